@@ -1,0 +1,1 @@
+//! Images, archives, labels, splits and frame preprocessing.

@@ -1,0 +1,1 @@
+//! Seeded simulators behind the built-in examples.

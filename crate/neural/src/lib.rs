@@ -1,0 +1,1 @@
+//! Networks, step-wise trainers and their weights, on burn.

@@ -1,0 +1,112 @@
+use serde::{Deserialize, Serialize};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A cause with its values. `emberlens_client::sentence` words it, and the variant's name in kebab case is the stable
+/// code that scripts see.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Error {
+    EmptyFile {
+        file: String,
+    },
+    /// Not an image, a video, a ZIP or a table.
+    UnknownFormat {
+        file: String,
+    },
+    DamagedFile {
+        file: String,
+    },
+    /// A video that stops decoding early; the frames before that are used.
+    CutShort {
+        file: String,
+        seconds: f64,
+    },
+    UnsupportedContainer {
+        file: String,
+        container: String,
+    },
+    UnsupportedCodec {
+        file: String,
+        codec: String,
+    },
+    /// The browser has no WebCodecs, as on a plain `http://` address.
+    NoVideoDecoder {
+        file: String,
+    },
+    EncryptedArchive {
+        file: String,
+    },
+    TooManyPixels {
+        file: String,
+    },
+    FileTooLarge {
+        file: String,
+        limit: u64,
+    },
+    TooManyFrames {
+        frames: u64,
+    },
+    MissingColumn {
+        file: String,
+        column: String,
+    },
+    BadCell {
+        file: String,
+        line: u32,
+        column: String,
+        value: String,
+    },
+    /// A label row's `file` fits several dropped files.
+    AmbiguousFile {
+        name: String,
+    },
+    NoFrames,
+    NoLabels,
+    OneClass {
+        class: String,
+    },
+    TooManyClasses {
+        classes: u32,
+    },
+    TooFewFrames {
+        class: String,
+        frames: u32,
+    },
+    /// Every frame of a class lies in one group, so it cannot be both learned and tested.
+    TooFewGroups {
+        class: String,
+    },
+    TooFewImages {
+        images: u32,
+    },
+    BadSetting {
+        setting: String,
+        given: String,
+        allowed: String,
+    },
+    NotAvailable {
+        feature: String,
+    },
+    NotAModel,
+    DamagedModel,
+    NewerFormat {
+        version: u32,
+    },
+    NoGenerator,
+    UnknownClass {
+        class: String,
+        classes: Vec<String>,
+    },
+    /// A network's loss stopped being a number.
+    Diverged,
+    NoWebgpu,
+    MissingAsset {
+        asset: String,
+    },
+    /// A worker died again after a restart. `detail` is for a bug report, not for the sentence.
+    WorkerFailed {
+        detail: String,
+    },
+    Cancelled,
+}

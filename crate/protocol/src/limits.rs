@@ -1,0 +1,13 @@
+//! Limits past which input is refused. `docs/formats.md` lists them for users.
+
+/// Pixels in one image or video frame.
+pub const PIXELS: u64 = 100_000_000;
+/// Frames sampled in one project or prediction.
+pub const FRAMES: usize = 50_000;
+/// Bytes of one image or label table.
+pub const FILE_BYTES: u64 = 256 << 20;
+/// Bytes that one ZIP may expand to.
+pub const ARCHIVE_BYTES: u64 = 4 << 30;
+pub const CLASSES: usize = 50;
+/// The fewest distinct labelled frames that a class needs: some to fit, some to validate and some to test.
+pub const FRAMES_PER_CLASS: usize = 5;

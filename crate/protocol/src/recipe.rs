@@ -1,0 +1,113 @@
+use serde::{Deserialize, Serialize};
+
+use crate::FeatureNetwork;
+
+/// A run's settings. Whatever is `None` or `Auto` comes from the preset and the data.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Recipe {
+    pub study: Study,
+    pub preset: Preset,
+    pub seed: u32,
+    pub augment: Augment,
+    pub classifier: Classifier,
+    pub split: SplitChoice,
+    /// 1 is a single held-out split.
+    pub folds: Option<u32>,
+    /// Training steps of the CNN.
+    pub steps: Option<u32>,
+    pub batch: Option<u32>,
+    /// Seconds of the recent past that a video's frames may draw on; 0 judges each frame alone.
+    pub context: Option<f64>,
+    pub gan: GanKind,
+    /// Training steps of the coarse GAN. Each class's GAN adds a share of it.
+    pub gan_steps: Option<u32>,
+    /// The features behind FID and KID.
+    pub features: Option<FeatureNetwork>,
+    /// The FID below which a generated batch is accepted.
+    pub fid_threshold: Option<f64>,
+    /// Repeats of the paper's comparison.
+    pub repeats: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Study {
+    #[default]
+    FlameState,
+    HotSpot,
+    EmissionRisk,
+    SoftSensor,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    #[default]
+    Default,
+    Paper,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Augment {
+    /// Whichever does best on validation frames.
+    #[default]
+    Auto,
+    None,
+    Classic,
+    Gan,
+    Mixed,
+}
+
+impl Augment {
+    pub fn is_classic(self) -> bool {
+        matches!(self, Self::Classic | Self::Mixed)
+    }
+
+    pub fn is_generated(self) -> bool {
+        matches!(self, Self::Gan | Self::Mixed)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Classifier {
+    /// A blend of the linear classifiers and the CNN, chosen on validation frames.
+    #[default]
+    Auto,
+    /// The CNN alone, on single frames.
+    Cnn,
+    /// The linear classifier on MobileNet features alone.
+    Pretrained,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SplitChoice {
+    /// Whole recordings or groups where there are enough, else blocks of time, else at random.
+    #[default]
+    Auto,
+    /// Blocks of time, with gaps.
+    Time,
+    /// Optimistic wherever neighbouring frames are alike.
+    Random,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GanKind {
+    #[default]
+    Dcgan,
+    /// Dense layers only, with cross-entropy.
+    Plain,
+    /// Convolutional, with the least-squares loss.
+    Lsgan,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Backend {
+    Cpu,
+    Webgpu,
+}

@@ -1,0 +1,121 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{FeatureNetwork, Labels, Picture};
+
+/// A rectangle in fractions of the picture as displayed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Crop {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Crop {
+    pub const WHOLE: Self = Self { x: 0.0, y: 0.0, width: 1.0, height: 1.0 };
+}
+
+/// How files become frames. A model keeps it, so that new files are read as its training files were.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sampling {
+    /// Seconds between the frames taken from a video.
+    pub interval: f64,
+    pub crop: Crop,
+    /// The value of a 16-bit image that counts as white: one scale for the set, since brightness is the signal.
+    pub white: u16,
+}
+
+impl Sampling {
+    /// The intervals that the page offers, in seconds.
+    pub const INTERVALS: [f64; 10] = [0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 300.0];
+
+    /// The shortest interval that takes no more from this much video than a laptop trains on in minutes.
+    pub fn interval_for(seconds: f64) -> f64 {
+        const ENOUGH_FRAMES: f64 = 1500.0;
+        Self::INTERVALS.into_iter().find(|interval| seconds / interval <= ENOUGH_FRAMES).unwrap_or(300.0)
+    }
+}
+
+/// An image or a video after sampling. Its frames lie apart, in a *frame pack*: one [`Self::RECORD_BYTES`] record
+/// for each frame, then each frame's uncropped JPEG thumbnail.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceInfo {
+    /// The path as dropped, with `/` between folders.
+    pub name: String,
+    /// The size of the file in bytes.
+    pub size: u64,
+    /// As displayed, before cropping.
+    pub width: u32,
+    pub height: u32,
+    /// Seconds; `None` for an image.
+    pub duration: Option<f64>,
+    /// The player's time, in seconds, of the video's first frame. All other times count from that frame.
+    pub start: f64,
+    pub sampling: Sampling,
+    pub frames: Vec<FrameInfo>,
+    pub labels: Labels,
+    pub simulated: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FrameInfo {
+    /// Seconds from the first frame; 0 for an image.
+    pub time: f64,
+    /// The frame's number in its video, from 0.
+    pub number: u32,
+    /// Where its thumbnail ends, in bytes from the start of the first thumbnail.
+    pub thumbnail_end: u32,
+}
+
+impl SourceInfo {
+    /// A [`Picture`], then the frame's MobileNet features as little-endian `f32`.
+    pub const RECORD_BYTES: usize = Picture::BYTES + 4 * FeatureNetwork::Mobilenet.width();
+
+    /// The bytes of the frame pack that hold a frame's thumbnail.
+    pub fn thumbnail_range(&self, frame: usize) -> std::ops::Range<usize> {
+        let records = self.frames.len() * Self::RECORD_BYTES;
+        let start = frame.checked_sub(1).map_or(0, |previous| self.frames[previous].thumbnail_end);
+        records + start as usize..records + self.frames[frame].thumbnail_end as usize
+    }
+
+    pub fn label_of(&self, frame: usize) -> Option<&str> {
+        self.labels.at(self.frames[frame].time)
+    }
+
+    /// Labels, or with `None` clears, the stretch from one sampled frame to the next.
+    pub fn label_frame(&mut self, frame: usize, label: Option<&str>) {
+        let end = self.frames.get(frame + 1).map_or(Labels::END, |next| next.time);
+        self.labels.paint(self.frames[frame].time, end, label);
+    }
+}
+
+/// A sampled frame, by its source's name and its time, which both outlast a change of sampling.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FrameRef {
+    pub source: String,
+    pub time: f64,
+}
+
+/// What a file holds, as `emberlens.inspect` reports it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Inspection {
+    Table { rows: usize, columns: Vec<Column> },
+    Image { width: u32, height: u32 },
+    Video { width: u32, height: u32, frames: u32 },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: ColumnKind,
+    pub missing: usize,
+    pub mean: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ColumnKind {
+    Number,
+    Text,
+}

@@ -1,0 +1,1 @@
+//! Principal components, linear classifiers, FID, KID and scores.

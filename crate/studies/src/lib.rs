@@ -1,0 +1,1 @@
+//! The studies: recipe and data to events and a model.

@@ -1,0 +1,1 @@
+//! The web worker: device, video decoding, and running the studies.
