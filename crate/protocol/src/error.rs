@@ -34,6 +34,9 @@ pub enum Error {
     NoVideoDecoder {
         file: String,
     },
+    NestedArchive {
+        file: String,
+    },
     EncryptedArchive {
         file: String,
     },

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::FeatureNetwork;
+use crate::{Error, FeatureNetwork, Result};
 
 /// A run's settings. Whatever is `None` or `Auto` comes from the preset and the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +28,39 @@ pub struct Recipe {
     pub fid_threshold: Option<f64>,
     /// Repeats of the paper's comparison.
     pub repeats: Option<u32>,
+}
+
+impl Recipe {
+    pub fn feature_network(&self) -> FeatureNetwork {
+        self.features.unwrap_or(match self.preset {
+            Preset::Default => FeatureNetwork::Mobilenet,
+            Preset::Paper => FeatureNetwork::Inception,
+        })
+    }
+
+    /// Refuses a study that is not built, or a setting outside its range.
+    pub fn check(&self) -> Result<()> {
+        if self.study != Study::FlameState {
+            return Err(Error::NotAvailable { feature: "Any study but flame-state".into() });
+        }
+        let whole = |value: Option<u32>| value.map(f64::from);
+        let ranges = [
+            ("folds", whole(self.folds), 1.0, 20.0),
+            ("steps", whole(self.steps), 1.0, 1e6),
+            ("batch", whole(self.batch), 1.0, 256.0),
+            ("ganSteps", whole(self.gan_steps), 1.0, 1e6),
+            ("repeats", whole(self.repeats), 1.0, 30.0),
+            ("context", self.context, 0.0, 3600.0),
+            ("fidThreshold", self.fid_threshold, 0.0, 1e9),
+        ];
+        for (setting, given, low, high) in ranges {
+            if let Some(given) = given.filter(|given| !(low..=high).contains(given)) {
+                let allowed = format!("a number from {low} to {high}");
+                return Err(Error::BadSetting { setting: setting.into(), given: given.to_string(), allowed });
+            }
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

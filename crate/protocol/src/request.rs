@@ -1,4 +1,10 @@
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::{
+    Checkpoint, Comparison, Error, Event, FeatureNetwork, FrameInfo, GeneratorScore, Inspection, LabelRow, Note, Png,
+    Prediction, Recipe, Report, Result, Sampling, SourceInfo, TrainedModel,
+};
 
 /// What a run is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -8,4 +14,164 @@ pub enum Goal {
     CompareAugmentations,
     /// The DCGAN beside a plain GAN and an LSGAN.
     CompareGenerators,
+}
+
+/// Everything that a run needs besides the frame packs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunOrder {
+    pub goal: Goal,
+    pub recipe: Recipe,
+    pub sources: Vec<SourceInfo>,
+    pub notes: Vec<Note>,
+    pub checkpoints: Vec<Checkpoint>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum RunResult {
+    Model(Box<TrainedModel>),
+    Augmentations(Comparison),
+    Generators(Vec<GeneratorScore>),
+}
+
+/// From the page to a worker. Large bytes travel beside it as Blobs, which each variant lists.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Blob: the weights.
+    ProvideWeights(FeatureNetwork),
+    /// Blob: the file.
+    Inspect {
+        name: String,
+    },
+    /// Blob: the file. For a ZIP, its entries come back as Blobs.
+    Probe {
+        name: String,
+    },
+    /// Blob: the file. `times` are the player's; `None` for an image. Records and thumbnails come back as two Blobs.
+    Sample {
+        name: String,
+        sampling: Sampling,
+        times: Option<Vec<f64>>,
+    },
+    /// One recording of the example. Answered as `Sample` is.
+    Simulate {
+        seed: u32,
+        recording: u32,
+        sampling: Sampling,
+    },
+    /// Blobs: each source's frame pack. Ports: the helpers.
+    Run(Box<RunOrder>),
+    /// Port: a worker whose run this one helps.
+    Help,
+    Pause(bool),
+    /// Blob: the model.
+    ReadModel,
+    /// Blobs: the model, then each source's frame pack.
+    Predict {
+        sources: Vec<SourceInfo>,
+    },
+    /// Blob: the model.
+    Generate {
+        class: String,
+        count: u32,
+    },
+    /// Blob: an image.
+    Describe {
+        name: String,
+        network: FeatureNetwork,
+    },
+    /// Two sets of what `Describe` gave, end to end.
+    Distance {
+        network: FeatureNetwork,
+        first: ByteBuf,
+        second: ByteBuf,
+    },
+    /// Blobs: the files. The archive comes back as a Blob.
+    Zip {
+        names: Vec<String>,
+    },
+    /// Times the CNN's training step. Ports: the helpers.
+    MeasureSpeed,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Done,
+    Inspection(Inspection),
+    Probe(Probe),
+    /// Only the size and the frames' `thumbnail_end` are known to the worker; there may be fewer frames than asked for.
+    Sampled {
+        width: u32,
+        height: u32,
+        thumbnail_ends: Vec<u32>,
+    },
+    Simulated(SourceInfo),
+    Run(RunResult),
+    Report(Box<Report>),
+    Predictions(Vec<Vec<Prediction>>),
+    Pictures(Vec<Png>),
+    Features(ByteBuf),
+    Distance {
+        fid: f64,
+        kid: f64,
+    },
+    Speed(Speed),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Probe {
+    /// `peak` is the highest value of a 16-bit image, and 0 for any other.
+    Image {
+        peak: u16,
+    },
+    /// The player's time of every frame, in order.
+    Video {
+        times: Vec<f64>,
+    },
+    Archive {
+        names: Vec<String>,
+        skipped: Vec<Error>,
+    },
+    LabelTable(Vec<LabelRow>),
+}
+
+/// How fast one path trains on this machine.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Speed {
+    /// One training step of the flame CNN on a batch of 32.
+    pub step_seconds: f64,
+}
+
+/// From a worker to the page: any number of events, then one answer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Response {
+    Event(Event),
+    Answer(Result<Reply>),
+}
+
+/// The frames that a sampling takes from a video whose frames are shown at `times`.
+pub fn pick_frames(times: &[f64], interval: f64) -> Vec<FrameInfo> {
+    // Containers round their times; without slack a frame due on the second would be passed over.
+    const SLACK: f64 = 1e-3;
+    let mut frames = Vec::new();
+    let mut due = 0.0;
+    for (number, time) in (0..).zip(times.iter().map(|time| time - times[0])) {
+        if time + SLACK >= due {
+            frames.push(FrameInfo { time, number, thumbnail_end: 0 });
+            due = (((time + SLACK) / interval).floor() + 1.0) * interval;
+        }
+    }
+    frames
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn frames_are_picked_once_across_gaps_and_from_a_late_start() {
+        let times = [10.0, 10.4, 10.9996, 11.5, 15.2, 15.3, 16.0];
+        let numbers: Vec<u32> = pick_frames(&times, 1.0).iter().map(|frame| frame.number).collect();
+        assert_eq!(numbers, [0, 2, 4, 6]);
+    }
 }

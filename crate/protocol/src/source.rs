@@ -13,6 +13,11 @@ pub struct Crop {
 
 impl Crop {
     pub const WHOLE: Self = Self { x: 0.0, y: 0.0, width: 1.0, height: 1.0 };
+
+    pub fn is_inside(&self) -> bool {
+        let fits = |start: f64, length: f64| start >= 0.0 && length > 0.0 && start + length <= 1.0 + 1e-9;
+        fits(self.x, self.width) && fits(self.y, self.height)
+    }
 }
 
 /// How files become frames. A model keeps it, so that new files are read as its training files were.
@@ -22,6 +27,7 @@ pub struct Sampling {
     pub interval: f64,
     pub crop: Crop,
     /// The value of a 16-bit image that counts as white: one scale for the set, since brightness is the signal.
+    /// 0 while the set has no such image.
     pub white: u16,
 }
 
@@ -87,6 +93,32 @@ impl SourceInfo {
         let end = self.frames.get(frame + 1).map_or(Labels::END, |next| next.time);
         self.labels.paint(self.frames[frame].time, end, label);
     }
+}
+
+/// The simulated example: its recordings are named by their seed and number, so that they can be drawn again.
+pub mod example {
+    use super::{Crop, Sampling};
+
+    pub const RECORDINGS: u32 = 10;
+    pub const SAMPLING: Sampling = Sampling { interval: 60.0, crop: Crop::WHOLE, white: 0 };
+
+    pub fn name(seed: u32, recording: u32) -> String {
+        format!("simulated-grate-{seed}-{:02}", recording + 1)
+    }
+
+    /// The seed and the recording in a [`name`].
+    pub fn parse_name(name: &str) -> Option<(u32, u32)> {
+        let (seed, recording) = name.strip_prefix("simulated-grate-")?.split_once('-')?;
+        Some((seed.parse().ok()?, recording.get(..2)?.parse::<u32>().ok()?.checked_sub(1)?))
+    }
+}
+
+/// Whether a file is what an operating system leaves in folders and archives.
+pub fn is_litter(path: &str) -> bool {
+    path.split('/').any(|part| {
+        let hidden = part.starts_with('.') && part != "." && part != "..";
+        hidden || ["__MACOSX", "Thumbs.db", "desktop.ini"].iter().any(|litter| part.eq_ignore_ascii_case(litter))
+    })
 }
 
 /// A sampled frame, by its source's name and its time, which both outlast a change of sampling.

@@ -1,0 +1,105 @@
+//! Which path to train on, and with how many workers.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use emberlens_protocol::{Backend, Error, Reply, Request, Result, Speed};
+use js_sys::{Function, Promise};
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::JsFuture;
+
+use crate::worker::{Team, field, unexpected};
+
+/// Beyond this, a run has too few jobs to keep them busy.
+const MOST_WORKERS: u32 = 8;
+
+#[derive(Clone, Default)]
+pub struct RunOptions {
+    /// `None` takes whichever measures faster.
+    pub backend: Option<Backend>,
+    pub workers: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Adapter {
+    pub name: String,
+    /// A CPU imitating a GPU, far slower than the CPU path.
+    pub software: bool,
+}
+
+/// One a core, and no more than two a gigabyte where the browser tells its memory.
+pub fn default_workers() -> u32 {
+    let navigator = gloo::utils::window().navigator();
+    let by_memory =
+        field(&navigator, "deviceMemory").as_f64().map_or(MOST_WORKERS, |gigabytes| (2.0 * gigabytes) as u32);
+    (navigator.hardware_concurrency() as u32).min(by_memory).clamp(1, MOST_WORKERS)
+}
+
+pub async fn webgpu_adapter() -> Option<Adapter> {
+    let gpu = field(&gloo::utils::window().navigator(), "gpu");
+    let request: Promise =
+        field(&gpu, "requestAdapter").dyn_into::<Function>().ok()?.call0(&gpu).ok()?.unchecked_into();
+    let adapter = JsFuture::from(request).await.ok().filter(|adapter| adapter.is_object())?;
+    let info = field(&adapter, "info");
+    let words =
+        ["vendor", "architecture", "description"].map(|name| field(&info, name).as_string().unwrap_or_default());
+    let name = words.join(" ").trim().to_owned();
+    let imitation =
+        ["swiftshader", "llvmpipe", "warp", "basic render"].iter().any(|word| name.to_lowercase().contains(word));
+    Some(Adapter { software: imitation || field(&info, "isFallbackAdapter").is_truthy(), name })
+}
+
+thread_local! {
+    static MEASURED: RefCell<HashMap<(bool, u32), Result<Speed>>> = RefCell::default();
+}
+
+/// Times a few training steps. On WebGPU it first checks that the GPU agrees with the CPU.
+pub async fn measure_speed(backend: Backend, workers: u32) -> Result<Speed> {
+    let measure = async {
+        match Team::spawn(backend, workers, None).await?.ask(&Request::MeasureSpeed, &[], drop).await? {
+            Reply::Speed(speed) => Ok(speed),
+            other => Err(unexpected(other)),
+        }
+    };
+    let speed = measure.await;
+    MEASURED.with_borrow_mut(|measured| measured.insert((backend == Backend::Cpu, workers), speed.clone()));
+    speed
+}
+
+async fn step_seconds(backend: Backend, workers: u32) -> f64 {
+    let speed = match MEASURED.with_borrow(|measured| measured.get(&(backend == Backend::Cpu, workers)).cloned()) {
+        Some(known) => known,
+        None => measure_speed(backend, workers).await,
+    };
+    speed.map_or(f64::INFINITY, |speed| speed.step_seconds)
+}
+
+impl RunOptions {
+    pub(crate) fn worker_count(&self) -> Result<u32> {
+        match self.workers {
+            None => Ok(default_workers()),
+            Some(workers @ 1..=64) => Ok(workers),
+            Some(given) => Err(Error::BadSetting {
+                setting: "workers".into(),
+                given: given.to_string(),
+                allowed: "a number from 1 to 64".into(),
+            }),
+        }
+    }
+
+    pub(crate) async fn choose_backend(&self) -> Result<Backend> {
+        if self.backend == Some(Backend::Cpu) {
+            return Ok(Backend::Cpu);
+        }
+        match (self.backend, webgpu_adapter().await) {
+            (Some(_), Some(_)) => Ok(Backend::Webgpu),
+            (Some(_), None) => Err(Error::NoWebgpu),
+            (None, Some(Adapter { software: false, .. })) => {
+                let gpu = step_seconds(Backend::Webgpu, 1).await;
+                let cpu = step_seconds(Backend::Cpu, self.worker_count()?).await;
+                Ok(if gpu < cpu { Backend::Webgpu } else { Backend::Cpu })
+            }
+            (None, _) => Ok(Backend::Cpu),
+        }
+    }
+}

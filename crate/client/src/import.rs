@@ -1,0 +1,291 @@
+//! From dropped files to sources: probe them all, settle one sampling, then sample on every core.
+
+use emberlens_protocol::{
+    Crop, Error, FeatureNetwork, FrameInfo, LabelRow, Labels, Probe, Reply, Request, Result, Sampling, SourceInfo,
+    example, is_litter, limits, pick_frames,
+};
+use futures::{Stream, StreamExt, stream};
+use web_sys::Blob;
+
+use crate::source::join_blobs;
+use crate::worker::{self, unexpected};
+use crate::{Control, Dropped, Source, default_workers};
+
+/// A long video is cut into jobs of this many sampled frames.
+const FRAMES_PER_JOB: usize = 60;
+/// The share of the progress bar that probing takes.
+const PROBING_SHARE: f64 = 0.1;
+const FEATURES: Option<FeatureNetwork> = Some(FeatureNetwork::Mobilenet);
+
+/// Sources arrive in the order of their files.
+pub enum ImportEvent {
+    Planned { sampling: Sampling },
+    Progress { fraction: f64 },
+    Source(Source),
+    Skipped(Error),
+}
+
+struct Media {
+    file: Dropped,
+    /// The player's time of each frame; `None` for an image.
+    times: Option<Vec<f64>>,
+    labels: Labels,
+}
+
+impl Media {
+    fn duration(&self) -> Option<f64> {
+        let times = self.times.as_deref()?;
+        let span = times.last()? - times[0];
+        // The last frame is shown for as long as the others.
+        Some(span + span / (times.len() - 1).max(1) as f64)
+    }
+
+    fn frames(&self, sampling: &Sampling) -> Vec<FrameInfo> {
+        pick_frames(self.times.as_deref().unwrap_or(&[0.0]), sampling.interval)
+    }
+}
+
+#[derive(Default)]
+struct Probed {
+    media: Vec<Media>,
+    rows: Vec<LabelRow>,
+    peak: u16,
+}
+
+/// Runs as many jobs at once as there are workers, and yields their results in order.
+pub(crate) fn across_workers<F: Future>(jobs: impl IntoIterator<Item = F>) -> impl Stream<Item = F::Output> + Unpin {
+    stream::iter(jobs).buffered(default_workers() as usize)
+}
+
+/// A failure that is the file's own is reported and passed over. Any other ends the import.
+fn skip(error: Error, name: &str, on: &impl Fn(ImportEvent)) -> Result<()> {
+    match error {
+        Error::MissingAsset { .. } => return Err(error),
+        Error::WorkerFailed { .. } => on(ImportEvent::Skipped(Error::DamagedFile { file: name.into() })),
+        _ => on(ImportEvent::Skipped(error)),
+    }
+    Ok(())
+}
+
+/// Returns what the archives among the files hold.
+async fn probe(files: Vec<Dropped>, found: &mut Probed, on: &impl Fn(ImportEvent)) -> Result<Vec<Dropped>> {
+    let count = files.len() as f64;
+    let mut unpacked = Vec::new();
+    let mut answers = across_workers(files.into_iter().filter(|file| !is_litter(&file.name)).map(|file| async {
+        let request = Request::Probe { name: file.name.clone() };
+        (worker::ask(&request, std::slice::from_ref(&file.blob), None).await, file)
+    }))
+    .enumerate();
+    while let Some((index, (answer, file))) = answers.next().await {
+        on(ImportEvent::Progress { fraction: PROBING_SHARE * index as f64 / count });
+        match answer {
+            Ok((Reply::Probe(Probe::Image { peak }), _)) => {
+                found.peak = found.peak.max(peak);
+                found.media.push(Media { file, times: None, labels: Labels::default() });
+            }
+            Ok((Reply::Probe(Probe::Video { times }), _)) => {
+                found.media.push(Media { file, times: Some(times), labels: Labels::default() });
+            }
+            Ok((Reply::Probe(Probe::LabelTable(rows)), _)) => found.rows.extend(rows),
+            Ok((Reply::Probe(Probe::Archive { names, skipped }), blobs)) => {
+                skipped.into_iter().for_each(|error| on(ImportEvent::Skipped(error)));
+                unpacked.extend(names.into_iter().zip(blobs).map(|(name, blob)| Dropped { name, blob }));
+            }
+            Ok((other, _)) => return Err(unexpected(other)),
+            Err(error) => skip(error, &file.name, on)?,
+        }
+    }
+    Ok(unpacked)
+}
+
+fn folder_label(path: &str) -> Option<&str> {
+    let folder = path.rsplit('/').nth(1)?.trim();
+    (!folder.is_empty() && folder != "." && !folder.to_lowercase().ends_with(".zip")).then_some(folder)
+}
+
+/// Reads images, videos, ZIPs and label tables by their content, and returns the tables' rows.
+///
+/// `current` is the sampling already in use; without one it is chosen from the files. `frames_held` counts toward the
+/// limit on frames.
+pub async fn import(
+    files: Vec<Dropped>,
+    current: Option<Sampling>,
+    frames_held: usize,
+    control: &Control,
+    on: impl Fn(ImportEvent),
+) -> Result<Vec<LabelRow>> {
+    let work = async {
+        let mut found = Probed::default();
+        // Workers refuse an archive inside an archive, so two rounds reach everything.
+        let unpacked = probe(files, &mut found, &on).await?;
+        probe(unpacked, &mut found, &on).await?;
+        // Beside a label table, a folder is only where the files happen to lie.
+        if found.rows.iter().all(|row| row.label.is_none()) {
+            for media in &mut found.media {
+                media.labels = folder_label(&media.file.name).map(Labels::whole).unwrap_or_default();
+            }
+        }
+        let interval = Sampling::interval_for(found.media.iter().filter_map(Media::duration).sum());
+        let mut sampling = current.unwrap_or(Sampling { interval, crop: Crop::WHOLE, white: 0 });
+        // A camera's depth is a whole number of bits, so a slightly brighter image seldom changes the scale.
+        sampling.white = sampling.white.max(u16::MAX.checked_shr(found.peak.leading_zeros()).unwrap_or(0));
+        if !found.media.is_empty() {
+            sample(found.media, sampling, frames_held, &on).await?;
+        }
+        Ok(found.rows)
+    };
+    control.guard(work).await
+}
+
+async fn sample(media: Vec<Media>, sampling: Sampling, frames_held: usize, on: &impl Fn(ImportEvent)) -> Result<()> {
+    let wanted: Vec<Vec<FrameInfo>> = media.iter().map(|media| media.frames(&sampling)).collect();
+    let total: usize = wanted.iter().map(Vec::len).sum();
+    if frames_held + total > limits::FRAMES {
+        return Err(Error::TooManyFrames { frames: (frames_held + total) as u64 });
+    }
+    on(ImportEvent::Planned { sampling });
+    let jobs = media.iter().zip(&wanted).flat_map(|(media, frames)| {
+        frames.chunks(FRAMES_PER_JOB).map(move |frames| async move {
+            let times = media.times.as_ref().map(|all| frames.iter().map(|frame| all[frame.number as usize]).collect());
+            let request = Request::Sample { name: media.file.name.clone(), sampling, times };
+            worker::ask(&request, std::slice::from_ref(&media.file.blob), FEATURES).await
+        })
+    });
+    let mut answers = across_workers(jobs);
+    let mut done = 0;
+    for (media, wanted) in media.iter().zip(&wanted) {
+        let mut pack = PackParts::default();
+        let (mut size, mut failure) = ((0, 0), None);
+        for frames in wanted.chunks(FRAMES_PER_JOB) {
+            match answers.next().await.expect("one answer a job") {
+                Ok((Reply::Sampled { width, height, thumbnail_ends }, blobs)) => {
+                    size = (width, height);
+                    pack.push(frames, &thumbnail_ends, blobs);
+                }
+                Ok((other, _)) => return Err(unexpected(other)),
+                Err(error) => failure = Some(error),
+            }
+            done += frames.len();
+            on(ImportEvent::Progress { fraction: PROBING_SHARE + (1.0 - PROBING_SHARE) * done as f64 / total as f64 });
+        }
+        let name = media.file.name.clone();
+        let Some(last) = pack.frames.last() else {
+            skip(failure.unwrap_or(Error::DamagedFile { file: name.clone() }), &name, on)?;
+            continue;
+        };
+        if pack.frames.len() < wanted.len() {
+            on(ImportEvent::Skipped(Error::CutShort { file: name.clone(), seconds: last.time }));
+        }
+        let info = SourceInfo {
+            name,
+            size: media.file.blob.size() as u64,
+            width: size.0,
+            height: size.1,
+            duration: media.duration(),
+            start: media.times.as_ref().map_or(0.0, |times| times[0]),
+            sampling,
+            frames: pack.frames,
+            labels: media.labels.clone(),
+            simulated: false,
+        };
+        let pack = join_blobs(pack.records.iter().chain(&pack.thumbnails), "");
+        on(ImportEvent::Source(Source { info, pack, original: Some(media.file.blob.clone()) }));
+    }
+    Ok(())
+}
+
+/// A frame pack as its jobs finish.
+#[derive(Default)]
+struct PackParts {
+    frames: Vec<FrameInfo>,
+    records: Vec<Blob>,
+    thumbnails: Vec<Blob>,
+}
+
+impl PackParts {
+    fn push(&mut self, frames: &[FrameInfo], thumbnail_ends: &[u32], blobs: Vec<Blob>) {
+        let offset = self.frames.last().map_or(0, |frame| frame.thumbnail_end);
+        let placed =
+            frames.iter().zip(thumbnail_ends).map(|(frame, end)| FrameInfo { thumbnail_end: offset + end, ..*frame });
+        self.frames.extend(placed);
+        let mut blobs = blobs.into_iter();
+        self.records.extend(blobs.next());
+        self.thumbnails.extend(blobs);
+    }
+}
+
+pub fn needs_resampling(info: &SourceInfo, sampling: &Sampling) -> bool {
+    let held = &info.sampling;
+    let differs = match info.duration {
+        Some(_) => held.interval != sampling.interval,
+        // Sampled while the set had no 16-bit image, so it is not one.
+        None => held.white != 0 && held.white != sampling.white,
+    };
+    differs || held.crop != sampling.crop
+}
+
+/// Samples again, keeping labels. Sources that are neither simulated nor have their file are passed over.
+pub async fn resample(
+    sources: Vec<Source>,
+    sampling: Sampling,
+    control: &Control,
+    on: impl Fn(ImportEvent),
+) -> Result<()> {
+    let work = async {
+        let (simulated, real): (Vec<_>, Vec<_>) = sources.into_iter().partition(|source| source.info.simulated);
+        let files = real
+            .iter()
+            .filter_map(|source| Some(Dropped { name: source.info.name.clone(), blob: source.original.clone()? }));
+        let mut found = Probed::default();
+        probe(files.collect(), &mut found, &on).await?;
+        let mut labels: std::collections::HashMap<_, _> =
+            real.into_iter().map(|source| (source.info.name, source.info.labels)).collect();
+        for media in &mut found.media {
+            media.labels = labels.remove(&media.file.name).unwrap_or_default();
+        }
+        sample(found.media, sampling, 0, &on).await?;
+        let recordings = simulated.into_iter().filter_map(|source| {
+            let (seed, recording) = example::parse_name(&source.info.name)?;
+            Some((seed, recording, Some(source.info.labels)))
+        });
+        simulate(recordings.collect(), sampling, &on).await
+    };
+    control.guard(work).await
+}
+
+/// Each recording is its seed, its number and any labels that replace the simulator's.
+async fn simulate(
+    recordings: Vec<(u32, u32, Option<Labels>)>,
+    sampling: Sampling,
+    on: &impl Fn(ImportEvent),
+) -> Result<()> {
+    let count = recordings.len() as f64;
+    let mut answers = across_workers(recordings.into_iter().map(|(seed, recording, labels)| async move {
+        (worker::ask(&Request::Simulate { seed, recording, sampling }, &[], FEATURES).await, labels)
+    }))
+    .enumerate();
+    while let Some((index, (answer, labels))) = answers.next().await {
+        match answer? {
+            (Reply::Simulated(mut info), blobs) => {
+                info.labels = labels.unwrap_or(info.labels);
+                on(ImportEvent::Source(Source { info, pack: join_blobs(blobs, ""), original: None }));
+            }
+            (other, _) => return Err(unexpected(other)),
+        }
+        on(ImportEvent::Progress { fraction: (index + 1) as f64 / count });
+    }
+    Ok(())
+}
+
+/// The labelled recordings of the simulated grate furnace.
+pub async fn example(seed: u32, control: &Control, on: impl Fn(ImportEvent)) -> Result<()> {
+    on(ImportEvent::Planned { sampling: example::SAMPLING });
+    let recordings = (0..example::RECORDINGS).map(|recording| (seed, recording, None)).collect();
+    control.guard(simulate(recordings, example::SAMPLING, &on)).await
+}
+
+/// One more recording of the same furnace, read under a model's sampling.
+pub async fn example_at(seed: u32, sampling: Sampling, control: &Control, on: impl Fn(ImportEvent)) -> Result<()> {
+    on(ImportEvent::Planned { sampling });
+    control.guard(simulate(vec![(seed, seed % example::RECORDINGS, None)], sampling, &on)).await
+}

@@ -1,0 +1,106 @@
+//! Matches a label table's rows to the files that were dropped.
+
+use std::collections::{HashMap, HashSet};
+
+use emberlens_protocol::{Error, LabelRow, Labels, SourceInfo};
+
+/// Counts of rows, and the names that fit more than one file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RowOutcome {
+    pub matched: u32,
+    pub absent: u32,
+    pub problems: Vec<Error>,
+}
+
+/// A path's folders and name, innermost first, spelled as Windows compares them.
+fn parts(path: &str) -> Vec<String> {
+    path.rsplit(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).map(|part| part.trim().to_lowercase()).collect()
+}
+
+/// A row names a file by the end of its path, with or without the extension. The table replaces the labels of every
+/// file that it labels.
+pub fn apply_rows<'a>(rows: &[LabelRow], sources: impl Iterator<Item = &'a mut SourceInfo>) -> RowOutcome {
+    let mut sources: Vec<_> = sources.collect();
+    let paths: Vec<_> = sources.iter().map(|source| parts(&source.name)).collect();
+    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, name) in paths.iter().enumerate().filter_map(|(index, path)| Some((index, path.first()?))) {
+        by_name.entry(name).or_default().push(index);
+        if let Some((stem, _)) = name.rsplit_once('.') {
+            by_name.entry(stem).or_default().push(index);
+        }
+    }
+    let mut outcome = RowOutcome::default();
+    let mut cleared = HashSet::new();
+    for row in rows {
+        let wanted = parts(&row.file);
+        let named = wanted.first().and_then(|name| by_name.get(name.as_str())).map_or(&[][..], Vec::as_slice);
+        let same_folders = |index: &usize| paths[*index].iter().zip(&wanted).skip(1).all(|(held, asked)| held == asked);
+        let mut fitting: Vec<usize> = named.iter().copied().filter(same_folders).collect();
+        if fitting.iter().any(|&index| sources[index].name == row.file) {
+            fitting.retain(|&index| sources[index].name == row.file);
+        }
+        match fitting[..] {
+            [] => outcome.absent += 1,
+            [index] => {
+                outcome.matched += 1;
+                let labels = &mut sources[index].labels;
+                if let Some(label) = &row.label {
+                    if cleared.insert(index) {
+                        labels.spans.clear();
+                    }
+                    labels.paint(row.start.unwrap_or(0.0), row.end.unwrap_or(Labels::END), Some(label));
+                }
+                labels.group = row.group.clone().or(labels.group.take());
+            }
+            _ => outcome.problems.push(Error::AmbiguousFile { name: row.file.clone() }),
+        }
+    }
+    outcome.problems.dedup();
+    outcome
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use emberlens_protocol::example;
+
+    use super::*;
+
+    pub fn source(name: &str) -> SourceInfo {
+        SourceInfo {
+            name: name.into(),
+            size: 0,
+            width: 1,
+            height: 1,
+            duration: Some(10.0),
+            start: 0.0,
+            sampling: example::SAMPLING,
+            frames: Vec::new(),
+            labels: Labels::whole("folder"),
+            simulated: false,
+        }
+    }
+
+    fn row(file: &str, start: Option<f64>) -> LabelRow {
+        LabelRow { file: file.into(), label: Some("back".into()), start, end: None, group: None }
+    }
+
+    #[test]
+    fn rows_find_files_however_the_path_is_written() {
+        for written in ["a.mp4", "A.MP4", "a", "day1/a.mp4", "./day1/a.mp4", r"C:\plant\clips\day1\a.mp4"] {
+            let mut sources = [source("clips/day1/a.mp4"), source("clips/day1/b.mp4")];
+            let outcome = apply_rows(&[row(written, Some(4.0))], sources.iter_mut());
+            assert_eq!(outcome.matched, 1, "{written}");
+            assert_eq!([sources[0].labels.at(1.0), sources[0].labels.at(5.0)], [None, Some("back")]);
+            assert_eq!(sources[1].labels.at(5.0), Some("folder"));
+        }
+    }
+
+    #[test]
+    fn absent_and_ambiguous_rows_change_nothing() {
+        let mut sources = [source("day1/a.mp4"), source("day2/a.mp4")];
+        let outcome = apply_rows(&[row("a.mp4", None), row("day3/a.mp4", None)], sources.iter_mut());
+        let problems = vec![Error::AmbiguousFile { name: "a.mp4".into() }];
+        assert_eq!(outcome, RowOutcome { matched: 0, absent: 1, problems });
+        assert!(sources.iter().all(|source| source.labels.at(0.0) == Some("folder")));
+    }
+}

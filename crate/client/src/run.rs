@@ -1,0 +1,99 @@
+//! A run, restarted from its checkpoints when a worker dies.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use emberlens_protocol::{
+    Augment, Backend, Checkpoint, Classifier, Comparison, Error, Event, FeatureNetwork, GeneratorScore, Goal, Note,
+    Recipe, Reply, Request, Result, RunOrder, RunResult,
+};
+use futures::future::select;
+
+use crate::worker::{Team, unexpected};
+use crate::{Control, Model, RunOptions, Source};
+
+/// Each worker holds its own copy of Inception.
+const MOST_INCEPTION_WORKERS: u32 = 3;
+
+pub struct RunInput {
+    pub goal: Goal,
+    pub recipe: Recipe,
+    pub sources: Vec<Source>,
+    /// What importing found, for the report.
+    pub notes: Vec<Note>,
+    pub options: RunOptions,
+    /// From an unfinished run of the same recipe on the same frames.
+    pub checkpoints: Vec<Checkpoint>,
+}
+
+pub enum Outcome {
+    Model(Model),
+    Augmentations(Comparison),
+    Generators(Vec<GeneratorScore>),
+}
+
+/// The network behind FID, if the run trains a GAN.
+fn feature_network(goal: Goal, recipe: &Recipe) -> Option<FeatureNetwork> {
+    let only_real = matches!(recipe.augment, Augment::None | Augment::Classic)
+        || recipe.augment == Augment::Auto && recipe.classifier == Classifier::Pretrained;
+    (goal != Goal::Train || !only_real).then(|| recipe.feature_network())
+}
+
+pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Result<Outcome> {
+    let RunInput { goal, recipe, sources, mut notes, options, checkpoints } = input;
+    recipe.check()?;
+    let network = feature_network(goal, &recipe);
+    let mut workers = options.worker_count()?;
+    if network == Some(FeatureNetwork::Inception) {
+        workers = workers.min(MOST_INCEPTION_WORKERS);
+    }
+    let (sources, packs): (Vec<_>, Vec<_>) = sources.into_iter().map(|source| (source.info, source.pack)).unzip();
+    let by_key = checkpoints.into_iter().map(|checkpoint| (checkpoint.key.clone(), checkpoint));
+    let checkpoints = RefCell::new(by_key.collect::<BTreeMap<_, _>>());
+    let keep_and_pass_on = |event: Event| {
+        if let Event::Checkpoint(checkpoint) = &event {
+            checkpoints.borrow_mut().insert(checkpoint.key.clone(), checkpoint.clone());
+        }
+        on(event);
+    };
+    let work = async {
+        let mut backend = options.choose_backend().await?;
+        let mut restarted = false;
+        loop {
+            on(Event::Started { backend, workers });
+            let checkpoints = checkpoints.borrow().values().cloned().collect();
+            let order =
+                RunOrder { goal, recipe: recipe.clone(), sources: sources.clone(), notes: notes.clone(), checkpoints };
+            let attempt = async {
+                let team = Team::spawn(backend, workers, network).await?;
+                let request = Request::Run(Box::new(order));
+                let answer = Box::pin(team.ask(&request, &packs, &keep_and_pass_on));
+                select(answer, Box::pin(relay_pauses(&team, control))).await.factor_first().0
+            };
+            match attempt.await {
+                Err(Error::WorkerFailed { .. } | Error::NoWebgpu) if backend == Backend::Webgpu => {
+                    backend = Backend::Cpu;
+                    notes.push(Note::FellBackToCpu);
+                }
+                Err(Error::WorkerFailed { .. }) if !restarted => restarted = true,
+                answer => break answer,
+            }
+        }
+    };
+    match control.guard(work).await? {
+        Reply::Run(RunResult::Model(model)) => Ok(Outcome::Model((*model).into())),
+        Reply::Run(RunResult::Augmentations(comparison)) => Ok(Outcome::Augmentations(comparison)),
+        Reply::Run(RunResult::Generators(scores)) => Ok(Outcome::Generators(scores)),
+        other => Err(unexpected(other)),
+    }
+}
+
+/// Ends only if the leader dies.
+async fn relay_pauses(team: &Team, control: &Control) -> Result<Reply> {
+    let mut paused = false;
+    loop {
+        paused = !paused;
+        control.until_paused_is(paused).await;
+        team.leader.ask(&Request::Pause(paused), &[]).await?;
+    }
+}

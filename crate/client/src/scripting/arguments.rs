@@ -1,0 +1,114 @@
+//! Reads a script's arguments, naming whichever is wrong.
+
+use emberlens_protocol::{Backend, Crop, Error, Recipe, Result, Sampling};
+use gloo::events::EventListener;
+use js_sys::{Array, Function, JSON};
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+use web_sys::{AbortSignal, Blob};
+
+use super::given_field;
+use crate::worker::{field, object};
+use crate::{Control, Dropped, RunOptions};
+
+const WHOLE_NUMBER: &str = "a whole number, not below 0";
+
+pub fn bad_setting(setting: &str, given: &JsValue, allowed: &str) -> Error {
+    let given = JSON::stringify(given).ok().and_then(|text| text.as_string()).unwrap_or("missing".into());
+    Error::BadSetting { setting: setting.into(), given, allowed: allowed.into() }
+}
+
+pub fn setting<T: DeserializeOwned>(settings: &JsValue, name: &str, allowed: &str) -> Result<Option<T>> {
+    let read =
+        |value: JsValue| serde_wasm_bindgen::from_value(value.clone()).map_err(|_| bad_setting(name, &value, allowed));
+    given_field(settings, name).map(read).transpose()
+}
+
+/// The recipe, and its sampling if it names an interval or a crop.
+pub fn recipe_of(value: &JsValue) -> Result<(Recipe, Option<Sampling>)> {
+    const STUDIES: &str = "“flame-state”, “hot-spot”, “emission-risk” or “soft-sensor”";
+    let recipe = Recipe {
+        study: setting(value, "study", STUDIES)?.ok_or_else(|| bad_setting("study", &JsValue::UNDEFINED, STUDIES))?,
+        preset: setting(value, "preset", "“default” or “paper”")?.unwrap_or_default(),
+        seed: setting(value, "seed", WHOLE_NUMBER)?.unwrap_or_default(),
+        augment: setting(value, "augment", "“auto”, “none”, “classic”, “gan” or “mixed”")?.unwrap_or_default(),
+        classifier: setting(value, "classifier", "“auto”, “cnn” or “pretrained”")?.unwrap_or_default(),
+        split: setting(value, "split", "“auto”, “time” or “random”")?.unwrap_or_default(),
+        folds: setting(value, "folds", WHOLE_NUMBER)?,
+        steps: setting(value, "steps", WHOLE_NUMBER)?,
+        batch: setting(value, "batch", WHOLE_NUMBER)?,
+        context: setting(value, "context", "a number of seconds")?,
+        gan: setting(value, "gan", "“dcgan”, “plain” or “lsgan”")?.unwrap_or_default(),
+        gan_steps: setting(value, "ganSteps", WHOLE_NUMBER)?,
+        features: setting(value, "features", "“mobilenet” or “inception”")?,
+        fid_threshold: setting(value, "fidThreshold", "a number")?,
+        repeats: None,
+    };
+    recipe.check()?;
+    Ok((recipe, sampling_of(value)?))
+}
+
+fn sampling_of(recipe: &JsValue) -> Result<Option<Sampling>> {
+    const INTERVAL: &str = "a number of seconds above 0, and given whenever “crop” is";
+    const CROP: &str = "x, y, width and height in fractions of the picture";
+    let crop: Option<Crop> = setting(recipe, "crop", CROP)?;
+    if crop.is_some_and(|crop| !crop.is_inside()) {
+        return Err(bad_setting("crop", &field(recipe, "crop"), CROP));
+    }
+    match (setting::<f64>(recipe, "interval", INTERVAL)?, crop) {
+        (None, None) => Ok(None),
+        (Some(interval), _) if interval > 0.0 && interval.is_finite() => {
+            Ok(Some(Sampling { interval, crop: crop.unwrap_or(Crop::WHOLE), white: 0 }))
+        }
+        _ => Err(bad_setting("interval", &field(recipe, "interval"), INTERVAL)),
+    }
+}
+
+/// Takes an array or a `FileList`.
+pub fn files_of(name: &str, value: &JsValue) -> Result<Vec<Dropped>> {
+    let wrong =
+        || Error::BadSetting { setting: name.into(), given: "something else".into(), allowed: "given as files".into() };
+    field(value, "length").as_f64().ok_or_else(wrong)?;
+    let read = |file: JsValue| {
+        let path = |name| field(&file, name).as_string().filter(|path| !path.is_empty());
+        let name = path("webkitRelativePath").or_else(|| path("name")).unwrap_or("unnamed".into()).replace('\\', "/");
+        Ok(Dropped { name, blob: file.dyn_into::<Blob>().map_err(|_| wrong())? })
+    };
+    Array::from(value).iter().map(read).collect()
+}
+
+pub struct Options {
+    pub run: RunOptions,
+    pub control: Control,
+    on_progress: Option<Function>,
+    _on_abort: Option<EventListener>,
+}
+
+impl Options {
+    pub fn new(value: &JsValue) -> Result<Self> {
+        let backend: Option<Backend> = match field(value, "backend").as_string().as_deref() {
+            Some("auto") => None,
+            _ => setting(value, "backend", "“auto”, “cpu” or “webgpu”")?,
+        };
+        let run = RunOptions { backend, workers: setting(value, "workers", WHOLE_NUMBER)? };
+        run.worker_count()?;
+        let signal = field(value, "signal").dyn_into::<AbortSignal>().ok();
+        if signal.as_ref().is_some_and(AbortSignal::aborted) {
+            return Err(Error::Cancelled);
+        }
+        let control = Control::default();
+        let on_abort = signal.map(|signal| {
+            let control = control.clone();
+            EventListener::once(&signal, "abort", move |_| control.cancel())
+        });
+        Ok(Self { run, control, on_progress: field(value, "onProgress").dyn_into().ok(), _on_abort: on_abort })
+    }
+
+    pub fn progress(&self, stage: &str, step: u32, steps: u32) {
+        if let Some(callback) = self.on_progress.as_ref().filter(|_| !self.control.is_cancelled()) {
+            let event = object([("stage", stage.into()), ("step", step.into()), ("steps", steps.into())]);
+            // A fault in the script's own callback is no reason to lose the run.
+            let _ = callback.call1(&JsValue::UNDEFINED, &event);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! `window.emberlens`. `docs/scripting.md` is its contract.
+
+mod arguments;
+mod model;
+
+use std::cell::RefCell;
+
+use emberlens_protocol::{Error, Event, Goal, Inspection, LabelRow, Note, Reply, Request, Result, Sampling, Stage};
+use futures::TryStreamExt;
+use js_sys::{Array, Object, Reflect};
+use serde::Serialize;
+use serde_bytes::ByteBuf;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+
+use self::arguments::{Options, files_of, recipe_of, setting};
+use crate::import::across_workers;
+use crate::worker::{self, field, object, unexpected};
+use crate::{Dropped, ImportEvent, Model, Outcome, RunInput, Source, apply_rows, import, run, sentence};
+
+pub fn install() {
+    let interface = object([
+        ("inspect", method(|file, _, _| inspect(file))),
+        ("train", method(train)),
+        ("load", method(|saved, _, _| load(saved))),
+        ("distance", method(distance)),
+    ]);
+    Reflect::set(&js_sys::global(), &"emberlens".into(), &interface).expect_throw("the window takes a property");
+}
+
+/// An asynchronous JavaScript function that rejects with the page's sentence and a stable code.
+fn method<F>(body: impl Fn(JsValue, JsValue, JsValue) -> F + 'static) -> JsValue
+where
+    F: Future<Output = Result<JsValue>> + 'static,
+{
+    Closure::<dyn Fn(JsValue, JsValue, JsValue) -> js_sys::Promise>::new(move |first, second, third| {
+        let work = body(first, second, third);
+        future_to_promise(async { work.await.map_err(|error| rejection(&error)) })
+    })
+    .into_js_value()
+}
+
+fn to_js(value: &impl Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(value).expect_throw("protocol types convert")
+}
+
+fn rejection(error: &Error) -> JsValue {
+    // A variant without values converts to its name, and one with values to an object under its name.
+    let variant = to_js(error);
+    let code =
+        if variant.is_string() { variant.clone() } else { Object::keys(variant.unchecked_ref::<Object>()).get(0) };
+    let values = Reflect::get(&variant, &code).unwrap_or_default();
+    Object::assign(js_sys::Error::new(&sentence(error)).as_ref(), &object([("code", code), ("values", values)])).into()
+}
+
+async fn inspect(file: JsValue) -> Result<JsValue> {
+    let Dropped { name, blob } = files_of("file", &Array::of1(&file))?.remove(0);
+    let inspection = match worker::ask(&Request::Inspect { name }, &[blob], None).await?.0 {
+        Reply::Inspection(inspection) => inspection,
+        other => return Err(unexpected(other)),
+    };
+    Ok(match inspection {
+        Inspection::Table { rows, columns } => {
+            object([("kind", "table".into()), ("rows", rows.into()), ("columns", to_js(&columns))])
+        }
+        Inspection::Image { width, height } => {
+            object([("kind", "image".into()), ("width", width.into()), ("height", height.into())])
+        }
+        Inspection::Video { width, height, frames } => object([
+            ("kind", "video".into()),
+            ("width", width.into()),
+            ("height", height.into()),
+            ("frames", frames.into()),
+        ]),
+    }
+    .into())
+}
+
+struct Imported {
+    sources: Vec<Source>,
+    rows: Vec<LabelRow>,
+    skipped: Vec<Error>,
+}
+
+/// What can be read is used. If that is nothing, the first file's cause is the error.
+async fn import_all(files: Vec<Dropped>, sampling: Option<Sampling>, options: &Options) -> Result<Imported> {
+    let (sources, skipped) = (RefCell::new(Vec::new()), RefCell::new(Vec::new()));
+    let rows = import(files, sampling, 0, &options.control, |event| match event {
+        ImportEvent::Source(source) => sources.borrow_mut().push(source),
+        ImportEvent::Skipped(error) => skipped.borrow_mut().push(error),
+        ImportEvent::Progress { fraction } => options.progress("import", (100.0 * fraction) as u32, 100),
+        ImportEvent::Planned { .. } => {}
+    })
+    .await?;
+    let (sources, skipped) = (sources.into_inner(), skipped.into_inner());
+    match skipped.first() {
+        Some(cause) if sources.is_empty() => Err(cause.clone()),
+        _ => Ok(Imported { sources, rows, skipped }),
+    }
+}
+
+async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsValue> {
+    let (recipe, sampling) = recipe_of(&recipe)?;
+    let options = Options::new(&options)?;
+    let Imported { mut sources, rows, skipped } = import_all(files_of("files", &files)?, sampling, &options).await?;
+    let matched = apply_rows(&rows, sources.iter_mut().map(|source| &mut source.info));
+    // Training on part of a table that was misread would give a wrong model, not a smaller one.
+    if let Some(fault) =
+        skipped.iter().find(|error| matches!(error, Error::BadCell { .. })).or(matched.problems.first())
+    {
+        return Err(fault.clone());
+    }
+    let absent = (matched.absent > 0).then_some(Note::AbsentFiles { rows: matched.absent });
+    let notes = skipped.iter().cloned().map(Note::SkippedFile).chain(absent).collect();
+    let input =
+        RunInput { goal: Goal::Train, recipe, sources, notes, options: options.run.clone(), checkpoints: vec![] };
+    let outcome = run(input, &options.control, |event| match event {
+        Event::MainStep { step, steps } => options.progress("fit", step, steps),
+        Event::QuickModel(_) => options.progress("quick-model", 1, 1),
+        Event::Progress { stage, step, steps, .. } => {
+            let stage = match stage {
+                Stage::Prepare => "prepare",
+                Stage::Generate => "generate",
+                Stage::Select => "select",
+                Stage::Fit => "validate",
+            };
+            options.progress(stage, step, steps);
+        }
+        _ => {}
+    });
+    match outcome.await {
+        Ok(Outcome::Model(model)) => Ok(model::to_script(model)),
+        Ok(_) => Err(Error::WorkerFailed { detail: "a training run gave no model".into() }),
+        Err(Error::NoLabels) => Err(skipped
+            .into_iter()
+            .find(|error| matches!(error, Error::MissingColumn { .. }))
+            .unwrap_or(Error::NoLabels)),
+        Err(error) => Err(error),
+    }
+}
+
+async fn load(saved: JsValue) -> Result<JsValue> {
+    Ok(model::to_script(Model::load(saved.dyn_into().map_err(|_| Error::NotAModel)?).await?))
+}
+
+async fn distance(first: JsValue, second: JsValue, options: JsValue) -> Result<JsValue> {
+    let network = setting(&options, "features", "“mobilenet” or “inception”")?.unwrap_or_default();
+    let sets = [files_of("a", &first)?, files_of("b", &second)?];
+    if let Some(small) = sets.iter().find(|set| set.len() < 2) {
+        return Err(Error::TooFewImages { images: small.len() as u32 });
+    }
+    let describe = |files: Vec<Dropped>| {
+        across_workers(files.into_iter().map(move |Dropped { name, blob }| async move {
+            match worker::ask(&Request::Describe { name, network }, &[blob], Some(network)).await?.0 {
+                Reply::Features(features) => Ok(features.into_vec()),
+                other => Err(unexpected(other)),
+            }
+        }))
+        .try_concat()
+    };
+    let [first, second] = sets;
+    let (first, second) = (ByteBuf::from(describe(first).await?), ByteBuf::from(describe(second).await?));
+    match worker::ask(&Request::Distance { network, first, second }, &[], None).await?.0 {
+        Reply::Distance { fid, kid } => Ok(object([("fid", fid.into()), ("kid", kid.into())]).into()),
+        other => Err(unexpected(other)),
+    }
+}
+
+fn is_given(value: &JsValue) -> bool {
+    !value.is_undefined() && !value.is_null()
+}
+
+fn given_field(object: &JsValue, name: &str) -> Option<JsValue> {
+    Some(field(object, name)).filter(is_given)
+}

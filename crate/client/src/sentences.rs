@@ -1,0 +1,92 @@
+//! Errors, notes and findings in words: what is wrong, where, and what to do.
+
+use emberlens_protocol::{Error, Note, Report, SplitKind, limits};
+
+const CONVERT: &str = "Export it from the recorder as H.264 in an MP4 file, or save its frames as images.";
+
+fn counted(count: u32, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+pub fn sentence(error: &Error) -> String {
+    use Error::*;
+    match error {
+        EmptyFile { file } => format!("“{file}” is empty. Copy it again from where it was made."),
+        UnknownFormat { file } => format!("“{file}” is not an image, a video, a ZIP or a label table that Emberlens can read."),
+        DamagedFile { file } => format!("“{file}” is damaged or incomplete, and nothing in it could be read. Copy or export it again."),
+        CutShort { file, seconds } => format!("Part of “{file}” is damaged or missing. The frames that could be read, up to {seconds:.1} s, are used."),
+        UnsupportedContainer { file, container } => format!("“{file}” is in the {container} format, which Emberlens cannot open. {CONVERT}"),
+        NestedArchive { file } => format!("“{file}” is a ZIP inside a ZIP. Unpack the outer one and drop its contents."),
+        UnsupportedCodec { file, codec } => format!("“{file}” holds {codec} video, which this browser cannot decode. {CONVERT}"),
+        NoVideoDecoder { file } => format!("This browser offers no video decoder here, so “{file}” cannot be read. Use a current browser, and open Emberlens from an https:// address, from localhost or from disk."),
+        EncryptedArchive { file } => format!("“{file}” is protected by a password. Unpack it first and drop the folder."),
+        TooManyPixels { file } => format!("“{file}” has more than {} megapixels. Save it at a smaller size.", limits::PIXELS / 1_000_000),
+        FileTooLarge { file, limit } => format!("“{file}” holds more than the {} MB allowed for a file of its kind. Split it, or drop its contents.", limit >> 20),
+        TooManyFrames { frames } => format!("That makes {frames} frames, and the limit is {}. Choose a longer sampling interval or fewer files.", limits::FRAMES),
+        MissingColumn { file, column } => format!("“{file}” has no “{column}” column, so it was not read as a label table."),
+        BadCell { file, line, column, value } => format!("Line {line} of “{file}” has “{value}” under “{column}”. Write seconds, such as 12.5, or a time such as 1:30, with the end after the start."),
+        AmbiguousFile { name } => format!("The label table names “{name}”, which fits more than one file. Add its folder to the name."),
+        NoFrames => "There are no frames yet. Add videos or images first.".into(),
+        NoLabels => "No frame has a label. Put the files in one folder a class, add a table with “file” and “label” columns, or label them on the page.".into(),
+        OneClass { class } => format!("Only one class, “{class}”, has labelled frames. Label frames of at least one more class."),
+        TooManyClasses { classes } => format!("There are {classes} classes, and the limit is {}. Check that the labels name states, not files.", limits::CLASSES),
+        TooFewFrames { class, frames } => format!("Too few frames: “{class}” has {}, and each class needs at least {} that differ. Label more, or choose a shorter sampling interval.", frames, limits::FRAMES_PER_CLASS),
+        TooFewGroups { class } => format!("Too few groups: the frames of “{class}” lie in fewer than three, so it cannot be learned, validated and tested on separate ones. Add groups of it, or leave out the “group” column."),
+        TooFewImages { images } => format!("Too few images: each set needs at least 2, and one has {images}."),
+        BadSetting { setting, given, allowed } => format!("The setting “{setting}” is {given}, but must be {allowed}."),
+        NotAvailable { feature } => format!("{feature} is not part of this version of Emberlens."),
+        NotAModel => "This is not an Emberlens model file. Choose a file that was saved from the Results step.".into(),
+        DamagedModel => "This model file is damaged or cut off. Copy it again, or save it again from its project.".into(),
+        NewerFormat { version } => format!("This was saved by a newer Emberlens, in format {version}. Open it with that version."),
+        NoGenerator => "This model has no generator. Train with augmentation set to “gan” or “mixed” to get one.".into(),
+        UnknownClass { class, classes } => format!("The model has no class “{class}”. Its classes are: {}.", classes.join(", ")),
+        Diverged => "Training became unstable and was stopped, so no model was made from it. Try another seed or a larger batch.".into(),
+        NoWebgpu => "WebGPU is not available in this browser or on this machine. Choose the CPU, or leave the choice automatic.".into(),
+        MissingAsset { asset } => format!("The file “{asset}”, a part of Emberlens, could not be loaded. Check the connection to the site, or that this copy includes it."),
+        WorkerFailed { .. } => "The computation stopped unexpectedly, perhaps for lack of memory. Your files and labels are unchanged. Close other tabs, or use fewer frames or workers, and try again.".into(),
+        Cancelled => "Cancelled.".into(),
+    }
+}
+
+pub fn note_sentence(note: &Note) -> String {
+    use Note::*;
+    match note {
+        UnlabelledFrames { frames } => format!("Left out for having no label: {}.", counted(*frames, "frame", "frames")),
+        DuplicateFrames { frames } => format!("Left out as exact copies of another frame: {}.", counted(*frames, "frame", "frames")),
+        AbsentFiles { rows } => format!("{} a file that is not among those given.", counted(*rows, "label row names", "label rows name")),
+        SkippedFile(error) => sentence(error),
+        TooFewRecordings { class } => format!("“{class}” appears in too few recordings to hold whole ones out, so blocks of time were held out, with gaps. Expect a lower score on another day’s recording."),
+        ImagesInOrder => "Images that follow each other by name look alike, so they were taken to be in time order and held out in blocks. Choose the random split if they have no order.".into(),
+        NoBatchAccepted => "No batch of generated images passed selection, so the CNN learned from real frames only.".into(),
+        ScoredWithoutGenerated => "The final model also learned from generated images, because they did better on validation frames. The score was measured without them.".into(),
+        FellBackToCpu => "WebGPU failed, so the run went on with the CPU.".into(),
+    }
+}
+
+/// The sentences that open the results.
+pub fn finding(report: &Report) -> String {
+    let percent = |share: f64| (100.0 * share).round();
+    let (test, units) = (&report.test, report.split.test_units);
+    let tested = match report.split.kind {
+        SplitKind::Recordings => format!("frames from {} it had never seen", counted(units, "recording", "recordings")),
+        SplitKind::Groups => format!("frames from {} it had never seen", counted(units, "group", "groups")),
+        SplitKind::Blocks => {
+            format!("frames from {} it had never seen", counted(units, "stretch of time", "stretches of time"))
+        }
+        SplitKind::Images => format!("{} it had never seen", counted(units, "image", "images")),
+        SplitKind::Random => format!("{} held out at random, which is optimistic", counted(units, "frame", "frames")),
+    };
+    let verdict = match (test.beats_baseline, percent(test.accuracy) > percent(test.baseline)) {
+        (true, _) => "",
+        (false, true) => "This model is not clearly better than guessing. ",
+        (false, false) => "This model is no better than guessing. ",
+    };
+    let origin = if report.simulated { " The data is simulated." } else { "" };
+    format!(
+        "{verdict}Right on {}% of {tested} (likely {}–{}%). Always guessing the commonest state gives {}%.{origin}",
+        percent(test.accuracy),
+        percent(test.low),
+        percent(test.high),
+        percent(test.baseline),
+    )
+}
