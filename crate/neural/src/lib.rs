@@ -1,1 +1,21 @@
 //! Networks, step-wise trainers and their weights, on burn.
+//!
+//! A [`Machine`] runs networks on one device. A [`Trainer`] advances any of them a step at a time, and leaves
+//! [`Weights`]. Every network is written once, in terms of the few fused operations of `operations`.
+
+mod augment;
+mod floats;
+mod inference;
+mod layer;
+mod machine;
+mod network;
+mod operations;
+mod pretrained;
+mod random;
+mod statistics;
+mod training;
+mod weights;
+
+pub use machine::Machine;
+pub use training::{Checkpoint, Plan, SHARD, Schedule, ShardGradient, ShardJob, Shards, Trainer, TrainingSet};
+pub use weights::Weights;

@@ -1,0 +1,15 @@
+//! One training loop for every network.
+
+mod adversarial;
+mod checkpoint;
+mod objective;
+mod optimiser;
+mod plan;
+mod sampler;
+mod shard;
+mod trainer;
+
+pub use checkpoint::Checkpoint;
+pub use plan::{Plan, Schedule, TrainingSet};
+pub use shard::{SHARD, ShardGradient, ShardJob, Shards};
+pub use trainer::Trainer;
