@@ -1,13 +1,10 @@
 //! Random warps of training pictures.
 
+use emberlens_kernels::Transform;
 use emberlens_protocol::SIDE;
 use rand::RngExt;
 
 use crate::random::Random;
-
-/// Where an output pixel `(x, y)` is read from: `(t[0]·x + t[1]·y + t[2], t[3]·x + t[4]·y + t[5])`, in pixels from the
-/// image's centre.
-pub type Transform = [f32; 6];
 
 /// The paper's augmentation: rotate by up to 5°, shift sideways by up to 0.3 of the width, and flip half the time.
 /// There is no vertical shift, since the flame's height in the picture is its class.

@@ -4,7 +4,7 @@ use burn::tensor::{
     Tensor, activation, module,
     ops::{AvgPoolOptions, ConvOptions, GridSampleOptions, GridSamplePaddingMode, MaxPoolOptions},
 };
-use emberlens_kernels::{Activation, Adam, Convolution, Fill, Form, Pool};
+use emberlens_kernels::{Activation, Adam, Convolution, Fill, Form, Pool, Transform};
 
 use crate::floats::upload;
 
@@ -86,10 +86,10 @@ pub fn pool(images: Tensor<4>, pool: Pool) -> Tensor<4> {
     }
 }
 
-/// `transforms` is `[count, 2, 3]`.
-pub fn warp(images: Tensor<4>, transforms: Tensor<3>, fill: Fill) -> Tensor<4> {
+pub fn warp(images: Tensor<4>, transforms: &[Transform], fill: Fill) -> Tensor<4> {
     let [count, height, width, _] = images.dims();
     let device = images.device();
+    let transforms = upload(transforms.concat(), [count, 2, 3], &device);
     let from_centre = |length: usize| {
         upload((0..length).map(|index| index as f32 - (length - 1) as f32 / 2.0).collect(), [length], &device)
     };
