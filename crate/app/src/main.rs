@@ -1,1 +1,34 @@
-fn main() {}
+//! The page: its screens, the open project, and the project's storage. `emberlens-client` does all the computing.
+
+mod app;
+mod browser;
+mod flame_state;
+mod home;
+mod project;
+mod shell;
+mod storage;
+mod text;
+mod widgets;
+
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+fn main() {
+    emberlens_client::install();
+    let Some(root) = document().get_element_by_id("app") else { return };
+    std::panic::set_hook(Box::new(|panic| {
+        console_error_panic_hook::hook(panic);
+        apologise();
+    }));
+    root.set_text_content(None);
+    leptos::mount::mount_to(root.unchecked_into(), || shell::shell(app::App::start())).forget();
+}
+
+/// After a panic the page no longer answers, which is worse unexplained.
+fn apologise() -> Option<()> {
+    let line = document().create_element("p").ok()?;
+    line.set_class_name("crashed");
+    line.set_attribute("role", "alert").ok()?;
+    line.set_text_content(Some("Emberlens met a fault of its own and has stopped. Reload the page to go on."));
+    document().body()?.append_child(&line).ok().map(drop)
+}

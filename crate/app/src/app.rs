@@ -1,0 +1,137 @@
+//! Which project is open, kept in step with the address: `#/<project>/<step>`.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::browser;
+use crate::project::{Project, Step};
+use crate::storage::{Lock, Storage, Trouble};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Screen {
+    Opening,
+    Home,
+    Project(Project),
+}
+
+#[derive(Clone, Copy)]
+pub struct App {
+    pub screen: RwSignal<Screen>,
+    pub storage: RwSignal<Result<Storage, Trouble>, LocalStorage>,
+    /// A sentence about something that could not be done.
+    pub notice: RwSignal<Option<String>>,
+    root: StoredValue<Owner>,
+    /// Keeps the open project's signals alive.
+    project_owner: StoredValue<Option<Owner>>,
+}
+
+impl App {
+    pub fn start() -> Self {
+        let app = Self {
+            screen: RwSignal::new(Screen::Opening),
+            storage: RwSignal::new_local(Err(Trouble::Forbidden)),
+            notice: RwSignal::new(None),
+            root: StoredValue::new(Owner::new()),
+            project_owner: StoredValue::new(None),
+        };
+        spawn_local(async move {
+            app.storage.set(Storage::open().await);
+            app.screen.set(Screen::Home);
+            app.follow_address();
+        });
+        browser::listen("hashchange", move |_: &web_sys::Event| app.follow_address());
+        browser::listen("beforeunload", move |event: &web_sys::Event| {
+            if app.project().is_some_and(Project::has_unkept_work) {
+                event.prevent_default();
+            }
+        });
+        // A file dropped beside a drop zone would otherwise replace the page.
+        browser::listen("dragover", web_sys::Event::prevent_default);
+        browser::listen("drop", web_sys::Event::prevent_default);
+        app
+    }
+
+    fn project(self) -> Option<Project> {
+        match self.screen.get_untracked() {
+            Screen::Project(project) => Some(project),
+            _ => None,
+        }
+    }
+
+    /// Opens a new, empty project.
+    pub fn create(self, name: &str, step: Step) -> Project {
+        let id = format!("{:x}{:06x}", js_sys::Date::now() as u64, (js_sys::Math::random() * 16_777_216.0) as u32);
+        let (project, owner) = self.blank(id.clone());
+        self.notice.set(None);
+        project.name.set(name.into());
+        project.step.set(step);
+        project.spawn(async move { project.keep(Lock::take(&id).await.ok()) });
+        self.show(project, owner);
+        project.go(step);
+        project
+    }
+
+    fn blank(self, id: String) -> (Project, Owner) {
+        let owner = self.root.with_value(Owner::child);
+        (owner.with(|| Project::new(id, &owner, self.storage.get_untracked(), self.notice)), owner)
+    }
+
+    fn show(self, project: Project, owner: Owner) {
+        self.project_owner.set_value(Some(owner));
+        self.screen.set(Screen::Project(project));
+    }
+
+    fn follow_address(self) {
+        if self.screen.get_untracked() == Screen::Opening {
+            return;
+        }
+        let address = location().hash().unwrap_or_default();
+        let mut parts = address.split('/').skip(1).filter(|part| !part.is_empty());
+        let (id, step) = (parts.next().map(String::from), parts.next().and_then(Step::from_key));
+        match self.project() {
+            Some(project) if Some(project.id()) == id => project.step.set(step.unwrap_or_default()),
+            Some(project) if !may_leave(project) => project.go(project.step.get_untracked()),
+            open => {
+                self.screen.set(Screen::Opening);
+                spawn_local(self.switch(open, id, step));
+            }
+        }
+    }
+
+    async fn switch(self, open: Option<Project>, id: Option<String>, step: Option<Step>) {
+        if let Some(project) = open {
+            project.close().await;
+            self.project_owner.set_value(None);
+        }
+        self.notice.set(None);
+        if let Some(id) = id.filter(|_| self.storage.with_untracked(Result::is_ok)) {
+            let (project, owner) = self.blank(id);
+            match project.load().await {
+                Ok(()) => {
+                    project.step.update(|stored| *stored = step.unwrap_or(*stored));
+                    replace_address(&project.address(project.step.get_untracked()));
+                    return self.show(project, owner);
+                }
+                Err(trouble) => self.notice.set(Some(trouble.sentence().into())),
+            }
+        }
+        if !location().hash().unwrap_or_default().is_empty() {
+            replace_address("#/");
+        }
+        self.screen.set(Screen::Home);
+    }
+}
+
+fn may_leave(project: Project) -> bool {
+    if project.saver.trouble.get_untracked().is_some() && project.has_unkept_work() {
+        browser::confirm("This project is not saved, and leaving it loses the work. Leave it?")
+    } else {
+        !untrack(|| project.is_busy()) || browser::confirm("Leaving this project stops the work in progress. Leave it?")
+    }
+}
+
+fn replace_address(address: &str) {
+    if let Ok(history) = window().history() {
+        history.replace_state_with_url(&wasm_bindgen::JsValue::NULL, "", Some(address)).unwrap_or_default();
+    }
+}

@@ -1,0 +1,123 @@
+//! Small wrappers round browser APIs.
+
+use futures::channel::oneshot;
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::timers::callback::Timeout;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Blob, BlobPropertyBag, Element, HtmlAnchorElement, HtmlVideoElement, KeyboardEvent, MouseEvent, Url};
+
+pub fn blob(bytes: &[u8], media_type: &str) -> Blob {
+    let options = BlobPropertyBag::new();
+    options.set_type(media_type);
+    let parts = js_sys::Array::of1(&js_sys::Uint8Array::from(bytes));
+    Blob::new_with_u8_array_sequence_and_options(&parts, &options).expect("bytes are a valid blob part")
+}
+
+pub fn png(bytes: &[u8]) -> Blob {
+    blob(bytes, "image/png")
+}
+
+pub async fn bytes(blob: &Blob) -> Option<Vec<u8>> {
+    let buffer = wasm_bindgen_futures::JsFuture::from(blob.array_buffer()).await.ok()?;
+    Some(js_sys::Uint8Array::new(&buffer).to_vec())
+}
+
+/// The address of a blob, which is given back when this is dropped.
+#[derive(PartialEq)]
+pub struct ObjectUrl(pub String);
+
+impl ObjectUrl {
+    pub fn new(blob: &Blob) -> Self {
+        Self(Url::create_object_url_with_blob(blob).unwrap_or_default())
+    }
+}
+
+impl Drop for ObjectUrl {
+    fn drop(&mut self) {
+        // An element may have only just been asked to load it.
+        let address = std::mem::take(&mut self.0);
+        Timeout::new(3000, move || drop(Url::revoke_object_url(&address))).forget();
+    }
+}
+
+pub fn download(blob: &Blob, name: &str) {
+    let Ok(link) = document().create_element("a") else { return };
+    let link: HtmlAnchorElement = link.unchecked_into();
+    link.set_href(&ObjectUrl::new(blob).0);
+    link.set_download(name);
+    link.click();
+}
+
+pub fn download_table(table: &str, name: &str) {
+    download(&blob(table.as_bytes(), "text/csv"), name);
+}
+
+pub fn confirm(question: &str) -> bool {
+    window().confirm_with_message(question).unwrap_or(false)
+}
+
+pub async fn sleep(milliseconds: u32) {
+    let (wake, woken) = oneshot::channel();
+    let _timer = Timeout::new(milliseconds, move || wake.send(()).unwrap_or_default());
+    woken.await.unwrap_or_default();
+}
+
+/// Listens on the window for as long as the calling view is shown.
+pub fn listen<Event: JsCast>(name: &'static str, handler: impl Fn(&Event) + 'static) {
+    let options = EventListenerOptions::enable_prevent_default();
+    let listener = move |event: &web_sys::Event| handler(event.unchecked_ref());
+    StoredValue::new_local(EventListener::new_with_options(&window(), name, options, listener));
+}
+
+/// Hot keys for the calling view. The handler says whether it used the key, and never hears what is typed in a field.
+pub fn hot_keys(handler: impl Fn(&KeyboardEvent) -> bool + 'static) {
+    listen("keydown", move |event: &KeyboardEvent| {
+        if !event.default_prevented() && !event.alt_key() && !aims_at(event, "input, select") && handler(event) {
+            event.prevent_default();
+        }
+    });
+}
+
+pub fn aims_at(event: &web_sys::Event, selector: &str) -> bool {
+    let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+    target.is_some_and(|target| target.matches(selector).unwrap_or(false))
+}
+
+/// Ctrl, or Command on a Mac.
+pub fn command(event: &KeyboardEvent) -> bool {
+    event.ctrl_key() || event.meta_key()
+}
+
+/// The step right and the step down that an arrow key asks for.
+pub fn arrow(event: &KeyboardEvent) -> Option<(isize, isize)> {
+    match event.key().as_str() {
+        "ArrowLeft" => Some((-1, 0)),
+        "ArrowRight" => Some((1, 0)),
+        "ArrowUp" => Some((0, -1)),
+        "ArrowDown" => Some((0, 1)),
+        _ => None,
+    }
+}
+
+/// Where the pointer is in an element, from 0 to 1 across and down.
+pub fn pointer_in(element: &Element, event: &MouseEvent) -> (f64, f64) {
+    let bounds = element.get_bounding_client_rect();
+    let share = |position: i32, start: f64, size: f64| ((f64::from(position) - start) / size.max(1.0)).clamp(0.0, 1.0);
+    (share(event.client_x(), bounds.left(), bounds.width()), share(event.client_y(), bounds.top(), bounds.height()))
+}
+
+/// Keeps sending a drag to the element where it began, wherever the pointer goes.
+pub fn capture(event: &web_sys::PointerEvent) {
+    event_target::<Element>(event).set_pointer_capture(event.pointer_id()).unwrap_or_default();
+}
+
+/// Shows the frame that begins at this time. It aims slightly late, so that rounding cannot land on the one before.
+pub fn seek(video: &HtmlVideoElement, time: f64) {
+    video.set_current_time(time + 0.002);
+}
+
+/// Whether the video behind an event has a picture. Without a decoder for it, a browser still plays the sound.
+pub fn has_picture(event: &web_sys::Event) -> bool {
+    event_target::<HtmlVideoElement>(event).video_width() > 0
+}

@@ -1,0 +1,102 @@
+//! The screens of the flame-state study, one module a step.
+
+mod data;
+mod label;
+mod results;
+mod train;
+mod using;
+
+use emberlens_client::Dropped;
+use emberlens_protocol::Crop;
+use leptos::prelude::*;
+
+use crate::project::{Project, Step};
+use crate::widgets::{drop_zone, empty_state, keyed, share};
+
+pub fn screen(project: Project, step: Step) -> AnyView {
+    let screen = match step {
+        Step::Data => data::screen(project),
+        Step::Label => given_frames(project, label::screen),
+        Step::Train => given_frames(project, train::screen),
+        Step::Results => given_model(project, results::screen),
+        Step::Use => given_model(project, using::screen),
+    };
+    // Every picture draws the crop and the guides from these, so that dragging one changes a single element.
+    let crop = move || match step {
+        Step::Results | Step::Use => project.report.read().as_ref().map(|report| report.sampling.crop),
+        _ => project.sampling.get().map(|sampling| sampling.crop),
+    };
+    let guide = move |number: usize| move || share(project.guides.get().positions[number]);
+    view! {
+        <div
+            class="study"
+            data-guides=move || project.guides.get().direction.key()
+            style=("--first-guide", guide(0))
+            style=("--second-guide", guide(1))
+            style=("--crop", move || inset(crop().unwrap_or(Crop::WHOLE)))
+        >
+            {screen}
+        </div>
+    }
+    .into_any()
+}
+
+/// A crop as a value of the CSS property `inset`.
+fn inset(crop: Crop) -> String {
+    [crop.y, 1.0 - crop.x - crop.width, 1.0 - crop.y - crop.height, crop.x].map(share).join(" ")
+}
+
+fn given_frames(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
+    let content = move |any| match any {
+        true => screen(project),
+        false => empty_state("No frames yet", "Add video or images first.", "Go to Data", project.address(Step::Data)),
+    };
+    keyed(move || project.tally.read().files > 0, content)
+}
+
+fn given_model(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
+    let lack = move || match (project.report.read().is_some(), project.run.is_training()) {
+        (true, _) => None,
+        (false, true) => Some(("Training has begun", "This step opens as soon as the quick model is ready.")),
+        (false, false) => Some(("No model yet", "Train one first. A quick model is ready long before the run ends.")),
+    };
+    keyed(lack, move |lack| match lack {
+        None => screen(project),
+        Some((title, advice)) => empty_state(title, advice, "Go to Train", project.address(Step::Train)),
+    })
+}
+
+pub fn first_drop_zone(receive: impl Fn(Vec<Dropped>) + Copy + 'static) -> AnyView {
+    let hint = "Folder names, or a table with file and label columns, become labels.";
+    drop_zone("large", "Drop video, images, folders or a ZIP", hint, receive)
+}
+
+/// A drawing of a grate furnace, for the example's card.
+pub fn illustration() -> AnyView {
+    const FLAMES: [(&str, &str); 3] = [
+        (
+            "#7c2d12",
+            "M40 102c2-24 20-26 24-52 12 10 14 20 16 28 8-20 24-30 22-62 18 14 26 36 26 52 10-12 26-30 30-58 14 20 20 \
+             40 18 56 10-10 24-22 28-44 12 18 14 36 12 50 8-6 18-16 22-34 10 22 38 36 42 64z",
+        ),
+        (
+            "#ea580c",
+            "M56 102c2-12 10-16 12-28 8 6 10 12 14 20 8-14 22-26 26-48 12 14 16 28 18 42 12-12 26-26 32-48 10 16 14 32 \
+             14 46 12-8 24-18 30-34 8 14 10 26 10 36 10-4 20-10 26-22 6 14 22 20 26 36z",
+        ),
+        (
+            "#fcd34d",
+            "M88 102c8-6 16-14 20-26 6 8 10 16 16 22 14-6 26-16 34-32 6 12 8 22 12 31 12-3 22-9 30-20 4 10 8 16 14 20 \
+             8-1 14-4 20-9l8 14z",
+        ),
+    ];
+    view! {
+        <svg class="furnace" viewBox="0 0 320 150" preserveAspectRatio="xMidYMid slice" aria-hidden="true">
+            <path fill="#1c1411" d="M0 0h320v150H0z" />
+            <path fill="#33231b" d="M78 40h164l78 110H0z" />
+            {FLAMES.map(|(colour, outline)| view! { <path fill=colour d=outline /> })}
+            <path stroke="#fff" stroke-opacity=".7" stroke-dasharray="6 5" d="M0 86h320M0 120h320" />
+        </svg>
+    }
+    .into_any()
+}

@@ -1,0 +1,113 @@
+//! The paper's two comparisons, run on the project's own frames.
+
+use emberlens_protocol::{Comparison, ComparisonCell, GeneratorScore, Goal};
+use leptos::prelude::*;
+
+use super::card;
+use crate::flame_state::train::generate;
+use crate::project::{Made, Project};
+use crate::widgets::{
+    Bar, bars, button_when, callout, image, keyed, maybe, run_ending, run_progress, show, simulated_mark,
+};
+use crate::{browser, text};
+
+pub fn comparisons(project: Project) -> AnyView {
+    let augmentations = (
+        control(project, Goal::CompareAugmentations, "Run the paper's comparison"),
+        result(project, project.augmentations, augmentations),
+    );
+    let generating = move || project.run.goal.get() == Some(Goal::CompareGenerators);
+    let generators = (
+        control(project, Goal::CompareGenerators, "Compare the generators"),
+        show(generating, move || generate::gans(project.run.comparing)),
+        result(project, project.generators, move |scores| generators(project, scores)),
+    );
+    let first = "The CNN alone with no, classic, generated and mixed augmentation, tested in time order and at random, \
+                 repeated. It takes several times as long as training.";
+    let second = "Trains each kind on the same frames, and measures how close its images come to real ones.";
+    (
+        card("The paper's comparison", first, augmentations.into_any()),
+        card("DCGAN, plain GAN and LSGAN", second, generators.into_any()),
+    )
+        .into_any()
+}
+
+fn control(project: Project, goal: Goal, label: &'static str) -> AnyView {
+    let idle = move || {
+        let advice =
+            move || project.obstacle().or(project.can_resume(goal).then_some("It will go on from where it stopped."));
+        view! {
+            <div class="row">
+                {button_when("", label, move || project.obstacle().is_none(), move || project.start(goal))}
+                <span class="hint">{advice}</span>
+            </div>
+            {run_ending(project, goal)}
+        }
+        .into_any()
+    };
+    keyed(
+        move || project.run.goal.get() == Some(goal),
+        move |running| if running { run_progress(project, goal) } else { idle() },
+    )
+}
+
+fn result<Value: Clone + PartialEq + Send + Sync + 'static>(
+    project: Project,
+    made: RwSignal<Option<Made<Value>>>,
+    view: impl Fn(Value) -> AnyView + Send + 'static,
+) -> AnyView {
+    let outgrown = move || made.read().as_ref().is_some_and(|made| project.has_outgrown(made));
+    let caution = || callout("warning", "The frames or labels have changed since this comparison.");
+    (show(outgrown, caution), maybe(move || made.get(), move |made| view(made.value))).into_any()
+}
+
+fn augmentations(comparison: Comparison) -> AnyView {
+    let bar = |cell: &ComparisonCell| {
+        let interval = Some((cell.mean - cell.deviation, cell.mean + cell.deviation));
+        let remark = format!("± {:.1}", 100.0 * cell.deviation);
+        Bar { interval, remark, ..Bar::new(text::augment(cell.augment), cell.mean) }
+    };
+    let side = |random: bool, title: &'static str| {
+        let cells: Vec<_> = comparison.cells.iter().filter(|cell| cell.random == random).collect();
+        let (baseline, repeats) = cells.first().map(|cell| (cell.baseline, cell.accuracies.len()))?;
+        let rows = cells.iter().copied().map(bar).chain([Bar::baseline(baseline)]).collect();
+        let without = cells.iter().map(|cell| cell.without_generated).max().filter(|&repeats| repeats > 0);
+        let without = without.map(|repeats| format!(" In {repeats}, no generated batch passed, so the CNN saw none."));
+        Some(view! {
+            <div class="stack">
+                <h3>{title} " " {comparison.simulated.then(simulated_mark)}</h3>
+                {bars("Test frames judged right", rows)}
+                <p class="hint">"Mean and standard deviation of " {text::count(repeats, "repeat")} "." {without}</p>
+            </div>
+        })
+    };
+    let sides = [side(false, "In time order"), side(true, "At random (optimistic: neighbours are near-copies)")];
+    view! { <div class="columns">{sides}</div> }.into_any()
+}
+
+fn generators(project: Project, scores: Vec<GeneratorScore>) -> AnyView {
+    let footnote = scores.first().map(|score| {
+        format!(
+            "FID over the last fifth of training, on {} features, {} a side. Lower is closer; two sets of real frames \
+             give {}.",
+            text::features(score.features),
+            text::count(score.count as usize, "image"),
+            text::measure(score.floor)
+        )
+    });
+    let column = |score: GeneratorScore| {
+        let samples = score.samples.iter().map(|sample| image(browser::png(sample), "A generated image"));
+        view! {
+            <div class="stack">
+                <h3>{text::gan(score.gan)} " " {project.is_simulated().then(simulated_mark)}</h3>
+                <p>{format!("FID: lowest {}, mean {}", text::measure(score.minimum), text::measure(score.mean))}</p>
+                <div class="samples">{samples.collect_view()}</div>
+            </div>
+        }
+    };
+    view! {
+        <div class="generators">{scores.into_iter().map(column).collect_view()}</div>
+        <p class="hint">{footnote}</p>
+    }
+    .into_any()
+}

@@ -1,0 +1,82 @@
+//! The held-out frames that the model got wrong, to click through.
+
+use std::sync::Arc;
+
+use emberlens_protocol::{Mistake, Report};
+use leptos::prelude::*;
+
+use super::card;
+use crate::project::Project;
+use crate::text;
+use crate::widgets::{Shot, button, button_when, class_chip, frame, keyed, place, redraw, sharp_frame, show};
+
+const PAGE: usize = 12;
+
+/// A true and a predicted class, to show only those mistakes.
+type Confusion = RwSignal<Option<(u32, u32)>>;
+
+pub fn mistakes(project: Project, report: Arc<Report>, confusion: Confusion) -> AnyView {
+    let content = move |cell: Option<(u32, u32)>| {
+        let in_cell = |mistake: &&Mistake| cell.is_none_or(|cell| cell == (mistake.truth, mistake.predicted));
+        let listed: Vec<Mistake> = report.mistakes.iter().filter(in_cell).cloned().collect();
+        match listed.is_empty() {
+            true => view! { <p>"None."</p> }.into_any(),
+            false => browse(project, report.classes.clone(), listed, confusion),
+        }
+    };
+    let explanation = "The most confident mistakes come first. Some may be wrong labels.";
+    card("Wrong frames", explanation, keyed(move || confusion.get(), content))
+}
+
+fn browse(project: Project, classes: Vec<String>, mistakes: Vec<Mistake>, confusion: Confusion) -> AnyView {
+    let (total, mistakes, current) = (mistakes.len(), StoredValue::new(mistakes), RwSignal::new(0usize));
+    let at = move |index: usize| {
+        let frame = &mistakes.read_value()[index].frame;
+        project.library.read().frame_at(&frame.source, frame.time)
+    };
+    let shot = move |index| Shot::of(&project.library.read(), at(index)?);
+    let details = move || {
+        let index = current.get();
+        let Mistake { frame, truth, predicted, probability } = mistakes.read_value()[index].clone();
+        let whence = at(index).and_then(|at| Some(place(project.library.read().holding(at)?, at.frame)));
+        let whence = whence.unwrap_or(format!("{} is not in this project, so it cannot be shown.", frame.source));
+        let [truth, predicted] = [truth, predicted].map(|class| class_chip(project, &classes[class as usize]));
+        view! {
+            <p class="row">
+                <span>"Labelled"</span> {truth} <span>"but judged"</span> {predicted}
+                <span class="hint">{format!("({} sure)", text::percent(probability.into()))}</span>
+            </p>
+            <p class="hint">{whence}</p>
+        }
+        .into_any()
+    };
+    let thumbnail = move |index: usize| {
+        let (name, pressed) = (format!("Wrong frame {}", index + 1), move || (current.get() == index).to_string());
+        view! {
+            <button type="button" aria-label=name aria-pressed=pressed on:click=move |_| current.set(index)>
+                {frame(Memo::new(move |_| shot(index)), ().into_any())}
+            </button>
+        }
+    };
+    let page = move |page: usize| (page * PAGE..total.min((page + 1) * PAGE)).map(thumbnail).collect_view().into_any();
+    let previous = button_when("", "Previous", move || current.get() > 0, move || *current.write() -= 1);
+    let next = button_when("", "Next", move || current.get() + 1 < total, move || *current.write() += 1);
+    let position = move || format!("{} of {}", current.get() + 1, text::number(total));
+    let every = move || button("quiet", "Show every mistake", move || confusion.set(None));
+    view! {
+        <div class="mistakes">
+            <div class="viewer">{sharp_frame(Memo::new(move |_| shot(current.get())), ().into_any())}</div>
+            <div class="stack">
+                <div aria-live="polite">{redraw(details)}</div>
+                <div class="thumbnails">{keyed(move || current.get() / PAGE, page)}</div>
+                <div class="row">
+                    {previous}
+                    {next}
+                    <span class="hint spread">{position}</span>
+                    {show(move || confusion.read().is_some(), every)}
+                </div>
+            </div>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,112 @@
+//! A card for each stage of a run, filled in as its events come.
+
+use emberlens_protocol::{Goal, SplitKind, SplitSummary, Stage};
+use leptos::prelude::*;
+use web_sys::Blob;
+
+use super::{generate, select};
+use crate::project::{Live, Project};
+use crate::text;
+use crate::widgets::{Chart, Series, chart, class_chip, image, maybe, redraw};
+
+pub fn stages(project: Project) -> AnyView {
+    let (run, live) = (project.run, project.run.training);
+    let cards = [
+        (
+            Stage::Prepare,
+            "Prepare",
+            "Sets frames aside for testing before anything is learned.",
+            prepare(project, live),
+        ),
+        (
+            Stage::Generate,
+            "Generate",
+            "A GAN learns to draw flames: from every class, then one at a time.",
+            generate::gans(live),
+        ),
+        (
+            Stage::Select,
+            "Select",
+            "Keeps generated images that resemble real frames without copying them.",
+            select::batches(project),
+        ),
+        (Stage::Fit, "Fit", "Trains the classifiers, and keeps those that do best on validation frames.", fit(live)),
+    ];
+    let card = |(stage, title, purpose, content): (Stage, &'static str, &'static str, AnyView)| {
+        let finished = move || *run.ending.read() == Some((Goal::Train, Ok(())));
+        let state = move || match live.progress.signal.read().stages[stage as usize] {
+            Some((step, steps)) if step >= steps || finished() => "Done".into(),
+            Some((step, steps)) if run.is_training() => text::percent(f64::from(step) / f64::from(steps)),
+            None if finished() => "Not part of this run".into(),
+            _ => String::new(),
+        };
+        view! {
+            <section class="card phase" aria-label=title>
+                <div class="heading">
+                    <h2>{title}</h2>
+                    <p class="hint spread">{purpose}</p>
+                    <span class="figure">{state}</span>
+                </div>
+                {content}
+            </section>
+        }
+    };
+    cards.map(card).into_any()
+}
+
+fn prepare(project: Project, live: Live) -> AnyView {
+    let split = move |(classes, split): (Vec<String>, SplitSummary)| {
+        let unit = match split.kind {
+            SplitKind::Recordings => "whole recording",
+            SplitKind::Groups => "whole group",
+            SplitKind::Blocks => "time block",
+            SplitKind::Images => "image",
+            SplitKind::Random => "randomly chosen frame",
+        };
+        let turns = if split.folds > 1 { format!(", in {} turns", split.folds) } else { String::new() };
+        let caution = (split.kind == SplitKind::Random).then_some(" That is optimistic: neighbours are near-copies.");
+        let counts = classes.iter().zip(&split.class_frames).map(|(class, &frames)| {
+            let frames = text::count(frames as usize, "frame");
+            view! { <span class="row">{class_chip(project, class)} <span class="hint">{frames}</span></span> }
+        });
+        view! {
+            <div class="row roomy">
+                <p>"Held out for testing: " {text::count(split.test_units as usize, unit)} {turns} "." {caution}</p>
+                {counts.collect_view()}
+            </div>
+        }
+        .into_any()
+    };
+    let preview = |rows: Vec<Vec<Blob>>| {
+        let row = |row: Vec<_>| {
+            let described = row.into_iter().zip(std::iter::once("A real frame").chain(std::iter::repeat("Augmented")));
+            view! { <div class="strip">{described.map(|(picture, what)| image(picture, what)).collect_view()}</div> }
+        };
+        view! {
+            <figure>
+                <figcaption>"Classic augmentation: a real frame, then the same turned, shifted and flipped"</figcaption>
+                <div class="strips">{rows.into_iter().map(row).collect_view()}</div>
+            </figure>
+        }
+        .into_any()
+    };
+    (
+        maybe(move || live.prepared.get(), split),
+        maybe(move || Some(live.preview.get()).filter(|rows| !rows.is_empty()), preview),
+    )
+        .into_any()
+}
+
+fn fit(live: Live) -> AnyView {
+    redraw(move || {
+        let traces = live.cnns.signal.read();
+        let losses = |refit: bool, title| {
+            let traces = || traces.iter().filter(|trace| trace.refit == refit);
+            let steps = traces().map(|trace| trace.steps).max()?;
+            let series = traces().map(|trace| Series::new(text::augment(trace.augment), &trace.loss)).collect();
+            Some(chart(Chart { title, measure: "Cross-entropy", steps, series, level: None }))
+        };
+        let charts = [losses(false, "The CNN's training loss"), losses(true, "Refitting on every labelled frame")];
+        (!traces.is_empty()).then(|| view! { <div class="charts">{charts}</div> }).into_any()
+    })
+}

@@ -1,0 +1,227 @@
+//! The Use step: the model's verdict along new recordings.
+
+use emberlens_client::sentence;
+use leptos::prelude::*;
+use web_sys::{KeyboardEvent, PointerEvent};
+
+use crate::project::{FrameAt, Predictions, Project};
+use crate::widgets::{
+    Bar, Shot, Stretch, band, bars, button, button_when, class_chip, class_colour, drop_zone, keyed, place, redraw,
+    sentences, share, sharp_frame, show, simulated_mark, task_bar, time_axis,
+};
+use crate::{browser, text};
+
+/// One timeline: a recording, or all the still images in the order of their names.
+struct Lane {
+    name: String,
+    duration: Option<f64>,
+    simulated: bool,
+    moments: Vec<Moment>,
+}
+
+#[derive(Clone, Copy)]
+struct Moment {
+    at: FrameAt,
+    /// Along the lane, from 0 to 1.
+    start: f64,
+    end: f64,
+    class: usize,
+}
+
+fn lanes(predictions: &Predictions) -> Vec<Lane> {
+    let moment = |at: FrameAt, start, end| Moment {
+        at,
+        start,
+        end,
+        class: predictions.frames[at.file][at.frame].class as usize,
+    };
+    let (mut lanes, mut images) = (Vec::new(), Vec::new());
+    for (file, info) in predictions.library.infos().enumerate() {
+        let Some(duration) = info.duration.map(|seconds| seconds.max(1e-3)) else {
+            images.push(FrameAt { file, frame: 0 });
+            continue;
+        };
+        let along = |frame: usize| info.frames.get(frame).map_or(1.0, |frame| frame.time / duration);
+        let moments =
+            (0..info.frames.len()).map(|frame| moment(FrameAt { file, frame }, along(frame), along(frame + 1)));
+        lanes.push(Lane {
+            name: info.name.clone(),
+            duration: Some(duration),
+            simulated: info.simulated,
+            moments: moments.collect(),
+        });
+    }
+    if !images.is_empty() {
+        let along = |place: usize| place as f64 / images.len() as f64;
+        let moments =
+            images.iter().enumerate().map(|(place, &at)| moment(at, along(place), along(place + 1))).collect();
+        lanes.push(Lane {
+            name: format!("{}, by name", text::count(images.len(), "image")),
+            duration: None,
+            simulated: false,
+            moments,
+        });
+    }
+    lanes
+}
+
+pub fn screen(project: Project) -> AnyView {
+    Effect::new(move || {
+        project.trained.track();
+        project.predictions.track();
+        project.refresh_predictions();
+    });
+    let model = move || {
+        let report = project.report.get()?;
+        let which = if report.provisional { "The quick model" } else { "The model" };
+        let [accuracy, baseline] = [report.test.accuracy, report.test.baseline].map(text::percent);
+        Some(format!("{which} was right on {accuracy} of held-out frames; guessing gives {baseline}."))
+    };
+    let simulated = move || project.report.read().as_ref().is_some_and(|report| report.simulated);
+    let simulate = move || {
+        button_when(
+            "",
+            "Try a new simulated recording",
+            move || !project.predicting.is_busy(),
+            move || project.predict_simulation(),
+        )
+    };
+    let export = move || {
+        if let Some(table) = project.predictions.read_untracked().as_ref().map(Predictions::table) {
+            browser::download_table(&table, &format!("{} predictions.csv", project.name.get_untracked()));
+        }
+    };
+    let zone = move |used: bool| {
+        let hint = "They are read with the crop and interval that the model was trained on.";
+        drop_zone(if used { "wide" } else { "large" }, "Drop new video or images", hint, move |files| {
+            project.predict_files(files)
+        })
+    };
+    // Each new set of predictions gets a new number, and so a new view.
+    let edition = Memo::new(move |last: Option<&u32>| {
+        project.predictions.track();
+        last.map_or(0, |last| last + 1)
+    });
+    let used = move || project.predictions.read().is_some();
+    view! {
+        <div class="page">
+            <div class="heading">
+                <h1>"Use"</h1>
+                <p class="hint spread">{model}</p>
+                {show(simulated, simulate)}
+                {show(used, move || button("primary", "Download CSV", export))}
+            </div>
+            {task_bar(project.predicting)}
+            {keyed(used, zone)}
+            {keyed(move || edition.get(), move |_| verdicts(project))}
+        </div>
+    }
+    .into_any()
+}
+
+fn verdicts(project: Project) -> AnyView {
+    let held = project.predictions.read_untracked();
+    let Some(predictions) = held.as_ref() else { return ().into_any() };
+    let current = RwSignal::new(FrameAt::default());
+    let shot = Memo::new(move |_| Shot::of(&project.predictions.read().as_ref()?.library, current.get()));
+    let probabilities = move || {
+        let (held, at) = (project.predictions.read(), current.get());
+        let predictions = held.as_ref()?;
+        let (source, prediction) = (predictions.library.holding(at)?, predictions.frames.get(at.file)?.get(at.frame)?);
+        let classes = &predictions.model.report.classes;
+        let bar = |(class, &value): (&String, &f32)| Bar {
+            colour: class_colour(project, class),
+            ..Bar::new(class_chip(project, class), f64::from(value))
+        };
+        Some(view! {
+            <div class="heading">
+                <span class="state-now">{class_chip(project, &classes[prediction.class as usize])}</span>
+                <span class="hint spread end">{place(source, at.frame)}</span>
+            </div>
+            {bars("Probability", classes.iter().zip(&prediction.probabilities).map(bar).collect())}
+        })
+    };
+    let skipped = (!predictions.skipped.is_empty()).then(|| {
+        view! { <div class="callout warning">{sentences(predictions.skipped.iter().map(sentence).collect())}</div> }
+    });
+    let classes = &predictions.model.report.classes;
+    let timelines = lanes(predictions).into_iter().map(|lane| timeline(project, classes, lane, current));
+    view! {
+        {skipped}
+        <div class="verdicts">
+            <section class="card" aria-label="Frame under the cursor">
+                <div class="viewer">{sharp_frame(shot, ().into_any())}</div>
+                {redraw(move || probabilities().into_any())}
+            </section>
+            <section class="card" aria-label="State timelines">{timelines.collect_view()}</section>
+        </div>
+    }
+    .into_any()
+}
+
+fn timeline(project: Project, classes: &[String], lane: Lane, current: RwSignal<FrameAt>) -> AnyView {
+    let Lane { name, duration, simulated, moments } = lane;
+    let stretch = |&Moment { start, end, class, .. }: &Moment| Stretch { start, end, class: &classes[class] };
+    let band = band(project, &moments.iter().map(stretch).collect::<Vec<_>>());
+    let shares = classes.iter().enumerate().filter_map(|(number, class)| {
+        let frames = moments.iter().filter(|moment| moment.class == number).count();
+        let part = text::percent(frames as f64 / moments.len() as f64);
+        (frames > 0)
+            .then(|| view! { <span class="row">{class_chip(project, class)} <span class="hint">{part}</span></span> })
+    });
+    let heading = view! {
+        <div class="heading">
+            <h3>{name.clone()}</h3>
+            {simulated.then(simulated_mark)}
+            <span class="spread"></span>
+            {shares.collect_view()}
+        </div>
+    };
+
+    let (classes, last, moments) = (classes.to_vec(), moments.len() - 1, StoredValue::new(moments));
+    let place = Memo::new(move |_| moments.read_value().binary_search_by_key(&current.get(), |moment| moment.at).ok());
+    let moment = move || moments.read_value()[place.get().unwrap_or(0)];
+    let go = move |place: usize| {
+        let at = moments.read_value()[place.min(last)].at;
+        if current.get_untracked() != at {
+            current.set(at);
+        }
+    };
+    let point = move |event: PointerEvent| {
+        let along = browser::pointer_in(&event_target(&event), &event).0;
+        go(moments.with_value(|moments| moments.partition_point(|moment| moment.end < along)));
+    };
+    let steer = move |event: KeyboardEvent| {
+        match (event.key().as_str(), browser::arrow(&event)) {
+            ("Home", _) => go(0),
+            ("End", _) => go(last),
+            (_, Some((right, 0))) => go(place.get_untracked().unwrap_or(0).saturating_add_signed(right)),
+            _ => return,
+        }
+        event.prevent_default();
+    };
+    let middle = move || share(moment().start.midpoint(moment().end));
+    view! {
+        <div class="lane">
+            {heading.into_any()}
+            <div
+                class="surface"
+                role="slider"
+                tabindex="0"
+                aria-label=name
+                aria-valuemax=last
+                aria-valuenow=move || place.get().unwrap_or(0)
+                aria-valuetext=move || classes[moment().class].clone()
+                on:pointermove=point
+                on:pointerdown=point
+                on:focus=move |_| go(place.get_untracked().unwrap_or(0))
+                on:keydown=steer
+            >
+                {band}
+                <div class="playhead" hidden=move || place.get().is_none() style:left=middle></div>
+            </div>
+            {duration.map(|duration| time_axis(duration, 8.0))}
+        </div>
+    }
+    .into_any()
+}

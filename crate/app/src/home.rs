@@ -1,0 +1,147 @@
+//! The first screen: a drop zone, the example, and the saved projects.
+
+use emberlens_client::{Dropped, Model, sentence};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use wasm_bindgen::JsValue;
+
+use crate::app::App;
+use crate::project::{MODEL_EXTENSION, Step};
+use crate::storage::{Listed, Storage, Trouble};
+use crate::widgets::{Pick, button, callout, file_picker, keyed, simulated_mark};
+use crate::{browser, flame_state, text};
+
+pub fn home(app: App) -> AnyView {
+    let opening_model = RwSignal::new(false);
+    let open_model = move |files: Vec<Dropped>| {
+        let Some(file) = files.into_iter().next() else { return };
+        opening_model.set(true);
+        spawn_local(async move {
+            let loaded = Model::load(file.blob).await;
+            // The user may have opened something else meanwhile.
+            if opening_model.try_set(false).is_some() {
+                return;
+            }
+            match loaded {
+                Ok(model) => app.create(text::split_extension(&file.name).0, Step::Use).adopt(model),
+                Err(error) => app.notice.set(Some(sentence(&error))),
+            }
+        });
+    };
+    let start = move |files: Vec<Dropped>| match files.as_slice() {
+        [file] if file.name.ends_with(MODEL_EXTENSION) => open_model(files),
+        _ => app.create(&name_for(&files), Step::Data).add_files(files),
+    };
+    let projects = match app.storage.get_untracked() {
+        Ok(storage) => saved_projects(app, storage),
+        Err(trouble) => callout("warning", trouble.sentence()),
+    };
+    let open_example = move |_| app.create("Grate furnace example", Step::Data).add_example();
+    view! {
+        <main>
+            <div class="page home">
+                <h1>"From furnace video to a combustion-state model"</h1>
+                <p class="lead">
+                    "Label what the flame is doing, train, and get an honest score. "
+                    "It all runs in this tab: your files never leave this device."
+                </p>
+                <div class="ways">
+                    {flame_state::first_drop_zone(start)}
+                    <button class="card example" on:click=open_example>
+                        {flame_state::illustration()}
+                        <span class="title">"Try the grate furnace example" {simulated_mark()}</span>
+                        <span class="hint">"Recordings of a combustion line that runs forward, normal or back."</span>
+                    </button>
+                </div>
+                <div class="heading">
+                    <h2>"Your projects"</h2>
+                    <span class="hint" role="status">{move || opening_model.get().then_some("Opening…")}</span>
+                    {file_picker("Open a model file", Pick::One, open_model)}
+                </div>
+                {projects}
+            </div>
+        </main>
+    }
+    .into_any()
+}
+
+/// The dropped folder, or the first file, as a name for the project.
+fn name_for(files: &[Dropped]) -> String {
+    let Some(first) = files.first() else { return "Project".into() };
+    match first.name.split_once('/') {
+        Some((folder, _)) if files.iter().all(|file| file.name.starts_with(folder)) => folder.into(),
+        _ if files.len() == 1 => text::split_extension(&first.name).0.into(),
+        _ => format!("{} and {} more", text::split_extension(&first.name).0, text::number(files.len() - 1)),
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Shelf {
+    app: App,
+    storage: StoredValue<Storage, LocalStorage>,
+    projects: RwSignal<Option<Vec<Listed>>>,
+}
+
+impl Shelf {
+    /// Makes a change, then lists the projects afresh.
+    fn change(self, change: impl AsyncFnOnce(&Storage) -> Result<(), Trouble> + 'static) {
+        let storage = self.storage.get_value();
+        spawn_local(async move {
+            let changed = change(&storage).await;
+            let listed = storage.list().await.map(|projects| drop(self.projects.try_set(Some(projects))));
+            if let Err(trouble) = changed.and(listed) {
+                self.app.notice.set(Some(trouble.sentence().into()));
+            }
+        });
+    }
+}
+
+fn saved_projects(app: App, storage: Storage) -> AnyView {
+    let shelf = Shelf { app, storage: StoredValue::new_local(storage), projects: RwSignal::new(None) };
+    shelf.change(async |_| Ok(()));
+    keyed(
+        move || shelf.projects.get(),
+        move |projects| match projects {
+            None => view! { <p class="hint">"Looking for saved projects…"</p> }.into_any(),
+            Some(projects) if projects.is_empty() => {
+                view! { <p class="hint">"None yet. Projects are saved in this browser as you work."</p> }.into_any()
+            }
+            Some(projects) => {
+                let rows = projects.into_iter().map(|listed| project_row(shelf, listed)).collect_view();
+                view! { <ul class="card projects">{rows}</ul> }.into_any()
+            }
+        },
+    )
+}
+
+fn project_row(shelf: Shelf, listed: Listed) -> AnyView {
+    let when = js_sys::Date::new(&listed.modified.into()).to_locale_date_string("en-GB", &JsValue::UNDEFINED);
+    let detail = match listed.newer {
+        true => "Saved by a newer Emberlens".into(),
+        false => format!("{} · {} · {when}", text::count(listed.files, "file"), text::count(listed.frames, "frame")),
+    };
+    let stored = StoredValue::new(listed.clone());
+    let rename = move || {
+        let Listed { id, name, .. } = stored.get_value();
+        let answer = window().prompt_with_message_and_default("A new name for the project", &name);
+        if let Some(name) = answer.ok().flatten().filter(|name| !name.trim().is_empty()) {
+            shelf.change(async move |storage| storage.rename(&id, name.trim()).await);
+        }
+    };
+    let delete = move || {
+        let Listed { id, name, .. } = stored.get_value();
+        if browser::confirm(&format!("Delete “{name}” with its labels and model? Your own files stay as they are."))
+        {
+            shelf.change(async move |storage| storage.delete(&id).await);
+        }
+    };
+    view! {
+        <li>
+            <a href=format!("#/{}", listed.id)>{listed.name}</a>
+            {listed.simulated.then(simulated_mark)}
+            <span class="hint">{detail}</span>
+            {(!listed.newer).then(|| (button("quiet", "Rename", rename), button("quiet", "Delete", delete)))}
+        </li>
+    }
+    .into_any()
+}

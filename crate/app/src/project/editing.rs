@@ -1,0 +1,178 @@
+//! Changes to labels and classes, each of which can be undone.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use emberlens_protocol::{Labels, class_key};
+use leptos::prelude::*;
+
+use super::{FrameAt, Library, Part, Project};
+
+const UNDO_STEPS: usize = 200;
+
+#[derive(Default)]
+pub struct History {
+    pub undo: Vec<Snapshot>,
+    pub redo: Vec<Snapshot>,
+}
+
+/// The classes, and the labels of the files that an edit touched.
+pub struct Snapshot {
+    classes: Vec<String>,
+    labels: BTreeMap<String, Labels>,
+}
+
+/// A label in the spelling of its class, which is added if it is new.
+pub(super) struct Speller<'a> {
+    classes: &'a mut Vec<String>,
+    numbers: HashMap<String, usize>,
+}
+
+impl<'a> Speller<'a> {
+    pub fn new(classes: &'a mut Vec<String>) -> Self {
+        Self { numbers: classes.iter().map(|class| class_key(class)).zip(0..).collect(), classes }
+    }
+
+    fn spell(&mut self, label: &str) -> &str {
+        let number = *self.numbers.entry(class_key(label)).or_insert_with(|| {
+            self.classes.push(label.trim().into());
+            self.classes.len() - 1
+        });
+        &self.classes[number]
+    }
+
+    pub fn respell(&mut self, labels: &mut Labels) {
+        labels.spans.iter_mut().for_each(|span| span.label = self.spell(&span.label).into());
+    }
+}
+
+impl Project {
+    /// Makes one undoable change. `change` returns the new labels of the files that it touches.
+    pub(super) fn edit(self, change: impl FnOnce(&Library, &mut Vec<String>) -> BTreeMap<String, Labels>) -> bool {
+        let mut classes = self.classes.get_untracked();
+        let labels = self.library.with_untracked(|library| {
+            let mut labels = change(library, &mut classes);
+            labels.retain(|name, new| library.named(name).is_some_and(|source| source.info.labels != *new));
+            labels
+        });
+        if labels.is_empty() && classes == *self.classes.read_untracked() {
+            return false;
+        }
+        let before = self.restore(Snapshot { classes, labels });
+        self.history.update(|history| {
+            history.redo.clear();
+            history.undo.push(before);
+            history.undo.drain(..history.undo.len().saturating_sub(UNDO_STEPS));
+        });
+        true
+    }
+
+    /// Puts a snapshot in place, and returns what it replaced.
+    fn restore(self, Snapshot { mut classes, mut labels }: Snapshot) -> Snapshot {
+        self.library.update_untracked(|library| {
+            let mut speller = Speller::new(&mut classes);
+            for (name, labels) in &mut labels {
+                if let Some(source) = library.named_mut(name) {
+                    speller.respell(labels);
+                    std::mem::swap(&mut source.info.labels, labels);
+                }
+            }
+            // Files that came after the snapshot may use classes that it lacks.
+            let used: BTreeSet<_> =
+                library.infos().flat_map(|info| &info.labels.spans).map(|span| &span.label).collect();
+            let missing: Vec<_> = used.into_iter().filter(|label| !classes.contains(label)).cloned().collect();
+            classes.extend(missing);
+        });
+        labels.keys().for_each(|name| self.save(Part::Labels(name.clone())));
+        let before = self.classes.get_untracked();
+        if before != classes {
+            self.classes.set(classes);
+        }
+        self.labelled.notify();
+        Snapshot { classes: before, labels }
+    }
+
+    pub fn undo(self) {
+        let Some(snapshot) = self.history.write().undo.pop() else { return };
+        let undone = self.restore(snapshot);
+        self.history.write().redo.push(undone);
+    }
+
+    pub fn redo(self) {
+        let Some(snapshot) = self.history.write().redo.pop() else { return };
+        let redone = self.restore(snapshot);
+        self.history.write().undo.push(redone);
+    }
+
+    /// Labels, or with `None` clears, some frames.
+    pub fn label_frames(self, frames: &BTreeSet<FrameAt>, label: Option<&str>) {
+        let frames: Vec<FrameAt> = frames.iter().copied().collect();
+        self.edit(|library, _| {
+            let mut changed = BTreeMap::new();
+            // A whole run of neighbours is painted at once: one by one, a long recording would stall the page.
+            for run in frames.chunk_by(|left, right| left.file == right.file && left.frame + 1 == right.frame) {
+                let (first, last) = (run[0], run[run.len() - 1]);
+                let Some(info) = library.holding(last).map(|source| &source.info) else { continue };
+                let end = info.frames.get(last.frame + 1).map_or(Labels::END, |next| next.time);
+                let labels = changed.entry(info.name.clone()).or_insert_with(|| info.labels.clone());
+                labels.paint(info.frames[first.frame].time, end, label);
+            }
+            changed
+        });
+    }
+
+    /// Labels, or with `None` clears, a stretch of a recording. Returns whether anything changed.
+    pub fn label_stretch(self, name: &str, start: f64, end: f64, label: Option<&str>) -> bool {
+        self.edit(|library, _| {
+            let painted = library.named(name).map(|source| {
+                let mut labels = source.info.labels.clone();
+                let reaches_end = source.info.duration.is_some_and(|duration| start < end && end >= duration);
+                labels.paint(start, if reaches_end { Labels::END } else { end }, label);
+                (source.info.name.clone(), labels)
+            });
+            painted.into_iter().collect()
+        })
+    }
+
+    /// Makes the last edit part of the one before, so that a stroke saved piece by piece is undone whole.
+    pub fn join_edits(self) {
+        self.history.update(|history| {
+            if let [.., earlier, last] = history.undo.as_mut_slice() {
+                last.labels.append(&mut earlier.labels);
+                std::mem::swap(&mut earlier.labels, &mut last.labels);
+                history.undo.pop();
+            }
+        });
+    }
+
+    pub fn add_classes(self, names: &[&str]) {
+        self.edit(|_, classes| {
+            let mut speller = Speller::new(classes);
+            for name in names.iter().filter(|name| !name.trim().is_empty()) {
+                speller.spell(name);
+            }
+            BTreeMap::new()
+        });
+    }
+
+    /// Renames a class, or merges it into another of that name. `None` removes it and clears its labels.
+    pub fn replace_class(self, old: &str, new: Option<&str>) {
+        self.edit(|library, classes| {
+            let Some(place) = classes.iter().position(|class| class == old) else { return BTreeMap::new() };
+            classes.remove(place);
+            let new = new.map(|new| {
+                classes.iter().find(|class| class_key(class) == class_key(new)).cloned().unwrap_or_else(|| {
+                    classes.insert(place, new.trim().into());
+                    new.trim().into()
+                })
+            });
+            let relabel = |labels: &Labels| {
+                let mut labels = labels.clone();
+                labels.spans.retain(|span| span.label != old || new.is_some());
+                let renamed = labels.spans.iter_mut().filter(|span| span.label == old);
+                renamed.for_each(|span| span.label = new.clone().unwrap_or_default());
+                labels
+            };
+            library.infos().map(|info| (info.name.clone(), relabel(&info.labels))).collect()
+        });
+    }
+}

@@ -1,0 +1,192 @@
+//! Bringing files into the project, sampling them again, and taking them out.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use emberlens_client::{self as client, Control, Dropped, ImportEvent, Source};
+use emberlens_protocol::{Error, LabelRow, Sampling, SourceInfo};
+use futures::future::{Either, select};
+use leptos::prelude::*;
+
+use super::editing::Speller;
+use super::{Part, Pending, Project};
+use crate::browser;
+
+/// The seed of the example that a new project trains on.
+const EXAMPLE_SEED: u32 = 0;
+
+/// Gathers what an import sends, so that the page redraws a few times a second and not once a file.
+struct Intake {
+    project: Project,
+    sources: RefCell<Vec<Source>>,
+    skipped: RefCell<Vec<Error>>,
+    new_names: RefCell<HashSet<String>>,
+    /// Sampling again must not bring back a file that was removed meanwhile.
+    only_known: Cell<bool>,
+}
+
+impl Intake {
+    fn new(project: Project) -> Self {
+        let (sources, skipped, new_names, only_known) = Default::default();
+        Self { project, sources, skipped, new_names, only_known }
+    }
+
+    fn receive(&self, event: ImportEvent) {
+        match event {
+            ImportEvent::Planned { sampling } => self.project.sampling.set(Some(sampling)),
+            ImportEvent::Progress { fraction } => self.project.reading.advance(fraction),
+            ImportEvent::Source(source) => self.sources.borrow_mut().push(source),
+            ImportEvent::Skipped(error) => self.skipped.borrow_mut().push(error),
+        }
+    }
+
+    /// Awaits an import, showing its files as they come.
+    async fn follow<T: Default>(&self, import: impl Future<Output = Result<T, Error>>) -> T {
+        let mut import = std::pin::pin!(import);
+        loop {
+            let pause = std::pin::pin!(browser::sleep(300));
+            let first = select(import.as_mut(), pause).await;
+            self.deliver();
+            if let Either::Left((outcome, _)) = first {
+                return outcome.inspect_err(|error| self.project.complain(error)).unwrap_or_default();
+            }
+        }
+    }
+
+    fn deliver(&self) {
+        let project = self.project;
+        project.note_skipped(self.skipped.take());
+        let sources = self.sources.take();
+        let Some(first) = sources.first() else { return };
+        if project.sampling.read_untracked().is_none() {
+            project.sampling.set(Some(first.info.sampling));
+        }
+        let (mut library, mut classes) = (project.library.write(), project.classes.write());
+        let mut speller = Speller::new(&mut classes);
+        for mut source in sources {
+            if self.only_known.get() {
+                let Some(known) = library.named(&source.info.name) else { continue };
+                source.info.labels = known.info.labels.clone();
+            }
+            let (name, is_new) = library.add(source);
+            if let Some(added) = library.named_mut(&name) {
+                speller.respell(&mut added.info.labels);
+            }
+            project.save(Part::Labels(name.clone()));
+            project.save(Part::Source(name.clone()));
+            if !self.only_known.get() {
+                project.save(Part::Original(name.clone()));
+            }
+            if is_new {
+                self.new_names.borrow_mut().insert(name);
+            }
+        }
+    }
+
+    /// Brings every file that can be read again up to the project's sampling.
+    async fn catch_up(&self, control: &Control) {
+        let project = self.project;
+        let Some(sampling) = project.sampling.get_untracked() else { return };
+        let behind: Vec<Source> = project.library.with_untracked(|library| {
+            let behind = library.sources().iter().filter(|source| client::needs_resampling(&source.info, &sampling));
+            behind.filter(|source| can_be_read_again(source)).cloned().collect()
+        });
+        if !behind.is_empty() && !control.is_cancelled() {
+            project.reading.begin("Sampling the files again");
+            self.only_known.set(true);
+            self.follow(client::resample(behind, sampling, control, |event| self.receive(event))).await;
+        }
+    }
+}
+
+fn can_be_read_again(source: &Source) -> bool {
+    source.original.is_some() || source.info.simulated
+}
+
+impl Project {
+    pub fn add_files(self, files: Vec<Dropped>) {
+        self.spawn(self.reading.perform("Reading files", async move |control| {
+            let intake = Intake::new(self);
+            let frames = self.tally.read_untracked().frames;
+            // With no frames yet, the sampling is best chosen from these files.
+            let sampling = self.sampling.get_untracked().filter(|_| frames > 0);
+            let rows =
+                intake.follow(client::import(files, sampling, frames, control, |event| intake.receive(event))).await;
+            self.take_rows(rows, &intake.new_names.take());
+            intake.catch_up(control).await;
+        }));
+    }
+
+    pub fn add_example(self) {
+        self.spawn(self.reading.perform("Simulating the furnace", async move |control| {
+            let intake = Intake::new(self);
+            intake.follow(client::example(EXAMPLE_SEED, control, |event| intake.receive(event))).await;
+        }));
+    }
+
+    /// Changes how files become frames, and samples those that it affects again.
+    pub fn resample(self, change: impl FnOnce(&mut Sampling) + 'static) {
+        self.spawn(self.reading.perform("Sampling the files again", async move |control| {
+            self.sampling.update(|sampling| sampling.as_mut().map(change).unwrap_or_default());
+            Intake::new(self).catch_up(control).await;
+        }));
+    }
+
+    /// The files whose frames do not follow the project's sampling: how many can be read again, and the names of
+    /// those that must be dropped again.
+    pub fn behind(self) -> (usize, Vec<String>) {
+        let Some(sampling) = self.sampling.get() else { return Default::default() };
+        let library = self.library.read();
+        let behind = library.sources().iter().filter(|source| client::needs_resampling(&source.info, &sampling));
+        let (readable, wanted): (Vec<_>, Vec<_>) = behind.partition(|source| can_be_read_again(source));
+        (readable.len(), wanted.into_iter().map(|source| source.info.name.clone()).collect())
+    }
+
+    pub fn remove_files(self, names: &BTreeSet<String>) {
+        self.library.write().retain(|source| !names.contains(&source.info.name));
+        for name in names {
+            [Part::Source, Part::Labels, Part::Original].into_iter().for_each(|part| self.save(part(name.clone())));
+        }
+    }
+
+    fn note_skipped(self, mut errors: Vec<Error>) {
+        self.skipped.with_untracked(|known| errors.retain(|error| !known.contains(error)));
+        if !errors.is_empty() {
+            self.skipped.write().append(&mut errors);
+            self.save(Part::Skipped);
+        }
+    }
+
+    pub fn forget_skipped(self) {
+        self.skipped.write().clear();
+        self.pending.set(Pending::default());
+        self.save(Part::Skipped);
+        self.save(Part::Pending);
+    }
+
+    /// Applies new rows to every file, and waiting rows only to the new files, whose labels nobody has edited.
+    fn take_rows(self, rows: Vec<LabelRow>, new_names: &HashSet<String>) {
+        let mut waiting = self.pending.get_untracked().rows;
+        if rows.is_empty() && waiting.is_empty() {
+            return;
+        }
+        let renewed: HashSet<&String> = rows.iter().map(|row| &row.file).collect();
+        waiting.retain(|row| !renewed.contains(&row.file));
+        let (mut absent, mut problems) = (0, Vec::new());
+        self.edit(|library, _| {
+            let mut infos: Vec<SourceInfo> = library.infos().cloned().collect();
+            absent = client::apply_rows(&waiting, infos.iter_mut()).absent;
+            for (info, old) in infos.iter_mut().zip(library.infos()).filter(|(_, old)| !new_names.contains(&old.name)) {
+                info.labels = old.labels.clone();
+            }
+            let outcome = client::apply_rows(&rows, infos.iter_mut());
+            absent += outcome.absent;
+            problems = outcome.problems;
+            infos.into_iter().map(|info| (info.name, info.labels)).collect::<BTreeMap<_, _>>()
+        });
+        self.note_skipped(problems);
+        waiting.extend(rows);
+        self.pending.set(if absent > 0 { Pending { rows: waiting, absent } } else { Pending::default() });
+        self.save(Part::Pending);
+    }
+}

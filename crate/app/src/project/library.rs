@@ -1,0 +1,117 @@
+//! A set of sampled files, in the order of their names.
+
+use std::cmp::Ordering;
+
+use emberlens_client::Source;
+use emberlens_protocol::SourceInfo;
+
+use crate::text;
+
+/// A frame by its place in a library, good until files come or go.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct FrameAt {
+    pub file: usize,
+    pub frame: usize,
+}
+
+#[derive(Clone, Default)]
+pub struct Library(Vec<Source>);
+
+impl Library {
+    pub fn sources(&self) -> &[Source] {
+        &self.0
+    }
+
+    pub fn infos(&self) -> impl Iterator<Item = &SourceInfo> {
+        self.0.iter().map(|source| &source.info)
+    }
+
+    pub fn frames(&self) -> impl Iterator<Item = FrameAt> {
+        self.infos()
+            .enumerate()
+            .flat_map(|(file, info)| (0..info.frames.len()).map(move |frame| FrameAt { file, frame }))
+    }
+
+    /// The source of a frame, if the frame is still there.
+    pub fn holding(&self, at: FrameAt) -> Option<&Source> {
+        self.0.get(at.file).filter(|source| at.frame < source.info.frames.len())
+    }
+
+    fn search(&self, name: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|source| natural_order(&source.info.name, name))
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Source> {
+        self.0.get(self.search(name).ok()?)
+    }
+
+    pub fn named_mut(&mut self, name: &str) -> Option<&mut Source> {
+        self.search(name).ok().map(|file| &mut self.0[file])
+    }
+
+    /// The sampled frame that is on show at a moment.
+    pub fn frame_at(&self, name: &str, time: f64) -> Option<FrameAt> {
+        let file = self.search(name).ok()?;
+        let after = self.0[file].info.frames.partition_point(|frame| frame.time <= time);
+        Some(FrameAt { file, frame: after.saturating_sub(1) })
+    }
+
+    /// Adds a source, and returns its name here and whether it is new.
+    ///
+    /// The same name with the same size is the same file, which keeps its labels. With another size it is numbered.
+    pub fn add(&mut self, mut source: Source) -> (String, bool) {
+        let dropped = source.info.name.clone();
+        let (stem, extension) = text::split_extension(&dropped);
+        let mut number = 1;
+        loop {
+            let name = source.info.name.clone();
+            match self.search(&name) {
+                Err(place) => {
+                    self.0.insert(place, source);
+                    return (name, true);
+                }
+                Ok(file) if self.0[file].info.size == source.info.size => {
+                    let old = &mut self.0[file];
+                    if old.info.labels != Default::default() {
+                        source.info.labels = std::mem::take(&mut old.info.labels);
+                    }
+                    source.original = source.original.or(old.original.take());
+                    *old = source;
+                    return (name, false);
+                }
+                Ok(_) => {
+                    number += 1;
+                    source.info.name = format!("{stem} ({number}){extension}");
+                }
+            }
+        }
+    }
+
+    pub fn retain(&mut self, keep: impl FnMut(&Source) -> bool) {
+        self.0.retain(keep);
+    }
+}
+
+/// Puts `frame 9` before `frame 10`. Only equal names compare as equal.
+fn natural_order(first: &str, second: &str) -> Ordering {
+    fn pieces(name: &str) -> impl Iterator<Item = (usize, &[u8])> {
+        let runs = name.as_bytes().chunk_by(|left, right| left.is_ascii_digit() && right.is_ascii_digit());
+        runs.map(|run| {
+            let digits = &run[run.iter().take_while(|&&byte| byte == b'0').count().min(run.len() - 1)..];
+            (digits.len(), digits)
+        })
+    }
+    pieces(first).cmp(pieces(second)).then_with(|| first.cmp(second))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_in_names_sort_by_value() {
+        let mut names = ["b1", "a10.png", "a9.png", "a09.png", "a100.png", "a0.png"];
+        names.sort_by(|first, second| natural_order(first, second));
+        assert_eq!(names, ["a0.png", "a09.png", "a9.png", "a10.png", "a100.png", "b1"]);
+    }
+}

@@ -1,0 +1,82 @@
+//! Reads a stored project into a blank one.
+
+use emberlens_client::{Model, RunOptions};
+use leptos::prelude::*;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::JsCast;
+
+use super::editing::Speller;
+use super::{Direction, Guides, Library, Made, Part, Pending, Project, Step};
+use crate::storage::records::{FileRecord, LabelsRecord, PendingRecord, SourceRecord, decode};
+use crate::storage::{Lock, Storage, Store, Trouble};
+
+impl Project {
+    pub async fn load(self) -> Result<(), Trouble> {
+        let (id, storage) = (self.id(), self.saver.storage.get_value().ok_or(Trouble::Forbidden)?);
+        let lock = Lock::take(&id).await?;
+        let mut record = storage.project(&id).await?;
+        self.library.set(read_library(&storage, &id, &mut record.classes).await?);
+        self.name.set(record.name);
+        self.step.set(Step::from_key(&record.step).unwrap_or_default());
+        self.sampling.set(record.sampling.map(Into::into));
+        self.classes.set(record.classes);
+        let direction = Direction::ALL.into_iter().find(|direction| direction.key() == record.guides.direction);
+        self.guides
+            .set(Guides { direction: direction.unwrap_or(Direction::Hidden), positions: record.guides.positions });
+        self.recipe.set(record.recipe);
+        self.options.set(RunOptions { backend: record.backend, workers: record.workers });
+
+        self.skipped.set(read_part(&storage, &id, Part::Skipped).await.unwrap_or_default());
+        self.augmentations.set(read_part(&storage, &id, Part::Augmentations).await);
+        self.generators.set(read_part(&storage, &id, Part::Generators).await);
+        if let Some(PendingRecord { rows, absent }) = read_part(&storage, &id, Part::Pending).await {
+            self.pending.set(Pending { rows: rows.into_iter().map(Into::into).collect(), absent });
+        }
+        let mut checkpoint = |key: &str, record| {
+            self.run.checkpoints.write().extend(decode(record).map(|record| (key.into(), record)));
+            Ok(())
+        };
+        storage.read_all(Store::Checkpoints, &id, &mut checkpoint).await?;
+        if let Some(FileRecord { fingerprint, file }) = read_part(&storage, &id, Part::Model).await {
+            match Model::load(file).await {
+                Ok(model) => self.trained.set(Some(Made { value: model, fingerprint })),
+                Err(error) => self.complain(&error),
+            }
+        }
+        self.keep(Some(lock));
+        Ok(())
+    }
+}
+
+async fn read_library(storage: &Storage, id: &str, classes: &mut Vec<String>) -> Result<Library, Trouble> {
+    let mut library = Library::default();
+    let mut source = |name: &str, record| {
+        library.add(decode::<SourceRecord>(record)?.into_source(name));
+        Ok(())
+    };
+    storage.read_all(Store::Sources, id, &mut source).await?;
+    // The tab may have closed between the writing of a label and of its class.
+    let mut speller = Speller::new(classes);
+    let mut labels = |name: &str, record| {
+        if let Some(source) = library.named_mut(name) {
+            source.info.labels = decode::<LabelsRecord>(record)?.into();
+            speller.respell(&mut source.info.labels);
+        }
+        Ok(())
+    };
+    storage.read_all(Store::Labels, id, &mut labels).await?;
+    let mut original = |name: &str, record: wasm_bindgen::JsValue| {
+        if let Some(source) = library.named_mut(name) {
+            source.original = record.dyn_into().ok();
+        }
+        Ok(())
+    };
+    storage.read_all(Store::Originals, id, &mut original).await?;
+    Ok(library)
+}
+
+/// A part that cannot be read is passed over: it can be made again, and must not keep the labels from opening.
+async fn read_part<Record: DeserializeOwned>(storage: &Storage, id: &str, part: Part) -> Option<Record> {
+    let (store, name) = part.place();
+    decode(storage.read(store, id, name).await.ok()??).ok()
+}

@@ -1,0 +1,289 @@
+//! The open project: its state, and everything that changes it. Screens only read it and call its verbs.
+
+mod editing;
+mod fingerprint;
+mod importing;
+mod library;
+mod live;
+mod loading;
+mod predicting;
+mod running;
+mod saving;
+mod task;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use emberlens_client::{Model, RunOptions};
+use emberlens_protocol::{Comparison, Error, GeneratorScore, LabelRow, Recipe, Report, Sampling};
+use leptos::prelude::*;
+use leptos::reactive::owner::WeakOwner;
+use serde::{Deserialize, Serialize};
+
+use crate::storage::{Storage, Trouble};
+pub use editing::History;
+pub use library::{FrameAt, Library};
+pub use live::{Batch, Curve, Live};
+pub use predicting::Predictions;
+pub use running::Run;
+use saving::{Part, Saver};
+pub use task::Task;
+
+pub const MODEL_EXTENSION: &str = ".emberlens-model";
+
+/// A signal whose value stays on this thread.
+pub type Local<T> = RwSignal<T, LocalStorage>;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Step {
+    #[default]
+    Data,
+    Label,
+    Train,
+    Results,
+    Use,
+}
+
+impl Step {
+    pub const ALL: [Self; 5] = [Self::Data, Self::Label, Self::Train, Self::Results, Self::Use];
+
+    pub fn title(self) -> &'static str {
+        ["Data", "Label", "Train", "Results", "Use"][self as usize]
+    }
+
+    /// Its name in addresses and in storage.
+    pub fn key(self) -> &'static str {
+        ["data", "label", "train", "results", "use"][self as usize]
+    }
+
+    pub fn from_key(key: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|step| step.key() == key)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Hidden,
+    Horizontal,
+    Vertical,
+}
+
+impl Direction {
+    pub const ALL: [Self; 3] = [Self::Hidden, Self::Horizontal, Self::Vertical];
+
+    pub fn key(self) -> &'static str {
+        ["hidden", "horizontal", "vertical"][self as usize]
+    }
+}
+
+/// Two lines over the pictures to judge the combustion line against. They never reach a model.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Guides {
+    pub direction: Direction,
+    /// Fractions of the uncropped picture.
+    pub positions: [f64; 2],
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Tally {
+    pub files: usize,
+    pub frames: usize,
+    pub videos: usize,
+    pub seconds: f64,
+    pub simulated: bool,
+    /// Frames in each of the project's classes.
+    pub classes: Vec<usize>,
+    pub unlabelled: usize,
+}
+
+/// Rows of label tables, kept while `absent` of them name files that are still to come.
+#[derive(Clone, Default)]
+pub struct Pending {
+    pub rows: Vec<LabelRow>,
+    pub absent: u32,
+}
+
+/// A result with the fingerprint of the frames and labels behind it, which is empty if they are unknown.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Made<T> {
+    pub value: T,
+    pub fingerprint: String,
+}
+
+/// A handle that every view's closures copy, so it is one pointer. Under a kilobyte of it outlives the project: the
+/// values behind the signals are freed with their owner.
+#[derive(Clone, Copy)]
+pub struct Project(&'static State);
+
+impl std::ops::Deref for Project {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        self.0
+    }
+}
+
+pub struct State {
+    id: StoredValue<String>,
+    owner: StoredValue<WeakOwner>,
+    pub notice: RwSignal<Option<String>>,
+    pub saver: Saver,
+
+    pub name: RwSignal<String>,
+    pub step: RwSignal<Step>,
+    pub sampling: RwSignal<Option<Sampling>>,
+    pub classes: RwSignal<Vec<String>>,
+    pub guides: RwSignal<Guides>,
+    pub recipe: RwSignal<Recipe>,
+    pub options: RwSignal<RunOptions>,
+
+    /// Notifies when files come and go. A label edit notifies only `labelled`.
+    pub library: Local<Library>,
+    pub labelled: Trigger,
+    pub history: RwSignal<History>,
+    pub skipped: RwSignal<Vec<Error>>,
+    pub pending: RwSignal<Pending>,
+    pub tally: Memo<Tally>,
+    pub fingerprint: Memo<String>,
+    pub reading: Task,
+
+    pub run: Run,
+    pub trained: Local<Option<Made<Model>>>,
+    pub report: Memo<Option<Arc<Report>>>,
+    pub augmentations: RwSignal<Option<Made<Comparison>>>,
+    pub generators: RwSignal<Option<Made<Vec<GeneratorScore>>>>,
+
+    pub predicting: Task,
+    pub predictions: Local<Option<Predictions>>,
+}
+
+impl PartialEq for Project {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Project {
+    /// `owner` must be the current one. The project lives for as long as it, or any task of the project, does.
+    pub fn new(id: String, owner: &Owner, storage: Result<Storage, Trouble>, notice: RwSignal<Option<String>>) -> Self {
+        let library = RwSignal::new_local(Library::default());
+        let labelled = Trigger::new();
+        let classes = RwSignal::new(Vec::new());
+        let trained = RwSignal::new_local(None::<Made<Model>>);
+        let state = State {
+            id: StoredValue::new(id),
+            owner: StoredValue::new(owner.downgrade()),
+            notice,
+            saver: Saver::new(storage),
+            name: RwSignal::default(),
+            step: RwSignal::default(),
+            sampling: RwSignal::default(),
+            classes,
+            guides: RwSignal::new(Guides { direction: Direction::Hidden, positions: [0.4, 0.6] }),
+            recipe: RwSignal::default(),
+            options: RwSignal::default(),
+            library,
+            labelled,
+            history: RwSignal::default(),
+            skipped: RwSignal::default(),
+            pending: RwSignal::default(),
+            tally: Memo::new(move |_| {
+                labelled.track();
+                tally(&library.read(), &classes.read())
+            }),
+            fingerprint: Memo::new(move |_| {
+                labelled.track();
+                fingerprint::of_data(library.read().infos())
+            }),
+            reading: Task::new(),
+            run: Run::new(),
+            trained,
+            report: Memo::new(move |_| trained.read().as_ref().map(|made| Arc::new(Report::clone(&made.value.report)))),
+            augmentations: RwSignal::default(),
+            generators: RwSignal::default(),
+            predicting: Task::new(),
+            predictions: RwSignal::new_local(None),
+        };
+        Self(Box::leak(Box::new(state)))
+    }
+
+    pub fn id(self) -> String {
+        self.id.get_value()
+    }
+
+    pub fn address(self, step: Step) -> String {
+        format!("#/{}/{}", self.id(), step.key())
+    }
+
+    pub fn go(self, step: Step) {
+        location().set_hash(&self.address(step)).unwrap_or_default();
+    }
+
+    /// Runs work that may outlast the screen, or even the project, that started it.
+    pub fn spawn(self, work: impl Future<Output = ()> + 'static) {
+        let owner = self.owner.with_value(WeakOwner::upgrade);
+        leptos::task::spawn_local(async move {
+            work.await;
+            drop(owner);
+        });
+    }
+
+    /// Shows an error's sentence, unless the user asked for the stop.
+    pub fn complain(self, error: &Error) {
+        if *error != Error::Cancelled {
+            self.notice.set(Some(emberlens_client::sentence(error)));
+        }
+    }
+
+    pub fn is_busy(self) -> bool {
+        self.run.goal.read().is_some() || self.reading.is_busy() || self.predicting.is_busy()
+    }
+
+    pub fn is_simulated(self) -> bool {
+        self.tally.read().simulated || self.report.read().as_ref().is_some_and(|report| report.simulated)
+    }
+
+    /// Whether the frames or labels have changed since something was made from them.
+    pub fn has_outgrown<T>(self, made: &Made<T>) -> bool {
+        !made.fingerprint.is_empty() && *self.fingerprint.read() != made.fingerprint
+    }
+
+    pub fn has_outgrown_model(self) -> bool {
+        self.trained.read().as_ref().is_some_and(|made| self.has_outgrown(made))
+    }
+
+    /// Takes on a model that was opened from a file.
+    pub fn adopt(self, model: Model) {
+        self.trained.set(Some(Made { value: model, fingerprint: String::new() }));
+        self.save(Part::Model);
+    }
+
+    /// Stops all work, saves what is left, and lets other tabs have the project.
+    pub async fn close(self) {
+        self.reading.cancel();
+        self.predicting.cancel();
+        self.run.interrupt();
+        self.reading.finished().await;
+        self.saver.finish().await;
+    }
+}
+
+fn tally(library: &Library, classes: &[String]) -> Tally {
+    let numbers: HashMap<&str, usize> = classes.iter().map(String::as_str).zip(0..).collect();
+    let mut tally = Tally { classes: vec![0; classes.len()], ..Tally::default() };
+    for info in library.infos() {
+        tally.files += 1;
+        tally.frames += info.frames.len();
+        tally.videos += usize::from(info.duration.is_some());
+        tally.seconds += info.duration.unwrap_or(0.0);
+        tally.simulated |= info.simulated;
+        let frames_before = |time: f64| info.frames.partition_point(|frame| frame.time < time);
+        for span in &info.labels.spans {
+            if let Some(&class) = numbers.get(span.label.as_str()) {
+                tally.classes[class] += frames_before(span.end) - frames_before(span.start);
+            }
+        }
+    }
+    tally.unlabelled = tally.frames - tally.classes.iter().sum::<usize>();
+    tally
+}

@@ -1,0 +1,97 @@
+//! Applying the project's model to new files. These files are not part of the project, and are not stored.
+
+use std::cell::RefCell;
+
+use emberlens_client::{self as client, Control, Dropped, ImportEvent, Model, Source};
+use emberlens_protocol::{Error, Prediction};
+use leptos::prelude::*;
+
+use super::{Library, Project};
+
+pub struct Predictions {
+    pub model: Model,
+    pub library: Library,
+    /// For each frame of each file in the library.
+    pub frames: Vec<Vec<Prediction>>,
+    pub skipped: Vec<Error>,
+}
+
+impl Predictions {
+    pub fn table(&self) -> String {
+        let results: Vec<_> = self.library.sources().iter().cloned().zip(self.frames.iter().cloned()).collect();
+        client::prediction_table(&self.model.report.classes, &results)
+    }
+}
+
+enum Material {
+    Files(Vec<Dropped>),
+    Simulation,
+    /// The files of the present predictions, for a newer model.
+    Same,
+}
+
+impl Project {
+    pub fn predict_files(self, files: Vec<Dropped>) {
+        self.predict(Material::Files(files));
+    }
+
+    pub fn predict_simulation(self) {
+        self.predict(Material::Simulation);
+    }
+
+    /// Brings the predictions up to date if the model has changed since they were made.
+    pub fn refresh_predictions(self) {
+        let model = self.trained.read_untracked().as_ref().map(|made| made.value.file.clone());
+        if self.predictions.read_untracked().as_ref().is_some_and(|old| Some(&old.model.file) != model.as_ref()) {
+            self.predict(Material::Same);
+        }
+    }
+
+    fn predict(self, material: Material) {
+        self.spawn(self.predicting.perform("Reading files", async move |control| {
+            let Some(made) = self.trained.get_untracked() else { return };
+            match self.classify(made.value, material, control).await {
+                Ok(predictions) => self.predictions.set(Some(predictions)),
+                Err(error) => self.complain(&error),
+            }
+        }));
+    }
+
+    async fn classify(self, model: Model, material: Material, control: &Control) -> Result<Predictions, Error> {
+        let sampling = model.report.sampling;
+        let (library, skipped) = (RefCell::new(Library::default()), RefCell::new(Vec::new()));
+        let receive = |event| match event {
+            ImportEvent::Planned { .. } => {}
+            ImportEvent::Progress { fraction } => self.predicting.advance(fraction),
+            ImportEvent::Source(source) => drop(library.borrow_mut().add(source)),
+            ImportEvent::Skipped(error) => skipped.borrow_mut().push(error),
+        };
+        match material {
+            Material::Files(files) => drop(client::import(files, Some(sampling), 0, control, receive).await?),
+            Material::Simulation => {
+                self.predicting.begin("Simulating the furnace");
+                // Far from the seed of the example that the model learned from.
+                let seed = 1000 + (js_sys::Math::random() * 1e6) as u32;
+                client::example_at(seed, sampling, control, receive).await?;
+            }
+            Material::Same => {
+                if let Some(old) = &*self.predictions.read_untracked() {
+                    library.replace(old.library.clone());
+                    skipped.replace(old.skipped.clone());
+                }
+                let is_behind = |source: &&Source| client::needs_resampling(&source.info, &sampling);
+                let behind: Vec<_> = library.borrow().sources().iter().filter(is_behind).cloned().collect();
+                if !behind.is_empty() {
+                    client::resample(behind, sampling, control, receive).await?;
+                }
+            }
+        }
+        let (library, skipped) = (library.into_inner(), skipped.into_inner());
+        if library.sources().is_empty() {
+            return Err(skipped.into_iter().next().unwrap_or(Error::NoFrames));
+        }
+        self.predicting.begin("Classifying frames");
+        let frames = model.predict(library.sources(), &self.options.get_untracked(), control).await?;
+        Ok(Predictions { model, library, frames, skipped })
+    }
+}

@@ -1,0 +1,188 @@
+//! Starting, pausing, resuming and ending a run.
+
+use std::collections::BTreeMap;
+
+use emberlens_client::{self as client, Control, Model, Outcome, RunInput};
+use emberlens_protocol::{Checkpoint, Error, Event, FeatureNetwork, Goal, Note};
+use leptos::prelude::*;
+
+use super::{Live, Made, Part, Project, fingerprint};
+use crate::browser;
+use crate::storage::records::FileRecord;
+
+#[derive(Clone, Copy)]
+pub struct Run {
+    /// What is being run, if anything.
+    pub goal: RwSignal<Option<Goal>>,
+    pub paused: RwSignal<bool>,
+    /// How the last run ended.
+    pub ending: RwSignal<Option<(Goal, Result<(), Error>)>>,
+    /// The network behind the last training run's FID.
+    pub features: RwSignal<FeatureNetwork>,
+    pub training: Live,
+    pub comparing: Live,
+    pub(super) checkpoints: RwSignal<BTreeMap<String, FileRecord>>,
+    control: StoredValue<Control, LocalStorage>,
+    /// Stopped by the project's closing, and so to be resumed later.
+    interrupted: StoredValue<bool>,
+}
+
+impl Run {
+    pub(super) fn new() -> Self {
+        Self {
+            goal: RwSignal::default(),
+            paused: RwSignal::default(),
+            ending: RwSignal::default(),
+            features: RwSignal::default(),
+            training: Live::new(),
+            comparing: Live::new(),
+            checkpoints: RwSignal::default(),
+            control: StoredValue::new_local(Control::default()),
+            interrupted: StoredValue::new(false),
+        }
+    }
+
+    pub fn is_training(self) -> bool {
+        self.goal.get() == Some(Goal::Train)
+    }
+
+    pub fn live(self, goal: Goal) -> Live {
+        if goal == Goal::Train { self.training } else { self.comparing }
+    }
+
+    pub fn toggle_pause(self) {
+        self.paused.update(|paused| *paused = !*paused);
+        let control = self.control.get_value();
+        if self.paused.get_untracked() { control.pause() } else { control.resume() }
+    }
+
+    pub fn cancel(self) {
+        self.control.get_value().cancel();
+    }
+
+    pub(super) fn interrupt(self) {
+        self.interrupted.set_value(true);
+        self.cancel();
+    }
+}
+
+impl Project {
+    fn run_fingerprint(self, goal: Goal) -> String {
+        fingerprint::of_run(&self.fingerprint.read(), goal, &self.recipe.read())
+    }
+
+    /// Whether an unfinished run left checkpoints that fit the present labels and settings.
+    pub fn can_resume(self, goal: Goal) -> bool {
+        self.run
+            .checkpoints
+            .read()
+            .values()
+            .next()
+            .is_some_and(|record| record.fingerprint == self.run_fingerprint(goal))
+    }
+
+    pub fn discard_checkpoints(self) {
+        let discarded = std::mem::take(&mut *self.run.checkpoints.write());
+        discarded.into_keys().for_each(|key| self.save(Part::Checkpoint(key)));
+    }
+
+    /// Why a run cannot start now.
+    pub fn obstacle(self) -> Option<&'static str> {
+        if self.run.goal.read().is_some() {
+            Some("Another run is going on.")
+        } else if self.reading.is_busy() {
+            Some("Files are still being read.")
+        } else if self.behind() != Default::default() {
+            Some("Some files do not follow the present crop or interval yet. See the Data step.")
+        } else {
+            None
+        }
+    }
+
+    /// Starts a run, from its checkpoints if there are any.
+    pub fn start(self, goal: Goal) {
+        if untrack(|| self.obstacle()).is_some() {
+            return;
+        }
+        if !untrack(|| self.can_resume(goal)) {
+            self.discard_checkpoints();
+        }
+        let run = self.run;
+        run.control.set_value(Control::default());
+        run.goal.set(Some(goal));
+        run.paused.set(false);
+        run.ending.set(None);
+        run.live(goal).clear();
+        if goal == Goal::Train {
+            run.features.set(self.recipe.read_untracked().feature_network());
+        }
+        self.spawn(async move {
+            let ending = self.carry_out(goal).await;
+            if !run.interrupted.get_value() {
+                self.discard_checkpoints();
+            }
+            run.ending.set(Some((goal, ending)));
+            run.goal.set(None);
+        });
+    }
+
+    async fn carry_out(self, goal: Goal) -> Result<(), Error> {
+        let (data, whole) = untrack(|| (self.fingerprint.get(), self.run_fingerprint(goal)));
+        // A finished model of the same data is worth more than the quick model of a run that may be cancelled.
+        let earlier = self.trained.get_untracked();
+        let earlier = earlier.filter(|made| !made.value.report.provisional && !untrack(|| self.has_outgrown(made)));
+        let receive = |event| match event {
+            Event::QuickModel(model) if goal == Goal::Train => {
+                self.trained.set(Some(Made { value: Model::from(*model), fingerprint: data.clone() }));
+                if earlier.is_none() {
+                    self.save(Part::Model);
+                }
+            }
+            Event::Checkpoint(Checkpoint { key, state }) => {
+                let record = FileRecord { fingerprint: whole.clone(), file: browser::blob(&state, "") };
+                self.run.checkpoints.write().insert(key.clone(), record);
+                self.save(Part::Checkpoint(key));
+            }
+            event => self.run.live(goal).receive(event),
+        };
+        let outcome = client::run(self.input(goal).await, &self.run.control.get_value(), receive).await;
+        if outcome.is_err() && earlier.is_some() {
+            self.trained.set(earlier);
+        }
+        match outcome? {
+            Outcome::Model(value) => {
+                self.trained.set(Some(Made { value, fingerprint: data }));
+                self.save(Part::Model);
+            }
+            Outcome::Augmentations(value) => {
+                self.augmentations.set(Some(Made { value, fingerprint: data }));
+                self.save(Part::Augmentations);
+            }
+            Outcome::Generators(value) => {
+                self.generators.set(Some(Made { value, fingerprint: data }));
+                self.save(Part::Generators);
+            }
+        }
+        Ok(())
+    }
+
+    async fn input(self, goal: Goal) -> RunInput {
+        let absent = self.pending.read_untracked().absent;
+        let absent = (absent > 0).then_some(Note::AbsentFiles { rows: absent });
+        let mut input = RunInput {
+            goal,
+            recipe: self.recipe.get_untracked(),
+            sources: self.library.read_untracked().sources().to_vec(),
+            notes: absent.into_iter().chain(self.skipped.get_untracked().into_iter().map(Note::SkippedFile)).collect(),
+            options: self.options.get_untracked(),
+            checkpoints: Vec::new(),
+        };
+        for (key, record) in self.run.checkpoints.get_untracked() {
+            // Whatever an unreadable checkpoint held is simply trained again.
+            input
+                .checkpoints
+                .extend(browser::bytes(&record.file).await.map(|state| Checkpoint { key, state: state.into() }));
+        }
+        input
+    }
+}

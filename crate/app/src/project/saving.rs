@@ -1,0 +1,231 @@
+//! Writes each part of the project to storage as it changes.
+
+use std::collections::BTreeSet;
+
+use leptos::prelude::*;
+use wasm_bindgen::JsValue;
+
+use super::Project;
+use crate::browser;
+use crate::storage::records::{
+    FileRecord, GuidesRecord, LabelsRecord, ORIGINAL_BYTES, PendingRecord, ProjectRecord, SourceRecord, VERSION, encode,
+};
+use crate::storage::{Lock, Storage, Store, Trouble};
+
+/// Records in one transaction: few enough to be encoded without a stall.
+const BATCH: usize = 50;
+
+/// One record. Those that would be most missed come first, and are written first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    Project,
+    Labels(String),
+    Skipped,
+    Pending,
+    Model,
+    Augmentations,
+    Generators,
+    Source(String),
+    Checkpoint(String),
+    Original(String),
+}
+
+impl Part {
+    pub fn place(&self) -> (Store, &str) {
+        match self {
+            Self::Project => (Store::Projects, ""),
+            Self::Labels(name) => (Store::Labels, name),
+            Self::Skipped => (Store::Parts, "skipped"),
+            Self::Pending => (Store::Parts, "pending"),
+            Self::Model => (Store::Parts, "model"),
+            Self::Augmentations => (Store::Parts, "augmentations"),
+            Self::Generators => (Store::Parts, "generators"),
+            Self::Source(name) => (Store::Sources, name),
+            Self::Checkpoint(key) => (Store::Checkpoints, key),
+            Self::Original(name) => (Store::Originals, name),
+        }
+    }
+
+    /// Bulky parts queue apart, so that a label never waits for a video to be copied.
+    fn queue(&self) -> usize {
+        usize::from(matches!(self, Self::Source(_) | Self::Checkpoint(_) | Self::Original(_)))
+    }
+}
+
+#[derive(Default)]
+struct Queue {
+    changed: BTreeSet<Part>,
+    /// Tried again with the next change.
+    failed: BTreeSet<Part>,
+    writing: bool,
+}
+
+impl Queue {
+    fn next_batch(&mut self) -> Option<(Store, Vec<Part>)> {
+        let store = self.changed.first()?.place().0;
+        let batch: Vec<Part> =
+            self.changed.iter().take(BATCH).take_while(|part| part.place().0 == store).cloned().collect();
+        for part in &batch {
+            self.changed.remove(part);
+        }
+        Some((store, batch))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Saver {
+    pub trouble: RwSignal<Option<Trouble>>,
+    pub(super) storage: StoredValue<Option<Storage>, LocalStorage>,
+    /// Nothing is written without it.
+    lock: StoredValue<Option<Lock>>,
+    queues: StoredValue<[Queue; 2]>,
+    writing: RwSignal<bool>,
+}
+
+impl Saver {
+    pub fn new(storage: Result<Storage, Trouble>) -> Self {
+        Self {
+            trouble: RwSignal::new(storage.as_ref().err().copied()),
+            storage: StoredValue::new_local(storage.ok()),
+            lock: StoredValue::new(None),
+            queues: StoredValue::default(),
+            writing: RwSignal::new(false),
+        }
+    }
+
+    pub fn status(self) -> &'static str {
+        match (self.trouble.get(), self.writing.get()) {
+            (Some(_), _) => "Not saved",
+            (None, true) => "Saving…",
+            (None, false) => "Saved",
+        }
+    }
+
+    /// Waits for the last writes, then gives up the lock.
+    pub(super) async fn finish(self) {
+        loop {
+            browser::sleep(20).await;
+            if !self.writing.get_untracked() {
+                return self.lock.set_value(None);
+            }
+        }
+    }
+}
+
+impl Project {
+    /// Starts saving, which is safe only with the project's lock.
+    pub fn keep(self, lock: Option<Lock>) {
+        if lock.is_none() {
+            self.saver.trouble.update(|trouble| *trouble = trouble.or(Some(Trouble::Forbidden)));
+        }
+        self.saver.lock.set_value(lock);
+        (0..2).for_each(|queue| self.start_writing(queue));
+        let Some(owner) = self.owner.with_value(|owner| owner.upgrade()) else { return };
+        let settings = move || {
+            self.name.track();
+            self.step.track();
+            self.sampling.track();
+            self.classes.track();
+            self.guides.track();
+            self.recipe.track();
+            self.options.track();
+        };
+        owner.with(|| Effect::watch(settings, move |(), _, _| self.save(Part::Project), true));
+    }
+
+    /// Whether closing the tab now would lose something.
+    pub fn has_unkept_work(self) -> bool {
+        let has_work = self.tally.read_untracked().files > 0 || self.trained.read_untracked().is_some();
+        has_work && (self.saver.trouble.get_untracked().is_some() || self.saver.writing.get_untracked())
+    }
+
+    /// Has a part written as it then is, or deleted if it is gone.
+    pub(super) fn save(self, part: Part) {
+        if self.saver.storage.with_value(Option::is_none) {
+            return;
+        }
+        // The project's own record holds its counts and the time of the last change.
+        for part in [Part::Project, part] {
+            let queue = part.queue();
+            self.saver.queues.write_value()[queue].changed.insert(part);
+            self.start_writing(queue);
+        }
+    }
+
+    fn start_writing(self, number: usize) {
+        let saver = self.saver;
+        if saver.queues.read_value()[number].writing || saver.lock.with_value(Option::is_none) {
+            return;
+        }
+        let Some(storage) = saver.storage.get_value() else { return };
+        saver.queues.update_value(|queues| {
+            let queue = &mut queues[number];
+            queue.writing = true;
+            queue.changed.append(&mut queue.failed);
+        });
+        saver.writing.set(true);
+        self.spawn(async move {
+            while let Some((store, batch)) =
+                saver.queues.try_update_value(|queues| queues[number].next_batch()).flatten()
+            {
+                let records = batch.iter().map(|part| (part.place().1, untrack(|| self.record(part)))).collect();
+                if let Err(trouble) = storage.write(store, &self.id(), records).await {
+                    saver.trouble.set(Some(trouble));
+                    saver.queues.write_value()[number].failed.extend(batch);
+                }
+            }
+            let mut queues = saver.queues.write_value();
+            queues[number].writing = false;
+            saver.writing.set(queues.iter().any(|queue| queue.writing));
+            if queues.iter().all(|queue| !queue.writing && queue.failed.is_empty()) {
+                saver.trouble.set(None);
+            }
+        });
+    }
+
+    fn record(self, part: &Part) -> Option<JsValue> {
+        let library = self.library.read();
+        Some(match part {
+            Part::Project => encode(&self.own_record()),
+            Part::Labels(name) => encode(&LabelsRecord::from(&library.named(name)?.info.labels)),
+            Part::Source(name) => encode(&SourceRecord::from(library.named(name)?)),
+            Part::Original(name) => {
+                library.named(name)?.original.clone().filter(|file| file.size() <= ORIGINAL_BYTES)?.into()
+            }
+            Part::Skipped => encode(&*self.skipped.read()),
+            Part::Pending => {
+                let pending = self.pending.get();
+                encode(&PendingRecord {
+                    rows: pending.rows.into_iter().map(Into::into).collect(),
+                    absent: pending.absent,
+                })
+            }
+            Part::Model => {
+                let made = self.trained.get()?;
+                encode(&FileRecord { fingerprint: made.fingerprint, file: made.value.file })
+            }
+            Part::Augmentations => encode(&self.augmentations.get()?),
+            Part::Generators => encode(&self.generators.get()?),
+            Part::Checkpoint(key) => encode(self.run.checkpoints.read().get(key)?),
+        })
+    }
+
+    fn own_record(self) -> ProjectRecord {
+        let (tally, guides, options) = (self.tally.get(), self.guides.get(), self.options.get());
+        ProjectRecord {
+            version: VERSION,
+            name: self.name.get(),
+            modified: js_sys::Date::now(),
+            files: tally.files,
+            frames: tally.frames,
+            simulated: self.is_simulated(),
+            step: self.step.get().key().into(),
+            sampling: self.sampling.get().map(Into::into),
+            classes: self.classes.get(),
+            guides: GuidesRecord { direction: guides.direction.key().into(), positions: guides.positions },
+            recipe: self.recipe.get(),
+            backend: options.backend,
+            workers: options.workers,
+        }
+    }
+}

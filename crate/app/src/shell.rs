@@ -1,0 +1,99 @@
+//! What surrounds every screen: the top bar with its rail of steps, and the notices.
+
+use leptos::prelude::*;
+
+use crate::app::{App, Screen};
+use crate::project::{Project, Step};
+use crate::widgets::{button, keyed, maybe, show, simulated_mark, task_bar, waiting};
+use crate::{flame_state, home};
+
+pub fn shell(app: App) -> AnyView {
+    let screen = move |screen| match screen {
+        Screen::Opening => view! { <header class="top">{brand()}</header> {waiting("Opening…")} }.into_any(),
+        Screen::Home => view! { <header class="top">{brand()}</header> {notice(app)} {home::home(app)} }.into_any(),
+        Screen::Project(project) => workspace(app, project),
+    };
+    keyed(move || app.screen.get(), screen)
+}
+
+fn brand() -> AnyView {
+    const FLAME: &str = "M16.5 7c.5 4.5 5.5 6.5 5.5 11.5a6 6 0 0 1-12 0c0-2.2 1-3.6 \
+                         2.3-5 .2 1.6.8 2.4 1.7 2.8C13.5 13 14 9.5 16.5 7z";
+    view! {
+        <a class="brand" href="#/" aria-label="Emberlens home">
+            <svg viewBox="0 0 32 32" aria-hidden="true">
+                <circle cx="16" cy="16" r="14" />
+                <path d=FLAME />
+            </svg>
+            "Emberlens"
+        </a>
+    }
+    .into_any()
+}
+
+fn workspace(app: App, project: Project) -> AnyView {
+    let rename = move |event| {
+        let name = event_target_value(&event);
+        project.name.update(|old| *old = if name.trim().is_empty() { old.clone() } else { name.trim().into() });
+    };
+    let trouble = move |trouble: crate::storage::Trouble| {
+        view! { <p class="banner warning" role="status">{trouble.sentence()}</p> }.into_any()
+    };
+    view! {
+        <header class="top">
+            <div class="identity">
+                {brand()}
+                <input class="name" aria-label="Project name" prop:value=project.name on:change=rename />
+            </div>
+            {rail(project)}
+            <div class="state">
+                {show(move || project.is_simulated(), simulated_mark)}
+                <span class="saved">{move || project.saver.status()}</span>
+            </div>
+        </header>
+        {maybe(move || project.saver.trouble.get(), trouble)}
+        {notice(app)}
+        {task_bar(project.reading)}
+        <main>{keyed(move || project.step.get(), move |step| flame_state::screen(project, step))}</main>
+    }
+    .into_any()
+}
+
+fn rail(project: Project) -> AnyView {
+    let link = move |(index, step): (usize, Step)| {
+        let done = move || match step {
+            Step::Data => project.tally.read().frames > 0,
+            Step::Label => project.tally.read().classes.iter().filter(|&&frames| frames > 0).count() > 1,
+            Step::Train | Step::Results => project.trained.read().is_some(),
+            Step::Use => project.predictions.read().is_some(),
+        };
+        view! {
+            <a
+                href=project.address(step)
+                aria-current=move || (project.step.get() == step).then_some("step")
+                class:done=done
+                class:busy=move || step == Step::Train && project.run.is_training()
+            >
+                <span aria-hidden="true">{index + 1}</span>
+                {step.title()}
+            </a>
+        }
+    };
+    view! { <nav class="rail" aria-label="Steps">{Step::ALL.into_iter().enumerate().map(link).collect_view()}</nav> }
+        .into_any()
+}
+
+fn notice(app: App) -> AnyView {
+    maybe(
+        move || app.notice.get(),
+        move |sentence| {
+            view! {
+                <div class="banner problem">
+                    <p role="alert">{sentence}</p>
+                    {button("quiet", "Dismiss", move || app.notice.set(None))}
+                </div>
+            }
+            .into_any()
+        },
+    )
+}

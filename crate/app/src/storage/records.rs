@@ -1,0 +1,178 @@
+//! The stored format. These types are apart from the protocol's so that a change there cannot alter it unnoticed.
+//!
+//! Add only fields with defaults. Any other change needs a new [`VERSION`] and a reader for the old one.
+
+use emberlens_client::Source;
+use emberlens_protocol::{Crop, FrameInfo, LabelRow, Labels, Recipe, Sampling, SourceInfo, Span};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsValue;
+use web_sys::Blob;
+
+use super::Trouble;
+
+pub const VERSION: u32 = 1;
+
+/// Larger files are not stored, and are asked for again when they are needed.
+pub const ORIGINAL_BYTES: f64 = (256 << 20) as f64;
+
+pub fn encode(record: &impl Serialize) -> JsValue {
+    record.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).expect("records hold only plain values")
+}
+
+pub fn decode<Record: DeserializeOwned>(value: JsValue) -> Result<Record, Trouble> {
+    serde_wasm_bindgen::from_value(value).map_err(|_| Trouble::Damaged)
+}
+
+/// Read alone, since nothing else about a newer project is known.
+pub fn version(project: &JsValue) -> Option<u32> {
+    js_sys::Reflect::get(project, &"version".into()).ok()?.as_f64().map(|version| version as u32)
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ProjectRecord {
+    pub version: u32,
+    pub name: String,
+    /// Milliseconds since 1970.
+    pub modified: f64,
+    pub files: usize,
+    pub frames: usize,
+    pub simulated: bool,
+    pub step: String,
+    pub sampling: Option<SamplingRecord>,
+    pub classes: Vec<String>,
+    pub guides: GuidesRecord,
+    /// The scripting interface's contract already fixes its form.
+    pub recipe: Recipe,
+    pub backend: Option<emberlens_protocol::Backend>,
+    pub workers: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct GuidesRecord {
+    pub direction: String,
+    pub positions: [f64; 2],
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SamplingRecord {
+    interval: f64,
+    /// Left, top, width and height.
+    crop: [f64; 4],
+    white: u16,
+}
+
+impl From<Sampling> for SamplingRecord {
+    fn from(Sampling { interval, crop, white }: Sampling) -> Self {
+        Self { interval, crop: [crop.x, crop.y, crop.width, crop.height], white }
+    }
+}
+
+impl From<SamplingRecord> for Sampling {
+    fn from(SamplingRecord { interval, crop: [x, y, width, height], white }: SamplingRecord) -> Self {
+        Self { interval, crop: Crop { x, y, width, height }, white }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SourceRecord {
+    size: f64,
+    width: u32,
+    height: u32,
+    duration: Option<f64>,
+    start: f64,
+    sampling: SamplingRecord,
+    /// Each frame's time, number and thumbnail end.
+    frames: Vec<(f64, u32, u32)>,
+    simulated: bool,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pack: Blob,
+}
+
+impl From<&Source> for SourceRecord {
+    fn from(Source { info, pack, .. }: &Source) -> Self {
+        Self {
+            size: info.size as f64,
+            width: info.width,
+            height: info.height,
+            duration: info.duration,
+            start: info.start,
+            sampling: info.sampling.into(),
+            frames: info.frames.iter().map(|frame| (frame.time, frame.number, frame.thumbnail_end)).collect(),
+            simulated: info.simulated,
+            pack: pack.clone(),
+        }
+    }
+}
+
+impl SourceRecord {
+    /// The source, still without its labels and its original.
+    pub fn into_source(self, name: &str) -> Source {
+        let frames = self.frames.into_iter().map(|(time, number, end)| FrameInfo { time, number, thumbnail_end: end });
+        let info = SourceInfo {
+            name: name.into(),
+            size: self.size as u64,
+            width: self.width,
+            height: self.height,
+            duration: self.duration,
+            start: self.start,
+            sampling: self.sampling.into(),
+            frames: frames.collect(),
+            labels: Labels::default(),
+            simulated: self.simulated,
+        };
+        Source { info, pack: self.pack, original: None }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct LabelsRecord {
+    /// Each stretch's start, end and class.
+    spans: Vec<(f64, f64, String)>,
+    group: Option<String>,
+}
+
+impl From<&Labels> for LabelsRecord {
+    fn from(labels: &Labels) -> Self {
+        let spans = labels.spans.iter().map(|span| (span.start, span.end, span.label.clone())).collect();
+        Self { spans, group: labels.group.clone() }
+    }
+}
+
+impl From<LabelsRecord> for Labels {
+    fn from(LabelsRecord { spans, group }: LabelsRecord) -> Self {
+        Self { spans: spans.into_iter().map(|(start, end, label)| Span { start, end, label }).collect(), group }
+    }
+}
+
+/// A label table, kept while some of its files are still to come.
+#[derive(Serialize, Deserialize)]
+pub struct PendingRecord {
+    pub rows: Vec<RowRecord>,
+    pub absent: u32,
+}
+
+/// File, label, start, end and group.
+#[derive(Serialize, Deserialize)]
+pub struct RowRecord(String, Option<String>, Option<f64>, Option<f64>, Option<String>);
+
+impl From<LabelRow> for RowRecord {
+    fn from(LabelRow { file, label, start, end, group }: LabelRow) -> Self {
+        Self(file, label, start, end, group)
+    }
+}
+
+impl From<RowRecord> for LabelRow {
+    fn from(RowRecord(file, label, start, end, group): RowRecord) -> Self {
+        Self { file, label, start, end, group }
+    }
+}
+
+/// A model file or a checkpoint.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct FileRecord {
+    /// Of what it was made from; empty for a model that was opened from a file.
+    pub fingerprint: String,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pub file: Blob,
+}

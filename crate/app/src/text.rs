@@ -1,0 +1,119 @@
+//! Numbers, times and names as the page words them.
+
+use emberlens_protocol::{Augment, Backend, FeatureNetwork, GanKind};
+
+/// `12,345`
+pub fn number(value: usize) -> String {
+    let digits = value.to_string();
+    let mut grouped = String::new();
+    for (place, digit) in digits.chars().enumerate() {
+        if place > 0 && (digits.len() - place).is_multiple_of(3) {
+            grouped.push(',');
+        }
+        grouped.push(digit);
+    }
+    grouped
+}
+
+/// `1 frame`, `1,200 frames`
+pub fn count(value: usize, noun: &str) -> String {
+    let ending = match value {
+        1 => "",
+        _ if noun.ends_with('s') || noun.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", number(value))
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", share * 100.0)
+}
+
+/// Three significant digits, for FID and KID, whose scale depends on the features.
+pub fn measure(value: f64) -> String {
+    let decimals = (2.0 - value.abs().log10().floor()).clamp(0.0, 4.0);
+    format!("{value:.*}", decimals as usize)
+}
+
+/// A place in a recording: `0:07.5`, `1:02:03.0`
+pub fn clock(seconds: f64) -> String {
+    let tenths = (seconds.max(0.0) * 10.0).round() as u64;
+    let (hours, minutes, seconds, tenths) = (tenths / 36_000, tenths / 600 % 60, tenths / 10 % 60, tenths % 10);
+    match hours {
+        0 => format!("{minutes}:{seconds:02}.{tenths}"),
+        _ => format!("{hours}:{minutes:02}:{seconds:02}.{tenths}"),
+    }
+}
+
+/// A length of time, as roughly as a person would say it.
+pub fn duration(seconds: f64) -> String {
+    match seconds {
+        ..1.0 => format!("{} s", (seconds * 100.0).round() / 100.0),
+        ..60.0 => format!("{seconds:.0} s"),
+        ..5400.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
+/// A path without its folders.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// A path before its extension, and the extension with its dot.
+pub fn split_extension(path: &str) -> (&str, &str) {
+    let name = file_name(path);
+    let length = name.rfind('.').filter(|&dot| dot > 0).map_or(0, |dot| name.len() - dot);
+    path.split_at(path.len() - length)
+}
+
+pub fn augment(augment: Augment) -> &'static str {
+    match augment {
+        Augment::Auto => "Whichever validates best",
+        Augment::None => "Real frames only",
+        Augment::Classic => "Classic augmentation",
+        Augment::Gan => "Generated images",
+        Augment::Mixed => "Classic and generated",
+    }
+}
+
+pub fn gan(kind: GanKind) -> &'static str {
+    match kind {
+        GanKind::Dcgan => "DCGAN",
+        GanKind::Plain => "Plain GAN",
+        GanKind::Lsgan => "LSGAN",
+    }
+}
+
+pub fn features(network: FeatureNetwork) -> &'static str {
+    match network {
+        FeatureNetwork::Mobilenet => "MobileNet",
+        FeatureNetwork::Inception => "Inception-v3",
+    }
+}
+
+pub fn backend(backend: Backend) -> &'static str {
+    match backend {
+        Backend::Cpu => "the processor",
+        Backend::Webgpu => "WebGPU",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_and_times_read_naturally() {
+        assert_eq!([count(1, "class"), count(2, "batch")], ["1 class", "2 batches"]);
+        assert_eq!(count(1_234_567, "frame"), "1,234,567 frames");
+        assert_eq!([clock(59.97), clock(3723.0)], ["1:00.0", "1:02:03.0"]);
+        assert_eq!([measure(102.4), measure(0.01234), measure(0.0)], ["102", "0.0123", "0.0000"]);
+    }
+
+    #[test]
+    fn an_extension_belongs_to_the_last_part_of_a_path() {
+        assert_eq!(split_extension("a.b/c.mp4"), ("a.b/c", ".mp4"));
+        assert_eq!(split_extension("a.b/.c"), ("a.b/.c", ""));
+    }
+}

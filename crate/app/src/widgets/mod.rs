@@ -1,0 +1,34 @@
+//! The parts that every study's screens are made of.
+//!
+//! Views here are plain functions that return `AnyView`, which compiles far faster than nested component types.
+
+mod band;
+mod bars;
+mod chart;
+mod classes;
+mod controls;
+mod files;
+mod flow;
+mod grid;
+mod picture;
+mod progress;
+mod selection;
+
+pub use band::{Stretch, band, time_axis};
+pub use bars::{Bar, bars};
+pub use chart::{Chart, Series, chart};
+pub use classes::{class_chip, class_colour};
+pub use controls::{
+    button, button_when, callout, choice, empty_state, optional_number, segments, sentences, simulated_mark, waiting,
+};
+pub use files::{Pick, accept_drops, drop_zone, file_picker};
+pub use flow::{keyed, maybe, redraw, show};
+pub use grid::{Caption, grid};
+pub use picture::{Shot, changing_image, frame, image, place, sharp_frame};
+pub use progress::{run_ending, run_progress, task_bar};
+pub use selection::Selection;
+
+/// A fraction as a CSS percentage.
+pub fn share(fraction: f64) -> String {
+    format!("{:.4}%", 100.0 * fraction)
+}

@@ -1,0 +1,67 @@
+//! Progress bars, each with its way to stop.
+
+use emberlens_protocol::{Error, Goal};
+use leptos::prelude::*;
+
+use super::{button, callout, maybe, show};
+use crate::project::{Project, Task};
+use crate::text;
+
+pub fn task_bar(task: Task) -> AnyView {
+    let bar = move || {
+        let title = move || task.title.get().unwrap_or_default();
+        view! {
+            <div class="banner task">
+                <span role="status">{title} "…"</span>
+                <progress aria-label=title max="100" value=move || task.percent.get()></progress>
+                <span class="figure">{move || task.percent.get().map(|percent| format!("{percent}%"))}</span>
+                {button("quiet", "Cancel", move || task.cancel())}
+            </div>
+        }
+        .into_any()
+    };
+    show(move || task.is_busy(), bar)
+}
+
+pub fn run_progress(project: Project, goal: Goal) -> AnyView {
+    let run = project.run;
+    let progress = run.live(goal).progress.signal;
+    let state = move || {
+        let progress = progress.read();
+        let done = text::percent(progress.fraction);
+        match progress.seconds_left {
+            _ if run.paused.get() => format!("Paused at {done}"),
+            _ if progress.fraction == 0.0 => "Starting…".into(),
+            Some(seconds) if seconds < 10.0 => format!("{done} · a few seconds left"),
+            Some(seconds) => format!("{done} · about {} left", text::duration((seconds / 5.0).ceil() * 5.0)),
+            None => done,
+        }
+    };
+    let machine = move || {
+        let (backend, workers) = progress.read().machine?;
+        Some(format!("On {} with {}", text::backend(backend), text::count(workers as usize, "worker")))
+    };
+    let done = move || Some(progress.read().fraction).filter(|&done| done > 0.0);
+    view! {
+        <div class="run">
+            <div>
+                <p><strong>{state}</strong> <span class="hint">{machine}</span></p>
+                <progress aria-label="Progress of the run" max="1" value=done></progress>
+            </div>
+            <button type="button" on:click=move |_| run.toggle_pause()>
+                {move || if run.paused.get() { "Continue" } else { "Pause" }}
+            </button>
+            {button("", "Cancel", move || run.cancel())}
+        </div>
+    }
+    .into_any()
+}
+
+/// Why the last run for this goal did not finish.
+pub fn run_ending(project: Project, goal: Goal) -> AnyView {
+    let failure = move || project.run.ending.get().filter(|ending| ending.0 == goal)?.1.err();
+    maybe(failure, |error| match error {
+        Error::Cancelled => callout("", "Cancelled. Your files and labels are as they were."),
+        error => callout("problem", emberlens_client::sentence(&error)),
+    })
+}
