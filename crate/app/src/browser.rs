@@ -53,6 +53,12 @@ pub fn download_table(table: &str, name: &str) {
     download(&blob(table.as_bytes(), "text/csv"), name);
 }
 
+/// `2 Jan 2027`, from milliseconds since 1970.
+pub fn date(milliseconds: f64) -> String {
+    let style = js_sys::JSON::parse(r#"{ "dateStyle": "medium" }"#).unwrap_or_default();
+    js_sys::Date::new(&milliseconds.into()).to_locale_date_string("en-GB", &style).into()
+}
+
 pub fn confirm(question: &str) -> bool {
     window().confirm_with_message(question).unwrap_or(false)
 }
@@ -73,7 +79,7 @@ pub fn listen<Event: JsCast>(name: &'static str, handler: impl Fn(&Event) + 'sta
 /// Hot keys for the calling view. The handler says whether it used the key, and never hears what is typed in a field.
 pub fn hot_keys(handler: impl Fn(&KeyboardEvent) -> bool + 'static) {
     listen("keydown", move |event: &KeyboardEvent| {
-        if !event.default_prevented() && !event.alt_key() && !aims_at(event, "input, select") && handler(event) {
+        if !event.default_prevented() && !event.alt_key() && !aims_at(event, "input") && handler(event) {
             event.prevent_default();
         }
     });

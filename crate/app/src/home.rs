@@ -3,7 +3,6 @@
 use emberlens_client::{Dropped, Model, sentence};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen::JsValue;
 
 use crate::app::App;
 use crate::project::{MODEL_EXTENSION, Step};
@@ -115,7 +114,7 @@ fn saved_projects(app: App, storage: Storage) -> AnyView {
 }
 
 fn project_row(shelf: Shelf, listed: Listed) -> AnyView {
-    let when = js_sys::Date::new(&listed.modified.into()).to_locale_date_string("en-GB", &JsValue::UNDEFINED);
+    let when = browser::date(listed.modified);
     let detail = match listed.newer {
         true => "Saved by a newer Emberlens".into(),
         false => format!("{} · {} · {when}", text::count(listed.files, "file"), text::count(listed.frames, "frame")),

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use crate::app::{App, Screen};
 use crate::project::{Project, Step};
+use crate::storage::Trouble;
 use crate::widgets::{button, keyed, maybe, show, simulated_mark, task_bar, waiting};
 use crate::{flame_state, home};
 
@@ -36,8 +37,9 @@ fn workspace(app: App, project: Project) -> AnyView {
         let name = event_target_value(&event);
         project.name.update(|old| *old = if name.trim().is_empty() { old.clone() } else { name.trim().into() });
     };
-    let trouble = move |trouble: crate::storage::Trouble| {
-        view! { <p class="banner warning" role="status">{trouble.sentence()}</p> }.into_any()
+    let trouble = move |trouble: Trouble| {
+        let retry = (trouble == Trouble::Full).then(|| button("quiet", "Try again", move || project.save_what_waits()));
+        view! { <div class="banner warning"><p role="alert">{trouble.sentence()}</p>{retry}</div> }.into_any()
     };
     view! {
         <header class="top">

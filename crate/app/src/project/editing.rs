@@ -24,6 +24,7 @@ pub struct Snapshot {
 /// A label in the spelling of its class, which is added if it is new.
 pub(super) struct Speller<'a> {
     classes: &'a mut Vec<String>,
+    /// By class key, and by each spelling met so far.
     numbers: HashMap<String, usize>,
 }
 
@@ -33,15 +34,18 @@ impl<'a> Speller<'a> {
     }
 
     fn spell(&mut self, label: &str) -> &str {
-        let number = *self.numbers.entry(class_key(label)).or_insert_with(|| {
-            self.classes.push(label.trim().into());
-            self.classes.len() - 1
-        });
-        &self.classes[number]
+        if !self.numbers.contains_key(label) {
+            let number = *self.numbers.entry(class_key(label)).or_insert_with(|| {
+                self.classes.push(label.trim().into());
+                self.classes.len() - 1
+            });
+            self.numbers.insert(label.into(), number);
+        }
+        &self.classes[self.numbers[label]]
     }
 
     pub fn respell(&mut self, labels: &mut Labels) {
-        labels.spans.iter_mut().for_each(|span| span.label = self.spell(&span.label).into());
+        labels.spans.iter_mut().for_each(|span| self.spell(&span.label).clone_into(&mut span.label));
     }
 }
 
@@ -69,18 +73,14 @@ impl Project {
     /// Puts a snapshot in place, and returns what it replaced.
     fn restore(self, Snapshot { mut classes, mut labels }: Snapshot) -> Snapshot {
         self.library.update_untracked(|library| {
-            let mut speller = Speller::new(&mut classes);
             for (name, labels) in &mut labels {
                 if let Some(source) = library.named_mut(name) {
-                    speller.respell(labels);
                     std::mem::swap(&mut source.info.labels, labels);
                 }
             }
-            // Files that came after the snapshot may use classes that it lacks.
-            let used: BTreeSet<_> =
-                library.infos().flat_map(|info| &info.labels.spans).map(|span| &span.label).collect();
-            let missing: Vec<_> = used.into_iter().filter(|label| !classes.contains(label)).cloned().collect();
-            classes.extend(missing);
+            // Every file, since those that came after the snapshot may use classes that it lacks.
+            let mut speller = Speller::new(&mut classes);
+            library.infos_mut().for_each(|info| speller.respell(&mut info.labels));
         });
         labels.keys().for_each(|name| self.save(Part::Labels(name.clone())));
         let before = self.classes.get_untracked();
@@ -174,5 +174,19 @@ impl Project {
             };
             library.infos().map(|info| (info.name.clone(), relabel(&info.labels))).collect()
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_with_one_key_are_one_class() {
+        let mut classes = vec!["High".to_owned()];
+        let mut speller = Speller::new(&mut classes);
+        let spelled = ["high ", "HIGH", " Too  low", "too low", "HIGH"].map(|label| speller.spell(label).to_owned());
+        assert_eq!(spelled, ["High", "High", "Too  low", "Too  low", "High"]);
+        assert_eq!(classes, ["High", "Too  low"]);
     }
 }

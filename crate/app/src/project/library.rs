@@ -26,6 +26,10 @@ impl Library {
         self.0.iter().map(|source| &source.info)
     }
 
+    pub fn infos_mut(&mut self) -> impl Iterator<Item = &mut SourceInfo> {
+        self.0.iter_mut().map(|source| &mut source.info)
+    }
+
     pub fn frames(&self) -> impl Iterator<Item = FrameAt> {
         self.infos()
             .enumerate()

@@ -119,7 +119,7 @@ impl Project {
             self.saver.trouble.update(|trouble| *trouble = trouble.or(Some(Trouble::Forbidden)));
         }
         self.saver.lock.set_value(lock);
-        (0..2).for_each(|queue| self.start_writing(queue));
+        self.save_what_waits();
         let Some(owner) = self.owner.with_value(|owner| owner.upgrade()) else { return };
         let settings = move || {
             self.name.track();
@@ -131,6 +131,11 @@ impl Project {
             self.options.track();
         };
         owner.with(|| Effect::watch(settings, move |(), _, _| self.save(Part::Project), true));
+    }
+
+    /// Also tries again whatever could not be written.
+    pub fn save_what_waits(self) {
+        (0..2).for_each(|queue| self.start_writing(queue));
     }
 
     /// Whether closing the tab now would lose something.

@@ -60,10 +60,11 @@ pub fn grid(project: Project, selection: Selection, caption: Caption) -> AnyView
         format!("{}px", layout.top(selection.listed.read().len() + layout.columns - 1))
     };
     // Keeps the cursor in view.
+    let cursor_top = Memo::new(move |_| layout.get().top(selection.cursor.get()));
     Effect::new(move || {
-        let (layout, Some(element)) = (layout.get(), element.get()) else { return };
-        let top = layout.top(selection.cursor.get());
-        let lowest = top + layout.row_height - f64::from(element.client_height());
+        selection.cursor.track();
+        let (top, Some(element)) = (cursor_top.get(), element.get()) else { return };
+        let lowest = top + layout.get_untracked().row_height - f64::from(element.client_height());
         element.set_scroll_top(f64::from(element.scroll_top()).max(lowest).min(top) as i32);
     });
     let press = move |event: KeyboardEvent| {

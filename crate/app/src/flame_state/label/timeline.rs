@@ -40,7 +40,7 @@ pub fn view(project: Project, player: Player) -> AnyView {
     let at = Memo::new(move |_| project.library.read().frame_at(&player.name.read(), player.time.get()));
     let shot = Memo::new(move |_| Shot::of(&project.library.read(), at.get()?));
     let zoom = RwSignal::new(1.0);
-    browser::hot_keys(move |event| untrack(|| steer(project, player, event)));
+    browser::hot_keys(move |event| !browser::aims_at(event, "select") && untrack(|| steer(project, player, event)));
     let speeds = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0].map(|speed| (speed, format!("{speed}×"))).to_vec();
     let set_speed = move |speed| {
         player.speed.set(speed);
@@ -176,10 +176,14 @@ fn track(project: Project, player: Player, zoom: RwSignal<f64>) -> AnyView {
         let left = f64::from(window.scroll_left());
         (!(left..left + width).contains(&playhead)).then(|| window.set_scroll_left((playhead - width / 4.0) as i32))
     });
-    // So that Space plays, also after a click on a class.
-    Effect::new(move |_| {
-        player.brush.track();
-        surface.get().map(|surface| surface.focus())
+    // So that Space plays, rather than pressing again whatever was last clicked.
+    let focus = move || surface.get().map(|surface| surface.focus());
+    Effect::new(move |_| focus());
+    browser::listen("click", move |event: &web_sys::MouseEvent| {
+        let by_pointer = event.detail() > 0;
+        if by_pointer && browser::aims_at(event, "button, button *") {
+            untrack(focus);
+        }
     });
     let labels = move || {
         project.labelled.track();
