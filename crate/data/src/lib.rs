@@ -1,1 +1,11 @@
-//! Images, archives, labels, splits and frame preprocessing.
+//! From files to samples: formats, images, archives, label tables, frame preprocessing and splits.
+
+pub mod archive;
+pub mod format;
+pub mod frame;
+pub mod label_table;
+pub mod order;
+pub mod random;
+pub mod split;
+pub mod still;
+pub mod table;

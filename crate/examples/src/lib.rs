@@ -1,1 +1,4 @@
-//! Seeded simulators behind the built-in examples.
+//! Seeded simulators behind the built-in examples. Nothing here is measured data.
+
+pub mod grate;
+mod noise;

@@ -60,6 +60,15 @@ pub enum Error {
         column: String,
         value: String,
     },
+    /// A line of a label table with more cells than its header.
+    ExtraCells {
+        file: String,
+        line: u32,
+    },
+    /// An Excel file, where a label table is read only as text.
+    Workbook {
+        file: String,
+    },
     /// A label row's `file` fits several dropped files.
     AmbiguousFile {
         name: String,

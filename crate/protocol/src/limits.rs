@@ -3,7 +3,7 @@
 /// Pixels in one image or video frame.
 pub const PIXELS: u64 = 100_000_000;
 /// Frames sampled in one project or prediction.
-pub const FRAMES: usize = 50_000;
+pub const FRAMES: usize = 20_000;
 /// Bytes of one image or label table.
 pub const FILE_BYTES: u64 = 256 << 20;
 /// Bytes that one ZIP may expand to.

@@ -166,7 +166,7 @@ pub enum Note {
     },
     /// A file that could not be read, or only in part.
     SkippedFile(crate::Error),
-    /// All of a class lies in so few recordings that stretches of time were held out in their place.
+    /// All of a class lies in one recording, so stretches of that recording were held out.
     TooFewRecordings {
         class: String,
     },
@@ -176,6 +176,8 @@ pub enum Note {
     NoBatchAccepted,
     /// The final model uses generated images, but the folds behind the score trained without them.
     ScoredWithoutGenerated,
+    /// Augmentation was asked for, but only the CNN uses it.
+    AugmentationUnused,
     /// WebGPU failed, and the run went on with the CPU.
     FellBackToCpu,
 }

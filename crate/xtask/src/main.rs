@@ -1,1 +1,39 @@
-fn main() {}
+//! `cargo xtask`: serves, builds, tests and benchmarks Emberlens, installing what is missing.
+
+mod checks;
+mod single_file;
+mod site;
+mod tools;
+mod weights;
+
+use anyhow::{Result, bail};
+
+use crate::site::Flavour;
+use crate::tools::Tools;
+
+const USAGE: &str = "usage: cargo xtask <command>
+
+  serve [--dev] [--port N]   build the site and serve it on this machine
+  build [--dev]              write the static site to dist/
+  test                       run every check and test
+  lint                       run only the format, lint and type checks
+  browser [arguments]        run only the browser tests, on dist/ as it is
+  bench [arguments]          run the benchmarks on dist/; arguments pick among them
+
+--dev leaves out the WebGPU worker and the single file, and does not optimise the page.";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let Some((command, rest)) = arguments.split_first() else { bail!(USAGE) };
+    let flavour = if rest.iter().any(|argument| argument == "--dev") { Flavour::Development } else { Flavour::Release };
+    let port = rest.iter().skip_while(|argument| *argument != "--port").nth(1).map_or("8080", String::as_str);
+    match command.as_str() {
+        "serve" => site::serve(&Tools::install()?, flavour, port),
+        "build" => site::build(&Tools::install()?, flavour),
+        "test" => checks::all(&Tools::install()?),
+        "lint" => checks::lint(&Tools::install()?),
+        "browser" => checks::playwright(&Tools::install()?, "tests/playwright.config.ts", rest),
+        "bench" => checks::playwright(&Tools::install()?, "tests/bench/playwright.config.ts", rest),
+        _ => bail!(USAGE),
+    }
+}

@@ -105,8 +105,10 @@ async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsVa
     let Imported { mut sources, rows, skipped } = import_all(files_of("files", &files)?, sampling, &options).await?;
     let matched = apply_rows(&rows, sources.iter_mut().map(|source| &mut source.info));
     // Training on part of a table that was misread would give a wrong model, not a smaller one.
-    if let Some(fault) =
-        skipped.iter().find(|error| matches!(error, Error::BadCell { .. })).or(matched.problems.first())
+    if let Some(fault) = skipped
+        .iter()
+        .find(|error| matches!(error, Error::BadCell { .. } | Error::ExtraCells { .. }))
+        .or(matched.problems.first())
     {
         return Err(fault.clone());
     }
@@ -133,7 +135,7 @@ async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsVa
         Ok(_) => Err(Error::WorkerFailed { detail: "a training run gave no model".into() }),
         Err(Error::NoLabels) => Err(skipped
             .into_iter()
-            .find(|error| matches!(error, Error::MissingColumn { .. }))
+            .find(|error| matches!(error, Error::MissingColumn { .. } | Error::Workbook { .. }))
             .unwrap_or(Error::NoLabels)),
         Err(error) => Err(error),
     }

@@ -1,0 +1,59 @@
+//! Tells a file's kind from its first bytes, since recorders and people misname files.
+
+use emberlens_protocol::{Error, Result};
+
+/// Enough to hold three packets of a transport stream.
+pub const HEAD_BYTES: usize = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Image,
+    Video,
+    Archive,
+    Table,
+}
+
+pub fn identify(name: &str, head: &[u8]) -> Result<Format> {
+    let file = name.to_owned();
+    let at = |offset: usize, magic: &[u8]| head.get(offset..).is_some_and(|rest| rest.starts_with(magic));
+    let packets = |first: usize, size: usize| (0..3).all(|packet| at(first + packet * size, b"G"));
+    let is_text = head.iter().all(|&byte| byte >= b' ' || byte.is_ascii_whitespace());
+    let unsupported = [(8, &b"AVI "[..], "AVI"), (0, b"FLV\x01", "FLV"), (0, b"\x30\x26\xb2\x75", "Windows Media")]
+        .into_iter()
+        .chain([&b"\0\0\x01\xba"[..], b"IMKH"].map(|magic| (0, magic, "MPEG program stream")))
+        .find(|(offset, magic, _)| at(*offset, magic));
+    if head.is_empty() {
+        Err(Error::EmptyFile { file })
+    } else if is_text || at(0, b"\xff\xfe") || at(0, b"\xfe\xff") {
+        Ok(Format::Table)
+    } else if let Some((_, _, container)) = unsupported {
+        Err(Error::UnsupportedContainer { file, container: container.into() })
+    } else if at(0, b"PK") {
+        Ok(Format::Archive)
+    } else if image::guess_format(head).is_ok() {
+        Ok(Format::Image)
+    } else if [b"ftyp", b"moov", b"mdat", b"wide", b"free"].iter().any(|atom| at(4, *atom))
+        || at(0, b"\x1a\x45\xdf\xa3")
+        || packets(0, 188)
+        || packets(4, 192)
+    {
+        Ok(Format::Video)
+    } else {
+        Err(Error::UnknownFormat { file })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn content_decides_and_the_name_does_not() {
+        assert_eq!(identify("a.jpg", b"\0\0\0\x20ftypisom"), Ok(Format::Video));
+        assert_eq!(identify("a.mp4", b"\x89PNG\r\n\x1a\n\0"), Ok(Format::Image));
+        assert_eq!(identify("a.bmp", b"BMI,P1\n1,2\n"), Ok(Format::Table));
+        assert_eq!(identify("a", b""), Err(Error::EmptyFile { file: "a".into() }));
+        let container = "MPEG program stream".into();
+        assert_eq!(identify("a", b"IMKH\x01\x01"), Err(Error::UnsupportedContainer { file: "a".into(), container }));
+    }
+}

@@ -1,0 +1,56 @@
+//! Finds the time order of loose images, which carry no clock.
+
+use emberlens_protocol::Picture;
+
+use crate::frame::distance;
+
+/// Sorts `frame2` before `frame10`.
+pub fn natural_key(name: &str) -> Vec<(usize, String)> {
+    let letters: Vec<char> = name.to_lowercase().chars().collect();
+    let runs = letters.chunk_by(|first, second| first.is_ascii_digit() == second.is_ascii_digit());
+    runs.map(|run| {
+        let text: String = run.iter().collect();
+        let digits = text.trim_start_matches('0');
+        if run[0].is_ascii_digit() { (digits.len(), digits.into()) } else { (usize::MAX, text) }
+    })
+    .collect()
+}
+
+/// Whether pictures that follow each other look clearly more alike than those far apart. Each run is of one class, so
+/// that a set merely sorted by class does not pass for a sequence.
+pub fn looks_sequential(runs: &[Vec<&Picture>]) -> bool {
+    const PAIRS_A_RUN: usize = 200;
+    let (mut closer, mut pairs) = (0.0, 0.0);
+    for run in runs.iter().filter(|run| run.len() >= 4) {
+        for index in (0..run.len() - 1).step_by(run.len().div_ceil(PAIRS_A_RUN)) {
+            let far = run[(index + run.len() / 2) % run.len()];
+            closer += f64::from(distance(run[index], run[index + 1]) < distance(run[index], far));
+            pairs += 1.0;
+        }
+    }
+    // Without an order the neighbour is closer half the time; this asks for three standard errors more.
+    closer - pairs / 2.0 > 1.5 * f64::sqrt(pairs)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::seq::SliceRandom;
+
+    use super::*;
+
+    #[test]
+    fn numbers_sort_by_value() {
+        let mut names = ["f10.png", "F2.png", "f001.png", "g1.png"];
+        names.sort_by_key(|name| natural_key(name));
+        assert_eq!(names, ["f001.png", "F2.png", "f10.png", "g1.png"]);
+    }
+
+    #[test]
+    fn a_drift_is_a_sequence_and_its_shuffle_is_not() {
+        let pictures: Vec<_> = (0..60).map(|grey| Picture::new(&[grey; Picture::BYTES])).collect();
+        let mut run: Vec<_> = pictures.iter().collect();
+        assert!(looks_sequential(&[run.clone()]));
+        run.shuffle(&mut crate::random::stream(1, "test"));
+        assert!(!looks_sequential(&[run]));
+    }
+}

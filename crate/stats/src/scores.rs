@@ -1,0 +1,92 @@
+//! The one set of scores.
+
+use std::collections::BTreeMap;
+
+/// The first of the highest.
+pub fn likeliest(probabilities: &[f32]) -> usize {
+    (0..probabilities.len()).rev().max_by(|&a, &b| probabilities[a].total_cmp(&probabilities[b])).unwrap_or(0)
+}
+
+/// The squared error of one row of probabilities. Unlike accuracy it moves smoothly, and unlike the log loss it is
+/// not ruled by one confident mistake, so it chooses well on little validation data.
+pub fn brier(probabilities: &[f32], truth: usize) -> f64 {
+    probabilities.iter().enumerate().map(|(class, &share)| (f64::from(share) - f64::from(class == truth)).powi(2)).sum()
+}
+
+/// 0 for no values.
+pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / f64::max(count, 1.0)
+}
+
+/// The sample standard deviation; 0 for one value.
+pub fn deviation(values: &[f64]) -> f64 {
+    let centre = mean(values.iter().copied());
+    (values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / (values.len().max(2) - 1) as f64).sqrt()
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+}
+
+/// A mean whose values come in units, such as recordings, inside which they are not independent.
+pub struct ClusteredMean {
+    pub mean: f64,
+    pub variance: f64,
+    pub units: usize,
+}
+
+impl ClusteredMean {
+    pub fn new(values: &[f64], units: &[usize]) -> Self {
+        let mean = mean(values.iter().copied());
+        let mut excess: BTreeMap<usize, f64> = BTreeMap::new();
+        values.iter().zip(units).for_each(|(value, &unit)| *excess.entry(unit).or_default() += value - mean);
+        let squares: f64 = excess.values().map(|excess| (excess / values.len() as f64).powi(2)).sum();
+        let units = excess.len();
+        Self { mean, variance: squares * units as f64 / (units.max(2) - 1) as f64, units }
+    }
+}
+
+/// A 90% interval for the share of `hits`, which are 0 or 1: Wilson's, at the number of independent samples that would
+/// give the variance seen between units.
+pub fn share_interval(hits: &[f64], units: &[usize]) -> (f64, f64) {
+    let ClusteredMean { mean: share, variance, units } = ClusteredMean::new(hits, units);
+    // With every unit alike there is no variance to go by, and each unit counts once.
+    let effective =
+        if variance > 1e-15 { (share * (1.0 - share) / variance).min(hits.len() as f64) } else { units as f64 };
+    // Student's quantile, by the first terms of its expansion around the normal's.
+    let freedom = (units.max(2) - 1) as f64;
+    let quantile = 1.6449 + 1.5238 / freedom + 1.4202 / freedom.powi(2) + 0.983 / freedom.powi(3);
+    let pull = quantile * quantile / effective;
+    let reach = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
+    let [low, high] = [-reach, reach].map(|reach| (share + pull / 2.0 + reach) / (1.0 + pull));
+    (low.clamp(0.0, share), high.clamp(share, 1.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn the_interval_covers_the_truth_nine_times_in_ten_though_frames_cluster() {
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        let units: Vec<usize> = (0..300).map(|frame| frame / 20).collect();
+        let covered = (0..1000).filter(|_| {
+            let rates: Vec<f64> = (0..15).map(|_| if random.random_bool(0.25) { 0.35 } else { 0.95 }).collect();
+            let hits: Vec<f64> = units.iter().map(|&unit| f64::from(random.random_bool(rates[unit]))).collect();
+            let (low, high) = share_interval(&hits, &units);
+            (low..=high).contains(&0.8)
+        });
+        assert!((860..=950).contains(&covered.count()));
+    }
+
+    #[test]
+    fn a_perfect_score_on_few_units_stays_uncertain() {
+        let units: Vec<usize> = (0..300).map(|frame| frame / 100).collect();
+        let (low, high) = share_interval(&[1.0; 300], &units);
+        assert!(low < 0.5 && high == 1.0);
+    }
+}

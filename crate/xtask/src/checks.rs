@@ -1,0 +1,38 @@
+//! What `cargo xtask test` runs, quickest first.
+
+use anyhow::Result;
+use xshell::cmd;
+
+use crate::site::{self, Flavour};
+use crate::tools::{Tools, WASM, say};
+use crate::weights;
+
+/// These two exist only as WebAssembly.
+const NATIVE: [&str; 5] = ["--workspace", "--exclude", "emberlens-app", "--exclude", "emberlens-worker"];
+
+pub fn lint(tools: &Tools) -> Result<()> {
+    let shell = &tools.shell;
+    say("Checking format, types and lints");
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    tools.node_program("tsc").run()?;
+    tools.node_program("eslint").args(["--max-warnings", "0"]).run()?;
+    cmd!(shell, "cargo clippy --locked {NATIVE...} --all-targets -- --deny warnings").run()?;
+    cmd!(shell, "cargo clippy --locked --workspace --exclude xtask --target {WASM} --all-features -- --deny warnings")
+        .run()?;
+    Ok(())
+}
+
+pub fn playwright(tools: &Tools, configuration: &str, arguments: &[String]) -> Result<()> {
+    tools.chromium()?;
+    say("Driving dist/ in Chromium");
+    Ok(tools.node_program("playwright").args(["test", "--config", configuration]).args(arguments).run()?)
+}
+
+pub fn all(tools: &Tools) -> Result<()> {
+    lint(tools)?;
+    weights::fetch(tools)?;
+    say("Running the native tests");
+    cmd!(tools.shell, "cargo test --locked {NATIVE...}").run()?;
+    site::build(tools, Flavour::Release)?;
+    playwright(tools, "tests/playwright.config.ts", &[])
+}

@@ -1,0 +1,49 @@
+//! Packs the built site into one page that runs from disk, where a page may not fetch its neighbours.
+
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use sha2::{Digest, Sha256};
+use xshell::Shell;
+
+/// Everything but Inception, which is four times the size of the rest.
+const ASSETS: [&str; 8] = [
+    "emberlens-app.js",
+    "emberlens-app_bg.wasm",
+    "worker.js",
+    "worker-cpu.js",
+    "worker-cpu_bg.wasm",
+    "worker-webgpu.js",
+    "worker-webgpu_bg.wasm",
+    "models/mobilenet.safetensors",
+];
+
+pub fn write(shell: &Shell) -> Result<()> {
+    let _in_dist = shell.push_dir("dist");
+    let mut scripts = String::new();
+    for name in ASSETS {
+        let mut packer = GzEncoder::new(Vec::new(), Compression::default());
+        packer.write_all(&shell.read_binary_file(name)?)?;
+        let packed = BASE64_STANDARD.encode(packer.finish()?);
+        scripts += &format!("<script type=\"application/octet-stream\" data-asset=\"{name}\">{packed}</script>\n");
+    }
+    let boot = shell.read_file("boot.js")?;
+    let icon = BASE64_STANDARD.encode(shell.read_binary_file("icon.svg")?);
+    let changes = [
+        ("script-src 'self'", format!("script-src 'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(&boot)))),
+        // On disk, 'self' would mean other files.
+        (" 'self'", String::new()),
+        ("href=\"icon.svg\"", format!("href=\"data:image/svg+xml;base64,{icon}\"")),
+        ("<link rel=\"stylesheet\" href=\"main.css\" />", format!("<style>{}</style>", shell.read_file("main.css")?)),
+        ("<script src=\"boot.js\"></script>", format!("{scripts}<script>{boot}</script>")),
+    ];
+    let mut page = shell.read_file("index.html")?;
+    for (old, new) in changes {
+        ensure!(page.contains(old), "index.html no longer holds {old}");
+        page = page.replace(old, &new);
+    }
+    Ok(shell.write_file("emberlens.html", page)?)
+}

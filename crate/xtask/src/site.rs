@@ -1,0 +1,71 @@
+//! Builds the workers, the glue and the weights into `target/site`, and has Trunk build the page around them.
+
+use anyhow::Result;
+use xshell::cmd;
+
+use crate::tools::{Tools, WASM, say};
+use crate::{single_file, weights};
+
+const STAGE: &str = "target/site";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flavour {
+    Development,
+    Release,
+}
+
+impl Flavour {
+    fn page_profile(self) -> &'static str {
+        if self == Self::Release { "page" } else { "dev" }
+    }
+}
+
+fn stage(tools: &Tools, flavour: Flavour) -> Result<()> {
+    let shell = &tools.shell;
+    shell.remove_path(STAGE)?;
+    let models = shell.create_dir(format!("{STAGE}/models"))?;
+    for file in weights::fetch(tools)? {
+        shell.copy_file(file, &models)?;
+    }
+    // Trunk runs offline, and reads the metadata of every platform's dependencies.
+    cmd!(shell, "cargo fetch --quiet").run()?;
+    let builds = [("worker-cpu", ""), ("worker-webgpu", "webgpu")];
+    for (name, features) in builds.into_iter().take(if flavour == Flavour::Release { 2 } else { 1 }) {
+        say(&format!("Building {name}"));
+        cmd!(shell, "cargo build --release --target {WASM} --package emberlens-worker --features {features}").run()?;
+        let module = format!("target/{WASM}/release/emberlens_worker.wasm");
+        let names = (flavour == Flavour::Release).then_some("--remove-name-section");
+        cmd!(
+            shell,
+            "wasm-bindgen {module} --target no-modules --no-typescript {names...} --out-dir {STAGE} --out-name {name}"
+        )
+        .run()?;
+    }
+    say("Bundling the glue and the styles");
+    tools
+        .node_program("esbuild")
+        .args(["boot=www/boot.ts", "worker=www/worker/main.ts", "main=www/styles/main.css"])
+        .args(["--bundle", "--minify", "--target=es2022", "--log-level=warning", &format!("--outdir={STAGE}")])
+        .run()?;
+    shell.copy_file("www/icon.svg", STAGE)?;
+    Ok(())
+}
+
+pub fn build(tools: &Tools, flavour: Flavour) -> Result<()> {
+    stage(tools, flavour)?;
+    say("Building the page");
+    let profile = flavour.page_profile();
+    cmd!(tools.shell, "trunk build --cargo-profile {profile}").run()?;
+    if flavour == Flavour::Release {
+        say("Packing dist/emberlens.html");
+        single_file::write(&tools.shell)?;
+    }
+    Ok(())
+}
+
+pub fn serve(tools: &Tools, flavour: Flavour, port: &str) -> Result<()> {
+    stage(tools, flavour)?;
+    say(&format!("Building the page, then serving it at http://localhost:{port}/"));
+    let profile = flavour.page_profile();
+    Ok(cmd!(tools.shell, "trunk serve --cargo-profile {profile} --port {port} --dist target/served").run()?)
+}

@@ -1,0 +1,160 @@
+//! Finds or installs everything that the build needs beyond Rust and Node.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+pub const WASM: &str = "wasm32-unknown-unknown";
+const TRUNK: &str = "0.21.14";
+/// conda-forge has no wasm target for the oldest Rust that builds the project.
+const CONDA_RUST: &str = "1.96.0";
+
+/// A shell in the repository's root with every tool on its path.
+pub struct Tools {
+    pub shell: Shell,
+    /// Shared by every clone: `EMBERLENS_CACHE`, or `.cache/emberlens` in the home folder.
+    pub cache: PathBuf,
+}
+
+pub fn say(doing: &str) {
+    eprintln!("\n== {doing}");
+}
+
+impl Tools {
+    pub fn install() -> Result<Self> {
+        let shell = Shell::new()?;
+        shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).context("no repository root")?);
+        let in_home = || env::home_dir().map(|home| home.join(".cache").join("emberlens"));
+        let cache = env::var_os("EMBERLENS_CACHE").map(PathBuf::from).or_else(in_home).context("no home folder")?;
+        // `cargo run` sets these for this program; passed on, they would make build scripts run again.
+        for (name, _) in
+            env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+        {
+            // SAFETY: no other thread has been started.
+            unsafe { env::remove_var(name) };
+        }
+        let tools = Self { shell, cache };
+        tools.wasm_target()?;
+        tools.trunk()?;
+        tools.wasm_bindgen()?;
+        tools.node_packages()?;
+        Ok(tools)
+    }
+
+    fn put_on_path(&self, folder: PathBuf) -> Result<()> {
+        let path = self.shell.var_os("PATH").unwrap_or_default();
+        self.shell.set_var("PATH", env::join_paths([folder].into_iter().chain(env::split_paths(&path)))?);
+        Ok(())
+    }
+
+    /// What `program --version` prints, or nothing if it is not there.
+    fn version(&self, program: &str) -> String {
+        cmd!(self.shell, "{program} --version").quiet().ignore_stderr().read().unwrap_or_default()
+    }
+
+    fn conda_install(&self, prefix: &Path, packages: &[String]) -> Result<()> {
+        Ok(cmd!(self.shell, "micromamba create --yes --quiet --prefix {prefix} --channel conda-forge {packages...}")
+            .run()?)
+    }
+
+    fn wasm_target(&self) -> Result<()> {
+        if Path::new(&cmd!(self.shell, "rustc --print target-libdir --target {WASM}").read()?).exists() {
+            return Ok(());
+        }
+        let prefix = self.cache.join(format!("rust-{CONDA_RUST}"));
+        if !prefix.join("bin").exists() {
+            say("Adding Rust's WebAssembly target");
+            if cmd!(self.shell, "rustup target add {WASM}").run().is_ok() {
+                return Ok(());
+            }
+            say("rustup could not add it; installing conda-forge's Rust toolchain");
+            self.conda_install(&prefix, &[format!("rust={CONDA_RUST}"), format!("rust-std-{WASM}={CONDA_RUST}")])
+                .context("the WebAssembly target needs rustup or micromamba")?;
+        }
+        self.shell.set_var("CARGO", prefix.join("bin").join("cargo"));
+        self.put_on_path(prefix.join("bin"))
+    }
+
+    fn trunk(&self) -> Result<()> {
+        let prefix = self.cache.join(format!("trunk-{TRUNK}"));
+        self.put_on_path(prefix.join("bin"))?;
+        if !self.version("trunk").contains(TRUNK) {
+            say("Installing Trunk");
+            // conda-forge's build arrives in seconds; compiling takes minutes.
+            if self.version("micromamba").is_empty()
+                || self.conda_install(&prefix, &[format!("trunk={TRUNK}")]).is_err()
+            {
+                cmd!(self.shell, "cargo install trunk --version {TRUNK} --locked --debug --root {prefix}").run()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The program must be of the very version of the library.
+    fn wasm_bindgen(&self) -> Result<()> {
+        let lock = self.shell.read_file("Cargo.lock")?;
+        let entry = lock.lines().skip_while(|line| *line != "name = \"wasm-bindgen\"").nth(1);
+        let version = entry.and_then(|line| line.split('"').nth(1)).context("Cargo.lock has no wasm-bindgen")?;
+        let prefix = self.cache.join(format!("wasm-bindgen-{version}"));
+        self.put_on_path(prefix.join("bin"))?;
+        if self.version("wasm-bindgen").split_whitespace().nth(1) != Some(version) {
+            say("Installing wasm-bindgen");
+            cmd!(
+                self.shell,
+                "cargo install wasm-bindgen-cli --version {version} --bin wasm-bindgen --locked --root {prefix}"
+            )
+            .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1")
+            .run()?;
+        }
+        Ok(())
+    }
+
+    fn node_packages(&self) -> Result<()> {
+        let installed = "node_modules/.installed-lock";
+        let lock = self.shell.read_file("package-lock.json")?;
+        if self.shell.read_file(installed).ok().as_ref() != Some(&lock) {
+            say("Installing npm packages");
+            let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
+            cmd!(self.shell, "{npm} ci --ignore-scripts --no-audit --no-fund").run()?;
+            self.shell.write_file(installed, lock)?;
+        }
+        Ok(())
+    }
+
+    /// A program from an npm package.
+    pub fn node_program(&self, name: &str) -> xshell::Cmd<'_> {
+        let file = if cfg!(windows) { format!("{name}.cmd") } else { name.into() };
+        self.shell.cmd(self.shell.current_dir().join("node_modules").join(".bin").join(file))
+    }
+
+    /// Sets `CHROMIUM` to the system's browser. Without one, Playwright uses its own.
+    pub fn chromium(&self) -> Result<()> {
+        let find = || {
+            let folders: Vec<_> = env::split_paths(&self.shell.var_os("PATH")?).collect();
+            let names = ["chromium", "chromium-browser", "google-chrome"];
+            names
+                .iter()
+                .flat_map(|name| folders.iter().map(move |folder| folder.join(name)))
+                .find(|path| path.is_file())
+        };
+        if self.shell.var_os("CHROMIUM").is_some() {
+            return Ok(());
+        }
+        if find().is_none() {
+            say("Installing Chromium for the tests");
+            let apt = |arguments: &[&str]| {
+                cmd!(self.shell, "apt-get -qq {arguments...}").env("DEBIAN_FRONTEND", "noninteractive").run()
+            };
+            // apt-get exists on Debian and works for root alone.
+            if apt(&["update"]).and_then(|()| apt(&["install", "--yes", "chromium"])).is_err() {
+                self.node_program("playwright").args(["install", "chromium"]).run()?;
+            }
+        }
+        if let Some(browser) = find() {
+            self.shell.set_var("CHROMIUM", browser);
+        }
+        Ok(())
+    }
+}

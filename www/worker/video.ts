@@ -1,0 +1,94 @@
+/** Demuxes with mediabunny and decodes with WebCodecs. Pixels are only ever changed in Rust. */
+
+import {
+  BlobSource,
+  EncodedPacketSink,
+  Input,
+  type InputVideoTrack,
+  MATROSKA,
+  MP4,
+  MPEG_TS,
+  QTFF,
+  type VideoSample,
+  VideoSampleSink,
+  WEBM,
+} from "mediabunny";
+
+/** `times` is empty for a file that holds no frame. `codec` is set if the browser cannot decode it. */
+export interface VideoIndex {
+  times: number[];
+  codec?: string;
+}
+
+export interface Frame {
+  rgba: Uint8Array;
+  width: number;
+  height: number;
+  /** Clockwise degrees, and then a flip from left to right, give the picture as displayed. */
+  rotation: number;
+  flip: boolean;
+  displayWidth: number;
+  displayHeight: number;
+}
+
+/** A file that breaks off gives what came before the break, so a failure is no more than the end. */
+async function readTrack(file: Blob, read: (track: InputVideoTrack) => Promise<void>): Promise<void> {
+  const input = new Input({ source: new BlobSource(file), formats: [MP4, QTFF, MATROSKA, WEBM, MPEG_TS] });
+  try {
+    const track = await input.getPrimaryVideoTrack();
+    if (track) await read(track);
+  } catch (cause) {
+    if (cause instanceof WebAssembly.RuntimeError) throw cause;
+  } finally {
+    input.dispose();
+  }
+}
+
+export async function indexVideo(file: Blob): Promise<VideoIndex> {
+  const index: VideoIndex = { times: [] };
+  await readTrack(file, async (track) => {
+    if (!(await track.canDecode())) {
+      index.codec = (await track.getCodec()) ?? String(await track.getInternalCodecId());
+      return;
+    }
+    const packets = new EncodedPacketSink(track);
+    const first = await packets.getFirstKeyPacket({ verifyKeyPackets: true });
+    if (!first) return;
+    // Frames before the first key frame cannot be decoded, and an edit list hides those before zero.
+    const start = Math.max(first.timestamp, 0);
+    for await (const packet of packets.packets(first, undefined, { metadataOnly: true })) {
+      if (packet.timestamp >= start) index.times.push(packet.timestamp);
+    }
+  });
+  index.times.sort((earlier, later) => earlier - later);
+  return index;
+}
+
+async function pixels(sample: VideoSample): Promise<Frame> {
+  const rgba = new Uint8Array(sample.allocationSize({ format: "RGBA" }));
+  await sample.copyTo(rgba, { format: "RGBA" });
+  const { rotation, flip, displayWidth, displayHeight, visibleRect } = sample;
+  return { rgba, width: visibleRect.width, height: visibleRect.height, rotation, flip, displayWidth, displayHeight };
+}
+
+/** Hands over the frame shown at each time, until one cannot be decoded. */
+export function decodeFrames(file: Blob, times: Float64Array, take: (frame: Frame) => Promise<void>): Promise<void> {
+  return readTrack(file, async (track) => {
+    for await (const sample of new VideoSampleSink(track).samplesAtTimestamps(times)) {
+      if (!sample) return;
+      await take(await pixels(sample).finally(() => sample.close()));
+    }
+  });
+}
+
+/** The frames that decode from `start` to the end. */
+export async function countFrames(file: Blob, start: number): Promise<number> {
+  let frames = 0;
+  await readTrack(file, async (track) => {
+    for await (const sample of new VideoSampleSink(track).samples(start)) {
+      sample.close();
+      frames += 1;
+    }
+  });
+  return frames;
+}
