@@ -42,8 +42,8 @@ pub struct Split {
     pub folds: Vec<Fold>,
     /// For each item, the number of the unit that it is held out with.
     pub units: Vec<usize>,
-    /// A class in a single recording or group, which therefore had to be cut.
-    pub cut_class: Option<usize>,
+    /// Classes that lie in a single recording or group, which therefore had to be cut.
+    pub cut_classes: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,7 +65,7 @@ enum Unit {
 impl Splitter<'_> {
     /// Deals `chosen`, which is in rising order, into `parts` folds.
     pub fn split(&self, chosen: &[usize], parts: usize) -> Split {
-        let (cut_origins, cut_class) = self.origins_to_cut(chosen);
+        let (cut_origins, cut_classes) = self.origins_to_cut(chosen);
         let mut members: BTreeMap<Unit, Vec<usize>> = BTreeMap::new();
         let mut in_time: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for &index in chosen {
@@ -95,11 +95,11 @@ impl Splitter<'_> {
         }
         let folds = self.deal(&members, parts).into_iter().filter(|test| !test.is_empty());
         let folds = folds.map(|test| Fold { train: self.training_side(chosen, &test), test }).collect();
-        Split { kind: self.kind(&members), folds, units, cut_class }
+        Split { kind: self.kind(&members), folds, units, cut_classes }
     }
 
     /// Holding out the only recording of a class would leave nothing to learn it from.
-    fn origins_to_cut(&self, chosen: &[usize]) -> (BTreeSet<Origin>, Option<usize>) {
+    fn origins_to_cut(&self, chosen: &[usize]) -> (BTreeSet<Origin>, Vec<usize>) {
         let mut origins: BTreeMap<usize, BTreeSet<Origin>> = BTreeMap::new();
         for item in chosen.iter().map(|&index| self.items[index]) {
             origins.entry(item.class).or_default().insert(item.origin);
@@ -107,7 +107,7 @@ impl Splitter<'_> {
         origins.retain(|_, origins| {
             self.choice == SplitChoice::Auto && origins.len() == 1 && !origins.contains(&Origin::Loose)
         });
-        (origins.values().flatten().copied().collect(), origins.into_keys().next())
+        (origins.values().flatten().copied().collect(), origins.into_keys().collect())
     }
 
     fn kind(&self, members: &BTreeMap<Unit, Vec<usize>>) -> SplitKind {

@@ -54,7 +54,7 @@ fn only_the_recording_of_a_rare_class_is_cut() {
     let items: Vec<_> =
         (0..7).flat_map(|number| recording(number, [if number == 6 { 2 } else { number % 2 }; 50])).collect();
     let split = split(&items, SplitChoice::Auto, 0);
-    assert_eq!(split.cut_class, Some(2));
+    assert_eq!(split.cut_classes, [2]);
     assert_eq!(split.units[..300].iter().collect::<BTreeSet<_>>().len(), 6);
     assert!(split.folds.iter().all(|fold| classes(&items, &fold.train).len() == 3));
 }

@@ -1,1 +1,36 @@
-//! The web worker: device, video decoding, and running the studies.
+//! The web worker: it reads files, runs studies, and takes jobs from another worker's run.
+//!
+//! One source gives two builds. The small one computes on the CPU; with the `webgpu` feature it computes on the GPU.
+
+mod blob;
+mod files;
+mod glue;
+mod host;
+mod machine;
+mod media;
+mod pool;
+mod requests;
+
+use emberlens_protocol::Response;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{Blob, MessagePort};
+
+#[wasm_bindgen(start)]
+fn start() {
+    std::panic::set_hook(Box::new(|panic| {
+        console_error_panic_hook::hook(panic);
+        glue::die(&panic.to_string());
+    }));
+}
+
+/// Answers one request from the page.
+#[wasm_bindgen]
+pub fn receive(id: u32, body: &[u8], blobs: Vec<Blob>, ports: Vec<MessagePort>) {
+    let request = postcard::from_bytes(body).expect("the page and the worker are of one build");
+    spawn_local(async move {
+        let mut returned = Vec::new();
+        let answer = requests::answer(id, request, blobs, ports, &mut returned).await;
+        glue::respond(id, &Response::Answer(answer), returned);
+    });
+}

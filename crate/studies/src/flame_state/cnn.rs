@@ -1,0 +1,98 @@
+//! Trains the CNN, and tries augmentations on a side's validation frames.
+
+use emberlens_neural::{Plan, Schedule, TrainingSet, Weights};
+use emberlens_protocol::{Augment, Event, Result, Trial};
+use emberlens_stats::scores::mean;
+
+use super::Study;
+use super::blend::{Judged, Vote};
+use super::classifier::cnn_votes;
+use super::generate::Generated;
+use super::linear::Side;
+use crate::Host;
+use crate::training::Training;
+
+/// How much of a network's training the page is told.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Showing {
+    Nothing,
+    Loss,
+    LossAndSteps,
+    Refit,
+}
+
+pub struct Tried {
+    pub trial: Trial,
+    pub weights: Weights,
+    pub votes: Vec<Vote>,
+}
+
+impl<H: Host> Study<'_, H> {
+    pub fn training_set(&self, frames: &[usize]) -> TrainingSet {
+        let classes = frames.iter().map(|&frame| self.data.class(frame) as u32).collect();
+        TrainingSet { pictures: self.data.frames.pictures(frames), classes, real: frames.len() }
+    }
+
+    /// Networks of one `family` share their seed, so that only the augmentation sets them apart.
+    pub async fn train_cnn(
+        &self,
+        family: &str,
+        frames: &[usize],
+        augment: Augment,
+        generated: Option<&Generated>,
+        showing: Showing,
+    ) -> Result<Weights> {
+        let Self { run, data, settings } = *self;
+        let mut set = self.training_set(frames);
+        for (picture, class) in generated.filter(|_| augment.is_generated()).into_iter().flat_map(Generated::accepted) {
+            set.pictures.push(picture.clone());
+            set.classes.push(class);
+        }
+        let steps = settings.cnn.steps;
+        let plan = Plan::Cnn { classes: data.classes.len() as u32, augment: augment.is_classic() };
+        let schedule =
+            Schedule { steps, batch: settings.batch, seed: run.seed(&format!("{family}/cnn")), paper: settings.paper };
+        let mut training = Training::start(run, format!("{family}/cnn/{augment:?}"), plan, schedule, set, settings.cnn);
+        let show = |step, losses: Option<Vec<f32>>| {
+            if showing == Showing::LossAndSteps {
+                run.host.emit(Event::MainStep { step, steps });
+            }
+            if let Some(losses) = losses.filter(|_| showing != Showing::Nothing) {
+                run.host.emit(Event::CnnLoss {
+                    augment,
+                    refit: showing == Showing::Refit,
+                    step,
+                    steps,
+                    loss: losses[0],
+                });
+            }
+        };
+        training.advance_to(steps, show).await?;
+        Ok(training.trainer.weights().await)
+    }
+
+    pub fn judged_on_last_fold<'a>(&'a self, side: &'a Side) -> Judged<'a> {
+        Judged { data: self.data, frames: &side.last_fold().test, units: &side.inner.units }
+    }
+
+    pub async fn try_augment(
+        &self,
+        side: &Side,
+        augment: Augment,
+        generated: Option<&Generated>,
+        showing: Showing,
+    ) -> Result<Tried> {
+        let (data, judged) = (self.data, self.judged_on_last_fold(side));
+        let weights = self.train_cnn(&side.name, &side.last_fold().train, augment, generated, showing).await?;
+        let votes =
+            cnn_votes(self.run.host, &weights, data.classes.len(), &data.frames, judged.frames, &side.fold.test).await;
+        let alone = &votes[0].probabilities;
+        let trial = Trial {
+            augment,
+            validation_accuracy: judged.accuracy(alone),
+            validation_error: mean(judged.errors(alone)),
+            chosen: false,
+        };
+        Ok(Tried { trial, weights, votes })
+    }
+}

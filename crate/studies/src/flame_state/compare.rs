@@ -1,0 +1,104 @@
+//! The paper's two comparisons: of augmentations, and of generators.
+
+use emberlens_data::frame::png;
+use emberlens_protocol::{
+    Augment, Comparison, ComparisonCell, Error, GanId, GanKind, GeneratorScore, Result, SplitChoice,
+};
+use emberlens_stats::scores::{deviation, mean};
+use futures::future::try_join_all;
+use futures::{StreamExt, TryStreamExt, stream};
+
+use super::Study;
+use super::blend::Judged;
+use super::cnn::Showing;
+use super::generate::spread_steps;
+use crate::Host;
+use crate::host::classify;
+
+const AUGMENTS: [Augment; 4] = [Augment::None, Augment::Classic, Augment::Gan, Augment::Mixed];
+const FID_READINGS: u32 = 4;
+
+struct Repeat {
+    /// For each of `AUGMENTS`.
+    accuracies: Vec<f64>,
+    baseline: f64,
+    without_generated: bool,
+}
+
+impl<'a, H: Host> Study<'a, H> {
+    pub async fn compare_augmentations(&'a self) -> Result<Comparison> {
+        let Self { run, data, settings } = *self;
+        let choices = [SplitChoice::Time, SplitChoice::Random];
+        let wanted: Vec<_> =
+            choices.iter().flat_map(|&choice| (0..settings.repeats).map(move |number| (choice, number))).collect();
+        wanted.iter().for_each(|_| self.plan_generation(false));
+        run.plan(settings.cnn.times((wanted.len() * AUGMENTS.len()) as u32));
+        let repeats = stream::iter(wanted).map(|(choice, number)| self.repeat(choice, number));
+        let repeats: Vec<Repeat> = repeats.buffered(run.host.workers()).try_collect().await?;
+        let mut cells = Vec::new();
+        for (choice, repeats) in choices.into_iter().zip(repeats.chunks(settings.repeats as usize)) {
+            for (column, augment) in AUGMENTS.into_iter().enumerate() {
+                let accuracies: Vec<f64> = repeats.iter().map(|repeat| repeat.accuracies[column]).collect();
+                cells.push(ComparisonCell {
+                    augment,
+                    random: choice == SplitChoice::Random,
+                    mean: mean(accuracies.iter().copied()),
+                    deviation: deviation(&accuracies),
+                    accuracies,
+                    baseline: mean(repeats.iter().map(|repeat| repeat.baseline)),
+                    without_generated: repeats
+                        .iter()
+                        .filter(|repeat| augment.is_generated() && repeat.without_generated)
+                        .count() as u32,
+                });
+            }
+        }
+        Ok(Comparison { simulated: data.is_simulated(), cells })
+    }
+
+    /// Nothing is chosen here, so no frames are kept back for validation.
+    async fn repeat(&'a self, choice: SplitChoice, number: u32) -> Result<Repeat> {
+        let Self { run, data, settings } = *self;
+        let name = format!("{choice:?}{number}");
+        let split = data.split(&data.labelled, choice, if settings.paper { 10 } else { 5 }, run.seed(&name));
+        let fold = split.folds.last().expect("a split has a fold");
+        let generated = self.generate(&name, &fold.train, false).await?;
+        let score = async |augment| {
+            let cnn = self.train_cnn(&name, &fold.train, augment, Some(&generated), Showing::Nothing).await?;
+            let probabilities = classify(run.host, &cnn, data.classes.len(), &data.frames.pictures(&fold.test)).await;
+            Ok::<_, Error>(Judged { data, frames: &fold.test, units: &split.units }.accuracy(&probabilities))
+        };
+        let accuracies = try_join_all(AUGMENTS.map(score)).await?;
+        Ok(Repeat { accuracies, baseline: self.baseline(&fold.test), without_generated: generated.is_empty() })
+    }
+
+    pub async fn compare_generators(&'a self) -> Result<Vec<GeneratorScore>> {
+        let Self { run, data, settings } = *self;
+        let kinds = [GanKind::Dcgan, GanKind::Lsgan, GanKind::Plain];
+        let steps = spread_steps(settings.coarse.steps * 4 / 5, settings.coarse.steps, FID_READINGS);
+        run.plan(settings.coarse.times(kinds.len() as u32));
+        run.plan(settings.describing.times(2 + (kinds.len() * steps.len()) as u32));
+        let yardstick = self.yardstick("generators", &data.labelled).await.expect("two classes have enough frames");
+        let (count, floor) = (yardstick.count() as u32, yardstick.floor);
+        let score = async |kind| {
+            let id = GanId { kind, class: None };
+            let mut gan = self.start_gan("generators", id, &data.labelled, None, true);
+            let mut readings = Vec::new();
+            for &step in &steps {
+                readings.push(gan.fid_at(step, &yardstick).await?);
+            }
+            let samples = gan.draw("sample grid", 8).await.iter().map(png).collect();
+            let minimum = readings.iter().copied().fold(f64::INFINITY, f64::min);
+            Ok(GeneratorScore {
+                gan: kind,
+                features: settings.network,
+                count,
+                minimum,
+                mean: mean(readings),
+                floor,
+                samples,
+            })
+        };
+        try_join_all(kinds.map(score)).await
+    }
+}

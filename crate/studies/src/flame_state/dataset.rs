@@ -1,0 +1,199 @@
+//! The labelled frames of a run, checked and ready to split.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use emberlens_data::order::{looks_sequential, natural_key};
+use emberlens_data::random::digest;
+use emberlens_data::split::{Item, Origin, Split, Splitter};
+use emberlens_protocol::{
+    Classifier, Error, FrameRef, Goal, Note, Picture, Recipe, Result, Sampling, SourceInfo, SplitChoice, class_key,
+    limits,
+};
+
+use super::frames::{Frames, Sample, Windows};
+
+const CONTEXT_SECONDS: f64 = 2.0;
+
+/// Frames are numbered in the order of their files' names, unlabelled ones too, since they serve as context.
+pub struct Dataset {
+    pub sources: Vec<SourceInfo>,
+    pub frames: Frames,
+    /// For each frame, its source and its number there.
+    places: Vec<(usize, usize)>,
+    /// For each frame; only those of `labelled` frames mean anything.
+    items: Vec<Item>,
+    pub labelled: Vec<usize>,
+    pub classes: Vec<String>,
+    /// Seconds of the past that a frame may draw on; 0 for none.
+    pub context: f64,
+    pub notes: Vec<Note>,
+}
+
+impl Dataset {
+    pub fn new(
+        sources: Vec<SourceInfo>,
+        samples: Vec<Vec<Sample>>,
+        recipe: &Recipe,
+        mut notes: Vec<Note>,
+    ) -> Result<Self> {
+        let mut files: Vec<_> = sources.into_iter().zip(samples).collect();
+        files.sort_by_cached_key(|(source, _)| natural_key(&source.name));
+        let (sources, samples): (Vec<SourceInfo>, Vec<Vec<Sample>>) = files.into_iter().unzip();
+        let samples: Vec<Sample> = samples.into_iter().flatten().collect();
+        let places: Vec<_> = (0..sources.len())
+            .flat_map(|source| (0..sources[source].frames.len()).map(move |frame| (source, frame)))
+            .collect();
+        if places.is_empty() {
+            return Err(Error::NoFrames);
+        }
+
+        let labels: Vec<Option<&str>> = places.iter().map(|&(source, frame)| sources[source].label_of(frame)).collect();
+        let mut spellings: BTreeMap<String, &str> = BTreeMap::new();
+        labels.iter().flatten().for_each(|label| _ = spellings.entry(class_key(label)).or_insert(label.trim()));
+        let keys: Vec<&String> = spellings.keys().collect();
+        let class_of = |label: &str| keys.binary_search(&&class_key(label)).unwrap_or(0);
+        let truth: Vec<usize> = labels.iter().map(|label| label.map_or(0, class_of)).collect();
+        let classes: Vec<String> = spellings.values().map(|&spelling| spelling.into()).collect();
+
+        let with_label: Vec<usize> = (0..labels.len()).filter(|&frame| labels[frame].is_some()).collect();
+        let mut seen = HashSet::new();
+        let labelled: Vec<usize> =
+            with_label.iter().copied().filter(|&frame| seen.insert(&samples[frame].picture)).collect();
+        let (unlabelled, copies) =
+            ((labels.len() - with_label.len()) as u32, (with_label.len() - labelled.len()) as u32);
+        notes.extend((unlabelled > 0).then_some(Note::UnlabelledFrames { frames: unlabelled }));
+        notes.extend((copies > 0).then_some(Note::DuplicateFrames { frames: copies }));
+
+        let items = items(&sources, &places, &truth);
+        let frames = Frames { windows: Windows::new(&sources, 0.0), samples };
+        let mut data = Self { sources, frames, places, items, labelled, classes, context: 0.0, notes };
+        data.check_classes()?;
+        if recipe.split == SplitChoice::Auto {
+            data.settle_image_order();
+        }
+        data.settle_context(recipe);
+        Ok(data)
+    }
+
+    fn check_classes(&self) -> Result<()> {
+        match &self.classes[..] {
+            [] => return Err(Error::NoLabels),
+            [class] => return Err(Error::OneClass { class: class.clone() }),
+            many if many.len() > limits::CLASSES => return Err(Error::TooManyClasses { classes: many.len() as u32 }),
+            _ => {}
+        }
+        match self
+            .classes
+            .iter()
+            .zip(self.class_frames())
+            .find(|(_, frames)| (*frames as usize) < limits::FRAMES_PER_CLASS)
+        {
+            Some((class, frames)) => Err(Error::TooFewFrames { class: class.clone(), frames }),
+            None => Ok(()),
+        }
+    }
+
+    /// Loose images count as a sequence only if they look like one.
+    fn settle_image_order(&mut self) {
+        let mut runs: BTreeMap<_, Vec<&Picture>> = BTreeMap::new();
+        for &frame in self.labelled.iter().filter(|&&frame| self.items[frame].origin == Origin::Loose) {
+            let Item { class, place, .. } = self.items[frame];
+            runs.entry((class, place.map(|place| place.0))).or_default().push(&self.frames.samples[frame].picture);
+        }
+        if looks_sequential(&runs.into_values().collect::<Vec<_>>()) {
+            self.notes.push(Note::ImagesInOrder);
+        } else {
+            self.items.iter_mut().filter(|item| item.origin == Origin::Loose).for_each(|item| item.place = None);
+        }
+    }
+
+    /// A class with no video could never be predicted from the past, so then no frame draws on it.
+    fn settle_context(&mut self, recipe: &Recipe) {
+        let at_least_three_frames = CONTEXT_SECONDS.max(2.0 * self.sampling().interval);
+        let context =
+            recipe.context.unwrap_or(if recipe.classifier == Classifier::Cnn { 0.0 } else { at_least_three_frames });
+        let windows = Windows::new(&self.sources, context);
+        let with_past = |class| {
+            self.labelled.iter().filter(|&&frame| self.class(frame) == class && windows.has_past(frame)).count()
+        };
+        if (0..self.classes.len()).all(|class| with_past(class) >= limits::FRAMES_PER_CLASS) {
+            (self.context, self.frames.windows) = (context, windows);
+        }
+    }
+
+    pub fn class(&self, frame: usize) -> usize {
+        self.items[frame].class
+    }
+
+    pub fn class_frames(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.classes.len()];
+        self.labelled.iter().for_each(|&frame| counts[self.class(frame)] += 1);
+        counts
+    }
+
+    pub fn of_class(&self, frames: &[usize], class: usize) -> Vec<usize> {
+        frames.iter().copied().filter(|&frame| self.class(frame) == class).collect()
+    }
+
+    pub fn reference(&self, frame: usize) -> FrameRef {
+        let (source, number) = self.places[frame];
+        FrameRef { source: self.sources[source].name.clone(), time: self.sources[source].frames[number].time }
+    }
+
+    /// An image keeps the interval, and a shallow one the white level, that held when it was read.
+    pub fn sampling(&self) -> Sampling {
+        let leading = self.sources.iter().find(|source| source.duration.is_some()).unwrap_or(&self.sources[0]);
+        let white = self.sources.iter().map(|source| source.sampling.white).max().unwrap_or(0);
+        Sampling { white, ..leading.sampling }
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.sources.iter().any(|source| source.simulated)
+    }
+
+    pub fn split(&self, frames: &[usize], choice: SplitChoice, parts: usize, seed: u64) -> Split {
+        Splitter { items: &self.items, choice, least_gap: self.frames.windows.longest(), seed }.split(frames, parts)
+    }
+
+    /// The split behind the score. A recording may be cut where it must, but never a group that the user set.
+    pub fn test_split(&self, choice: SplitChoice, parts: usize, seed: u64) -> Result<Split> {
+        let split = self.split(&self.labelled, choice, parts, seed);
+        let is_grouped =
+            |class: &usize| matches!(self.items[self.of_class(&self.labelled, *class)[0]].origin, Origin::Group(_));
+        match split.cut_classes.iter().copied().find(is_grouped) {
+            Some(class) => Err(Error::TooFewGroups { class: self.classes[class].clone() }),
+            None => Ok(split),
+        }
+    }
+
+    pub fn fingerprint(&self, goal: Goal, recipe: &Recipe) -> u64 {
+        let described =
+            postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), goal, recipe, &self.sources)).expect("they serialise");
+        self.labelled
+            .iter()
+            .fold(digest(0, &described), |state, &frame| digest(state, self.frames.samples[frame].picture.rgb()))
+    }
+}
+
+/// A video is a sequence of its own. The images of one folder are one, in the order of their names.
+fn items(sources: &[SourceInfo], places: &[(usize, usize)], truth: &[usize]) -> Vec<Item> {
+    let mut groups: HashMap<&str, usize> = HashMap::new();
+    let mut folders: HashMap<&str, (usize, usize)> = HashMap::new();
+    let item = |(&(number, frame), &class): (&(usize, usize), &usize)| {
+        let source = &sources[number];
+        let origin = match (&source.labels.group, source.duration) {
+            (Some(group), _) => Origin::Group(*groups.entry(group).or_insert(number)),
+            (None, Some(_)) => Origin::Recording(number),
+            (None, None) => Origin::Loose,
+        };
+        let place = match origin {
+            Origin::Loose => {
+                let folder = source.name.rsplit_once('/').map_or("", |(folder, _)| folder);
+                *folders.entry(folder).and_modify(|place| place.1 += 1).or_insert((number, 0))
+            }
+            _ => (number, frame),
+        };
+        Item { class, origin, place: Some(place) }
+    };
+    places.iter().zip(truth).map(item).collect()
+}

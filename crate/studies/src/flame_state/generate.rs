@@ -1,0 +1,198 @@
+//! The coarse GAN on every class, then one GAN a class, whose batches go up for selection as it trains.
+
+use emberlens_data::frame::png;
+use emberlens_neural::{Checkpoint, Plan, Schedule, Weights};
+use emberlens_protocol::{Event, GanId, Picture, Result};
+use futures::future::try_join_all;
+
+use super::select::{Batch, Yardstick};
+use super::{Study, thinned};
+use crate::Host;
+use crate::host::generate;
+use crate::progress::Work;
+use crate::training::Training;
+
+/// A short training sees no more frames than this, and the search for copies grows with it.
+const MOST_FRAMES: usize = 3000;
+const SAMPLE_GRID: u32 = 16;
+const STEPS_BETWEEN_SAMPLES: u32 = 50;
+/// Points on the coarse GAN's FID curve.
+const CURVE_POINTS: u32 = 5;
+
+pub struct Generated {
+    /// One a class.
+    pub generators: Vec<Weights>,
+    pub batches: Vec<Batch>,
+}
+
+impl Generated {
+    pub fn accepted(&self) -> impl Iterator<Item = (&Picture, u32)> {
+        self.batches.iter().flat_map(|batch| batch.pictures.iter().map(|picture| (picture, batch.score.class)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.accepted().next().is_none()
+    }
+}
+
+/// A GAN in training.
+pub struct Gan<'a, H> {
+    study: &'a Study<'a, H>,
+    training: Training<'a, H>,
+    name: String,
+    id: GanId,
+    steps: u32,
+    is_shown: bool,
+}
+
+impl<H: Host> Gan<'_, H> {
+    pub async fn draw(&self, purpose: &str, count: u32) -> Vec<Picture> {
+        let run = self.study.run;
+        generate(run.host, &self.training.trainer.weights().await, self.id.class, run.seed(purpose), count).await
+    }
+
+    fn show(&self, event: Event) {
+        if self.is_shown {
+            self.study.run.host.emit(event);
+        }
+    }
+
+    /// Trains up to a step and there works out a result, unless a checkpoint holds it. Either way the network is at
+    /// that step or later afterwards.
+    async fn at_step<T>(&mut self, step: u32, work_out: impl AsyncFnOnce(&Self) -> T) -> Result<T>
+    where
+        T: serde::Serialize + serde::de::DeserializeOwned,
+    {
+        self.advance_to(step).await?;
+        let (run, name) = (self.study.run, format!("{}/at/{step}", self.name));
+        if let Some(result) = run.restore(&name) {
+            run.skipped(self.study.settings.describing);
+            return Ok(result);
+        }
+        let result = work_out(self).await;
+        run.save(&name, &result);
+        Ok(result)
+    }
+
+    pub async fn fid_at(&mut self, step: u32, yardstick: &Yardstick) -> Result<f64> {
+        let measure = async |gan: &Self| {
+            gan.study.distances(yardstick, &gan.draw("curve", yardstick.count() as u32).await).await.0
+        };
+        let fid = self.at_step(step, measure).await?;
+        self.show(Event::GanFid { gan: self.id, step, fid, floor: yardstick.floor });
+        Ok(fid)
+    }
+
+    async fn advance_to(&mut self, last: u32) -> Result<()> {
+        let (host, gan, steps, is_shown) = (self.study.run.host, self.id, self.steps, self.is_shown);
+        let show_loss = |step, losses: Option<Vec<f32>>| {
+            if let Some(losses) = losses.filter(|_| is_shown) {
+                host.emit(Event::GanLoss { gan, step, steps, generator: losses[0], discriminator: losses[1] });
+            }
+        };
+        loop {
+            let step = (self.training.trainer.done() + 1).next_multiple_of(STEPS_BETWEEN_SAMPLES).min(last);
+            self.training.advance_to(step, show_loss).await?;
+            if is_shown {
+                let pictures = self.draw("sample grid", SAMPLE_GRID).await.iter().map(png).collect();
+                host.emit(Event::GanSamples { gan, step: self.training.trainer.done(), pictures });
+            }
+            if step == last {
+                return Ok(());
+            }
+        }
+    }
+}
+
+/// `count` steps up to `last`, evenly spread after `first`.
+pub fn spread_steps(first: u32, last: u32, count: u32) -> Vec<u32> {
+    let mut steps: Vec<u32> = (1..=count).map(|point| first + ((last - first) * point).div_ceil(count)).collect();
+    steps.dedup();
+    steps
+}
+
+impl<'a, H: Host> Study<'a, H> {
+    pub fn start_gan(
+        &'a self,
+        family: &str,
+        id: GanId,
+        frames: &[usize],
+        start: Option<Checkpoint>,
+        is_shown: bool,
+    ) -> Gan<'a, H> {
+        let Self { run, data, settings } = *self;
+        let name = format!("{family}/{:?}/{:?}", id.kind, id.class);
+        let work: Work = if id.class.is_some() { settings.fine } else { settings.coarse };
+        let plan = Plan::Gan { kind: id.kind, paper: settings.paper, classes: data.classes.len() as u32, start };
+        let schedule =
+            Schedule { steps: work.steps, batch: settings.gan_batch, seed: run.seed(&name), paper: settings.paper };
+        let training = Training::start(run, name.clone(), plan, schedule, self.training_set(frames), work);
+        Gan { study: self, training, name, id, steps: work.steps, is_shown }
+    }
+
+    fn curve_steps(&self, is_shown: bool) -> Vec<u32> {
+        spread_steps(0, self.settings.coarse.steps, if is_shown { CURVE_POINTS } else { 0 })
+    }
+
+    pub fn plan_generation(&self, is_shown: bool) {
+        let Self { run, data, settings } = *self;
+        let classes = data.classes.len() as u32;
+        let curve = if is_shown { 2 + self.curve_steps(true).len() as u32 } else { 0 };
+        run.plan(settings.coarse);
+        run.plan(settings.fine.times(classes));
+        run.plan(settings.describing.times(curve + classes * (2 + settings.batches)));
+    }
+
+    pub async fn generate(&'a self, family: &str, frames: &[usize], is_shown: bool) -> Result<Generated> {
+        let classes = self.data.classes.len();
+        let by_class: Vec<Vec<usize>> =
+            (0..classes).map(|class| thinned(&self.data.of_class(frames, class), MOST_FRAMES / classes)).collect();
+        let frames = by_class.concat();
+        let id = GanId { kind: self.settings.recipe.gan, class: None };
+        let mut coarse = self.start_gan(family, id, &frames, None, is_shown);
+        if is_shown && let Some(yardstick) = self.yardstick(family, &frames).await {
+            for step in self.curve_steps(is_shown) {
+                coarse.fid_at(step, &yardstick).await?;
+            }
+        }
+        coarse.advance_to(coarse.steps).await?;
+        let start = coarse.training.trainer.checkpoint().await;
+        let fine = by_class.iter().zip(0..).map(|(own, class)| {
+            let id = GanId { class: Some(class), ..id };
+            // A rare class may lie wholly in the validation frames.
+            let own = if own.is_empty() { &frames } else { own };
+            self.retune(
+                self.start_gan(family, id, own, Some(start.clone()), is_shown),
+                class,
+                &by_class[class as usize],
+                &frames,
+            )
+        });
+        let (generators, batches): (Vec<_>, Vec<_>) = try_join_all(fine).await?.into_iter().unzip();
+        Ok(Generated { generators, batches: batches.into_iter().flatten().collect() })
+    }
+
+    async fn retune(
+        &self,
+        mut gan: Gan<'_, H>,
+        class: u32,
+        own: &[usize],
+        seen: &[usize],
+    ) -> Result<(Weights, Vec<Batch>)> {
+        let mut batches = Vec::new();
+        if let Some(yardstick) = self.yardstick(&gan.name, own).await {
+            for step in spread_steps(0, gan.steps, self.settings.batches) {
+                let judge = async |gan: &Gan<H>| {
+                    let pictures = gan.draw(&format!("{}/batch/{step}", gan.name), self.settings.batch_images).await;
+                    self.judge(&yardstick, seen, class, step, pictures).await
+                };
+                let batch = gan.at_step(step, judge).await?;
+                gan.show(Event::GanFid { gan: gan.id, step, fid: batch.score.fid, floor: yardstick.floor });
+                gan.show(Event::Batch { score: batch.score, images: batch.shown.clone() });
+                batches.push(batch);
+            }
+        }
+        gan.advance_to(gan.steps).await?;
+        Ok((gan.training.trainer.weights().await, batches))
+    }
+}

@@ -1,0 +1,53 @@
+//! Flame state: from labelled frames to a classifier. `docs/methods.md` describes the procedure.
+
+mod blend;
+mod classifier;
+mod cnn;
+mod compare;
+mod dataset;
+mod frames;
+mod generate;
+pub(crate) mod heads;
+mod linear;
+mod model;
+mod report;
+mod select;
+mod settings;
+mod train;
+
+use emberlens_protocol::{Goal, Result, RunOrder, RunResult};
+
+use self::dataset::Dataset;
+pub use self::frames::{Sample, write_record};
+pub use self::model::Model;
+use self::settings::Settings;
+use crate::Host;
+use crate::run::Run;
+
+/// What every stage of one run reads.
+struct Study<'a, H> {
+    run: &'a Run<'a, H>,
+    data: &'a Dataset,
+    settings: &'a Settings,
+}
+
+/// `samples` holds each source's frames.
+pub async fn run(host: &impl Host, order: RunOrder, samples: Vec<Vec<Sample>>) -> Result<RunResult> {
+    let RunOrder { goal, recipe, sources, notes, checkpoints } = order;
+    recipe.check()?;
+    let data = Dataset::new(sources, samples, &recipe, notes)?;
+    let run = Run::new(host, recipe.seed, data.fingerprint(goal, &recipe), checkpoints);
+    let settings = Settings::new(recipe, goal, data.labelled.len());
+    let study = Study { run: &run, data: &data, settings: &settings };
+    Ok(match goal {
+        Goal::Train => RunResult::Model(Box::new(study.train().await?)),
+        Goal::CompareAugmentations => RunResult::Augmentations(study.compare_augmentations().await?),
+        Goal::CompareGenerators => RunResult::Generators(study.compare_generators().await?),
+    })
+}
+
+/// At most `most` of the indexes, evenly spread.
+fn thinned(indexes: &[usize], most: usize) -> Vec<usize> {
+    let kept = indexes.len().min(most);
+    (0..kept).map(|rank| indexes[rank * indexes.len() / kept]).collect()
+}

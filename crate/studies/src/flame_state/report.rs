@@ -1,0 +1,157 @@
+//! Turns held-out predictions and the run's choices into the report.
+
+use std::collections::BTreeSet;
+
+use emberlens_data::split::Split;
+use emberlens_protocol::{Augment, Generation, Member, Mistake, Note, Report, SplitSummary, TestScore};
+use emberlens_stats::Matrix;
+use emberlens_stats::scores::{likeliest, share_interval};
+
+use super::Study;
+use super::blend::{Blend, Judged, Vote};
+use super::generate::Generated;
+use super::linear::Side;
+use super::train::Networks;
+use crate::Host;
+
+/// Test frames, each with the probabilities from its own fold's classifier.
+pub struct Scored {
+    frames: Vec<usize>,
+    probabilities: Matrix,
+}
+
+impl Scored {
+    pub fn new(classes: usize) -> Self {
+        Self { frames: Vec::new(), probabilities: Matrix { columns: classes, values: Vec::new() } }
+    }
+
+    pub fn add(&mut self, frames: &[usize], probabilities: Matrix) {
+        self.frames.extend(frames);
+        self.probabilities.values.extend(probabilities.values);
+    }
+}
+
+pub struct Findings<'a> {
+    pub split: &'a Split,
+    pub scored: Scored,
+    /// The side of all labelled frames.
+    pub whole: &'a Side,
+    pub lead_side: &'a Side,
+    pub lead: &'a Networks,
+    pub provisional: bool,
+}
+
+impl<H: Host> Study<'_, H> {
+    pub fn summary(&self, split: &Split) -> SplitSummary {
+        let tested = || split.folds.iter().flat_map(|fold| &fold.test);
+        SplitSummary {
+            kind: split.kind,
+            folds: split.folds.len() as u32,
+            class_frames: self.data.class_frames(),
+            test_units: tested().map(|&frame| split.units[frame]).collect::<BTreeSet<_>>().len() as u32,
+            test_frames: tested().count() as u32,
+        }
+    }
+
+    /// The share of these frames that their commonest class has.
+    pub fn baseline(&self, frames: &[usize]) -> f64 {
+        let commonest = (0..self.data.classes.len()).map(|class| self.data.of_class(frames, class).len()).max();
+        commonest.unwrap_or(0) as f64 / frames.len() as f64
+    }
+
+    fn test_score(&self, scored: &Scored, split: &Split) -> TestScore {
+        let judged = Judged { data: self.data, frames: &scored.frames, units: &split.units };
+        let units: Vec<usize> = scored.frames.iter().map(|&frame| split.units[frame]).collect();
+        let (low, high) = share_interval(&judged.hits(&scored.probabilities), &units);
+        let baseline = self.baseline(&scored.frames);
+        TestScore {
+            accuracy: judged.accuracy(&scored.probabilities),
+            low,
+            high,
+            baseline,
+            beats_baseline: low > baseline,
+        }
+    }
+
+    fn members(&self, findings: &Findings, blend: &Blend) -> Vec<Member> {
+        let (data, whole) = (self.data, findings.whole);
+        let on_all_folds = Judged { data, frames: &whole.validated, units: &whole.inner.units };
+        let on_last_fold = self.judged_on_last_fold(findings.lead_side);
+        let linear = whole.votes.iter().map(|vote| (vote, &on_all_folds));
+        let member = |((vote, judged), &weight): ((&Vote, &Judged), &f64)| Member {
+            kind: vote.kind,
+            context: if vote.uses_past { data.context } else { 0.0 },
+            weight,
+            validation_accuracy: judged.accuracy(&vote.probabilities),
+        };
+        linear
+            .chain(findings.lead.votes.iter().map(|vote| (vote, &on_last_fold)))
+            .zip(&blend.with_past)
+            .map(member)
+            .collect()
+    }
+
+    fn notes(&self, Findings { split, lead, whole, .. }: &Findings, blend: &Blend) -> Vec<Note> {
+        let settings = self.settings;
+        let mut notes = self.data.notes.clone();
+        notes.extend(
+            split.cut_classes.iter().map(|&class| Note::TooFewRecordings { class: self.data.classes[class].clone() }),
+        );
+        if settings.has_cnn && lead.generated.as_ref().is_some_and(Generated::is_empty) {
+            notes.push(Note::NoBatchAccepted);
+        }
+        let folds_had_no_gan = split.folds.len() > 1 && settings.augment == Augment::Auto;
+        if folds_had_no_gan && lead.augment.is_generated() && blend.uses_from(whole.votes.len()) {
+            notes.push(Note::ScoredWithoutGenerated);
+        }
+        if !settings.has_cnn && !matches!(settings.augment, Augment::Auto | Augment::None) {
+            notes.push(Note::AugmentationUnused);
+        }
+        notes
+    }
+
+    pub fn report(&self, findings: Findings, blend: &Blend) -> Report {
+        let Self { run, data, settings } = *self;
+        let Findings { split, scored, lead, .. } = &findings;
+        let mut confusion = vec![vec![0; data.classes.len()]; data.classes.len()];
+        let mut mistakes = Vec::new();
+        for (&frame, row) in scored.frames.iter().zip(scored.probabilities.rows()) {
+            let (truth, predicted) = (data.class(frame), likeliest(row));
+            confusion[truth][predicted] += 1;
+            if truth != predicted {
+                mistakes.push(Mistake {
+                    frame: data.reference(frame),
+                    truth: truth as u32,
+                    predicted: predicted as u32,
+                    probability: row[predicted],
+                });
+            }
+        }
+        mistakes.sort_by(|a, b| b.probability.total_cmp(&a.probability));
+        let recall = confusion.iter().enumerate().map(|(class, row): (usize, &Vec<u32>)| {
+            let held_out: u32 = row.iter().sum();
+            (held_out > 0).then(|| f64::from(row[class]) / f64::from(held_out))
+        });
+        Report {
+            backend: run.host.machine().backend(),
+            recipe: settings.recipe.clone(),
+            sampling: data.sampling(),
+            classes: data.classes.clone(),
+            provisional: findings.provisional,
+            simulated: data.is_simulated(),
+            split: self.summary(split),
+            test: self.test_score(scored, split),
+            recall: recall.collect(),
+            confusion,
+            mistakes,
+            members: self.members(&findings, blend),
+            trials: lead.trials.clone(),
+            generation: lead.generated.as_ref().map(|generated| Generation {
+                gan: settings.recipe.gan,
+                features: settings.network,
+                batches: generated.batches.iter().map(|batch| batch.score).collect(),
+            }),
+            notes: self.notes(&findings, blend),
+        }
+    }
+}

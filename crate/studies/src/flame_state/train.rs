@@ -1,0 +1,229 @@
+//! The training run. Every fold makes its own choices from its own training side, so no test frame has a say.
+//!
+//! There is time for one GAN, not one a fold. It is tried on the *lead* side, which decides the final model: all the
+//! labelled frames, or the training side where there is a single split.
+
+use emberlens_data::frame::png;
+use emberlens_data::split::Fold;
+use emberlens_neural::Weights;
+use emberlens_protocol::{Augment, Event, Result, TrainedModel, Trial};
+use emberlens_stats::Matrix;
+use futures::{StreamExt, TryStreamExt, stream, try_join};
+
+use super::blend::{Blend, Vote};
+use super::classifier::Classifier;
+use super::cnn::{Showing, Tried};
+use super::generate::Generated;
+use super::linear::{QUICK_WORK, Side};
+use super::report::{Findings, Scored};
+use super::{Model, Study, thinned};
+use crate::Host;
+
+/// What the networks added to a side.
+#[derive(Default)]
+pub struct Networks {
+    pub trials: Vec<Trial>,
+    pub augment: Augment,
+    pub cnn: Option<Weights>,
+    /// The chosen CNN's, on the side's last validation fold.
+    pub votes: Vec<Vote>,
+    /// The linear blend against the CNN.
+    pub contest: Option<Blend>,
+    pub generated: Option<Generated>,
+}
+
+fn without_generated(augment: Augment) -> Augment {
+    if augment.is_classic() { Augment::Classic } else { Augment::None }
+}
+
+fn with_generated(augment: Augment) -> Augment {
+    if augment.is_classic() { Augment::Mixed } else { Augment::Gan }
+}
+
+/// The first of the best, so that a tie goes to the plainer.
+fn best(tried: &[Tried]) -> usize {
+    (0..tried.len())
+        .min_by(|&a, &b| tried[a].trial.validation_error.total_cmp(&tried[b].trial.validation_error))
+        .unwrap_or(0)
+}
+
+impl<'a, H: Host> Study<'a, H> {
+    pub async fn train(&'a self) -> Result<TrainedModel> {
+        let Self { run, data, settings } = *self;
+        let mut split = data.test_split(settings.split, settings.test_parts, run.seed("test"))?;
+        split.folds.drain(..split.folds.len().saturating_sub(settings.folds));
+        let is_single = split.folds.len() == 1;
+        self.plan(split.folds.len());
+        run.host.emit(Event::Prepared { classes: data.classes.clone(), split: self.summary(&split) });
+        self.preview_augmentation().await;
+
+        let everything = Fold { train: data.labelled.clone(), test: Vec::new() };
+        let folds = split.folds.iter().cloned().chain([everything]).enumerate();
+        let sides = stream::iter(folds).map(|(number, fold)| self.fit_side(format!("side{number}"), fold));
+        let sides: Vec<Side> = sides.buffered(run.host.workers()).collect().await;
+        let (whole, tested) = sides.split_last().expect("there is the side of all frames");
+        let finish = async |networks: &[&Networks], lead: &Networks, cnn: Option<Weights>, provisional: bool| {
+            let mut scored = Scored::new(data.classes.len());
+            for (side, networks) in tested.iter().zip(networks) {
+                scored.add(&side.fold.test, self.test(side, networks).await);
+            }
+            let findings = Findings {
+                split: &split,
+                scored,
+                whole,
+                lead_side: if is_single { &tested[0] } else { whole },
+                lead,
+                provisional,
+            };
+            let classifier = self.classifier(whole, lead, cnn);
+            let generators = lead.generated.iter().flat_map(|generated| generated.generators.clone()).collect();
+            let report = self.report(findings, &classifier.blend);
+            Model { report, context: data.context, classifier, generators }.into_trained()
+        };
+        if !whole.linear.is_empty() {
+            let none = Networks::default();
+            run.host.emit(Event::QuickModel(Box::new(finish(&vec![&none; tested.len()], &none, None, true).await)));
+        }
+        if !settings.has_cnn {
+            run.host.emit(Event::MainStep { step: 1, steps: 1 });
+        }
+
+        let leading = async {
+            let lead_side = if is_single { &tested[0] } else { whole };
+            let lead = self.fit_networks(lead_side, true).await?;
+            let cnn = self.refit(whole, &lead, is_single).await?;
+            Ok((lead, cnn))
+        };
+        // The lead's GAN is the longest chain of steps, so the folds take only what it leaves of the workers.
+        let others = stream::iter(if is_single { &[] } else { tested }).map(|side| self.fit_networks(side, false));
+        let ((lead, cnn), others) =
+            try_join!(leading, others.buffered(run.host.workers().div_ceil(2)).try_collect::<Vec<_>>())?;
+        let by_fold: Vec<&Networks> = if is_single { vec![&lead] } else { others.iter().collect() };
+        Ok(finish(&by_fold, &lead, cnn, false).await)
+    }
+
+    /// With the CNN alone on real frames and its augmentation given, validation has nothing to decide.
+    fn has_choices(&self) -> bool {
+        let settings = self.settings;
+        !settings.linear_kinds.is_empty()
+            || !matches!(settings.augment, Augment::None | Augment::Classic)
+            || self.data.context > 0.0
+    }
+
+    fn has_gan(&self, is_lead: bool) -> bool {
+        match self.settings.augment {
+            Augment::Auto => is_lead && self.settings.has_cnn,
+            augment => augment.is_generated() && (is_lead || self.settings.has_cnn),
+        }
+    }
+
+    /// The lead side always shows the score without generated images beside the score with them.
+    fn real_augments(&self, is_lead: bool) -> Vec<Augment> {
+        match self.settings.augment {
+            _ if !self.settings.has_cnn => Vec::new(),
+            Augment::Auto => vec![Augment::None, Augment::Classic],
+            augment if augment.is_generated() && !is_lead => Vec::new(),
+            augment => vec![without_generated(augment)],
+        }
+    }
+
+    fn plan(&self, folds: usize) {
+        let Self { run, settings, .. } = *self;
+        run.plan(QUICK_WORK.times(((folds + 1) * settings.linear_kinds.len()) as u32));
+        for is_lead in [true].into_iter().chain(std::iter::repeat_n(false, if folds > 1 { folds } else { 0 })) {
+            let has_gan = self.has_gan(is_lead);
+            if has_gan {
+                self.plan_generation(is_lead);
+            }
+            let others = u32::from(settings.has_cnn) * (u32::from(has_gan) + u32::from(is_lead));
+            run.plan(settings.cnn.times(self.real_augments(is_lead).len() as u32 + others));
+        }
+    }
+
+    async fn preview_augmentation(&self) {
+        const FRAMES: usize = 4;
+        const VARIANTS: usize = 5;
+        let mut rows = Vec::new();
+        for frame in thinned(&self.data.labelled, FRAMES) {
+            let mut row = self.data.frames.pictures(&[frame; VARIANTS]);
+            row.splice(1.., self.run.host.machine().augment(&row, frame as u64).await);
+            rows.push(row.iter().map(png).collect());
+        }
+        self.run.host.emit(Event::AugmentationPreview(rows));
+    }
+
+    async fn fit_networks(&'a self, side: &Side, is_lead: bool) -> Result<Networks> {
+        let settings = self.settings;
+        let showing = |is_first: bool| match (is_lead, is_first) {
+            (false, _) => Showing::Nothing,
+            (true, true) => Showing::LossAndSteps,
+            (true, false) => Showing::Loss,
+        };
+        if !self.has_choices() {
+            let cnn = self.train_cnn(&side.name, &side.fold.train, settings.augment, None, showing(true)).await?;
+            let contest = Blend { without_past: vec![1.0], with_past: vec![1.0] };
+            return Ok(Networks {
+                augment: settings.augment,
+                cnn: Some(cnn),
+                contest: Some(contest),
+                ..Networks::default()
+            });
+        }
+        let real_only = async {
+            let mut tried = Vec::new();
+            for augment in self.real_augments(is_lead) {
+                tried.push(self.try_augment(side, augment, None, showing(tried.is_empty())).await?);
+            }
+            Ok(tried)
+        };
+        let generating = async {
+            match self.has_gan(is_lead) {
+                true => self.generate(&side.name, &side.last_fold().train, is_lead).await.map(Some),
+                false => Ok(None),
+            }
+        };
+        let (mut tried, generated) = try_join!(real_only, generating)?;
+        if !settings.has_cnn {
+            return Ok(Networks { generated, ..Networks::default() });
+        }
+        match &generated {
+            Some(generated) if !generated.is_empty() || tried.is_empty() => {
+                let augment =
+                    with_generated(tried.get(best(&tried)).map_or(settings.augment, |tried| tried.trial.augment));
+                tried.push(self.try_augment(side, augment, Some(generated), showing(false)).await?);
+            }
+            Some(_) => self.run.skipped(settings.cnn),
+            None => {}
+        }
+        let chosen = if settings.augment == Augment::Auto { best(&tried) } else { tried.len() - 1 };
+        tried[chosen].trial.chosen = true;
+        let trials = tried.iter().map(|tried| tried.trial).collect();
+        let Tried { trial, weights, votes } = tried.swap_remove(chosen);
+        let contest = side.blend.contest(&side.votes_on_last_fold(), &votes, &self.judged_on_last_fold(side));
+        Ok(Networks { trials, augment: trial.augment, cnn: Some(weights), votes, contest: Some(contest), generated })
+    }
+
+    /// The final model's CNN, trained on every labelled frame, if the blend has a use for it.
+    async fn refit(&self, whole: &Side, lead: &Networks, is_single: bool) -> Result<Option<Weights>> {
+        let Some(contest) = &lead.contest else { return Ok(None) };
+        let has_seen_everything = !is_single && !self.has_choices();
+        if has_seen_everything || !whole.blend.joined(contest).uses_from(whole.votes.len()) {
+            self.run.skipped(self.settings.cnn);
+            return Ok(lead.cnn.clone().filter(|_| has_seen_everything));
+        }
+        self.train_cnn("final", &whole.fold.train, lead.augment, lead.generated.as_ref(), Showing::Refit)
+            .await
+            .map(Some)
+    }
+
+    fn classifier(&self, side: &Side, networks: &Networks, cnn: Option<Weights>) -> Classifier {
+        let blend = networks.contest.as_ref().map_or_else(|| side.blend.clone(), |contest| side.blend.joined(contest));
+        Classifier { classes: self.data.classes.len(), linear: side.linear.clone(), cnn, blend }
+    }
+
+    async fn test(&self, side: &Side, networks: &Networks) -> Matrix {
+        self.classifier(side, networks, networks.cnn.clone())
+            .probabilities(self.run.host, &self.data.frames, &side.fold.test)
+            .await
+    }
+}

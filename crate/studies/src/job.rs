@@ -1,0 +1,62 @@
+use std::ops::Range;
+
+use emberlens_data::frame::Frame;
+use emberlens_neural::{Machine, ShardGradient, ShardJob, Weights};
+use emberlens_protocol::{Crop, FeatureNetwork, Picture};
+use emberlens_stats::Matrix;
+use emberlens_stats::pca::Pca;
+use serde::{Deserialize, Serialize};
+
+use crate::flame_state::heads::{HeadSearch, ValidatedHead};
+
+/// Work that any worker can do, since it carries all that it needs.
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    Gradient(ShardJob),
+    Classify { weights: Weights, pictures: Vec<Picture> },
+    Generate { weights: Weights, class: Option<u32>, seed: u64, range: Range<u32> },
+    Features { network: FeatureNetwork, pictures: Vec<Picture> },
+    Components { rows: Matrix, count: usize },
+    Heads(Box<HeadSearch>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Output {
+    Gradient(ShardGradient),
+    Values(Vec<f32>),
+    Pictures(Vec<Picture>),
+    Components(Pca),
+    Heads(Vec<ValidatedHead>),
+}
+
+impl Job {
+    /// The pretrained network that the machine must hold.
+    pub fn feature_network(&self) -> Option<FeatureNetwork> {
+        match self {
+            Self::Features { network, .. } => Some(*network),
+            _ => None,
+        }
+    }
+
+    /// Whether a GPU would do it, where there is one.
+    pub fn is_neural(&self) -> bool {
+        !matches!(self, Self::Components { .. } | Self::Heads(_))
+    }
+
+    pub async fn run(self, machine: &Machine) -> Output {
+        match self {
+            Self::Gradient(shard) => Output::Gradient(machine.gradient(shard).await),
+            Self::Classify { weights, pictures } => Output::Values(machine.classify(&weights, &pictures).await),
+            Self::Generate { weights, class, seed, range } => {
+                Output::Pictures(machine.generate(&weights, class, seed, range).await)
+            }
+            Self::Features { network, pictures } => {
+                let enlarged =
+                    pictures.iter().map(|picture| Frame::from_picture(picture).square(Crop::WHOLE, network.side()));
+                Output::Values(machine.features(network, &enlarged.collect::<Vec<_>>().concat()).await)
+            }
+            Self::Components { rows, count } => Output::Components(Pca::fit(rows, count)),
+            Self::Heads(search) => Output::Heads(search.run()),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Counts a run's steps against its plan, and estimates the time left from the pace so far.
+
+use std::collections::HashMap;
+
+use emberlens_protocol::{Event, Stage};
+
+/// Steps in a stage, each of a rough cost in milliseconds of one core. Only the ratios matter.
+#[derive(Clone, Copy)]
+pub struct Work {
+    pub stage: Stage,
+    pub steps: u32,
+    pub cost: f64,
+}
+
+impl Work {
+    pub fn times(self, steps: u32) -> Self {
+        Self { steps: self.steps * steps, ..self }
+    }
+
+    pub fn with_steps(self, steps: u32) -> Self {
+        Self { steps, ..self }
+    }
+}
+
+#[derive(Default)]
+pub struct Progress {
+    /// Steps done and planned.
+    stages: HashMap<Stage, (u32, u32)>,
+    planned: f64,
+    done: f64,
+    /// The part of `done` that took time, as against coming from a checkpoint or proving needless.
+    worked: f64,
+}
+
+impl Progress {
+    pub fn plan(&mut self, work: Work) {
+        self.stages.entry(work.stage).or_default().1 += work.steps;
+        self.planned += f64::from(work.steps) * work.cost;
+    }
+
+    pub fn advance(&mut self, work: Work, took_time: bool, seconds: f64) -> Event {
+        let cost = f64::from(work.steps) * work.cost;
+        self.done += cost;
+        self.worked += if took_time { cost } else { 0.0 };
+        let (step, steps) = self.stages.entry(work.stage).or_default();
+        *step += work.steps;
+        let left = (self.planned - self.done).max(0.0);
+        Event::Progress {
+            stage: work.stage,
+            step: *step,
+            steps: (*steps).max(*step),
+            fraction: self.done / (self.done + left).max(1e-9),
+            seconds_left: (seconds > 3.0 && self.worked > 0.0).then(|| seconds * left / self.worked),
+        }
+    }
+}

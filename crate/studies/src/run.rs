@@ -1,0 +1,64 @@
+//! What every stage of a run shares: its host, its progress and its checkpoints.
+//!
+//! A run is deterministic, so a resumed one starts again from the top and takes from the checkpoints whatever was done.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use emberlens_data::random::derive_seed;
+use emberlens_protocol::{Checkpoint, Event};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_bytes::ByteBuf;
+
+use crate::Host;
+use crate::progress::{Progress, Work};
+
+pub struct Run<'a, H> {
+    pub host: &'a H,
+    seed: u64,
+    /// Of the recipe and the data, so that another run's checkpoints are never taken for this one's.
+    fingerprint: u64,
+    saved: RefCell<HashMap<String, ByteBuf>>,
+    progress: RefCell<Progress>,
+}
+
+impl<'a, H: Host> Run<'a, H> {
+    pub fn new(host: &'a H, seed: u32, fingerprint: u64, checkpoints: Vec<Checkpoint>) -> Self {
+        let saved =
+            RefCell::new(checkpoints.into_iter().map(|checkpoint| (checkpoint.key, checkpoint.state)).collect());
+        Self { host, seed: seed.into(), fingerprint, saved, progress: RefCell::default() }
+    }
+
+    pub fn seed(&self, purpose: &str) -> u64 {
+        derive_seed(self.seed, purpose)
+    }
+
+    pub fn plan(&self, work: Work) {
+        self.progress.borrow_mut().plan(work);
+    }
+
+    pub fn did(&self, work: Work) {
+        self.host.emit(self.progress.borrow_mut().advance(work, true, self.host.seconds()));
+    }
+
+    /// For planned work that a checkpoint holds or that proved needless.
+    pub fn skipped(&self, work: Work) {
+        if work.steps > 0 {
+            self.host.emit(self.progress.borrow_mut().advance(work, false, self.host.seconds()));
+        }
+    }
+
+    fn key(&self, name: &str) -> String {
+        format!("{:016x}/{name}", self.fingerprint)
+    }
+
+    pub fn save(&self, name: &str, state: &impl Serialize) {
+        let state = postcard::to_stdvec(state).expect("checkpoints serialise").into();
+        self.host.emit(Event::Checkpoint(Checkpoint { key: self.key(name), state }));
+    }
+
+    pub fn restore<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        postcard::from_bytes(&self.saved.borrow_mut().remove(&self.key(name))?).ok()
+    }
+}

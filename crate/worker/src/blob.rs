@@ -1,0 +1,64 @@
+//! Reading and making Blobs. A worker may read synchronously, which lets a ZIP be read in place.
+
+use std::io::{self, Read, Seek, SeekFrom};
+
+use js_sys::{Array, Uint8Array};
+use web_sys::{Blob, FileReaderSync};
+
+/// Fails where the file has been moved or changed since it was dropped.
+pub fn read_range(blob: &Blob, start: u64, length: u64) -> io::Result<Vec<u8>> {
+    let part = blob.slice_with_f64_and_f64(start as f64, start.saturating_add(length) as f64);
+    let buffer = part.and_then(|part| FileReaderSync::new()?.read_as_array_buffer(&part));
+    Ok(Uint8Array::new(&buffer.map_err(|_| io::ErrorKind::NotFound)?.into()).to_vec())
+}
+
+pub fn read_all(blob: &Blob) -> io::Result<Vec<u8>> {
+    read_range(blob, 0, blob.size() as u64)
+}
+
+pub fn from_bytes(bytes: &[u8]) -> Blob {
+    join([Uint8Array::from(bytes)])
+}
+
+fn join(parts: impl IntoIterator<Item = impl AsRef<wasm_bindgen::JsValue>>) -> Blob {
+    Blob::new_with_blob_sequence(&Array::from_iter(parts)).expect("parts make a Blob")
+}
+
+/// Piece by piece, so that a large video never lies in the module's memory.
+pub fn from_reader(reader: &mut dyn Read) -> io::Result<Blob> {
+    const PIECE: u64 = 16 << 20;
+    let mut pieces = Vec::new();
+    loop {
+        let mut piece = Vec::new();
+        if reader.take(PIECE).read_to_end(&mut piece)? == 0 {
+            return Ok(join(pieces));
+        }
+        pieces.push(from_bytes(&piece));
+    }
+}
+
+pub struct BlobReader<'a> {
+    pub blob: &'a Blob,
+    pub position: u64,
+}
+
+impl Read for BlobReader<'_> {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        let bytes = read_range(self.blob, self.position, target.len() as u64)?;
+        target[..bytes.len()].copy_from_slice(&bytes);
+        self.position += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+}
+
+impl Seek for BlobReader<'_> {
+    fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
+        let position = match target {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(offset) => (self.blob.size() as u64).checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}

@@ -1,0 +1,109 @@
+//! What a dropped file is and holds.
+
+use std::io::BufReader;
+
+use emberlens_data::format::{Format, HEAD_BYTES, identify};
+use emberlens_data::frame::Frame;
+use emberlens_data::{archive, label_table, still, table};
+use emberlens_protocol::{Error, Inspection, Probe, Result, limits};
+use web_sys::Blob;
+
+use crate::blob::{self, BlobReader};
+use crate::{glue, media};
+
+/// Counting a longer video's frames by decoding them all would take minutes, so its index is trusted.
+const MOST_FRAMES_DECODED_TO_COUNT: usize = 5000;
+
+pub struct File<'a> {
+    pub name: &'a str,
+    pub blob: &'a Blob,
+}
+
+impl File<'_> {
+    pub fn damaged(&self) -> Error {
+        Error::DamagedFile { file: self.name.into() }
+    }
+
+    fn format(&self) -> Result<Format> {
+        identify(self.name, &blob::read_range(self.blob, 0, HEAD_BYTES as u64).map_err(|_| self.damaged())?)
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>> {
+        if self.blob.size() as u64 > limits::FILE_BYTES {
+            return Err(Error::FileTooLarge { file: self.name.into(), limit: limits::FILE_BYTES });
+        }
+        blob::read_all(self.blob).map_err(|_| self.damaged())
+    }
+
+    pub fn image(&self, white: u16) -> Result<Frame> {
+        still::decode(self.name, &self.bytes()?, white)
+    }
+
+    /// The player's time of every frame; there is at least one.
+    async fn video_times(&self) -> Result<Vec<f64>> {
+        let file = self.name.to_owned();
+        if !js_sys::Reflect::has(&js_sys::global(), &"VideoDecoder".into()).unwrap_or(false) {
+            return Err(Error::NoVideoDecoder { file });
+        }
+        let index: glue::VideoIndex =
+            serde_wasm_bindgen::from_value(glue::index_video(self.blob).await).expect("an index");
+        match index.codec.as_deref() {
+            Some("hevc") => Err(Error::UnsupportedCodec { file, codec: "H.265".into() }),
+            Some("avc") => Err(Error::UnsupportedCodec { file, codec: "H.264".into() }),
+            Some(codec) => Err(Error::UnsupportedCodec { file, codec: codec.to_uppercase() }),
+            None if index.times.is_empty() => Err(self.damaged()),
+            None => Ok(index.times),
+        }
+    }
+
+    /// An archive's entries are added to `returned`.
+    pub async fn probe(&self, returned: &mut Vec<Blob>) -> Result<Probe> {
+        Ok(match self.format()? {
+            Format::Image => Probe::Image { peak: still::peak(self.name, &self.bytes()?)? },
+            Format::Video => Probe::Video { times: self.video_times().await? },
+            Format::Table => Probe::LabelTable(label_table::read(self.name, &self.bytes()?)?),
+            Format::Archive => self.unpack(returned)?,
+        })
+    }
+
+    fn unpack(&self, returned: &mut Vec<Blob>) -> Result<Probe> {
+        let (mut names, mut nested) = (Vec::new(), Vec::new());
+        let reader = BufReader::with_capacity(1 << 16, BlobReader { blob: self.blob, position: 0 });
+        let mut skipped = archive::unpack(self.name, reader, |path, entry| {
+            let (name, blob) = (format!("{}/{path}", self.name), blob::from_reader(entry)?);
+            if (File { name: &name, blob: &blob }).format() == Ok(Format::Archive) {
+                nested.push(Error::NestedArchive { file: name });
+            } else {
+                names.push(name);
+                returned.push(blob);
+            }
+            Ok(())
+        })?;
+        skipped.extend(nested);
+        Ok(Probe::Archive { names, skipped })
+    }
+
+    pub async fn inspect(&self) -> Result<Inspection> {
+        match self.format()? {
+            Format::Image => {
+                let (width, height) = self.image(0)?.displayed_size();
+                Ok(Inspection::Image { width, height })
+            }
+            Format::Video => {
+                let times = self.video_times().await?;
+                let mut size = None;
+                media::each_video_frame(self, &times[..1], async |frame| size = Some(frame.displayed_size())).await;
+                let (width, height) = size.ok_or_else(|| self.damaged())?;
+                let frames = match times.len() {
+                    ..=MOST_FRAMES_DECODED_TO_COUNT => {
+                        glue::count_frames(self.blob, times[0]).await.as_f64().unwrap_or(0.0) as u32
+                    }
+                    indexed => indexed as u32,
+                };
+                Ok(Inspection::Video { width, height, frames })
+            }
+            Format::Table => Ok(table::inspect(&self.bytes()?)),
+            Format::Archive => Err(Error::NotAvailable { feature: "Inspecting a ZIP or an Excel workbook".into() }),
+        }
+    }
+}

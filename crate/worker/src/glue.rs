@@ -1,0 +1,49 @@
+//! What `www/worker` provides.
+
+use emberlens_protocol::Response;
+use js_sys::{Function, Promise, Uint8Array};
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+use web_sys::Blob;
+
+#[wasm_bindgen(js_namespace = emberlensGlue)]
+extern "C" {
+    pub fn die(cause: &str);
+    fn reply(id: u32, body: Uint8Array, blobs: Vec<Blob>);
+    #[wasm_bindgen(js_name = nextTask)]
+    pub async fn next_task();
+    #[wasm_bindgen(js_name = indexVideo)]
+    pub async fn index_video(file: &Blob) -> JsValue;
+    #[wasm_bindgen(js_name = countFrames)]
+    pub async fn count_frames(file: &Blob, start: f64) -> JsValue;
+    #[wasm_bindgen(js_name = decodeFrames)]
+    pub fn decode_frames(file: &Blob, times: Vec<f64>, take: &Function) -> Promise;
+}
+
+#[derive(Deserialize)]
+pub struct VideoIndex {
+    pub times: Vec<f64>,
+    pub codec: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DecodedFrame {
+    #[serde(with = "serde_bytes")]
+    pub rgba: Vec<u8>,
+    pub width: u32,
+    pub height: u32,
+    pub rotation: u32,
+    pub flip: bool,
+    pub display_width: u32,
+    pub display_height: u32,
+}
+
+/// A copy outside the module's memory, which can be transferred.
+pub fn encode(value: &impl Serialize) -> Uint8Array {
+    Uint8Array::from(postcard::to_stdvec(value).expect("messages serialise").as_slice())
+}
+
+pub fn respond(id: u32, response: &Response, blobs: Vec<Blob>) {
+    reply(id, encode(response), blobs);
+}

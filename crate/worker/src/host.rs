@@ -1,0 +1,109 @@
+//! A run's host in the browser: its jobs go to the helpers or the GPU, and its events to the page.
+
+use std::cell::{Cell, RefCell};
+use std::future::poll_fn;
+use std::task::{Poll, Waker};
+
+use emberlens_neural::Machine;
+use emberlens_protocol::{Backend, Event, Response, Result};
+use emberlens_studies::{Host, Job, Output};
+use futures::lock::Mutex;
+use web_sys::MessagePort;
+use web_time::Instant;
+
+use crate::pool::Pool;
+use crate::{glue, machine};
+
+/// How long the worker may compute before it looks for a message from the page.
+const DEAF_SECONDS: f64 = 0.05;
+
+/// A stopwatch that the page can stop.
+struct Clock {
+    banked: f64,
+    running_since: Option<Instant>,
+    waiting: Vec<Waker>,
+}
+
+thread_local! {
+    static CLOCK: RefCell<Clock> = RefCell::new(Clock { banked: 0.0, running_since: Some(Instant::now()), waiting: Vec::new() });
+}
+
+fn seconds() -> f64 {
+    CLOCK.with_borrow(|clock| clock.banked + clock.running_since.map_or(0.0, |since| since.elapsed().as_secs_f64()))
+}
+
+pub fn set_paused(paused: bool) {
+    let banked = seconds();
+    let before = CLOCK.replace(Clock { banked, running_since: (!paused).then(Instant::now), waiting: Vec::new() });
+    before.waiting.into_iter().for_each(Waker::wake);
+}
+
+pub struct WorkerHost {
+    request: u32,
+    machine: Machine,
+    pool: Pool,
+    started: f64,
+    listened: Cell<f64>,
+    /// Jobs done here take turns, or a GPU would be handed them all in one long submission.
+    turn: Mutex<()>,
+}
+
+impl WorkerHost {
+    pub async fn new(request: u32, helpers: Vec<MessagePort>) -> Result<Self> {
+        let (machine, started) = (machine::with(None).await?, seconds());
+        Ok(Self {
+            request,
+            machine,
+            pool: Pool::new(helpers),
+            started,
+            listened: Cell::new(started),
+            turn: Mutex::new(()),
+        })
+    }
+}
+
+impl Host for WorkerHost {
+    fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    fn workers(&self) -> usize {
+        self.pool.size().max(1)
+    }
+
+    async fn work(&self, job: Job) -> Output {
+        let is_for_gpu = job.is_neural() && self.machine.backend() == Backend::Webgpu;
+        if self.pool.size() > 0 && !is_for_gpu {
+            return self.pool.work(job).await;
+        }
+        let _turn = self.turn.lock().await;
+        self.breathe().await;
+        machine::run(job).await
+    }
+
+    async fn breathe(&self) {
+        let computes_here = self.pool.size() == 0 || self.machine.backend() == Backend::Webgpu;
+        if computes_here && seconds() - self.listened.get() > DEAF_SECONDS {
+            glue::next_task().await;
+            self.listened.set(seconds());
+        }
+        poll_fn(|context| {
+            CLOCK.with_borrow_mut(|clock| match clock.running_since {
+                Some(_) => Poll::Ready(()),
+                None => {
+                    clock.waiting.push(context.waker().clone());
+                    Poll::Pending
+                }
+            })
+        })
+        .await;
+    }
+
+    fn seconds(&self) -> f64 {
+        seconds() - self.started
+    }
+
+    fn emit(&self, event: Event) {
+        glue::respond(self.request, &Response::Event(event), Vec::new());
+    }
+}

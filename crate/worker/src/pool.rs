@@ -1,0 +1,101 @@
+//! Both ends of the ports over which a run's leader hands jobs to its helpers.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::rc::Rc;
+use std::task::Poll;
+
+use emberlens_studies::{Job, Output};
+use futures::StreamExt;
+use futures::channel::{mpsc, oneshot};
+use futures::task::AtomicWaker;
+use js_sys::{Array, Uint8Array};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+use web_sys::{MessageEvent, MessagePort};
+
+use crate::{glue, machine};
+
+/// A second job waits at each helper, so that it does not idle while its answer travels.
+const JOBS_A_HELPER: usize = 2;
+
+fn send(port: &MessagePort, value: &impl Serialize) {
+    let bytes = glue::encode(value);
+    port.post_message_with_transferable(&bytes, &Array::of1(&bytes.buffer())).expect("bytes can be posted");
+}
+
+/// For as long as the worker lives.
+fn listen<T: DeserializeOwned>(port: &MessagePort, take: impl Fn(T) + 'static) {
+    let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
+        let bytes = event.data().unchecked_into::<Uint8Array>().to_vec();
+        take(postcard::from_bytes(&bytes).expect("both workers are of one source"));
+    });
+    port.set_onmessage(Some(listener.into_js_value().unchecked_ref()));
+}
+
+/// Does the jobs that arrive, in order.
+pub async fn help(port: MessagePort) {
+    let (sender, mut jobs) = mpsc::unbounded();
+    listen(&port, move |job: Job| drop(sender.unbounded_send(job)));
+    while let Some(job) = jobs.next().await {
+        send(&port, &machine::run(job).await);
+    }
+}
+
+struct Helper {
+    port: MessagePort,
+    /// Who waits for each job that it has been sent.
+    waiting: Rc<RefCell<VecDeque<oneshot::Sender<Output>>>>,
+}
+
+pub struct Pool {
+    helpers: Vec<Helper>,
+    /// Jobs wait their turn here, and only the first of them watches for room.
+    turns: RefCell<Option<oneshot::Receiver<()>>>,
+    room: Rc<AtomicWaker>,
+}
+
+impl Pool {
+    pub fn new(ports: Vec<MessagePort>) -> Self {
+        let room = Rc::new(AtomicWaker::new());
+        let connect = |port: MessagePort| {
+            let helper = Helper { port, waiting: Rc::default() };
+            let (waiting, room) = (helper.waiting.clone(), room.clone());
+            listen(&helper.port, move |output: Output| {
+                waiting.borrow_mut().pop_front().map(|asker| asker.send(output));
+                room.wake();
+            });
+            helper
+        };
+        Self { helpers: ports.into_iter().map(connect).collect(), turns: RefCell::default(), room }
+    }
+
+    pub fn size(&self) -> usize {
+        self.helpers.len()
+    }
+
+    /// First come, first served, by the least busy helper.
+    pub async fn work(&self, job: Job) -> Output {
+        let (my_turn_ends, next_turn) = oneshot::channel();
+        if let Some(my_turn) = self.turns.replace(Some(next_turn)) {
+            let _ = my_turn.await;
+        }
+        let load = |helper: &&Helper| helper.waiting.borrow().len();
+        let helper = poll_fn(|context| {
+            self.room.register(context.waker());
+            self.helpers
+                .iter()
+                .min_by_key(load)
+                .filter(|helper| load(helper) < JOBS_A_HELPER)
+                .map_or(Poll::Pending, Poll::Ready)
+        })
+        .await;
+        let (asker, answer) = oneshot::channel();
+        helper.waiting.borrow_mut().push_back(asker);
+        send(&helper.port, &job);
+        drop((job, my_turn_ends));
+        answer.await.expect("a helper answers every job")
+    }
+}
