@@ -37,6 +37,7 @@ fn workspace(app: App, project: Project) -> AnyView {
         let name = event_target_value(&event);
         project.name.update(|old| *old = if name.trim().is_empty() { old.clone() } else { name.trim().into() });
     };
+    let screen = move |step| view! { <main>{flame_state::screen(project, step)}</main> }.into_any();
     let trouble = move |trouble: Trouble| {
         let retry = (trouble == Trouble::Full).then(|| button("quiet", "Try again", move || project.save_what_waits()));
         view! { <div class="banner warning"><p role="alert">{trouble.sentence()}</p>{retry}</div> }.into_any()
@@ -56,7 +57,7 @@ fn workspace(app: App, project: Project) -> AnyView {
         {maybe(move || project.saver.trouble.get(), trouble)}
         {notice(app)}
         {task_bar(project.reading)}
-        <main>{keyed(move || project.step.get(), move |step| flame_state::screen(project, step))}</main>
+        {keyed(move || project.step.get(), screen)}
     }
     .into_any()
 }

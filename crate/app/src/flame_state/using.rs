@@ -1,13 +1,13 @@
 //! The Use step: the model's verdict along new recordings.
 
-use emberlens_client::sentence;
+use emberlens_client::{finding, sentence};
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent};
 
 use crate::project::{FrameAt, Predictions, Project};
 use crate::widgets::{
-    Bar, Shot, Stretch, band, bars, button, button_when, class_chip, class_colour, drop_zone, keyed, place, redraw,
-    sentences, share, sharp_frame, show, simulated_mark, task_bar, time_axis,
+    Bar, Shot, Stretch, band, bars, button, button_when, callout, class_chip, class_colour, drop_zone, keyed, place,
+    redraw, sentences, share, sharp_frame, show, simulated_mark, task_bar, time_axis,
 };
 use crate::{browser, text};
 
@@ -66,16 +66,10 @@ fn lanes(predictions: &Predictions) -> Vec<Lane> {
 }
 
 pub fn screen(project: Project) -> AnyView {
-    Effect::new(move || {
-        project.trained.track();
-        project.predictions.track();
-        project.refresh_predictions();
-    });
+    Effect::new(move || project.refresh_predictions());
     let model = move || {
         let report = project.report.get()?;
-        let which = if report.provisional { "The quick model" } else { "The model" };
-        let [accuracy, baseline] = [report.test.accuracy, report.test.baseline].map(text::percent);
-        Some(format!("{which} was right on {accuracy} of held-out frames; guessing gives {baseline}."))
+        Some(format!("{}{}", if report.provisional { "This is the quick model. " } else { "" }, finding(&report)))
     };
     let simulated = move || project.report.read().as_ref().is_some_and(|report| report.simulated);
     let simulate = move || {
@@ -102,6 +96,7 @@ pub fn screen(project: Project) -> AnyView {
         project.predictions.track();
         last.map_or(0, |last| last + 1)
     });
+    let outdated = || callout("warning", "These predictions come from an earlier model.");
     let used = move || project.predictions.read().is_some();
     view! {
         <div class="page">
@@ -113,6 +108,7 @@ pub fn screen(project: Project) -> AnyView {
             </div>
             {task_bar(project.predicting)}
             {keyed(used, zone)}
+            {show(move || project.has_outdated_predictions(), outdated)}
             {keyed(move || edition.get(), move |_| verdicts(project))}
         </div>
     }

@@ -105,6 +105,7 @@ fn can_be_read_again(source: &Source) -> bool {
 
 impl Project {
     pub fn add_files(self, files: Vec<Dropped>) {
+        self.notice.set(None);
         self.spawn(self.reading.perform("Reading files", async move |control| {
             let intake = Intake::new(self);
             let frames = self.tally.read_untracked().frames;

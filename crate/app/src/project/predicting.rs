@@ -32,6 +32,7 @@ enum Material {
 
 impl Project {
     pub fn predict_files(self, files: Vec<Dropped>) {
+        self.notice.set(None);
         self.predict(Material::Files(files));
     }
 
@@ -39,10 +40,14 @@ impl Project {
         self.predict(Material::Simulation);
     }
 
-    /// Brings the predictions up to date if the model has changed since they were made.
+    pub fn has_outdated_predictions(self) -> bool {
+        let model = self.trained.read().as_ref().map(|made| made.value.file.clone());
+        self.predictions.read().as_ref().is_some_and(|old| Some(&old.model.file) != model.as_ref())
+    }
+
+    /// Predicts the same files again if the model has changed.
     pub fn refresh_predictions(self) {
-        let model = self.trained.read_untracked().as_ref().map(|made| made.value.file.clone());
-        if self.predictions.read_untracked().as_ref().is_some_and(|old| Some(&old.model.file) != model.as_ref()) {
+        if self.has_outdated_predictions() {
             self.predict(Material::Same);
         }
     }

@@ -12,6 +12,9 @@ const TICK_MILLISECONDS: u32 = 40;
 /// Paint is saved as it is laid, so that a crash loses no more than this many ticks of it.
 const TICKS_PER_DAB: u32 = 4;
 
+/// Browsers play no faster. Beyond it, the thumbnails take over.
+const FASTEST_VIDEO: f64 = 16.0;
+
 /// A label to paint with, or `None` to erase.
 type Brush = Option<String>;
 
@@ -47,13 +50,20 @@ impl Player {
     pub fn new(project: Project) -> Self {
         let name = RwSignal::new(String::new());
         let duration = move || project.library.read().named(&name.read())?.info.duration;
+        // In real time, thumbnails a minute apart would look like a still.
+        let sparse = project
+            .library
+            .read_untracked()
+            .sources()
+            .iter()
+            .all(|source| source.original.is_none() && source.info.sampling.interval >= 30.0);
         let player = Self {
             project,
             name,
             duration: Memo::new(move |_| duration().unwrap_or(0.0).max(1e-3)),
             time: RwSignal::default(),
             playing: RwSignal::default(),
-            speed: RwSignal::new(1.0),
+            speed: RwSignal::new(if sparse { 60.0 } else { 1.0 }),
             range: RwSignal::default(),
             brush: RwSignal::default(),
             video: NodeRef::new(),
@@ -75,8 +85,12 @@ impl Player {
         player
     }
 
+    pub fn shows_video(self) -> bool {
+        self.video_works.get() && self.speed.get() <= FASTEST_VIDEO
+    }
+
     fn element(self) -> Option<HtmlVideoElement> {
-        self.video.get_untracked().filter(|_| self.video_works.get_untracked())
+        untrack(|| self.video.get().filter(|_| self.shows_video()))
     }
 
     /// The element's time at the recording's first frame.
@@ -106,7 +120,9 @@ impl Player {
 
     /// Brings the video element into line with the player.
     pub fn synchronise(self) {
-        let Some(video) = self.element() else { return };
+        let Some(video) = self.element() else {
+            return self.video.get_untracked().map_or((), |hidden| hidden.pause().unwrap_or_default());
+        };
         browser::seek(&video, self.start() + self.time.get_untracked());
         video.set_playback_rate(self.speed.get_untracked());
         video.set_muted(true);

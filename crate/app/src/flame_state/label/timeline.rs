@@ -41,7 +41,7 @@ pub fn view(project: Project, player: Player) -> AnyView {
     let shot = Memo::new(move |_| Shot::of(&project.library.read(), at.get()?));
     let zoom = RwSignal::new(1.0);
     browser::hot_keys(move |event| !browser::aims_at(event, "select") && untrack(|| steer(project, player, event)));
-    let speeds = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0].map(|speed| (speed, format!("{speed}×"))).to_vec();
+    let speeds = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 60.0, 300.0].map(|speed| (speed, format!("{speed}×"))).to_vec();
     let set_speed = move |speed| {
         player.speed.set(speed);
         player.synchronise();
@@ -89,7 +89,7 @@ fn video(project: Project, player: Player) -> AnyView {
             <video
                 node_ref=player.video
                 class="sharp"
-                class:ready=player.video_works
+                class:ready=move || player.shows_video()
                 src=address.read_value().0.clone()
                 preload="auto"
                 playsinline

@@ -10,9 +10,9 @@ use crate::widgets::{Bar, bars, class_chip, class_colour, share};
 
 pub fn headline(report: &Report) -> AnyView {
     let test = report.test;
-    let remark = format!("90% interval {:.0}–{}", 100.0 * test.low, text::percent(test.high));
+    let remark = format!("(likely {:.0}–{})", 100.0 * test.low, text::percent(test.high));
     let model = Bar { interval: Some((test.low, test.high)), remark, ..Bar::new("This model", test.accuracy) };
-    bars("Held-out frames judged right", vec![model, Bar::baseline(test.baseline)])
+    bars("Held-out frames judged right, with a 90% interval", vec![model, Bar::baseline(test.baseline)])
 }
 
 /// A cell of mistakes is a button that sets `picked` to its true and its predicted class.
@@ -89,7 +89,7 @@ pub fn trials(report: &Report) -> Option<AnyView> {
         let remark = format!("error {:.3}{}", trial.validation_error, if trial.chosen { ", chosen" } else { "" });
         Bar { remark, ..Bar::new(text::augment(trial.augment), trial.validation_accuracy) }.muted_if(!trial.chosen)
     };
-    let explanation = "The CNN with and without extra images, chosen by the error in its probabilities (Brier score).";
+    let explanation = "The CNN with and without extra images, chosen by its error (Brier score).";
     let chart = || bars("Validation frames judged right", report.trials.iter().map(bar).collect());
     (!report.trials.is_empty()).then(|| card("Did augmentation help?", explanation, chart()))
 }

@@ -56,8 +56,7 @@ fn some_batches(project: Project, listing: Memo<Option<Listing>>) -> AnyView {
         let counts = [score.step, score.count].map(|count| text::number(count as usize));
         let figures = counts.into_iter().chain([score.fid, score.threshold, score.floor, score.kid].map(text::measure));
         let has_pictures = !batches.read_untracked().is_empty();
-        let pick =
-            has_pictures.then(|| button_when("quiet", "Show", move || !is_shown(), move || picked.set(Some(place))));
+        let pick = has_pictures.then(|| button("quiet", "Show", move || picked.set(Some(place))));
         let accepted = score.verdict == Verdict::Accepted;
         view! {
             <tr class:shown=is_shown>
@@ -102,7 +101,8 @@ fn some_batches(project: Project, listing: Memo<Option<Listing>>) -> AnyView {
 fn neighbours(Batch { score, pairs }: Batch) -> AnyView {
     let (total, limit) = (pairs.len(), RwSignal::new(FIRST_PAIRS));
     let pair = |(generated, real, from): (Blob, Blob, FrameRef)| {
-        let from = format!("Nearest real frame: {} at {}", from.source, text::clock(from.time));
+        let time = (from.time > 0.0).then(|| format!(" at {}", text::clock(from.time)));
+        let from = format!("Nearest real frame: {}{}", from.source, time.unwrap_or_default());
         let pictures = (image(generated, "A generated image"), image(real, &from));
         view! { <div class="pair" title=from>{pictures}</div> }
     };

@@ -71,8 +71,8 @@ fn prepare(project: Project, live: Live) -> AnyView {
         });
         view! {
             <div class="row roomy">
-                <p>"Held out for testing: " {text::count(split.test_units as usize, unit)} {turns} "." {caution}</p>
                 {counts.collect_view()}
+                <p>"Held out for testing: " {text::count(split.test_units as usize, unit)} {turns} "." {caution}</p>
             </div>
         }
         .into_any()
