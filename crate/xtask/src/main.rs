@@ -6,6 +6,8 @@ mod site;
 mod tools;
 mod weights;
 
+use std::process::ExitCode;
+
 use anyhow::{Result, bail};
 
 use crate::site::Flavour;
@@ -22,7 +24,11 @@ const USAGE: &str = "usage: cargo xtask <command>
 
 --dev leaves out the WebGPU worker and the single file, and does not optimise the page.";
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    run().inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let Some((command, rest)) = arguments.split_first() else { bail!(USAGE) };
     let flavour = if rest.iter().any(|argument| argument == "--dev") { Flavour::Development } else { Flavour::Release };
