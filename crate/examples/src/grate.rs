@@ -6,14 +6,13 @@ use std::f32::consts::TAU;
 
 use emberlens_data::frame::Frame;
 use emberlens_protocol::Labels;
+use emberlens_protocol::example::GUIDES;
 
 use crate::noise::{Noise, smooth_step};
 
 pub const WIDTH: u32 = 192;
 pub const HEIGHT: u32 = 144;
 pub const SECONDS: f64 = 27.0 * 60.0;
-/// The guide lines, as fractions of the height. A line above the first is "forward", one below the second is "back".
-pub const GUIDES: [f32; 2] = [0.52, 0.66];
 
 pub struct Recording {
     noise: Noise,

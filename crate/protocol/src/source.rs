@@ -100,6 +100,8 @@ pub mod example {
     use super::{Crop, Sampling};
 
     pub const RECORDINGS: u32 = 10;
+    /// As fractions of the height. A combustion line above the first is "forward", one below the second is "back".
+    pub const GUIDES: [f32; 2] = [0.52, 0.66];
     pub const SAMPLING: Sampling = Sampling { interval: 60.0, crop: Crop::WHOLE, white: 0 };
 
     pub fn name(seed: u32, recording: u32) -> String {
