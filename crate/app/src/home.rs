@@ -35,7 +35,7 @@ pub fn home(app: App) -> AnyView {
         Ok(storage) => saved_projects(app, storage),
         Err(trouble) => callout("warning", trouble.sentence()),
     };
-    let open_example = move |_| app.create("Grate furnace example", Step::Data).add_example();
+    let open_example = move |_| flame_state::open_example(app.create("Grate furnace example", Step::Data));
     view! {
         <main>
             <div class="page home">

@@ -7,11 +7,14 @@ mod train;
 mod using;
 
 use emberlens_client::Dropped;
-use emberlens_protocol::Crop;
+use emberlens_protocol::{Crop, example};
 use leptos::prelude::*;
 
-use crate::project::{Project, Step};
+use crate::project::{Direction, Guides, Project, Step};
 use crate::widgets::{drop_zone, empty_state, keyed, share};
+
+/// The published study's states of the combustion line.
+const STATES: [&str; 3] = ["forward", "normal", "back"];
 
 pub fn screen(project: Project, step: Step) -> AnyView {
     let screen = match step {
@@ -69,6 +72,13 @@ fn given_model(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
 pub fn first_drop_zone(receive: impl Fn(Vec<Dropped>) + Copy + 'static) -> AnyView {
     let hint = "Folder names, or a table with file and label columns, become labels.";
     drop_zone("large", "Drop video, images, folders or a ZIP", hint, receive)
+}
+
+/// Fills a new project with the simulated furnace, and shows the guide lines that its labels were judged against.
+pub fn open_example(project: Project) {
+    project.classes.set(STATES.map(String::from).into());
+    project.guides.set(Guides { direction: Direction::Horizontal, positions: example::GUIDES.map(f64::from) });
+    project.add_example();
 }
 
 /// A drawing of a grate furnace, for the example's card.

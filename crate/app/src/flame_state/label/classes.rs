@@ -5,12 +5,10 @@ use emberlens_protocol::{Error, limits};
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, SubmitEvent};
 
+use crate::flame_state::STATES;
 use crate::project::Project;
 use crate::text;
 use crate::widgets::{button, callout, class_chip, keyed, show};
-
-/// The published study's states of the combustion line.
-const OFFERED: [&str; 3] = ["forward", "normal", "back"];
 
 type Assign = Callback<Option<String>>;
 
@@ -28,7 +26,7 @@ pub fn panel(project: Project, assign: Assign, can_assign: Signal<bool>) -> AnyV
     let editing = RwSignal::new(false);
     let list = move |(classes, editing): (Vec<String>, bool)| {
         if classes.is_empty() {
-            return button("offer", "Use forward, normal and back", move || project.add_classes(&OFFERED));
+            return button("offer", "Use forward, normal and back", move || project.add_classes(&STATES));
         }
         let excess = (classes.len() > limits::CLASSES)
             .then(|| callout("warning", sentence(&Error::TooManyClasses { classes: classes.len() as u32 })));
