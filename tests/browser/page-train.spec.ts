@@ -56,6 +56,27 @@ test("from a drop to a prediction, by clicks", async ({ page, browser }) => {
   });
 });
 
+test("both of the paper's comparisons run from Results, and are kept", async ({ page }) => {
+  await drop(page, flameImages(12));
+  await settled(page, "36 frames");
+  await goTo(page, "Train");
+  await configure(page, { "CNN steps": 2, "GAN steps": 5, "Batch size": 4, Folds: 1, "Repeats of the comparison": 2 });
+  await button(page, "Train").click();
+  await expect(page.getByRole("heading", { name: "The model is ready" })).toBeVisible(SLOW);
+  await goTo(page, "Results");
+  await button(page, "Run the paper's comparison").click();
+  await expect(page.getByRole("heading", { name: /^At random \(optimistic/ })).toBeVisible(SLOW);
+  await button(page, "Compare the generators").click();
+  await expect(page.getByText(/^FID: lowest \d/)).toHaveCount(3, SLOW);
+  await expect(page.getByText("Saved", { exact: true })).toBeVisible();
+
+  await page.reload();
+  await expect(page.getByText(/^FID: lowest \d/)).toHaveCount(3);
+  await expect(page.getByText("standard deviation of 2 repeats")).toHaveCount(2);
+  // Four augmentations and the baseline, in time order and at random.
+  await expect(page.getByRole("region", { name: "The paper's comparison" }).getByRole("listitem")).toHaveCount(10);
+});
+
 test("a run pauses, resumes after a reload, and cancels within a second", async ({ page }) => {
   await drop(page, flameImages(8));
   await settled(page, "24 frames");
