@@ -54,12 +54,16 @@ impl Machine {
     pub async fn generate(&self, weights: &Weights, class: Option<u32>, seed: u64, range: Range<u32>) -> Vec<Picture> {
         assert!(weights.is_generator(), "a classifier cannot generate");
         let stack = self.stack(weights.network, &weights.values);
+        let envelope = weights.statistics.upload_envelope(&self.device);
+        let request = |&number: &u64| generator::Request {
+            class: class.unwrap_or_else(|| weights.statistics.draw_class(&mut keyed(seed, Purpose::Class, 0, number))),
+            random: keyed(seed, Purpose::Generate, 0, number),
+            code: None,
+        };
         let mut pictures = Vec::new();
         for numbers in range.map(u64::from).collect::<Vec<_>>().chunks(self.at_once(8, 32)) {
-            let draw = |&number: &u64| weights.statistics.draw_class(&mut keyed(seed, Purpose::Class, 0, number));
-            let classes: Vec<_> = numbers.iter().map(|number| class.unwrap_or_else(|| draw(number))).collect();
-            let mut noise: Vec<_> = numbers.iter().map(|&number| keyed(seed, Purpose::Generate, 0, number)).collect();
-            let images = generator::draw(&stack, &classes, &mut noise, generator::Mode::Use);
+            let mut requests: Vec<_> = numbers.iter().map(request).collect();
+            let images = generator::draw(&stack, envelope.clone(), &mut requests, generator::Mode::Use);
             pictures.extend(weights.statistics.restore(&download(images).await));
         }
         pictures

@@ -1,6 +1,6 @@
 //! Randomness keyed by seed, step and sample, so that it depends on neither the backend nor the number of workers.
 
-use rand::{RngExt, SeedableRng};
+use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
@@ -17,6 +17,7 @@ pub enum Purpose {
     Noise,
     Class,
     Generate,
+    Components,
 }
 
 pub fn keyed(seed: u64, purpose: Purpose, step: u64, sample: u64) -> Random {
@@ -25,6 +26,13 @@ pub fn keyed(seed: u64, purpose: Purpose, step: u64, sample: u64) -> Random {
 
 pub fn normals(random: &mut Random, count: usize) -> impl Iterator<Item = f32> {
     (0..count).map(|_| random.sample(StandardNormal))
+}
+
+/// Uniform values between ∓`reach`, a byte each: whole images of them are drawn at every step.
+pub fn grain(random: &mut Random, count: usize, reach: f32) -> impl Iterator<Item = f32> {
+    let mut bytes = vec![0; count];
+    random.fill_bytes(&mut bytes);
+    bytes.into_iter().map(move |byte| (f32::from(byte) - 127.5) * (reach / 127.5))
 }
 
 /// Factors that drop a share of `count` values and keep their expected sum.

@@ -15,7 +15,10 @@ use crate::{
 pub struct Statistics {
     /// One for each channel, or for each value of a picture.
     pub mean: Floats,
+    /// One for each channel.
     pub spread: Floats,
+    /// With [`Scaling::Pixels`], three standardised pictures: how much each value varies, its least and its most.
+    pub envelope: Floats,
     /// Each class's share of the pictures.
     pub shares: Floats,
 }
@@ -31,34 +34,67 @@ pub enum Scaling {
 }
 
 impl Scaling {
-    /// The length of a mean or a spread.
-    pub fn period(self) -> usize {
-        if self == Self::Pixels { Picture::BYTES } else { 3 }
+    /// The lengths of the mean, the spread and the envelope.
+    pub fn lengths(self) -> [usize; 3] {
+        if self == Self::Pixels { [Picture::BYTES, 3, 3 * Picture::BYTES] } else { [3, 3, 0] }
     }
+}
+
+/// One channel, or one value of a picture, over a whole set.
+#[derive(Clone, Copy)]
+struct Summary {
+    mean: f32,
+    variance: f32,
+    least: f32,
+    most: f32,
+}
+
+fn summarise(pictures: &[Picture], period: usize) -> Vec<Summary> {
+    let mut totals = vec![(0_u64, 0_u64, u8::MAX, 0_u8); period];
+    for run in pictures.iter().flat_map(|picture| picture.rgb().chunks_exact(period)) {
+        for ((sum, squares, least, most), &value) in totals.iter_mut().zip(run) {
+            *sum += u64::from(value);
+            *squares += u64::from(value).pow(2);
+            (*least, *most) = (value.min(*least), value.max(*most));
+        }
+    }
+    let count = (pictures.len() * (Picture::BYTES / period)) as f64;
+    let summary = |(sum, squares, least, most): (u64, u64, u8, u8)| {
+        let mean = sum as f64 / count;
+        // One grey level is added, so that a constant value divides safely.
+        let variance = (squares as f64 / count - mean * mean + 1.0) as f32;
+        Summary { mean: mean as f32, variance, least: least.into(), most: most.into() }
+    };
+    totals.into_iter().map(summary).collect()
 }
 
 impl Statistics {
     pub fn measure(scaling: Scaling, pictures: &[Picture], shares: Floats) -> Self {
         if scaling == Scaling::Fixed {
             let half = Floats::from(vec![127.5; 3]);
-            return Self { mean: half.clone(), spread: half, shares };
+            return Self { mean: half.clone(), spread: half, envelope: Floats::default(), shares };
         }
-        let period = scaling.period();
-        let mut totals = vec![[0_u64; 2]; period];
-        for run in pictures.iter().flat_map(|picture| picture.rgb().chunks_exact(period)) {
-            for ([sum, squares], &value) in totals.iter_mut().zip(run) {
-                *sum += u64::from(value);
-                *squares += u64::from(value).pow(2);
-            }
-        }
-        let count = (pictures.len() * (Picture::BYTES / period)) as f64;
-        let moments = |&[sum, squares]: &[u64; 2]| {
-            let mean = sum as f64 / count;
-            // One grey level is the least spread, so that a constant value divides safely.
-            (mean as f32, (squares as f64 / count - mean * mean + 1.0).sqrt() as f32)
+        let summaries = summarise(pictures, scaling.lengths()[0]);
+        let each = |value: &dyn Fn(&Summary) -> f32| summaries.iter().map(value).collect::<Vec<_>>();
+        let (spread, envelope) = if scaling == Scaling::Pixels {
+            let variance = each(&|value| value.variance).iter().sum::<f32>() / summaries.len() as f32;
+            let spread = variance.sqrt();
+            let envelope = [
+                // A small set measures each value's variance roughly, so it is blended with the typical one.
+                each(&|value| (value.variance / variance + 0.25).sqrt()),
+                each(&|value| (value.least - value.mean) / spread),
+                each(&|value| (value.most - value.mean) / spread),
+            ];
+            (vec![spread; 3], envelope.concat())
+        } else {
+            (each(&|channel| channel.variance.sqrt()), Vec::new())
         };
-        let (mean, spread): (Vec<_>, Vec<_>) = totals.iter().map(moments).unzip();
-        Self { mean: mean.into(), spread: spread.into(), shares }
+        Self { mean: each(&|value| value.mean).into(), spread: spread.into(), envelope: envelope.into(), shares }
+    }
+
+    /// The envelope as three images, where there is one.
+    pub fn upload_envelope(&self, device: &Device) -> Option<Tensor<4>> {
+        (!self.envelope.is_empty()).then(|| self.envelope.upload(device).reshape([3, SIDE, SIDE, 3]))
     }
 
     /// A class, each as likely as it was common.
@@ -78,7 +114,7 @@ impl Statistics {
 
     pub fn restore(&self, values: &[f32]) -> Vec<Picture> {
         let restore = |values: &[f32]| {
-            let scales = self.mean.iter().zip(self.spread.iter()).cycle();
+            let scales = self.mean.iter().cycle().zip(self.spread.iter().cycle());
             let bytes = values.iter().zip(scales).map(|(value, (mean, spread))| (value * spread + mean + 0.5) as u8);
             Picture::new(&bytes.collect::<Vec<_>>())
         };
@@ -89,8 +125,8 @@ impl Statistics {
 /// `(value − mean) / spread` for every byte of the images. `mean` and `spread` repeat.
 pub fn standardise<'a>(images: impl Iterator<Item = &'a [u8]> + Clone, mean: &[f32], spread: &[f32]) -> Vec<f32> {
     // Runs of three would not vectorise.
-    let repeats = 192_usize.div_ceil(mean.len());
-    let (mean, spread) = (mean.repeat(repeats), spread.repeat(repeats));
+    let mean = mean.repeat(192_usize.div_ceil(mean.len()));
+    let spread = spread.repeat(mean.len() / spread.len());
     let mut values = Vec::with_capacity(images.clone().map(<[u8]>::len).sum());
     for run in images.flat_map(|image| image.chunks(mean.len())) {
         let scales = mean.iter().zip(&spread);

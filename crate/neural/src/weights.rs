@@ -35,12 +35,11 @@ impl TryFrom<Unchecked> for Weights {
     type Error = &'static str;
 
     fn try_from(Unchecked { network, statistics, values }: Unchecked) -> Result<Self, Self::Error> {
-        let Statistics { mean, spread, shares } = &statistics;
-        let period = network.scaling().period();
+        let Statistics { mean, spread, envelope, shares } = &statistics;
         let sound = network.is_usable()
-            && [mean.len(), spread.len(), shares.len(), values.len()]
-                == [period, period, network.classes(), network.size()]
-            && [mean, spread, shares, &values].iter().all(|floats| all_finite(floats))
+            && [mean.len(), spread.len(), envelope.len()] == network.scaling().lengths()
+            && [shares.len(), values.len()] == [network.classes(), network.size()]
+            && [mean, spread, envelope, shares, &values].iter().all(|floats| all_finite(floats))
             && spread.iter().all(|&spread| spread > 0.0);
         if sound { Ok(Self { network, statistics, values }) } else { Err("the weights do not fit their network") }
     }
@@ -58,8 +57,8 @@ impl Weights {
 
     /// Filters are `[height, width, inputs, outputs]`.
     pub fn to_safetensors(&self) -> Vec<u8> {
-        let Statistics { mean, spread, shares } = &self.statistics;
-        let all = [mean, spread, shares, &self.values].map(Floats::bytes).concat();
+        let Statistics { mean, spread, envelope, shares } = &self.statistics;
+        let all = [mean, spread, envelope, shares, &self.values].map(Floats::bytes).concat();
         let mut rest = all.as_slice();
         let views = tensors(self.network).into_iter().map(|(name, shape)| {
             let bytes = rest.split_off(..4 * shape.iter().product::<usize>()).expect("the weights fit their network");
@@ -76,8 +75,8 @@ impl Weights {
 
 /// The names and shapes of the statistics, then of the values, in the order they are held.
 fn tensors(network: Network) -> Vec<(String, Vec<usize>)> {
-    let period = network.scaling().period();
-    let statistics = [("mean", period), ("spread", period), ("shares", network.classes())];
+    let [mean, spread, envelope] = network.scaling().lengths();
+    let statistics = [("mean", mean), ("spread", spread), ("envelope", envelope), ("shares", network.classes())];
     let layers = network.layers().into_iter().flat_map(|layer| {
         [
             (format!("{}.filter", layer.name), layer.filter.to_vec()),
@@ -96,7 +95,7 @@ fn parse(bytes: &[u8]) -> Option<Unchecked> {
         (tensor.dtype() == Dtype::F32 && tensor.shape() == shape).then(|| tensor.data())
     });
     let mut next = || Floats::from_bytes(parts.next()??);
-    let statistics = Statistics { mean: next()?, spread: next()?, shares: next()? };
+    let statistics = Statistics { mean: next()?, spread: next()?, envelope: next()?, shares: next()? };
     let values = Floats::from_bytes(&parts.collect::<Option<Vec<_>>>()?.concat())?;
     Some(Unchecked { network, statistics, values })
 }

@@ -1,6 +1,6 @@
 //! Generators: from noise to a standardised picture.
 
-use burn::tensor::Tensor;
+use burn::tensor::{Tensor, activation::relu};
 use emberlens_kernels::{
     Activation::{Leaky, Linear},
     Form,
@@ -11,14 +11,33 @@ use super::{Blueprint, Design, Network, Stack, one_hot};
 use crate::{
     SHARD,
     floats::upload,
-    random::{Random, normals},
+    random::{Random, grain, normals},
 };
 
 const NOISE: usize = 100;
 const NARROW_NOISE: usize = 32;
+/// How many of the narrow generator's noise values a training picture can set.
+pub const CODE: usize = 16;
+/// The noise that is left in a code, so that the generator learns its surroundings too.
+const CODE_NOISE: f32 = 0.3;
+/// The narrow generator's noise is this much larger and its first weights smaller. Adam moves every weight equally
+/// fast, so a layer of few inputs would otherwise learn far more slowly than the rest.
+const INPUT_GAIN: f32 = 10.0;
+/// Channels of fresh noise that join the narrow generator's images at each size from 8 to 32, to make texture from.
+const GRAIN: usize = 4;
 const NARROW_START: [usize; 3] = [SIDE / 16, SIDE / 16, 128];
 const PAPER_START: [usize; 3] = [SIDE / 4, SIDE / 4, 128];
 const EPSILON: f32 = 1e-5;
+
+pub type Code = [f32; CODE];
+
+/// One image to draw.
+pub struct Request {
+    pub class: u32,
+    pub random: Random,
+    /// The training picture to redraw, if any.
+    pub code: Option<Code>,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -30,11 +49,13 @@ pub fn layers(design: Design, classes: usize) -> Vec<Blueprint> {
     let up = |name, inputs, outputs| Blueprint::convolution(name, inputs, outputs, Form::Upsampled.then(Leaky));
     match design {
         Design::Narrow => vec![
-            Blueprint::dense("dense", NARROW_NOISE + classes, NARROW_START.iter().product(), Leaky),
+            Blueprint::dense("dense", NARROW_NOISE + classes, NARROW_START.iter().product(), Leaky)
+                .with_gain(1.0 / INPUT_GAIN),
             up("up8", 128, 64),
-            up("up16", 64, 32),
-            up("up32", 32, 16),
-            Blueprint::convolution("colour", 16, 3, Form::Upsampled.then(Linear)).with_gain(0.3),
+            up("up16", 64 + GRAIN, 32),
+            up("up32", 32 + GRAIN, 16),
+            up("up64", 16 + GRAIN, 8),
+            Blueprint::convolution("colour", 8, 3, Form::SAME.then(Linear)).with_gain(0.3),
         ],
         Design::Paper => vec![
             Blueprint::dense("dense", NOISE, PAPER_START.iter().product(), Linear),
@@ -52,22 +73,50 @@ pub fn layers(design: Design, classes: usize) -> Vec<Blueprint> {
     }
 }
 
-/// One image for each class and source of noise.
-pub fn draw(stack: &Stack, classes: &[u32], randoms: &mut [Random], mode: Mode) -> Tensor<4> {
+/// One image for each request. The narrow design needs its training set's `envelope`.
+pub fn draw(stack: &Stack, envelope: Option<Tensor<4>>, requests: &mut [Request], mode: Mode) -> Tensor<4> {
     let Network::Generator { design, .. } = stack.network else { unreachable!("only a generator draws") };
-    let (count, depth) = (classes.len(), stack.depth());
-    let (noise, conditions) =
-        if design == Design::Narrow { (NARROW_NOISE, stack.network.classes()) } else { (NOISE, 0) };
-    let codes = randoms.iter_mut().zip(classes);
-    let codes = codes.flat_map(|(random, &class)| normals(random, noise).chain(one_hot(class, conditions))).collect();
-    let start = stack.run(0..1, upload(codes, [count, 1, 1, noise + conditions], &stack.device));
+    let (count, depth) = (requests.len(), stack.depth());
+    let inputs: Vec<_> =
+        requests.iter_mut().flat_map(|request| input(design, stack.network.classes(), request)).collect();
+    let width = inputs.len() / count;
+    let start = stack.run(0..1, upload(inputs, [count, 1, 1, width], &stack.device));
     let fold =
         |start: Tensor<4>, [height, width, channels]: [usize; 3]| start.reshape([count, height, width, channels]);
     match design {
-        Design::Narrow => stack.run(1..depth, fold(start, NARROW_START)),
+        Design::Narrow => {
+            let mut images = stack.run(1..2, fold(start, NARROW_START));
+            for layer in 2..depth - 1 {
+                let [_, height, width, _] = images.dims();
+                let noise =
+                    requests.iter_mut().flat_map(|request| grain(&mut request.random, height * width * GRAIN, 0.5));
+                let noise = upload(noise.collect(), [count, height, width, GRAIN], &stack.device);
+                images = stack.run(layer..layer + 1, Tensor::cat(vec![images, noise], 3));
+            }
+            confine(stack.run(depth - 1..depth, images), envelope.expect("a narrow generator has an envelope"))
+        }
         Design::Paper => stack.run(1..depth, normalise(stack, fold(start, PAPER_START), mode)).tanh(),
         Design::Dense => fold(stack.run(1..depth, start), [SIDE, SIDE, 3]).tanh(),
     }
+}
+
+fn input(design: Design, classes: usize, request: &mut Request) -> Vec<f32> {
+    if design != Design::Narrow {
+        return normals(&mut request.random, NOISE).collect();
+    }
+    let mut noise: Vec<_> = normals(&mut request.random, NARROW_NOISE).collect();
+    for (noise, code) in noise.iter_mut().zip(request.code.iter().flatten()) {
+        *noise = *noise * CODE_NOISE + code * (1.0 - CODE_NOISE * CODE_NOISE).sqrt();
+    }
+    noise.into_iter().chain(one_hot(request.class, classes)).map(|value| value * INPUT_GAIN).collect()
+}
+
+/// Scales each value by how much it varies in the training set, and keeps it within the range that it has there.
+/// Black, saturated and still parts of the picture then come out exact.
+fn confine(images: Tensor<4>, envelope: Tensor<4>) -> Tensor<4> {
+    let [variation, least, most] = [0, 1, 2].map(|index| envelope.clone().narrow(0, index, 1));
+    let images = images * variation;
+    relu(images.clone() - least.clone()) - relu(images - most) + least
 }
 
 /// Batch norm of the first layer's output: in training within each shard, so that shards are independent.

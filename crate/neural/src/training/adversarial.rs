@@ -8,20 +8,27 @@ use burn::tensor::{
     activation::{log_sigmoid, relu},
 };
 use emberlens_kernels::Fill;
+use emberlens_protocol::Picture;
 
 use super::{
-    objective::{Outcome, Samples},
+    objective::{Outcome, Pass, Samples},
     plan::Loss,
 };
 use crate::{
     augment,
-    network::{Design, Stack, discriminator, generator},
+    floats::upload,
+    network::{
+        Design, Stack, discriminator,
+        generator::{self, Request},
+    },
     operations::Operations,
     random::Purpose,
 };
 
 /// Stands in for a slope of zero, which could not be divided by. It is too small to move the discriminator.
 const LEAST_SLOPE: f32 = 1e-6;
+/// The steps in which a narrow generator mostly learns to redraw its pictures.
+const WARM_UP: u32 = 100;
 
 impl Loss {
     /// What a real image's score costs the discriminator.
@@ -58,6 +65,21 @@ fn differentiate(scores: Tensor<1>, cost: impl Fn(Tensor<1>) -> Tensor<1>) -> (T
     (total.without_autodiff(), slopes)
 }
 
+/// What to draw for each sample, and the weight of half its squared distance from the sample's real picture.
+/// Where there are codes, every other image redraws its picture, and at first all do.
+fn requests(samples: &Samples) -> (Vec<Request>, Vec<f32>) {
+    let Pass { age, batch, .. } = samples.pass;
+    let warming = age < WARM_UP;
+    // At a typical error, the pull is this many times as long as the gradient that a spectrally normed score can give.
+    let pull = if warming { 3.0 } else { 0.5 } / (Picture::BYTES as f32).sqrt() / batch as f32;
+    let request = |(index, random): (usize, _)| {
+        let redraws = warming || (age + samples.first + index as u32).is_multiple_of(2);
+        let code = samples.codes.get(index).copied().filter(|_| redraws);
+        (Request { class: samples.classes[index], random, code }, if redraws { pull } else { 0.0 })
+    };
+    samples.randoms(Purpose::Noise, 0).into_iter().enumerate().map(request).unzip()
+}
+
 pub fn evaluate(
     operations: Operations,
     design: Design,
@@ -70,8 +92,8 @@ pub fn evaluate(
     let trains = [0, 1].map(|network| samples.pass.turn.trains(network));
     let [artist, judge] =
         [0, 1].map(|network| if trains[network] { stacks[network].tracked() } else { stacks[network].clone() });
-    let fakes =
-        generator::draw(&artist, samples.classes, &mut samples.randoms(Purpose::Noise, 0), generator::Mode::Train);
+    let (mut requests, pulls) = requests(&samples);
+    let fakes = generator::draw(&artist, samples.envelope.clone(), &mut requests, generator::Mode::Train);
 
     // The discriminator sees the generated images and then, if it is learning, the real ones.
     let groups = 1 + u32::from(trains[1]);
@@ -117,6 +139,12 @@ pub fn evaluate(
         let at_shown = shown.grad_remove(&mut through_judge).expect("the images reach their scores");
         let at_fakes =
             shift(at_shown.narrow(0, 0, count), -1.0) * (generator_slopes / fake_slopes).reshape([count, 1, 1, 1]);
+        let at_fakes = if design == Design::Narrow {
+            let errors = fakes.clone().without_autodiff() - samples.images.clone();
+            at_fakes + errors * upload(pulls, [count, 1, 1, 1], &artist.device)
+        } else {
+            at_fakes
+        };
         gradients.push(artist.gradient(&mut (fakes * at_fakes).sum().backward()));
     }
     if trains[1] {

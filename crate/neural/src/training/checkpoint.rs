@@ -2,8 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::plan::Task;
-use crate::{TrainingSet, floats::Floats, network::discriminator, statistics::Statistics};
+use super::{codes::Encoder, plan::Task};
+use crate::{
+    TrainingSet,
+    floats::Floats,
+    network::{Design, discriminator},
+    statistics::Statistics,
+};
 
 /// Resuming from it gives the same bits as never having stopped. Cloning shares the values.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,6 +24,7 @@ pub struct Checkpoint {
     pub(super) average: Option<Floats>,
     /// Spectral norm's singular vectors.
     pub(super) directions: Option<Floats>,
+    pub(super) encoder: Option<Encoder>,
 }
 
 impl Checkpoint {
@@ -47,11 +53,13 @@ impl Checkpoint {
                 .get(1)
                 .and_then(|&network| discriminator::initial_directions(network, seed))
                 .map(Floats::from),
+            encoder: matches!(task, Task::Generate { design: Design::Narrow, .. })
+                .then(|| Encoder::fit(set, networks[0].classes(), seed)),
             states,
         }
     }
 
-    /// The start of further training on another set. The scaling stays, since the weights were learned for it.
+    /// The start of further training on another set. The scaling and the codes stay: the weights were learned for them.
     pub(super) fn retuned(mut self, set: &TrainingSet) -> Self {
         self.inherited += std::mem::take(&mut self.step);
         self.statistics.shares = shares(self.task, set);

@@ -2,6 +2,7 @@
 
 mod adversarial;
 mod checkpoint;
+mod codes;
 mod objective;
 mod optimiser;
 mod plan;

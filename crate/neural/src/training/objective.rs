@@ -11,7 +11,7 @@ use super::{
 use crate::{
     augment,
     floats::upload,
-    network::{Stack, classifier, one_hot},
+    network::{Stack, classifier, generator::Code, one_hot},
     operations::Operations,
     random::{Purpose, Random, keyed},
 };
@@ -23,6 +23,8 @@ pub struct Pass {
     pub turn: Turn,
     pub seed: u64,
     pub step: u32,
+    /// The step, counting those of a GAN that this one retunes.
+    pub age: u32,
     /// Losses are divided by the whole batch's size, so that shards add up to its mean.
     pub batch: u32,
 }
@@ -35,6 +37,9 @@ pub struct Samples<'a> {
     /// Standardised.
     pub images: Tensor<4>,
     pub classes: &'a [u32],
+    /// For a narrow GAN, each picture's code and the training set's envelope.
+    pub codes: &'a [Code],
+    pub envelope: Option<Tensor<4>>,
 }
 
 pub struct Outcome {

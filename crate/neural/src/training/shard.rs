@@ -8,6 +8,7 @@ use super::objective::{self, Outcome, Pass, Samples};
 use crate::{
     Machine,
     floats::{Floats, all_finite, upload},
+    network::generator::Code,
     statistics::Statistics,
 };
 
@@ -27,6 +28,7 @@ pub struct ShardJob {
     pub(super) first: u32,
     pub(super) pictures: Vec<Picture>,
     pub(super) classes: Vec<u32>,
+    pub(super) codes: Vec<Code>,
     pub(super) statistics: Statistics,
     /// For each network of the task.
     pub(super) values: Vec<Floats>,
@@ -46,7 +48,9 @@ impl Machine {
         let networks = job.pass.task.networks().into_iter().zip(&job.values);
         let stacks: Vec<_> = networks.map(|(network, values)| self.stack(network, values)).collect();
         let images = job.statistics.standardise(&job.pictures, &self.device);
-        let samples = Samples { pass: job.pass, first: job.first, images, classes: &job.classes };
+        let envelope = job.statistics.upload_envelope(&self.device);
+        let samples =
+            Samples { pass: job.pass, first: job.first, images, classes: &job.classes, codes: &job.codes, envelope };
         let directions = job.directions.map(|directions| directions.upload(&self.device));
         let outcome = objective::evaluate(self.operations, &stacks, directions, samples);
         let mut gradients = Vec::new();

@@ -1,11 +1,12 @@
 //! The training loop, a step at a time.
 
 use burn::tensor::{Int, Tensor, TensorData};
-use emberlens_protocol::{Backend, Error, Picture};
+use emberlens_protocol::{Backend, Error};
 use futures::future::join_all;
 
 use super::{
     Checkpoint, Plan, SHARD, Schedule, ShardJob, Shards, TrainingSet,
+    codes::Encoder,
     objective::{self, Outcome, Pass, Samples},
     optimiser,
     plan::Task,
@@ -15,7 +16,7 @@ use super::{
 use crate::{
     Machine, Weights,
     floats::{Floats, all_finite, download},
-    network::Stack,
+    network::{Stack, generator::Code},
     statistics::Statistics,
 };
 
@@ -33,6 +34,10 @@ pub struct Trainer {
     set: TrainingSet,
     /// The standardised set, on a GPU.
     resident: Option<Tensor<4>>,
+    envelope: Option<Tensor<4>>,
+    encoder: Option<Encoder>,
+    /// Each picture's, where there is an encoder.
+    codes: Vec<Code>,
     sampler: Sampler,
     step: u32,
     inherited: u32,
@@ -70,6 +75,15 @@ impl Trainer {
             task,
             schedule,
             resident: resident.then(|| checkpoint.statistics.standardise(&set.pictures, &machine.device)),
+            envelope: checkpoint.statistics.upload_envelope(&machine.device),
+            codes: checkpoint
+                .encoder
+                .iter()
+                .flat_map(|encoder| {
+                    set.pictures.iter().zip(&set.classes).map(|(picture, &class)| encoder.encode(picture, class))
+                })
+                .collect(),
+            encoder: checkpoint.encoder,
             sampler: Sampler::new(&set, schedule.seed),
             set,
             step: checkpoint.step,
@@ -91,9 +105,9 @@ impl Trainer {
     /// On the CPU, `shards` computes the gradient. On WebGPU it is not used, and divergence shows some steps late.
     pub async fn step(&mut self, shards: &impl Shards) -> Result<(), Error> {
         let Schedule { seed, batch, .. } = self.schedule;
-        let chosen = self.sampler.batch(self.step, batch);
+        let (chosen, age) = (self.sampler.batch(self.step, batch), self.inherited + self.step);
         for &turn in self.task.turns() {
-            let pass = Pass { task: self.task, turn, seed, step: self.step, batch };
+            let pass = Pass { task: self.task, turn, seed, step: self.step, age, batch };
             let outcome = match self.machine.backend() {
                 Backend::Cpu => self.evaluate_shards(pass, &chosen, shards).await?,
                 Backend::Webgpu => self.evaluate_whole(pass, &chosen),
@@ -101,7 +115,7 @@ impl Trainer {
             self.update(pass, outcome);
         }
         if let Some(average) = self.average.take() {
-            let change = (self.states[0][0].clone() - average.clone()) * optimiser::averaging(self.step);
+            let change = (self.states[0][0].clone() - average.clone()) * optimiser::averaging(age);
             self.average = Some(change + average);
         }
         self.step += 1;
@@ -147,15 +161,8 @@ impl Trainer {
             states,
             average: Floats::download_some(self.average.clone()).await,
             directions: Floats::download_some(self.directions.clone()).await,
+            encoder: self.encoder.clone(),
         }
-    }
-
-    fn pictures(&self, chosen: &[usize]) -> Vec<Picture> {
-        chosen.iter().map(|&index| self.set.pictures[index].clone()).collect()
-    }
-
-    fn classes(&self, chosen: &[usize]) -> Vec<u32> {
-        chosen.iter().map(|&index| self.set.classes[index]).collect()
     }
 
     async fn evaluate_shards(&self, pass: Pass, chosen: &[usize], shards: &impl Shards) -> Result<Outcome, Error> {
@@ -164,8 +171,9 @@ impl Trainer {
         let jobs = (0..).step_by(SHARD).zip(chosen.chunks(SHARD)).map(|(first, chosen)| ShardJob {
             pass,
             first,
-            pictures: self.pictures(chosen),
-            classes: self.classes(chosen),
+            pictures: pick(&self.set.pictures, chosen),
+            classes: pick(&self.set.classes, chosen),
+            codes: pick(&self.codes, chosen),
             statistics: self.statistics.clone(),
             values: values.clone(),
             directions: directions.clone(),
@@ -180,19 +188,20 @@ impl Trainer {
                 let indices = TensorData::new(chosen.iter().map(|&index| index as i32).collect(), [chosen.len()]);
                 resident.clone().select(0, Tensor::<1, Int>::from_data(indices, device))
             }
-            None => self.statistics.standardise(&self.pictures(chosen), device),
+            None => self.statistics.standardise(&pick(&self.set.pictures, chosen), device),
         };
         let networks = self.task.networks().into_iter().zip(&self.states);
         let stacks: Vec<_> =
             networks.map(|(network, [values, ..])| Stack::new(network, values.clone(), *operations)).collect();
-        let samples = Samples { pass, first: 0, images, classes: &self.classes(chosen) };
+        let (classes, codes) = (&pick(&self.set.classes, chosen), &pick(&self.codes, chosen));
+        let samples = Samples { pass, first: 0, images, classes, codes, envelope: self.envelope.clone() };
         objective::evaluate(*operations, &stacks, self.directions.clone(), samples)
     }
 
     fn update(&mut self, pass: Pass, outcome: Outcome) {
         let trained = (0..self.states.len()).filter(|&network| pass.turn.trains(network));
         for (network, gradient) in trained.zip(outcome.gradients) {
-            let adam = optimiser::adam(self.task, network, self.schedule, self.step, self.inherited);
+            let adam = optimiser::adam(self.task, network, self.schedule, pass.step, pass.age);
             // Taken out of the list, the state has one owner and is updated in place.
             let state = self.states.remove(network);
             self.states.insert(network, self.machine.operations.adam(state, gradient, adam));
@@ -200,6 +209,11 @@ impl Trainer {
         self.losses = outcome.losses + self.losses.clone();
         self.directions = outcome.directions;
     }
+}
+
+/// The chosen items, or none from an empty list.
+fn pick<T: Clone>(items: &[T], chosen: &[usize]) -> Vec<T> {
+    chosen.iter().filter_map(|&index| items.get(index).cloned()).collect()
 }
 
 async fn read_finite(tensor: Tensor<1>) -> Result<Vec<f32>, Error> {
