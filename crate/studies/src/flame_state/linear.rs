@@ -36,12 +36,13 @@ fn shape(kind: MemberKind) -> (usize, usize) {
 
 fn inputs<'a>(kind: MemberKind, samples: impl IntoIterator<Item = &'a Sample>) -> Matrix {
     let halved = |sample: &Sample| {
-        let mut halved = vec![0.0; HALF * HALF * 3];
+        let mut halved = vec![0.0f32; HALF * HALF * 3];
         for (pixel, rgb) in sample.picture.rgb().chunks_exact(3).enumerate() {
             let target = &mut halved[3 * (pixel / SIDE / 2 * HALF + pixel % SIDE / 2)..][..3];
             target.iter_mut().zip(rgb).for_each(|(sum, &value)| *sum += f32::from(value) / (4.0 * 255.0));
         }
-        halved
+        // Flicker and noise grow with brightness. The root evens them out, so a flame's dim outline counts too.
+        halved.into_iter().map(f32::sqrt).collect::<Vec<_>>()
     };
     match kind {
         MemberKind::Components => Matrix::from_rows(shape(kind).0, samples.into_iter().map(halved)),
