@@ -18,6 +18,8 @@ import {
 export interface VideoIndex {
   times: number[];
   codec?: string;
+  /** The frames end well before the length that the file declares. */
+  isCutShort: boolean;
 }
 
 export interface Frame {
@@ -45,7 +47,7 @@ async function readTrack(file: Blob, read: (track: InputVideoTrack) => Promise<v
 }
 
 export async function indexVideo(file: Blob): Promise<VideoIndex> {
-  const index: VideoIndex = { times: [] };
+  const index: VideoIndex = { times: [], isCutShort: false };
   await readTrack(file, async (track) => {
     if (!(await track.canDecode())) {
       index.codec = (await track.getCodec()) ?? String(await track.getInternalCodecId());
@@ -56,9 +58,13 @@ export async function indexVideo(file: Blob): Promise<VideoIndex> {
     if (!first) return;
     // Frames before the first key frame cannot be decoded, and an edit list hides those before zero.
     const start = Math.max(first.timestamp, 0);
+    let end = start;
     for await (const packet of packets.packets(first, undefined, { metadataOnly: true })) {
       if (packet.timestamp >= start) index.times.push(packet.timestamp);
+      end = Math.max(end, packet.timestamp + packet.duration);
     }
+    // The declared length may be the sound's, which often runs on a little.
+    index.isCutShort = ((await track.getDurationFromMetadata()) ?? 0) > 1.01 * end + 1;
   });
   index.times.sort((earlier, later) => earlier - later);
   return index;

@@ -29,6 +29,7 @@ struct Media {
     file: Dropped,
     /// The player's time of each frame; `None` for an image.
     times: Option<Vec<f64>>,
+    is_cut_short: bool,
     labels: Labels,
 }
 
@@ -81,10 +82,10 @@ async fn probe(files: Vec<Dropped>, found: &mut Probed, on: &impl Fn(ImportEvent
         match answer {
             Ok((Reply::Probe(Probe::Image { peak }), _)) => {
                 found.peak = found.peak.max(peak);
-                found.media.push(Media { file, times: None, labels: Labels::default() });
+                found.media.push(Media { file, times: None, is_cut_short: false, labels: Labels::default() });
             }
-            Ok((Reply::Probe(Probe::Video { times }), _)) => {
-                found.media.push(Media { file, times: Some(times), labels: Labels::default() });
+            Ok((Reply::Probe(Probe::Video { times, is_cut_short }), _)) => {
+                found.media.push(Media { file, times: Some(times), is_cut_short, labels: Labels::default() });
             }
             Ok((Reply::Probe(Probe::LabelTable(rows)), _)) => found.rows.extend(rows),
             Ok((Reply::Probe(Probe::Archive { names, skipped }), blobs)) => {
@@ -173,7 +174,7 @@ async fn sample(media: Vec<Media>, sampling: Sampling, frames_held: usize, on: &
             skip(failure.unwrap_or(Error::DamagedFile { file: name.clone() }), &name, on)?;
             continue;
         };
-        if pack.frames.len() < wanted.len() {
+        if media.is_cut_short || pack.frames.len() < wanted.len() {
             on(ImportEvent::Skipped(Error::CutShort { file: name.clone(), seconds: last.time }));
         }
         let info = SourceInfo {

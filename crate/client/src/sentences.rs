@@ -15,6 +15,7 @@ pub fn sentence(error: &Error) -> String {
         UnknownFormat { file } => format!("“{file}” is not an image, a video, a ZIP or a label table that Emberlens can read."),
         DamagedFile { file } => format!("“{file}” is damaged or incomplete, and nothing in it could be read. Copy or export it again."),
         CutShort { file, seconds } => format!("Part of “{file}” is damaged or missing. The frames that could be read, up to {seconds:.1} s, are used."),
+        UnsupportedImage { file } => format!("“{file}” is a rare kind of image that Emberlens cannot decode. Save it as PNG or JPEG."),
         UnsupportedContainer { file, container } => format!("“{file}” is in the {container} format, which Emberlens cannot open. {CONVERT}"),
         NestedArchive { file } => format!("“{file}” is a ZIP inside a ZIP. Unpack the outer one and drop its contents."),
         UnsupportedCodec { file, codec } => format!("“{file}” holds {codec} video, which this browser cannot decode. {CONVERT}"),

@@ -9,7 +9,7 @@ use crate::frame::Frame;
 
 fn damaged(name: &str) -> impl Fn(ImageError) -> Error {
     |cause| match cause {
-        ImageError::Unsupported(_) => Error::UnknownFormat { file: name.into() },
+        ImageError::Unsupported(_) => Error::UnsupportedImage { file: name.into() },
         ImageError::Limits(_) => Error::TooManyPixels { file: name.into() },
         _ => Error::DamagedFile { file: name.into() },
     }

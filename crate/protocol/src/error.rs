@@ -22,6 +22,10 @@ pub enum Error {
         file: String,
         seconds: f64,
     },
+    /// A known format in a rare variant, such as a TIFF with a palette.
+    UnsupportedImage {
+        file: String,
+    },
     UnsupportedContainer {
         file: String,
         container: String,

@@ -126,6 +126,7 @@ pub enum Probe {
     /// The player's time of every frame, in order.
     Video {
         times: Vec<f64>,
+        is_cut_short: bool,
     },
     Archive {
         names: Vec<String>,

@@ -39,8 +39,8 @@ impl File<'_> {
         still::decode(self.name, &self.bytes()?, white)
     }
 
-    /// The player's time of every frame; there is at least one.
-    async fn video_times(&self) -> Result<Vec<f64>> {
+    /// It holds at least one frame.
+    async fn video_index(&self) -> Result<glue::VideoIndex> {
         let file = self.name.to_owned();
         if !js_sys::Reflect::has(&js_sys::global(), &"VideoDecoder".into()).unwrap_or(false) {
             return Err(Error::NoVideoDecoder { file });
@@ -52,7 +52,7 @@ impl File<'_> {
             Some("avc") => Err(Error::UnsupportedCodec { file, codec: "H.264".into() }),
             Some(codec) => Err(Error::UnsupportedCodec { file, codec: codec.to_uppercase() }),
             None if index.times.is_empty() => Err(self.damaged()),
-            None => Ok(index.times),
+            None => Ok(index),
         }
     }
 
@@ -60,7 +60,10 @@ impl File<'_> {
     pub async fn probe(&self, returned: &mut Vec<Blob>) -> Result<Probe> {
         Ok(match self.format()? {
             Format::Image => Probe::Image { peak: still::peak(self.name, &self.bytes()?)? },
-            Format::Video => Probe::Video { times: self.video_times().await? },
+            Format::Video => {
+                let index = self.video_index().await?;
+                Probe::Video { times: index.times, is_cut_short: index.is_cut_short }
+            }
             Format::Table => Probe::LabelTable(label_table::read(self.name, &self.bytes()?)?),
             Format::Archive => self.unpack(returned)?,
         })
@@ -90,7 +93,7 @@ impl File<'_> {
                 Ok(Inspection::Image { width, height })
             }
             Format::Video => {
-                let times = self.video_times().await?;
+                let times = self.video_index().await?.times;
                 let mut size = None;
                 media::each_video_frame(self, &times[..1], async |frame| size = Some(frame.displayed_size())).await;
                 let (width, height) = size.ok_or_else(|| self.damaged())?;

@@ -21,7 +21,9 @@ extern "C" {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct VideoIndex {
+    pub is_cut_short: bool,
     pub times: Vec<f64>,
     pub codec: Option<String>,
 }

@@ -59,7 +59,8 @@ impl Settings {
         let coarse =
             recipe.gan_steps.unwrap_or((usual_coarse * steps.min(LONGEST_GAN * usual_steps)).div_ceil(usual_steps));
         let fine = by_preset(coarse.div_ceil(8), coarse);
-        let (batch, gan_batch) = (recipe.batch.unwrap_or(by_preset(16, 32)), 16);
+        let batch = recipe.batch.unwrap_or(by_preset(16, 32));
+        let gan_batch = batch.min(16);
         let gan_cost = f64::from(gan_batch) * if paper && recipe.gan != GanKind::Plain { 100.0 } else { 3.5 };
         let network = recipe.feature_network();
         let is_inception = network == FeatureNetwork::Inception;
