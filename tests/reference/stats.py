@@ -8,7 +8,6 @@ from scipy import linalg
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import polynomial_kernel
-from sklearn.preprocessing import StandardScaler
 
 random = np.random.default_rng(1)
 
@@ -33,13 +32,13 @@ def distances(first: np.ndarray, second: np.ndarray) -> dict[str, object]:
 
 rows = draw(60, 24, 0.3)
 truth = (rows[:, :3] + random.normal(size=(60, 3))).argmax(1)
-standard = StandardScaler().fit_transform(rows)
-logistic = LogisticRegression(C=1 / (0.05 * len(rows)), tol=1e-10, max_iter=10_000).fit(standard, truth)
+scaled = (rows - rows.mean(0)) / np.sqrt(rows.std(0) * rows.std(0).mean())
+logistic = LogisticRegression(C=1 / (0.05 * len(rows)), tol=1e-10, max_iter=10_000).fit(scaled, truth)
 values = {
     "distances": [distances(draw(40, 8, 0), draw(30, 8, 0.5)), distances(draw(6, 20, 0), draw(9, 20, 0.2))],
     "rows": matrix(rows),
     "truth": truth.tolist(),
     "components": matrix(PCA(4, svd_solver="full").fit_transform(rows)),
-    "probabilities": matrix(logistic.predict_proba(standard)),
+    "probabilities": matrix(logistic.predict_proba(scaled)),
 }
 Path(__file__).with_suffix(".json").write_text(json.dumps(values, separators=(",", ":")) + "\n")

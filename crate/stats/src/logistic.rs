@@ -1,4 +1,4 @@
-//! Multinomial logistic regression on standardised inputs, with a ridge penalty.
+//! Multinomial logistic regression on half-standardised inputs, with a ridge penalty.
 
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,7 @@ impl Logistic {
     /// One model for each penalty, each starting from the last. The loss is the mean cross-entropy plus half the
     /// penalty times the squared weights.
     pub fn fit_path(rows: Matrix, truth: &[usize], classes: usize, penalties: &[f64]) -> Vec<Self> {
-        let scaler = Scaler::standardising(&rows);
+        let scaler = Scaler::half_standardising(&rows);
         let rows = scaler.apply(rows);
         let (count, size) = (truth.len().max(1) as f64, classes * rows.columns);
         let unpack = |point: &[f64]| {

@@ -126,14 +126,13 @@ impl Scaler {
         }
     }
 
-    /// A column that hardly varies beside the others is not blown up into noise.
-    pub fn standardising(rows: &Matrix) -> Self {
-        let variances = rows.column_variances();
-        let least = 1e-6 * variances.iter().copied().fold(1e-12, f64::max);
-        Self {
-            factors: variances.iter().map(|variance| (variance + least).powf(-0.5) as f32).collect(),
-            ..Self::centring(rows)
-        }
+    /// Halfway to standardising, with a mean variance of 1. Standardising principal components would make the weakest,
+    /// which are mostly noise, count as much as the strongest; leaving them be would hide all but the strongest.
+    pub fn half_standardising(rows: &Matrix) -> Self {
+        let deviations: Vec<f64> = rows.column_variances().into_iter().map(|variance| variance.sqrt() + 1e-6).collect();
+        let typical = deviations.iter().sum::<f64>() / deviations.len() as f64;
+        let factors = deviations.iter().map(|deviation| (deviation * typical).powf(-0.5) as f32).collect();
+        Self { factors, ..Self::centring(rows) }
     }
 
     pub fn apply(&self, mut rows: Matrix) -> Matrix {

@@ -19,7 +19,7 @@ pub enum View {
     Frame,
     /// The mean over the window.
     Mean,
-    /// That mean, and the root of each component's spread around it.
+    /// That mean, and each component's spread around it.
     MeanAndFlicker,
 }
 
@@ -35,7 +35,7 @@ impl View {
             }
             let window = scores.select(windows.of(frame, hidden));
             let flicker = if self == Self::Mean { Vec::new() } else { window.column_variances() };
-            let flicker = flicker.into_iter().map(|variance| variance.powf(0.25));
+            let flicker = flicker.into_iter().map(f64::sqrt);
             window.column_means().into_iter().chain(flicker).map(|value| value as f32).collect()
         };
         Matrix::from_rows(self.width(scores.columns), frames.iter().map(row))
