@@ -9,6 +9,7 @@ use futures::future::{Either, select};
 use leptos::prelude::*;
 
 use super::editing::Speller;
+use super::library::natural_order;
 use super::{Part, Pending, Project};
 use crate::browser;
 
@@ -104,7 +105,9 @@ fn can_be_read_again(source: &Source) -> bool {
 }
 
 impl Project {
-    pub fn add_files(self, files: Vec<Dropped>) {
+    pub fn add_files(self, mut files: Vec<Dropped>) {
+        // In the grid's order, so that the pictures on show stay put while the rest arrive.
+        files.sort_by(|first, second| natural_order(&first.name, &second.name));
         self.notice.set(None);
         self.spawn(self.reading.perform("Reading files", async move |control| {
             let intake = Intake::new(self);

@@ -97,7 +97,7 @@ impl Library {
 }
 
 /// Puts `frame 9` before `frame 10`. Only equal names compare as equal.
-fn natural_order(first: &str, second: &str) -> Ordering {
+pub(super) fn natural_order(first: &str, second: &str) -> Ordering {
     fn pieces(name: &str) -> impl Iterator<Item = (usize, &[u8])> {
         let runs = name.as_bytes().chunk_by(|left, right| left.is_ascii_digit() && right.is_ascii_digit());
         runs.map(|run| {

@@ -146,7 +146,12 @@ fn steer(selection: Selection, layout: Layout, event: &KeyboardEvent) -> bool {
 
 fn cell(project: Project, selection: Selection, layout: Memo<Layout>, caption: Caption, index: usize) -> AnyView {
     let at = Memo::new(move |_| selection.at(index));
-    let shot = Memo::new(move |_| Shot::of(&project.library.read(), at.get()?));
+    // Cutting a thumbnail from its pack waits on the browser's main process, so other files' arrival must not cause it.
+    let pack = Memo::new(move |_| Some(project.library.read().holding(at.get()?)?.pack.clone()));
+    let shot = Memo::new(move |_| {
+        pack.track();
+        Shot::of(&project.library.read_untracked(), at.get()?)
+    });
     let read = move |value: fn(&Source, usize) -> Option<String>| {
         let at = at.get()?;
         value(project.library.read().holding(at)?, at.frame)
