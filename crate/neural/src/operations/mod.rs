@@ -7,8 +7,6 @@ mod autodiff;
 mod cube;
 mod flex;
 mod plain;
-#[cfg(any(feature = "webgpu", test))]
-mod plain_backward;
 #[cfg(test)]
 mod tests;
 

@@ -8,9 +8,9 @@ use emberlens_kernels::{Activation, Adam, Convolution, Fill, Form, Pool, Transfo
 
 use crate::floats::upload;
 
-pub const CHANNELS_FIRST: [usize; 4] = [0, 3, 1, 2];
-pub const CHANNELS_LAST: [usize; 4] = [0, 2, 3, 1];
-pub const OUTPUTS_FIRST: [usize; 4] = [3, 2, 0, 1];
+const CHANNELS_FIRST: [usize; 4] = [0, 3, 1, 2];
+const CHANNELS_LAST: [usize; 4] = [0, 2, 3, 1];
+const OUTPUTS_FIRST: [usize; 4] = [3, 2, 0, 1];
 
 pub fn convolve(images: Tensor<4>, filter: Tensor<4>, bias: Tensor<1>, convolution: Convolution) -> Tensor<4> {
     let sums = weigh(enlarge(images, convolution.form), filter, bias, convolution.form);
@@ -18,31 +18,31 @@ pub fn convolve(images: Tensor<4>, filter: Tensor<4>, bias: Tensor<1>, convoluti
 }
 
 /// The upsampling, if any, before the convolution proper.
-pub fn enlarge(images: Tensor<4>, form: Form) -> Tensor<4> {
+fn enlarge(images: Tensor<4>, form: Form) -> Tensor<4> {
     if form == Form::Upsampled { double(images) } else { images }
 }
 
 /// Repeats each pixel 2×2 times.
-pub fn double(images: Tensor<4>) -> Tensor<4> {
+fn double(images: Tensor<4>) -> Tensor<4> {
     let [count, height, width, channels] = images.dims();
     let rows = count * height;
     let repeated = images.reshape([rows, 1, width, 1, channels]).expand([rows, 2, width, 2, channels]);
     repeated.reshape([count, 2 * height, 2 * width, channels])
 }
 
-pub fn options(form: Form, outputs: usize) -> ConvOptions<2> {
+fn options(form: Form, outputs: usize) -> ConvOptions<2> {
     let (stride, padding) = form.window();
     let groups = if matches!(form, Form::Depthwise { .. }) { outputs } else { 1 };
     ConvOptions::new([stride; 2], padding, [1, 1], groups)
 }
 
 /// Whether the convolution is one matrix product, which burn does much faster when asked for one.
-pub fn is_product(form: Form, filter: [usize; 4]) -> bool {
+fn is_product(form: Form, filter: [usize; 4]) -> bool {
     form == Form::POINTWISE && filter[..2] == [1, 1]
 }
 
 /// The convolution proper, with its bias.
-pub fn weigh(images: Tensor<4>, filter: Tensor<4>, bias: Tensor<1>, form: Form) -> Tensor<4> {
+fn weigh(images: Tensor<4>, filter: Tensor<4>, bias: Tensor<1>, form: Form) -> Tensor<4> {
     let ([count, height, width, inputs], [.., outputs]) = (images.dims(), filter.dims());
     if is_product(form, filter.dims()) {
         let product = images.reshape([count * height * width, inputs]).matmul(filter.reshape([inputs, outputs]));
@@ -53,7 +53,7 @@ pub fn weigh(images: Tensor<4>, filter: Tensor<4>, bias: Tensor<1>, form: Form) 
 }
 
 /// The pooling, if any, after the convolution proper.
-pub fn shrink(sums: Tensor<4>, form: Form) -> Tensor<4> {
+fn shrink(sums: Tensor<4>, form: Form) -> Tensor<4> {
     match form {
         Form::MaxPooled => channels_first(sums, |sums| module::max_pool2d(sums, MaxPoolOptions::new([2, 2]))),
         Form::MeanPooled => channels_first(sums, |sums| module::avg_pool2d(sums, AvgPoolOptions::new([2, 2]))),
@@ -61,7 +61,7 @@ pub fn shrink(sums: Tensor<4>, form: Form) -> Tensor<4> {
     }
 }
 
-pub fn activate(sums: Tensor<4>, activation: Activation) -> Tensor<4> {
+fn activate(sums: Tensor<4>, activation: Activation) -> Tensor<4> {
     match activation {
         Activation::Linear => sums,
         Activation::Relu => activation::relu(sums),

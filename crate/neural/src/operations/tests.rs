@@ -1,24 +1,33 @@
 //! Each kernel against burn's plain operations on odd shapes, and the gradients against finite differences.
+//!
+//! With the `webgpu` feature the kernels are the GPU's; the reference is always the CPU.
 
 use std::sync::Arc;
 
 use burn::tensor::{Device, Tensor};
-use emberlens_kernels::{Activation, Adam, Convolution, Fill, Form, Pool, Wanted};
+use emberlens_kernels::{Activation, Adam, Convolution, Fill, Form, Pool};
 use futures::executor::block_on;
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{
-    Operations::{self, Fused, Plain},
-    plain_backward,
-};
+use super::Operations::{self, Fused, Plain};
 use crate::{
     floats::{download, upload},
     random::{Purpose, keyed, normals},
 };
 
-fn random<const RANK: usize>(shape: [usize; RANK], stream: u64) -> Tensor<RANK> {
+fn device(operations: Operations) -> Device {
+    #[cfg(feature = "webgpu")]
+    if operations == Fused {
+        static GPU: std::sync::OnceLock<Device> = std::sync::OnceLock::new();
+        return GPU.get_or_init(|| block_on(crate::Machine::webgpu()).expect("an adapter").device).clone();
+    }
+    let _ = operations;
+    Device::flex()
+}
+
+fn random<const RANK: usize>(operations: Operations, shape: [usize; RANK], stream: u64) -> Tensor<RANK> {
     let size = shape.iter().product();
-    upload(normals(&mut keyed(0, Purpose::Noise, size as u64, stream), size).collect(), shape, &Device::flex())
+    upload(normals(&mut keyed(0, Purpose::Noise, size as u64, stream), size).collect(), shape, &device(operations))
 }
 
 #[track_caller]
@@ -40,24 +49,28 @@ struct Case {
 
 impl Case {
     /// The images, the filter, and the bias as `[1, 1, 1, outputs]`.
-    fn operands(self) -> [Tensor<4>; 3] {
-        [random(self.shape, 0), random(self.filter, 1), random([1, 1, 1, self.filter[3]], 2)]
+    fn operands(self, operations: Operations) -> [Tensor<4>; 3] {
+        [
+            random(operations, self.shape, 0),
+            random(operations, self.filter, 1),
+            random(operations, [1, 1, 1, self.filter[3]], 2),
+        ]
     }
 
     fn output(self, operations: Operations, [images, filter, bias]: [Tensor<4>; 3]) -> Tensor<4> {
         operations.convolve(images, filter, bias.reshape([-1]), self.convolution, &Arc::default())
     }
 
-    fn slopes(self) -> Tensor<4> {
-        random(self.convolution.form.output_shape(self.shape, self.filter), 3)
+    fn slopes(self, operations: Operations) -> Tensor<4> {
+        random(operations, self.convolution.form.output_shape(self.shape, self.filter), 3)
     }
 
     fn loss(self, operations: Operations, operands: [Tensor<4>; 3]) -> Tensor<1> {
-        (self.output(operations, operands) * self.slopes()).sum()
+        (self.output(operations, operands) * self.slopes(operations)).sum()
     }
 
     fn gradients(self, operations: Operations, tracked: [bool; 3]) -> Vec<Tensor<4>> {
-        let mut operands = self.operands();
+        let mut operands = self.operands(operations);
         for (operand, _) in operands.iter_mut().zip(tracked).filter(|(_, tracked)| *tracked) {
             *operand = operand.clone().autodiff().require_grad();
         }
@@ -101,7 +114,7 @@ proptest! {
 
     #[test]
     fn convolutions_match(case in cases(&[Activation::Linear, Activation::Relu, Activation::Leaky, Activation::HardSwish, Activation::HardSigmoid])) {
-        assert_close(case.output(Fused, case.operands()), case.output(Plain, case.operands()));
+        assert_close(case.output(Fused, case.operands(Fused)), case.output(Plain, case.operands(Plain)));
     }
 
     #[test]
@@ -112,20 +125,8 @@ proptest! {
     }
 
     #[test]
-    fn the_backward_pass_for_webgpu_matches(case in cases(TRAINABLE)) {
-        let [images, filter, bias] = case.operands();
-        let (output, choices) = plain_backward::forward(images.clone(), filter.clone(), bias.reshape([-1]), case.convolution);
-        assert_close(output.clone(), case.output(Fused, case.operands()));
-        let wanted = Wanted { images: true, weights: true };
-        let found = plain_backward::backward([images, filter, output, case.slopes()], choices, case.convolution, wanted);
-        for (found, expected) in [found.images, found.filter, found.bias].into_iter().zip(case.gradients(Fused, [true; 3])) {
-            assert_close(found.unwrap(), expected);
-        }
-    }
-
-    #[test]
     fn pooling_matches(shape in [1..3_usize, 3..12, 3..12, 1..20], pool in prop::sample::select(&[Pool::Max, Pool::Mean, Pool::Global])) {
-        assert_close(Fused.pool(random(shape, 0), pool), Plain.pool(random(shape, 0), pool));
+        assert_close(Fused.pool(random(Fused, shape, 0), pool), Plain.pool(random(Plain, shape, 0), pool));
     }
 
     #[test]
@@ -135,15 +136,16 @@ proptest! {
         [x, y] in [-15..15_i8, -15..15],
         fill in prop::sample::select(&[Fill::Reflect, Fill::Zero]),
     ) {
-        let (images, transforms) = (random([2, height, width, 3], 0), [general, [1.0, 0.0, x.into(), 0.0, 1.0, y.into()]]);
-        assert_close(Fused.warp(images.clone(), &transforms, fill), Plain.warp(images, &transforms, fill));
+        let transforms = [general, [1.0, 0.0, x.into(), 0.0, 1.0, y.into()]];
+        let warp = |operations: Operations| operations.warp(random(operations, [2, height, width, 3], 0), &transforms, fill);
+        assert_close(warp(Fused), warp(Plain));
     }
 
     #[test]
     fn adam_matches(length in 1..70_usize) {
         let adam = Adam { rate: 0.1, decays: [0.8, 0.9], epsilon: 1e-3 };
         let update = |operations: Operations| {
-            operations.adam([random([length], 0), random([length], 1), random([length], 2).square()], random([length], 3), adam)
+            operations.adam([random(operations, [length], 0), random(operations, [length], 1), random(operations, [length], 2).square()], random(operations, [length], 3), adam)
         };
         update(Fused).into_iter().zip(update(Plain)).for_each(|(found, expected)| assert_close(found, expected));
     }
@@ -155,7 +157,7 @@ fn large_convolutions_match() {
     let strided = Form::Plain { stride: 2, padding: [1, 1] };
     for form in [Form::SAME, Form::Upsampled, Form::MeanPooled, Form::MaxPooled, strided] {
         let case = Case { convolution: form.then(Activation::Linear), shape: [3, 21, 22, 61], filter: [3, 3, 61, 13] };
-        assert_close(case.output(Fused, case.operands()), case.output(Plain, case.operands()));
+        assert_close(case.output(Fused, case.operands(Fused)), case.output(Plain, case.operands(Plain)));
         let pairs = case.gradients(Fused, [true; 3]).into_iter().zip(case.gradients(Plain, [true; 3]));
         pairs.for_each(|(found, expected)| assert_close(found, expected));
     }
@@ -170,9 +172,9 @@ fn gradients_match_finite_differences() {
         let filter = if form == depthwise { [3, 3, 1, 3] } else { [3, 3, 3, 2] };
         let case = Case { convolution: form.then(Activation::Leaky), shape: [1, 4, 5, 3], filter };
         for (index, gradient) in case.gradients(Fused, [true; 3]).into_iter().enumerate() {
-            let direction = random(gradient.dims(), 4);
+            let direction = random(Fused, gradient.dims(), 4);
             let loss = |step: f32| {
-                let mut operands = case.operands();
+                let mut operands = case.operands(Fused);
                 operands[index] = operands[index].clone() + direction.clone() * step;
                 block_on(download(case.loss(Fused, operands)))[0]
             };
