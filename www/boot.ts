@@ -2,7 +2,7 @@
 
 import { assets, isSingleFile } from "./assets";
 
-const METHODS = ["inspect", "train", "load", "distance"] as const;
+const METHODS = ["inspect", "train", "load", "distance", "time"] as const;
 type Interface = Record<(typeof METHODS)[number], (...values: unknown[]) => Promise<unknown>>;
 
 declare const emberlens: Interface;

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use emberlens_protocol::{Backend, Error, Reply, Request, Result, Speed};
+use emberlens_protocol::{Backend, Error, Reply, Request, Result, SpeedTest, Timing};
 use js_sys::{Function, Promise};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
@@ -50,28 +50,40 @@ pub async fn webgpu_adapter() -> Option<Adapter> {
 }
 
 thread_local! {
-    static MEASURED: RefCell<HashMap<(bool, u32), Result<Speed>>> = RefCell::default();
+    /// By whether it is the CPU, and its workers.
+    static MEASURED: RefCell<HashMap<(bool, u32), Result<f64>>> = RefCell::default();
 }
 
-/// Times a few training steps. On WebGPU it first checks that the GPU agrees with the CPU.
-pub async fn measure_speed(backend: Backend, workers: u32) -> Result<Speed> {
-    let measure = async {
-        match Team::spawn(backend, workers, None).await?.ask(&Request::MeasureSpeed, &[], drop).await? {
-            Reply::Speed(speed) => Ok(speed),
-            other => Err(unexpected(other)),
-        }
-    };
-    let speed = measure.await;
-    MEASURED.with_borrow_mut(|measured| measured.insert((backend == Backend::Cpu, workers), speed.clone()));
-    speed
+fn path(backend: Backend, workers: u32) -> (bool, u32) {
+    if backend == Backend::Cpu { (true, workers) } else { (false, 0) }
+}
+
+/// On WebGPU it first checks that the GPU agrees with the CPU.
+pub(crate) async fn time(test: SpeedTest, backend: Backend, workers: u32) -> Result<Timing> {
+    let team = Team::spawn(backend, path(backend, workers).1, test.workload.feature_network()).await?;
+    match team.ask(&Request::Time(test), &[], drop).await? {
+        Reply::Timing(timing) => Ok(timing),
+        other => Err(unexpected(other)),
+    }
+}
+
+/// Seconds for a step of [`SpeedTest::STANDARD`]. Later runs choose their path and estimate their time by it.
+pub async fn measure_speed(backend: Backend, workers: u32) -> Result<f64> {
+    let seconds = time(SpeedTest::STANDARD, backend, workers).await.map(|timing| timing.seconds);
+    MEASURED.with_borrow_mut(|measured| measured.insert(path(backend, workers), seconds.clone()));
+    seconds
+}
+
+pub(crate) fn measured_speed(backend: Backend, workers: u32) -> Option<Result<f64>> {
+    MEASURED.with_borrow(|measured| measured.get(&path(backend, workers)).cloned())
 }
 
 async fn step_seconds(backend: Backend, workers: u32) -> f64 {
-    let speed = match MEASURED.with_borrow(|measured| measured.get(&(backend == Backend::Cpu, workers)).cloned()) {
+    let seconds = match measured_speed(backend, workers) {
         Some(known) => known,
         None => measure_speed(backend, workers).await,
     };
-    speed.map_or(f64::INFINITY, |speed| speed.step_seconds)
+    seconds.unwrap_or(f64::INFINITY)
 }
 
 impl RunOptions {

@@ -9,6 +9,7 @@ use emberlens_protocol::{
 };
 use futures::future::select;
 
+use crate::backend::measured_speed;
 use crate::worker::{Team, unexpected};
 use crate::{Control, Model, RunOptions, Source};
 
@@ -62,8 +63,14 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
         loop {
             on(Event::Started { backend, workers });
             let checkpoints = checkpoints.borrow().values().cloned().collect();
-            let order =
-                RunOrder { goal, recipe: recipe.clone(), sources: sources.clone(), notes: notes.clone(), checkpoints };
+            let order = RunOrder {
+                goal,
+                recipe: recipe.clone(),
+                sources: sources.clone(),
+                notes: notes.clone(),
+                checkpoints,
+                step_seconds: measured_speed(backend, workers).and_then(Result::ok),
+            };
             let attempt = async {
                 let team = Team::spawn(backend, workers, network).await?;
                 let request = Request::Run(Box::new(order));

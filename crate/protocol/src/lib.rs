@@ -12,6 +12,7 @@ mod recipe;
 mod report;
 mod request;
 mod source;
+mod speed;
 
 pub use error::*;
 pub use event::*;
@@ -21,3 +22,4 @@ pub use recipe::*;
 pub use report::*;
 pub use request::*;
 pub use source::*;
+pub use speed::*;

@@ -3,7 +3,7 @@ use serde_bytes::ByteBuf;
 
 use crate::{
     Checkpoint, Comparison, Error, Event, FeatureNetwork, FrameInfo, GeneratorScore, Inspection, LabelRow, Note, Png,
-    Prediction, Recipe, Report, Result, Sampling, SourceInfo, TrainedModel,
+    Prediction, Recipe, Report, Result, Sampling, SourceInfo, SpeedTest, Timing, TrainedModel,
 };
 
 /// What a run is for.
@@ -24,6 +24,8 @@ pub struct RunOrder {
     pub sources: Vec<SourceInfo>,
     pub notes: Vec<Note>,
     pub checkpoints: Vec<Checkpoint>,
+    /// What [`SpeedTest::STANDARD`] measured on this path, for the first estimate of the time left.
+    pub step_seconds: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,8 +91,8 @@ pub enum Request {
     Zip {
         names: Vec<String>,
     },
-    /// Times the CNN's training step. Ports: the helpers.
-    MeasureSpeed,
+    /// Ports: the helpers.
+    Time(SpeedTest),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -114,7 +116,7 @@ pub enum Reply {
         fid: f64,
         kid: f64,
     },
-    Speed(Speed),
+    Timing(Timing),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -133,14 +135,6 @@ pub enum Probe {
         skipped: Vec<Error>,
     },
     LabelTable(Vec<LabelRow>),
-}
-
-/// How fast one path trains on this machine.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Speed {
-    /// One training step of the flame CNN on a batch of 32.
-    pub step_seconds: f64,
 }
 
 /// From a worker to the page: any number of events, then one answer.

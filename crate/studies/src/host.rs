@@ -73,12 +73,8 @@ async fn in_short_jobs(
     size: usize,
     job: impl Fn(Vec<Picture>) -> Job,
 ) -> Vec<f32> {
-    let job = &job;
-    let rows = pictures.chunks(size).map(|pictures| async move {
-        let Output::Values(values) = host.work(job(pictures.to_vec())).await else { unreachable!() };
-        values
-    });
-    join_all(rows).await.concat()
+    let jobs = pictures.chunks(size).map(|pictures| host.work(job(pictures.to_vec())));
+    join_all(jobs).await.into_iter().flat_map(Output::into_values).collect()
 }
 
 pub(crate) async fn features(host: &impl Host, network: FeatureNetwork, pictures: &[Picture]) -> Matrix {
@@ -88,7 +84,7 @@ pub(crate) async fn features(host: &impl Host, network: FeatureNetwork, pictures
 
 pub(crate) async fn classify(host: &impl Host, weights: &Weights, classes: usize, pictures: &[Picture]) -> Matrix {
     let values =
-        in_short_jobs(host, pictures, 32, |pictures| Job::Classify { weights: weights.clone(), pictures }).await;
+        in_short_jobs(host, pictures, 16, |pictures| Job::Classify { weights: weights.clone(), pictures }).await;
     Matrix { columns: classes, values }
 }
 

@@ -6,6 +6,7 @@ use emberlens_protocol::{Crop, FeatureNetwork, Picture};
 use emberlens_stats::Matrix;
 use emberlens_stats::pca::Pca;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 use crate::flame_state::heads::{HeadSearch, ValidatedHead};
 
@@ -13,10 +14,29 @@ use crate::flame_state::heads::{HeadSearch, ValidatedHead};
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     Gradient(ShardJob),
-    Classify { weights: Weights, pictures: Vec<Picture> },
-    Generate { weights: Weights, class: Option<u32>, seed: u64, range: Range<u32> },
-    Features { network: FeatureNetwork, pictures: Vec<Picture> },
-    Components { rows: Matrix, count: usize },
+    Classify {
+        weights: Weights,
+        pictures: Vec<Picture>,
+    },
+    Generate {
+        weights: Weights,
+        class: Option<u32>,
+        seed: u64,
+        range: Range<u32>,
+    },
+    Features {
+        network: FeatureNetwork,
+        pictures: Vec<Picture>,
+    },
+    /// Images that already have the network's size.
+    Describe {
+        network: FeatureNetwork,
+        rgb: ByteBuf,
+    },
+    Components {
+        rows: Matrix,
+        count: usize,
+    },
     Heads(Box<HeadSearch>),
 }
 
@@ -29,11 +49,18 @@ pub enum Output {
     Heads(Vec<ValidatedHead>),
 }
 
+impl Output {
+    pub(crate) fn into_values(self) -> Vec<f32> {
+        let Self::Values(values) = self else { unreachable!("each job has one kind of output") };
+        values
+    }
+}
+
 impl Job {
     /// The pretrained network that the machine must hold.
     pub fn feature_network(&self) -> Option<FeatureNetwork> {
         match self {
-            Self::Features { network, .. } => Some(*network),
+            Self::Features { network, .. } | Self::Describe { network, .. } => Some(*network),
             _ => None,
         }
     }
@@ -55,6 +82,7 @@ impl Job {
                     pictures.iter().map(|picture| Frame::from_picture(picture).square(Crop::WHOLE, network.side()));
                 Output::Values(machine.features(network, &enlarged.collect::<Vec<_>>().concat()).await)
             }
+            Self::Describe { network, rgb } => Output::Values(machine.features(network, &rgb).await),
             Self::Components { rows, count } => Output::Components(Pca::fit(rows, count)),
             Self::Heads(search) => Output::Heads(search.run()),
         }

@@ -4,6 +4,11 @@ use std::collections::HashMap;
 
 use emberlens_protocol::{Event, Stage};
 
+/// Of one picture in a training step of the CNN.
+pub const CNN_COST: f64 = 3.5;
+/// The speed test counts as this many of its steps, until the run's own pace outweighs it.
+const TRUSTED_STEPS: f64 = 200.0;
+
 /// Steps in a stage, each of a rough cost in milliseconds of one core. Only the ratios matter.
 #[derive(Clone, Copy)]
 pub struct Work {
@@ -30,9 +35,15 @@ pub struct Progress {
     done: f64,
     /// The part of `done` that took time, as against coming from a checkpoint or proving needless.
     worked: f64,
+    step_seconds: Option<f64>,
 }
 
 impl Progress {
+    /// `step_seconds` is what the standard speed test measured, if it has been run.
+    pub fn new(step_seconds: Option<f64>) -> Self {
+        Self { step_seconds, ..Self::default() }
+    }
+
     pub fn plan(&mut self, work: Work) {
         self.stages.entry(work.stage).or_default().1 += work.steps;
         self.planned += f64::from(work.steps) * work.cost;
@@ -45,12 +56,16 @@ impl Progress {
         let (step, steps) = self.stages.entry(work.stage).or_default();
         *step += work.steps;
         let left = (self.planned - self.done).max(0.0);
+        let pace = match self.step_seconds {
+            Some(step) => Some((seconds + TRUSTED_STEPS * step) / (self.worked + TRUSTED_STEPS * 32.0 * CNN_COST)),
+            None => (seconds > 3.0 && self.worked > 0.0).then(|| seconds / self.worked),
+        };
         Event::Progress {
             stage: work.stage,
             step: *step,
             steps: (*steps).max(*step),
             fraction: self.done / (self.done + left).max(1e-9),
-            seconds_left: (seconds > 3.0 && self.worked > 0.0).then(|| seconds * left / self.worked),
+            seconds_left: pace.map(|pace| pace * left),
         }
     }
 }

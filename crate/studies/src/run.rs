@@ -24,10 +24,16 @@ pub struct Run<'a, H> {
 }
 
 impl<'a, H: Host> Run<'a, H> {
-    pub fn new(host: &'a H, seed: u32, fingerprint: u64, checkpoints: Vec<Checkpoint>) -> Self {
+    pub fn new(
+        host: &'a H,
+        seed: u32,
+        fingerprint: u64,
+        checkpoints: Vec<Checkpoint>,
+        step_seconds: Option<f64>,
+    ) -> Self {
         let saved =
             RefCell::new(checkpoints.into_iter().map(|checkpoint| (checkpoint.key, checkpoint.state)).collect());
-        Self { host, seed: seed.into(), fingerprint, saved, progress: RefCell::default() }
+        Self { host, seed: seed.into(), fingerprint, saved, progress: RefCell::new(Progress::new(step_seconds)) }
     }
 
     pub fn seed(&self, purpose: &str) -> u64 {

@@ -1,66 +1,110 @@
-//! A short measurement of how fast a host trains, by which the page chooses a path.
+//! Times the networks on a host: to choose a path, to estimate a run, and to stand beside other libraries.
 
-use emberlens_data::random::stream;
 use emberlens_neural::{Machine, Plan, Schedule, Trainer, TrainingSet};
-use emberlens_protocol::{Backend, Error, Picture, Result, Speed};
-use rand::Rng;
+use emberlens_protocol::{Backend, Error, GanKind, Picture, Result, SpeedTest, Timing, Workload};
+use emberlens_stats::scores::median;
+use futures::future::join_all;
 
-use crate::Host;
-use crate::host::HostShards;
+use crate::host::{HostShards, classify};
+use crate::{Host, Job, LocalHost, Output};
 
-const BATCH: u32 = 32;
-const SECONDS: f64 = 0.6;
+const SECONDS: f64 = 1.0;
+const CLASSES: u32 = 3;
+/// A GPU is only waited for after this many steps, as in a run.
+const STEPS_A_READING: u32 = 8;
 /// Rounding differs between the paths by far less, and a faulty driver by far more.
 const AGREEMENT: f32 = 0.01;
 
-fn trainer(machine: &Machine, batch: u32) -> Trainer {
-    let mut random = stream(0, "speed");
-    let mut noise = || {
-        let mut rgb = [0; Picture::BYTES];
-        random.fill_bytes(&mut rgb);
-        Picture::new(&rgb)
-    };
-    let set = TrainingSet {
-        pictures: (0..BATCH).map(|_| noise()).collect(),
-        classes: (0..BATCH).map(|index| index % 3).collect(),
-        real: BATCH as usize,
-    };
-    let schedule = Schedule { steps: 1_000_000, batch, seed: 0, paper: true };
-    Trainer::new(machine, Plan::Cnn { classes: 3, augment: true }, schedule, set, None)
+/// A formula, so that the peers' benchmark can make the same images.
+fn image(number: u32, bytes: usize) -> Vec<u8> {
+    (0..bytes as u32).map(|byte| (byte * (7 + 2 * number) + byte / 192 * 13 + 31 * number) as u8).collect()
 }
 
-/// The loss after one update, which every kernel of both passes has a part in.
-async fn second_loss(machine: &Machine) -> Result<f32> {
-    let mut trainer = trainer(machine, 2);
-    trainer.step(machine).await?;
-    trainer.losses().await?;
-    trainer.step(machine).await?;
-    Ok(trainer.losses().await?[0])
+fn pictures(count: u32) -> Vec<Picture> {
+    (0..count).map(|number| Picture::new(&image(number, Picture::BYTES))).collect()
+}
+
+fn trainer(machine: &Machine, workload: Workload, batch: u32) -> Trainer {
+    let paper = workload == Workload::PaperGanStep;
+    let plan = match workload {
+        Workload::GanStep | Workload::PaperGanStep => {
+            Plan::Gan { kind: GanKind::Dcgan, paper, classes: CLASSES, start: None }
+        }
+        _ => Plan::Cnn { classes: CLASSES, augment: true },
+    };
+    let count = batch.max(32);
+    let set = TrainingSet {
+        pictures: pictures(count),
+        classes: (0..count).map(|number| number % CLASSES).collect(),
+        real: count as usize,
+    };
+    Trainer::new(
+        machine,
+        plan,
+        Schedule { steps: 1000, batch, seed: 0, paper: workload != Workload::GanStep },
+        set,
+        None,
+    )
 }
 
 /// Refuses a GPU whose results differ from the CPU's.
 pub async fn check_against_cpu(machine: &Machine) -> Result<()> {
+    // The loss after one update, which every kernel of both passes has a part in.
+    let second_loss = async |machine: &Machine| {
+        let mut trainer = trainer(machine, Workload::CnnStep, 2);
+        trainer.step(machine).await?;
+        trainer.losses().await?;
+        trainer.step(machine).await?;
+        Ok::<_, Error>(trainer.losses().await?[0])
+    };
     if machine.backend() == Backend::Cpu {
         return Ok(());
     }
-    let (theirs, ours) =
-        (second_loss(machine).await.map_err(|_| Error::NoWebgpu)?, second_loss(&Machine::cpu()).await?);
-    if (theirs - ours).abs() <= AGREEMENT * ours.max(1.0) { Ok(()) } else { Err(Error::NoWebgpu) }
+    let expected = second_loss(&Machine::cpu()).await?;
+    match second_loss(machine).await {
+        Ok(found) if (found - expected).abs() <= AGREEMENT * expected.max(1.0) => Ok(()),
+        _ => Err(Error::NoWebgpu),
+    }
 }
 
-pub async fn measure(host: &impl Host) -> Result<Speed> {
-    let mut trainer = trainer(host.machine(), BATCH);
-    let mut time = async |steps: u32| {
+/// The host must hold any feature network that the workload names.
+pub async fn time(host: &impl Host, test: SpeedTest) -> Result<Timing> {
+    match test.kernels {
+        true => time_on(host, test).await,
+        false => time_on(&LocalHost::new(host.machine().clone().without_kernels(), drop), test).await,
+    }
+}
+
+async fn time_on(host: &impl Host, SpeedTest { workload, batch, repeats, .. }: SpeedTest) -> Result<Timing> {
+    let mut trainer = trainer(host.machine(), workload, batch);
+    let (weights, pictures) = (trainer.weights().await, pictures(batch));
+    let images = workload
+        .feature_network()
+        .map(|network| (network, Vec::from_iter((0..batch).map(|number| image(number, 3 * network.side().pow(2))))));
+    let is_step = images.is_none() && workload != Workload::CnnForward;
+    let mut timed = async |steps: u32| {
         let start = host.seconds();
-        for _ in 0..steps {
-            trainer.step(&HostShards(host)).await?;
-        }
-        trainer.losses().await?;
-        Ok((host.seconds() - start) / f64::from(steps))
+        let outputs = if let Some((network, images)) = &images {
+            let jobs = images.iter().map(|rgb| host.work(Job::Describe { network: *network, rgb: rgb.clone().into() }));
+            join_all(jobs).await.into_iter().flat_map(Output::into_values).collect()
+        } else if is_step {
+            for _ in 0..steps {
+                trainer.step(&HostShards(host)).await?;
+            }
+            trainer.losses().await?
+        } else {
+            classify(host, &weights, CLASSES as usize, &pictures).await.values
+        };
+        Ok::<_, Error>(((host.seconds() - start) / f64::from(steps), outputs))
     };
-    // The first step compiles shaders, or runs code that is not yet optimised.
-    time(1).await?;
-    let rough: f64 = time(1).await?;
-    let steps = (SECONDS / rough).min(50.0) as u32;
-    Ok(Speed { step_seconds: if steps == 0 { rough } else { time(steps).await? } })
+    // The first compiles shaders, or runs code that is not yet optimised.
+    let (_, outputs) = timed(1).await?;
+    let start = host.seconds();
+    let (mut times, mut done) = (vec![timed(1).await?.0], 1);
+    let steps = if is_step && times[0] * f64::from(STEPS_A_READING) < SECONDS / 4.0 { STEPS_A_READING } else { 1 };
+    while repeats.map_or(host.seconds() - start < SECONDS, |repeats| done < repeats) {
+        times.push(timed(steps).await?.0);
+        done += steps;
+    }
+    Ok(Timing { seconds: median(times), outputs, weights: weights.to_safetensors().into() })
 }

@@ -85,6 +85,6 @@ pub async fn answer(
             returned.push(blob::from_bytes(&archive::pack(files)));
             Reply::Done
         }
-        Request::MeasureSpeed => Reply::Speed(speed::measure(&WorkerHost::new(id, ports).await?).await?),
+        Request::Time(test) => Reply::Timing(speed::time(&WorkerHost::new(id, ports).await?, test).await?),
     })
 }

@@ -1,6 +1,6 @@
 //! Reads a script's arguments, naming whichever is wrong.
 
-use emberlens_protocol::{Backend, Crop, Error, Recipe, Result, Sampling};
+use emberlens_protocol::{Backend, Crop, Error, Recipe, Result, Sampling, SpeedTest};
 use gloo::events::EventListener;
 use js_sys::{Array, Function, JSON};
 use serde::de::DeserializeOwned;
@@ -62,6 +62,22 @@ fn sampling_of(recipe: &JsValue) -> Result<Option<Sampling>> {
         }
         _ => Err(bad_setting("interval", &field(recipe, "interval"), INTERVAL)),
     }
+}
+
+pub fn speed_test_of(value: &JsValue) -> Result<SpeedTest> {
+    const WORKLOADS: &str = "“cnn-forward”, “cnn-step”, “gan-step”, “paper-gan-step”, “mobilenet” or “inception”";
+    let standard = SpeedTest::STANDARD;
+    let test = SpeedTest {
+        workload: setting(value, "workload", WORKLOADS)?.unwrap_or(standard.workload),
+        batch: setting(value, "batch", WHOLE_NUMBER)?.unwrap_or(standard.batch),
+        kernels: setting(value, "kernels", "true or false")?.unwrap_or(standard.kernels),
+        repeats: setting(value, "repeats", WHOLE_NUMBER)?,
+    };
+    Recipe { batch: Some(test.batch), ..Recipe::default() }.check()?;
+    if !test.kernels && test.workload.feature_network().is_some() {
+        return Err(bad_setting("kernels", &JsValue::FALSE, "true for a pretrained network"));
+    }
+    Ok(test)
 }
 
 /// Takes an array or a `FileList`.

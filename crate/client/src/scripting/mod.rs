@@ -13,10 +13,10 @@ use serde_bytes::ByteBuf;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
-use self::arguments::{Options, files_of, recipe_of, setting};
+use self::arguments::{Options, files_of, recipe_of, setting, speed_test_of};
 use crate::import::across_workers;
 use crate::worker::{self, field, object, unexpected};
-use crate::{Dropped, ImportEvent, Model, Outcome, RunInput, Source, apply_rows, import, run, sentence};
+use crate::{Dropped, ImportEvent, Model, Outcome, RunInput, Source, apply_rows, backend, import, run, sentence};
 
 pub fn install() {
     let interface = object([
@@ -24,6 +24,7 @@ pub fn install() {
         ("train", method(train)),
         ("load", method(|saved, _, _| load(saved))),
         ("distance", method(distance)),
+        ("time", method(|test, options, _| time(test, options))),
     ]);
     Reflect::set(&js_sys::global(), &"emberlens".into(), &interface).expect_throw("the window takes a property");
 }
@@ -166,6 +167,12 @@ async fn distance(first: JsValue, second: JsValue, options: JsValue) -> Result<J
         Reply::Distance { fid, kid } => Ok(object([("fid", fid.into()), ("kid", kid.into())]).into()),
         other => Err(unexpected(other)),
     }
+}
+
+async fn time(test: JsValue, options: JsValue) -> Result<JsValue> {
+    let (test, options) = (speed_test_of(&test)?, Options::new(&options)?);
+    let timing = async { backend::time(test, options.run.choose_backend().await?, options.run.worker_count()?).await };
+    Ok(to_js(&options.control.guard(timing).await?))
 }
 
 fn is_given(value: &JsValue) -> bool {

@@ -33,10 +33,10 @@ struct Study<'a, H> {
 
 /// `samples` holds each source's frames.
 pub async fn run(host: &impl Host, order: RunOrder, samples: Vec<Vec<Sample>>) -> Result<RunResult> {
-    let RunOrder { goal, recipe, sources, notes, checkpoints } = order;
+    let RunOrder { goal, recipe, sources, notes, checkpoints, step_seconds } = order;
     recipe.check()?;
     let data = Dataset::new(sources, samples, &recipe, notes)?;
-    let run = Run::new(host, recipe.seed, data.fingerprint(goal, &recipe), checkpoints);
+    let run = Run::new(host, recipe.seed, data.fingerprint(goal, &recipe), checkpoints, step_seconds);
     let settings = Settings::new(recipe, goal, data.labelled.len());
     let study = Study { run: &run, data: &data, settings: &settings };
     Ok(match goal {

@@ -4,7 +4,7 @@ use emberlens_protocol::{
     Augment, Classifier, FeatureNetwork, GanKind, Goal, MemberKind, Preset, Recipe, SplitChoice, Stage,
 };
 
-use crate::progress::Work;
+use crate::progress::{CNN_COST, Work};
 
 /// From this many frames on, one held-out split is precise enough.
 const LARGE_SET: usize = 10_000;
@@ -86,7 +86,7 @@ impl Settings {
             batches: by_preset(BATCHES, 10).min(fine),
             batch_images: by_preset(256, 500),
             repeats: recipe.repeats.unwrap_or(by_preset(3, 10)),
-            cnn: Work { stage: Stage::Fit, steps, cost: 3.5 * f64::from(batch) },
+            cnn: Work { stage: Stage::Fit, steps, cost: CNN_COST * f64::from(batch) },
             coarse: Work { stage: Stage::Generate, steps: coarse, cost: gan_cost },
             fine: Work { stage: Stage::Generate, steps: fine, cost: gan_cost },
             describing: Work {

@@ -68,7 +68,11 @@ pub fn run(
     checkpoints: Vec<Checkpoint>,
 ) -> Result<RunResult> {
     let (sources, samples) = clips.into_iter().unzip();
-    block_on(flame_state::run(host, RunOrder { goal, recipe, sources, notes: vec![], checkpoints }, samples))
+    block_on(flame_state::run(
+        host,
+        RunOrder { goal, recipe, sources, notes: vec![], checkpoints, step_seconds: None },
+        samples,
+    ))
 }
 
 pub fn train_on(
