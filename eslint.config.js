@@ -3,7 +3,7 @@ import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["dist", "target", "test-results"] },
+  { ignores: ["**/node_modules", "dist", "target", "test-results"] },
   eslint.configs.recommended,
   typescript.configs.recommended,
   {

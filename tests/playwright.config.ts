@@ -12,7 +12,7 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   forbidOnly: true,
   reporter: "list",
-  webServer: { command: `node serve.js ${port}`, url: address },
+  webServer: { command: `node serve.js ${port}`, cwd: import.meta.dirname, url: address },
   use: {
     baseURL: address,
     viewport: { width: 1366, height: 768 },

@@ -1,5 +1,6 @@
 //! `cargo xtask`: serves, builds, tests and benchmarks Emberlens, installing what is missing.
 
+mod bench;
 mod checks;
 mod single_file;
 mod site;
@@ -20,7 +21,8 @@ const USAGE: &str = "usage: cargo xtask <command>
   test                       run every check and test
   lint                       run only the format, lint and type checks
   browser [arguments]        run only the browser tests, on dist/ as it is
-  bench [arguments]          run the benchmarks on dist/; arguments pick among them
+  bench [arguments]          build, then run the benchmarks; arguments pick among them
+  gpu                        test and time the WebGPU kernels natively, on this machine's GPU
 
 --dev leaves out the WebGPU worker and the single file, and does not optimise the page.";
 
@@ -39,7 +41,8 @@ fn run() -> Result<()> {
         "test" => checks::all(&Tools::install()?),
         "lint" => checks::lint(&Tools::install()?),
         "browser" => checks::playwright(&Tools::install()?, "tests/playwright.config.ts", rest),
-        "bench" => checks::playwright(&Tools::install()?, "tests/bench/playwright.config.ts", rest),
+        "bench" => bench::browser(&Tools::install()?, rest),
+        "gpu" => bench::native_gpu(&Tools::install()?),
         _ => bail!(USAGE),
     }
 }

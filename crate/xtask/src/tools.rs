@@ -39,7 +39,7 @@ impl Tools {
         tools.wasm_target()?;
         tools.trunk()?;
         tools.wasm_bindgen()?;
-        tools.node_packages()?;
+        tools.node_packages(".")?;
         Ok(tools)
     }
 
@@ -111,7 +111,8 @@ impl Tools {
         Ok(())
     }
 
-    fn node_packages(&self) -> Result<()> {
+    pub fn node_packages(&self, folder: &str) -> Result<()> {
+        let _in_folder = self.shell.push_dir(folder);
         let installed = "node_modules/.installed-lock";
         let lock = self.shell.read_file("package-lock.json")?;
         if self.shell.read_file(installed).ok().as_ref() != Some(&lock) {
@@ -120,6 +121,21 @@ impl Tools {
             cmd!(self.shell, "{npm} ci --ignore-scripts --no-audit --no-fund").run()?;
             self.shell.write_file(installed, lock)?;
         }
+        Ok(())
+    }
+
+    /// Sets `EMBERLENS_PYTHON`, unless it is set, to a Python that can export the networks for ONNX Runtime.
+    pub fn python(&self) -> Result<()> {
+        if self.shell.var_os("EMBERLENS_PYTHON").is_some() {
+            return Ok(());
+        }
+        let prefix = self.cache.join("python");
+        if !prefix.join("bin").exists() {
+            say("Installing PyTorch, to hand the networks to ONNX Runtime");
+            self.conda_install(&prefix, &["pytorch-cpu", "timm", "onnx"].map(String::from))
+                .context("install micromamba, or set EMBERLENS_PYTHON to a Python with torch, timm and onnx")?;
+        }
+        self.shell.set_var("EMBERLENS_PYTHON", prefix.join("bin").join("python"));
         Ok(())
     }
 
