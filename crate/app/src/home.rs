@@ -67,10 +67,11 @@ pub fn home(app: App) -> AnyView {
 /// The dropped folder, or the first file, as a name for the project.
 fn name_for(files: &[Dropped]) -> String {
     let Some(first) = files.first() else { return "Project".into() };
+    let stem = text::split_extension(text::file_name(&first.name)).0;
     match first.name.split_once('/') {
         Some((folder, _)) if files.iter().all(|file| file.name.starts_with(folder)) => folder.into(),
-        _ if files.len() == 1 => text::split_extension(&first.name).0.into(),
-        _ => format!("{} and {} more", text::split_extension(&first.name).0, text::number(files.len() - 1)),
+        _ if files.len() == 1 => stem.into(),
+        _ => format!("{} and {} more", stem, text::number(files.len() - 1)),
     }
 }
 
