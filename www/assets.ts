@@ -11,7 +11,8 @@ function embedded(name: string): string | undefined {
 
 async function load(name: string): Promise<Blob> {
   const packed = embedded(name);
-  const response = await fetch(packed === undefined ? name : `data:;base64,${packed}`);
+  // Asking the host whether a file has changed keeps the cache from mixing two releases.
+  const response = await fetch(packed === undefined ? name : `data:;base64,${packed}`, { cache: "no-cache" });
   if (!response.ok || !response.body) throw new Error(`${name}: ${response.statusText}`);
   if (packed === undefined) return response.blob();
   return new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).blob();

@@ -99,12 +99,13 @@ test("a table may come before its files, and its labels stay text", async ({ pag
 });
 
 test("a file dropped again keeps its labels, and another of the same name is kept beside it", async ({ page }) => {
-  const [first, second] = images(2);
+  // Bytes after a PNG's end are ignored, so all are of one size, as a camera's BMPs are.
+  const [first, second, third] = images(3).map((image) => ({ ...image, buffer: Buffer.concat([image.buffer], 40_000) }));
   await drop(page, [first, text("labels.csv", "file,label\n1.png,kept\n")]);
   await settled(page, "1 frame from 1 file");
   await drop(page, [first, second]);
   await settled(page, "2 frames from 2 files");
-  await drop(page, [{ ...first, buffer: png("", flame(2, 9), 64).buffer }]);
+  await drop(page, [{ ...first, buffer: third.buffer }]);
   await settled(page, "3 frames from 3 files");
   await expect(cells(page)).toHaveText(["1 (2).png", "1.pngkept", "2.png"]);
 

@@ -19,7 +19,7 @@ async function storeVersionOne(page: Page, { version = 1, frames = 3 } = {}) {
       const thumbnail = new Uint8Array(await (await canvas.convertToBlob({ type: "image/jpeg" })).arrayBuffer());
       const sampling = { interval: 0.5, crop: [0.1, 0, 0.8, 1], white: 0 };
       const source = (frames: number, duration: number | null) => ({
-        size: 1234,
+        digest: 1234,
         width: 300,
         height: 200,
         duration,

@@ -50,3 +50,24 @@ test("without WebAssembly the page says what is missing", async ({ page }) => {
   await page.goto("./");
   await expect(page.getByRole("alert")).toContainText("needs WebAssembly");
 });
+
+test("the speed test times the processor", async ({ page }) => {
+  await page.goto("./");
+  await page.getByRole("link", { name: "How fast is this computer?" }).click();
+  await expect(page.getByRole("row", { name: "The processor, 1 core" })).toContainText(/\d ms/);
+  await page.getByRole("link", { name: "Back" }).click();
+  await expect(page.getByRole("heading", { name: "Your projects" })).toBeVisible();
+  await expect.poll(() => page.workers()).toEqual([]);
+});
+
+test("a worker of another release asks for a reload, and is never misread", async ({ page }) => {
+  await page.route("**/worker-cpu.js", async (route) => {
+    await route.fulfill({ body: `${await (await route.fetch()).text()};wasm_bindgen.edition = () => 0;` });
+  });
+  await page.goto("./");
+  const code = await page.evaluate(
+    (files) => emberlens.train({ study: "flame-state" }, files).catch((error: any) => error.code),
+    await inPage(page, flameImages(1)),
+  );
+  expect(code).toBe("out-of-date");
+});

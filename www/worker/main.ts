@@ -1,4 +1,4 @@
-/** A worker's entry. It follows wasm-bindgen's script in one Blob; its first message is the compiled module. */
+/** A worker's entry. It follows wasm-bindgen's script in one Blob; its first message brings the compiled module. */
 
 import * as video from "./video";
 
@@ -44,8 +44,10 @@ function dieWithDevice(): void {
 Object.assign(globalThis, { emberlensGlue: { ...video, die, reply, nextTask } });
 if ("GPUAdapter" in globalThis) dieWithDevice();
 
-onmessage = ({ data: module }: MessageEvent<WebAssembly.Module>): void => {
-  const ready = wasm_bindgen({ module_or_path: module });
+onmessage = ({ data: { module, edition } }: MessageEvent<{ module: WebAssembly.Module; edition: number }>): void => {
+  const ready = wasm_bindgen({ module_or_path: module }).then(() => {
+    if (wasm_bindgen.edition() !== edition) die("out of date");
+  });
   onmessage = ({ data, ports }: MessageEvent<Envelope>): void => {
     ready.then(() => wasm_bindgen.receive(data.id, data.body, data.blobs, ports)).catch(die);
   };

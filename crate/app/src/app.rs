@@ -3,14 +3,15 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::browser;
 use crate::project::{Project, Step};
 use crate::storage::{Lock, Storage, Trouble};
+use crate::{browser, speed};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Screen {
     Opening,
     Home,
+    Speed,
     Project(Project),
 }
 
@@ -104,6 +105,9 @@ impl App {
             self.project_owner.set_value(None);
         }
         self.notice.set(None);
+        if id.as_deref() == Some(speed::ADDRESS) {
+            return self.screen.set(Screen::Speed);
+        }
         if let Some(id) = id.filter(|_| self.storage.with_untracked(Result::is_ok)) {
             let (project, owner) = self.blank(id);
             match project.load().await {

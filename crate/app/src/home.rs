@@ -8,7 +8,7 @@ use crate::app::App;
 use crate::project::{MODEL_EXTENSION, Step};
 use crate::storage::{Listed, Storage, Trouble};
 use crate::widgets::{Pick, button, callout, file_picker, keyed, simulated_mark};
-use crate::{browser, flame_state, text};
+use crate::{browser, flame_state, speed, text};
 
 pub fn home(app: App) -> AnyView {
     let opening_model = RwSignal::new(false);
@@ -58,6 +58,7 @@ pub fn home(app: App) -> AnyView {
                     {file_picker("Open a model file", Pick::One, open_model)}
                 </div>
                 {projects}
+                <p class="hint"><a href=format!("#/{}", speed::ADDRESS)>"How fast is this computer?"</a></p>
             </div>
         </main>
     }

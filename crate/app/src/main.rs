@@ -6,6 +6,7 @@ mod flame_state;
 mod home;
 mod project;
 mod shell;
+mod speed;
 mod storage;
 mod text;
 mod widgets;

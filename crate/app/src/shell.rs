@@ -6,12 +6,13 @@ use crate::app::{App, Screen};
 use crate::project::{Project, Step};
 use crate::storage::Trouble;
 use crate::widgets::{button, keyed, maybe, show, simulated_mark, task_bar, waiting};
-use crate::{flame_state, home};
+use crate::{flame_state, home, speed};
 
 pub fn shell(app: App) -> AnyView {
     let screen = move |screen| match screen {
         Screen::Opening => view! { <header class="top">{brand()}</header> {waiting("Opening…")} }.into_any(),
         Screen::Home => view! { <header class="top">{brand()}</header> {notice(app)} {home::home(app)} }.into_any(),
+        Screen::Speed => view! { <header class="top">{brand()}</header> {speed::screen()} }.into_any(),
         Screen::Project(project) => workspace(app, project),
     };
     keyed(move || app.screen.get(), screen)

@@ -8,6 +8,7 @@ use js_sys::{Function, Promise};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 
+use crate::Control;
 use crate::worker::{Team, field, unexpected};
 
 /// Beyond this, a run has too few jobs to keep them busy.
@@ -68,7 +69,11 @@ pub(crate) async fn time(test: SpeedTest, backend: Backend, workers: u32) -> Res
 }
 
 /// Seconds for a step of [`SpeedTest::STANDARD`]. Later runs choose their path and estimate their time by it.
-pub async fn measure_speed(backend: Backend, workers: u32) -> Result<f64> {
+pub async fn measure_speed(backend: Backend, workers: u32, control: &Control) -> Result<f64> {
+    control.guard(measure(backend, workers)).await
+}
+
+async fn measure(backend: Backend, workers: u32) -> Result<f64> {
     let seconds = time(SpeedTest::STANDARD, backend, workers).await.map(|timing| timing.seconds);
     MEASURED.with_borrow_mut(|measured| measured.insert(path(backend, workers), seconds.clone()));
     seconds
@@ -81,7 +86,7 @@ pub(crate) fn measured_speed(backend: Backend, workers: u32) -> Option<Result<f6
 async fn step_seconds(backend: Backend, workers: u32) -> f64 {
     let seconds = match measured_speed(backend, workers) {
         Some(known) => known,
-        None => measure_speed(backend, workers).await,
+        None => measure(backend, workers).await,
     };
     seconds.unwrap_or(f64::INFINITY)
 }

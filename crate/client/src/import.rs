@@ -30,6 +30,7 @@ struct Media {
     /// The player's time of each frame; `None` for an image.
     times: Option<Vec<f64>>,
     is_cut_short: bool,
+    digest: u64,
     labels: Labels,
 }
 
@@ -61,7 +62,7 @@ pub(crate) fn across_workers<F: Future>(jobs: impl IntoIterator<Item = F>) -> im
 /// A failure that is the file's own is reported and passed over. Any other ends the import.
 fn skip(error: Error, name: &str, on: &impl Fn(ImportEvent)) -> Result<()> {
     match error {
-        Error::MissingAsset { .. } => return Err(error),
+        Error::MissingAsset { .. } | Error::OutOfDate => return Err(error),
         Error::WorkerFailed { .. } => on(ImportEvent::Skipped(Error::DamagedFile { file: name.into() })),
         _ => on(ImportEvent::Skipped(error)),
     }
@@ -80,12 +81,12 @@ async fn probe(files: Vec<Dropped>, found: &mut Probed, on: &impl Fn(ImportEvent
     while let Some((index, (answer, file))) = answers.next().await {
         on(ImportEvent::Progress { fraction: PROBING_SHARE * index as f64 / count });
         match answer {
-            Ok((Reply::Probe(Probe::Image { peak }), _)) => {
+            Ok((Reply::Probe(Probe::Image { peak, digest }), _)) => {
                 found.peak = found.peak.max(peak);
-                found.media.push(Media { file, times: None, is_cut_short: false, labels: Labels::default() });
+                found.media.push(Media { file, times: None, is_cut_short: false, digest, labels: Labels::default() });
             }
-            Ok((Reply::Probe(Probe::Video { times, is_cut_short }), _)) => {
-                found.media.push(Media { file, times: Some(times), is_cut_short, labels: Labels::default() });
+            Ok((Reply::Probe(Probe::Video { times, is_cut_short, digest }), _)) => {
+                found.media.push(Media { file, times: Some(times), is_cut_short, digest, labels: Labels::default() });
             }
             Ok((Reply::Probe(Probe::LabelTable(rows)), _)) => found.rows.extend(rows),
             Ok((Reply::Probe(Probe::Archive { names, skipped }), blobs)) => {
@@ -179,7 +180,7 @@ async fn sample(media: Vec<Media>, sampling: Sampling, frames_held: usize, on: &
         }
         let info = SourceInfo {
             name,
-            size: media.file.blob.size() as u64,
+            digest: media.digest,
             width: size.0,
             height: size.1,
             duration: media.duration(),

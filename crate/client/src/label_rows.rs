@@ -68,7 +68,7 @@ pub(crate) mod tests {
     pub fn source(name: &str) -> SourceInfo {
         SourceInfo {
             name: name.into(),
-            size: 0,
+            digest: 0,
             width: 1,
             height: 1,
             duration: Some(10.0),

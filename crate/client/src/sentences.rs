@@ -46,6 +46,7 @@ pub fn sentence(error: &Error) -> String {
         Diverged => "Training became unstable and was stopped, so no model was made from it. Try another seed or a larger batch.".into(),
         NoWebgpu => "WebGPU is not available in this browser or on this machine. Choose the CPU, or leave the choice automatic.".into(),
         MissingAsset { asset } => format!("The file “{asset}”, a part of Emberlens, could not be loaded. Check the connection to the site, or that this copy includes it."),
+        OutOfDate => "Emberlens was updated after this page opened. Reload the page to go on.".into(),
         WorkerFailed { .. } => "The computation stopped unexpectedly, perhaps for lack of memory. Your files and labels are unchanged. Close other tabs, or use fewer frames or workers, and try again.".into(),
         Cancelled => "Cancelled.".into(),
     }
@@ -60,6 +61,7 @@ pub fn note_sentence(note: &Note) -> String {
         SkippedFile(error) => sentence(error),
         TooFewRecordings { class } => format!("“{class}” appears in only one recording, so blocks of that recording were held out, with gaps. Expect a lower score on another day’s recording."),
         ImagesInOrder => "Images that follow each other by name look alike, so they were taken to be in time order and held out in blocks. Choose the random split if they have no order.".into(),
+        TooFewToJudge { class } => format!("“{class}” has too few training frames to judge generated images against, so none of that class were used."),
         NoBatchAccepted => "No batch of generated images passed selection, so the CNN learned from real frames only.".into(),
         ScoredWithoutGenerated => "The final model also learned from generated images, because they did better on validation frames. The score was measured without them.".into(),
         AugmentationUnused => "The pretrained classifier learns from real frames only, so augmented and generated images had no part in it.".into(),

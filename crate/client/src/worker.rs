@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use emberlens_protocol::{Backend, Error, Event, FeatureNetwork, Reply, Request, Response, Result};
+use emberlens_protocol::{Backend, EDITION, Error, Event, FeatureNetwork, Reply, Request, Response, Result};
 use futures::channel::{mpsc, oneshot};
 use futures::future::{Either, Shared, select, select_all, try_join_all};
 use futures::{FutureExt, StreamExt};
@@ -94,7 +94,7 @@ impl Worker {
             }
         });
         let on_error = EventListener::new(&worker, "error", move |event| die(field(event, "message")));
-        worker.post_message(&module).map_err(failure)?;
+        worker.post_message(&object([("module", module), ("edition", EDITION.into())])).map_err(failure)?;
         Ok(Self {
             worker,
             script_url,
@@ -108,7 +108,10 @@ impl Worker {
 
     /// Resolves when the worker panics, runs out of memory or loses its GPU.
     async fn died(&self) -> Error {
-        Error::WorkerFailed { detail: self.death.clone().await.unwrap_or_default() }
+        match self.death.clone().await.unwrap_or_default() {
+            detail if detail == "out of date" => Error::OutOfDate,
+            detail => Error::WorkerFailed { detail },
+        }
     }
 
     async fn converse(
@@ -196,7 +199,7 @@ pub async fn ask(request: &Request, blobs: &[Blob], network: Option<FeatureNetwo
     };
     worker.provide(network).await?;
     let answer = worker.ask(request, blobs).await;
-    if !matches!(answer, Err(Error::WorkerFailed { .. })) {
+    if !matches!(answer, Err(Error::WorkerFailed { .. } | Error::OutOfDate)) {
         IDLE.with_borrow_mut(|idle| idle.push(worker));
         IDLE_TIMER.set(Some(Timeout::new(IDLE_MILLISECONDS, || drop(IDLE.take()))));
     }

@@ -120,6 +120,8 @@ pub enum Error {
     MissingAsset {
         asset: String,
     },
+    /// The site was updated after the page loaded, so its workers no longer understand it.
+    OutOfDate,
     /// A worker died again after a restart. `detail` is for a bug report, not for the sentence.
     WorkerFailed {
         detail: String,

@@ -23,3 +23,23 @@ pub use report::*;
 pub use request::*;
 pub use source::*;
 pub use speed::*;
+
+/// Changes whenever the messages might, so that a page never misreads a worker of another release.
+pub const EDITION: u32 = {
+    let sources = concat!(
+        include_str!("error.rs"),
+        include_str!("event.rs"),
+        include_str!("labels.rs"),
+        include_str!("picture.rs"),
+        include_str!("recipe.rs"),
+        include_str!("report.rs"),
+        include_str!("request.rs"),
+        include_str!("source.rs"),
+        include_str!("speed.rs"),
+    );
+    let (mut rest, mut digest) = (sources.as_bytes(), 0u32);
+    while let [byte, later @ ..] = rest {
+        (rest, digest) = (later, digest.wrapping_mul(31).wrapping_add(*byte as u32));
+    }
+    digest
+};

@@ -172,6 +172,10 @@ pub enum Note {
     },
     /// The images were taken to be in time order, because neighbours by name look alike.
     ImagesInOrder,
+    /// A class had too few training frames to measure FID, so none of its generated images were used.
+    TooFewToJudge {
+        class: String,
+    },
     /// No generated batch passed, so the CNN saw real frames only.
     NoBatchAccepted,
     /// The final model uses generated images, but the folds behind the score trained without them.

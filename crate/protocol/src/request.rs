@@ -124,11 +124,13 @@ pub enum Probe {
     /// `peak` is the highest value of a 16-bit image, and 0 for any other.
     Image {
         peak: u16,
+        digest: u64,
     },
     /// The player's time of every frame, in order.
     Video {
         times: Vec<f64>,
         is_cut_short: bool,
+        digest: u64,
     },
     Archive {
         names: Vec<String>,

@@ -48,8 +48,8 @@ impl Sampling {
 pub struct SourceInfo {
     /// The path as dropped, with `/` between folders.
     pub name: String,
-    /// The size of the file in bytes.
-    pub size: u64,
+    /// Tells files of one name apart by their content. It is below 2⁵³, so that JavaScript can hold it.
+    pub digest: u64,
     /// As displayed, before cropping.
     pub width: u32,
     pub height: u32,

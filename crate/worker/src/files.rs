@@ -4,6 +4,7 @@ use std::io::BufReader;
 
 use emberlens_data::format::{Format, HEAD_BYTES, identify};
 use emberlens_data::frame::Frame;
+use emberlens_data::random::digest;
 use emberlens_data::{archive, label_table, still, table};
 use emberlens_protocol::{Error, Inspection, Probe, Result, limits};
 use web_sys::Blob;
@@ -39,6 +40,15 @@ impl File<'_> {
         still::decode(self.name, &self.bytes()?, white)
     }
 
+    /// Of the size and a few stretches, since a video may be gigabytes.
+    fn sampled_digest(&self) -> Result<u64> {
+        let size = self.blob.size() as u64;
+        let add = |state, quarter| {
+            blob::read_range(self.blob, quarter * size / 4, 1 << 16).map(|bytes| digest(state, &bytes))
+        };
+        (0..4).try_fold(size, add).map_err(|_| self.damaged())
+    }
+
     /// It holds at least one frame.
     async fn video_index(&self) -> Result<glue::VideoIndex> {
         let file = self.name.to_owned();
@@ -59,10 +69,17 @@ impl File<'_> {
     /// An archive's entries are added to `returned`.
     pub async fn probe(&self, returned: &mut Vec<Blob>) -> Result<Probe> {
         Ok(match self.format()? {
-            Format::Image => Probe::Image { peak: still::peak(self.name, &self.bytes()?)? },
+            Format::Image => {
+                let bytes = self.bytes()?;
+                Probe::Image { peak: still::peak(self.name, &bytes)?, digest: digest(0, &bytes) >> 11 }
+            }
             Format::Video => {
                 let index = self.video_index().await?;
-                Probe::Video { times: index.times, is_cut_short: index.is_cut_short }
+                Probe::Video {
+                    times: index.times,
+                    is_cut_short: index.is_cut_short,
+                    digest: self.sampled_digest()? >> 11,
+                }
             }
             Format::Table => Probe::LabelTable(label_table::read(self.name, &self.bytes()?)?),
             Format::Archive => self.unpack(returned)?,

@@ -24,6 +24,11 @@ fn start() {
     }));
 }
 
+#[wasm_bindgen]
+pub fn edition() -> u32 {
+    emberlens_protocol::EDITION
+}
+
 /// Answers one request from the page.
 #[wasm_bindgen]
 pub fn receive(id: u32, body: &[u8], blobs: Vec<Blob>, ports: Vec<MessagePort>) {

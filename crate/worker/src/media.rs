@@ -100,7 +100,7 @@ pub async fn simulate(seed: u32, number: u32, sampling: Sampling, returned: &mut
     returned.extend(pack.blobs());
     Ok(Reply::Simulated(SourceInfo {
         name: example::name(seed, number),
-        size: 0,
+        digest: 0,
         width: grate::WIDTH,
         height: grate::HEIGHT,
         duration: Some(grate::SECONDS),

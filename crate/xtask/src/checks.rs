@@ -7,8 +7,8 @@ use crate::site::{self, Flavour};
 use crate::tools::{Tools, WASM, say};
 use crate::weights;
 
-/// These two exist only as WebAssembly.
-const NATIVE: [&str; 5] = ["--workspace", "--exclude", "emberlens-app", "--exclude", "emberlens-worker"];
+/// The worker exists only as WebAssembly.
+const NATIVE: [&str; 3] = ["--workspace", "--exclude", "emberlens-worker"];
 
 pub fn lint(tools: &Tools) -> Result<()> {
     let shell = &tools.shell;

@@ -34,7 +34,7 @@ pub fn of_data<'a>(sources: impl Iterator<Item = &'a SourceInfo>) -> String {
     for info in sources {
         let Sampling { interval, crop, white } = info.sampling;
         digest.text(&info.name);
-        digest.numbers(&[info.size as f64, interval, crop.x, crop.y, crop.width, crop.height, white.into()]);
+        digest.numbers(&[info.digest as f64, interval, crop.x, crop.y, crop.width, crop.height, white.into()]);
         digest.text(info.labels.group.as_deref().unwrap_or_default());
         for span in &info.labels.spans {
             digest.numbers(&[span.start, span.end]);

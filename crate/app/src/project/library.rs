@@ -62,7 +62,7 @@ impl Library {
 
     /// Adds a source, and returns its name here and whether it is new.
     ///
-    /// The same name with the same size is the same file, which keeps its labels. With another size it is numbered.
+    /// The same name with the same content is the same file, which keeps its labels. Any other is numbered.
     pub fn add(&mut self, mut source: Source) -> (String, bool) {
         let dropped = source.info.name.clone();
         let (stem, extension) = text::split_extension(&dropped);
@@ -74,7 +74,7 @@ impl Library {
                     self.0.insert(place, source);
                     return (name, true);
                 }
-                Ok(file) if self.0[file].info.size == source.info.size => {
+                Ok(file) if self.0[file].info.digest == source.info.digest => {
                     let old = &mut self.0[file];
                     if old.info.labels != Default::default() {
                         source.info.labels = std::mem::take(&mut old.info.labels);

@@ -76,7 +76,7 @@ impl From<SamplingRecord> for Sampling {
 
 #[derive(Serialize, Deserialize)]
 pub struct SourceRecord {
-    size: f64,
+    digest: f64,
     width: u32,
     height: u32,
     duration: Option<f64>,
@@ -92,7 +92,7 @@ pub struct SourceRecord {
 impl From<&Source> for SourceRecord {
     fn from(Source { info, pack, .. }: &Source) -> Self {
         Self {
-            size: info.size as f64,
+            digest: info.digest as f64,
             width: info.width,
             height: info.height,
             duration: info.duration,
@@ -111,7 +111,7 @@ impl SourceRecord {
         let frames = self.frames.into_iter().map(|(time, number, end)| FrameInfo { time, number, thumbnail_end: end });
         let info = SourceInfo {
             name: name.into(),
-            size: self.size as u64,
+            digest: self.digest as u64,
             width: self.width,
             height: self.height,
             duration: self.duration,

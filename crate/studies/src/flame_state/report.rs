@@ -97,6 +97,12 @@ impl<H: Host> Study<'_, H> {
         notes.extend(
             split.cut_classes.iter().map(|&class| Note::TooFewRecordings { class: self.data.classes[class].clone() }),
         );
+        if let Some(generated) = &lead.generated {
+            let is_unjudged = |class: &u32| generated.batches.iter().all(|batch| batch.score.class != *class);
+            let unjudged = (0..self.data.classes.len() as u32).filter(is_unjudged);
+            notes
+                .extend(unjudged.map(|class| Note::TooFewToJudge { class: self.data.classes[class as usize].clone() }));
+        }
         if settings.has_cnn && lead.generated.as_ref().is_some_and(Generated::is_empty) {
             notes.push(Note::NoBatchAccepted);
         }

@@ -34,7 +34,7 @@ pub fn clip(number: u64, states: &[usize]) -> Clip {
     };
     let source = SourceInfo {
         name: format!("clip{number}"),
-        size: 0,
+        digest: 0,
         width: 64,
         height: 64,
         duration: Some(states.len() as f64 / 2.0),
