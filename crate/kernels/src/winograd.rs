@@ -24,8 +24,8 @@ struct Tiles {
 impl Tiles {
     fn new(shape: [usize; 4], margin: [usize; 2], grid: [usize; 2], step: usize, side: usize) -> Self {
         let mut frame = Frame::around(shape, margin).vectors();
-        for axis in 0..2 {
-            frame.outer[axis + 1] = frame.outer[axis + 1].max((grid[axis] - 1) * step + side);
+        for (length, tiles) in frame.outer[1..].iter_mut().zip(grid) {
+            *length = ((tiles - 1) * step + side).max(*length);
         }
         Self { starts: frame.windows(grid, step), frame, side }
     }

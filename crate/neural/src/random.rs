@@ -28,11 +28,11 @@ pub fn normals(random: &mut Random, count: usize) -> impl Iterator<Item = f32> {
     (0..count).map(|_| random.sample(StandardNormal))
 }
 
-/// Uniform values between ∓`reach`, a byte each: whole images of them are drawn at every step.
-pub fn grain(random: &mut Random, count: usize, reach: f32) -> impl Iterator<Item = f32> {
+/// Uniform values between −1 and 1, a byte each: whole images of them are drawn at every step.
+pub fn grain(random: &mut Random, count: usize) -> impl Iterator<Item = f32> + use<> {
     let mut bytes = vec![0; count];
     random.fill_bytes(&mut bytes);
-    bytes.into_iter().map(move |byte| (f32::from(byte) - 127.5) * (reach / 127.5))
+    bytes.into_iter().map(|byte| f32::from(byte) / 127.5 - 1.0)
 }
 
 /// Factors that drop a share of `count` values and keep their expected sum.

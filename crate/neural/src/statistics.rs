@@ -78,7 +78,8 @@ impl Statistics {
         let each = |value: &dyn Fn(&Summary) -> f32| summaries.iter().map(value).collect::<Vec<_>>();
         let (spread, envelope) = if scaling == Scaling::Pixels {
             let variance = each(&|value| value.variance).iter().sum::<f32>() / summaries.len() as f32;
-            let spread = variance.sqrt();
+            // Larger inputs let the discriminator outrun the generator on textured pictures.
+            let spread = 1.4 * variance.sqrt();
             let envelope = [
                 // A small set measures each value's variance roughly, so it is blended with the typical one.
                 each(&|value| (value.variance / variance + 0.25).sqrt()),

@@ -83,6 +83,36 @@ fn the_cnn_learns_dark_pictures() {
 }
 
 #[test]
+fn the_default_gan_learns_each_class() {
+    let machine = Machine::cpu();
+    let weights = block_on(train(&machine, gan(GanKind::Dcgan, false), schedule(80, 4), set(0..30)).weights());
+    for class in 0..3 {
+        for drawn in block_on(machine.generate(&weights, Some(class), 1, 0..4)) {
+            let distance = |&other: &u32| {
+                let real = picture(other, 2);
+                drawn
+                    .rgb()
+                    .iter()
+                    .zip(real.rgb())
+                    .map(|(drawn, &real)| u32::from(drawn.abs_diff(real)).pow(2))
+                    .sum::<u32>()
+            };
+            assert_eq!((0..3).min_by_key(distance), Some(class));
+        }
+    }
+}
+
+#[test]
+fn one_blank_picture_trains_without_diverging() {
+    let (machine, blank) = (Machine::cpu(), Picture::new(&[0; Picture::BYTES]));
+    let set = TrainingSet { pictures: vec![blank.clone()], classes: vec![1], real: 1 };
+    let classifier = block_on(train(&machine, CNN, schedule(3, 1), set.clone()).weights());
+    assert!(block_on(machine.classify(&classifier, &set.pictures))[1] > 1.0 / 3.0);
+    let generator = block_on(train(&machine, gan(GanKind::Dcgan, false), schedule(3, 1), set).weights());
+    assert_eq!(block_on(machine.generate(&generator, None, 1, 0..1)), [blank]);
+}
+
+#[test]
 fn every_network_trains_saves_and_reloads() {
     let machine = Machine::cpu();
     let gans = [

@@ -88,8 +88,7 @@ pub fn draw(stack: &Stack, envelope: Option<Tensor<4>>, requests: &mut [Request]
             let mut images = stack.run(1..2, fold(start, NARROW_START));
             for layer in 2..depth - 1 {
                 let [_, height, width, _] = images.dims();
-                let noise =
-                    requests.iter_mut().flat_map(|request| grain(&mut request.random, height * width * GRAIN, 0.5));
+                let noise = requests.iter_mut().flat_map(|request| grain(&mut request.random, height * width * GRAIN));
                 let noise = upload(noise.collect(), [count, height, width, GRAIN], &stack.device);
                 images = stack.run(layer..layer + 1, Tensor::cat(vec![images, noise], 3));
             }

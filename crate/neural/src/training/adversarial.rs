@@ -75,7 +75,7 @@ fn requests(samples: &Samples) -> (Vec<Request>, Vec<f32>) {
     let request = |(index, random): (usize, _)| {
         let redraws = warming || (age + samples.first + index as u32).is_multiple_of(2);
         let code = samples.codes.get(index).copied().filter(|_| redraws);
-        (Request { class: samples.classes[index], random, code }, if redraws { pull } else { 0.0 })
+        (Request { class: samples.classes[index], random, code }, code.map_or(0.0, |_| pull))
     };
     samples.randoms(Purpose::Noise, 0).into_iter().enumerate().map(request).unzip()
 }

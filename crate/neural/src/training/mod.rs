@@ -8,6 +8,8 @@ mod optimiser;
 mod plan;
 mod sampler;
 mod shard;
+#[cfg(test)]
+mod tests;
 mod trainer;
 
 pub use checkpoint::Checkpoint;

@@ -44,3 +44,22 @@ impl Sampler {
         deck.order[(place % length) as usize]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use emberlens_protocol::Picture;
+
+    use super::*;
+
+    #[test]
+    fn generated_pictures_fill_half_of_each_batch_and_real_ones_come_equally_often() {
+        let set = TrainingSet { pictures: vec![Picture::new(&[0; Picture::BYTES]); 50], classes: vec![0; 50], real: 6 };
+        let (mut sampler, mut counts) = (Sampler::new(&set, 1), [0; 6]);
+        for step in 0..9 {
+            let real: Vec<_> = sampler.batch(step, 8).into_iter().filter(|&index| index < set.real).collect();
+            assert_eq!(real.len(), 4);
+            real.into_iter().for_each(|index| counts[index] += 1);
+        }
+        assert_eq!(counts, [6; 6]);
+    }
+}
