@@ -34,12 +34,12 @@ pub fn layers(design: Design, classes: usize) -> Vec<Blueprint> {
             strided("down16", 32, 64),
             strided("down8", 64, 128),
             strided("down4", 128, 256),
-            Blueprint::dense("score", LAST_PIXELS * 256, 1, Linear).with_gain(0.1),
+            Blueprint::dense("score", LAST_PIXELS * 256, 1, Linear),
         ],
         Design::Dense => vec![
             Blueprint::dense("dense1", Picture::BYTES, 128, Leaky),
             Blueprint::dense("dense2", 128, 128, Leaky),
-            Blueprint::dense("score", 128, 1, Linear).with_gain(0.1),
+            Blueprint::dense("score", 128, 1, Linear),
         ],
     }
 }

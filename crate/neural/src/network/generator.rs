@@ -63,12 +63,12 @@ pub fn layers(design: Design, classes: usize) -> Vec<Blueprint> {
             up("up32", 128, 128),
             up("up64", 128, 64),
             Blueprint::convolution("refine", 64, 32, Form::SAME.then(Leaky)),
-            Blueprint::convolution("colour", 32, 3, Form::SAME.then(Linear)).with_gain(0.3),
+            Blueprint::convolution("colour", 32, 3, Form::SAME.then(Linear)),
         ],
         Design::Dense => vec![
             Blueprint::dense("dense1", NOISE, 128, Leaky),
             Blueprint::dense("dense2", 128, 128, Leaky),
-            Blueprint::dense("colour", 128, Picture::BYTES, Linear).with_gain(0.3),
+            Blueprint::dense("colour", 128, Picture::BYTES, Linear),
         ],
     }
 }

@@ -87,16 +87,22 @@ impl Network {
         self.layers().iter().map(|layer| layer.filter_size() + layer.filter[3]).sum()
     }
 
-    /// He's initial weights, and zero biases.
+    /// Normal weights and zero biases. The weights have He's spread, except in the GANs that follow the DCGAN
+    /// convention: at its small learning rate, they would hardly leave larger ones behind.
     pub fn initial(self, seed: u64) -> Vec<f32> {
         let role = u64::from(matches!(self, Self::Discriminator { .. }));
         let mut values = Vec::with_capacity(self.size());
         for (index, layer) in (0..).zip(self.layers()) {
             let (size, outputs) = (layer.filter_size(), layer.filter[3]);
             if matches!(layer.convolution.form, Form::Depthwise { .. }) {
-                values.resize(values.len() + size, layer.gain);
+                values.resize(values.len() + size, 1.0);
             } else {
-                let deviation = layer.gain * (2.0 / (size / outputs) as f32).sqrt();
+                let deviation = match self {
+                    Self::Generator { design, .. } | Self::Discriminator { design, .. } if design != Design::Narrow => {
+                        0.02
+                    }
+                    _ => layer.gain * (2.0 / (size / outputs) as f32).sqrt(),
+                };
                 values.extend(
                     normals(&mut keyed(seed, Purpose::Weights, role, index), size).map(|value| value * deviation),
                 );
@@ -113,7 +119,7 @@ pub struct Blueprint {
     pub name: &'static str,
     pub filter: [usize; 4],
     pub convolution: Convolution,
-    /// Multiplies the initial weights.
+    /// Multiplies He's spread.
     gain: f32,
 }
 
