@@ -10,7 +10,7 @@ use crate::widgets::{button, button_when, keyed, show, waiting};
 
 pub const ADDRESS: &str = "speed";
 /// A default flame-state run on about 1,200 frames takes as long as this many of the measured steps.
-const STEPS_A_RUN: f64 = 3500.0;
+const STEPS_A_RUN: f64 = 4000.0;
 
 #[derive(Clone, PartialEq)]
 struct Row {

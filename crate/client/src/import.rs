@@ -105,14 +105,47 @@ fn folder_label(path: &str) -> Option<&str> {
     (!folder.is_empty() && folder != "." && !folder.to_lowercase().ends_with(".zip")).then_some(folder)
 }
 
+/// Where imported files are going, which decides how they are sampled.
+#[derive(Clone, Copy)]
+pub enum Destination {
+    /// A set with no frames yet.
+    New,
+    /// A set that has `frames` already. Its interval binds only once it has video.
+    Set { sampling: Sampling, has_video: bool, frames: usize },
+    /// A model, which wants files read as its training files were.
+    Model(Sampling),
+}
+
+impl Destination {
+    fn sampling(self, found: &Probed) -> Sampling {
+        let seconds = found.media.iter().filter_map(Media::duration).sum();
+        let interval = Sampling::interval_for(seconds, Sampling::ENOUGH_FRAMES);
+        // A camera's depth is a whole number of bits, so a slightly brighter image seldom changes the scale.
+        let white = u16::MAX.checked_shr(found.peak.leading_zeros()).unwrap_or(0);
+        match self {
+            Self::New => Sampling { interval, crop: Crop::WHOLE, white },
+            Self::Set { sampling, has_video, .. } => Sampling {
+                interval: if has_video { sampling.interval } else { interval },
+                white: white.max(sampling.white),
+                ..sampling
+            },
+            Self::Model(sampling) => {
+                let room = limits::FRAMES.saturating_sub(found.media.len()) as f64;
+                let fits = seconds / sampling.interval <= room;
+                Sampling {
+                    interval: if fits { sampling.interval } else { Sampling::interval_for(seconds, room) },
+                    white: if sampling.white == 0 { white } else { sampling.white },
+                    ..sampling
+                }
+            }
+        }
+    }
+}
+
 /// Reads images, videos, ZIPs and label tables by their content, and returns the tables' rows.
-///
-/// `current` is the sampling already in use; without one it is chosen from the files. `frames_held` counts toward the
-/// limit on frames.
 pub async fn import(
     files: Vec<Dropped>,
-    current: Option<Sampling>,
-    frames_held: usize,
+    destination: Destination,
     control: &Control,
     on: impl Fn(ImportEvent),
 ) -> Result<Vec<LabelRow>> {
@@ -127,10 +160,8 @@ pub async fn import(
                 media.labels = folder_label(&media.file.name).map(Labels::whole).unwrap_or_default();
             }
         }
-        let interval = Sampling::interval_for(found.media.iter().filter_map(Media::duration).sum());
-        let mut sampling = current.unwrap_or(Sampling { interval, crop: Crop::WHOLE, white: 0 });
-        // A camera's depth is a whole number of bits, so a slightly brighter image seldom changes the scale.
-        sampling.white = sampling.white.max(u16::MAX.checked_shr(found.peak.leading_zeros()).unwrap_or(0));
+        let sampling = destination.sampling(&found);
+        let frames_held = if let Destination::Set { frames, .. } = destination { frames } else { 0 };
         if !found.media.is_empty() {
             sample(found.media, sampling, frames_held, &on).await?;
         }

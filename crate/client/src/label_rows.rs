@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use emberlens_protocol::{Error, LabelRow, Labels, SourceInfo};
 
-/// Counts of rows, and the names that fit more than one file.
+/// Counts of rows, and what in them is ambiguous.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RowOutcome {
     pub matched: u32,
@@ -30,7 +30,7 @@ pub fn apply_rows<'a>(rows: &[LabelRow], sources: impl Iterator<Item = &'a mut S
         }
     }
     let mut outcome = RowOutcome::default();
-    let mut cleared = HashSet::new();
+    let (mut cleared, mut groups) = (HashSet::new(), HashMap::new());
     for row in rows {
         let wanted = parts(&row.file);
         let named = wanted.first().and_then(|name| by_name.get(name.as_str())).map_or(&[][..], Vec::as_slice);
@@ -50,7 +50,12 @@ pub fn apply_rows<'a>(rows: &[LabelRow], sources: impl Iterator<Item = &'a mut S
                     }
                     labels.paint(row.start.unwrap_or(0.0), row.end.unwrap_or(Labels::END), Some(label));
                 }
-                labels.group = row.group.clone().or(labels.group.take());
+                if let Some(group) = &row.group {
+                    labels.group = Some(group.clone());
+                    if *groups.entry(index).or_insert(group) != group {
+                        outcome.problems.push(Error::ConflictingGroups { file: row.file.clone() });
+                    }
+                }
             }
             _ => outcome.problems.push(Error::AmbiguousFile { name: row.file.clone() }),
         }
@@ -93,6 +98,13 @@ pub(crate) mod tests {
             assert_eq!([sources[0].labels.at(1.0), sources[0].labels.at(5.0)], [None, Some("back")]);
             assert_eq!(sources[1].labels.at(5.0), Some("folder"));
         }
+    }
+
+    #[test]
+    fn a_file_in_two_groups_is_a_problem() {
+        let rows = ["one", "two"].map(|group| LabelRow { group: Some(group.into()), ..row("a.mp4", None) });
+        let outcome = apply_rows(&rows, [source("a.mp4")].iter_mut());
+        assert_eq!(outcome.problems, [Error::ConflictingGroups { file: "a.mp4".into() }]);
     }
 
     #[test]

@@ -15,7 +15,7 @@ mod worker;
 
 pub use backend::{Adapter, RunOptions, default_workers, measure_speed, webgpu_adapter};
 pub use control::Control;
-pub use import::{ImportEvent, example, example_at, import, needs_resampling, resample};
+pub use import::{Destination, ImportEvent, example, example_at, import, needs_resampling, resample};
 pub use label_rows::{RowOutcome, apply_rows};
 pub use model::Model;
 pub use run::{Outcome, RunInput, run};

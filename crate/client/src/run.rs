@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use emberlens_protocol::{
-    Augment, Backend, Checkpoint, Classifier, Comparison, Error, Event, FeatureNetwork, GeneratorScore, Goal, Note,
-    Recipe, Reply, Request, Result, RunOrder, RunResult,
+    Augment, Backend, Checkpoint, Comparison, Error, Event, FeatureNetwork, GeneratorScore, Goal, Note, Recipe, Reply,
+    Request, Result, RunOrder, RunResult,
 };
 use futures::future::select;
 
@@ -35,8 +35,7 @@ pub enum Outcome {
 
 /// The network behind FID, if the run trains a GAN.
 fn feature_network(goal: Goal, recipe: &Recipe) -> Option<FeatureNetwork> {
-    let only_real = matches!(recipe.augment, Augment::None | Augment::Classic)
-        || recipe.augment == Augment::Auto && recipe.classifier == Classifier::Pretrained;
+    let only_real = matches!(recipe.settled_augment(), Augment::None | Augment::Classic);
     (goal != Goal::Train || !only_real).then(|| recipe.feature_network())
 }
 

@@ -1,6 +1,7 @@
 //! The one splitter. Neighbouring frames are near-copies, so it holds out the largest units that the data allows:
 //! groups or recordings, else blocks of time with gaps, else single samples.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use emberlens_protocol::{SplitChoice, SplitKind};
@@ -10,6 +11,9 @@ use crate::random::stream;
 
 /// Each fold's share of a class is this many blocks, which the interval counts as separate draws.
 const BLOCKS_A_FOLD: usize = 2;
+const NEARLY_ALL: f64 = 0.8;
+/// A gap never leaves a class fewer samples than it takes to split it again.
+const LEAST_KEPT: usize = 3;
 
 /// A labelled sample. Those of one sequence are given in time order.
 #[derive(Clone, Copy, Debug)]
@@ -38,11 +42,11 @@ pub struct Fold {
 #[derive(Clone, Debug)]
 pub struct Split {
     pub kind: SplitKind,
-    /// None is empty. In blocks of time, the last is the latest stretch.
+    /// None is empty. The last is the one to use alone: the latest stretch of time, or else the most typical.
     pub folds: Vec<Fold>,
     /// For each item, the number of the unit that it is held out with.
     pub units: Vec<usize>,
-    /// Classes that lie in a single recording or group, which therefore had to be cut.
+    /// Classes that lie nearly all in a single recording or group, which therefore had to be cut.
     pub cut_classes: Vec<usize>,
 }
 
@@ -93,21 +97,35 @@ impl Splitter<'_> {
         for (number, indexes) in members.values().enumerate() {
             indexes.iter().for_each(|&index| units[index] = number);
         }
-        let folds = self.deal(&members, parts).into_iter().filter(|test| !test.is_empty());
-        let folds = folds.map(|test| Fold { train: self.training_side(chosen, &test), test }).collect();
-        Split { kind: self.kind(&members), folds, units, cut_classes }
+        let mut tests = self.deal(&members, parts);
+        tests.retain(|test| !test.is_empty());
+        let kind = self.kind(&members);
+        if kind != SplitKind::Blocks {
+            let classes =
+                |test: &[usize]| test.iter().map(|&index| self.items[index].class).collect::<BTreeSet<_>>().len();
+            tests.sort_by_key(|test| (classes(test), Reverse(test.len().abs_diff(chosen.len() / parts))));
+        }
+        let folds = tests.into_iter().map(|test| Fold { train: self.training_side(chosen, &test), test }).collect();
+        Split { kind, folds, units, cut_classes }
     }
 
-    /// Holding out the only recording of a class would leave nothing to learn it from.
+    /// Holding out the recording that has nearly all of a class would leave nothing to learn it from. A group is the
+    /// user's own word, and is cut only if it has all of one.
     fn origins_to_cut(&self, chosen: &[usize]) -> (BTreeSet<Origin>, Vec<usize>) {
-        let mut origins: BTreeMap<usize, BTreeSet<Origin>> = BTreeMap::new();
+        let mut counts: BTreeMap<usize, BTreeMap<Origin, usize>> = BTreeMap::new();
         for item in chosen.iter().map(|&index| self.items[index]) {
-            origins.entry(item.class).or_default().insert(item.origin);
+            *counts.entry(item.class).or_default().entry(item.origin).or_default() += 1;
         }
-        origins.retain(|_, origins| {
-            self.choice == SplitChoice::Auto && origins.len() == 1 && !origins.contains(&Origin::Loose)
+        let ruling = counts.iter().filter(|_| self.choice == SplitChoice::Auto).filter_map(|(&class, counts)| {
+            let total = counts.values().sum::<usize>() as f64;
+            let rules = |origin: &&Origin| match origin {
+                Origin::Recording(_) => counts[origin] as f64 >= NEARLY_ALL * total,
+                Origin::Group(_) => counts.len() == 1,
+                Origin::Loose => false,
+            };
+            Some((*counts.keys().find(rules)?, class))
         });
-        (origins.values().flatten().copied().collect(), origins.into_keys().collect())
+        ruling.unzip()
     }
 
     fn kind(&self, members: &BTreeMap<Unit, Vec<usize>>) -> SplitKind {
@@ -132,9 +150,7 @@ impl Splitter<'_> {
         members.values().flatten().for_each(|&index| totals[self.items[index].class] += 1.0);
         let mut units: Vec<_> = members.iter().collect();
         units.shuffle(&mut stream(self.seed, "split"));
-        units.sort_by_key(|(unit, indexes)| {
-            (!matches!(unit, Unit::Block { .. }), std::cmp::Reverse(indexes.len().ilog2()))
-        });
+        units.sort_by_key(|(unit, indexes)| (!matches!(unit, Unit::Block { .. }), Reverse(indexes.len().ilog2())));
         let mut folds = vec![Vec::new(); parts];
         let mut shares = vec![vec![0.0; classes]; parts];
         for (unit, indexes) in units {
@@ -153,32 +169,28 @@ impl Splitter<'_> {
         folds
     }
 
-    /// The rest, less a gap beside each test block. The gap narrows where it would take over half of a class.
+    /// The rest, less a gap beside each test block. The gap narrows for a class that it would take over half of.
     fn training_side(&self, chosen: &[usize], test: &[usize]) -> Vec<usize> {
-        let rest: Vec<usize> = chosen.iter().copied().filter(|index| test.binary_search(index).is_err()).collect();
-        if self.choice == SplitChoice::Random {
-            return rest;
-        }
         let tested: BTreeSet<(usize, usize)> = test.iter().filter_map(|&index| self.items[index].place).collect();
-        let class_sizes = |indexes: &[usize]| {
-            let mut sizes = BTreeMap::new();
-            indexes.iter().for_each(|&index| *sizes.entry(self.items[index].class).or_insert(0) += 1);
-            sizes
-        };
-        let before = class_sizes(&rest);
-        let mut gap = self.least_gap.max(test.len() / 20).max(1);
-        loop {
-            let is_clear = |index: &usize| {
-                self.items[*index].place.is_none_or(|(sequence, place)| {
-                    tested.range((sequence, place.saturating_sub(gap))..=(sequence, place + gap)).next().is_none()
-                })
-            };
-            let train: Vec<usize> = rest.iter().copied().filter(is_clear).collect();
-            let after = class_sizes(&train);
-            if gap == 0 || before.iter().all(|(class, size)| 2 * after.get(class).unwrap_or(&0) >= *size) {
-                return train;
-            }
-            gap -= gap.div_ceil(8);
+        let gap = if self.choice == SplitChoice::Random { 0 } else { self.least_gap.max(test.len() / 20).max(1) };
+        let mut clearances: BTreeMap<usize, Vec<(usize, usize)>> = BTreeMap::new();
+        for &index in chosen.iter().filter(|index| test.binary_search(index).is_err()) {
+            let Item { class, place, .. } = self.items[index];
+            let nearest = place.and_then(|own| {
+                let beside = tested.range(..own).next_back().into_iter().chain(tested.range(own..).next());
+                beside.filter(|other| other.0 == own.0).map(|other| other.1.abs_diff(own.1)).min()
+            });
+            clearances.entry(class).or_default().push((nearest.unwrap_or(usize::MAX), index));
         }
+        let mut train = Vec::new();
+        for mut samples in clearances.into_values() {
+            samples.sort_unstable_by_key(|&sample| Reverse(sample));
+            let clear = samples.partition_point(|&(clearance, _)| clearance > gap);
+            train.extend(
+                samples.iter().take(clear.max(samples.len().div_ceil(2)).max(LEAST_KEPT)).map(|sample| sample.1),
+            );
+        }
+        train.sort_unstable();
+        train
     }
 }

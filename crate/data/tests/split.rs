@@ -22,7 +22,7 @@ proptest! {
     #![proptest_config(Config { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn recordings_stay_whole_and_every_class_can_be_learned(lengths in prop::collection::vec(1..40usize, 6..30), seed: u64) {
+    fn recordings_stay_whole_and_every_class_can_be_learned(lengths in prop::collection::vec(11..40usize, 6..30), seed: u64) {
         let items: Vec<_> = lengths.iter().enumerate().flat_map(|(number, &length)| recording(number, vec![number % 3; length])).collect();
         let split = split(&items, SplitChoice::Auto, seed);
         prop_assert_eq!(split.kind, SplitKind::Recordings);
@@ -66,4 +66,20 @@ fn a_random_split_is_named_and_follows_its_seed() {
     assert_eq!(first.kind, SplitKind::Random);
     assert!(first.folds.iter().all(|fold| (fold.train.len(), fold.test.len()) == (80, 20)));
     assert!(first.folds == again.folds && first.folds != other.folds);
+}
+
+#[test]
+fn a_short_clip_beside_a_long_recording_does_not_keep_it_whole() {
+    let items: Vec<_> =
+        recording(0, (0..900).map(|place| place / 300)).chain(recording(1, (0..9).map(|place| place / 3))).collect();
+    assert!(split(&items, SplitChoice::Auto, 0).folds.iter().all(|fold| fold.train.len() > 600));
+}
+
+#[test]
+fn a_rare_class_narrows_only_its_own_gap() {
+    let items: Vec<_> = recording(0, [vec![0; 700], vec![1; 8], vec![2; 792]].concat()).collect();
+    for fold in split(&items, SplitChoice::Auto, 0).folds {
+        let (rare, common): (Vec<usize>, Vec<usize>) = fold.train.iter().partition(|&&index| items[index].class == 1);
+        assert!(rare.len() >= 3 && common.iter().all(|train| fold.test.iter().all(|test| train.abs_diff(*test) > 14)));
+    }
 }

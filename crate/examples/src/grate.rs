@@ -1,18 +1,18 @@
 //! A simulated grate furnace, seen from its burn-out end. The combustion line wanders along the grate. Flames flicker,
-//! smoke drifts by, and from one recording to the next the lens gets dirtier, the camera sits a little differently and
+//! smoke drifts by, and from one recording to the next the lens gets dirtier, the camera creeps sideways and
 //! the fire leans to another side.
 
 use std::f32::consts::TAU;
 
 use emberlens_data::frame::Frame;
 use emberlens_protocol::Labels;
-use emberlens_protocol::example::GUIDES;
+use emberlens_protocol::example::{GUIDES, RECORDINGS};
 
 use crate::noise::{Noise, smooth_step};
 
 pub const WIDTH: u32 = 192;
 pub const HEIGHT: u32 = 144;
-pub const SECONDS: f64 = 27.0 * 60.0;
+pub const SECONDS: f64 = 45.0 * 60.0;
 
 pub struct Recording {
     noise: Noise,
@@ -32,7 +32,7 @@ struct Scene {
 
 impl Recording {
     pub fn new(seed: u32, number: u32) -> Self {
-        Self { noise: Noise(seed).branch(number), age: number as f32 / 10.0 }
+        Self { noise: Noise(seed).branch(number), age: number as f32 / (RECORDINGS - 1) as f32 }
     }
 
     /// A constant of this recording, from -1 to 1.
@@ -76,7 +76,7 @@ impl Recording {
             flames,
             line: self.line(minutes),
             flame_height: 0.27 + 0.08 * self.habit(3) + 0.08 * self.wander(2, minutes) + 0.08 * flames.at(0, 0),
-            smoke: 0.55 + 0.45 * self.wander(3, minutes),
+            smoke: 0.65 + 0.35 * self.wander(3, minutes),
             exposure: (1.0 + 0.25 * self.habit(4) + 0.15 * self.wander(4, minutes)) * (0.9 + 0.2 * flames.at(1, 0)),
             minutes,
         };
@@ -91,7 +91,7 @@ impl Recording {
     }
 
     fn through_lens(&self, scene: &Scene, x: f32, y: f32) -> [f32; 3] {
-        let across = x - 0.5 + 0.17 * self.habit(5);
+        let across = x - 0.5 + 0.56 * (self.age - 0.5) + 0.03 * self.habit(5);
         let light = self.furnace(scene, across, y + 0.07 * self.habit(6) * across);
         let smoke = scene.smoke
             * smooth_step(
@@ -109,18 +109,21 @@ impl Recording {
 
     /// The light from a point; `across` is 0 in the middle of the grate.
     fn furnace(&self, scene: &Scene, across: f32, y: f32) -> [f32; 3] {
-        let inside = 1.0 - smooth_step(-0.04, 0.04, across.abs() - (0.17 + 0.3 * y));
+        let inside = 1.0 - smooth_step(-0.04, 0.04, across.abs() - (0.06 + 0.2 * y));
         let ragged = 0.09 * (self.noise.branch(7).smooth(7.0 * across + 9.0, scene.minutes / 2.0) - 0.5);
         let above_line = scene.line + ragged - y;
-        let lean = across - 0.16 * self.habit(8);
-        let strength = 0.3 + 0.7 * (-(lean / 0.22).powi(2)).exp();
+        let lean = across - 0.07 * self.habit(8);
+        let strength = 0.3 + 0.7 * (-(lean / 0.14).powi(2)).exp();
         let tongues = scene.flames.rough(16.0 * across + 20.0, 4.0 * y);
         let fading = (1.0 - above_line / (scene.flame_height * (0.4 + 1.5 * tongues))).clamp(0.0, 1.0);
         let flame = smooth_step(-0.02, 0.03, above_line) * fading * (0.35 + 1.5 * tongues) * strength;
         let bed = self.noise.branch(8).rough(22.0 * across + 30.0, 26.0 * y - 0.6 * scene.minutes);
         // Embers glow on past the line, so brightness alone does not give the state away.
         let embers = smooth_step(0.02, -0.02, above_line) * smooth_step(0.6 - 0.08 * self.habit(9), 0.85, bed) * 0.75;
-        let heat = inside * (flame + embers);
+        // Slag glows on the side walls, in places that say nothing about the line.
+        let lumps = self.noise.branch(9).rough(7.0 * across + 9.0, 4.0 * y + scene.minutes / 9.0);
+        let slag = smooth_step(0.5, 0.8, lumps) * smooth_step(0.95, 0.7, y) * (0.35 + 0.9 * bed);
+        let heat = inside * (flame + embers) + (1.0 - inside) * slag;
         let walls = (0.05 + 0.1 * bed) * (1.0 + 0.8 * (1.0 - inside) * (-(above_line - 0.15).powi(2) / 0.06).exp());
         [1.3 * walls + 2.6 * heat, 0.7 * walls + 1.3 * heat.powf(1.6), 0.45 * walls + 0.55 * heat.powi(3)]
     }
@@ -143,7 +146,7 @@ mod tests {
         let recordings = (0..example::RECORDINGS).map(|number| Recording::new(0, number).labels());
         let labels: Vec<Labels> = recordings.collect();
         for state in ["forward", "normal", "back"] {
-            let minutes = labels.iter().flat_map(|labels| (0..27).map(|minute| labels.at(60.0 * f64::from(minute))));
+            let minutes = labels.iter().flat_map(|labels| (0..45).map(|minute| labels.at(60.0 * f64::from(minute))));
             assert!((65..=115).contains(&minutes.filter(|label| *label == Some(state)).count()), "{state}");
         }
     }

@@ -77,6 +77,10 @@ pub enum Error {
     AmbiguousFile {
         name: String,
     },
+    /// A label table puts one file in two groups.
+    ConflictingGroups {
+        file: String,
+    },
     NoFrames,
     NoLabels,
     OneClass {

@@ -38,6 +38,23 @@ impl Recipe {
         })
     }
 
+    /// The paper's preset has the CNN alone.
+    pub fn settled_classifier(&self) -> Classifier {
+        match (self.preset, self.classifier) {
+            (Preset::Paper, Classifier::Auto) => Classifier::Cnn,
+            (_, classifier) => classifier,
+        }
+    }
+
+    /// `Auto` remains only where validation frames are to decide.
+    pub fn settled_augment(&self) -> Augment {
+        match (self.augment, self.classifier, self.preset) {
+            (Augment::Auto, Classifier::Pretrained, _) => Augment::None,
+            (Augment::Auto, _, Preset::Paper) => Augment::Mixed,
+            (augment, ..) => augment,
+        }
+    }
+
     /// Refuses a study that is not built, or a setting outside its range.
     pub fn check(&self) -> Result<()> {
         if self.study != Study::FlameState {

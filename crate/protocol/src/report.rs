@@ -166,12 +166,14 @@ pub enum Note {
     },
     /// A file that could not be read, or only in part.
     SkippedFile(crate::Error),
-    /// All of a class lies in one recording, so stretches of that recording were held out.
+    /// Nearly all of a class lies in one recording, so stretches of that recording were held out.
     TooFewRecordings {
         class: String,
     },
     /// The images were taken to be in time order, because neighbours by name look alike.
     ImagesInOrder,
+    /// Images were split at random, because their names showed no order.
+    ImagesUnordered,
     /// A class had too few training frames to measure FID, so none of its generated images were used.
     TooFewToJudge {
         class: String,

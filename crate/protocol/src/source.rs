@@ -35,10 +35,12 @@ impl Sampling {
     /// The intervals that the page offers, in seconds.
     pub const INTERVALS: [f64; 10] = [0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 300.0];
 
-    /// The shortest interval that takes no more from this much video than a laptop trains on in minutes.
-    pub fn interval_for(seconds: f64) -> f64 {
-        const ENOUGH_FRAMES: f64 = 1500.0;
-        Self::INTERVALS.into_iter().find(|interval| seconds / interval <= ENOUGH_FRAMES).unwrap_or(300.0)
+    /// What a laptop trains on in minutes.
+    pub const ENOUGH_FRAMES: f64 = 1500.0;
+
+    /// The shortest interval that takes at most `frames` from this much video.
+    pub fn interval_for(seconds: f64, frames: f64) -> f64 {
+        Self::INTERVALS.into_iter().find(|interval| seconds / interval <= frames).unwrap_or(300.0)
     }
 }
 
@@ -99,7 +101,7 @@ impl SourceInfo {
 pub mod example {
     use super::{Crop, Sampling};
 
-    pub const RECORDINGS: u32 = 10;
+    pub const RECORDINGS: u32 = 6;
     /// As fractions of the height. A combustion line above the first is "forward", one below the second is "back".
     pub const GUIDES: [f32; 2] = [0.52, 0.66];
     pub const SAMPLING: Sampling = Sampling { interval: 60.0, crop: Crop::WHOLE, white: 0 };

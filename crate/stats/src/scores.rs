@@ -34,7 +34,6 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 pub struct ClusteredMean {
     pub mean: f64,
     pub variance: f64,
-    pub units: usize,
 }
 
 impl ClusteredMean {
@@ -44,19 +43,28 @@ impl ClusteredMean {
         values.iter().zip(units).for_each(|(value, &unit)| *excess.entry(unit).or_default() += value - mean);
         let squares: f64 = excess.values().map(|excess| (excess / values.len() as f64).powi(2)).sum();
         let units = excess.len();
-        Self { mean, variance: squares * units as f64 / (units.max(2) - 1) as f64, units }
+        Self { mean, variance: squares * units as f64 / (units.max(2) - 1) as f64 }
     }
 }
 
-/// A 90% interval for the share of `hits`, which are 0 or 1: Wilson's, at the number of independent samples that would
-/// give the variance seen between units.
+/// A 90% interval for the share of `hits`, which are 0 or 1: Wilson's, at the number of independent samples that they
+/// are worth, given how alike the samples of a unit are.
 pub fn share_interval(hits: &[f64], units: &[usize]) -> (f64, f64) {
-    let ClusteredMean { mean: share, variance, units } = ClusteredMean::new(hits, units);
-    // With every unit alike there is no variance to go by, and each unit counts once.
-    let effective =
-        if variance > 1e-15 { (share * (1.0 - share) / variance).min(hits.len() as f64) } else { units as f64 };
+    // A few units, or a few mistakes, say little about that likeness, so it starts from a guess worth this many units.
+    const GUESSED_LIKENESS: f64 = 0.4;
+    const GUESS_WEIGHT: f64 = 2.0;
+    let mut sizes: BTreeMap<usize, f64> = BTreeMap::new();
+    units.iter().for_each(|&unit| *sizes.entry(unit).or_default() += 1.0);
+    let count = hits.len() as f64;
+    let companions = sizes.values().map(|size| size * size).sum::<f64>() / count - 1.0;
+    let ClusteredMean { mean: share, variance } = ClusteredMean::new(hits, units);
+    let inflation = count * variance / (share * (1.0 - share)).max(1e-12);
+    let seen = ((inflation - 1.0) / companions.max(1e-12)).clamp(0.0, 1.0);
+    let weight = (sizes.len() as f64 - 1.0).min(count * share.min(1.0 - share) / (1.0 + companions * GUESSED_LIKENESS));
+    let likeness = (weight * seen + GUESS_WEIGHT * GUESSED_LIKENESS) / (weight + GUESS_WEIGHT);
+    let effective = count / (1.0 + companions * likeness);
     // Student's quantile, by the first terms of its expansion around the normal's.
-    let freedom = (units.max(2) - 1) as f64;
+    let freedom = sizes.len() as f64 - 1.0 + GUESS_WEIGHT;
     let quantile = 1.6449 + 1.5238 / freedom + 1.4202 / freedom.powi(2) + 0.983 / freedom.powi(3);
     let pull = quantile * quantile / effective;
     let reach = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
@@ -84,9 +92,18 @@ mod tests {
     }
 
     #[test]
-    fn a_perfect_score_on_few_units_stays_uncertain() {
-        let units: Vec<usize> = (0..300).map(|frame| frame / 100).collect();
-        let (low, high) = share_interval(&[1.0; 300], &units);
-        assert!(low < 0.5 && high == 1.0);
+    fn a_perfect_or_nearly_perfect_score_on_few_units_stays_uncertain() {
+        let (mut hits, units) = ([1.0; 750], Vec::from_iter((0..750).map(|frame| frame / 250)));
+        let (perfect, high) = share_interval(&hits, &units);
+        assert!((0.5..0.7).contains(&perfect) && high == 1.0);
+        hits[0] = 0.0;
+        assert!((share_interval(&hits, &units).0 - perfect).abs() < 0.02);
+    }
+
+    #[test]
+    fn independent_samples_get_wilsons_interval() {
+        let hits = Vec::from_iter((0..1000).map(|sample| f64::from(sample < 800)));
+        let (low, high) = share_interval(&hits, &Vec::from_iter(0..1000));
+        assert!((low - 0.7784).abs() < 1e-3 && (high - 0.8200).abs() < 1e-3);
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use emberlens_protocol::{Event, Stage};
 
 /// Of one picture in a training step of the CNN.
-pub const CNN_COST: f64 = 3.5;
+pub const CNN_COST: f64 = 2.0;
 /// The speed test counts as this many of its steps, until the run's own pace outweighs it.
 const TRUSTED_STEPS: f64 = 200.0;
 

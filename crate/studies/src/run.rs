@@ -3,7 +3,7 @@
 //! A run is deterministic, so a resumed one starts again from the top and takes from the checkpoints whatever was done.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use emberlens_data::random::derive_seed;
 use emberlens_protocol::{Checkpoint, Event};
@@ -20,6 +20,8 @@ pub struct Run<'a, H> {
     /// Of the recipe and the data, so that another run's checkpoints are never taken for this one's.
     fingerprint: u64,
     saved: RefCell<HashMap<String, ByteBuf>>,
+    /// The keys of the checkpoints that the page holds.
+    kept: RefCell<BTreeSet<String>>,
     progress: RefCell<Progress>,
 }
 
@@ -31,9 +33,10 @@ impl<'a, H: Host> Run<'a, H> {
         checkpoints: Vec<Checkpoint>,
         step_seconds: Option<f64>,
     ) -> Self {
+        let kept = RefCell::new(checkpoints.iter().map(|checkpoint| checkpoint.key.clone()).collect());
         let saved =
             RefCell::new(checkpoints.into_iter().map(|checkpoint| (checkpoint.key, checkpoint.state)).collect());
-        Self { host, seed: seed.into(), fingerprint, saved, progress: RefCell::new(Progress::new(step_seconds)) }
+        Self { host, seed: seed.into(), fingerprint, saved, kept, progress: RefCell::new(Progress::new(step_seconds)) }
     }
 
     pub fn seed(&self, purpose: &str) -> u64 {
@@ -61,7 +64,16 @@ impl<'a, H: Host> Run<'a, H> {
 
     pub fn save(&self, name: &str, state: &impl Serialize) {
         let state = postcard::to_stdvec(state).expect("checkpoints serialise").into();
+        self.kept.borrow_mut().insert(self.key(name));
         self.host.emit(Event::Checkpoint(Checkpoint { key: self.key(name), state }));
+    }
+
+    /// Empties the checkpoints of a family of networks, once what they led to has been saved.
+    pub fn forget(&self, family: &str) {
+        let start = self.key(&format!("{family}/"));
+        for key in self.kept.borrow_mut().extract_if(.., |key| key.starts_with(&start)) {
+            self.host.emit(Event::Checkpoint(Checkpoint { key, state: ByteBuf::new() }));
+        }
     }
 
     pub fn restore<T: DeserializeOwned>(&self, name: &str) -> Option<T> {

@@ -161,11 +161,27 @@ fn too_little_data_names_its_cause() {
 
 #[test]
 fn the_least_data_allowed_gives_a_finite_score() {
-    let report =
-        train(Recipe { folds: None, steps: Some(1), ..brief() }, vec![clip(0, &[0, 0, 0, 0, 0, 2, 2, 2, 2, 2])])
-            .unwrap()
-            .report;
-    assert!((report.test.low..=report.test.high).contains(&report.test.accuracy));
+    let one_recording = vec![clip(0, &[0, 0, 0, 0, 0, 2, 2, 2, 2, 2])];
+    let with_a_still = vec![clip(0, &[0, 0, 0, 0, 2, 2, 2, 2]), clip(1, &[0]), clip(2, &[2])];
+    for (clips, folds) in [(one_recording, None), (with_a_still, None), (clips(2, 5), Some(2))] {
+        let report = train(Recipe { folds, steps: Some(1), ..brief() }, clips).unwrap().report;
+        assert!((report.test.low..=report.test.high).contains(&report.test.accuracy));
+    }
+}
+
+#[test]
+fn the_papers_preset_judges_single_frames_with_the_cnn_alone() {
+    let recipe = Recipe { preset: Preset::Paper, augment: Augment::Classic, steps: Some(1), ..Recipe::default() };
+    let trained = train(recipe, clips(3, 20)).unwrap();
+    assert_eq!((trained.report.split.kind, trained.report.split.test_frames), (SplitKind::Blocks, 6));
+    let (model, (source, samples)) = (Model::read(&trained.file).unwrap(), clip(9, &[0, 2]));
+    let last = SourceInfo { frames: source.frames[1..].to_vec(), ..source.clone() };
+    let found = block_on(model.predict(
+        &LocalHost::new(Machine::cpu(), drop),
+        &[source, last],
+        vec![samples.clone(), samples[1..].to_vec()],
+    ));
+    assert!(found[0][1].probabilities.iter().zip(&found[1][0].probabilities).all(|(a, b)| (a - b).abs() < 1e-5));
 }
 
 #[test]
@@ -190,4 +206,15 @@ fn a_damaged_model_file_gives_an_error_or_the_same_model() {
             Model::read(&changed).map_or_else(|error| error == Error::DamagedModel, |model| model.report == report)
         );
     }
+}
+
+/// Users hold such files, so never write the fixture again to suit a new release.
+#[test]
+fn a_version_1_model_still_predicts_and_draws() {
+    let model = Model::read(include_bytes!("fixtures/version-1.emberlens-model")).unwrap();
+    let (host, (source, samples)) = (LocalHost::new(Machine::cpu(), drop), clip(50, &[0, 0, 1]));
+    let found = block_on(model.predict(&host, &[source], vec![samples])).remove(0);
+    let expected: Vec<f32> = serde_json::from_str(include_str!("fixtures/version-1.json")).unwrap();
+    assert!(found.iter().zip(expected).all(|(found, expected)| (found.probabilities[0] - expected).abs() < 1e-4));
+    assert_eq!(block_on(model.generate(&host, "normal", 2)).unwrap().len(), 2);
 }

@@ -74,7 +74,7 @@ impl Host for WorkerHost {
     async fn work(&self, job: Job) -> Output {
         let is_for_gpu = job.is_neural() && self.machine.backend() == Backend::Webgpu;
         if self.pool.size() > 0 && !is_for_gpu {
-            return self.pool.work(job).await;
+            return self.pool.work(job, self.breathe()).await;
         }
         let _turn = self.turn.lock().await;
         self.breathe().await;

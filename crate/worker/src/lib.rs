@@ -2,6 +2,9 @@
 //!
 //! One source gives two builds. The small one computes on the CPU; with the `webgpu` feature it computes on the GPU.
 
+#[cfg(all(target_arch = "wasm32", not(target_feature = "simd128")))]
+compile_error!("RUSTFLAGS has replaced the flags in .cargo/config.toml: add `-C target-feature=+simd128` to it");
+
 mod blob;
 mod files;
 mod glue;

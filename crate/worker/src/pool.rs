@@ -76,12 +76,13 @@ impl Pool {
         self.helpers.len()
     }
 
-    /// First come, first served, by the least busy helper.
-    pub async fn work(&self, job: Job) -> Output {
+    /// First come, first served, by the least busy helper. When its turn comes, a job still waits for `go_ahead`.
+    pub async fn work(&self, job: Job, go_ahead: impl Future<Output = ()>) -> Output {
         let (my_turn_ends, next_turn) = oneshot::channel();
         if let Some(my_turn) = self.turns.replace(Some(next_turn)) {
             let _ = my_turn.await;
         }
+        go_ahead.await;
         let load = |helper: &&Helper| helper.waiting.borrow().len();
         let helper = poll_fn(|context| {
             self.room.register(context.waker());

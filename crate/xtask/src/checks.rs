@@ -12,13 +12,16 @@ const NATIVE: [&str; 3] = ["--workspace", "--exclude", "emberlens-worker"];
 
 pub fn lint(tools: &Tools) -> Result<()> {
     let shell = &tools.shell;
+    if cmd!(shell, "cargo fmt --version").read().and(cmd!(shell, "cargo clippy --version").read()).is_err() {
+        say("Installing rustfmt and clippy");
+        cmd!(shell, "rustup component add rustfmt clippy").run()?;
+    }
     say("Checking format, types and lints");
     cmd!(shell, "cargo fmt --all --check").run()?;
     tools.node_program("tsc").run()?;
     tools.node_program("eslint").args(["--max-warnings", "0"]).run()?;
     cmd!(shell, "cargo clippy --locked {NATIVE...} --all-targets -- --deny warnings").run()?;
-    cmd!(shell, "cargo clippy --locked --workspace --exclude xtask --target {WASM} --all-features -- --deny warnings")
-        .run()?;
+    cmd!(shell, "cargo clippy --locked --workspace --exclude xtask --target {WASM} --all-features --lib --bins --examples -- --deny warnings").run()?;
     Ok(())
 }
 

@@ -35,6 +35,8 @@ impl Tools {
             // SAFETY: no other thread has been started.
             unsafe { env::remove_var(name) };
         }
+        // index.html names a folder in it.
+        shell.set_var("CARGO_TARGET_DIR", shell.current_dir().join("target"));
         let tools = Self { shell, cache };
         tools.wasm_target()?;
         tools.trunk()?;
@@ -153,7 +155,7 @@ impl Tools {
             names
                 .iter()
                 .flat_map(|name| folders.iter().map(move |folder| folder.join(name)))
-                .find(|path| path.is_file())
+                .find(|path| path.is_file() && !self.version(&path.to_string_lossy()).is_empty())
         };
         if self.shell.var_os("CHROMIUM").is_some() {
             return Ok(());

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use emberlens_client::{self as client, Control, Dropped, ImportEvent, Source};
+use emberlens_client::{self as client, Control, Destination, Dropped, ImportEvent, Source};
 use emberlens_protocol::{Error, LabelRow, Sampling, SourceInfo};
 use futures::future::{Either, select};
 use leptos::prelude::*;
@@ -111,14 +111,23 @@ impl Project {
         self.notice.set(None);
         self.spawn(self.reading.perform("Reading files", async move |control| {
             let intake = Intake::new(self);
-            let frames = self.tally.read_untracked().frames;
-            // With no frames yet, the sampling is best chosen from these files.
-            let sampling = self.sampling.get_untracked().filter(|_| frames > 0);
-            let rows =
-                intake.follow(client::import(files, sampling, frames, control, |event| intake.receive(event))).await;
+            let destination = self.destination(&files);
+            let import = client::import(files, destination, control, |event| intake.receive(event));
+            let rows = intake.follow(import).await;
             self.take_rows(rows, &intake.new_names.take());
             intake.catch_up(control).await;
         }));
+    }
+
+    fn destination(self, files: &[Dropped]) -> Destination {
+        let library = self.library.read_untracked();
+        let Some(sampling) = self.sampling.get_untracked().filter(|_| !library.sources().is_empty()) else {
+            return Destination::New;
+        };
+        // A file dropped again replaces itself.
+        let names: HashSet<&String> = files.iter().map(|file| &file.name).collect();
+        let frames = library.infos().filter(|info| !names.contains(&info.name)).map(|info| info.frames.len()).sum();
+        Destination::Set { sampling, has_video: library.infos().any(|info| info.duration.is_some()), frames }
     }
 
     pub fn add_example(self) {

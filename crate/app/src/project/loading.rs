@@ -1,6 +1,7 @@
 //! Reads a stored project into a blank one.
 
 use emberlens_client::{Model, RunOptions};
+use emberlens_protocol::{LabelRow, Labels, Span};
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
@@ -15,7 +16,8 @@ impl Project {
         let (id, storage) = (self.id(), self.saver.storage.get_value().ok_or(Trouble::Forbidden)?);
         let lock = Lock::take(&id).await?;
         let mut record = storage.project(&id).await?;
-        self.library.set(read_library(&storage, &id, &mut record.classes).await?);
+        let (library, stranded) = read_library(&storage, &id, &mut record.classes).await?;
+        self.library.set(library);
         self.name.set(record.name);
         self.step.set(Step::from_key(&record.step).unwrap_or_default());
         self.sampling.set(record.sampling.map(Into::into));
@@ -31,6 +33,20 @@ impl Project {
         self.generators.set(read_part(&storage, &id, Part::Generators).await);
         if let Some(PendingRecord { rows, absent }) = read_part(&storage, &id, Part::Pending).await {
             self.pending.set(Pending { rows: rows.into_iter().map(Into::into).collect(), absent });
+        }
+        for (name, labels) in stranded {
+            let rows = labels.spans.into_iter().map(|Span { start, end, label }| LabelRow {
+                file: name.clone(),
+                label: Some(label),
+                start: Some(start),
+                end: Some(end),
+                group: labels.group.clone(),
+            });
+            let mut pending = self.pending.write();
+            pending.absent += rows.len() as u32;
+            pending.rows.extend(rows);
+            self.save(Part::Pending);
+            self.save(Part::Labels(name));
         }
         let mut checkpoint = |key: &str, record| {
             self.run.checkpoints.write().extend(decode(record).map(|record| (key.into(), record)));
@@ -48,7 +64,12 @@ impl Project {
     }
 }
 
-async fn read_library(storage: &Storage, id: &str, classes: &mut Vec<String>) -> Result<Library, Trouble> {
+/// Also gives the labels whose file could not be stored, as when storage was full. They wait for it like a table's rows.
+async fn read_library(
+    storage: &Storage,
+    id: &str,
+    classes: &mut Vec<String>,
+) -> Result<(Library, Vec<(String, Labels)>), Trouble> {
     let mut library = Library::default();
     let mut source = |name: &str, record| {
         library.add(decode::<SourceRecord>(record)?.into_source(name));
@@ -57,10 +78,13 @@ async fn read_library(storage: &Storage, id: &str, classes: &mut Vec<String>) ->
     storage.read_all(Store::Sources, id, &mut source).await?;
     // The tab may have closed between the writing of a label and of its class.
     let mut speller = Speller::new(classes);
+    let mut stranded = Vec::new();
     let mut labels = |name: &str, record| {
-        if let Some(source) = library.named_mut(name) {
-            source.info.labels = decode::<LabelsRecord>(record)?.into();
-            speller.respell(&mut source.info.labels);
+        let mut labels: Labels = decode::<LabelsRecord>(record)?.into();
+        speller.respell(&mut labels);
+        match library.named_mut(name) {
+            Some(source) => source.info.labels = labels,
+            None => stranded.push((name.to_owned(), labels)),
         }
         Ok(())
     };
@@ -72,7 +96,7 @@ async fn read_library(storage: &Storage, id: &str, classes: &mut Vec<String>) ->
         Ok(())
     };
     storage.read_all(Store::Originals, id, &mut original).await?;
-    Ok(library)
+    Ok((library, stranded))
 }
 
 /// A part that cannot be read is passed over: it can be made again, and must not keep the labels from opening.

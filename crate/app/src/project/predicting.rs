@@ -72,7 +72,9 @@ impl Project {
             ImportEvent::Skipped(error) => skipped.borrow_mut().push(error),
         };
         match material {
-            Material::Files(files) => drop(client::import(files, Some(sampling), 0, control, receive).await?),
+            Material::Files(files) => {
+                drop(client::import(files, client::Destination::Model(sampling), control, receive).await?)
+            }
             Material::Simulation => {
                 self.predicting.begin("Simulating the furnace");
                 // Far from the seed of the example that the model learned from.

@@ -118,7 +118,10 @@ impl Project {
         }
         self.spawn(async move {
             let ending = self.carry_out(goal).await;
-            if !run.interrupted.get_value() {
+            // After a failure that may pass, such as a lack of memory, the run can still be resumed.
+            let may_pass =
+                matches!(ending, Err(Error::WorkerFailed { .. } | Error::MissingAsset { .. } | Error::OutOfDate));
+            if !run.interrupted.get_value() && !may_pass {
                 self.discard_checkpoints();
             }
             run.ending.set(Some((goal, ending)));

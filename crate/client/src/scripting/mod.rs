@@ -5,7 +5,7 @@ mod model;
 
 use std::cell::RefCell;
 
-use emberlens_protocol::{Error, Event, Goal, Inspection, LabelRow, Note, Reply, Request, Result, Sampling, Stage};
+use emberlens_protocol::{Error, Event, Goal, Inspection, LabelRow, Note, Reply, Request, Result, Stage};
 use futures::TryStreamExt;
 use js_sys::{Array, Object, Reflect};
 use serde::Serialize;
@@ -16,7 +16,9 @@ use wasm_bindgen_futures::future_to_promise;
 use self::arguments::{Options, files_of, recipe_of, setting, speed_test_of};
 use crate::import::across_workers;
 use crate::worker::{self, field, object, unexpected};
-use crate::{Dropped, ImportEvent, Model, Outcome, RunInput, Source, apply_rows, backend, import, run, sentence};
+use crate::{
+    Destination, Dropped, ImportEvent, Model, Outcome, RunInput, Source, apply_rows, backend, import, run, sentence,
+};
 
 pub fn install() {
     let interface = object([
@@ -84,9 +86,9 @@ struct Imported {
 }
 
 /// What can be read is used. If that is nothing, the first file's cause is the error.
-async fn import_all(files: Vec<Dropped>, sampling: Option<Sampling>, options: &Options) -> Result<Imported> {
+async fn import_all(files: Vec<Dropped>, destination: Destination, options: &Options) -> Result<Imported> {
     let (sources, skipped) = (RefCell::new(Vec::new()), RefCell::new(Vec::new()));
-    let rows = import(files, sampling, 0, &options.control, |event| match event {
+    let rows = import(files, destination, &options.control, |event| match event {
         ImportEvent::Source(source) => sources.borrow_mut().push(source),
         ImportEvent::Skipped(error) => skipped.borrow_mut().push(error),
         ImportEvent::Progress { fraction } => options.progress("import", (100.0 * fraction) as u32, 100),
@@ -102,8 +104,10 @@ async fn import_all(files: Vec<Dropped>, sampling: Option<Sampling>, options: &O
 
 async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsValue> {
     let (recipe, sampling) = recipe_of(&recipe)?;
+    let destination =
+        sampling.map_or(Destination::New, |sampling| Destination::Set { sampling, has_video: true, frames: 0 });
     let options = Options::new(&options)?;
-    let Imported { mut sources, rows, skipped } = import_all(files_of("files", &files)?, sampling, &options).await?;
+    let Imported { mut sources, rows, skipped } = import_all(files_of("files", &files)?, destination, &options).await?;
     let matched = apply_rows(&rows, sources.iter_mut().map(|source| &mut source.info));
     // Training on part of a table that was misread would give a wrong model, not a smaller one.
     if let Some(fault) = skipped

@@ -8,7 +8,7 @@ use web_sys::{File, FilePropertyBag};
 use super::arguments::{Options, bad_setting, files_of};
 use super::{Imported, import_all, method, to_js};
 use crate::worker::object;
-use crate::{Model, finding, note_sentence, sentence};
+use crate::{Destination, Model, finding, note_sentence, sentence};
 
 const MOST_GENERATED: f64 = 10_000.0;
 
@@ -30,7 +30,7 @@ pub fn to_script(model: Model) -> JsValue {
 async fn predict(model: Model, files: JsValue, options: JsValue) -> Result<JsValue> {
     let options = Options::new(&options)?;
     let Imported { sources, skipped, .. } =
-        import_all(files_of("files", &files)?, Some(model.report.sampling), &options).await?;
+        import_all(files_of("files", &files)?, Destination::Model(model.report.sampling), &options).await?;
     let classes = &model.report.classes;
     let results = Array::new();
     for (source, predictions) in sources.iter().zip(model.predict(&sources, &options.run, &options.control).await?) {

@@ -7,6 +7,7 @@ use emberlens_protocol::{
 use emberlens_stats::scores::{deviation, mean};
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
+use serde::{Deserialize, Serialize};
 
 use super::Study;
 use super::blend::Judged;
@@ -14,10 +15,12 @@ use super::cnn::Showing;
 use super::generate::spread_steps;
 use crate::Host;
 use crate::host::classify;
+use crate::progress::Work;
 
 const AUGMENTS: [Augment; 4] = [Augment::None, Augment::Classic, Augment::Gan, Augment::Mixed];
 const FID_READINGS: u32 = 4;
 
+#[derive(Serialize, Deserialize)]
 struct Repeat {
     /// For each of `AUGMENTS`.
     accuracies: Vec<f64>,
@@ -31,8 +34,7 @@ impl<'a, H: Host> Study<'a, H> {
         let choices = [SplitChoice::Time, SplitChoice::Random];
         let wanted: Vec<_> =
             choices.iter().flat_map(|&choice| (0..settings.repeats).map(move |number| (choice, number))).collect();
-        wanted.iter().for_each(|_| self.plan_generation(false));
-        run.plan(settings.cnn.times((wanted.len() * AUGMENTS.len()) as u32));
+        self.repeat_work().for_each(|work| run.plan(work.times(wanted.len() as u32)));
         let repeats = stream::iter(wanted).map(|(choice, number)| self.repeat(choice, number));
         let repeats: Vec<Repeat> = repeats.buffered(run.host.workers()).try_collect().await?;
         let mut cells = Vec::new();
@@ -56,10 +58,18 @@ impl<'a, H: Host> Study<'a, H> {
         Ok(Comparison { simulated: data.is_simulated(), cells })
     }
 
+    fn repeat_work(&self) -> impl Iterator<Item = Work> {
+        self.generation_work(false).into_iter().chain([self.settings.cnn.times(AUGMENTS.len() as u32)])
+    }
+
     /// Nothing is chosen here, so no frames are kept back for validation.
     async fn repeat(&'a self, choice: SplitChoice, number: u32) -> Result<Repeat> {
         let Self { run, data, settings } = *self;
         let name = format!("{choice:?}{number}");
+        if let Some(repeat) = run.restore(&name) {
+            self.repeat_work().for_each(|work| run.skipped(work));
+            return Ok(repeat);
+        }
         let split = data.split(&data.labelled, choice, if settings.paper { 10 } else { 5 }, run.seed(&name));
         let fold = split.folds.last().expect("a split has a fold");
         let generated = self.generate(&name, &fold.train, false).await?;
@@ -69,7 +79,11 @@ impl<'a, H: Host> Study<'a, H> {
             Ok::<_, Error>(Judged { data, frames: &fold.test, units: &split.units }.accuracy(&probabilities))
         };
         let accuracies = try_join_all(AUGMENTS.map(score)).await?;
-        Ok(Repeat { accuracies, baseline: self.baseline(&fold.test), without_generated: generated.is_empty() })
+        let repeat =
+            Repeat { accuracies, baseline: self.baseline(&fold.test), without_generated: generated.is_empty() };
+        run.save(&name, &repeat);
+        run.forget(&name);
+        Ok(repeat)
     }
 
     pub async fn compare_generators(&'a self) -> Result<Vec<GeneratorScore>> {

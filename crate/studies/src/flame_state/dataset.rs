@@ -100,9 +100,13 @@ impl Dataset {
             let Item { class, place, .. } = self.items[frame];
             runs.entry((class, place.map(|place| place.0))).or_default().push(&self.frames.samples[frame].picture);
         }
+        if runs.is_empty() {
+            return;
+        }
         if looks_sequential(&runs.into_values().collect::<Vec<_>>()) {
             self.notes.push(Note::ImagesInOrder);
         } else {
+            self.notes.push(Note::ImagesUnordered);
             self.items.iter_mut().filter(|item| item.origin == Origin::Loose).for_each(|item| item.place = None);
         }
     }
@@ -110,8 +114,11 @@ impl Dataset {
     /// A class with no video could never be predicted from the past, so then no frame draws on it.
     fn settle_context(&mut self, recipe: &Recipe) {
         let at_least_three_frames = CONTEXT_SECONDS.max(2.0 * self.sampling().interval);
-        let context =
-            recipe.context.unwrap_or(if recipe.classifier == Classifier::Cnn { 0.0 } else { at_least_three_frames });
+        let context = recipe.context.unwrap_or(if recipe.settled_classifier() == Classifier::Cnn {
+            0.0
+        } else {
+            at_least_three_frames
+        });
         let windows = Windows::new(&self.sources, context);
         let with_past = |class| {
             self.labelled.iter().filter(|&&frame| self.class(frame) == class && windows.has_past(frame)).count()

@@ -134,13 +134,15 @@ impl<'a, H: Host> Study<'a, H> {
         spread_steps(0, self.settings.coarse.steps, if is_shown { CURVE_POINTS } else { 0 })
     }
 
-    pub fn plan_generation(&self, is_shown: bool) {
-        let Self { run, data, settings } = *self;
+    pub fn generation_work(&self, is_shown: bool) -> [Work; 3] {
+        let Self { data, settings, .. } = *self;
         let classes = data.classes.len() as u32;
         let curve = if is_shown { 2 + self.curve_steps(true).len() as u32 } else { 0 };
-        run.plan(settings.coarse);
-        run.plan(settings.fine.times(classes));
-        run.plan(settings.describing.times(curve + classes * (2 + settings.batches)));
+        [
+            settings.coarse,
+            settings.fine.times(classes),
+            settings.describing.times(curve + classes * (2 + settings.batches)),
+        ]
     }
 
     pub async fn generate(&'a self, family: &str, frames: &[usize], is_shown: bool) -> Result<Generated> {

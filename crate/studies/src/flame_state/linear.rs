@@ -1,7 +1,7 @@
 //! The quick classifiers: logistic heads on the principal components of pixels, and of MobileNet features.
 
 use emberlens_data::split::{Fold, Split};
-use emberlens_protocol::{MemberKind, SIDE, Stage};
+use emberlens_protocol::{Error, MemberKind, Result, SIDE, Stage};
 use emberlens_stats::Matrix;
 use emberlens_stats::pca::Pca;
 use futures::future::join_all;
@@ -17,7 +17,7 @@ use crate::{Host, Job, Output};
 const HALF: usize = SIDE / 2;
 /// Enough frames to find the leading components.
 const MOST_COMPONENT_ROWS: usize = 1000;
-pub const QUICK_WORK: Work = Work { stage: Stage::Prepare, steps: 1, cost: 1000.0 };
+pub const QUICK_WORK: Work = Work { stage: Stage::Prepare, steps: 1, cost: 200.0 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Linear {
@@ -98,15 +98,18 @@ impl Side {
 }
 
 impl<H: Host> Study<'_, H> {
-    pub async fn fit_side(&self, name: String, fold: Fold) -> Side {
+    pub async fn fit_side(&self, name: String, fold: Fold) -> Result<Side> {
         let Self { run, data, settings } = *self;
         let inner = data.split(&fold.train, settings.split, settings.validation_parts, run.seed(&name));
+        if inner.folds.iter().any(|fold| fold.train.is_empty()) {
+            return Err(Error::TooFewGroups { class: data.classes[data.class(fold.train[0])].clone() });
+        }
         let validated: Vec<usize> = inner.folds.iter().flat_map(|fold| fold.test.clone()).collect();
         let fitted = join_all(settings.linear_kinds.iter().map(|&kind| self.fit_linear(kind, &fold, &inner))).await;
         let (linear, votes): (Vec<Linear>, Vec<Vec<Vote>>) = fitted.into_iter().unzip();
         let votes = votes.concat();
         let blend = Blend::fit(&votes, &Judged { data, frames: &validated, units: &inner.units });
-        Side { name, fold, inner, validated, linear, votes, blend }
+        Ok(Side { name, fold, inner, validated, linear, votes, blend })
     }
 
     async fn fit_linear(&self, kind: MemberKind, fold: &Fold, inner: &Split) -> (Linear, Vec<Vote>) {

@@ -110,7 +110,7 @@ impl<H: Host> Study<'_, H> {
         if folds_had_no_gan && lead.augment.is_generated() && blend.uses_from(whole.votes.len()) {
             notes.push(Note::ScoredWithoutGenerated);
         }
-        if !settings.has_cnn && !matches!(settings.augment, Augment::Auto | Augment::None) {
+        if !settings.has_cnn && settings.augment != Augment::None {
             notes.push(Note::AugmentationUnused);
         }
         notes

@@ -9,7 +9,7 @@ use crate::progress::{CNN_COST, Work};
 /// From this many frames on, one held-out split is precise enough.
 const LARGE_SET: usize = 10_000;
 const CNN_STEPS: u32 = 300;
-const COARSE_STEPS: u32 = 1500;
+const COARSE_STEPS: u32 = 2000;
 /// The GAN grows with the CNN's steps up to this many times its default length.
 const LONGEST_GAN: u32 = 5;
 /// Batches that each class's GAN puts up for selection.
@@ -47,9 +47,7 @@ impl Settings {
     pub fn new(recipe: Recipe, goal: Goal, frames: usize) -> Self {
         let paper = recipe.preset == Preset::Paper;
         let by_preset = |default: u32, published: u32| if paper { published } else { default };
-        let augment = if paper && recipe.augment == Augment::Auto { Augment::Mixed } else { recipe.augment };
-        let classifier =
-            if paper && recipe.classifier == Classifier::Auto { Classifier::Cnn } else { recipe.classifier };
+        let (augment, classifier) = (recipe.settled_augment(), recipe.settled_classifier());
         let is_single = paper || augment.is_generated() || frames >= LARGE_SET;
         let folds = recipe.folds.map_or(if is_single { 1 } else { 5 }, |folds| folds as usize);
 
@@ -61,7 +59,7 @@ impl Settings {
         let fine = by_preset(coarse.div_ceil(8), coarse);
         let batch = recipe.batch.unwrap_or(by_preset(16, 32));
         let gan_batch = batch.min(16);
-        let gan_cost = f64::from(gan_batch) * if paper && recipe.gan != GanKind::Plain { 100.0 } else { 3.5 };
+        let gan_cost = f64::from(gan_batch) * if paper && recipe.gan != GanKind::Plain { 26.0 } else { 2.0 };
         let network = recipe.feature_network();
         let is_inception = network == FeatureNetwork::Inception;
         let fid_count = if is_inception { 100 } else { 64 };
@@ -92,7 +90,7 @@ impl Settings {
             describing: Work {
                 stage: Stage::Select,
                 steps: 1,
-                cost: fid_count as f64 * if is_inception { 320.0 } else { 10.0 },
+                cost: fid_count as f64 * if is_inception { 160.0 } else { 4.0 },
             },
             recipe,
         }

@@ -60,7 +60,7 @@ impl<'a, H: Host> Study<'a, H> {
         let everything = Fold { train: data.labelled.clone(), test: Vec::new() };
         let folds = split.folds.iter().cloned().chain([everything]).enumerate();
         let sides = stream::iter(folds).map(|(number, fold)| self.fit_side(format!("side{number}"), fold));
-        let sides: Vec<Side> = sides.buffered(run.host.workers()).collect().await;
+        let sides: Vec<Side> = sides.buffered(run.host.workers()).try_collect().await?;
         let (whole, tested) = sides.split_last().expect("there is the side of all frames");
         let finish = async |networks: &[&Networks], lead: &Networks, cnn: Option<Weights>, provisional: bool| {
             let mut scored = Scored::new(data.classes.len());
@@ -112,7 +112,7 @@ impl<'a, H: Host> Study<'a, H> {
 
     fn has_gan(&self, is_lead: bool) -> bool {
         match self.settings.augment {
-            Augment::Auto => is_lead && self.settings.has_cnn,
+            Augment::Auto => is_lead,
             augment => augment.is_generated() && (is_lead || self.settings.has_cnn),
         }
     }
@@ -133,7 +133,7 @@ impl<'a, H: Host> Study<'a, H> {
         for is_lead in [true].into_iter().chain(std::iter::repeat_n(false, if folds > 1 { folds } else { 0 })) {
             let has_gan = self.has_gan(is_lead);
             if has_gan {
-                self.plan_generation(is_lead);
+                self.generation_work(is_lead).into_iter().for_each(|work| run.plan(work));
             }
             let others = u32::from(settings.has_cnn) * (u32::from(has_gan) + u32::from(is_lead));
             run.plan(settings.cnn.times(self.real_augments(is_lead).len() as u32 + others));
