@@ -135,7 +135,7 @@ test("an unreadable file, one class and too few frames each get a sentence, and 
 
 test("the example is marked as simulated, and plays without a video file", async ({ page }) => {
   await page.getByRole("button", { name: /grate furnace example/ }).click();
-  await settled(page, "from 10 files");
+  await settled(page, "from 6 files");
   await expect(page.getByRole("banner").getByText("Simulated")).toBeVisible();
   await goTo(page, "Label");
   await expect(page.locator("button.class .chip")).toHaveText([...STATES, "No label"]);
