@@ -131,4 +131,5 @@ pub enum Error {
         detail: String,
     },
     Cancelled,
+    Table(crate::TableError),
 }

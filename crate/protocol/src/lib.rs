@@ -13,6 +13,7 @@ mod report;
 mod request;
 mod source;
 mod speed;
+mod table;
 
 pub use error::*;
 pub use event::*;
@@ -23,6 +24,7 @@ pub use report::*;
 pub use request::*;
 pub use source::*;
 pub use speed::*;
+pub use table::*;
 
 /// Changes whenever the messages might, so that a page never misreads a worker of another release.
 pub const EDITION: u32 = {
@@ -36,6 +38,7 @@ pub const EDITION: u32 = {
         include_str!("request.rs"),
         include_str!("source.rs"),
         include_str!("speed.rs"),
+        include_str!("table.rs"),
     );
     let (mut rest, mut digest) = (sources.as_bytes(), 0u32);
     while let [byte, later @ ..] = rest {

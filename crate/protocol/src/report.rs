@@ -186,6 +186,7 @@ pub enum Note {
     AugmentationUnused,
     /// WebGPU failed, and the run went on with the CPU.
     FellBackToCpu,
+    Table(crate::TableNote),
 }
 
 /// The paper's comparison of augmentations, with the CNN alone.

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{FeatureNetwork, Labels, Picture};
+use crate::{ColumnKind, FeatureNetwork, Labels, Picture};
 
 /// A rectangle in fractions of the picture as displayed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -147,11 +147,4 @@ pub struct Column {
     pub kind: ColumnKind,
     pub missing: usize,
     pub mean: Option<f64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ColumnKind {
-    Number,
-    Text,
 }

@@ -1,5 +1,7 @@
 //! Errors, notes and findings in words: what is wrong, where, and what to do.
 
+pub mod table;
+
 use emberlens_protocol::{Error, Note, Report, SplitKind, limits};
 
 const CONVERT: &str = "Export it from the recorder as H.264 in an MP4 file, or save its frames as images.";
@@ -50,6 +52,7 @@ pub fn sentence(error: &Error) -> String {
         OutOfDate => "Emberlens was updated after this page opened. Reload the page to go on.".into(),
         WorkerFailed { .. } => "The computation stopped unexpectedly, perhaps for lack of memory. Your files and labels are unchanged. Close other tabs, or use fewer frames or workers, and try again.".into(),
         Cancelled => "Cancelled.".into(),
+        Table(error) => table::error(error),
     }
 }
 
@@ -67,6 +70,7 @@ pub fn note_sentence(note: &Note) -> String {
         NoBatchAccepted => "No batch of generated images passed selection, so the CNN learned from real frames only.".into(),
         ScoredWithoutGenerated => "The final model also learned from generated images, because they did better on validation frames. The score was measured without them.".into(),
         AugmentationUnused => "The pretrained classifier learns from real frames only, so augmented and generated images had no part in it.".into(),
+        Table(note) => table::note(note),
         FellBackToCpu => "WebGPU failed, so the run went on with the CPU.".into(),
     }
 }

@@ -1,0 +1,198 @@
+//! How tables are read, and what was found in them.
+
+use serde::{Deserialize, Serialize};
+
+/// A table file in a project or a run. Its bytes travel beside it, and are read afresh for each request.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TableFile {
+    pub name: String,
+    /// Of the content; below 2⁵³.
+    pub digest: u64,
+    pub reading: Reading,
+    pub simulated: bool,
+}
+
+/// Decisions about a file. Whatever is `None` is found from the file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Reading {
+    /// A WHATWG label, such as `gbk`.
+    pub encoding: Option<String>,
+    pub delimiter: Option<Delimiter>,
+    pub decimal: Option<Decimal>,
+    /// The line of the column names, from 1; 0 where there are none.
+    pub header: Option<u32>,
+    pub sheet: Option<String>,
+    pub dates: Option<DateOrder>,
+    /// Columns whose type the user has set.
+    pub kinds: Vec<(String, ColumnKind)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Delimiter {
+    Comma,
+    Semicolon,
+    Tab,
+    Bar,
+    Spaces,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decimal {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ColumnKind {
+    Number,
+    Time,
+    Text,
+}
+
+/// How one file was read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TableSummary {
+    pub rows: usize,
+    pub columns: Vec<ColumnSummary>,
+    /// With every decision that applies to this file filled in.
+    pub reading: Reading,
+    /// A workbook's sheets that hold anything.
+    pub sheets: Vec<String>,
+    pub notes: Vec<TableNote>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ColumnSummary {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: ColumnKind,
+    pub unit: Option<String>,
+    pub missing: usize,
+    /// Of a column of numbers.
+    pub mean: Option<f64>,
+    /// Of numbers, or of times in seconds since 1970.
+    pub histogram: Option<Histogram>,
+    /// The commonest values of a text column, or of a column of few whole numbers, with their counts.
+    pub categories: Vec<(String, u32)>,
+    /// The commonest words that were taken as missing cells, such as `Bad`, with their counts.
+    pub junk: Vec<(String, u32)>,
+    /// Cells such as `<0.01`.
+    pub below_limit: usize,
+    /// The first few cells, as understood.
+    pub first: Vec<String>,
+}
+
+/// Bins of equal width.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Histogram {
+    pub low: f64,
+    pub high: f64,
+    pub counts: Vec<u32>,
+}
+
+/// The part of a recipe that says how files become training rows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TableSettings {
+    /// Whether rows with no time column follow each other in time. `None` tells from the data.
+    pub in_time_order: Option<bool>,
+    /// A column whose equal values stay on one side of every split.
+    pub group: Option<String>,
+    /// The seconds before a laboratory result's time over which the log is averaged, where its table has no start and
+    /// end. `None` tells from the data.
+    pub window: Option<f64>,
+    /// Trains on shutdowns, calibrations and frozen readings too.
+    pub keep_stretches: bool,
+}
+
+/// What a study would train on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Survey {
+    /// Of the files, combined and joined.
+    pub columns: Vec<ColumnSummary>,
+    pub target: String,
+    pub inputs: Vec<String>,
+    pub left_out: Vec<(String, Unfit)>,
+    pub rows: usize,
+    /// Rows that have a target and lie in no stretch that is left out.
+    pub usable_rows: usize,
+    pub order: RowOrder,
+    /// The averaging window in seconds, if laboratory results were joined to a log.
+    pub window: Option<f64>,
+    pub stretches: Vec<Stretch>,
+    /// At most 1,000 points, by row, that keep the target's extremes. Empty unless it is numbers.
+    pub trace: Vec<(u32, f64)>,
+    pub notes: Vec<TableNote>,
+}
+
+/// Why a column is not an input by default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unfit {
+    Time,
+    Group,
+    RowNumber,
+    CopyOfTarget,
+    Constant,
+    MostlyMissing,
+    /// Text in which nearly every row differs.
+    Identifier,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RowOrder {
+    /// Sorted by a time column.
+    Timed,
+    /// No time column, but neighbouring rows are alike, or the user said so.
+    InTimeOrder,
+    Unordered,
+}
+
+/// Rows, from `start` up to but not including `end`, in which the plant or its analyser was not working.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stretch {
+    pub kind: StretchKind,
+    pub start: u32,
+    pub end: u32,
+    /// Of its first and last row, in seconds since 1970.
+    pub times: Option<(f64, f64)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum StretchKind {
+    Shutdown,
+    Calibration,
+    Frozen,
+}
+
+/// Something done to a table that its user should know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum TableNote {
+    /// Rows with no value of the target.
+    NoTarget { rows: u32 },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TableError {
+    /// No column of that name.
+    UnknownColumn { file: String, column: String },
+}
