@@ -2,6 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+/// Cells in one table, or in the files of one study together.
+pub const TABLE_CELLS: u64 = 150_000_000;
+pub const TABLE_COLUMNS: usize = 20_000;
+/// Bytes of one table saved as text.
+pub const TABLE_BYTES: u64 = 2 << 30;
+/// Bytes of one workbook, which is compressed and whose strings are held whole.
+pub const WORKBOOK_BYTES: u64 = 200 << 20;
+
 /// A table file in a project or a run. Its bytes travel beside it, and are read afresh for each request.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -148,6 +156,8 @@ pub enum Unfit {
     Group,
     RowNumber,
     CopyOfTarget,
+    /// Another reading of the quantity that the target measures.
+    SecondAnalyser,
     Constant,
     MostlyMissing,
     /// Text in which nearly every row differs.
@@ -187,12 +197,177 @@ pub enum StretchKind {
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum TableNote {
     /// Rows with no value of the target.
-    NoTarget { rows: u32 },
+    NoTarget {
+        rows: u32,
+    },
+    /// Rows of a timed table with no time.
+    NoTime {
+        rows: u32,
+    },
+    /// Titles, remarks, totals and repeated headers. `line` is the first.
+    SkippedLines {
+        file: String,
+        lines: u32,
+        line: u32,
+    },
+    /// Rows with more cells than the header, whose cells are all taken as missing. `line` is the first.
+    ShiftedRows {
+        file: String,
+        rows: u32,
+        line: u32,
+    },
+    /// Rows that end early. `line` is the first.
+    ShortRows {
+        file: String,
+        rows: u32,
+        line: u32,
+    },
+    /// Some bytes are not text in the encoding that was used.
+    Undecodable {
+        file: String,
+        encoding: String,
+    },
+    OtherSheets {
+        file: String,
+        sheet: String,
+    },
+    /// Cells such as `<0.01`, taken as half the limit.
+    BelowLimit {
+        column: String,
+        cells: u32,
+    },
+    /// Cells such as `>500`, taken as the limit.
+    AboveLimit {
+        column: String,
+        cells: u32,
+    },
+    /// Day and month were told apart by the regularity of the steps alone.
+    DatesBySteps {
+        file: String,
+        order: DateOrder,
+    },
+    /// One file holds several tables, each with its own times.
+    SideBySide {
+        file: String,
+        tables: u32,
+    },
+    /// Files were stacked although some lack these columns.
+    PartialColumns {
+        columns: Vec<String>,
+    },
+    /// A file that has no target and no times in common with the file that has.
+    UnusedFile {
+        file: String,
+    },
+    RepeatedRows {
+        rows: u32,
+    },
+    /// Laboratory results in whose window the log has no row.
+    OutsideLog {
+        rows: u32,
+    },
+    Filled {
+        column: String,
+        cells: u32,
+        value: f64,
+    },
+    Clipped {
+        column: String,
+        cells: u32,
+        low: f64,
+        high: f64,
+    },
+    /// Categories past the commonest, which get no feature.
+    RareCategories {
+        column: String,
+        categories: u32,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TableError {
     /// No column of that name.
-    UnknownColumn { file: String, column: String },
+    UnknownColumn {
+        file: String,
+        column: String,
+    },
+    UnknownSheet {
+        file: String,
+        sheet: String,
+        sheets: Vec<String>,
+    },
+    UnknownEncoding {
+        file: String,
+        encoding: String,
+    },
+    NoTables,
+    NoRows {
+        file: String,
+    },
+    /// Past [`TABLE_CELLS`]. The count may be an estimate from the first rows.
+    TooManyCells {
+        file: String,
+        cells: u64,
+    },
+    TooManyColumns {
+        file: String,
+        columns: u32,
+    },
+    TableTooLarge {
+        file: String,
+        limit: u64,
+    },
+    /// A quotation mark that is never closed.
+    OpenQuote {
+        file: String,
+        line: u32,
+    },
+    /// Setting [`Reading::dates`] answers it.
+    AmbiguousDates {
+        file: String,
+        column: String,
+        line: u32,
+        value: String,
+    },
+    /// Setting [`Reading::decimal`] answers it.
+    AmbiguousDecimal {
+        file: String,
+        column: String,
+        line: u32,
+        value: String,
+    },
+    /// No column could be a target.
+    NoTargetColumn {
+        file: String,
+    },
+    NotNumbers {
+        file: String,
+        column: String,
+    },
+    /// No row has both a value of the target and inputs.
+    NoUsableRows {
+        column: String,
+    },
+    NoInputs {
+        target: String,
+    },
+    TargetAsInput {
+        column: String,
+    },
+    /// Results cannot be joined to a log, since this file has no times.
+    NoTimes {
+        file: String,
+    },
+    /// The log has no row in any result's window.
+    NoOverlap {
+        results: String,
+        log: String,
+    },
+}
+
+impl From<TableError> for crate::Error {
+    fn from(error: TableError) -> Self {
+        Self::Table(error)
+    }
 }

@@ -1,1 +1,19 @@
-//! Plant tables.
+//! Plant tables: reading them as people save them, combining and joining them, screening their columns and rows, and
+//! turning them into features. `docs/tables.md` gives the rules.
+
+mod align;
+mod combine;
+mod join;
+mod preparation;
+mod read;
+mod select;
+mod statistics;
+mod summary;
+mod table;
+
+pub use align::align;
+pub use combine::combine;
+pub use preparation::Preparation;
+pub use read::{Row, is_workbook, number, read, read_cells, unguarded};
+pub use select::{Choice, Selection, select};
+pub use table::{Column, MISSING, Table, Values};

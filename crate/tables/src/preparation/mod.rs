@@ -1,0 +1,269 @@
+//! Turns rows into features, with everything learned from the training rows alone.
+
+mod scale;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use emberlens_protocol::{Result, TableError, TableNote, class_key};
+use serde::{Deserialize, Serialize};
+
+use self::scale::{Scale, is_known};
+use crate::read::number;
+use crate::summary::commonest;
+use crate::table::{Column, Table, Values};
+
+const MOST_CATEGORIES: usize = 50;
+/// Features are written a block of rows at a time, so that the block stays in the cache from column to column.
+const BLOCK_ROWS: usize = 512;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Preparation {
+    inputs: Vec<Input>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Input {
+    name: String,
+    coding: Coding,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Coding {
+    Number(Scale),
+    /// One feature for each name, the commonest first. `rare` more had none.
+    Categories {
+        names: Vec<String>,
+        rare: u32,
+    },
+}
+
+/// An input's way from a row of one table to its feature.
+enum Lookup<'a> {
+    Number(&'a Scale, &'a [f64]),
+    /// Numbers that this table holds as text, by code.
+    Spelled(&'a Scale, &'a [u32], Vec<f64>),
+    Coded(&'a [u32], Vec<Option<usize>>),
+    /// Categories that this table holds as numbers, as when it has only those named `1` and `2`.
+    Numbered(&'a Column, HashMap<String, usize>),
+}
+
+impl Preparation {
+    pub fn fit(table: &Table, inputs: &[usize], rows: &[usize]) -> Self {
+        let input = |&index: &usize| {
+            let column = &table.columns[index];
+            let coding = match &column.values {
+                Values::Numbers(values) | Values::Times(values) => {
+                    Coding::Number(Scale::fit(rows.iter().map(|&row| values[row])))
+                }
+                Values::Text { names, codes } => {
+                    let mut counts = vec![0; names.len()];
+                    for &row in rows {
+                        if let Some(count) = counts.get_mut(codes[row] as usize) {
+                            *count += 1;
+                        }
+                    }
+                    let seen: Vec<_> = names.iter().cloned().zip(counts).filter(|(_, count)| *count > 0).collect();
+                    let rare = seen.len().saturating_sub(MOST_CATEGORIES) as u32;
+                    Coding::Categories {
+                        names: commonest(seen, MOST_CATEGORIES).into_iter().map(|(name, _)| name).collect(),
+                        rare,
+                    }
+                }
+            };
+            Input { name: column.name.clone(), coding }
+        };
+        Preparation { inputs: inputs.iter().map(input).collect() }
+    }
+
+    /// Row-major and finite. Columns are found by name.
+    pub fn apply(&self, table: &Table, rows: &[usize]) -> Result<Vec<f32>> {
+        let lookups: Vec<Lookup> = self.inputs.iter().map(|input| input.lookup(table)).collect::<Result<_>>()?;
+        let (width, spans) = (self.width(), self.spans());
+        let mut features = vec![0.0; rows.len() * width];
+        for (block, rows) in features.chunks_mut(BLOCK_ROWS * width.max(1)).zip(rows.chunks(BLOCK_ROWS)) {
+            for (lookup, span) in lookups.iter().zip(&spans) {
+                for (features, &row) in block.chunks_exact_mut(width).zip(rows) {
+                    if let Some((scale, value)) = lookup.number(row) {
+                        features[span.start] = scale.feature(value);
+                    } else if let Some(category) = lookup.category(row).filter(|_| span.len() > 1) {
+                        features[span.start + category] = 1.0;
+                    }
+                }
+            }
+        }
+        Ok(features)
+    }
+
+    pub fn width(&self) -> usize {
+        self.inputs.iter().map(Input::width).sum()
+    }
+
+    pub fn inputs(&self) -> Vec<String> {
+        self.inputs.iter().map(|input| input.name.clone()).collect()
+    }
+
+    /// Each input's features. A constant one keeps a feature of zeros.
+    pub fn spans(&self) -> Vec<Range<usize>> {
+        let span = |end: &mut usize, input: &Input| {
+            *end += input.width();
+            Some(*end - input.width()..*end)
+        };
+        self.inputs.iter().scan(0, span).collect()
+    }
+
+    /// The places among the inputs of those beyond the training range, or of an unseen category.
+    pub fn outside(&self, table: &Table, row: usize) -> Vec<usize> {
+        let is_outside = |(place, input): (usize, &Input)| {
+            let column = &table.columns[table.find(&input.name)?];
+            let is_outside = match (&input.coding, &column.values) {
+                (Coding::Number(scale), values) => {
+                    let value =
+                        if let Values::Text { .. } = values { number(&column.text(row)?)? } else { column.level(row) };
+                    is_known(value) && !(scale.low..=scale.high).contains(&value)
+                }
+                (Coding::Categories { names, .. }, _) => {
+                    let text = column.text(row)?;
+                    !names.contains(&text) && !names.iter().any(|name| class_key(name) == class_key(&text))
+                }
+            };
+            is_outside.then_some(place)
+        };
+        self.inputs.iter().enumerate().filter_map(is_outside).collect()
+    }
+
+    /// Makes a generated row valid: inside each training range, with its column's decimals, and of one category.
+    pub fn snap(&self, features: &mut [f32]) {
+        for (input, span) in self.inputs.iter().zip(self.spans()) {
+            let Some(features) = features.get_mut(span) else { return };
+            match &input.coding {
+                Coding::Number(scale) => features[0] = scale.snapped(features[0]),
+                Coding::Categories { names, .. } => {
+                    let category = strongest(features);
+                    features.fill(0.0);
+                    features[category] = f32::from(names.len() > 1);
+                }
+            }
+        }
+    }
+
+    /// A row of features back in each input's own units or category.
+    pub fn cells(&self, features: &[f32]) -> Vec<String> {
+        let cell = |(input, span): (&Input, Range<usize>)| {
+            let features = features.get(span)?;
+            match &input.coding {
+                Coding::Number(scale) => Some(scale.cell(features[0])),
+                Coding::Categories { names, .. } => {
+                    let has_category = names.len() == 1 || features.iter().any(|&feature| feature != 0.0);
+                    names.get(strongest(features)).filter(|_| has_category).cloned()
+                }
+            }
+        };
+        self.inputs.iter().zip(self.spans()).map(|input| cell(input).unwrap_or_default()).collect()
+    }
+
+    /// A numeric input's feature back in its own units.
+    pub fn value(&self, input: usize, feature: f32) -> Option<f64> {
+        if let Coding::Number(scale) = &self.inputs.get(input)?.coding { Some(scale.value(feature)) } else { None }
+    }
+
+    /// What was filled and clipped in the training rows.
+    pub fn notes(&self) -> Vec<TableNote> {
+        let mut notes = Vec::new();
+        for Input { name, coding } in &self.inputs {
+            let column = || name.clone();
+            match *coding {
+                Coding::Number(Scale { filled, clipped, median, low, high, .. }) => {
+                    notes.extend((filled > 0).then(|| TableNote::Filled {
+                        column: column(),
+                        cells: filled,
+                        value: median,
+                    }));
+                    notes.extend((clipped > 0).then(|| TableNote::Clipped {
+                        column: column(),
+                        cells: clipped,
+                        low,
+                        high,
+                    }));
+                }
+                Coding::Categories { rare, .. } => {
+                    notes.extend((rare > 0).then(|| TableNote::RareCategories { column: column(), categories: rare }));
+                }
+            }
+        }
+        notes
+    }
+
+    /// Whether one that was loaded from a file can be used.
+    pub fn is_sound(&self) -> bool {
+        let is_sound = |input: &Input| match &input.coding {
+            Coding::Number(scale) => scale.is_sound(),
+            Coding::Categories { names, .. } => names.len() <= MOST_CATEGORIES,
+        };
+        self.inputs.iter().all(is_sound)
+    }
+}
+
+impl Input {
+    fn width(&self) -> usize {
+        match &self.coding {
+            Coding::Number(_) => 1,
+            Coding::Categories { names, .. } => names.len().max(1),
+        }
+    }
+
+    fn lookup<'a>(&'a self, table: &'a Table) -> Result<Lookup<'a>> {
+        let column = &table.columns[table.require(&self.name)?];
+        Ok(match (&self.coding, &column.values) {
+            (Coding::Number(scale), Values::Numbers(values) | Values::Times(values)) => Lookup::Number(scale, values),
+            (Coding::Number(scale), Values::Text { names, codes }) => {
+                let values: Vec<f64> = names.iter().map(|name| number(name).unwrap_or(f64::NAN)).collect();
+                // A word or two is a tag that was down; more is some other column.
+                if names.len() > 2 && values.iter().all(|value| value.is_nan()) {
+                    return Err(TableError::NotNumbers { file: table.name.clone(), column: column.name.clone() }.into());
+                }
+                Lookup::Spelled(scale, codes, values)
+            }
+            (Coding::Categories { names, .. }, values) => {
+                let places: HashMap<String, usize> = names.iter().map(|name| class_key(name)).zip(0..).collect();
+                match values {
+                    Values::Text { names, codes } => {
+                        Lookup::Coded(codes, names.iter().map(|name| places.get(&class_key(name)).copied()).collect())
+                    }
+                    _ => {
+                        let numbered = places
+                            .into_iter()
+                            .map(|(key, place)| (number(&key).map_or(key, |value| value.to_string()), place));
+                        Lookup::Numbered(column, numbered.collect())
+                    }
+                }
+            }
+        })
+    }
+}
+
+impl Lookup<'_> {
+    fn number(&self, row: usize) -> Option<(&Scale, f64)> {
+        match self {
+            Lookup::Number(scale, values) => Some((scale, values[row])),
+            Lookup::Spelled(scale, codes, values) => {
+                Some((scale, values.get(codes[row] as usize).copied().unwrap_or(f64::NAN)))
+            }
+            _ => None,
+        }
+    }
+
+    fn category(&self, row: usize) -> Option<usize> {
+        match self {
+            Lookup::Coded(codes, places) => *places.get(codes[row] as usize)?,
+            Lookup::Numbered(column, places) => places.get(&column.text(row)?).copied(),
+            _ => None,
+        }
+    }
+}
+
+/// The place of the first largest.
+fn strongest(features: &[f32]) -> usize {
+    (0..features.len()).fold(0, |best, place| if features[place] > features[best] { place } else { best })
+}

@@ -1,0 +1,96 @@
+//! Columns set apart by spaces, whose cells may themselves be blank or hold a space.
+
+use std::ops::Range;
+
+use csv::ByteRecord;
+
+use super::cell::{Look, look};
+use super::source::usual;
+use super::time;
+
+pub struct Alignment {
+    /// Whether a single space lies within a cell, and only more part two cells.
+    has_wide_gaps: bool,
+    /// The characters that each column covers in the rows that are whole.
+    spans: Vec<Range<usize>>,
+}
+
+impl Alignment {
+    pub fn of(lines: &[&str]) -> Alignment {
+        let body = &lines[lines.len() / 2..];
+        let width = |wide| usual(body.iter().map(|line| pieces(line, wide).len()));
+        let is_several = |cell: &str| cell.split(' ').all(|word| look(word).is_value()) && look(cell) == Look::Word;
+        let has_wide_gaps = width(true) > 1
+            && !body.iter().any(|line| pieces(line, true).into_iter().any(|piece| is_several(&line[piece])));
+        let (width, mut spans) = (width(has_wide_gaps), Vec::new());
+        for line in body {
+            let pieces = pieces(line, has_wide_gaps);
+            for (column, piece) in pieces.iter().enumerate().filter(|_| pieces.len() == width) {
+                let span = characters(line, piece);
+                match spans.get_mut(column) {
+                    Some(Range { start, end }) => (*start, *end) = (span.start.min(*start), span.end.max(*end)),
+                    None => spans.push(span),
+                }
+            }
+        }
+        Alignment { has_wide_gaps, spans }
+    }
+
+    pub fn split(&self, line: &str, record: &mut ByteRecord) {
+        let width = self.spans.len();
+        let mut cells = pieces(line, self.has_wide_gaps);
+        if cells.len() != width && cells.len() > 1 {
+            let other = pieces(line, !self.has_wide_gaps);
+            if other.len() == width
+                && (cells.len() > width || self.placed(line, &other).iter().all(|cell| !cell.is_empty()))
+            {
+                cells = other;
+            } else if self.spans.windows(2).all(|pair| pair[0].end <= pair[1].start) {
+                cells = self.placed(line, &cells);
+            }
+        }
+        record.clear();
+        cells.into_iter().for_each(|cell| record.push_field(line[cell].trim_matches('"').as_bytes()));
+    }
+
+    /// Gives each piece to the column that it overlaps most, or lies nearest.
+    fn placed(&self, line: &str, pieces: &[Range<usize>]) -> Vec<Range<usize>> {
+        let mut cells = vec![0..0; self.spans.len()];
+        for piece in pieces {
+            let own = characters(line, piece);
+            let overlap = |span: &Range<usize>| span.end.min(own.end) as isize - span.start.max(own.start) as isize;
+            if let Some((cell, _)) = cells.iter_mut().zip(&self.spans).max_by_key(|(_, span)| overlap(span)) {
+                *cell = if cell.end == 0 { piece.clone() } else { cell.start..piece.end };
+            }
+        }
+        cells
+    }
+}
+
+fn characters(line: &str, bytes: &Range<usize>) -> Range<usize> {
+    line[..bytes.start].chars().count()..line[..bytes.end].chars().count()
+}
+
+/// The bytes of each cell. Quotes hold a cell together, and a time of day stays with its date.
+fn pieces(line: &str, has_wide_gaps: bool) -> Vec<Range<usize>> {
+    let (mut pieces, mut start) = (Vec::<Range<usize>>::new(), 0);
+    for word in line.split([' ', '\t']) {
+        let end = start + word.len();
+        let continues = |last: &Range<usize>| {
+            let so_far = &line[last.clone()];
+            let is_quoted = so_far.starts_with('"') && (so_far.len() == 1 || !so_far.ends_with('"'));
+            let is_clock = || {
+                (word.contains(':') || word.ends_with(['M', 'm']))
+                    && time::parse(&line.as_bytes()[last.start..end]).is_some()
+            };
+            is_quoted || (&line[last.end..start] == " " && (has_wide_gaps || is_clock()))
+        };
+        match pieces.last_mut() {
+            _ if word.is_empty() => {}
+            Some(last) if continues(last) => last.end = end,
+            _ => pieces.push(start..end),
+        }
+        start = end + 1;
+    }
+    pieces
+}

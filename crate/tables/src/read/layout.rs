@@ -1,0 +1,177 @@
+//! Finds the header, the units and the start of the data among a file's first rows.
+
+use std::collections::HashSet;
+
+use super::cell::{Look, look, unguarded};
+use super::number::number;
+use super::source::{Row, usual};
+use crate::table::unused_name;
+
+const UNITS: &str = "- s h min c k f degc degf deg g kg t mg ng l m mm cm m3 nm3 pa kpa mpa hpa bar barg mbar psi psig \
+    psia mmh2o mmhg inh2o ppm ppmv ppb w kw mw kwh mwh j kj mj gj v kv a ma hz rpm tph gpm scfm pct percent unit units";
+
+pub struct Layout {
+    pub header: Option<Row>,
+    pub units: Option<Row>,
+    /// The data lies below this line.
+    pub top: u32,
+    /// The lines of titles and descriptions above the data.
+    pub skipped: Vec<u32>,
+    pub width: usize,
+    /// What most cells of each column look like.
+    pub looks: Vec<Look>,
+}
+
+impl Layout {
+    /// `chosen` is the header's line, or 0 for none. In a grid no cell can have slipped into the next column.
+    pub fn of(rows: &[Row], chosen: Option<u32>, is_grid: bool) -> Layout {
+        let looks = column_looks(rows);
+        let first_data = first_data(rows, &looks);
+        let index = match chosen {
+            Some(0) => None,
+            Some(line) => rows.iter().position(|row| row.line >= line),
+            None => header_index(&rows[..first_data], usual(rows[first_data..].iter().map(|row| row.filled().count()))),
+        };
+        let mut start = index.map_or(if chosen.is_some() { 0 } else { first_data }, |index| index + 1);
+        let is_words = |row: &Row| !row.filled().any(|cell| look(cell).is_value());
+        let mut units = None;
+        while index.is_some() && start < first_data && (is_units(&rows[start]) || is_words(&rows[start])) {
+            units = units.or(Some(start).filter(|&row| is_units(&rows[row])));
+            start += 1;
+        }
+        let (body, mut header) = (&rows[start..], index.map(|index| rows[index].clone()));
+        let width = match is_grid {
+            true => body.iter().map(Row::reach).max().unwrap_or(0),
+            false => usual(body.iter().map(|row| row.cells.len())),
+        };
+        // R writes no heading above its row numbers.
+        if let Some(header) = header.as_mut().filter(|header| !is_grid && header.cells.len() + 1 == width)
+            && body.iter().all(|row| row.reach() == width)
+            && counts_up(body.iter().map(|row| row.cell(0).unwrap_or_default()))
+        {
+            header.cells.insert(0, String::new());
+        }
+        Layout {
+            width: width.max(header.as_ref().map_or(0, |header| header.cells.len())),
+            header,
+            units: units.map(|index| rows[index].clone()),
+            top: start.checked_sub(1).map_or(0, |last| rows[last].line),
+            skipped: (0..start).filter(|&row| ![index, units].contains(&Some(row))).map(|row| rows[row].line).collect(),
+            looks,
+        }
+    }
+
+    pub fn heading(&self, column: usize) -> Option<&str> {
+        self.header.as_ref()?.cell(column)
+    }
+
+    /// Each differs from the others. A column with no heading is named by its place.
+    pub fn names(&self) -> Vec<String> {
+        let mut taken = HashSet::new();
+        let name = |column: usize| {
+            let name = match self.heading(column) {
+                Some(heading) => unguarded(heading).replace('\n', " "),
+                None if self.header.is_some() => format!("Column {}", column + 1),
+                None => (column + 1).to_string(),
+            };
+            let name = unused_name(&name, |name| taken.contains(name));
+            taken.insert(name.clone());
+            name
+        };
+        (0..self.width).map(name).collect()
+    }
+
+    pub fn unit(&self, column: usize) -> Option<String> {
+        let cell = self.units.as_ref()?.cell(column)?;
+        let bare =
+            [('(', ')'), ('[', ']')].into_iter().find_map(|(open, close)| cell.strip_prefix(open)?.strip_suffix(close));
+        Some(bare.unwrap_or(cell).trim().to_owned()).filter(|unit| !unit.is_empty() && unit != "-")
+    }
+}
+
+/// From the later rows, which lie below any titles.
+fn column_looks(rows: &[Row]) -> Vec<Look> {
+    let body = &rows[rows.len() / 3 + usize::from(rows.len() == 2)..];
+    let of_column = |column| {
+        let looks: Vec<Look> = body.iter().map(|row| look(row.cell(column).unwrap_or_default())).collect();
+        let counts =
+            [Look::Word, Look::Time, Look::Number].map(|own| (own, looks.iter().filter(|&&look| look == own).count()));
+        counts
+            .into_iter()
+            .filter(|(_, count)| *count > 0)
+            .max_by_key(|(_, count)| *count)
+            .map_or(Look::Empty, |(look, _)| look)
+    };
+    (0..body.iter().map(Row::reach).max().unwrap_or(0)).map(of_column).collect()
+}
+
+fn first_data(rows: &[Row], looks: &[Look]) -> usize {
+    let filled = usual(rows.iter().map(|row| row.filled().count()));
+    if !looks.iter().any(|look| look.is_value()) {
+        // Nothing tells words from their headings, so the first full row is the header.
+        return rows.iter().position(|row| row.filled().count() >= filled).map_or(0, |header| header + 1);
+    }
+    let is_data = |index: usize| {
+        let row = &rows[index];
+        let cells =
+            looks.iter().enumerate().map(|(column, &usual)| (usual, look(row.cell(column).unwrap_or_default())));
+        let cells: Vec<(Look, Look)> = cells.filter(|(usual, _)| usual.is_value()).collect();
+        let fitting = cells.iter().filter(|(usual, own)| usual == own).count();
+        let words = cells.iter().filter(|(_, own)| *own == Look::Word).count();
+        let is_numbered = has_numbered_headings(row, words)
+            && !rows.get(index + 1).is_some_and(|next| has_numbered_headings(next, words));
+        let is_timed = cells.first() == Some(&(Look::Time, Look::Time));
+        // A line such as `Interval, 60` above the header is narrower than the data, and a row of words follows it.
+        let is_setting = row.reach() < looks.len()
+            && rows[index + 1..].iter().take(30).any(|later| {
+                later.reach() > row.reach()
+                    && later.filled().all(|cell| look(cell) == Look::Word)
+                    && !rows[..index].iter().any(|earlier| earlier.reach() >= later.reach())
+            });
+        !is_setting && (is_timed || (fitting > words && !cells.contains(&(Look::Time, Look::Word)) && !is_numbered))
+    };
+    (0..rows.len()).find(|&index| is_data(index)).unwrap_or(1).min(rows.len())
+}
+
+/// `0, 1, 2, 3`, or rising numbers such as wavelengths beside a word that stands over numbers.
+fn has_numbered_headings(row: &Row, words: usize) -> bool {
+    let numbers: Vec<&str> = row.filled().filter(|cell| look(cell) == Look::Number).collect();
+    let is_rising = numbers.windows(2).all(|pair| number(pair[0]) < number(pair[1]));
+    let is_count = counts_up(numbers.iter().copied()) && matches!(numbers.first(), Some(&("0" | "1")));
+    (numbers.len() >= 4 && is_count) || (numbers.len() >= 2 && words > 0 && is_rising)
+}
+
+fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
+    let numbers: Option<Vec<u32>> = cells.map(|cell| cell.parse().ok()).collect();
+    numbers.is_some_and(|numbers| numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])))
+}
+
+/// Of the rows above the data, the one that names the most columns.
+fn header_index(above: &[Row], filled: usize) -> Option<usize> {
+    let is_name = |cell: &&str| !cell.chars().all(|letter| "-=_:".contains(letter));
+    let named = |index: usize| above[index].filled().filter(is_name).count();
+    let is_wide = |index: usize| named(index) > 0 && 2 * named(index) >= filled;
+    let lies_under_names =
+        |index: usize| index > 0 && is_wide(index - 1) && named(index - 1) + 1 >= named(index).max(3);
+    let candidates = (0..above.len()).filter(|&index| is_wide(index));
+    let candidates = candidates.filter(|&index| {
+        !(is_units(&above[index]) && (lies_under_names(index) || index > 0 && named(index - 1) == filled))
+    });
+    // Tags come above their descriptions, but two cells may be a setting above the header.
+    candidates.max_by_key(|&index| {
+        let distinct = above[index].filled().collect::<HashSet<_>>().len();
+        (named(index), distinct, if named(index) > 2 { above.len() - index } else { index })
+    })
+}
+
+fn is_units(row: &Row) -> bool {
+    let is_unit = |cell: &&str| {
+        let is_bracketed = cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
+        let is_compound =
+            cell.contains(['/', '%', '°', '℃', '³', 'µ']) && !cell.contains(['(', '[']) && cell.chars().count() <= 14;
+        is_bracketed
+            || (is_compound && look(cell) != Look::Time && look(cell) != Look::Number)
+            || UNITS.split(' ').any(|unit| cell.eq_ignore_ascii_case(unit))
+    };
+    2 * row.filled().filter(is_unit).count() >= row.filled().count()
+}

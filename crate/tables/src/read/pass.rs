@@ -1,0 +1,138 @@
+//! One pass over the rows of data, which sets aside the lines that are not data.
+
+use std::ops::ControlFlow;
+
+use csv::ByteRecord;
+use emberlens_protocol::{Result, TABLE_CELLS, TableError};
+
+use super::builder::{Builder, Plan};
+use super::cell::{Look, look};
+use super::layout::Layout;
+use super::source::{Row, Source};
+
+const TOTALS: [&str; 17] = [
+    "total",
+    "totals",
+    "grand total",
+    "sum",
+    "average",
+    "avg",
+    "mean",
+    "min",
+    "max",
+    "minimum",
+    "maximum",
+    "count",
+    "summe",
+    "mittelwert",
+    "合计",
+    "总计",
+    "平均",
+];
+
+/// How many lines are of a kind, and the first.
+#[derive(Clone, Copy, Default)]
+pub struct Lines {
+    pub count: u32,
+    pub first: u32,
+}
+
+impl Lines {
+    fn add(&mut self, line: u32) {
+        self.first = if self.count == 0 { line } else { self.first };
+        self.count += 1;
+    }
+}
+
+pub struct Pass {
+    pub builders: Vec<Builder>,
+    pub rows: usize,
+    /// Of the cells and their delimiters.
+    pub bytes: u64,
+    pub skipped: Lines,
+    pub shifted: Lines,
+    pub short: Lines,
+}
+
+impl Pass {
+    /// Reads up to `most` rows, with room for `expected`.
+    pub fn run(
+        name: &str,
+        source: &mut dyn Source,
+        layout: &Layout,
+        plans: &[Plan],
+        expected: usize,
+        most: usize,
+    ) -> Result<Pass> {
+        let builders = plans.iter().map(|&plan| Builder::new(plan, expected)).collect();
+        let none = Lines::default();
+        let mut pass = Pass { builders, rows: 0, bytes: 0, skipped: none, shifted: none, short: none };
+        layout.skipped.iter().for_each(|&line| pass.skipped.add(line));
+        let limit = (TABLE_CELLS / plans.len().max(1) as u64) as usize;
+        source.scan(&mut |line, record| {
+            if line > layout.top {
+                pass.add(layout, line, record);
+            }
+            if pass.rows >= most || pass.rows > limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        if pass.rows > limit {
+            return Err(
+                TableError::TooManyCells { file: name.into(), cells: pass.rows as u64 * plans.len() as u64 }.into()
+            );
+        }
+        Ok(pass)
+    }
+
+    fn add(&mut self, layout: &Layout, line: u32, record: &ByteRecord) {
+        if !is_plainly_data(layout, record) {
+            let Some(row) = Row::new(line, record) else { return };
+            if is_aside(layout, &row) {
+                return self.skipped.add(line);
+            }
+        }
+        self.rows += 1;
+        self.bytes += (record.as_slice().len() + record.len()) as u64;
+        let mut cells = record.len().min(layout.width);
+        if record.len() > layout.width && record.iter().skip(cells).any(|cell| !cell.trim_ascii().is_empty()) {
+            self.shifted.add(line);
+            cells = 0;
+        } else if cells < layout.looks.len().min(layout.width) {
+            self.short.add(line);
+        }
+        let (filled, rest) = self.builders.split_at_mut(cells);
+        filled.iter_mut().zip(record).for_each(|(builder, cell)| builder.push(cell, line));
+        rest.iter_mut().for_each(|builder| builder.push(b"", line));
+    }
+}
+
+/// A quick test that spares nearly every row a closer look: its first column of values starts with a digit.
+fn is_plainly_data(layout: &Layout, record: &ByteRecord) -> bool {
+    let Some(column) = layout.looks.iter().position(|look| look.is_value()) else { return false };
+    let cell = record.get(column).unwrap_or_default().trim_ascii();
+    matches!(cell, [b'0'..=b'9', ..] | [b'-' | b'.', b'0'..=b'9', ..])
+        && layout.heading(column).is_none_or(|heading| heading.as_bytes() != cell)
+        && record.len() >= layout.looks.len()
+        && (column == 0 || record.get(0).is_none_or(|first| !is_total(first)))
+}
+
+fn is_total(cell: &[u8]) -> bool {
+    let cell = cell.trim_ascii();
+    TOTALS.iter().any(|word| cell.strip_suffix(b":").unwrap_or(cell).eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// A repeated header, a total, a rule or a remark.
+fn is_aside(layout: &Layout, row: &Row) -> bool {
+    let repeats = |other: &Option<Row>| other.as_ref().is_some_and(|other| row.filled().eq(other.filled()));
+    let first = row.filled().next().unwrap_or_default();
+    let has_values = layout.looks.iter().any(|look| look.is_value());
+    let is_remark = has_values && layout.width > 1 && row.reach() == 1 && look(first) == Look::Word;
+    let is_comment = first.starts_with("# ") && row.cell(0).is_some();
+    let is_rule = row.filled().all(|cell| cell.len() > 2 && cell.chars().all(|letter| "-=+".contains(letter)));
+    // Among words, `Max` may be a category: a total then leaves the other columns of words and times empty.
+    let others = || layout.looks.iter().enumerate().skip(1).filter(|(_, look)| matches!(look, Look::Word | Look::Time));
+    let is_summary = row.cell(0).is_some_and(|cell| is_total(cell.as_bytes()))
+        && (layout.looks.first() != Some(&Look::Word)
+            || first.to_lowercase().contains("total")
+            || (others().count() > 0 && others().all(|(column, _)| row.cell(column).is_none())));
+    repeats(&layout.header) || repeats(&layout.units) || is_remark || is_comment || is_rule || is_summary
+}

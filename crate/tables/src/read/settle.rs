@@ -1,0 +1,156 @@
+//! Decisions that need every row: each column's type, the decimal mark, and the order of day and month.
+
+use emberlens_protocol::{ColumnKind, DateOrder, Decimal, Delimiter, Reading, Result, TableError, TableNote};
+
+use super::builder::{Builder, Plan};
+use super::number::Mark;
+use super::time;
+use crate::table::{DAY, name_words};
+
+fn majority(points: usize, commas: usize) -> Option<Decimal> {
+    (points + commas > 0).then_some(if commas > points { Decimal::Comma } else { Decimal::Point })
+}
+
+/// The mark that the user set, or that most numbers show.
+pub fn decimal(builders: &[Builder], reading: &Reading) -> Option<Decimal> {
+    let count = |mark| builders.iter().map(|builder| builder.marks(mark)).sum();
+    reading.decimal.or(majority(count(Mark::Point), count(Mark::Comma)))
+}
+
+fn chosen_kind(name: &str, reading: &Reading) -> Option<ColumnKind> {
+    reading.kinds.iter().rev().find(|(column, _)| column == name).map(|(_, kind)| *kind)
+}
+
+/// The plans that fit what the builders saw.
+pub fn plans(builders: &[Builder], names: &[String], reading: &Reading) -> Vec<Plan> {
+    let of_file = decimal(builders, reading).unwrap_or(Decimal::Point);
+    let plan = |(builder, name): (&Builder, &String)| {
+        let kind = match (chosen_kind(name, reading), builder.kind()) {
+            // Numbers become times once they are read.
+            (Some(ColumnKind::Time), ColumnKind::Number) => ColumnKind::Number,
+            (chosen, found) => chosen.unwrap_or(found),
+        };
+        let own = majority(builder.marks(Mark::Point), builder.marks(Mark::Comma));
+        Plan { kind, decimal: reading.decimal.or(own).unwrap_or(of_file) }
+    };
+    builders.iter().zip(names).map(plan).collect()
+}
+
+/// Whether the builder would hold the same under this plan.
+pub fn fits(builder: &Builder, plan: Plan) -> bool {
+    let is_doubtful = plan.kind == ColumnKind::Number && builder.doubtful.is_some();
+    builder.plan.kind == plan.kind && (builder.plan.decimal == plan.decimal || !is_doubtful)
+}
+
+/// Stops where the file's only marks could be decimals or thousands.
+pub fn check_decimal(file: &str, builders: &[Builder], names: &[String], reading: &Reading) -> Result<()> {
+    if decimal(builders, reading).is_some() {
+        return Ok(());
+    }
+    // Where points group thousands, commas do not part cells; and programs that align columns do not group.
+    let points_are_decimal = matches!(reading.delimiter, None | Some(Delimiter::Comma | Delimiter::Spaces));
+    for (builder, column) in builders.iter().zip(names) {
+        let is_open = builder.marks(Mark::DoubtfulComma) > 0 || !points_are_decimal;
+        if let Some((line, value)) =
+            builder.doubtful.clone().filter(|_| is_open && builder.plan.kind == ColumnKind::Number)
+        {
+            return Err(TableError::AmbiguousDecimal { file: file.into(), column: column.clone(), line, value }.into());
+        }
+    }
+    Ok(())
+}
+
+/// Leaves each time column's `values` in the right order, and gives that order where it mattered.
+pub fn dates(
+    file: &str,
+    builders: &mut [Builder],
+    names: &[String],
+    chosen: Option<DateOrder>,
+    notes: &mut Vec<TableNote>,
+) -> Result<Option<DateOrder>> {
+    let is_doubtful = |builder: &Builder| builder.plan.kind == ColumnKind::Time && builder.doubtful.is_some();
+    let valid = |times: &[f64]| times.iter().filter(|time| time.is_finite()).count();
+    let by_validity = |builder: &Builder| match valid(&builder.values).cmp(&valid(&builder.month_first)) {
+        std::cmp::Ordering::Greater => Some(DateOrder::DayFirst),
+        std::cmp::Ordering::Less => Some(DateOrder::MonthFirst),
+        std::cmp::Ordering::Equal => None,
+    };
+    let doubtful = || builders.iter().filter(|builder| is_doubtful(builder));
+    let order = chosen.or_else(|| doubtful().find_map(by_validity)).or_else(|| {
+        let order = doubtful().find_map(|builder| time::order_by_steps(&builder.values, &builder.month_first))?;
+        notes.push(TableNote::DatesBySteps { file: file.into(), order });
+        Some(order)
+    });
+    for (builder, column) in builders.iter_mut().zip(names).filter(|(builder, _)| is_doubtful(builder)) {
+        match order {
+            Some(DateOrder::DayFirst) => {}
+            Some(DateOrder::MonthFirst) => builder.values = std::mem::take(&mut builder.month_first),
+            None => {
+                let (line, value) = builder.doubtful.take().unwrap_or_default();
+                return Err(
+                    TableError::AmbiguousDates { file: file.into(), column: column.clone(), line, value }.into()
+                );
+            }
+        }
+    }
+    Ok(order)
+}
+
+/// Makes times of numbers where the user or the column's name asks for it.
+pub fn numbered_times(builder: &mut Builder, name: &str, reading: &Reading) {
+    let is_time_word = |word: &String| {
+        ["date", "time", "timestamp", "datetime", "epoch", "unix", "utc", "日期", "时间"].contains(&word.as_str())
+    };
+    let numbers = || builder.values.iter().copied().filter(|value| value.is_finite());
+    let words = name_words(name);
+    // Seconds since the start of a test can fall in the range of Excel's days, which only a date is taken to be.
+    let is_time = |number: f64| time::from_number(number).is_some() && (number > 1e6 || words != ["time"]);
+    let is_wanted = builder.plan.kind == ColumnKind::Number
+        && match chosen_kind(name, reading) {
+            Some(kind) => kind == ColumnKind::Time,
+            None => {
+                !words.is_empty()
+                    && words.iter().all(is_time_word)
+                    && numbers().next().is_some()
+                    && numbers().all(is_time)
+            }
+        };
+    if is_wanted {
+        let are_dates = numbers().all(|number| time::from_number(number).is_some());
+        for value in builder.values.iter_mut().filter(|_| are_dates) {
+            *value = time::from_number(*value).unwrap_or(f64::NAN);
+        }
+        (builder.plan.kind, builder.has_dates) = (ColumnKind::Time, true);
+    }
+}
+
+/// Times of day take their date from a column of dates, which takes the first of them as its time. Without such a
+/// column they run on past midnight.
+pub fn clocks(builders: &mut [Builder]) {
+    let is_time = |builder: &Builder| builder.plan.kind == ColumnKind::Time;
+    let is_days = |builder: &Builder| {
+        is_time(builder) && builder.has_dates && builder.values.iter().all(|time| time.is_nan() || time % DAY == 0.0)
+    };
+    let days: Vec<usize> = (0..builders.len()).filter(|&index| is_days(&builders[index])).collect();
+    let mut dated = Vec::new();
+    for index in 0..builders.len() {
+        if !is_time(&builders[index]) || builders[index].has_dates {
+            continue;
+        }
+        let mut times = std::mem::take(&mut builders[index].values);
+        if let Some(&day) = days.iter().rfind(|&&day| day < index).or(days.first()) {
+            times.iter_mut().zip(&builders[day].values).for_each(|(time, date)| *time += date);
+            dated.push((day, index));
+        } else {
+            let mut last = f64::NEG_INFINITY;
+            for time in times.iter_mut().filter(|time| time.is_finite()) {
+                *time += DAY * ((last - *time) / DAY - 0.75).ceil().max(0.0);
+                last = *time;
+            }
+        }
+        builders[index].values = times;
+    }
+    for (day, clock) in dated.into_iter().rev() {
+        builders[day].values = builders[clock].values.clone();
+    }
+}

@@ -1,0 +1,155 @@
+//! From files to the rows and columns that a study trains on.
+
+mod assemble;
+mod copies;
+mod order;
+mod repeats;
+mod stretches;
+mod target;
+mod unfit;
+
+use std::collections::HashMap;
+
+use emberlens_protocol::{ColumnKind, Result, RowOrder, Survey, TableError, TableNote, TableSettings, Unfit};
+
+use self::assemble::Assembly;
+use crate::summary::summarise;
+use crate::table::{Column, Table};
+
+const TRACE_POINTS: usize = 1000;
+
+/// What the user has decided. Whatever is `None` is found from the data.
+#[derive(Clone, Copy)]
+pub struct Choice<'a> {
+    pub target: Option<&'a str>,
+    pub inputs: Option<&'a [String]>,
+    pub settings: &'a TableSettings,
+    pub numeric_target: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Selection {
+    pub table: Table,
+    pub target: usize,
+    pub inputs: Vec<usize>,
+    /// The rows to train and test on, rising. Each has a target, and a time if the table has times.
+    pub usable: Vec<usize>,
+    /// Each row's group, from 0. A row whose group is blank is a group of its own.
+    pub groups: Option<Vec<u32>>,
+    pub survey: Survey,
+}
+
+pub fn select(tables: Vec<Table>, choice: Choice) -> Result<Selection> {
+    let Assembly { table, target, window, has_log, mut notes } = assemble::assemble(tables, &choice)?;
+    let (settings, measured) = (choice.settings, &table.columns[target]);
+    if measured.kind() == ColumnKind::Time || (choice.numeric_target && measured.numbers().is_none()) {
+        return Err(TableError::NotNumbers { file: table.name.clone(), column: measured.name.clone() }.into());
+    }
+    let group = settings.group.as_deref().map(|name| table.require(name)).transpose()?;
+    let times = table.times();
+
+    let mut usable: Vec<usize> = (0..table.rows()).collect();
+    let mut keep = |keeps: &dyn Fn(usize) -> bool, note: fn(u32) -> TableNote| {
+        let before = usable.len();
+        usable.retain(|&row| keeps(row));
+        notes.extend((usable.len() < before).then(|| note((before - usable.len()) as u32)));
+    };
+    keep(&|row| measured.has(row), |rows| TableNote::NoTarget { rows });
+    keep(&|row| times.is_none_or(|times| times[row].is_finite()), |rows| TableNote::NoTime { rows });
+    keep(&|row| has_log.as_ref().is_none_or(|has_log| has_log[row]), |rows| TableNote::OutsideLog { rows });
+    if usable.is_empty() {
+        return Err(TableError::NoUsableRows { column: measured.name.clone() }.into());
+    }
+
+    let mut reasons: Vec<Option<Unfit>> = table.columns.iter().map(|column| unfit::reason(column, &usable)).collect();
+    if let Some(group) = group {
+        reasons[group] = Some(Unfit::Group);
+    }
+    let fitting = |reasons: &[Option<Unfit>]| -> Vec<usize> {
+        (0..reasons.len()).filter(|&column| column != target && reasons[column].is_none()).collect()
+    };
+    let candidates = fitting(&reasons);
+    let order = order::of(&table, target, &candidates, settings.in_time_order);
+    let is_log = order != RowOrder::Unordered && window.is_none();
+    for (column, reason) in copies::find(&table, target, &candidates, &usable, is_log) {
+        reasons[column] = Some(reason);
+    }
+    let stretches = if is_log { stretches::find(&table, target, &fitting(&reasons)) } else { Vec::new() };
+    if !settings.keep_stretches {
+        let mut is_out = vec![false; table.rows()];
+        stretches.iter().for_each(|stretch| is_out[stretch.start as usize..stretch.end as usize].fill(true));
+        usable.retain(|&row| !is_out[row]);
+    }
+
+    let inputs = match choice.inputs {
+        Some(names) => named_inputs(&table, target, names)?,
+        None => fitting(&reasons),
+    };
+    if inputs.is_empty() {
+        return Err(TableError::NoInputs { target: measured.name.clone() }.into());
+    }
+    for &column in inputs.iter().chain([&target]) {
+        reasons[column] = None;
+        let Column { name, below_limit, .. } = &table.columns[column];
+        notes.extend(
+            (*below_limit > 0).then(|| TableNote::BelowLimit { column: name.clone(), cells: *below_limit as u32 }),
+        );
+    }
+    let survey = Survey {
+        columns: table.columns.iter().map(summarise).collect(),
+        target: measured.name.clone(),
+        inputs: inputs.iter().map(|&input| table.columns[input].name.clone()).collect(),
+        left_out: table
+            .columns
+            .iter()
+            .zip(reasons)
+            .filter_map(|(column, reason)| Some((column.name.clone(), reason?)))
+            .collect(),
+        rows: table.rows(),
+        usable_rows: usable.len(),
+        order,
+        window,
+        stretches,
+        trace: measured.numbers().map(trace).unwrap_or_default(),
+        notes,
+    };
+    let groups = group.map(|group| groups(&table.columns[group]));
+    Ok(Selection { table, target, inputs, usable, groups, survey })
+}
+
+fn named_inputs(table: &Table, target: usize, names: &[String]) -> Result<Vec<usize>> {
+    let mut inputs = Vec::new();
+    for name in names {
+        match table.require(name)? {
+            input if input == target => return Err(TableError::TargetAsInput { column: name.clone() }.into()),
+            input if inputs.contains(&input) => {}
+            input => inputs.push(input),
+        }
+    }
+    Ok(inputs)
+}
+
+fn groups(column: &Column) -> Vec<u32> {
+    let mut codes = HashMap::new();
+    let code = |row: usize| {
+        let (key, next) =
+            (if column.has(row) { Ok(column.level(row).to_bits()) } else { Err(row) }, codes.len() as u32);
+        *codes.entry(key).or_insert(next)
+    };
+    (0..column.rows()).map(code).collect()
+}
+
+/// The lowest and the highest point of each stretch of rows.
+fn trace(values: &[f64]) -> Vec<(u32, f64)> {
+    let points: Vec<(u32, f64)> = (0..).zip(values.iter().copied()).filter(|(_, value)| value.is_finite()).collect();
+    if points.len() <= TRACE_POINTS {
+        return points;
+    }
+    let by_value = |a: &&(u32, f64), b: &&(u32, f64)| a.1.total_cmp(&b.1);
+    let stretches = points.chunks(points.len().div_ceil(TRACE_POINTS / 2));
+    let extremes = stretches.flat_map(|points| [points.iter().min_by(by_value), points.iter().max_by(by_value)]);
+    let mut trace: Vec<(u32, f64)> = extremes.flatten().copied().collect();
+    trace.sort_by_key(|point| point.0);
+    trace.dedup();
+    trace
+}

@@ -1,0 +1,131 @@
+//! Finds shutdowns, calibrations and frozen analysers in a log. Each rule asks for more than an unusual reading,
+//! since the high emissions that a model must learn are unusual too.
+
+use std::ops::Range;
+
+use emberlens_protocol::{Stretch, StretchKind};
+
+use crate::statistics::{few_distinct, finite, median, quantile, range, spread};
+use crate::summary::FEW_VALUES;
+use crate::table::Table;
+
+/// Fewer readings do not show what is normal.
+const FEWEST_READINGS: usize = 100;
+/// What fills more of a log than this is the way that its plant runs.
+const LARGEST_SHARE: f64 = 0.35;
+/// The readings in which an analyser reaches a test gas.
+const SETTLING: usize = 8;
+
+/// A column's usual value, and its robust standard deviation.
+#[derive(Clone, Copy)]
+struct Normal {
+    level: f64,
+    deviation: f64,
+}
+
+impl Normal {
+    fn of(values: &[f64]) -> Option<Normal> {
+        let level = median(spread(values, 20_000))?;
+        Some(Normal { level, deviation: 1.4826 * median(spread(values, 20_000).map(|value| (value - level).abs()))? })
+    }
+
+    /// Whether zero lies far outside the usual readings, so that falling towards it means something.
+    fn is_clear_of_zero(self) -> bool {
+        self.deviation > 0.0 && self.level > 2.5 * self.deviation
+    }
+}
+
+pub fn find(table: &Table, target: usize, inputs: &[usize]) -> Vec<Stretch> {
+    let Some(values) = table.columns[target].numbers() else { return Vec::new() };
+    // The rules count readings, so rows without one neither start nor end a stretch.
+    let rows: Vec<usize> = (0..values.len()).filter(|&row| values[row].is_finite()).collect();
+    let readings = finite(values.iter().copied());
+    let is_measurement =
+        readings.len() >= FEWEST_READINGS && few_distinct(readings.iter().copied(), FEW_VALUES / 2).is_none();
+    let Some(normal) = Normal::of(&readings).filter(|_| is_measurement) else { return Vec::new() };
+    let found = [
+        (StretchKind::Shutdown, shutdowns(table, inputs, &rows, &readings, normal)),
+        (StretchKind::Calibration, calibrations(&readings, normal)),
+        (StretchKind::Frozen, frozen(&readings)),
+    ];
+    let mut kinds = vec![None; readings.len()];
+    for (kind, runs) in found {
+        let free = runs.into_iter().flatten().filter(|&index| kinds[index].is_none()).collect::<Vec<_>>();
+        if free.len() as f64 <= LARGEST_SHARE * readings.len() as f64 {
+            free.into_iter().for_each(|index| kinds[index] = Some(kind));
+        }
+    }
+    let times = table.times();
+    let stretch = |run: Range<usize>| {
+        let (first, last) = (rows[run.start], rows[run.end - 1]);
+        let times = times.map(|times| (times[first], times[last])).filter(|(start, end)| (start + end).is_finite());
+        Some(Stretch { kind: kinds[run.start]?, start: first as u32, end: last as u32 + 1, times })
+    };
+    runs(&kinds).filter_map(stretch).collect()
+}
+
+/// The runs of equal items.
+fn runs<T: PartialEq>(items: &[T]) -> impl Iterator<Item = Range<usize>> {
+    items.chunk_by(T::eq).scan(0, |start, run| {
+        *start += run.len();
+        Some(*start - run.len()..*start)
+    })
+}
+
+/// Much of the plant falls towards zero together.
+fn shutdowns(table: &Table, inputs: &[usize], rows: &[usize], readings: &[f64], target: Normal) -> Vec<Range<usize>> {
+    let (mut fallen, mut watched) = (vec![0usize; rows.len()], 0);
+    for values in inputs.iter().filter_map(|&input| table.columns[input].numbers()) {
+        if let Some(normal) = Normal::of(values).filter(|normal| normal.is_clear_of_zero()) {
+            watched += 1;
+            fallen
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(count, &row)| *count += usize::from(values[row] < 0.25 * normal.level));
+        }
+    }
+    let is_down = |(&fallen, &reading): (&usize, &f64)| {
+        let has_target_fallen = target.is_clear_of_zero() && reading < 0.25 * target.level;
+        (fallen >= 2 && 2 * fallen >= watched) || (has_target_fallen && fallen >= 1 && 5 * fallen >= watched)
+    };
+    let is_down: Vec<bool> = fallen.iter().zip(readings).map(is_down).collect();
+    runs(&is_down).filter(|run| is_down[run.start] && run.len() >= 5).collect()
+}
+
+/// The reading leaves its range abruptly, for zero gas or for a level plateau of span gas.
+fn calibrations(readings: &[f64], normal: Normal) -> Vec<Range<usize>> {
+    let side = |&reading: &f64| match reading {
+        _ if normal.is_clear_of_zero() && reading < 0.1 * normal.level => -1,
+        _ if normal.deviation > 0.0 && reading > normal.level + 5.0 * normal.deviation => 1,
+        _ => 0,
+    };
+    let sides: Vec<i8> = readings.iter().map(side).collect();
+    let is_calibration = |run: &Range<usize>| {
+        let own = &readings[run.clone()];
+        let around = |reach: usize| {
+            let before = &readings[run.start.saturating_sub(reach)..run.start];
+            before.iter().chain(readings[run.end..].iter().take(reach)).copied()
+        };
+        match sides[run.start] {
+            -1 => own.len() >= 3 && around(SETTLING).any(|reading| reading > 0.6 * normal.level),
+            1 => {
+                let Some((low, high)) = own.get(1..own.len() - 1).and_then(|inner| range(inner.iter().copied())) else {
+                    return false;
+                };
+                let is_level = high - low <= 0.05 * (low - normal.level);
+                own.len() >= 4 && is_level && around(2).any(|reading| reading < normal.level + 2.0 * normal.deviation)
+            }
+            _ => false,
+        }
+    };
+    runs(&sides).filter(is_calibration).collect()
+}
+
+/// The same reading for far longer than the analyser ever holds one in ordinary running.
+fn frozen(readings: &[f64]) -> Vec<Range<usize>> {
+    let mut lengths: Vec<f64> = runs(readings).map(|run| run.len() as f64).collect();
+    let longest = (10.0 * quantile(&mut lengths, 0.9).unwrap_or(1.0)).max(15.0) as usize;
+    // A clean plant may rest at the bottom of the analyser's range.
+    let floor = range(readings.iter().copied()).map(|(low, _)| low);
+    runs(readings).filter(|run| run.len() >= longest && Some(readings[run.start]) != floor).collect()
+}
