@@ -3,7 +3,7 @@
 use emberlens_protocol::{Result, TableError};
 
 use crate::combine::{combine, combine_loosely, numbered, split_side_by_side};
-use crate::join::{Windows, attach, averaged};
+use crate::join::{Windows, attach, smooth};
 use crate::table::Table;
 
 /// Tables that each hold every input, with every row kept. `window` is the one that training joined a log with: a
@@ -20,7 +20,10 @@ pub fn align(tables: Vec<Table>, inputs: &[String], window: Option<f64>) -> Resu
             let sparsest = (0..tables.len()).min_by_key(|&index| (held(&tables[index]), tables[index].rows()));
             match sparsest.filter(|&index| tables.len() > 1 && held(&tables[index]) < inputs.len()) {
                 Some(index) => vec![joined(tables.remove(index), &tables, window)?],
-                None => tables.into_iter().map(|log| smoothed(log, window)).collect(),
+                None => {
+                    tables.iter_mut().for_each(|log| smooth(log, window, None));
+                    tables
+                }
             }
         }
     };
@@ -42,17 +45,4 @@ fn joined(mut samples: Table, logs: &[Table], window: f64) -> Result<Table> {
         attach(&mut samples, log, &rows);
     }
     Ok(samples)
-}
-
-fn smoothed(mut log: Table, window: f64) -> Table {
-    let Some(times) = log.times() else { return log };
-    let mut rows = Windows::ending_at(times, window).rows_of(&log);
-    for (row, rows) in rows.iter_mut().enumerate() {
-        // Later rows with the same time are still the future, and a row with no time stands alone.
-        *rows = if rows.contains(&row) { rows.start..row + 1 } else { row..row + 1 };
-    }
-    for column in log.columns.iter_mut().filter(|column| column.times().is_none()) {
-        *column = averaged(column, &rows);
-    }
-    log
 }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use emberlens_protocol::ColumnKind;
 
-use crate::summary::commonest;
+use crate::statistics::few_distinct;
+use crate::summary::{commonest, summarise};
 use crate::table::{Column, Dictionary, MISSING, Table, Values, name_key};
 
 /// Files with the same columns, in any order, become one table, stably sorted by time where there is one.
@@ -109,12 +110,12 @@ fn reconcile(first: &mut Column, second: &mut Column) {
     // A tag that was down all day holds a word or two, which must not turn the other days' numbers into text.
     let is_down = |column: &Column, other: &Column| match &column.values {
         Values::Text { names, .. } if names.len() <= 2 && other.kind() != ColumnKind::Text => {
-            crate::statistics::few_distinct((0..other.rows()).map(|row| other.level(row)), 5).is_none()
+            few_distinct((0..other.rows()).map(|row| other.level(row)), 5).is_none()
         }
         _ => column.filled() == 0,
     };
     let blank = |column: &mut Column, like: &Column| {
-        column.junk.extend(crate::summary::summarise(column).categories);
+        column.junk.extend(summarise(column).categories);
         let rows = column.rows();
         column.values = like.values.take(&[]);
         column.values.resize(rows);

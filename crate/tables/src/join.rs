@@ -42,7 +42,7 @@ impl Windows {
         Some(Windows::ending_at(times, length))
     }
 
-    pub fn ending_at(times: &[f64], length: f64) -> Windows {
+    fn ending_at(times: &[f64], length: f64) -> Windows {
         Windows { spans: times.iter().map(|&time| (time - length, time)).collect(), holds_start: false, length }
     }
 
@@ -88,8 +88,23 @@ pub fn attach(results: &mut Table, log: &Table, rows: &[Range<usize>]) {
     }
 }
 
+/// Gives each row of a sorted log the mean over the window that ends at it, in every column but `spared`.
+pub fn smooth(log: &mut Table, window: f64, spared: Option<usize>) {
+    let Some(times) = log.times() else { return };
+    let mut rows = Windows::ending_at(times, window).rows_of(log);
+    for (row, rows) in rows.iter_mut().enumerate() {
+        // Later rows with the same time are still the future, and a row with no time stands alone.
+        *rows = if rows.contains(&row) { rows.start..row + 1 } else { row..row + 1 };
+    }
+    for (index, column) in log.columns.iter_mut().enumerate() {
+        if column.times().is_none() && Some(index) != spared {
+            *column = averaged(column, &rows);
+        }
+    }
+}
+
 /// The mean of numbers, and the last of categories, in each range of rows.
-pub fn averaged(column: &Column, rows: &[Range<usize>]) -> Column {
+fn averaged(column: &Column, rows: &[Range<usize>]) -> Column {
     column.with(match &column.values {
         Values::Numbers(values) => Values::Numbers(means(values, rows)),
         Values::Times(times) => {

@@ -115,8 +115,12 @@ impl Preparation {
 
     /// The places among the inputs of those beyond the training range, or of an unseen category.
     pub fn outside(&self, table: &Table, row: usize) -> Vec<usize> {
+        let mut next = 0;
         let is_outside = |(place, input): (usize, &Input)| {
-            let column = &table.columns[table.find(&input.name)?];
+            // This runs for every row, and inputs are nearly always in their columns' order.
+            let later = (next..table.columns.len()).find(|&index| table.columns[index].name == input.name);
+            next = later.or_else(|| table.find(&input.name))?;
+            let column = &table.columns[next];
             let is_outside = match (&input.coding, &column.values) {
                 (Coding::Number(scale), values) => {
                     let value =

@@ -18,12 +18,14 @@ pub struct Layout {
     /// The lines of titles and descriptions above the data.
     pub skipped: Vec<u32>,
     pub width: usize,
+    /// In a workbook no cell can have slipped into the next column.
+    pub is_grid: bool,
     /// What most cells of each column look like.
     pub looks: Vec<Look>,
 }
 
 impl Layout {
-    /// `chosen` is the header's line, or 0 for none. In a grid no cell can have slipped into the next column.
+    /// `chosen` is the header's line, or 0 for none.
     pub fn of(rows: &[Row], chosen: Option<u32>, is_grid: bool) -> Layout {
         let looks = column_looks(rows);
         let first_data = first_data(rows, &looks);
@@ -57,6 +59,7 @@ impl Layout {
             units: units.map(|index| rows[index].clone()),
             top: start.checked_sub(1).map_or(0, |last| rows[last].line),
             skipped: (0..start).filter(|&row| ![index, units].contains(&Some(row))).map(|row| rows[row].line).collect(),
+            is_grid,
             looks,
         }
     }

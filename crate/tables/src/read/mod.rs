@@ -108,12 +108,12 @@ fn read_source(
     mut reading: Reading,
 ) -> Result<(Table, TableSummary)> {
     let file = || name.to_owned();
-    let is_grid = content.is_none();
+
     let rows = source.first_rows(LAYOUT_ROWS + reading.header.unwrap_or(0).min(10_000) as usize)?;
     if let Some(columns) = rows.iter().map(|row| row.cells.len()).find(|&columns| columns > TABLE_COLUMNS) {
         return Err(TableError::TooManyColumns { file: file(), columns: columns as u32 }.into());
     }
-    let layout = Layout::of(&rows, reading.header, is_grid);
+    let layout = Layout::of(&rows, reading.header, content.is_none());
     // Unquoted decimal commas between commas make most rows longer than their header.
     if let Some(header) =
         layout.header.as_ref().filter(|header| reading.delimiter == Some(Delimiter::Comma) && header.cells.len() > 1)
@@ -146,7 +146,7 @@ fn read_source(
         rows: shifted.count,
         line: shifted.first,
     }));
-    notes.extend((short.count > 0 && !is_grid).then(|| TableNote::ShortRows {
+    notes.extend((short.count > 0).then(|| TableNote::ShortRows {
         file: file(),
         rows: short.count,
         line: short.first,

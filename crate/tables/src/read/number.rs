@@ -57,11 +57,15 @@ pub fn parse(cell: &[u8], decimal: Decimal) -> Option<(f64, Mark)> {
 
 /// With a sign of any kind, a percent sign, a spreadsheet's guard against formulas, or groups of thousands.
 fn dressed(cell: &str, decimal: Decimal) -> Option<(f64, Mark)> {
+    // A Chinese or Japanese keyboard types full-width digits and signs.
+    let narrow =
+        |letter| if ('！'..='～').contains(&letter) { char::from((letter as u32 - 0xfee0) as u8) } else { letter };
+    let cell: String = cell.chars().map(narrow).collect();
     let cell = cell.trim().trim_start_matches('\'');
     let cell = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell);
-    let cell = cell.strip_suffix(['%', '％']).unwrap_or(cell).trim_end();
-    let bracketed = || cell.strip_prefix('(')?.strip_suffix(')');
-    let negative = cell.strip_prefix(['-', '−', '–', '－']).or_else(bracketed);
+    let cell = cell.strip_suffix('%').unwrap_or(cell).trim_end();
+    let bracketed = || cell.strip_suffix('-').or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
+    let negative = cell.strip_prefix(['-', '−', '–']).or_else(bracketed);
     let digits = negative.or(cell.strip_prefix('+')).unwrap_or(cell);
     if !digits.starts_with(|letter: char| letter.is_ascii_digit() || letter == '.' || letter == ',') {
         return None;

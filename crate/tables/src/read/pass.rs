@@ -93,10 +93,13 @@ impl Pass {
         self.rows += 1;
         self.bytes += (record.as_slice().len() + record.len()) as u64;
         let mut cells = record.len().min(layout.width);
-        if record.len() > layout.width && record.iter().skip(cells).any(|cell| !cell.trim_ascii().is_empty()) {
+        if !layout.is_grid
+            && record.len() > layout.width
+            && record.iter().skip(cells).any(|cell| !cell.trim_ascii().is_empty())
+        {
             self.shifted.add(line);
             cells = 0;
-        } else if cells < layout.looks.len().min(layout.width) {
+        } else if !layout.is_grid && cells < layout.looks.len().min(layout.width) {
             self.short.add(line);
         }
         let (filled, rest) = self.builders.split_at_mut(cells);
@@ -105,14 +108,17 @@ impl Pass {
     }
 }
 
-/// A quick test that spares nearly every row a closer look: its first column of values starts with a digit.
+/// A quick test that spares nearly every row a closer look: one of its first values starts as a number does.
 fn is_plainly_data(layout: &Layout, record: &ByteRecord) -> bool {
-    let Some(column) = layout.looks.iter().position(|look| look.is_value()) else { return false };
-    let cell = record.get(column).unwrap_or_default().trim_ascii();
-    matches!(cell, [b'0'..=b'9', ..] | [b'-' | b'.', b'0'..=b'9', ..])
-        && layout.heading(column).is_none_or(|heading| heading.as_bytes() != cell)
-        && record.len() >= layout.looks.len()
-        && (column == 0 || record.get(0).is_none_or(|first| !is_total(first)))
+    let mut values = record.iter().zip(&layout.looks).enumerate().filter(|(_, (_, look))| look.is_value());
+    let found =
+        values.find(|(_, (cell, _))| matches!(cell.trim_ascii(), [b'0'..=b'9', ..] | [b'-' | b'.', b'0'..=b'9', ..]));
+    found.is_some_and(|(column, (cell, _))| {
+        let repeats = |row: &Row| row.cell(column).is_some_and(|own| own.as_bytes() == cell.trim_ascii());
+        record.len() > 1
+            && !layout.header.iter().chain(&layout.units).any(repeats)
+            && (column == 0 || !is_total(&record[0]))
+    })
 }
 
 fn is_total(cell: &[u8]) -> bool {

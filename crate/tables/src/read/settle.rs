@@ -103,8 +103,9 @@ pub fn numbered_times(builder: &mut Builder, name: &str, reading: &Reading) {
     };
     let numbers = || builder.values.iter().copied().filter(|value| value.is_finite());
     let words = name_words(name);
-    // Seconds since the start of a test can fall in the range of Excel's days, which only a date is taken to be.
-    let is_time = |number: f64| time::from_number(number).is_some() && (number > 1e6 || words != ["time"]);
+    // Whole seconds since the start of a test can fall in the range of Excel's days.
+    let may_be_days = words != ["time"] || numbers().any(|number| number.fract() != 0.0);
+    let is_time = |number: f64| time::from_number(number).is_some() && (number > 1e6 || may_be_days);
     let is_wanted = builder.plan.kind == ColumnKind::Number
         && match chosen_kind(name, reading) {
             Some(kind) => kind == ColumnKind::Time,

@@ -39,7 +39,9 @@ impl<'a, R: Read + Seek> Text<'a, R> {
             }
         };
         let (head, encoding, _) = encoding.decode(head);
-        if head.trim_end_matches('\0').contains('\0') {
+        // A logger that lost power leaves some NULs, so those alone do not make a file binary.
+        let controls = head.bytes().filter(|&byte| (1..b' ').contains(&byte) && !byte.is_ascii_whitespace()).count();
+        if head.bytes().take(8).any(|byte| byte == 0) || controls > 1 + head.len() / 50 {
             return Err(Error::UnknownFormat { file: name.into() });
         }
         let lines: Vec<&str> =

@@ -4,7 +4,7 @@ use emberlens_protocol::{Result, TABLE_CELLS, TableError, TableNote};
 
 use super::{Choice, repeats, target};
 use crate::combine::{combine_loosely, numbered, split_side_by_side, stack};
-use crate::join::{Windows, attach};
+use crate::join::{Windows, attach, smooth};
 use crate::table::Table;
 
 pub struct Assembly {
@@ -78,6 +78,11 @@ pub fn assemble(tables: Vec<Table>, choice: &Choice) -> Result<Assembly> {
         return Err(failure.into());
     }
     notes.extend((repeated > 0).then_some(TableNote::RepeatedRows { rows: repeated as u32 }));
-    let window = windows.filter(|_| has_log.is_some()).map(|windows| windows.length);
+    let mut window = windows.filter(|_| has_log.is_some()).map(|windows| windows.length);
+    // Results may also have been pasted into the log itself, as a column that is mostly blank.
+    if window.is_none() && table.times().is_some() && 2 * table.columns[target].filled() < table.rows() {
+        window = choice.settings.window.filter(|window| window.is_finite() && *window > 0.0);
+        window.into_iter().for_each(|window| smooth(&mut table, window, Some(target)));
+    }
     Ok(Assembly { table, target, window, has_log, notes })
 }

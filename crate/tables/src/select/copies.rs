@@ -91,7 +91,8 @@ fn bins(labels: &[f64], classes: &[f64], values: &[f64]) -> bool {
     });
     let is_apart = gaps.clone().all(|(gap, _)| gap >= 0.0);
     let adjoining = gaps.filter(|&(gap, usual)| gap <= usual).count();
-    is_apart && 2 * adjoining >= extents.len() && is_surprising(labels, classes)
+    let is_varied = few_distinct(values.iter().copied(), 2 * classes.len()).is_none();
+    is_apart && is_varied && 2 * adjoining >= extents.len() && is_surprising(labels, classes)
 }
 
 /// An emission before its treatment is an honest input for the same emission at the stack.

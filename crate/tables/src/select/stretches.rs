@@ -50,7 +50,7 @@ pub fn find(table: &Table, target: usize, inputs: &[usize]) -> Vec<Stretch> {
     ];
     let mut kinds = vec![None; readings.len()];
     for (kind, runs) in found {
-        let free = runs.into_iter().flatten().filter(|&index| kinds[index].is_none()).collect::<Vec<_>>();
+        let free: Vec<usize> = runs.into_iter().flatten().filter(|&index| kinds[index].is_none()).collect();
         if free.len() as f64 <= LARGEST_SHARE * readings.len() as f64 {
             free.into_iter().for_each(|index| kinds[index] = Some(kind));
         }
@@ -92,33 +92,43 @@ fn shutdowns(table: &Table, inputs: &[usize], rows: &[usize], readings: &[f64], 
     runs(&is_down).filter(|run| is_down[run.start] && run.len() >= 5).collect()
 }
 
-/// The reading leaves its range abruptly, for zero gas or for a level plateau of span gas.
+/// The reading drops abruptly to zero gas, or jumps to a level plateau of span gas.
 fn calibrations(readings: &[f64], normal: Normal) -> Vec<Range<usize>> {
-    let side = |&reading: &f64| match reading {
-        _ if normal.is_clear_of_zero() && reading < 0.1 * normal.level => -1,
-        _ if normal.deviation > 0.0 && reading > normal.level + 5.0 * normal.deviation => 1,
-        _ => 0,
+    let runs_of = |is_off: &dyn Fn(f64) -> bool| {
+        let is_off: Vec<bool> = readings.iter().map(|&reading| is_off(reading)).collect();
+        runs(&is_off).filter(|run| is_off[run.start]).collect::<Vec<_>>()
     };
-    let sides: Vec<i8> = readings.iter().map(side).collect();
-    let is_calibration = |run: &Range<usize>| {
-        let own = &readings[run.clone()];
-        let around = |reach: usize| {
-            let before = &readings[run.start.saturating_sub(reach)..run.start];
-            before.iter().chain(readings[run.end..].iter().take(reach)).copied()
-        };
-        match sides[run.start] {
-            -1 => own.len() >= 3 && around(SETTLING).any(|reading| reading > 0.6 * normal.level),
-            1 => {
-                let Some((low, high)) = own.get(1..own.len() - 1).and_then(|inner| range(inner.iter().copied())) else {
-                    return false;
-                };
-                let is_level = high - low <= 0.05 * (low - normal.level);
-                own.len() >= 4 && is_level && around(2).any(|reading| reading < normal.level + 2.0 * normal.deviation)
-            }
-            _ => false,
+    let before = |run: &Range<usize>, reach: usize| readings[..run.start].iter().rev().take(reach);
+    let after = |run: &Range<usize>, reach: usize| readings[run.end..].iter().take(reach);
+    let is_settling = |reading: &&f64| **reading < 0.6 * normal.level;
+
+    // Span gas and flushing come between the spells of zero gas, and belong to the same visit.
+    let zeros = runs_of(&|reading| normal.is_clear_of_zero() && reading < 0.1 * normal.level);
+    let zeros: Vec<_> = zeros.into_iter().filter(|run| run.len() >= 3).collect();
+    let mut found = Vec::new();
+    for visit in zeros.chunk_by(|earlier, later| later.start - earlier.end <= 3 * SETTLING) {
+        let run = visit[0].start..visit[visit.len() - 1].end;
+        let falling = before(&run, SETTLING).take_while(is_settling).count();
+        let rising = after(&run, SETTLING).take_while(is_settling).count();
+        if falling.min(rising) < SETTLING {
+            found.push(run.start - falling..run.end + rising);
         }
+    }
+
+    // A plant can hold a high emission for hours too, so a plateau away from zero gas must be all but flat.
+    let is_span_gas = |run: &Range<usize>| {
+        let is_beside_zero =
+            found.iter().any(|zero| zero.start <= run.end + SETTLING && run.start <= zero.end + SETTLING);
+        let (fewest, flatness) = if is_beside_zero { (3, 0.2) } else { (8, 0.02) };
+        let inner = readings[run.clone()].iter().copied().take(run.len() - 1).skip(1);
+        let is_level = range(inner).is_some_and(|(low, high)| high - low <= flatness * (low - normal.level));
+        let is_abrupt =
+            before(run, 2).chain(after(run, 2)).any(|&reading| reading < normal.level + 2.0 * normal.deviation);
+        run.len() >= fewest && is_level && is_abrupt
     };
-    runs(&sides).filter(is_calibration).collect()
+    let mut spans = runs_of(&|reading| normal.deviation > 0.0 && reading > normal.level + 5.0 * normal.deviation);
+    spans.retain(is_span_gas);
+    [found, spans].concat()
 }
 
 /// The same reading for far longer than the analyser ever holds one in ordinary running.
