@@ -39,18 +39,23 @@ impl Alignment {
     pub fn split(&self, line: &str, record: &mut ByteRecord) {
         let width = self.spans.len();
         let mut cells = pieces(line, self.has_wide_gaps);
-        if cells.len() != width && cells.len() > 1 {
+        if cells.len() != width && !cells.is_empty() {
             let other = pieces(line, !self.has_wide_gaps);
+            let is_padded = line.starts_with(' ') || line.contains("  ");
             if other.len() == width
                 && (cells.len() > width || self.placed(line, &other).iter().all(|cell| !cell.is_empty()))
             {
                 cells = other;
-            } else if self.spans.windows(2).all(|pair| pair[0].end <= pair[1].start) {
-                cells = self.placed(line, &cells);
+            } else if is_padded && self.spans.windows(2).all(|pair| pair[0].end <= pair[1].start) {
+                let parted: Vec<_> = cells.into_iter().flat_map(|cell| parted(line, cell)).collect();
+                cells = self.placed(line, &parted);
             }
         }
         record.clear();
-        cells.into_iter().for_each(|cell| record.push_field(line[cell].trim_matches('"').as_bytes()));
+        for cell in cells.into_iter().map(|cell| &line[cell]) {
+            record
+                .push_field(cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell).as_bytes());
+        }
     }
 
     /// Gives each piece to the column that it overlaps most, or lies nearest.
@@ -64,6 +69,17 @@ impl Alignment {
             }
         }
         cells
+    }
+}
+
+/// A long cell may crowd up to the value on its left.
+fn parted(line: &str, cell: Range<usize>) -> Vec<Range<usize>> {
+    let text = &line[cell.clone()];
+    match &pieces(text, false)[..] {
+        [first, second, ..] if look(&text[first.clone()]).is_value() && !look(text).is_value() => {
+            vec![cell.start..cell.start + first.end, cell.start + second.start..cell.end]
+        }
+        _ => vec![cell],
     }
 }
 

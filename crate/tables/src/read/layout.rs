@@ -94,7 +94,11 @@ impl Layout {
 
 /// From the later rows, which lie below any titles.
 fn column_looks(rows: &[Row]) -> Vec<Look> {
-    let body = &rows[rows.len() / 3 + usize::from(rows.len() == 2)..];
+    let later = &rows[rows.len() / 3 + usize::from(rows.len() == 2)..];
+    let has_values = |row: &&Row| row.filled().any(|cell| look(cell).is_value());
+    // In a short table the later rows may still be headings and remarks, unless it is words throughout.
+    let is_words = 4 * later.iter().filter(has_values).count() < later.len();
+    let body: Vec<&Row> = later.iter().filter(|row| is_words || has_values(row)).collect();
     let of_column = |column| {
         let looks: Vec<Look> = body.iter().map(|row| look(row.cell(column).unwrap_or_default())).collect();
         let counts =
@@ -105,7 +109,7 @@ fn column_looks(rows: &[Row]) -> Vec<Look> {
             .max_by_key(|(_, count)| *count)
             .map_or(Look::Empty, |(look, _)| look)
     };
-    (0..body.iter().map(Row::reach).max().unwrap_or(0)).map(of_column).collect()
+    (0..body.iter().map(|row| row.reach()).max().unwrap_or(0)).map(of_column).collect()
 }
 
 fn first_data(rows: &[Row], looks: &[Look]) -> usize {
@@ -121,7 +125,9 @@ fn first_data(rows: &[Row], looks: &[Look]) -> usize {
         let cells: Vec<(Look, Look)> = cells.filter(|(usual, _)| usual.is_value()).collect();
         let fitting = cells.iter().filter(|(usual, own)| usual == own).count();
         let words = cells.iter().filter(|(_, own)| *own == Look::Word).count();
-        let is_numbered = has_numbered_headings(row, words)
+        let is_under_headings = rows[..index].iter().any(|earlier| earlier.reach() >= row.reach());
+        let is_numbered = !is_under_headings
+            && has_numbered_headings(row, words)
             && !rows.get(index + 1).is_some_and(|next| has_numbered_headings(next, words));
         let is_timed = cells.first() == Some(&(Look::Time, Look::Time));
         // A line such as `Interval, 60` above the header is narrower than the data, and a row of words follows it.

@@ -26,7 +26,7 @@ pub fn assemble(tables: Vec<Table>, choice: &Choice) -> Result<Assembly> {
             return Err(TableError::TooManyCells { file, cells }.into());
         }
         let own = split_side_by_side(table);
-        notes.extend((own.len() > 1).then(|| TableNote::SideBySide { file, tables: own.len() as u32 }));
+        notes.extend((own.len() > 1).then_some(TableNote::SideBySide { file, tables: own.len() as u32 }));
         parts.extend(own);
     }
     let name = match choice.target {

@@ -1,0 +1,210 @@
+//! The ordinary forms and faults of exported tables.
+
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+
+use emberlens_protocol::{ColumnKind, DateOrder, Decimal, Error, Reading, TableError, TableNote};
+use emberlens_tables::{is_workbook, read};
+use rust_xlsxwriter::Workbook;
+
+use crate::fixtures::*;
+
+#[test]
+fn numbers_in_every_spelling() {
+    let cells = [
+        ("28,7", 28.7),
+        ("1.234,5", 1234.5),
+        ("1,234.5", 1234.5),
+        ("1 234,5", 1234.5),
+        ("1'234'567", 1_234_567.0),
+        ("2.6e-001", 0.26),
+        ("2,6E+02", 260.0),
+        ("−4.5", -4.5),
+        ("4.5-", -4.5),
+        ("+.5", 0.5),
+        ("12 %", 12.0),
+        ("１２．５", 12.5),
+        ("1000000000.123456", 1_000_000_000.123_456),
+    ];
+    for (cell, value) in cells {
+        assert_eq!(table(format!("a;b\n{cell};1\n")).columns[0].numbers(), Some(&[value][..]), "{cell}");
+    }
+}
+
+#[test]
+fn a_doubtful_mark_is_settled_by_other_cells_or_asked() {
+    assert_eq!(shown(&table("a;b\n1.234;2,5\n")), "a|b / 1234|2.5");
+    assert_eq!(shown(&table("a;b\n1.234;2.5\n")), "a|b / 1.234|2.5");
+    assert_eq!(shown(&table("a,b\n1.234,2\n")), "a|b / 1.234|2");
+    let late = format!("a;b\n{}1;0,5\n", "1,234;2\n".repeat(30_000));
+    assert_eq!(table(late).columns[0].text(0).unwrap(), "1.234");
+
+    let doubtful = "a;b\n7;1\n1.234;2\n";
+    let asked =
+        TableError::AmbiguousDecimal { file: "a.csv".into(), column: "a".into(), line: 3, value: "1.234".into() };
+    assert_eq!(cause(read_as(doubtful, &Reading::default())), asked);
+    let answer = Reading { decimal: Some(Decimal::Comma), ..Reading::default() };
+    assert_eq!(shown(&read_as(doubtful, &answer).unwrap().0), "a|b / 7|1 / 1234|2");
+}
+
+#[test]
+fn titles_units_and_totals_are_not_data() {
+    let text = "Boiler 3, daily report\nInterval,60\n\nFlow,,Flow,NOx,\nt/h,,[kg/s],mg/m³,\n\n1,2,3,4,\n,,,,\n\
+        Flow,,Flow,NOx,\n5,6,7,8,\nTotal,8,10,12,\nEnd of report\n";
+    let (table, summary) = read_as(text, &Reading::default()).unwrap();
+    assert_eq!(shown(&table), "Flow|Column 2|Flow (2)|NOx / 1|2|3|4 / 5|6|7|8");
+    let units: Vec<_> = table.columns.iter().map(|column| column.unit.as_deref()).collect();
+    assert_eq!(units, [Some("t/h"), None, Some("kg/s"), Some("mg/m³")]);
+    assert_eq!(summary.reading.header, Some(4));
+    assert_eq!(summary.notes, [TableNote::SkippedLines { file: "a.csv".into(), lines: 5, line: 1 }]);
+}
+
+#[test]
+fn headers_of_numbers_and_of_none() {
+    assert_eq!(shown(&table("5.1,3.5,x\n4.9,3,y\n")), "1|2|3 / 5.1|3.5|x / 4.9|3|y");
+    assert_eq!(shown(&table("0,1,2,3\n5,3,1,4\n7,2,2,9\n")), "0|1|2|3 / 5|3|1|4 / 7|2|2|9");
+    assert_eq!(shown(&table("time,7,3\n2021-01-01,1,2\n")), "time|7|3 / 2021-01-01 00:00:00|1|2");
+    assert_eq!(shown(&table("x y\n1 5 6\n2 7 8\n")), "Column 1|x|y / 1|5|6 / 2|7|8");
+    let forced = |header| shown(&read_as("7,3\n1,2\n", &Reading { header, ..Reading::default() }).unwrap().0);
+    assert_eq!([forced(None), forced(Some(1))], ["1|2 / 7|3 / 1|2", "7|3 / 1|2"]);
+}
+
+#[test]
+fn aligned_cells_may_be_blank_or_hold_spaces() {
+    let text = "\
+Time                 Steam flow   O2
+2021-01-01 00:00:00        31.5  6.1
+2021-01-01 00:01:00              6.2
+2021-01-01 00:02:00 Calc Failed  6.3
+2021-01-01 00:03:00        31.8  6.4
+2021-01-01 00:04:00        31.9  6.5
+";
+    let table = table(text);
+    assert_eq!(shown(&table.take(&[1, 2])), "Time|Steam flow|O2 / 2021-01-01 00:01:00||6.2 / 2021-01-01 00:02:00||6.3");
+}
+
+#[test]
+fn junk_among_numbers_is_missing_and_counted() {
+    let cells = ["1.5", "Bad", "Calc Failed", "I/O Timeout", "#N/A", "1.2 _", "Bad", "", "2.5", "inf"];
+    let summary = summary(&cells.iter().fold("x,y\n".to_owned(), |text, cell| format!("{text}{cell},1\n")));
+    let column = &summary.columns[0];
+    assert_eq!((summary.rows, column.kind, column.missing, column.mean), (10, ColumnKind::Number, 8, Some(2.0)));
+    assert_eq!((column.junk.len(), &column.junk[0]), (6, &("Bad".to_owned(), 2)));
+}
+
+#[test]
+fn a_type_is_settled_by_every_row() {
+    let rows = |count: usize, row: fn(usize) -> String| (0..count).map(row).collect::<String>();
+    let text =
+        format!("a,b,c\n{}{}", rows(20_000, |_| "Offline,,1\n".into()), rows(5000, |row| format!("{row}.5,on,2\n")));
+    let columns = summary(&text).columns;
+    assert_eq!((columns[0].kind, columns[0].missing), (ColumnKind::Number, 20_000));
+    assert_eq!(columns[1].categories, [("on".to_owned(), 5000)]);
+    let reading = Reading { kinds: vec![("c".into(), ColumnKind::Text)], ..Reading::default() };
+    assert_eq!(read_as(&text, &reading).unwrap().0.columns[2].kind(), ColumnKind::Text);
+}
+
+#[test]
+fn a_result_below_its_limit_is_half_of_it() {
+    let (table, summary) = read_as("n,TEQ\n1,<0.01\n2,0.3\n3,< 0.02\n", &Reading::default()).unwrap();
+    assert_eq!(table.columns[1].numbers().unwrap(), [0.005, 0.3, 0.01]);
+    assert_eq!(summary.columns[1].below_limit, 2);
+    assert_eq!(summary.notes, [TableNote::BelowLimit { column: "TEQ".into(), cells: 2 }]);
+}
+
+#[test]
+fn times_in_every_spelling() {
+    let cells = [
+        ("14-May-11 00:00:00", "2011-05-14 00:00:00"),
+        ("12/19/2019 6:30", "2019-12-19 06:30:00"),
+        ("19/12/2019 12:05:09 AM", "2019-12-19 00:05:09"),
+        ("03.04.2019 18:30", "2019-04-03 18:30:00"),
+        ("2021-01-01 00:00:00+00:00", "2021-01-01 00:00:00"),
+        ("2021-01-01T08:00:00.250+0800", "2021-01-01 00:00:00.25"),
+        ("Tue, March 2, 2021 1:00 PM", "2021-03-02 13:00:00"),
+        ("2021年3月2日 24:00", "2021-03-03 00:00:00"),
+        ("44197.25", "2021-01-01 06:00:00"),
+        ("1609459200", "2021-01-01 00:00:00"),
+    ];
+    for (cell, time) in cells {
+        assert_eq!(shown(&table(format!("Date;x\n{cell};1\n"))), format!("Date|x / {time}|1"), "{cell}");
+    }
+    let apart = table("Day,Hour,x\n2021-01-01,06:00,1\n");
+    assert_eq!(apart.times().unwrap(), [NEW_YEAR + 6.0 * 3600.0]);
+    assert_eq!(table("Hour,x\n23:00,1\n01:00,2\n").times().unwrap(), [23.0 * 3600.0, 25.0 * 3600.0]);
+}
+
+#[test]
+fn day_and_month_are_told_by_the_steps_or_asked() {
+    let hourly: String = (0..72).map(|hour| format!("0{}/03/2021 {}:00,1\n", 1 + hour / 24, hour % 24)).collect();
+    assert_eq!(summary(&format!("t,x\n{hourly}")).reading.dates, Some(DateOrder::DayFirst));
+    let doubtful = "t,x\n01/01/2021,1\n01/02/2021,2\n01/03/2021,3\n01/04/2021,4\n01/05/2021,5\n";
+    let asked =
+        TableError::AmbiguousDates { file: "a.csv".into(), column: "t".into(), line: 3, value: "01/02/2021".into() };
+    assert_eq!(cause(read_as(doubtful, &Reading::default())), asked);
+    let answer = Reading { dates: Some(DateOrder::MonthFirst), ..Reading::default() };
+    assert_eq!(read_as(doubtful, &answer).unwrap().0.times().unwrap()[1], NEW_YEAR + 86_400.0);
+}
+
+#[test]
+fn labels_are_text_whatever_their_case_or_first_sign() {
+    let summary = summary("=1+1,@A1\n1,High\n2,high \n3,HIGH\n4,<b>x</b>\n5,'=1+1\n6,Bad\n");
+    assert_eq!([&summary.columns[0].name, &summary.columns[1].name], ["=1+1", "@A1"]);
+    let classes = [("High", 3), ("<b>x</b>", 1), ("=1+1", 1), ("Bad", 1)].map(|(name, count)| (name.to_owned(), count));
+    assert_eq!(summary.columns[1].categories, classes);
+}
+
+#[test]
+fn broken_rows_are_named() {
+    let (table, summary) = read_as("a,b\r\n1,2\r\n3,4,5\r\n6,7\r\n8,9\r\n1", &Reading::default()).unwrap();
+    assert_eq!(shown(&table), "a|b / 1|2 / | / 6|7 / 8|9 / 1|");
+    let file = || "a.csv".to_owned();
+    let notes = [
+        TableNote::ShiftedRows { file: file(), rows: 1, line: 3 },
+        TableNote::ShortRows { file: file(), rows: 1, line: 6 },
+    ];
+    assert_eq!(summary.notes, notes);
+    let failure = |text: &[u8]| read_as(text, &Reading::default()).err().unwrap();
+    assert_eq!(failure(b"a,b\n1,2\n3,\"4\n5,6\n7,8\n"), TableError::OpenQuote { file: file(), line: 3 }.into());
+    assert_eq!(failure(b"a,b\n1,5,2,5\n3,5,4,5\n"), Error::ExtraCells { file: file(), line: 2 });
+    assert_eq!(failure(b"a,b\n"), TableError::NoRows { file: file() }.into());
+    assert_eq!(failure(b""), Error::EmptyFile { file: file() });
+    assert_eq!(failure(b"\0\0\0\x20ftypisom"), Error::UnknownFormat { file: file() });
+}
+
+#[test]
+fn a_workbook_opens_at_its_data() {
+    let mut book = Workbook::new();
+    book.add_worksheet().set_name("Cover").unwrap().write(0, 0, "Monthly report").unwrap();
+    book.add_worksheet();
+    let sheet = book.add_worksheet().set_name("Log").unwrap();
+    sheet.write_row(2, 1, ["a", "b"]).unwrap().write_row(3, 1, [1.234, 2.0]).unwrap();
+    let bytes = book.save_to_buffer().unwrap();
+    assert!(is_workbook(&bytes[..1024]) && !is_workbook(&[b"PK\x03\x04", &[0; 26][..], b"a.jpg"].concat()));
+    let (table, summary) = read_as(&bytes, &Reading::default()).unwrap();
+    assert_eq!((shown(&table).as_str(), summary.sheets), ("a|b / 1.234|2", vec!["Cover".into(), "Log".into()]));
+    let absent = Reading { sheet: Some("Other".into()), ..Reading::default() };
+    assert!(matches!(cause(read_as(&bytes, &absent)), TableError::UnknownSheet { .. }));
+    assert_eq!(read_as(&bytes[..2000], &Reading::default()).err(), Some(Error::DamagedFile { file: "a.csv".into() }));
+}
+
+/// A file that claims a size, and holds only its first rows.
+struct Huge(Cursor<String>, u64);
+
+impl Read for Huge {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl Seek for Huge {
+    fn seek(&mut self, place: SeekFrom) -> io::Result<u64> {
+        if let SeekFrom::End(_) = place { Ok(self.1) } else { self.0.seek(place) }
+    }
+}
+
+#[test]
+fn a_file_past_the_limits_is_refused_from_its_size_and_first_rows() {
+    let refusal = |size| cause(read("a", Huge(Cursor::new("7,5,9\n".repeat(1000)), size), &Reading::default()));
+    assert_eq!(refusal(1_200_000_000), TableError::TooManyCells { file: "a".into(), cells: 600_000_000 });
+    assert!(matches!(refusal(3 << 30), TableError::TableTooLarge { .. }));
+}
