@@ -1,8 +1,9 @@
 //! The table of labels: `file`, `label`, and optionally `start`, `end` and `group`.
 
-use emberlens_protocol::{Error, LabelRow, Result};
+use std::io::Cursor;
 
-use crate::table::{self, Row};
+use emberlens_protocol::{Error, LabelRow, Result};
+use emberlens_tables::{Row, number, read_cells, unguarded};
 
 /// A heading may carry a unit, as in `Start (s)`.
 fn column(header: &Row, name: &str) -> Option<usize> {
@@ -17,21 +18,17 @@ fn header_index(rows: &[Row]) -> Option<usize> {
 
 /// `12.5`, `12,5`, `1:30` or `1:02:03.5`.
 fn seconds(cell: &str) -> Option<f64> {
-    let parts: Vec<f64> = cell.split(':').map(table::number).collect::<Option<_>>()?;
+    let parts: Vec<f64> = cell.split(':').map(number).collect::<Option<_>>()?;
     let is_time = parts.len() <= 3 && parts.iter().all(|part| part.is_sign_positive());
     is_time.then(|| parts.iter().fold(0.0, |total, part| 60.0 * total + part))
 }
 
-/// Takes off the apostrophe with which an export keeps a spreadsheet from seeing a formula.
-fn text(cell: &str) -> String {
-    let is_guarded = |rest: &&str| rest.trim_start_matches('\'').starts_with(['=', '+', '-', '@']);
-    cell.strip_prefix('\'').filter(is_guarded).unwrap_or(cell).into()
-}
-
 pub fn read(name: &str, bytes: &[u8]) -> Result<Vec<LabelRow>> {
     let missing = |column: &str| Error::MissingColumn { file: name.into(), column: column.into() };
-    let rows = table::read(bytes, |rows| header_index(rows).map(|index| rows[index].cells.len()));
-    let (header, rows) = header_index(&rows).and_then(|index| rows[index..].split_first()).ok_or(missing("file"))?;
+    let text = |cell: &str| unguarded(cell).to_owned();
+    let sheets = read_cells(name, Cursor::new(bytes))?;
+    let (header, rows) =
+        sheets.iter().find_map(|rows| rows[header_index(rows)?..].split_first()).ok_or(missing("file"))?;
     if column(header, "label").or(column(header, "group")).is_none() {
         return Err(missing("label"));
     }
