@@ -1,24 +1,25 @@
-//! The first screen: a drop zone, the example, and the saved projects.
+//! The first screen: a drop zone, the examples, and the saved projects.
 
-use emberlens_client::{Dropped, Model, sentence};
+use emberlens_client::{Dropped, Model, sentence, suggest};
+use emberlens_protocol::Study;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::app::App;
-use crate::project::{MODEL_EXTENSION, Step};
+use crate::project::{MODEL_EXTENSION, Project, Step};
 use crate::storage::{Listed, Storage, Trouble};
-use crate::widgets::{Pick, button, callout, file_picker, keyed, simulated_mark};
-use crate::{browser, flame_state, speed, text};
+use crate::widgets::{Pick, button, callout, drop_zone, file_picker, keyed, simulated_mark};
+use crate::{browser, speed, studies, text};
 
 pub fn home(app: App) -> AnyView {
-    let opening_model = RwSignal::new(false);
+    let opening = RwSignal::new(false);
     let open_model = move |files: Vec<Dropped>| {
         let Some(file) = files.into_iter().next() else { return };
-        opening_model.set(true);
+        opening.set(true);
         spawn_local(async move {
             let loaded = Model::load(file.blob).await;
             // The user may have opened something else meanwhile.
-            if opening_model.try_set(false).is_some() {
+            if opening.try_set(false).is_some() {
                 return;
             }
             match loaded {
@@ -29,38 +30,71 @@ pub fn home(app: App) -> AnyView {
     };
     let start = move |files: Vec<Dropped>| match files.as_slice() {
         [file] if file.name.ends_with(MODEL_EXTENSION) => open_model(files),
-        _ => app.create(&name_for(&files), Step::Data).add_files(files),
+        _ => {
+            opening.set(true);
+            spawn_local(async move {
+                let study = suggest(&files).await;
+                if opening.try_set(false).is_none() {
+                    let project = app.create(&name_for(&files), Step::Data);
+                    project.recipe.write().study = study;
+                    project.add_files(files);
+                }
+            });
+        }
     };
     let projects = match app.storage.get_untracked() {
         Ok(storage) => saved_projects(app, storage),
         Err(trouble) => callout("warning", trouble.sentence()),
     };
-    let open_example = move |_| flame_state::open_example(app.create("Grate furnace example", Step::Data));
+    let hint = "Flame or furnace video, images, folders, a ZIP, or process tables as CSV, text or Excel.";
     view! {
         <main>
             <div class="page home">
-                <h1>"From furnace video to a combustion-state model"</h1>
+                <h1>"From furnace video and process tables to a working model"</h1>
                 <p class="lead">
-                    "Label what the flame is doing, train, and get an honest score. "
-                    "It all runs in this tab: your files never leave this device."
+                    "Label, train, and get an honest score. It all runs in this tab: your files never leave this device."
                 </p>
-                <div class="ways">
-                    {flame_state::first_drop_zone(start)}
-                    <button class="card example" on:click=open_example>
-                        {flame_state::illustration()}
-                        <span class="title">"Try the grate furnace example" {simulated_mark()}</span>
-                        <span class="hint">"Recordings of a combustion line that runs forward, normal or back."</span>
-                    </button>
-                </div>
+                {drop_zone("large", "Drop your files", hint, start)}
+                <h2>"Or try an example"</h2>
+                <div class="examples">{studies::ALL.map(|screens| (screens.examples)(app))}</div>
                 <div class="heading">
                     <h2>"Your projects"</h2>
-                    <span class="hint" role="status">{move || opening_model.get().then_some("Opening…")}</span>
+                    <span class="hint" role="status">{move || opening.get().then_some("Opening…")}</span>
                     {file_picker("Open a model file", Pick::One, open_model)}
                 </div>
                 {projects}
                 <p class="hint"><a href=format!("#/{}", speed::ADDRESS)>"How fast is this computer?"</a></p>
             </div>
         </main>
+    }
+    .into_any()
+}
+
+pub struct Example {
+    pub study: Study,
+    /// Also the name of its project.
+    pub title: &'static str,
+    pub hint: &'static str,
+    pub simulated: bool,
+    /// An SVG, drawn for a square.
+    pub illustration: AnyView,
+    /// Fills a new project.
+    pub open: fn(Project),
+}
+
+pub fn example_card(app: App, Example { study, title, hint, simulated, illustration, open }: Example) -> AnyView {
+    let start = move |_| {
+        let project = app.create(title, Step::Data);
+        project.recipe.write().study = study;
+        open(project);
+    };
+    view! {
+        <button class="card example" on:click=start>
+            {illustration}
+            <span class="title">{title}</span>
+            <span class="hint">{hint}</span>
+            {if simulated { simulated_mark() } else { view! { <span class="hint">"Real data"</span> }.into_any() }}
+        </button>
     }
     .into_any()
 }
@@ -119,6 +153,7 @@ fn project_row(shelf: Shelf, listed: Listed) -> AnyView {
     let when = browser::date(listed.modified);
     let detail = match listed.newer {
         true => "Saved by a newer Emberlens".into(),
+        false if listed.frames == 0 => format!("{} · {when}", text::count(listed.files, "file")),
         false => format!("{} · {} · {when}", text::count(listed.files, "file"), text::count(listed.frames, "frame")),
     };
     let stored = StoredValue::new(listed.clone());

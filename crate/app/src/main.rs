@@ -2,12 +2,17 @@
 
 mod app;
 mod browser;
+mod emission_risk;
 mod flame_state;
 mod home;
 mod project;
 mod shell;
+mod soft_sensor;
 mod speed;
+mod steps;
 mod storage;
+mod studies;
+mod tables;
 mod text;
 mod widgets;
 

@@ -6,7 +6,7 @@ use crate::app::{App, Screen};
 use crate::project::{Project, Step};
 use crate::storage::Trouble;
 use crate::widgets::{button, keyed, maybe, show, simulated_mark, task_bar, waiting};
-use crate::{flame_state, home, speed};
+use crate::{home, speed, studies};
 
 pub fn shell(app: App) -> AnyView {
     let screen = move |screen| match screen {
@@ -38,7 +38,7 @@ fn workspace(app: App, project: Project) -> AnyView {
         let name = event_target_value(&event);
         project.name.update(|old| *old = if name.trim().is_empty() { old.clone() } else { name.trim().into() });
     };
-    let screen = move |step| view! { <main>{flame_state::screen(project, step)}</main> }.into_any();
+    let screen = move |(study, step)| view! { <main>{(studies::of(study).screen)(project, step)}</main> }.into_any();
     let trouble = move |trouble: Trouble| {
         let retry = (trouble == Trouble::Full).then(|| button("quiet", "Try again", move || project.save_what_waits()));
         view! { <div class="banner warning"><p role="alert">{trouble.sentence()}</p>{retry}</div> }.into_any()
@@ -58,18 +58,19 @@ fn workspace(app: App, project: Project) -> AnyView {
         {maybe(move || project.saver.trouble.get(), trouble)}
         {notice(app)}
         {task_bar(project.reading)}
-        {keyed(move || project.step.get(), screen)}
+        {keyed(move || (project.recipe.read().study, project.step.get()), screen)}
     }
     .into_any()
 }
 
 fn rail(project: Project) -> AnyView {
     let link = move |(index, step): (usize, Step)| {
+        let screens = move || studies::of(project.recipe.read().study);
         let done = move || match step {
-            Step::Data => project.tally.read().frames > 0,
-            Step::Label => project.tally.read().classes.iter().filter(|&&frames| frames > 0).count() > 1,
-            Step::Train | Step::Results => project.trained.read().is_some(),
-            Step::Use => project.predictions.read().is_some(),
+            Step::Data => project.file_count() > 0,
+            Step::Label => (screens().is_labelled)(project),
+            Step::Train | Step::Results => project.report.read().is_some(),
+            Step::Use => (screens().is_used)(project),
         };
         view! {
             <a

@@ -45,6 +45,32 @@ pub fn clock(seconds: f64) -> String {
     }
 }
 
+/// A table's time, in seconds since 1970, as finely as `step` needs and with as much of its date as `span` does.
+pub fn moment(seconds: f64, step: f64, span: f64) -> String {
+    const DAY: f64 = 86_400.0;
+    let written = js_sys::Date::new(&(1000.0 * seconds).into()).to_json().as_string().unwrap_or_default();
+    let start = if step >= DAY || span > 300.0 * DAY {
+        0
+    } else if span > DAY {
+        5
+    } else {
+        11
+    };
+    let end = if step >= DAY {
+        10
+    } else if step >= 60.0 {
+        16
+    } else {
+        19
+    };
+    written.get(start..end).unwrap_or_default().replace('T', " ")
+}
+
+/// A column's name with its unit, unless the name holds that already.
+pub fn with_unit(name: &str, unit: Option<&str>) -> String {
+    unit.filter(|unit| !name.contains(unit)).map_or(name.into(), |unit| format!("{name} ({unit})"))
+}
+
 /// A length of time, as roughly as a person would say it.
 pub fn duration(seconds: f64) -> String {
     match seconds {

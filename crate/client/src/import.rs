@@ -2,14 +2,14 @@
 
 use emberlens_protocol::{
     Crop, Error, FeatureNetwork, FrameInfo, LabelRow, Labels, Probe, Reply, Request, Result, Sampling, SourceInfo,
-    example, is_litter, limits, pick_frames,
+    Study, TableFile, example, is_litter, limits, pick_frames,
 };
 use futures::{Stream, StreamExt, stream};
 use web_sys::Blob;
 
 use crate::source::join_blobs;
 use crate::worker::{self, unexpected};
-use crate::{Control, Dropped, Source, default_workers};
+use crate::{Control, Dropped, Source, TableSource, default_workers};
 
 /// A long video is cut into jobs of this many sampled frames.
 const FRAMES_PER_JOB: usize = 60;
@@ -22,6 +22,7 @@ pub enum ImportEvent {
     Planned { sampling: Sampling },
     Progress { fraction: f64 },
     Source(Source),
+    Table(TableSource),
     Skipped(Error),
 }
 
@@ -49,6 +50,8 @@ impl Media {
 
 #[derive(Default)]
 struct Probed {
+    /// Whether tables are read as class labels, not kept as they are.
+    wants_labels: bool,
     media: Vec<Media>,
     rows: Vec<LabelRow>,
     peak: u16,
@@ -72,9 +75,9 @@ fn skip(error: Error, name: &str, on: &impl Fn(ImportEvent)) -> Result<()> {
 /// Returns what the archives among the files hold.
 async fn probe(files: Vec<Dropped>, found: &mut Probed, on: &impl Fn(ImportEvent)) -> Result<Vec<Dropped>> {
     let count = files.len() as f64;
-    let mut unpacked = Vec::new();
-    let mut answers = across_workers(files.into_iter().filter(|file| !is_litter(&file.name)).map(|file| async {
-        let request = Request::Probe { name: file.name.clone() };
+    let (mut unpacked, as_labels) = (Vec::new(), found.wants_labels);
+    let mut answers = across_workers(files.into_iter().filter(|file| !is_litter(&file.name)).map(|file| async move {
+        let request = Request::Probe { name: file.name.clone(), as_labels };
         (worker::ask(&request, std::slice::from_ref(&file.blob), None).await, file)
     }))
     .enumerate();
@@ -89,6 +92,10 @@ async fn probe(files: Vec<Dropped>, found: &mut Probed, on: &impl Fn(ImportEvent
                 found.media.push(Media { file, times: Some(times), is_cut_short, digest, labels: Labels::default() });
             }
             Ok((Reply::Probe(Probe::LabelTable(rows)), _)) => found.rows.extend(rows),
+            Ok((Reply::Probe(Probe::Table { digest }), _)) => {
+                let info = TableFile { name: file.name, digest, ..TableFile::default() };
+                on(ImportEvent::Table(TableSource { info, blob: file.blob }));
+            }
             Ok((Reply::Probe(Probe::Archive { names, skipped }), blobs)) => {
                 skipped.into_iter().for_each(|error| on(ImportEvent::Skipped(error)));
                 unpacked.extend(names.into_iter().zip(blobs).map(|(name, blob)| Dropped { name, blob }));
@@ -142,15 +149,16 @@ impl Destination {
     }
 }
 
-/// Reads images, videos, ZIPs and label tables by their content, and returns the tables' rows.
+/// Reads images, videos, ZIPs and tables by their content. For flame state, it returns the tables' rows of labels.
 pub async fn import(
     files: Vec<Dropped>,
+    study: Study,
     destination: Destination,
     control: &Control,
     on: impl Fn(ImportEvent),
 ) -> Result<Vec<LabelRow>> {
     let work = async {
-        let mut found = Probed::default();
+        let mut found = Probed { wants_labels: study == Study::FlameState, ..Probed::default() };
         // Workers refuse an archive inside an archive, so two rounds reach everything.
         let unpacked = probe(files, &mut found, &on).await?;
         probe(unpacked, &mut found, &on).await?;

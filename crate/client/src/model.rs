@@ -25,12 +25,12 @@ impl From<TrainedModel> for Model {
 impl Model {
     pub async fn load(file: Blob) -> Result<Self> {
         match worker::ask(&Request::ReadModel, std::slice::from_ref(&file), None).await?.0 {
-            Reply::Report(report) => Ok(Self { report: report.into(), file }),
+            Reply::Report(report) => Ok(Self { report: Rc::new(report), file }),
             other => Err(unexpected(other)),
         }
     }
 
-    /// The sources must have been imported under the report's sampling. It runs on the CPU unless WebGPU is asked
+    /// Flame states. The sources must have been imported under the report's sampling. It runs on the CPU unless WebGPU is asked
     /// for, since starting a GPU takes longer than predicting.
     pub async fn predict(
         &self,

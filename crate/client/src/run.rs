@@ -4,14 +4,14 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use emberlens_protocol::{
-    Augment, Backend, Checkpoint, Comparison, Error, Event, FeatureNetwork, GeneratorScore, Goal, Note, Recipe, Reply,
-    Request, Result, RunOrder, RunResult,
+    Augment, Backend, Checkpoint, Comparison, Error, Event, FeatureNetwork, Findings, GeneratorScore, Goal, Note,
+    Recipe, Reply, Request, Result, RunOrder, RunResult, Study,
 };
 use futures::future::select;
 
 use crate::backend::measured_speed;
 use crate::worker::{Team, unexpected};
-use crate::{Control, Model, RunOptions, Source};
+use crate::{Control, Model, RunOptions, Source, TableSource};
 
 /// Each worker holds its own copy of Inception.
 const MOST_INCEPTION_WORKERS: u32 = 3;
@@ -20,6 +20,7 @@ pub struct RunInput {
     pub goal: Goal,
     pub recipe: Recipe,
     pub sources: Vec<Source>,
+    pub tables: Vec<TableSource>,
     /// What importing found, for the report.
     pub notes: Vec<Note>,
     pub options: RunOptions,
@@ -31,23 +32,30 @@ pub enum Outcome {
     Model(Model),
     Augmentations(Comparison),
     Generators(Vec<GeneratorScore>),
+    Findings(Findings),
 }
 
 /// The network behind FID, if the run trains a GAN.
 fn feature_network(goal: Goal, recipe: &Recipe) -> Option<FeatureNetwork> {
     let only_real = matches!(recipe.settled_augment(), Augment::None | Augment::Classic);
-    (goal != Goal::Train || !only_real).then(|| recipe.feature_network())
+    (recipe.study == Study::FlameState && (goal != Goal::Train || !only_real)).then(|| recipe.feature_network())
 }
 
 pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Result<Outcome> {
-    let RunInput { goal, recipe, sources, mut notes, options, checkpoints } = input;
+    let RunInput { goal, recipe, sources, tables, mut notes, mut options, checkpoints } = input;
     recipe.check()?;
+    if recipe.study == Study::EmissionRisk || sources.is_empty() {
+        // Starting a GPU takes longer than any network that a table needs.
+        options.backend.get_or_insert(Backend::Cpu);
+    }
     let network = feature_network(goal, &recipe);
     let mut workers = options.worker_count()?;
     if network == Some(FeatureNetwork::Inception) {
         workers = workers.min(MOST_INCEPTION_WORKERS);
     }
     let (sources, packs): (Vec<_>, Vec<_>) = sources.into_iter().map(|source| (source.info, source.pack)).unzip();
+    let (tables, files) = TableSource::apart(&tables);
+    let blobs = [packs, files].concat();
     let by_key = checkpoints.into_iter().map(|checkpoint| (checkpoint.key.clone(), checkpoint));
     let checkpoints = RefCell::new(by_key.collect::<BTreeMap<_, _>>());
     let keep_and_pass_on = |event: Event| {
@@ -66,6 +74,7 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
                 goal,
                 recipe: recipe.clone(),
                 sources: sources.clone(),
+                tables: tables.clone(),
                 notes: notes.clone(),
                 checkpoints,
                 step_seconds: measured_speed(backend, workers).and_then(Result::ok),
@@ -73,7 +82,7 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
             let attempt = async {
                 let team = Team::spawn(backend, workers, network).await?;
                 let request = Request::Run(Box::new(order));
-                let answer = Box::pin(team.ask(&request, &packs, &keep_and_pass_on));
+                let answer = Box::pin(team.ask(&request, &blobs, &keep_and_pass_on));
                 select(answer, Box::pin(relay_pauses(&team, control))).await.factor_first().0
             };
             match attempt.await {
@@ -90,6 +99,7 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
         Reply::Run(RunResult::Model(model)) => Ok(Outcome::Model((*model).into())),
         Reply::Run(RunResult::Augmentations(comparison)) => Ok(Outcome::Augmentations(comparison)),
         Reply::Run(RunResult::Generators(scores)) => Ok(Outcome::Generators(scores)),
+        Reply::Run(RunResult::Findings(findings)) => Ok(Outcome::Findings(findings)),
         other => Err(unexpected(other)),
     }
 }

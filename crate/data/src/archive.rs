@@ -16,9 +16,6 @@ pub fn unpack(
 ) -> Result<Vec<Error>> {
     let file = name.to_owned();
     let mut archive = ZipArchive::new(reader).map_err(|_| Error::DamagedFile { file: file.clone() })?;
-    if archive.index_for_name("xl/workbook.xml").is_some() {
-        return Err(Error::Workbook { file });
-    }
     let entries = || (0..archive.len()).filter_map(|index| archive.by_index_data(index).ok());
     if entries().any(|entry| entry.encrypted()) {
         return Err(Error::EncryptedArchive { file });

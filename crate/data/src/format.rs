@@ -24,7 +24,7 @@ pub fn identify(name: &str, head: &[u8]) -> Result<Format> {
         .find(|(offset, magic, _)| at(*offset, magic));
     if head.is_empty() {
         Err(Error::EmptyFile { file })
-    } else if is_text || at(0, b"\xff\xfe") || at(0, b"\xfe\xff") {
+    } else if is_text || at(0, b"\xff\xfe") || at(0, b"\xfe\xff") || emberlens_tables::is_workbook(head) {
         Ok(Format::Table)
     } else if let Some((_, _, container)) = unsupported {
         Err(Error::UnsupportedContainer { file, container: container.into() })

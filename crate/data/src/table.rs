@@ -1,7 +1,6 @@
 //! Reads delimited text into cells.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use emberlens_protocol::{Column, ColumnKind, Inspection};
 use encoding_rs::Encoding;
 
 const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
@@ -51,18 +50,4 @@ pub fn read<Score: Ord>(bytes: &[u8], score: impl Fn(&[Row]) -> Score) -> Vec<Ro
 /// A number with a decimal point or comma.
 pub fn number(cell: &str) -> Option<f64> {
     cell.replace(',', ".").replace('−', "-").parse().ok().filter(|value: &f64| value.is_finite())
-}
-
-/// Describes a table whose first row is its header.
-pub fn inspect(bytes: &[u8]) -> Inspection {
-    let rows = read(bytes, |rows| rows.first().map(|header| header.cells.len()));
-    let Some((header, rows)) = rows.split_first() else { return Inspection::Table { rows: 0, columns: Vec::new() } };
-    let describe = |(index, name): (usize, &String)| {
-        let cells: Vec<_> = rows.iter().filter_map(|row| row.cell(index)).collect();
-        let sum: Option<f64> = cells.iter().map(|cell| number(cell)).sum();
-        let mean = sum.filter(|_| !cells.is_empty()).map(|sum| sum / cells.len() as f64);
-        let kind = if mean.is_some() { ColumnKind::Number } else { ColumnKind::Text };
-        Column { name: name.clone(), kind, missing: rows.len() - cells.len(), mean }
-    };
-    Inspection::Table { rows: rows.len(), columns: header.cells.iter().enumerate().map(describe).collect() }
 }

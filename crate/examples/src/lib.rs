@@ -1,4 +1,7 @@
 //! Seeded simulators behind the built-in examples. Nothing here is measured data.
 
+pub mod boiler;
 pub mod grate;
+pub mod incinerator;
 mod noise;
+pub mod radicals;

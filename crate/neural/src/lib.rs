@@ -12,6 +12,7 @@ mod network;
 mod operations;
 mod pretrained;
 mod random;
+pub mod row_gan;
 mod statistics;
 mod training;
 mod weights;

@@ -69,10 +69,6 @@ pub enum Error {
         file: String,
         line: u32,
     },
-    /// An Excel file, where a label table is read only as text.
-    Workbook {
-        file: String,
-    },
     /// A label row's `file` fits several dropped files.
     AmbiguousFile {
         name: String,
@@ -131,5 +127,11 @@ pub enum Error {
         detail: String,
     },
     Cancelled,
+    /// A project lists a file whose copy never reached storage.
+    NotStored {
+        file: String,
+    },
     Table(crate::TableError),
+    Risk(crate::risk::Error),
+    Sensor(crate::sensor::Error),
 }

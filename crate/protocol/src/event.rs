@@ -67,13 +67,15 @@ pub enum Event {
         steps: u32,
         loss: f32,
     },
-    /// Each step of the main network: the first CNN on the way to the final model.
+    /// Each step of the main network: the first on the way to the final model.
     MainStep {
         step: u32,
         steps: u32,
     },
     /// Replaces any earlier checkpoint of the same key. Handing the latest of each to a new run resumes it.
     Checkpoint(Checkpoint),
+    Risk(crate::risk::Event),
+    Sensor(crate::sensor::Event),
 }
 
 /// Which of the GANs on show an event is about.

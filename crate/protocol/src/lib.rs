@@ -5,18 +5,23 @@
 
 mod error;
 mod event;
+mod flame;
 mod labels;
 pub mod limits;
 mod picture;
 mod recipe;
 mod report;
 mod request;
+pub mod risk;
+pub mod sensor;
+pub mod sheet;
 mod source;
 mod speed;
 mod table;
 
 pub use error::*;
 pub use event::*;
+pub use flame::*;
 pub use labels::*;
 pub use picture::*;
 pub use recipe::*;
@@ -31,11 +36,14 @@ pub const EDITION: u32 = {
     let sources = concat!(
         include_str!("error.rs"),
         include_str!("event.rs"),
+        include_str!("flame.rs"),
         include_str!("labels.rs"),
         include_str!("picture.rs"),
         include_str!("recipe.rs"),
         include_str!("report.rs"),
         include_str!("request.rs"),
+        include_str!("risk.rs"),
+        include_str!("sensor.rs"),
         include_str!("source.rs"),
         include_str!("speed.rs"),
         include_str!("table.rs"),

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, FeatureNetwork, Result};
+use crate::{Error, FeatureNetwork, Result, TableSettings, risk, sensor};
 
 /// A run's settings. Whatever is `None` or `Auto` comes from the preset and the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -14,7 +14,7 @@ pub struct Recipe {
     pub split: SplitChoice,
     /// 1 is a single held-out split.
     pub folds: Option<u32>,
-    /// Training steps of the CNN.
+    /// Training steps of the study's main network.
     pub steps: Option<u32>,
     pub batch: Option<u32>,
     /// Seconds of the recent past that a video's frames may draw on; 0 judges each frame alone.
@@ -28,7 +28,18 @@ pub struct Recipe {
     pub fid_threshold: Option<f64>,
     /// Repeats of the paper's comparison.
     pub repeats: Option<u32>,
+    /// The column to predict.
+    pub target: Option<String>,
+    /// The columns to predict it from.
+    pub inputs: Option<Vec<String>>,
+    pub regressor: Regressor,
+    pub table: TableSettings,
+    pub risk: risk::Settings,
+    pub sensor: sensor::Settings,
 }
+
+/// A setting's name, its value if it is given, and the least and the most that it may be.
+pub type Bounded = (&'static str, Option<f64>, f64, f64);
 
 impl Recipe {
     pub fn feature_network(&self) -> FeatureNetwork {
@@ -57,8 +68,8 @@ impl Recipe {
 
     /// Refuses a study that is not built, or a setting outside its range.
     pub fn check(&self) -> Result<()> {
-        if self.study != Study::FlameState {
-            return Err(Error::NotAvailable { feature: "Any study but flame-state".into() });
+        if self.study == Study::HotSpot {
+            return Err(Error::NotAvailable { feature: "The hot-spot study".into() });
         }
         let whole = |value: Option<u32>| value.map(f64::from);
         let ranges = [
@@ -69,8 +80,9 @@ impl Recipe {
             ("repeats", whole(self.repeats), 1.0, 30.0),
             ("context", self.context, 0.0, 3600.0),
             ("fidThreshold", self.fid_threshold, 0.0, 1e9),
+            ("table.window", self.table.window, 0.0, 1e8),
         ];
-        for (setting, given, low, high) in ranges {
+        for (setting, given, low, high) in ranges.into_iter().chain(self.risk.ranges()).chain(self.sensor.ranges()) {
             if let Some(given) = given.filter(|given| !(low..=high).contains(given)) {
                 let allowed = format!("a number from {low} to {high}");
                 return Err(Error::BadSetting { setting: setting.into(), given: given.to_string(), allowed });
@@ -130,6 +142,16 @@ pub enum Classifier {
     Cnn,
     /// The linear classifier on MobileNet features alone.
     Pretrained,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Regressor {
+    /// Whichever validation picks or blends.
+    #[default]
+    Auto,
+    Lssvr,
+    DbmLssvr,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

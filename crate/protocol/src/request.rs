@@ -2,8 +2,9 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::{
-    Checkpoint, Comparison, Error, Event, FeatureNetwork, FrameInfo, GeneratorScore, Inspection, LabelRow, Note, Png,
-    Prediction, Recipe, Report, Result, Sampling, SourceInfo, SpeedTest, Timing, TrainedModel,
+    Checkpoint, Comparison, Error, Event, FeatureNetwork, Findings, FrameInfo, GeneratorScore, Inspection, LabelRow,
+    Note, Png, Prediction, Reading, Recipe, Report, Result, Sampling, SourceInfo, SpeedTest, Study, Survey, TableFile,
+    Timing, TrainedModel, risk, sensor,
 };
 
 /// What a run is for.
@@ -14,14 +15,17 @@ pub enum Goal {
     CompareAugmentations,
     /// The DCGAN beside a plain GAN and an LSGAN.
     CompareGenerators,
+    /// The paper's comparisons, in a study that has one set of them.
+    Compare,
 }
 
-/// Everything that a run needs besides the frame packs.
+/// Everything that a run needs besides the bytes of its frame packs and tables.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunOrder {
     pub goal: Goal,
     pub recipe: Recipe,
     pub sources: Vec<SourceInfo>,
+    pub tables: Vec<TableFile>,
     pub notes: Vec<Note>,
     pub checkpoints: Vec<Checkpoint>,
     /// What [`SpeedTest::STANDARD`] measured on this path, for the first estimate of the time left.
@@ -33,6 +37,7 @@ pub enum RunResult {
     Model(Box<TrainedModel>),
     Augmentations(Comparison),
     Generators(Vec<GeneratorScore>),
+    Findings(Findings),
 }
 
 /// From the page to a worker. Large bytes travel beside it as Blobs, which each variant lists.
@@ -43,10 +48,23 @@ pub enum Request {
     /// Blob: the file.
     Inspect {
         name: String,
+        reading: Reading,
+    },
+    /// Blobs: the tables.
+    Survey {
+        tables: Vec<TableFile>,
+        recipe: Box<Recipe>,
+    },
+    /// Blob: a table, which may have been dropped with pictures.
+    Suggest {
+        name: String,
+        with_pictures: bool,
     },
     /// Blob: the file. For a ZIP, its entries come back as Blobs.
     Probe {
         name: String,
+        /// Whether a table is read as one of class labels.
+        as_labels: bool,
     },
     /// Blob: the file. `times` are the player's; `None` for an image. Records and thumbnails come back as two Blobs.
     Sample {
@@ -60,7 +78,7 @@ pub enum Request {
         recording: u32,
         sampling: Sampling,
     },
-    /// Blobs: each source's frame pack. Ports: the helpers.
+    /// Blobs: each source's frame pack, then each table. Ports: the helpers.
     Run(Box<RunOrder>),
     /// Port: a worker whose run this one helps.
     Help,
@@ -93,6 +111,8 @@ pub enum Request {
     },
     /// Ports: the helpers.
     Time(SpeedTest),
+    Risk(risk::Request),
+    Sensor(sensor::Request),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -108,7 +128,7 @@ pub enum Reply {
     },
     Simulated(SourceInfo),
     Run(RunResult),
-    Report(Box<Report>),
+    Report(Report),
     Predictions(Vec<Vec<Prediction>>),
     Pictures(Vec<Png>),
     Features(ByteBuf),
@@ -117,6 +137,10 @@ pub enum Reply {
         kid: f64,
     },
     Timing(Timing),
+    Survey(Box<Survey>),
+    Study(Study),
+    Risk(risk::Reply),
+    Sensor(sensor::Reply),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -137,6 +161,9 @@ pub enum Probe {
         skipped: Vec<Error>,
     },
     LabelTable(Vec<LabelRow>),
+    Table {
+        digest: u64,
+    },
 }
 
 /// From a worker to the page: any number of events, then one answer.

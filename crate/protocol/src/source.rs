@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{ColumnKind, FeatureNetwork, Labels, Picture};
+use crate::{FeatureNetwork, Labels, Picture, TableSummary};
 
 /// A rectangle in fractions of the picture as displayed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -135,16 +135,7 @@ pub struct FrameRef {
 /// What a file holds, as `emberlens.inspect` reports it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Inspection {
-    Table { rows: usize, columns: Vec<Column> },
+    Table(Box<TableSummary>),
     Image { width: u32, height: u32 },
     Video { width: u32, height: u32, frames: u32 },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Column {
-    pub name: String,
-    #[serde(rename = "type")]
-    pub kind: ColumnKind,
-    pub missing: usize,
-    pub mean: Option<f64>,
 }

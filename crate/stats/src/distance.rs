@@ -4,6 +4,58 @@ use faer::Mat;
 
 use crate::Matrix;
 
+pub fn squared_distance(first: &[f32], second: &[f32]) -> f32 {
+    first.iter().zip(second).map(|(first, second)| (first - second).powi(2)).sum()
+}
+
+/// The maximum mean discrepancy from one set of rows, under a Gaussian kernel whose width is their median distance.
+/// Rows of different classes count as wholly unlike, so it is small only if every class is matched.
+pub struct Mmd {
+    rows: Matrix,
+    classes: Vec<u32>,
+    /// The kernel is `exp(-gamma × squared distance)`.
+    pub gamma: f64,
+    within: f64,
+}
+
+fn squared_distances(first: &Matrix, second: &Matrix) -> Matrix {
+    let lengths = |rows: &Matrix| rows.rows().map(|row| row.iter().map(|value| value * value).sum()).collect();
+    let (first_lengths, second_lengths): (Vec<f32>, Vec<f32>) = (lengths(first), lengths(second));
+    let mut products = first.plain().times(second.transposed());
+    for (row, first) in products.rows_mut().zip(first_lengths) {
+        row.iter_mut()
+            .zip(&second_lengths)
+            .for_each(|(value, second)| *value = (first + second - 2.0 * *value).max(0.0));
+    }
+    products
+}
+
+impl Mmd {
+    pub fn new(rows: Matrix, classes: Vec<u32>) -> Self {
+        let distances = squared_distances(&rows, &rows);
+        let pairs = distances.rows().enumerate().flat_map(|(own, row)| &row[..own]).map(|&value| f64::from(value));
+        let apart: Vec<f64> = pairs.filter(|&value| value > 0.0).collect();
+        let gamma = if apart.is_empty() { 1.0 } else { 0.5 / crate::scores::median(apart) };
+        let mut mmd = Self { rows, classes, gamma, within: 0.0 };
+        mmd.within = mmd.likeness((&mmd.rows, &mmd.classes), (&mmd.rows, &mmd.classes));
+        mmd
+    }
+
+    fn likeness(&self, first: (&Matrix, &[u32]), second: (&Matrix, &[u32])) -> f64 {
+        let distances = squared_distances(first.0, second.0);
+        let pairs = distances.rows().zip(first.1).flat_map(|(row, class)| {
+            row.iter().zip(second.1).filter(move |(_, other)| *other == class).map(|(&distance, _)| f64::from(distance))
+        });
+        pairs.map(|distance| (-self.gamma * distance).exp()).sum::<f64>() / distances.values.len() as f64
+    }
+
+    /// The biased estimate, which is never negative.
+    pub fn to(&self, rows: &Matrix, classes: &[u32]) -> f64 {
+        let (own, other) = ((&self.rows, &self.classes[..]), (rows, classes));
+        (self.within + self.likeness(other, other) - 2.0 * self.likeness(own, other)).max(0.0).sqrt()
+    }
+}
+
 /// Rows whose cross-product with themselves is the covariance; never more of them than there are columns.
 fn covariance_root(rows: &Matrix, means: &[f64]) -> Mat<f64> {
     let scale = ((rows.height() - 1) as f64).sqrt();

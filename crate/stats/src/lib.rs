@@ -2,10 +2,14 @@
 
 pub mod blend;
 pub mod distance;
+pub mod forest;
 pub mod logistic;
 mod matrix;
 mod minimise;
 pub mod pca;
+pub mod regression;
 pub mod scores;
+pub mod smote;
+pub mod tsne;
 
 pub use matrix::{Matrix, Scaler};

@@ -47,6 +47,11 @@ impl ClusteredMean {
     }
 }
 
+/// Student's 95% quantile, by the first terms of its expansion around the normal's.
+pub(crate) fn student_quantile(freedom: f64) -> f64 {
+    1.6449 + 1.5238 / freedom + 1.4202 / freedom.powi(2) + 0.983 / freedom.powi(3)
+}
+
 /// A 90% interval for the share of `hits`, which are 0 or 1: Wilson's, at the number of independent samples that they
 /// are worth, given how alike the samples of a unit are.
 pub fn share_interval(hits: &[f64], units: &[usize]) -> (f64, f64) {
@@ -63,9 +68,7 @@ pub fn share_interval(hits: &[f64], units: &[usize]) -> (f64, f64) {
     let weight = (sizes.len() as f64 - 1.0).min(count * share.min(1.0 - share) / (1.0 + companions * GUESSED_LIKENESS));
     let likeness = (weight * seen + GUESS_WEIGHT * GUESSED_LIKENESS) / (weight + GUESS_WEIGHT);
     let effective = count / (1.0 + companions * likeness);
-    // Student's quantile, by the first terms of its expansion around the normal's.
-    let freedom = sizes.len() as f64 - 1.0 + GUESS_WEIGHT;
-    let quantile = 1.6449 + 1.5238 / freedom + 1.4202 / freedom.powi(2) + 0.983 / freedom.powi(3);
+    let quantile = student_quantile(sizes.len() as f64 - 1.0 + GUESS_WEIGHT);
     let pull = quantile * quantile / effective;
     let reach = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
     let [low, high] = [-reach, reach].map(|reach| (share + pull / 2.0 + reach) / (1.0 + pull));

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::flame_state::heads::{HeadSearch, ValidatedHead};
+use crate::{emission_risk, soft_sensor};
 
 /// Work that any worker can do, since it carries all that it needs.
 #[derive(Serialize, Deserialize)]
@@ -38,6 +39,8 @@ pub enum Job {
         count: usize,
     },
     Heads(Box<HeadSearch>),
+    Risk(Box<emission_risk::Job>),
+    Sensor(Box<soft_sensor::Job>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,6 +50,8 @@ pub enum Output {
     Pictures(Vec<Picture>),
     Components(Pca),
     Heads(Vec<ValidatedHead>),
+    Risk(emission_risk::Output),
+    Sensor(soft_sensor::Output),
 }
 
 impl Output {
@@ -67,7 +72,11 @@ impl Job {
 
     /// Whether a GPU would do it, where there is one.
     pub fn is_neural(&self) -> bool {
-        !matches!(self, Self::Components { .. } | Self::Heads(_))
+        match self {
+            Self::Components { .. } | Self::Heads(_) | Self::Risk(_) => false,
+            Self::Sensor(job) => job.is_neural(),
+            _ => true,
+        }
     }
 
     pub async fn run(self, machine: &Machine) -> Output {
@@ -85,6 +94,8 @@ impl Job {
             Self::Describe { network, rgb } => Output::Values(machine.features(network, &rgb).await),
             Self::Components { rows, count } => Output::Components(Pca::fit(rows, count)),
             Self::Heads(search) => Output::Heads(search.run()),
+            Self::Risk(job) => Output::Risk(job.run().await),
+            Self::Sensor(job) => Output::Sensor(job.run(machine).await),
         }
     }
 }

@@ -3,13 +3,24 @@
 //! A run is one asynchronous task that hands its heavy work to a [`Host`] as [`Job`]s. Every job is a pure function of
 //! its fields, so the result does not depend on how many workers the host has.
 
+pub mod emission_risk;
 pub mod flame_state;
 mod host;
 mod job;
+mod model_file;
 mod progress;
 mod run;
+pub mod soft_sensor;
 pub mod speed;
+mod study;
 mod training;
 
 pub use host::{Host, LocalHost};
 pub use job::{Job, Output};
+pub use study::{Material, choice, read_report, run};
+
+/// At most `most` of the items, evenly spread.
+fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
+    let kept = items.len().min(most) as u64;
+    (0..kept).map(|rank| items[(rank * items.len() as u64 / kept) as usize]).collect()
+}

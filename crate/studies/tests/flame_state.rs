@@ -1,9 +1,11 @@
 //! Whole runs on small made-up recordings.
 
+mod crowd;
 mod support;
 
 use std::cell::RefCell;
 
+use crowd::Crowd;
 use emberlens_neural::Machine;
 use emberlens_protocol::*;
 use emberlens_studies::LocalHost;
@@ -196,7 +198,7 @@ fn copies_and_spellings_count_once() {
 
 #[test]
 fn a_damaged_model_file_gives_an_error_or_the_same_model() {
-    let TrainedModel { report, file } = train(quick(), clips(6, 6)).unwrap();
+    let Trained { report, file } = train(quick(), clips(6, 6)).unwrap();
     assert_eq!(Model::read(b"a,b\n1,2\n").err(), Some(Error::NotAModel));
     for place in (50..file.len()).step_by(file.len() / 40) {
         assert_eq!(Model::read(&file[..place]).err(), Some(Error::DamagedModel));

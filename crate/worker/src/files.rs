@@ -5,12 +5,12 @@ use std::io::BufReader;
 use emberlens_data::format::{Format, HEAD_BYTES, identify};
 use emberlens_data::frame::Frame;
 use emberlens_data::random::digest;
-use emberlens_data::{archive, label_table, still, table};
-use emberlens_protocol::{Error, Inspection, Probe, Result, limits};
+use emberlens_data::{archive, label_table, still};
+use emberlens_protocol::{Error, Inspection, Probe, Reading, Result, limits};
 use web_sys::Blob;
 
 use crate::blob::{self, BlobReader};
-use crate::{glue, media};
+use crate::{glue, media, tables};
 
 /// Counting a longer video's frames by decoding them all would take minutes, so its index is trusted.
 const MOST_FRAMES_DECODED_TO_COUNT: usize = 5000;
@@ -67,7 +67,7 @@ impl File<'_> {
     }
 
     /// An archive's entries are added to `returned`.
-    pub async fn probe(&self, returned: &mut Vec<Blob>) -> Result<Probe> {
+    pub async fn probe(&self, as_labels: bool, returned: &mut Vec<Blob>) -> Result<Probe> {
         Ok(match self.format()? {
             Format::Image => {
                 let bytes = self.bytes()?;
@@ -81,7 +81,8 @@ impl File<'_> {
                     digest: self.sampled_digest()? >> 11,
                 }
             }
-            Format::Table => Probe::LabelTable(label_table::read(self.name, &self.bytes()?)?),
+            Format::Table if as_labels => Probe::LabelTable(label_table::read(self.name, &self.bytes()?)?),
+            Format::Table => Probe::Table { digest: self.sampled_digest()? >> 11 },
             Format::Archive => self.unpack(returned)?,
         })
     }
@@ -103,7 +104,7 @@ impl File<'_> {
         Ok(Probe::Archive { names, skipped })
     }
 
-    pub async fn inspect(&self) -> Result<Inspection> {
+    pub async fn inspect(&self, reading: &Reading) -> Result<Inspection> {
         match self.format()? {
             Format::Image => {
                 let (width, height) = self.image(0)?.displayed_size();
@@ -122,8 +123,8 @@ impl File<'_> {
                 };
                 Ok(Inspection::Video { width, height, frames })
             }
-            Format::Table => Ok(table::inspect(&self.bytes()?)),
-            Format::Archive => Err(Error::NotAvailable { feature: "Inspecting a ZIP or an Excel workbook".into() }),
+            Format::Table => Ok(Inspection::Table(Box::new(tables::read(self.name, self.blob, reading)?.1))),
+            Format::Archive => Err(Error::NotAvailable { feature: "Inspecting a ZIP".into() }),
         }
     }
 }

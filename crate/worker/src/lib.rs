@@ -6,6 +6,7 @@
 compile_error!("RUSTFLAGS has replaced the flags in .cargo/config.toml: add `-C target-feature=+simd128` to it");
 
 mod blob;
+mod emission_risk;
 mod files;
 mod glue;
 mod host;
@@ -13,6 +14,8 @@ mod machine;
 mod media;
 mod pool;
 mod requests;
+mod soft_sensor;
+mod tables;
 
 use emberlens_protocol::Response;
 use wasm_bindgen::prelude::*;

@@ -4,16 +4,16 @@ use emberlens_data::archive;
 use emberlens_protocol::{Crop, Error, Reply, Request, Result, SourceInfo};
 use emberlens_stats::Matrix;
 use emberlens_stats::distance::{fid, kid};
-use emberlens_studies::flame_state::{self, Model, Sample};
-use emberlens_studies::speed;
+use emberlens_studies::flame_state::{Model, Sample};
+use emberlens_studies::{Material, read_report, run, speed};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Blob, MessagePort};
 
 use crate::files::File;
 use crate::host::{WorkerHost, set_paused};
-use crate::{blob, machine, media, pool};
+use crate::{blob, emission_risk, machine, media, pool, soft_sensor, tables};
 
-fn read_samples(sources: &[SourceInfo], packs: &[Blob]) -> Result<Vec<Vec<Sample>>> {
+pub fn read_samples(sources: &[SourceInfo], packs: &[Blob]) -> Result<Vec<Vec<Sample>>> {
     let read = |(source, pack): (&SourceInfo, &Blob)| {
         let length = source.frames.len() * SourceInfo::RECORD_BYTES;
         let records = blob::read_range(pack, 0, length as u64).ok().filter(|records| records.len() == length);
@@ -22,11 +22,11 @@ fn read_samples(sources: &[SourceInfo], packs: &[Blob]) -> Result<Vec<Vec<Sample
     sources.iter().zip(packs).map(read).collect()
 }
 
-fn read_model(file: &Blob) -> Result<Model> {
+pub fn model_bytes(file: &Blob) -> Result<Vec<u8>> {
     if file.size() as u64 > emberlens_protocol::limits::FILE_BYTES {
         return Err(Error::NotAModel);
     }
-    Model::read(&blob::read_all(file).map_err(|_| Error::DamagedModel)?)
+    blob::read_all(file).map_err(|_| Error::DamagedModel)
 }
 
 /// Blobs for the page are added to `returned`.
@@ -38,18 +38,24 @@ pub async fn answer(
     returned: &mut Vec<Blob>,
 ) -> Result<Reply> {
     let file = |name| File { name, blob: &blobs[0] };
+    let model = || Model::read(&model_bytes(&blobs[0])?);
     Ok(match request {
         Request::ProvideWeights(network) => {
             machine::provide(network, blobs[0].clone());
             Reply::Done
         }
-        Request::Inspect { ref name } => Reply::Inspection(file(name).inspect().await?),
-        Request::Probe { ref name } => Reply::Probe(file(name).probe(returned).await?),
+        Request::Inspect { ref name, reading } => Reply::Inspection(file(name).inspect(&reading).await?),
+        Request::Survey { tables, recipe } => {
+            Reply::Survey(Box::new(tables::survey(tables::read_all(&tables, &blobs)?, &recipe)?))
+        }
+        Request::Suggest { name, with_pictures } => Reply::Study(tables::suggest(&name, &blobs[0], with_pictures)?),
+        Request::Probe { ref name, as_labels } => Reply::Probe(file(name).probe(as_labels, returned).await?),
         Request::Sample { ref name, sampling, times } => media::sample(&file(name), sampling, times, returned).await?,
         Request::Simulate { seed, recording, sampling } => media::simulate(seed, recording, sampling, returned).await?,
         Request::Run(order) => {
             let samples = read_samples(&order.sources, &blobs)?;
-            Reply::Run(flame_state::run(&WorkerHost::new(id, ports).await?, *order, samples).await?)
+            let tables = tables::read_all(&order.tables, &blobs[order.sources.len()..])?;
+            Reply::Run(run(&WorkerHost::new(id, ports).await?, *order, Material { samples, tables }).await?)
         }
         Request::Help => {
             ports.into_iter().for_each(|port| spawn_local(pool::help(port)));
@@ -59,13 +65,13 @@ pub async fn answer(
             set_paused(paused);
             Reply::Done
         }
-        Request::ReadModel => Reply::Report(Box::new(read_model(&blobs[0])?.report)),
+        Request::ReadModel => Reply::Report(read_report(&model_bytes(&blobs[0])?)?),
         Request::Predict { sources } => {
-            let (model, samples) = (read_model(&blobs[0])?, read_samples(&sources, &blobs[1..])?);
+            let (model, samples) = (model()?, read_samples(&sources, &blobs[1..])?);
             Reply::Predictions(model.predict(&WorkerHost::new(id, ports).await?, &sources, samples).await)
         }
         Request::Generate { class, count } => {
-            Reply::Pictures(read_model(&blobs[0])?.generate(&WorkerHost::new(id, ports).await?, &class, count).await?)
+            Reply::Pictures(model()?.generate(&WorkerHost::new(id, ports).await?, &class, count).await?)
         }
         Request::Describe { ref name, network } => {
             let rgb = file(name).image(0)?.square(Crop::WHOLE, network.side());
@@ -85,6 +91,8 @@ pub async fn answer(
             returned.push(blob::from_bytes(&archive::pack(files)));
             Reply::Done
         }
+        Request::Risk(request) => emission_risk::answer(id, request, &blobs, returned).await?,
+        Request::Sensor(request) => soft_sensor::answer(id, request, &blobs, ports, returned).await?,
         Request::Time(test) => Reply::Timing(speed::time(&WorkerHost::new(id, ports).await?, test).await?),
     })
 }

@@ -10,7 +10,8 @@ use sha2::{Digest, Sha256};
 use xshell::Shell;
 
 /// Everything but Inception, which is four times the size of the rest.
-const ASSETS: [&str; 8] = [
+const ASSETS: [&str; 9] = [
+    "iris.csv",
     "emberlens-app.js",
     "emberlens-app_bg.wasm",
     "worker.js",

@@ -1,22 +1,35 @@
 //! The screens of the flame-state study, one module a step.
 
-mod data;
+pub mod data;
 mod label;
 mod results;
 mod train;
 mod using;
 
 use emberlens_client::Dropped;
-use emberlens_protocol::{Crop, example};
+use emberlens_protocol::{Crop, Study, example};
 use leptos::prelude::*;
 
+use crate::app::App;
+use crate::home::{Example, example_card};
 use crate::project::{Direction, Guides, Project, Step};
+use crate::steps::given_model;
+use crate::studies::Screens;
 use crate::widgets::{drop_zone, empty_state, keyed, share};
 
 /// The published study's states of the combustion line.
 const STATES: [&str; 3] = ["forward", "normal", "back"];
 
-pub fn screen(project: Project, step: Step) -> AnyView {
+pub const SCREENS: Screens = Screens {
+    study: Study::FlameState,
+    title: "Flame state: a class from pictures",
+    screen,
+    examples,
+    is_labelled: |project| project.tally.read().classes.iter().filter(|&&frames| frames > 0).count() > 1,
+    is_used: |project| project.predictions.read().is_some(),
+};
+
+fn screen(project: Project, step: Step) -> AnyView {
     let screen = match step {
         Step::Data => data::screen(project),
         Step::Label => given_frames(project, label::screen),
@@ -26,7 +39,7 @@ pub fn screen(project: Project, step: Step) -> AnyView {
     };
     // Every picture draws the crop and the guides from these, so that dragging one changes a single element.
     let crop = move || match step {
-        Step::Results | Step::Use => project.report.read().as_ref().map(|report| report.sampling.crop),
+        Step::Results | Step::Use => project.flame_report.read().as_ref().map(|report| report.sampling.crop),
         _ => project.sampling.get().map(|sampling| sampling.crop),
     };
     let guide = move |number: usize| move || share(project.guides.get().positions[number]);
@@ -57,32 +70,26 @@ fn given_frames(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
     keyed(move || project.tally.read().files > 0, content)
 }
 
-fn given_model(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
-    let lack = move || match (project.report.read().is_some(), project.run.is_training()) {
-        (true, _) => None,
-        (false, true) => Some(("Training has begun", "This step opens as soon as the quick model is ready.")),
-        (false, false) => Some(("No model yet", "Train one first. A quick model is ready long before the run ends.")),
-    };
-    keyed(lack, move |lack| match lack {
-        None => screen(project),
-        Some((title, advice)) => empty_state(title, advice, "Go to Train", project.address(Step::Train)),
-    })
-}
-
-pub fn first_drop_zone(receive: impl Fn(Vec<Dropped>) + Copy + 'static) -> AnyView {
+fn first_drop_zone(receive: impl Fn(Vec<Dropped>) + Copy + 'static) -> AnyView {
     let hint = "Folder names, or a table with file and label columns, become labels.";
     drop_zone("large", "Drop video, images, folders or a ZIP", hint, receive)
 }
 
+fn examples(app: App) -> AnyView {
+    let (title, hint) = ("Grate furnace example", "Flame state: is the combustion line forward, normal or back?");
+    let (study, illustration) = (Study::FlameState, illustration());
+    example_card(app, Example { study, title, hint, simulated: true, illustration, open: open_example })
+}
+
 /// Fills a new project with the simulated furnace, and shows the guide lines that its labels were judged against.
-pub fn open_example(project: Project) {
+fn open_example(project: Project) {
     project.classes.set(STATES.map(String::from).into());
     project.guides.set(Guides { direction: Direction::Horizontal, positions: example::GUIDES.map(f64::from) });
-    project.add_example();
+    project.add_example(async |control, receive| emberlens_client::example(0, control, receive).await);
 }
 
 /// A drawing of a grate furnace, for the example's card.
-pub fn illustration() -> AnyView {
+fn illustration() -> AnyView {
     const FLAMES: [(&str, &str); 3] = [
         (
             "#7c2d12",

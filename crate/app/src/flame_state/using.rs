@@ -69,9 +69,9 @@ pub fn screen(project: Project) -> AnyView {
     Effect::new(move || project.refresh_predictions());
     let model = move || {
         let report = project.report.get()?;
-        Some(format!("{}{}", if report.provisional { "This is the quick model. " } else { "" }, finding(&report)))
+        Some(format!("{}{}", if report.is_provisional() { "This is the quick model. " } else { "" }, finding(&report)))
     };
-    let simulated = move || project.report.read().as_ref().is_some_and(|report| report.simulated);
+    let simulated = move || project.flame_report.read().as_ref().is_some_and(|report| report.simulated);
     let simulate = move || {
         button_when(
             "",
@@ -124,7 +124,7 @@ fn verdicts(project: Project) -> AnyView {
         let (held, at) = (project.predictions.read(), current.get());
         let predictions = held.as_ref()?;
         let (source, prediction) = (predictions.library.holding(at)?, predictions.frames.get(at.file)?.get(at.frame)?);
-        let classes = &predictions.model.report.classes;
+        let classes = &predictions.classes;
         let bar = |(class, &value): (&String, &f32)| Bar {
             colour: class_colour(project, class),
             ..Bar::new(class_chip(project, class), f64::from(value))
@@ -140,7 +140,7 @@ fn verdicts(project: Project) -> AnyView {
     let skipped = (!predictions.skipped.is_empty()).then(|| {
         view! { <div class="callout warning">{sentences(predictions.skipped.iter().map(sentence).collect())}</div> }
     });
-    let classes = &predictions.model.report.classes;
+    let classes = &predictions.classes;
     let timelines = lanes(predictions).into_iter().map(|lane| timeline(project, classes, lane, current));
     view! {
         {skipped}

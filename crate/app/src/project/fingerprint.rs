@@ -1,5 +1,6 @@
 //! Short digests that tell whether a model or a checkpoint still belongs to the project's data.
 
+use emberlens_client::TableSource;
 use emberlens_protocol::{Goal, Recipe, Sampling, SourceInfo};
 
 /// FNV-1a. The standard library's hasher may change between releases, and these digests are stored.
@@ -29,7 +30,7 @@ impl Digest {
     }
 }
 
-pub fn of_data<'a>(sources: impl Iterator<Item = &'a SourceInfo>) -> String {
+pub fn of_data<'a>(sources: impl Iterator<Item = &'a SourceInfo>, tables: &[TableSource], recipe: &Recipe) -> String {
     let mut digest = Digest::new();
     for info in sources {
         let Sampling { interval, crop, white } = info.sampling;
@@ -40,6 +41,11 @@ pub fn of_data<'a>(sources: impl Iterator<Item = &'a SourceInfo>) -> String {
             digest.numbers(&[span.start, span.end]);
             digest.text(&span.label);
         }
+    }
+    if !tables.is_empty() {
+        // A table's labels are the choice of its columns and limits.
+        let labels = (&recipe.target, &recipe.inputs, &recipe.table, &recipe.risk.limits, &recipe.risk.highest);
+        digest.text(&format!("{labels:?} {:?}", Vec::from_iter(tables.iter().map(|table| &table.info))));
     }
     digest.finish()
 }

@@ -13,9 +13,6 @@ use super::library::natural_order;
 use super::{Part, Pending, Project};
 use crate::browser;
 
-/// The seed of the example that a new project trains on.
-const EXAMPLE_SEED: u32 = 0;
-
 /// Gathers what an import sends, so that the page redraws a few times a second and not once a file.
 struct Intake {
     project: Project,
@@ -37,6 +34,7 @@ impl Intake {
             ImportEvent::Planned { sampling } => self.project.sampling.set(Some(sampling)),
             ImportEvent::Progress { fraction } => self.project.reading.advance(fraction),
             ImportEvent::Source(source) => self.sources.borrow_mut().push(source),
+            ImportEvent::Table(table) => self.project.add_table(table),
             ImportEvent::Skipped(error) => self.skipped.borrow_mut().push(error),
         }
     }
@@ -112,7 +110,8 @@ impl Project {
         self.spawn(self.reading.perform("Reading files", async move |control| {
             let intake = Intake::new(self);
             let destination = self.destination(&files);
-            let import = client::import(files, destination, control, |event| intake.receive(event));
+            let study = self.recipe.read_untracked().study;
+            let import = client::import(files, study, destination, control, |event| intake.receive(event));
             let rows = intake.follow(import).await;
             self.take_rows(rows, &intake.new_names.take());
             intake.catch_up(control).await;
@@ -130,10 +129,14 @@ impl Project {
         Destination::Set { sampling, has_video: library.infos().any(|info| info.duration.is_some()), frames }
     }
 
-    pub fn add_example(self) {
+    /// Takes in whatever a simulator sends.
+    pub fn add_example(
+        self,
+        simulate: impl AsyncFnOnce(&Control, &dyn Fn(ImportEvent)) -> Result<(), Error> + 'static,
+    ) {
         self.spawn(self.reading.perform("Simulating the furnace", async move |control| {
             let intake = Intake::new(self);
-            intake.follow(client::example(EXAMPLE_SEED, control, |event| intake.receive(event))).await;
+            intake.follow(simulate(control, &|event| intake.receive(event))).await;
         }));
     }
 

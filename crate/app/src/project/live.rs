@@ -22,11 +22,11 @@ impl<T> Clone for Throttled<T> {
 impl<T> Copy for Throttled<T> {}
 
 impl<T: Default + Send + Sync> Throttled<T> {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self { signal: RwSignal::default(), due: StoredValue::new(false) }
     }
 
-    fn update(self, change: impl FnOnce(&mut T)) {
+    pub fn update(self, change: impl FnOnce(&mut T)) {
         self.signal.update_untracked(change);
         if !std::mem::replace(&mut *self.due.write_value(), true) {
             let redraw = move || {
@@ -147,7 +147,7 @@ impl Live {
                 let trace = find_or_add(traces, |trace| (trace.augment, trace.refit) == (augment, refit), new);
                 extend(&mut trace.loss, step, loss.into());
             }),
-            Event::QuickModel(_) | Event::Checkpoint(_) | Event::MainStep { .. } => {}
+            _ => {}
         }
     }
 

@@ -1,7 +1,7 @@
 //! Reads a stored project into a blank one.
 
-use emberlens_client::{Model, RunOptions};
-use emberlens_protocol::{LabelRow, Labels, Span};
+use emberlens_client::{Model, RunOptions, TableSource};
+use emberlens_protocol::{Error, LabelRow, Labels, Span, TableFile};
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
@@ -29,6 +29,13 @@ impl Project {
         self.options.set(RunOptions { backend: record.backend, workers: record.workers });
 
         self.skipped.set(read_part(&storage, &id, Part::Skipped).await.unwrap_or_default());
+        for info in read_part::<Vec<TableFile>>(&storage, &id, Part::Tables).await.unwrap_or_default() {
+            match storage.read(Store::Originals, &id, &info.name).await?.and_then(|blob| blob.dyn_into().ok()) {
+                Some(blob) => self.tables.write().push(TableSource { info, blob }),
+                None => self.skipped.write().push(Error::NotStored { file: info.name }),
+            }
+        }
+        self.findings.set(read_part(&storage, &id, Part::Findings).await);
         self.augmentations.set(read_part(&storage, &id, Part::Augmentations).await);
         self.generators.set(read_part(&storage, &id, Part::Generators).await);
         if let Some(PendingRecord { rows, absent }) = read_part(&storage, &id, Part::Pending).await {

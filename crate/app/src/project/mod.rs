@@ -9,21 +9,25 @@ mod loading;
 mod predicting;
 mod running;
 mod saving;
+mod tables;
 mod task;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use emberlens_client::{Model, RunOptions};
-use emberlens_protocol::{Comparison, Error, GeneratorScore, LabelRow, Recipe, Report, Sampling};
+use emberlens_client::{Model, RunOptions, TableSource};
+use emberlens_protocol::{
+    Comparison, Error, Findings, FlameReport, GeneratorScore, LabelRow, Recipe, Report, Sampling,
+};
 use leptos::prelude::*;
 use leptos::reactive::owner::WeakOwner;
 use serde::{Deserialize, Serialize};
 
 use crate::storage::{Storage, Trouble};
+use crate::{emission_risk, soft_sensor};
 pub use editing::History;
 pub use library::{FrameAt, Library};
-pub use live::{Batch, Curve, Live};
+pub use live::{Batch, Curve, Live, Throttled};
 pub use predicting::Predictions;
 pub use running::Run;
 use saving::{Part, Saver};
@@ -103,7 +107,7 @@ pub struct Pending {
     pub absent: u32,
 }
 
-/// A result with the fingerprint of the frames and labels behind it, which is empty if they are unknown.
+/// A result with the fingerprint of the data and labels behind it, which is empty if they are unknown.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Made<T> {
     pub value: T,
@@ -140,6 +144,8 @@ pub struct State {
     /// Notifies when files come and go. A label edit notifies only `labelled`.
     pub library: Local<Library>,
     pub labelled: Trigger,
+    /// In the order of their names.
+    pub tables: Local<Vec<TableSource>>,
     pub history: RwSignal<History>,
     pub skipped: RwSignal<Vec<Error>>,
     pub pending: RwSignal<Pending>,
@@ -150,11 +156,16 @@ pub struct State {
     pub run: Run,
     pub trained: Local<Option<Made<Model>>>,
     pub report: Memo<Option<Arc<Report>>>,
+    pub flame_report: Memo<Option<Arc<FlameReport>>>,
+    pub findings: RwSignal<Option<Made<Findings>>>,
     pub augmentations: RwSignal<Option<Made<Comparison>>>,
     pub generators: RwSignal<Option<Made<Vec<GeneratorScore>>>>,
 
     pub predicting: Task,
     pub predictions: Local<Option<Predictions>>,
+
+    pub risk: emission_risk::State,
+    pub sensor: soft_sensor::State,
 }
 
 impl PartialEq for Project {
@@ -170,6 +181,13 @@ impl Project {
         let labelled = Trigger::new();
         let classes = RwSignal::new(Vec::new());
         let trained = RwSignal::new_local(None::<Made<Model>>);
+        let (tables, recipe) = (RwSignal::new_local(Vec::<TableSource>::new()), RwSignal::<Recipe>::default());
+        // A model stays with the project when its study is changed, but is not shown as that study's.
+        let study = Memo::new(move |_| recipe.read().study);
+        let report = Memo::new(move |_| {
+            let report = trained.read().as_ref().map(|made| Arc::new(Report::clone(&made.value.report)));
+            report.filter(|report| report.recipe().study == study.get())
+        });
         let state = State {
             id: StoredValue::new(id),
             owner: StoredValue::new(owner.downgrade()),
@@ -180,10 +198,11 @@ impl Project {
             sampling: RwSignal::default(),
             classes,
             guides: RwSignal::new(Guides { direction: Direction::Hidden, positions: [0.4, 0.6] }),
-            recipe: RwSignal::default(),
+            recipe,
             options: RwSignal::default(),
             library,
             labelled,
+            tables,
             history: RwSignal::default(),
             skipped: RwSignal::default(),
             pending: RwSignal::default(),
@@ -193,16 +212,20 @@ impl Project {
             }),
             fingerprint: Memo::new(move |_| {
                 labelled.track();
-                fingerprint::of_data(library.read().infos())
+                fingerprint::of_data(library.read().infos(), &tables.read(), &recipe.read())
             }),
             reading: Task::new(),
             run: Run::new(),
             trained,
-            report: Memo::new(move |_| trained.read().as_ref().map(|made| Arc::new(Report::clone(&made.value.report)))),
+            report,
+            flame_report: Memo::new(move |_| Some(Arc::new(report.read().as_ref()?.flame_state()?.clone()))),
+            findings: RwSignal::default(),
             augmentations: RwSignal::default(),
             generators: RwSignal::default(),
             predicting: Task::new(),
             predictions: RwSignal::new_local(None),
+            risk: emission_risk::State::new(),
+            sensor: soft_sensor::State::new(),
         };
         Self(Box::leak(Box::new(state)))
     }
@@ -240,10 +263,16 @@ impl Project {
     }
 
     pub fn is_simulated(self) -> bool {
-        self.tally.read().simulated || self.report.read().as_ref().is_some_and(|report| report.simulated)
+        self.tally.read().simulated
+            || self.tables.read().iter().any(|table| table.info.simulated)
+            || self.report.read().as_ref().is_some_and(|report| report.is_simulated())
     }
 
-    /// Whether the frames or labels have changed since something was made from them.
+    pub fn file_count(self) -> usize {
+        self.tally.read().files + self.tables.read().len()
+    }
+
+    /// Whether the data or labels have changed since something was made from them.
     pub fn has_outgrown<T>(self, made: &Made<T>) -> bool {
         !made.fingerprint.is_empty() && *self.fingerprint.read() != made.fingerprint
     }
@@ -254,7 +283,16 @@ impl Project {
 
     /// Takes on a model that was opened from a file.
     pub fn adopt(self, model: Model) {
+        self.recipe.write().study = model.report.recipe().study;
         self.trained.set(Some(Made { value: model, fingerprint: String::new() }));
+        self.save(Part::Model);
+    }
+
+    /// Replaces the model by a changed copy of it, unless another has taken its place meanwhile.
+    pub fn revise(self, old: &Model, new: Model) {
+        if let Some(made) = self.trained.write().as_mut().filter(|made| made.value.file == old.file) {
+            made.value = new;
+        }
         self.save(Part::Model);
     }
 

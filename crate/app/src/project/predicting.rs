@@ -3,13 +3,14 @@
 use std::cell::RefCell;
 
 use emberlens_client::{self as client, Control, Dropped, ImportEvent, Model, Source};
-use emberlens_protocol::{Error, Prediction};
+use emberlens_protocol::{Error, FlameReport, Prediction, Study};
 use leptos::prelude::*;
 
 use super::{Library, Project};
 
 pub struct Predictions {
     pub model: Model,
+    pub classes: Vec<String>,
     pub library: Library,
     /// For each frame of each file in the library.
     pub frames: Vec<Vec<Prediction>>,
@@ -19,7 +20,7 @@ pub struct Predictions {
 impl Predictions {
     pub fn table(&self) -> String {
         let results: Vec<_> = self.library.sources().iter().cloned().zip(self.frames.iter().cloned()).collect();
-        client::prediction_table(&self.model.report.classes, &results)
+        client::prediction_table(&self.classes, &results)
     }
 }
 
@@ -63,18 +64,19 @@ impl Project {
     }
 
     async fn classify(self, model: Model, material: Material, control: &Control) -> Result<Predictions, Error> {
-        let sampling = model.report.sampling;
+        let FlameReport { sampling, classes, .. } = model.report.flame_state().ok_or(Error::NotAModel)?.clone();
         let (library, skipped) = (RefCell::new(Library::default()), RefCell::new(Vec::new()));
         let receive = |event| match event {
-            ImportEvent::Planned { .. } => {}
+            ImportEvent::Planned { .. } | ImportEvent::Table(_) => {}
             ImportEvent::Progress { fraction } => self.predicting.advance(fraction),
             ImportEvent::Source(source) => drop(library.borrow_mut().add(source)),
             ImportEvent::Skipped(error) => skipped.borrow_mut().push(error),
         };
         match material {
-            Material::Files(files) => {
-                drop(client::import(files, client::Destination::Model(sampling), control, receive).await?)
-            }
+            Material::Files(files) => drop(
+                client::import(files, Study::FlameState, client::Destination::Model(sampling), control, receive)
+                    .await?,
+            ),
             Material::Simulation => {
                 self.predicting.begin("Simulating the furnace");
                 // Far from the seed of the example that the model learned from.
@@ -99,6 +101,6 @@ impl Project {
         }
         self.predicting.begin("Classifying frames");
         let frames = model.predict(library.sources(), &self.options.get_untracked(), control).await?;
-        Ok(Predictions { model, library, frames, skipped })
+        Ok(Predictions { model, classes, library, frames, skipped })
     }
 }

@@ -114,6 +114,8 @@ impl Project {
         run.ending.set(None);
         run.live(goal).clear();
         if goal == Goal::Train {
+            self.risk.clear();
+            self.sensor.clear();
             run.features.set(self.recipe.read_untracked().feature_network());
         }
         self.spawn(async move {
@@ -133,7 +135,8 @@ impl Project {
         let (data, whole) = untrack(|| (self.fingerprint.get(), self.run_fingerprint(goal)));
         // A finished model of the same data is worth more than the quick model of a run that may be cancelled.
         let earlier = self.trained.get_untracked();
-        let earlier = earlier.filter(|made| !made.value.report.provisional && !untrack(|| self.has_outgrown(made)));
+        let earlier =
+            earlier.filter(|made| !made.value.report.is_provisional() && !untrack(|| self.has_outgrown(made)));
         let receive = |event| match event {
             Event::QuickModel(model) if goal == Goal::Train => {
                 self.trained.set(Some(Made { value: Model::from(*model), fingerprint: data.clone() }));
@@ -146,6 +149,8 @@ impl Project {
                 self.run.checkpoints.write().insert(key.clone(), record);
                 self.save(Part::Checkpoint(key));
             }
+            Event::Risk(event) if goal == Goal::Train => self.risk.receive(event),
+            Event::Sensor(event) if goal == Goal::Train => self.sensor.receive(event),
             event => self.run.live(goal).receive(event),
         };
         let outcome = client::run(self.input(goal).await, &self.run.control.get_value(), receive).await;
@@ -160,6 +165,10 @@ impl Project {
             Outcome::Augmentations(value) => {
                 self.augmentations.set(Some(Made { value, fingerprint: data }));
                 self.save(Part::Augmentations);
+            }
+            Outcome::Findings(value) => {
+                self.findings.set(Some(Made { value, fingerprint: data }));
+                self.save(Part::Findings);
             }
             Outcome::Generators(value) => {
                 self.generators.set(Some(Made { value, fingerprint: data }));
@@ -176,6 +185,7 @@ impl Project {
             goal,
             recipe: self.recipe.get_untracked(),
             sources: self.library.read_untracked().sources().to_vec(),
+            tables: self.tables.get_untracked(),
             notes: absent.into_iter().chain(self.skipped.get_untracked().into_iter().map(Note::SkippedFile)).collect(),
             options: self.options.get_untracked(),
             checkpoints: Vec::new(),

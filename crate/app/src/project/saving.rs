@@ -20,11 +20,13 @@ const BATCH: usize = 50;
 pub enum Part {
     Project,
     Labels(String),
+    Tables,
     Skipped,
     Pending,
     Model,
     Augmentations,
     Generators,
+    Findings,
     Source(String),
     Checkpoint(String),
     Original(String),
@@ -35,6 +37,8 @@ impl Part {
         match self {
             Self::Project => (Store::Projects, ""),
             Self::Labels(name) => (Store::Labels, name),
+            Self::Tables => (Store::Parts, "tables"),
+            Self::Findings => (Store::Parts, "findings"),
             Self::Skipped => (Store::Parts, "skipped"),
             Self::Pending => (Store::Parts, "pending"),
             Self::Model => (Store::Parts, "model"),
@@ -140,7 +144,7 @@ impl Project {
 
     /// Whether closing the tab now would lose something.
     pub fn has_unkept_work(self) -> bool {
-        let has_work = self.tally.read_untracked().files > 0 || self.trained.read_untracked().is_some();
+        let has_work = untrack(|| self.file_count()) > 0 || self.trained.read_untracked().is_some();
         has_work && (self.saver.trouble.get_untracked().is_some() || self.saver.writing.get_untracked())
     }
 
@@ -194,9 +198,12 @@ impl Project {
             Part::Project => encode(&self.own_record()),
             Part::Labels(name) => encode(&LabelsRecord::from(&library.named(name)?.info.labels)),
             Part::Source(name) => encode(&SourceRecord::from(library.named(name)?)),
-            Part::Original(name) => {
-                library.named(name)?.original.clone().filter(|file| file.size() <= ORIGINAL_BYTES)?.into()
-            }
+            Part::Original(name) => match self.tables.read().iter().find(|table| table.info.name == *name) {
+                Some(table) => table.blob.clone().into(),
+                None => library.named(name)?.original.clone().filter(|file| file.size() <= ORIGINAL_BYTES)?.into(),
+            },
+            Part::Tables => encode(&Vec::from_iter(self.tables.read().iter().map(|table| &table.info))),
+            Part::Findings => encode(&self.findings.get()?),
             Part::Skipped => encode(&*self.skipped.read()),
             Part::Pending => {
                 let pending = self.pending.get();
@@ -221,7 +228,7 @@ impl Project {
             version: VERSION,
             name: self.name.get(),
             modified: js_sys::Date::now(),
-            files: tally.files,
+            files: self.file_count(),
             frames: tally.frames,
             simulated: self.is_simulated(),
             step: self.step.get().key().into(),

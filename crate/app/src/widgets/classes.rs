@@ -11,13 +11,51 @@ const COLOURS: usize = 8;
 pub fn class_colour(project: Project, class: &str) -> String {
     let classes = project.classes.read();
     let place = classes.iter().position(|name| name == class).or_else(|| {
-        let place = project.report.read().as_ref()?.classes.iter().position(|name| name == class)?;
+        let place = project.flame_report.read().as_ref()?.classes.iter().position(|name| name == class)?;
         Some(classes.len() + place)
     });
     place.map_or("var(--muted)".into(), |place| format!("var(--class-{})", place % COLOURS))
 }
 
-pub fn class_chip(project: Project, class: &str) -> AnyView {
-    let colour = class_colour(project, class);
+fn chip(class: &str, colour: String) -> AnyView {
     view! { <span class="chip"><i style:background=colour></i><span>{class.to_owned()}</span></span> }.into_any()
+}
+
+pub fn class_chip(project: Project, class: &str) -> AnyView {
+    chip(class, class_colour(project, class))
+}
+
+/// A report's classes, each with its colour.
+#[derive(Clone, PartialEq)]
+pub struct Legend(Vec<(String, String)>);
+
+impl Legend {
+    pub fn of_project(project: Project, classes: &[String]) -> Self {
+        Self(classes.iter().map(|class| (class.clone(), class_colour(project, class))).collect())
+    }
+
+    /// From cool to warm, as levels rise.
+    pub fn of_levels(classes: &[String]) -> Self {
+        let colours: &[usize] = match classes.len() {
+            ..=2 => &[0, 5],
+            3 => &[0, 2, 5],
+            4 => &[0, 1, 2, 5],
+            5 => &[0, 4, 1, 2, 5],
+            _ => &[0, 4, 1, 6, 2, 5, 3, 7],
+        };
+        let colours = colours.iter().cycle().map(|colour| format!("var(--class-{colour})"));
+        Self(classes.iter().cloned().zip(colours).collect())
+    }
+
+    pub fn name(&self, class: usize) -> String {
+        self.0.get(class).map(|class| class.0.clone()).unwrap_or_default()
+    }
+
+    pub fn colour(&self, class: usize) -> String {
+        self.0.get(class).map(|class| class.1.clone()).unwrap_or_default()
+    }
+
+    pub fn chip(&self, class: usize) -> AnyView {
+        chip(&self.name(class), self.colour(class))
+    }
 }

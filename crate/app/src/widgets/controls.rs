@@ -43,6 +43,21 @@ fn segment(name: String, pressed: Signal<bool>, press: Box<dyn Fn()>) -> AnyView
     view! { <button type="button" aria-pressed=pressed on:click=move |_| press()>{name}</button> }.into_any()
 }
 
+pub fn check_box(
+    label: impl IntoAny,
+    checked: impl Fn() -> bool + Send + Sync + 'static,
+    set: impl Fn(bool) + 'static,
+) -> AnyView {
+    let (checked, set): (_, Box<dyn Fn(bool)>) = (Signal::derive(checked), Box::new(set));
+    view! {
+        <label class="check">
+            <input type="checkbox" prop:checked=checked on:change=move |event| set(event_target_checked(&event)) />
+            {label.into_any()}
+        </label>
+    }
+    .into_any()
+}
+
 /// A labelled drop-down list.
 pub fn choice<Value: Clone + PartialEq + Send + Sync + 'static>(
     label: &'static str,
@@ -98,6 +113,16 @@ pub fn optional_number(
             <span>{label}</span>
             <input type="number" min="0" step=step placeholder="Automatic" prop:value=shown on:change=change />
         </label>
+    }
+    .into_any()
+}
+
+pub fn card(title: &'static str, explanation: impl IntoAny, content: AnyView) -> AnyView {
+    view! {
+        <section class="card" aria-label=title>
+            <div><h2>{title}</h2><p class="hint">{explanation.into_any()}</p></div>
+            {content}
+        </section>
     }
     .into_any()
 }

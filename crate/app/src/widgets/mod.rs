@@ -2,30 +2,39 @@
 //!
 //! Views here are plain functions that return `AnyView`, which compiles far faster than nested component types.
 
+mod axis;
 mod band;
 mod bars;
 mod chart;
 mod classes;
+mod computed;
 mod controls;
 mod files;
 mod flow;
 mod grid;
 mod picture;
+mod plot;
 mod progress;
+mod scores;
 mod selection;
 
+pub use axis::{Axis, Scale};
 pub use band::{Stretch, band, time_axis};
 pub use bars::{Bar, bars};
 pub use chart::{Chart, Series, chart};
-pub use classes::{class_chip, class_colour};
+pub use classes::{Legend, class_chip, class_colour};
+pub use computed::{Computed, computed};
 pub use controls::{
-    button, button_when, callout, choice, empty_state, optional_number, segments, sentences, simulated_mark, waiting,
+    button, button_when, callout, card, check_box, choice, empty_state, optional_number, segments, sentences,
+    simulated_mark, waiting,
 };
 pub use files::{Pick, accept_drops, drop_zone, file_picker};
 pub use flow::{keyed, maybe, redraw, show};
 pub use grid::{Caption, grid};
 pub use picture::{Shot, changing_image, frame, image, place, sharp_frame};
+pub use plot::{Frame, Layer, Plot, Shape, plot, plot_under};
 pub use progress::{run_ending, run_progress, task_bar};
+pub use scores::{accuracy_bars, confusion_table, recall_bars};
 pub use selection::Selection;
 
 /// A fraction as a CSS percentage.

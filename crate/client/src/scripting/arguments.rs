@@ -1,6 +1,6 @@
 //! Reads a script's arguments, naming whichever is wrong.
 
-use emberlens_protocol::{Backend, Crop, Error, Recipe, Result, Sampling, SpeedTest};
+use emberlens_protocol::{Backend, Crop, Error, Reading, Recipe, Result, Sampling, SpeedTest};
 use gloo::events::EventListener;
 use js_sys::{Array, Function, JSON};
 use serde::de::DeserializeOwned;
@@ -12,6 +12,7 @@ use crate::worker::{field, object};
 use crate::{Control, Dropped, RunOptions};
 
 const WHOLE_NUMBER: &str = "a whole number, not below 0";
+const GROUP: &str = "an object with the fields that the scripting guide lists";
 
 pub fn bad_setting(setting: &str, given: &JsValue, allowed: &str) -> Error {
     let given = JSON::stringify(given).ok().and_then(|text| text.as_string()).unwrap_or("missing".into());
@@ -42,7 +43,13 @@ pub fn recipe_of(value: &JsValue) -> Result<(Recipe, Option<Sampling>)> {
         gan_steps: setting(value, "ganSteps", WHOLE_NUMBER)?,
         features: setting(value, "features", "“mobilenet” or “inception”")?,
         fid_threshold: setting(value, "fidThreshold", "a number")?,
-        repeats: None,
+        repeats: setting(value, "repeats", WHOLE_NUMBER)?,
+        target: setting(value, "target", "a column’s name, as text")?,
+        inputs: setting(value, "inputs", "a list of columns’ names")?,
+        regressor: setting(value, "regressor", "“auto”, “lssvr” or “dbm-lssvr”")?.unwrap_or_default(),
+        table: setting(value, "table", GROUP)?.unwrap_or_default(),
+        risk: setting(value, "risk", GROUP)?.unwrap_or_default(),
+        sensor: setting(value, "sensor", GROUP)?.unwrap_or_default(),
     };
     recipe.check()?;
     Ok((recipe, sampling_of(value)?))
@@ -96,6 +103,8 @@ pub fn files_of(name: &str, value: &JsValue) -> Result<Vec<Dropped>> {
 pub struct Options {
     pub run: RunOptions,
     pub control: Control,
+    /// For every table given.
+    pub reading: Reading,
     on_progress: Option<Function>,
     _on_abort: Option<EventListener>,
 }
@@ -117,7 +126,8 @@ impl Options {
             let control = control.clone();
             EventListener::once(&signal, "abort", move |_| control.cancel())
         });
-        Ok(Self { run, control, on_progress: field(value, "onProgress").dyn_into().ok(), _on_abort: on_abort })
+        let reading = setting(value, "reading", GROUP)?.unwrap_or_default();
+        Ok(Self { run, control, reading, on_progress: field(value, "onProgress").dyn_into().ok(), _on_abort: on_abort })
     }
 
     pub fn progress(&self, stage: &str, step: u32, steps: u32) {

@@ -5,7 +5,7 @@ mod model;
 
 use std::cell::RefCell;
 
-use emberlens_protocol::{Error, Event, Goal, Inspection, LabelRow, Note, Reply, Request, Result, Stage};
+use emberlens_protocol::{Error, Event, Goal, Inspection, LabelRow, Note, Reply, Request, Result, Stage, Study, risk};
 use futures::TryStreamExt;
 use js_sys::{Array, Object, Reflect};
 use serde::Serialize;
@@ -13,16 +13,19 @@ use serde_bytes::ByteBuf;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
-use self::arguments::{Options, files_of, recipe_of, setting, speed_test_of};
+pub(crate) use self::arguments::Options;
+use self::arguments::{files_of, recipe_of, setting, speed_test_of};
+pub(crate) use self::model::probabilities;
 use crate::import::across_workers;
 use crate::worker::{self, field, object, unexpected};
 use crate::{
-    Destination, Dropped, ImportEvent, Model, Outcome, RunInput, Source, apply_rows, backend, import, run, sentence,
+    Destination, Dropped, ImportEvent, Model, Outcome, RunInput, Source, TableSource, apply_rows, backend, import, run,
+    sentence,
 };
 
 pub fn install() {
     let interface = object([
-        ("inspect", method(|file, _, _| inspect(file))),
+        ("inspect", method(|file, options, _| inspect(file, options))),
         ("train", method(train)),
         ("load", method(|saved, _, _| load(saved))),
         ("distance", method(distance)),
@@ -43,28 +46,34 @@ where
     .into_js_value()
 }
 
-fn to_js(value: &impl Serialize) -> JsValue {
+pub(crate) fn to_js(value: &impl Serialize) -> JsValue {
     serde_wasm_bindgen::to_value(value).expect_throw("protocol types convert")
 }
 
 fn rejection(error: &Error) -> JsValue {
     // A variant without values converts to its name, and one with values to an object under its name.
-    let variant = to_js(error);
+    let variant = match error {
+        Error::Table(error) => to_js(error),
+        Error::Risk(error) => to_js(error),
+        Error::Sensor(error) => to_js(error),
+        _ => to_js(error),
+    };
     let code =
         if variant.is_string() { variant.clone() } else { Object::keys(variant.unchecked_ref::<Object>()).get(0) };
     let values = Reflect::get(&variant, &code).unwrap_or_default();
     Object::assign(js_sys::Error::new(&sentence(error)).as_ref(), &object([("code", code), ("values", values)])).into()
 }
 
-async fn inspect(file: JsValue) -> Result<JsValue> {
+async fn inspect(file: JsValue, options: JsValue) -> Result<JsValue> {
+    let reading = Options::new(&options)?.reading;
     let Dropped { name, blob } = files_of("file", &Array::of1(&file))?.remove(0);
-    let inspection = match worker::ask(&Request::Inspect { name }, &[blob], None).await?.0 {
+    let inspection = match worker::ask(&Request::Inspect { name, reading }, &[blob], None).await?.0 {
         Reply::Inspection(inspection) => inspection,
         other => return Err(unexpected(other)),
     };
     Ok(match inspection {
-        Inspection::Table { rows, columns } => {
-            object([("kind", "table".into()), ("rows", rows.into()), ("columns", to_js(&columns))])
+        Inspection::Table(summary) => {
+            Object::assign(&object([("kind", "table".into())]), to_js(&summary).unchecked_ref())
         }
         Inspection::Image { width, height } => {
             object([("kind", "image".into()), ("width", width.into()), ("height", height.into())])
@@ -79,26 +88,36 @@ async fn inspect(file: JsValue) -> Result<JsValue> {
     .into())
 }
 
-struct Imported {
-    sources: Vec<Source>,
-    rows: Vec<LabelRow>,
-    skipped: Vec<Error>,
+pub(crate) struct Imported {
+    pub sources: Vec<Source>,
+    pub tables: Vec<TableSource>,
+    pub rows: Vec<LabelRow>,
+    pub skipped: Vec<Error>,
 }
 
 /// What can be read is used. If that is nothing, the first file's cause is the error.
-async fn import_all(files: Vec<Dropped>, destination: Destination, options: &Options) -> Result<Imported> {
-    let (sources, skipped) = (RefCell::new(Vec::new()), RefCell::new(Vec::new()));
-    let rows = import(files, destination, &options.control, |event| match event {
+pub(crate) async fn import_all(
+    files: Vec<Dropped>,
+    study: Study,
+    destination: Destination,
+    options: &Options,
+) -> Result<Imported> {
+    let (sources, tables, skipped) = (RefCell::new(Vec::new()), RefCell::new(Vec::new()), RefCell::new(Vec::new()));
+    let rows = import(files, study, destination, &options.control, |event| match event {
         ImportEvent::Source(source) => sources.borrow_mut().push(source),
+        ImportEvent::Table(mut table) => {
+            table.info.reading = options.reading.clone();
+            tables.borrow_mut().push(table);
+        }
         ImportEvent::Skipped(error) => skipped.borrow_mut().push(error),
         ImportEvent::Progress { fraction } => options.progress("import", (100.0 * fraction) as u32, 100),
         ImportEvent::Planned { .. } => {}
     })
     .await?;
-    let (sources, skipped) = (sources.into_inner(), skipped.into_inner());
+    let (sources, tables, skipped) = (sources.into_inner(), tables.into_inner(), skipped.into_inner());
     match skipped.first() {
-        Some(cause) if sources.is_empty() => Err(cause.clone()),
-        _ => Ok(Imported { sources, rows, skipped }),
+        Some(cause) if sources.is_empty() && tables.is_empty() => Err(cause.clone()),
+        _ => Ok(Imported { sources, tables, rows, skipped }),
     }
 }
 
@@ -107,7 +126,8 @@ async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsVa
     let destination =
         sampling.map_or(Destination::New, |sampling| Destination::Set { sampling, has_video: true, frames: 0 });
     let options = Options::new(&options)?;
-    let Imported { mut sources, rows, skipped } = import_all(files_of("files", &files)?, destination, &options).await?;
+    let Imported { mut sources, tables, rows, skipped } =
+        import_all(files_of("files", &files)?, recipe.study, destination, &options).await?;
     let matched = apply_rows(&rows, sources.iter_mut().map(|source| &mut source.info));
     // Training on part of a table that was misread would give a wrong model, not a smaller one.
     if let Some(fault) = skipped
@@ -119,10 +139,18 @@ async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsVa
     }
     let absent = (matched.absent > 0).then_some(Note::AbsentFiles { rows: matched.absent });
     let notes = skipped.iter().cloned().map(Note::SkippedFile).chain(absent).collect();
-    let input =
-        RunInput { goal: Goal::Train, recipe, sources, notes, options: options.run.clone(), checkpoints: vec![] };
+    let input = RunInput {
+        goal: Goal::Train,
+        recipe,
+        sources,
+        tables,
+        notes,
+        options: options.run.clone(),
+        checkpoints: vec![],
+    };
     let outcome = run(input, &options.control, |event| match event {
         Event::MainStep { step, steps } => options.progress("fit", step, steps),
+        Event::Risk(risk::Event::Trees { grown, trees }) => options.progress("forest", grown, trees),
         Event::QuickModel(_) => options.progress("quick-model", 1, 1),
         Event::Progress { stage, step, steps, .. } => {
             let stage = match stage {
@@ -140,7 +168,7 @@ async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsVa
         Ok(_) => Err(Error::WorkerFailed { detail: "a training run gave no model".into() }),
         Err(Error::NoLabels) => Err(skipped
             .into_iter()
-            .find(|error| matches!(error, Error::MissingColumn { .. } | Error::Workbook { .. }))
+            .find(|error| matches!(error, Error::MissingColumn { .. } | Error::Table(_)))
             .unwrap_or(Error::NoLabels)),
         Err(error) => Err(error),
     }

@@ -1,6 +1,6 @@
 //! A model as scripts see it.
 
-use emberlens_protocol::{Error, Result};
+use emberlens_protocol::{Error, FlameReport, Report, Result, Study, with_report};
 use js_sys::{Array, Object};
 use wasm_bindgen::prelude::*;
 use web_sys::{File, FilePropertyBag};
@@ -8,14 +8,20 @@ use web_sys::{File, FilePropertyBag};
 use super::arguments::{Options, bad_setting, files_of};
 use super::{Imported, import_all, method, to_js};
 use crate::worker::object;
-use crate::{Destination, Model, finding, note_sentence, sentence};
+use crate::{Destination, Dropped, Model, emission_risk, finding, sentence, sentences, soft_sensor};
 
 const MOST_GENERATED: f64 = 10_000.0;
 
 pub fn to_script(model: Model) -> JsValue {
-    let notes: Array = model.report.notes.iter().map(|note| JsValue::from(note_sentence(note))).collect();
-    let words = object([("finding", finding(&model.report).into()), ("notes", notes.into())]);
-    let report = Object::assign(to_js(&*model.report).unchecked_ref::<Object>(), &words);
+    let words =
+        object([("finding", finding(&model.report).into()), ("notes", to_js(&sentences::notes(&model.report)))]);
+    let named = match &*model.report {
+        Report::FlameState(_) => Object::new(),
+        Report::EmissionRisk(report) => emission_risk::script_report(report),
+        Report::SoftSensor(report) => soft_sensor::script_report(report),
+    };
+    let own = with_report!(&*model.report, report => to_js(report));
+    let report = Object::assign(&Object::assign(own.unchecked_ref::<Object>(), &words), &named);
     let (predictor, generator, file) = (model.clone(), model.clone(), model.file);
     object([
         ("report", report.into()),
@@ -28,19 +34,32 @@ pub fn to_script(model: Model) -> JsValue {
 }
 
 async fn predict(model: Model, files: JsValue, options: JsValue) -> Result<JsValue> {
-    let options = Options::new(&options)?;
+    let (files, options) = (files_of("files", &files)?, Options::new(&options)?);
+    let results = match &*model.report {
+        Report::FlameState(report) => predict_states(&model, report, files, &options).await,
+        Report::EmissionRisk(report) => emission_risk::script_predict(&model, report, files, &options).await,
+        Report::SoftSensor(report) => soft_sensor::script_predict(&model, report, files, &options).await,
+    };
+    Ok(results?.into())
+}
+
+pub fn probabilities(classes: &[String], shares: &[f32]) -> JsValue {
+    let pairs: Array =
+        classes.iter().zip(shares).map(|(class, &share)| Array::of2(&class.into(), &share.into())).collect();
+    Object::from_entries(&pairs).expect_throw("they are pairs").into()
+}
+
+async fn predict_states(model: &Model, report: &FlameReport, files: Vec<Dropped>, options: &Options) -> Result<Array> {
     let Imported { sources, skipped, .. } =
-        import_all(files_of("files", &files)?, Destination::Model(model.report.sampling), &options).await?;
-    let classes = &model.report.classes;
+        import_all(files, Study::FlameState, Destination::Model(report.sampling), options).await?;
+    let classes = &report.classes;
     let results = Array::new();
     for (source, predictions) in sources.iter().zip(model.predict(&sources, &options.run, &options.control).await?) {
         for (frame, prediction) in source.info.frames.iter().zip(predictions) {
-            let pairs = classes.iter().zip(&prediction.probabilities);
-            let pairs: Array = pairs.map(|(class, &share)| Array::of2(&class.into(), &share.into())).collect();
             let result = object([
                 ("file", source.info.name.as_str().into()),
                 ("label", classes[prediction.class as usize].as_str().into()),
-                ("probabilities", Object::from_entries(&pairs).expect_throw("they are pairs").into()),
+                ("probabilities", probabilities(classes, &prediction.probabilities)),
             ]);
             if source.info.duration.is_some() {
                 Object::assign(&result, &object([("frame", frame.number.into()), ("time", frame.time.into())]));
@@ -52,7 +71,7 @@ async fn predict(model: Model, files: JsValue, options: JsValue) -> Result<JsVal
         let sentences: Array = skipped.iter().map(|error| JsValue::from(sentence(error))).collect();
         Object::assign(results.unchecked_ref::<Object>(), &object([("skipped", sentences.into())]));
     }
-    Ok(results.into())
+    Ok(results)
 }
 
 async fn generate(model: Model, class: JsValue, count: JsValue) -> Result<JsValue> {
@@ -60,10 +79,15 @@ async fn generate(model: Model, class: JsValue, count: JsValue) -> Result<JsValu
     let allowed = |count: &f64| count.fract() == 0.0 && (0.0..=MOST_GENERATED).contains(count);
     let wrong = || bad_setting("count", &count, &format!("a whole number from 0 to {MOST_GENERATED}"));
     let count = count.as_f64().filter(allowed).ok_or_else(wrong)?;
-    let png = FilePropertyBag::new();
-    png.set_type("image/png");
-    let files = model.generate(&class, count as u32).await?.into_iter().map(|file| {
-        File::new_with_blob_sequence_and_options(&Array::of1(&file.blob), &file.name, &png)
+    let files = match &*model.report {
+        Report::FlameState(_) => model.generate(&class, count as u32).await?,
+        Report::EmissionRisk(_) => vec![emission_risk::virtual_rows(&model, Some((class, count as u32))).await?],
+        _ => return Err(Error::NoGenerator),
+    };
+    let files = files.into_iter().map(|file| {
+        let options = FilePropertyBag::new();
+        options.set_type(&file.blob.type_());
+        File::new_with_blob_sequence_and_options(&Array::of1(&file.blob), &file.name, &options)
             .expect_throw("a Blob makes a File")
     });
     Ok(files.collect::<Array>().into())

@@ -1,8 +1,11 @@
 //! Errors, notes and findings in words: what is wrong, where, and what to do.
 
+pub mod flame;
+pub mod risk;
+pub mod sensor;
 pub mod table;
 
-use emberlens_protocol::{Error, Note, Report, SplitKind, limits};
+use emberlens_protocol::{Error, Note, Report, TestScore, limits};
 
 const CONVERT: &str = "Export it from the recorder as H.264 in an MP4 file, or save its frames as images.";
 
@@ -14,7 +17,7 @@ pub fn sentence(error: &Error) -> String {
     use Error::*;
     match error {
         EmptyFile { file } => format!("“{file}” is empty. Copy it again from where it was made."),
-        UnknownFormat { file } => format!("“{file}” is not an image, a video, a ZIP or a label table that Emberlens can read."),
+        UnknownFormat { file } => format!("“{file}” is not an image, a video, a ZIP or a table that Emberlens can read."),
         DamagedFile { file } => format!("“{file}” is damaged or incomplete, and nothing in it could be read. Copy or export it again."),
         CutShort { file, seconds } => format!("Part of “{file}” is damaged or missing. The frames that could be read, up to {seconds:.1} s, are used."),
         UnsupportedImage { file } => format!("“{file}” is a rare kind of image that Emberlens cannot decode. Save it as PNG or JPEG."),
@@ -29,7 +32,6 @@ pub fn sentence(error: &Error) -> String {
         MissingColumn { file, column } => format!("“{file}” has no “{column}” column, so it was not read as a label table."),
         BadCell { file, line, column, value } => format!("Line {line} of “{file}” has “{value}” under “{column}”. Write seconds, such as 12.5, or a time such as 1:30, with the end after the start."),
         ExtraCells { file, line } => format!("Line {line} of “{file}” has more cells than the header. Put quotes around any cell that holds a comma."),
-        Workbook { file } => format!("“{file}” is an Excel workbook. Save its sheet of labels as CSV and drop that."),
         AmbiguousFile { name } => format!("The label table names “{name}”, which fits more than one file. Add its folder to the name."),
         ConflictingGroups { file } => format!("The label table puts “{file}” in more than one group, but a file is held out whole. Give all its rows one group, or none."),
         NoFrames => "There are no frames yet. Add videos or images first.".into(),
@@ -52,7 +54,10 @@ pub fn sentence(error: &Error) -> String {
         OutOfDate => "Emberlens was updated after this page opened. Reload the page to go on.".into(),
         WorkerFailed { .. } => "The computation stopped unexpectedly, perhaps for lack of memory. Your files and labels are unchanged. Close other tabs, or use fewer frames or workers, and try again.".into(),
         Cancelled => "Cancelled.".into(),
+        NotStored { file } => format!("“{file}” had not been saved when this project closed. Drop it again."),
         Table(error) => table::error(error),
+        Risk(error) => risk::error(error),
+        Sensor(error) => sensor::error(error),
     }
 }
 
@@ -71,31 +76,40 @@ pub fn note_sentence(note: &Note) -> String {
         ScoredWithoutGenerated => "The final model also learned from generated images, because they did better on validation frames. The score was measured without them.".into(),
         AugmentationUnused => "The pretrained classifier learns from real frames only, so augmented and generated images had no part in it.".into(),
         Table(note) => table::note(note),
+        Risk(note) => risk::note(note),
+        Sensor(note) => sensor::note(note),
         FellBackToCpu => "WebGPU failed, so the run went on with the CPU.".into(),
     }
 }
 
 /// The sentences that open the results.
 pub fn finding(report: &Report) -> String {
+    match report {
+        Report::FlameState(report) => flame::finding(report),
+        Report::EmissionRisk(report) => risk::finding(report),
+        Report::SoftSensor(report) => sensor::finding(report),
+    }
+}
+
+/// What else the reader of the score should know.
+pub fn notes(report: &Report) -> Vec<String> {
+    match report {
+        Report::FlameState(report) => flame::notes(report),
+        Report::EmissionRisk(report) => risk::notes(report),
+        Report::SoftSensor(report) => sensor::notes(report),
+    }
+}
+
+fn accuracy_finding(test: &TestScore, tested: &str, class: &str, simulated: bool) -> String {
     let percent = |share: f64| (100.0 * share).round();
-    let (test, units) = (&report.test, report.split.test_units);
-    let tested = match report.split.kind {
-        SplitKind::Recordings => format!("frames from {} it had never seen", counted(units, "recording", "recordings")),
-        SplitKind::Groups => format!("frames from {} it had never seen", counted(units, "group", "groups")),
-        SplitKind::Blocks => {
-            format!("frames from {} it had never seen", counted(units, "stretch of time", "stretches of time"))
-        }
-        SplitKind::Images => format!("{} it had never seen", counted(units, "image", "images")),
-        SplitKind::Random => format!("{} held out at random, which is optimistic", counted(units, "frame", "frames")),
-    };
     let verdict = match (test.beats_baseline, percent(test.accuracy) > percent(test.baseline)) {
         (true, _) => "",
         (false, true) => "This model is not clearly better than guessing. ",
         (false, false) => "This model is no better than guessing. ",
     };
-    let origin = if report.simulated { " The data is simulated." } else { "" };
+    let origin = if simulated { " The data is simulated." } else { "" };
     format!(
-        "{verdict}Right on {}% of {tested} (likely {}–{}%). Always guessing the commonest state gives {}%.{origin}",
+        "{verdict}Right on {}% of {tested} (likely {}–{}%). Always guessing the commonest {class} gives {}%.{origin}",
         percent(test.accuracy),
         percent(test.low),
         percent(test.high),

@@ -21,8 +21,8 @@ use self::dataset::Dataset;
 pub use self::frames::{Sample, write_record};
 pub use self::model::Model;
 use self::settings::Settings;
-use crate::Host;
 use crate::run::Run;
+use crate::{Host, thinned};
 
 /// What every stage of one run reads.
 struct Study<'a, H> {
@@ -32,22 +32,15 @@ struct Study<'a, H> {
 }
 
 /// `samples` holds each source's frames.
-pub async fn run(host: &impl Host, order: RunOrder, samples: Vec<Vec<Sample>>) -> Result<RunResult> {
-    let RunOrder { goal, recipe, sources, notes, checkpoints, step_seconds } = order;
-    recipe.check()?;
+pub(crate) async fn run(host: &impl Host, order: RunOrder, samples: Vec<Vec<Sample>>) -> Result<RunResult> {
+    let RunOrder { goal, recipe, sources, notes, checkpoints, step_seconds, .. } = order;
     let data = Dataset::new(sources, samples, &recipe, notes)?;
     let run = Run::new(host, recipe.seed, data.fingerprint(goal, &recipe), checkpoints, step_seconds);
     let settings = Settings::new(recipe, goal, data.labelled.len());
     let study = Study { run: &run, data: &data, settings: &settings };
     Ok(match goal {
         Goal::Train => RunResult::Model(Box::new(study.train().await?)),
-        Goal::CompareAugmentations => RunResult::Augmentations(study.compare_augmentations().await?),
+        Goal::Compare | Goal::CompareAugmentations => RunResult::Augmentations(study.compare_augmentations().await?),
         Goal::CompareGenerators => RunResult::Generators(study.compare_generators().await?),
     })
-}
-
-/// At most `most` of the indexes, evenly spread.
-fn thinned(indexes: &[usize], most: usize) -> Vec<usize> {
-    let kept = indexes.len().min(most);
-    (0..kept).map(|rank| indexes[rank * indexes.len() / kept]).collect()
 }

@@ -1,13 +1,11 @@
-//! What a run leaves, and its file: a ZIP of `model.json` and one safetensors file a network.
+//! What a run leaves. Its file has one safetensors part a network.
 
-use std::collections::HashMap;
-use std::io::Cursor;
-
-use emberlens_data::archive;
 use emberlens_data::frame::png;
 use emberlens_data::random::derive_seed;
 use emberlens_neural::Weights;
-use emberlens_protocol::{Error, Png, Prediction, Report, Result, SourceInfo, TrainedModel, class_key};
+use emberlens_protocol::{
+    Error, FlameReport, Png, Prediction, Report, Result, SourceInfo, Study, TrainedModel, class_key,
+};
 use emberlens_stats::scores::likeliest;
 use serde::{Deserialize, Serialize};
 
@@ -17,32 +15,21 @@ use super::frames::{Frames, Sample, Windows};
 use super::linear::Linear;
 use crate::Host;
 use crate::host::generate;
+use crate::model_file::{self, ModelFile};
 
-const FORMAT: &str = "emberlens-model";
-const VERSION: u32 = 1;
-const DESCRIPTION: &str = "model.json";
 const CNN: &str = "cnn.safetensors";
 
 pub struct Model {
-    pub report: Report,
+    pub report: FlameReport,
     pub(super) context: f64,
     pub(super) classifier: Classifier,
     /// One a class, or none.
     pub(super) generators: Vec<Weights>,
 }
 
-/// What every version of the description starts with.
-#[derive(Serialize, Deserialize)]
-struct Heading {
-    format: String,
-    version: u32,
-}
-
 #[derive(Serialize, Deserialize)]
 struct Description {
-    #[serde(flatten)]
-    heading: Heading,
-    report: Report,
+    report: FlameReport,
     context: f64,
     linear: Vec<Linear>,
     blend: Blend,
@@ -55,37 +42,18 @@ fn generator_file(class: usize) -> String {
 impl Model {
     pub(super) fn into_trained(self) -> TrainedModel {
         let Self { report, context, classifier: Classifier { linear, cnn, blend, .. }, generators } = self;
-        let heading = Heading { format: FORMAT.into(), version: VERSION };
-        let description = Description { heading, report, context, linear, blend };
+        let description = Description { report, context, linear, blend };
         let generators = generators.iter().enumerate().map(|(class, weights)| (generator_file(class), weights));
         let networks = cnn.iter().map(|weights| (CNN.into(), weights)).chain(generators);
-        let files = [(DESCRIPTION.into(), serde_json::to_vec(&description).expect("a description is plain data"))];
-        let file =
-            archive::pack(files.into_iter().chain(networks.map(|(name, weights)| (name, weights.to_safetensors()))));
-        TrainedModel { report: description.report, file: file.into() }
+        let parts = networks.map(|(name, weights)| (name, weights.to_safetensors()));
+        let file = model_file::write(Study::FlameState, &description, parts);
+        TrainedModel { report: Report::FlameState(Box::new(description.report)), file }
     }
 
     pub fn read(file: &[u8]) -> Result<Self> {
-        // The description comes first, so its name stands at a fixed place even in a file that was cut off.
-        if file.get(30..).is_none_or(|rest| !rest.starts_with(DESCRIPTION.as_bytes())) {
-            return Err(Error::NotAModel);
-        }
-        let mut files: HashMap<String, Vec<u8>> = HashMap::new();
-        let damage = archive::unpack("", Cursor::new(file), |name, entry| {
-            entry.read_to_end(files.entry(name.into()).or_default()).map(drop)
-        });
-        let description = files
-            .get(DESCRIPTION)
-            .filter(|_| damage.is_ok_and(|damage| damage.is_empty()))
-            .ok_or(Error::DamagedModel)?;
-        match serde_json::from_slice(description) {
-            Ok(Heading { format, version: VERSION }) if format == FORMAT => {}
-            Ok(Heading { format, version }) if format == FORMAT => return Err(Error::NewerFormat { version }),
-            _ => return Err(Error::NotAModel),
-        }
-        let Description { report, context, linear, blend, .. } =
-            serde_json::from_slice(description).map_err(|_| Error::DamagedModel)?;
-        let network = |name: &str| files.get(name).map(|bytes| Weights::from_safetensors(bytes)).transpose();
+        let file = ModelFile::open(file)?;
+        let Description { report, context, linear, blend } = file.description()?;
+        let network = |name: &str| file.part(name).map(Weights::from_safetensors).transpose();
         let classes = report.classes.len();
         let generators =
             (0..classes).filter_map(|class| network(&generator_file(class)).transpose()).collect::<Result<_>>()?;

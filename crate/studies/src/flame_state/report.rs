@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use emberlens_data::split::Split;
-use emberlens_protocol::{Augment, Generation, Member, Mistake, Note, Report, SplitSummary, TestScore};
+use emberlens_protocol::{Augment, FlameReport, Generation, Member, Mistake, Note, SplitSummary, TestScore};
 use emberlens_stats::Matrix;
 use emberlens_stats::scores::{likeliest, share_interval};
 
@@ -116,7 +116,7 @@ impl<H: Host> Study<'_, H> {
         notes
     }
 
-    pub fn report(&self, findings: Findings, blend: &Blend) -> Report {
+    pub fn report(&self, findings: Findings, blend: &Blend) -> FlameReport {
         let Self { run, data, settings } = *self;
         let Findings { split, scored, lead, .. } = &findings;
         let mut confusion = vec![vec![0; data.classes.len()]; data.classes.len()];
@@ -138,7 +138,7 @@ impl<H: Host> Study<'_, H> {
             let held_out: u32 = row.iter().sum();
             (held_out > 0).then(|| f64::from(row[class]) / f64::from(held_out))
         });
-        Report {
+        FlameReport {
             backend: run.host.machine().backend(),
             recipe: settings.recipe.clone(),
             sampling: data.sampling(),

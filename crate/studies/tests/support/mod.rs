@@ -1,13 +1,10 @@
-use std::cell::Cell;
-use std::future::poll_fn;
 use std::path::PathBuf;
-use std::task::Poll;
 
 use emberlens_data::random::stream;
 use emberlens_neural::Machine;
 use emberlens_protocol::*;
-use emberlens_studies::flame_state::{self, Sample};
-use emberlens_studies::{Host, Job, LocalHost, Output};
+use emberlens_studies::flame_state::Sample;
+use emberlens_studies::{Host, LocalHost, Material};
 use futures::executor::block_on;
 use rand::RngExt;
 
@@ -68,67 +65,24 @@ pub fn run(
     checkpoints: Vec<Checkpoint>,
 ) -> Result<RunResult> {
     let (sources, samples) = clips.into_iter().unzip();
-    block_on(flame_state::run(
+    block_on(emberlens_studies::run(
         host,
-        RunOrder { goal, recipe, sources, notes: vec![], checkpoints, step_seconds: None },
-        samples,
+        RunOrder { goal, recipe, sources, tables: vec![], notes: vec![], checkpoints, step_seconds: None },
+        Material { samples, tables: vec![] },
     ))
 }
 
-pub fn train_on(
-    host: &impl Host,
-    recipe: Recipe,
-    clips: Vec<Clip>,
-    checkpoints: Vec<Checkpoint>,
-) -> Result<TrainedModel> {
+#[derive(Debug, PartialEq)]
+pub struct Trained {
+    pub report: FlameReport,
+    pub file: Vec<u8>,
+}
+
+pub fn train_on(host: &impl Host, recipe: Recipe, clips: Vec<Clip>, checkpoints: Vec<Checkpoint>) -> Result<Trained> {
     let RunResult::Model(model) = run(host, Goal::Train, recipe, clips, checkpoints)? else { panic!() };
-    Ok(*model)
+    Ok(Trained { report: model.report.flame_state().unwrap().clone(), file: model.file.into_vec() })
 }
 
-pub fn train(recipe: Recipe, clips: Vec<Clip>) -> Result<TrainedModel> {
+pub fn train(recipe: Recipe, clips: Vec<Clip>) -> Result<Trained> {
     train_on(&LocalHost::new(machine(), drop), recipe, clips, vec![])
-}
-
-/// Like a pool of workers: jobs cross a wire, and finish out of order.
-pub struct Crowd {
-    machine: Machine,
-    workers: usize,
-    jobs: Cell<usize>,
-    pub gradients: Cell<usize>,
-}
-
-impl Crowd {
-    pub fn new(machine: Machine, workers: usize) -> Self {
-        Self { machine, workers, jobs: Cell::new(0), gradients: Cell::new(0) }
-    }
-}
-
-impl Host for Crowd {
-    fn machine(&self) -> &Machine {
-        &self.machine
-    }
-
-    fn workers(&self) -> usize {
-        self.workers
-    }
-
-    async fn work(&self, job: Job) -> Output {
-        self.gradients.set(self.gradients.get() + usize::from(matches!(job, Job::Gradient(_))));
-        let mut delay = 7 * self.jobs.replace(self.jobs.get() + 1) % (self.workers + 1);
-        poll_fn(|context| {
-            context.waker().wake_by_ref();
-            delay.checked_sub(1).inspect(|&left| delay = left).map_or(Poll::Ready(()), |_| Poll::Pending)
-        })
-        .await;
-        let job: Job = postcard::from_bytes(&postcard::to_stdvec(&job).unwrap()).unwrap();
-        postcard::from_bytes(&postcard::to_stdvec(&job.run(&self.machine).await).unwrap()).unwrap()
-    }
-
-    async fn breathe(&self) {}
-
-    fn seconds(&self) -> f64 {
-        0.0
-    }
-
-    fn emit(&self, _: Event) {}
 }

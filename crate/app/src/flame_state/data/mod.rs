@@ -1,14 +1,15 @@
 //! The Data step: what has been dropped, and how it becomes frames.
 
-mod crop;
+pub mod crop;
 
 use std::collections::BTreeSet;
 
-use emberlens_client::sentence;
 use emberlens_protocol::{Error, Sampling, limits};
 use leptos::prelude::*;
 
 use crate::project::{Project, Step};
+use crate::steps::skipped;
+use crate::studies::study_choice;
 use crate::widgets::{
     Caption, Selection, button, button_when, choice, class_chip, class_colour, drop_zone, grid, keyed, maybe, redraw,
     segments, sentences, share, show, waiting,
@@ -37,7 +38,7 @@ fn without_files(project: Project) -> AnyView {
     };
     view! {
         <div class="page narrow">
-            <h1>"Data"</h1>
+            <div class="heading"><h1>"Data"</h1>{study_choice(project)}</div>
             {skipped(project)}
             {keyed(move || project.reading.is_busy(), content)}
         </div>
@@ -81,6 +82,7 @@ fn with_files(project: Project) -> AnyView {
                     <h1>"Data"</h1>
                     <p class="hint summary">{summary}</p>
                 </div>
+                {study_choice(project)}
                 {behind(project)}
                 {skipped(project)}
                 {drop_zone("small", "Drop more files", "Video, images, a ZIP or a label table", add)}
@@ -103,7 +105,7 @@ fn with_files(project: Project) -> AnyView {
     .into_any()
 }
 
-fn interval(project: Project) -> AnyView {
+pub fn interval(project: Project) -> AnyView {
     let options = Sampling::INTERVALS.map(|seconds| (seconds, text::duration(seconds))).to_vec();
     let chosen = move || project.sampling.get().map_or(0.0, |sampling| sampling.interval);
     let choose = move |interval: f64| {
@@ -139,7 +141,7 @@ fn class_counts(project: Project) -> AnyView {
     view! { <ul class="counts" aria-label="Frames in each class">{rows.chain(rest).collect_view()}</ul> }.into_any()
 }
 
-fn removal(project: Project, selection: Selection) -> AnyView {
+pub fn removal(project: Project, selection: Selection) -> AnyView {
     let names = Memo::new(move |_| {
         let library = project.library.read();
         let files: BTreeSet<usize> = selection.chosen.read().iter().map(|at| at.file).collect();
@@ -166,7 +168,7 @@ fn removal(project: Project, selection: Selection) -> AnyView {
 }
 
 /// The files that a change of crop or interval has not reached.
-fn behind(project: Project) -> AnyView {
+pub fn behind(project: Project) -> AnyView {
     let behind =
         move || (!project.reading.is_busy()).then(|| project.behind()).filter(|behind| *behind != Default::default());
     maybe(behind, move |(readable, wanted)| {
@@ -183,29 +185,5 @@ fn behind(project: Project) -> AnyView {
             }
         });
         view! { <div class="callout warning" role="status">{waiting} {wanted}</div> }.into_any()
-    })
-}
-
-fn skipped(project: Project) -> AnyView {
-    let problems = move || {
-        let absent = project.pending.read().absent as usize;
-        let absent = (absent > 0).then(|| {
-            let rows = text::count(absent, "row");
-            format!("No file here matches {rows} of the label table. Drop those files and they will be labelled.")
-        });
-        Some(absent.into_iter().chain(project.skipped.read().iter().map(sentence)).collect::<Vec<_>>())
-            .filter(|all| !all.is_empty())
-    };
-    maybe(problems, move |problems| {
-        view! {
-            <section class="callout warning" aria-label="Not used" aria-live="polite">
-                <div class="heading">
-                    <h2>"Not used"</h2>
-                    {button("quiet", "Clear", move || project.forget_skipped())}
-                </div>
-                {sentences(problems)}
-            </section>
-        }
-        .into_any()
     })
 }

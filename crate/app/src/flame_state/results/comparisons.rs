@@ -3,62 +3,34 @@
 use emberlens_protocol::{Comparison, ComparisonCell, GeneratorScore, Goal};
 use leptos::prelude::*;
 
-use super::card;
 use crate::flame_state::train::generate;
-use crate::project::{Made, Project};
-use crate::widgets::{
-    Bar, bars, button_when, callout, image, keyed, maybe, run_ending, run_progress, show, simulated_mark,
-};
+use crate::project::Project;
+use crate::steps::comparison;
+use crate::widgets::{Bar, bars, card, image, show, simulated_mark};
 use crate::{browser, text};
 
 pub fn comparisons(project: Project) -> AnyView {
-    let augmentations = (
-        control(project, Goal::CompareAugmentations, "Run the paper's comparison"),
-        result(project, project.augmentations, augmentations),
+    let augmentations = comparison(
+        project,
+        Goal::CompareAugmentations,
+        "Run the paper's comparison",
+        project.augmentations,
+        augmentations,
     );
     let generating = move || project.run.goal.get() == Some(Goal::CompareGenerators);
+    let shown = move |scores| generators(project, scores);
     let generators = (
-        control(project, Goal::CompareGenerators, "Compare the generators"),
+        comparison(project, Goal::CompareGenerators, "Compare the generators", project.generators, shown),
         show(generating, move || generate::gans(project.run.comparing)),
-        result(project, project.generators, move |scores| generators(project, scores)),
     );
     let first = "The CNN alone with no, classic, generated and mixed augmentation, tested in time order and at random, \
                  repeated. It takes several times as long as training.";
     let second = "Trains each kind on the same frames, and measures how close its images come to real ones.";
     (
-        card("The paper's comparison", first, augmentations.into_any()),
+        card("The paper's comparison", first, augmentations),
         card("DCGAN, plain GAN and LSGAN", second, generators.into_any()),
     )
         .into_any()
-}
-
-fn control(project: Project, goal: Goal, label: &'static str) -> AnyView {
-    let idle = move || {
-        let advice =
-            move || project.obstacle().or(project.can_resume(goal).then_some("It will go on from where it stopped."));
-        view! {
-            <div class="row">
-                {button_when("", label, move || project.obstacle().is_none(), move || project.start(goal))}
-                <span class="hint">{advice}</span>
-            </div>
-            {run_ending(project, goal)}
-        }
-        .into_any()
-    };
-    keyed(
-        move || project.run.goal.get() == Some(goal),
-        move |running| if running { run_progress(project, goal) } else { idle() },
-    )
-}
-
-fn result<Value: Clone + PartialEq + Send + Sync + 'static>(
-    project: Project,
-    made: RwSignal<Option<Made<Value>>>,
-    view: impl Fn(Value) -> AnyView + Send + 'static,
-) -> AnyView {
-    let outgrown = move || made.read().as_ref().is_some_and(|made| project.has_outgrown(made));
-    let caution = || callout("warning", "The frames or labels have changed since this comparison.");
-    (show(outgrown, caution), maybe(move || made.get(), move |made| view(made.value))).into_any()
 }
 
 fn augmentations(comparison: Comparison) -> AnyView {

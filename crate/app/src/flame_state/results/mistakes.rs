@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use emberlens_protocol::{Mistake, Report};
+use emberlens_protocol::{FlameReport, Mistake};
 use leptos::prelude::*;
 
-use super::card;
 use crate::project::Project;
 use crate::text;
+use crate::widgets::card;
 use crate::widgets::{Shot, button, button_when, class_chip, frame, keyed, place, redraw, sharp_frame, show};
 
 const PAGE: usize = 12;
@@ -15,7 +15,7 @@ const PAGE: usize = 12;
 /// A true and a predicted class, to show only those mistakes.
 type Confusion = RwSignal<Option<(u32, u32)>>;
 
-pub fn mistakes(project: Project, report: Arc<Report>, confusion: Confusion) -> AnyView {
+pub fn mistakes(project: Project, report: Arc<FlameReport>, confusion: Confusion) -> AnyView {
     let content = move |cell: Option<(u32, u32)>| {
         let in_cell = |mistake: &&Mistake| cell.is_none_or(|cell| cell == (mistake.truth, mistake.predicted));
         let listed: Vec<Mistake> = report.mistakes.iter().filter(in_cell).cloned().collect();

@@ -6,26 +6,19 @@ mod scores;
 
 use std::sync::Arc;
 
-use emberlens_client::{finding, note_sentence};
-use emberlens_protocol::{Note, Report};
+use emberlens_protocol::FlameReport;
 use leptos::prelude::*;
 
-use crate::project::{MODEL_EXTENSION, Project, Step};
-use crate::widgets::{button, callout, maybe, sentences, show, simulated_mark};
-use crate::{browser, text};
+use crate::project::Project;
+use crate::steps::results_page;
+use crate::text;
+use crate::widgets::{Legend, accuracy_bars, card, confusion_table, maybe, recall_bars, show};
 
 pub fn screen(project: Project) -> AnyView {
-    maybe(move || project.report.get(), move |report| page(project, report))
+    maybe(move || project.flame_report.get(), move |report| page(project, report))
 }
 
-fn page(project: Project, report: Arc<Report>) -> AnyView {
-    let save = move || {
-        if let Some(made) = project.trained.get_untracked() {
-            browser::download(&made.value.file, &format!("{}{MODEL_EXTENSION}", project.name.get_untracked()));
-        }
-    };
-    let outgrown =
-        || callout("warning", "The frames or labels have changed since this model was trained. Train again.");
+fn page(project: Project, report: Arc<FlameReport>) -> AnyView {
     let provisional = report.provisional.then(|| {
         let outlook = move || match project.run.is_training() {
             true => format!(
@@ -38,52 +31,26 @@ fn page(project: Project, report: Arc<Report>) -> AnyView {
     });
     // The confusion matrix picks which wrong frames are shown.
     let confusion = RwSignal::new(None);
-    view! {
-        <div class="page">
-            <div class="heading">
-                <h1>"Results"</h1>
-                {report.simulated.then(simulated_mark)}
-                <span class="spread"></span>
-                {button("", "Save the model", save)}
-                <a class="button primary" href=project.address(Step::Use)>"Next: use it"</a>
-            </div>
-            {show(move || project.has_outgrown_model(), outgrown)}
-            {provisional}
-            <section class="card" aria-label="Finding">
-                <p class="finding">{finding(&report)}</p>
-                {scores::headline(&report)}
-                <div class="hint">{notes(&report)}</div>
-            </section>
-            <div class="columns">
-                {scores::confusion(project, &report, confusion)}
-                {scores::recall(project, &report)}
-            </div>
-            {mistakes::mistakes(project, report.clone(), confusion)}
-            <div class="columns">{scores::members(&report)} {scores::trials(&report)}</div>
-            {show(move || project.tally.read().files > 0, move || comparisons::comparisons(project))}
-        </div>
-    }
-    .into_any()
-}
-
-fn notes(report: &Report) -> AnyView {
     let refitted = format!(
         "The score comes from {} held out from training. The model that you use was then refitted on every \
          labelled frame.",
         text::count(report.split.test_frames as usize, "frame")
     );
-    let mut notes: Vec<&Note> = report.notes.iter().collect();
-    // There may be hundreds of these, which must not bury the rest.
-    notes.sort_by_key(|note| matches!(note, Note::SkippedFile(_)));
-    sentences([refitted].into_iter().chain(notes.into_iter().map(note_sentence)).collect())
-}
-
-fn card(title: &'static str, explanation: &'static str, content: AnyView) -> AnyView {
-    view! {
-        <section class="card" aria-label=title>
-            <div><h2>{title}</h2><p class="hint">{explanation}</p></div>
-            {content}
-        </section>
-    }
-    .into_any()
+    let headline = view! {
+        {provisional}
+        {accuracy_bars("Held-out frames judged right, with a 90% interval", report.test)}
+        <p class="hint">{refitted}</p>
+    };
+    let legend = Legend::of_project(project, &report.classes);
+    let explanation = "Held-out frames. Choose a count of mistakes to see those frames below.";
+    let details = view! {
+        <div class="columns">
+            {card("Confusion matrix", explanation, confusion_table(&legend, &report.confusion, Some(confusion)))}
+            {card("Recall of each class", "How often a state is recognised when it occurs.", recall_bars(&legend, &report.confusion, 1))}
+        </div>
+        {mistakes::mistakes(project, report.clone(), confusion)}
+        <div class="columns">{scores::members(&report)} {scores::trials(&report)}</div>
+        {show(move || project.tally.read().files > 0, move || comparisons::comparisons(project))}
+    };
+    results_page(project, headline.into_any(), details.into_any())
 }

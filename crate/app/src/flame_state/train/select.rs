@@ -28,7 +28,7 @@ fn listing(project: Project) -> Option<Listing> {
     if !scores.is_empty() {
         return Some(Listing { classes: live.prepared.get()?.0, features: project.run.features.get(), scores });
     }
-    let report = project.report.get().filter(|_| !project.run.is_training())?;
+    let report = project.flame_report.get().filter(|_| !project.run.is_training())?;
     let generation = report.generation.clone()?;
     Some(Listing { classes: report.classes.clone(), features: generation.features, scores: generation.batches })
 }
@@ -128,7 +128,13 @@ fn neighbours(Batch { score, pairs }: Batch) -> AnyView {
 
 fn download(project: Project) -> AnyView {
     let busy = RwSignal::new(false);
-    let model = move || project.trained.get().map(|made| made.value).filter(|model| model.report.generation.is_some());
+    let model = move || {
+        project
+            .trained
+            .get()
+            .map(|made| made.value)
+            .filter(|model| model.report.flame_state().is_some_and(|report| report.generation.is_some()))
+    };
     let start = move || {
         let Some(model) = untrack(model) else { return };
         busy.set(true);
@@ -156,7 +162,7 @@ fn download(project: Project) -> AnyView {
 
 async fn archive(model: &Model) -> Result<Blob, Error> {
     let mut files = Vec::new();
-    for (number, class) in (1..).zip(&model.report.classes) {
+    for (number, class) in (1..).zip(&model.report.flame_state().ok_or(Error::NoGenerator)?.classes) {
         // Two classes may have one name once it is made safe for a file.
         let numbered = |file: Dropped| Dropped { name: format!("class-{number}/{}", file.name), ..file };
         files.extend(model.generate(class, DOWNLOADED).await?.into_iter().map(numbered));

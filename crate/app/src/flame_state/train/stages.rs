@@ -1,16 +1,17 @@
 //! A card for each stage of a run, filled in as its events come.
 
-use emberlens_protocol::{Goal, SplitKind, SplitSummary, Stage};
+use emberlens_protocol::{SplitKind, SplitSummary, Stage};
 use leptos::prelude::*;
 use web_sys::Blob;
 
 use super::{generate, select};
 use crate::project::{Live, Project};
+use crate::steps::stage_cards;
 use crate::text;
 use crate::widgets::{Chart, Series, chart, class_chip, image, maybe, redraw};
 
 pub fn stages(project: Project) -> AnyView {
-    let (run, live) = (project.run, project.run.training);
+    let live = project.run.training;
     let cards = [
         (
             Stage::Prepare,
@@ -32,26 +33,7 @@ pub fn stages(project: Project) -> AnyView {
         ),
         (Stage::Fit, "Fit", "Trains the classifiers, and keeps those that do best on validation frames.", fit(live)),
     ];
-    let card = |(stage, title, purpose, content): (Stage, &'static str, &'static str, AnyView)| {
-        let finished = move || *run.ending.read() == Some((Goal::Train, Ok(())));
-        let state = move || match live.progress.signal.read().stages[stage as usize] {
-            Some((step, steps)) if step >= steps || finished() => "Done".into(),
-            Some((step, steps)) if run.is_training() => text::percent(f64::from(step) / f64::from(steps)),
-            None if finished() => "Not part of this run".into(),
-            _ => String::new(),
-        };
-        view! {
-            <section class="card phase" aria-label=title>
-                <div class="heading">
-                    <h2>{title}</h2>
-                    <p class="hint spread">{purpose}</p>
-                    <span class="figure">{state}</span>
-                </div>
-                {content}
-            </section>
-        }
-    };
-    cards.map(card).into_any()
+    stage_cards(project, cards.into())
 }
 
 fn prepare(project: Project, live: Live) -> AnyView {

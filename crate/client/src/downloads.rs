@@ -1,21 +1,9 @@
 //! The CSV files that users download.
 
+use emberlens_protocol::sheet::{csv, text};
 use emberlens_protocol::{Labels, Prediction, SourceInfo};
 
 use crate::Source;
-
-/// A leading apostrophe keeps a spreadsheet from running the text as a formula. The label reader takes it off again.
-fn text(value: &str) -> String {
-    let is_formula = value.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']);
-    if is_formula { format!("'{value}") } else { value.into() }
-}
-
-fn csv(rows: impl Iterator<Item = Vec<String>>) -> String {
-    // Without the mark, Excel reads UTF-8 in the local code page.
-    let mut writer = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
-    rows.for_each(|row| writer.write_record(row).expect("rows are equally long"));
-    String::from_utf8(writer.into_inner().expect("memory takes any write")).expect("cells are text")
-}
 
 pub fn label_table<'a>(sources: impl Iterator<Item = &'a SourceInfo>) -> String {
     let header = ["file", "label", "start", "end", "group"].map(String::from).to_vec();

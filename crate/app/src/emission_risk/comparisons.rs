@@ -1,0 +1,88 @@
+//! Whether virtual rows helped, and the paper's comparisons.
+
+use emberlens_client::sentences::risk::{holdout, remedy, virtual_verdict};
+use emberlens_protocol::risk::{Comparison, Remedy, Report, Trial};
+use emberlens_protocol::{Findings, Goal};
+use leptos::prelude::*;
+
+use crate::project::Project;
+use crate::steps::comparison;
+use crate::widgets::{self, Axis, Layer, Plot, Scale, Shape, plot};
+
+pub fn trials_card(report: &Report) -> AnyView {
+    let verdict = virtual_verdict(&report.trials).unwrap_or("No virtual rows were tried.".into());
+    widgets::card("Did virtual rows help?", verdict, table(&report.trials, Some(report.applied_remedy())))
+}
+
+fn table(trials: &[Trial], used: Option<Remedy>) -> AnyView {
+    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
+    let row = |trial: &Trial| {
+        let gain = format!("{:+.1} ± {:.1}", 100.0 * trial.gain, 164.5 * trial.gain_error);
+        let cells = [
+            format!("{} ± {:.1}", percent(trial.accuracy), 100.0 * trial.deviation),
+            percent(trial.balanced_accuracy),
+            if trial.remedy == Remedy::RealOnly { "–".into() } else { gain },
+            trial.highest_recall.map_or("–".into(), percent),
+        ];
+        view! {
+            <tr>
+                <th scope="row">{remedy(trial.remedy)} <small>{(used == Some(trial.remedy)).then_some(" (used)")}</small></th>
+                {cells.map(|cell| view! { <td>{cell}</td> })}
+            </tr>
+        }
+    };
+    let headings = [
+        "Trained on",
+        "Accuracy ± deviation of repeats",
+        "Balanced accuracy",
+        "Gain, with its 90% interval",
+        "Recall of the level warned of",
+    ];
+    view! {
+        <div class="sheet">
+            <table>
+                <thead><tr>{headings.map(|heading| view! { <th scope="col">{heading}</th> })}</tr></thead>
+                <tbody>{trials.iter().map(row).collect_view()}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn card(project: Project) -> AnyView {
+    let shown = |findings| if let Findings::EmissionRisk(found) = findings { results(&found) } else { ().into_any() };
+    let explanation = "Real, virtual and mixed rows, in proportion and balanced, beside SMOTE and class weights; then the \
+                       number of virtual rows and the GAN's settings. Unlike in the paper, only real rows are tested.";
+    let content = comparison(project, Goal::Compare, "Run the paper's comparisons", project.findings, shown);
+    widgets::card("The paper's comparisons", explanation, content)
+}
+
+fn results(found: &Comparison) -> AnyView {
+    let all = || [&found.amounts, &found.batches, &found.learning_rates].into_iter().flatten().map(|point| &point.1);
+    let chart = |title: &str, axis: &str, series: &[(f64, Trial)]| {
+        let line =
+            |height: &dyn Fn(&Trial) -> f64| series.iter().map(|(at, trial)| (*at, 100.0 * height(trial))).collect();
+        let plain = found.remedies.first().map_or(0.0, |trial| trial.accuracy);
+        plot(Plot {
+            title: title.into(),
+            across: Axis::new(axis, Scale::Log),
+            up: Axis::new("Accuracy (%)", Scale::Linear).spanning(all().map(|trial| 100.0 * trial.accuracy)),
+            layers: vec![
+                Layer::new("Real and virtual", "var(--accent)", Shape::Line, line(&|trial| trial.accuracy)),
+                Layer::new("", "var(--accent)", Shape::Dots, line(&|trial| trial.accuracy)),
+                Layer::new("Real rows only", "var(--muted)", Shape::Dashes, line(&|_| plain)),
+            ],
+            size: (370.0, 210.0),
+        })
+    };
+    view! {
+        <p>{virtual_verdict(&found.remedies)} " " <span class="hint">{holdout(&found.holdout)}</span></p>
+        {table(&found.remedies, None)}
+        <div class="thirds">
+            {chart("Number of virtual rows", "Multiple of the usual number", &found.amounts)}
+            {chart("Batch size", "Rows in a batch", &found.batches)}
+            {chart("Learning rate", "Learning rate", &found.learning_rates)}
+        </div>
+    }
+    .into_any()
+}

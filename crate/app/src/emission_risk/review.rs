@@ -1,0 +1,172 @@
+//! The expert review: people score the virtual rows, and accept them or have others drawn.
+
+use std::sync::Arc;
+
+use emberlens_client::emission_risk as client;
+use emberlens_client::sentences::risk::review_state;
+use emberlens_protocol::risk::{Report, Review, Reviewer};
+use leptos::prelude::*;
+
+use super::{State, maps, report};
+use crate::project::Project;
+use crate::widgets::{button, button_when, callout, keyed, maybe, optional_number, task_bar};
+use crate::{browser, text};
+
+pub const USUAL_THRESHOLD: f64 = 70.0;
+const VIEWS: [&str; 3] = ["PCA", "t-SNE", "Densities"];
+
+/// A row of the form. No score is ever filled in for anyone.
+#[derive(Clone, Default, PartialEq)]
+pub struct Draft {
+    name: String,
+    /// The weight, which is 1 while blank, then the three scores.
+    numbers: [Option<f64>; 4],
+}
+
+pub fn clear_scores(state: State) {
+    state.reviewers.write().iter_mut().for_each(|draft| draft.numbers[1..].fill(None));
+}
+
+/// `None` until every row that was begun is complete.
+fn drafted(state: State) -> Option<Review> {
+    let complete = |Draft { name, numbers: [weight, pca, tsne, densities] }: &Draft| {
+        let name = Some(name.trim().to_owned()).filter(|name| !name.is_empty())?;
+        Some(Reviewer { name, weight: weight.unwrap_or(1.0), scores: [(*pca)?, (*tsne)?, (*densities)?] })
+    };
+    let reviewers = state
+        .reviewers
+        .read()
+        .iter()
+        .filter(|draft| **draft != Draft::default())
+        .map(complete)
+        .collect::<Option<_>>()?;
+    Some(Review { reviewers, threshold: state.threshold.get(), accepted: false })
+        .filter(|review| review.mean().is_some())
+}
+
+pub fn panel(project: Project) -> AnyView {
+    let report = report(project);
+    maybe(
+        move || report.get().filter(|_| !project.run.is_training()),
+        move |report: Arc<Report>| {
+            let Some(screening) = &report.screening else { return ().into_any() };
+            let is_accepted = report.reviews.last().is_some_and(|review| review.accepted);
+            let is_unused = !report.remedy.is_virtual();
+            view! {
+            {is_unused.then(|| callout("", "These rows did not validate better, so the model leaves them out whatever the review says."))}
+            {maps::maps(&report, screening)}
+            {maps::overlays(report.clone())}
+            <div class="toolbar">
+                <h3>"Reviewers' scores"</h3>
+                <span class="hint spread">{review_state(&report)}</span>
+                {button("", "Download the virtual rows", move || download(project))}
+            </div>
+            {history(&report)}
+            {(!is_accepted).then(|| form(project))}
+        }
+        .into_any()
+        },
+    )
+}
+
+fn download(project: Project) {
+    let Some(made) = project.trained.get_untracked() else { return };
+    project.spawn(async move {
+        match client::virtual_rows(&made.value, None).await {
+            Ok(rows) => browser::download(&rows.blob, &format!("{} virtual rows.csv", project.name.get_untracked())),
+            Err(error) => project.complain(&error),
+        }
+    });
+}
+
+fn form(project: Project) -> AnyView {
+    let state = project.risk;
+    let row = move |place: usize| {
+        let number = move |(column, label): (usize, &'static str)| {
+            let value = Signal::derive(move || {
+                state.reviewers.read().get(place)?.numbers[column].or((column == 0).then_some(1.0))
+            });
+            let set = move |value: Option<f64>| {
+                state.reviewers.write()[place].numbers[column] = value.map(|value| value.clamp(0.0, 100.0))
+            };
+            optional_number(label, "any", value, Box::new(set))
+        };
+        let name = move || state.reviewers.read().get(place).map(|draft| draft.name.clone());
+        let rename = move |event| state.reviewers.write()[place].name = event_target_value(&event);
+        view! {
+            <div class="reading reviewer" role="group" aria-label=format!("Reviewer {}", place + 1)>
+                <label class="field"><span>"Name"</span><input prop:value=name on:input=rename /></label>
+                {["Weight"].into_iter().chain(VIEWS).enumerate().map(number).collect_view()}
+            </div>
+        }
+    };
+    let obstacle = move || match () {
+        _ if project.has_outgrown_model() || project.tables.read().is_empty() => {
+            Some("A review needs the tables and choices that this model was trained on. Train again first.")
+        }
+        _ => project.obstacle().or(project.predicting.is_busy().then_some("")),
+    };
+    let standing = move || match (obstacle(), drafted(state).and_then(|review| review.mean())) {
+        (Some(obstacle), _) => obstacle.into(),
+        (None, Some(mean)) => format!("The weighted mean is {mean:.1}."),
+        (None, None) => "Each reviewer gives a name, and scores each view out of 100 for how real it looks.".into(),
+    };
+    let may = move |accept: bool| {
+        move || obstacle().is_none() && drafted(state).is_some_and(|review| !accept || review.passes())
+    };
+    let set_threshold =
+        move |value: Option<f64>| state.threshold.set(value.map_or(USUAL_THRESHOLD, |value| value.clamp(0.0, 100.0)));
+    view! {
+        {keyed(move || state.reviewers.read().len(), move |count| (0..count).map(row).collect_view().into_any())}
+        <div class="reading">
+            {optional_number("Threshold", "any", Signal::derive(move || Some(state.threshold.get())), Box::new(set_threshold))}
+            {button("", "Add a reviewer", move || state.reviewers.write().push(Draft::default()))}
+            {button_when("primary", "Accept", may(true), move || decide(project, true))}
+            {button_when("", "Reject and draw again", may(false), move || decide(project, false))}
+            <p class="hint" role="status">{standing}</p>
+        </div>
+        {task_bar(project.predicting)}
+    }
+    .into_any()
+}
+
+fn decide(project: Project, accepted: bool) {
+    let (Some(review), Some(made)) = (untrack(|| drafted(project.risk)), project.trained.get_untracked()) else {
+        return;
+    };
+    let title = if accepted { "Refitting the forest" } else { "Drawing other virtual rows" };
+    project.spawn(project.predicting.perform(title, async move |control| {
+        match client::review(&made.value, &project.tables.get_untracked(), Review { accepted, ..review }, control).await
+        {
+            Ok(model) => {
+                clear_scores(project.risk);
+                project.revise(&made.value, model);
+            }
+            Err(error) => project.complain(&error),
+        }
+    }));
+}
+
+/// Every score that people have given.
+pub fn history(report: &Report) -> Option<AnyView> {
+    let rows = (1..).zip(&report.reviews).flat_map(|(draw, review): (u32, &Review)| {
+        let verdict = if review.accepted { "Accepted" } else { "Rejected" };
+        let outcome =
+            format!("{verdict}: {} against {}", text::measure(review.mean().unwrap_or_default()), review.threshold);
+        review.reviewers.iter().map(move |reviewer| {
+            let numbers = [reviewer.weight].into_iter().chain(reviewer.scores).map(|number| number.to_string());
+            let cells = [draw.to_string(), reviewer.name.clone()].into_iter().chain(numbers).chain([outcome.clone()]);
+            view! { <tr>{cells.map(|cell| view! { <td>{cell}</td> }).collect_view()}</tr> }
+        })
+    });
+    let headings = ["Set", "Reviewer", "Weight"].into_iter().chain(VIEWS).chain(["Outcome"]);
+    let headings = headings.map(|heading| view! { <th scope="col">{heading}</th> }).collect_view();
+    (!report.reviews.is_empty()).then(|| {
+        view! {
+            <div class="sheet short" tabindex="0" role="region" aria-label="Reviews">
+                <table><thead><tr>{headings}</tr></thead><tbody>{rows.collect_view()}</tbody></table>
+            </div>
+        }
+        .into_any()
+    })
+}

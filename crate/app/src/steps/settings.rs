@@ -1,0 +1,105 @@
+//! The folded settings of a run.
+
+use emberlens_client::{Adapter, RunOptions, webgpu_adapter};
+use emberlens_protocol::{Backend, Preset, Recipe, risk};
+use leptos::prelude::*;
+
+use crate::project::Project;
+use crate::widgets::{button_when, choice, keyed, optional_number};
+
+/// A drop-down list for one field of the recipe.
+pub fn listed<Value: Copy + PartialEq + Send + Sync + 'static>(
+    recipe: RwSignal<Recipe>,
+    label: &'static str,
+    options: &[(Value, &str)],
+    field: fn(&mut Recipe) -> &mut Value,
+) -> AnyView {
+    let options = options.iter().map(|&(value, name)| (value, name.into())).collect();
+    choice(label, options, move || *field(&mut recipe.get()), move |value| *field(&mut recipe.write()) = value)
+}
+
+pub fn whole<Holder: Clone + Send + Sync + 'static>(
+    holder: RwSignal<Holder>,
+    label: &'static str,
+    field: fn(&mut Holder) -> &mut Option<u32>,
+) -> AnyView {
+    let value = Signal::derive(move || field(&mut holder.get()).map(f64::from));
+    optional_number(
+        label,
+        "1",
+        value,
+        Box::new(move |value| *field(&mut holder.write()) = value.map(|value| value as u32)),
+    )
+}
+
+pub fn fractional(
+    recipe: RwSignal<Recipe>,
+    label: &'static str,
+    field: fn(&mut Recipe) -> &mut Option<f64>,
+) -> AnyView {
+    let value = Signal::derive(move || *field(&mut recipe.get()));
+    optional_number(label, "any", value, Box::new(move |value| *field(&mut recipe.write()) = value))
+}
+
+/// The settings that every study has.
+pub fn run_fields(project: Project) -> Vec<AnyView> {
+    let (recipe, options) = (project.recipe, project.options);
+    let presets = [(Preset::Default, "Default: minutes"), (Preset::Paper, "Paper: the published size")];
+    let seed = Signal::derive(move || Some(recipe.read().seed.into()));
+    let set_seed = move |value: Option<f64>| recipe.write().seed = value.unwrap_or(0.0) as u32;
+    vec![
+        listed(recipe, "Preset", &presets, |recipe| &mut recipe.preset),
+        backend(project),
+        whole(options, "Workers", |options| &mut options.workers),
+        optional_number("Seed", "1", seed, Box::new(set_seed)),
+    ]
+}
+
+/// The defaults, but for what the Data and Label steps have chosen.
+fn reset_recipe(recipe: Recipe) -> Recipe {
+    let Recipe { study, target, inputs, table, risk: risk::Settings { limits, highest, .. }, sensor, .. } = recipe;
+    let risk = risk::Settings { limits, highest, ..risk::Settings::default() };
+    Recipe { study, target, inputs, table, risk, sensor: sensor.without_run_settings(), ..Recipe::default() }
+}
+
+pub fn folded_settings(project: Project, mut groups: Vec<(&'static str, Vec<AnyView>)>) -> AnyView {
+    let (recipe, options) = (project.recipe, project.options);
+    let changed = move || {
+        *recipe.read() != reset_recipe(recipe.get())
+            || options.with(|options| options.backend.is_some() || options.workers.is_some())
+    };
+    let reset = move || {
+        recipe.set(reset_recipe(recipe.get_untracked()));
+        options.set(RunOptions::default());
+    };
+    if let Some((_, fields)) = groups.last_mut() {
+        fields.push(button_when("", "Back to the defaults", changed, reset));
+    }
+    let groups =
+        groups.into_iter().map(|(title, fields)| view! { <fieldset><legend>{title}</legend>{fields}</fieldset> });
+    view! {
+        <details class="settings">
+            <summary>"Settings" <span class="hint">{move || changed().then_some(" (changed)")}</span></summary>
+            <div class="fields">{groups.collect_view()}</div>
+        </details>
+    }
+    .into_any()
+}
+
+/// Offers WebGPU only where there is an adapter, or where it was chosen when there was one.
+fn backend(project: Project) -> AnyView {
+    let adapter = RwSignal::new(None::<Adapter>);
+    leptos::task::spawn_local(async move { drop(adapter.try_set(webgpu_adapter().await)) });
+    let chosen = move || project.options.read().backend;
+    let list = move |adapter| {
+        let webgpu = match adapter {
+            Some(Adapter { software: true, .. }) => Some("WebGPU in software (very slow)".into()),
+            Some(Adapter { name, .. }) => Some(format!("WebGPU {name}")),
+            None => (chosen() == Some(Backend::Webgpu)).then(|| "WebGPU (not available)".into()),
+        };
+        let fixed = [(None, "Whichever is faster".into()), (Some(Backend::Cpu), "The processor".into())];
+        let options = fixed.into_iter().chain(webgpu.map(|name| (Some(Backend::Webgpu), name))).collect();
+        choice("Compute on", options, chosen, move |backend| project.options.write().backend = backend)
+    };
+    keyed(move || adapter.get(), list)
+}

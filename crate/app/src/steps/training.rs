@@ -1,0 +1,113 @@
+//! The Train step: one button, and the run's stages as they happen.
+
+use emberlens_client::finding;
+use emberlens_protocol::{Goal, Stage};
+use leptos::prelude::*;
+
+use crate::project::{Project, Step};
+use crate::text;
+use crate::widgets::{button_when, callout, keyed, maybe, run_ending, run_progress};
+
+/// A stage, its title, its purpose and what it has to show.
+pub type StageCard = (Stage, &'static str, &'static str, AnyView);
+
+/// `advice` stands beside the button.
+pub fn training_page(
+    project: Project,
+    summary: AnyView,
+    advice: &'static str,
+    settings: fn(Project) -> AnyView,
+    stages: AnyView,
+) -> AnyView {
+    let control = move |running| match running {
+        Some(Goal::Train) => run_progress(project, Goal::Train),
+        Some(goal) => {
+            (callout("", "A comparison is running. Training can start when it ends."), run_progress(project, goal))
+                .into_any()
+        }
+        None => (starter(project, advice), run_ending(project, Goal::Train), settings(project)).into_any(),
+    };
+    view! {
+        <div class="page">
+            <div class="heading">
+                <h1>"Train"</h1>
+                <p class="hint spread">{summary}</p>
+            </div>
+            <section class="card" class:pinned=move || project.run.is_training()>
+                {keyed(move || project.run.goal.get(), control)}
+            </section>
+            {model_so_far(project)}
+            {stages}
+        </div>
+    }
+    .into_any()
+}
+
+fn starter(project: Project, usual_advice: &'static str) -> AnyView {
+    let free = move || project.obstacle().is_none();
+    let start = move || project.start(Goal::Train);
+    let start_over = move || {
+        project.discard_checkpoints();
+        start();
+    };
+    let main = move |label| button_when("primary large", label, free, start);
+    let buttons = move |(resumable, trained)| match (resumable, trained) {
+        (true, _) => (main("Resume training"), button_when("", "Start over", free, start_over)).into_any(),
+        (false, true) => main("Train again"),
+        (false, false) => main("Train"),
+    };
+    let advice = move || match project.obstacle() {
+        Some(obstacle) => obstacle,
+        None if project.can_resume(Goal::Train) => "A run was interrupted. It can go on from its last checkpoint.",
+        None => usual_advice,
+    };
+    view! {
+        <div class="row roomy">
+            {keyed(move || (project.can_resume(Goal::Train), project.report.read().is_some()), buttons)}
+            <p class="hint">{advice}</p>
+        </div>
+    }
+    .into_any()
+}
+
+fn model_so_far(project: Project) -> AnyView {
+    // While a new run has no model of its own yet, the old one would be mistaken for its result.
+    let report = move || project.report.get().filter(|report| report.is_provisional() || !project.run.is_training());
+    maybe(report, move |report| {
+        let outgrown = move || project.has_outgrown_model().then_some(" The data or labels have changed since.");
+        view! {
+            <section class="card outcome" role="status">
+                <div>
+                    <h2>{if report.is_provisional() { "The quick model is ready" } else { "The model is ready" }}</h2>
+                    <p>{finding(&report)} <strong>{outgrown}</strong></p>
+                </div>
+                <a class="button" href=project.address(Step::Results)>"See the results"</a>
+            </section>
+        }
+        .into_any()
+    })
+}
+
+pub fn stage_cards(project: Project, cards: Vec<StageCard>) -> AnyView {
+    let (run, live) = (project.run, project.run.training);
+    let card = |(stage, title, purpose, content): StageCard| {
+        let finished = move || *run.ending.read() == Some((Goal::Train, Ok(())));
+        let state = move || match live.progress.signal.read().stages[stage as usize] {
+            Some((step, steps)) if step >= steps || finished() => "Done".into(),
+            Some((step, steps)) if run.is_training() => text::percent(f64::from(step) / f64::from(steps)),
+            None if finished() => "Not part of this run".into(),
+            _ => String::new(),
+        };
+        view! {
+            <section class="card phase" aria-label=title>
+                <div class="heading">
+                    <h2>{title}</h2>
+                    <p class="hint spread">{purpose}</p>
+                    <span class="figure">{state}</span>
+                </div>
+                {content}
+            </section>
+        }
+    };
+    cards.into_iter().map(card).collect_view().into_any()
+}

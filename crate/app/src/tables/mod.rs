@@ -1,0 +1,42 @@
+//! The parts of the Data and Label steps that every study of tables shares.
+
+mod columns;
+mod preview;
+mod reading;
+
+use emberlens_client::survey;
+use emberlens_protocol::{Recipe, Survey};
+use futures::FutureExt;
+use leptos::prelude::*;
+
+pub use columns::{inputs_card, rows_card, target_choice};
+pub use preview::{data_screen, file_list, preview};
+pub use reading::reading_fields;
+
+use crate::project::{Project, Step};
+use crate::widgets::{Computed, computed, empty_state, keyed};
+
+/// The recipe without the settings that cannot change which rows and columns are used.
+pub fn table_recipe(project: Project) -> Memo<Recipe> {
+    Memo::new(move |_| {
+        let Recipe { study, target, inputs, table, .. } = project.recipe.get();
+        Recipe { study, target, inputs, table, ..Recipe::default() }
+    })
+}
+
+/// What a run would train on, kept up to date while the calling screen is shown.
+pub fn surveyed(project: Project) -> Computed<Survey> {
+    let recipe = table_recipe(project);
+    computed(move |control| {
+        let (tables, recipe) = (project.tables.get(), recipe.get());
+        async move { survey(&tables, &recipe, &control).await }.boxed_local()
+    })
+}
+
+pub fn given_tables(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
+    let content = move |none| match none {
+        false => screen(project),
+        true => empty_state("No table yet", "Add a table first.", "Go to Data", project.address(Step::Data)),
+    };
+    keyed(move || project.tables.read().is_empty(), content)
+}

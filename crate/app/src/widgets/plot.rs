@@ -1,0 +1,176 @@
+//! The one plot: lines, points, bars and bands between two axes.
+
+use std::fmt::Write;
+
+use leptos::prelude::*;
+
+use super::axis::{Axis, Extent, Scale};
+
+/// Left, right, top and bottom.
+const MARGINS: [f64; 4] = [56.0, 18.0, 10.0, 38.0];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// A value that is not a number leaves a gap.
+    Line,
+    Dashes,
+    Dots,
+    Crosses,
+    /// Filled inside its points, which go round the outline.
+    Area,
+}
+
+pub struct Layer {
+    /// For the legend, which leaves it out if this is empty.
+    pub name: String,
+    /// In CSS.
+    pub colour: String,
+    pub shape: Shape,
+    pub points: Vec<(f64, f64)>,
+}
+
+impl Layer {
+    pub fn new(name: impl Into<String>, colour: impl Into<String>, shape: Shape, points: Vec<(f64, f64)>) -> Self {
+        Self { name: name.into(), colour: colour.into(), shape, points }
+    }
+
+    /// The outline of a histogram. `edge` gives each bin's start, and the last one's end.
+    pub fn steps(name: &str, colour: &str, shape: Shape, heights: &[f64], edge: impl Fn(usize) -> f64) -> Self {
+        let tops = heights.iter().enumerate().flat_map(|(bin, &height)| [(edge(bin), height), (edge(bin + 1), height)]);
+        let outline = [(edge(0), 0.0)].into_iter().chain(tops).chain([(edge(heights.len()), 0.0)]);
+        Self::new(name, colour, shape, outline.collect())
+    }
+}
+
+pub struct Plot {
+    pub title: String,
+    pub across: Axis,
+    pub up: Axis,
+    pub layers: Vec<Layer>,
+    /// In pixels at its usual size. It scales with its box.
+    pub size: (f64, f64),
+}
+
+/// Where values lie in a plot's SVG.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Frame {
+    across: Extent,
+    up: Extent,
+    size: (f64, f64),
+}
+
+impl Frame {
+    pub fn x(self, value: f64) -> f64 {
+        MARGINS[0] + (self.size.0 - MARGINS[0] - MARGINS[1]) * self.across.share(value)
+    }
+
+    pub fn y(self, value: f64) -> f64 {
+        self.bottom() - (self.bottom() - self.top()) * self.up.share(value)
+    }
+
+    pub fn top(self) -> f64 {
+        MARGINS[2]
+    }
+
+    pub fn bottom(self) -> f64 {
+        self.size.1 - MARGINS[3]
+    }
+
+    /// The value under a place given as a share of the SVG's width, kept inside the axis.
+    pub fn value_across(self, share: f64) -> f64 {
+        self.across
+            .value(((share * self.size.0 - MARGINS[0]) / (self.size.0 - MARGINS[0] - MARGINS[1])).clamp(0.0, 1.0))
+    }
+}
+
+fn path(shape: Shape, points: impl Iterator<Item = (f64, f64)>) -> String {
+    let (mut path, mut is_joined) = (String::new(), false);
+    for (x, y) in points {
+        let is_known = x.is_finite() && y.is_finite();
+        let _ = match shape {
+            _ if !is_known => Ok(()),
+            Shape::Dots => write!(path, "M{x:.1} {y:.1}h0"),
+            Shape::Crosses => write!(path, "M{x:.1} {y:.1}m-2.5-2.5l5 5m0-5l-5 5"),
+            _ => write!(path, "{}{x:.1} {y:.1}", if is_joined { 'L' } else { 'M' }),
+        };
+        is_joined = is_known;
+    }
+    path
+}
+
+fn drawn(shape: Shape, colour: &str, path: String) -> AnyView {
+    let class = ["line", "line dashes", "dots", "crosses", "area"][shape as usize];
+    view! { <path class=class style=format!("color: {colour}") d=path /> }.into_any()
+}
+
+fn key(layer: &Layer) -> AnyView {
+    let sample: &[(f64, f64)] = match layer.shape {
+        Shape::Line | Shape::Dashes => &[(1.0, 4.0), (21.0, 4.0)],
+        Shape::Dots | Shape::Crosses => &[(15.0, 4.0)],
+        Shape::Area => &[(6.0, 0.0), (21.0, 0.0), (21.0, 8.0), (6.0, 8.0)],
+    };
+    let sample = drawn(layer.shape, &layer.colour, path(layer.shape, sample.iter().copied()));
+    view! { <span><svg viewBox="0 0 22 8" aria-hidden="true">{sample}</svg>{layer.name.clone()}</span> }.into_any()
+}
+
+pub fn plot(plot: Plot) -> AnyView {
+    plot_under(plot, None::<fn(Frame) -> AnyView>)
+}
+
+/// `overlay` gives SVG that lies over the plot, such as handles to drag.
+pub fn plot_under(plot: Plot, overlay: Option<impl FnOnce(Frame) -> AnyView>) -> AnyView {
+    let Plot { title, across, up, layers, size } = plot;
+    let points = || layers.iter().flat_map(|layer| &layer.points);
+    let marks = ((size.0 / if across.scale == Scale::Time { 130.0 } else { 70.0 }).floor(), (size.1 / 50.0).floor());
+    let frame = Frame {
+        across: Extent::new(&across, points().map(|point| point.0)),
+        up: Extent::new(&up, points().map(|point| point.1)).rounded(marks.1),
+        size,
+    };
+    let overlay = overlay.map(|overlay| overlay(frame));
+    drawing(frame, marks, (title, across.title, up.title), &layers, overlay)
+}
+
+fn drawing(
+    frame: Frame,
+    marks: (f64, f64),
+    (title, across, up): (String, String, String),
+    layers: &[Layer],
+    overlay: Option<AnyView>,
+) -> AnyView {
+    let (left, right, (width, height)) = (MARGINS[0], frame.size.0 - MARGINS[1], frame.size);
+    let levels = frame.up.marks(marks.1);
+    let rules: String = levels.iter().map(|level| format!("M{left} {:.1}H{right}", frame.y(level.0))).collect();
+    let label =
+        |x: f64, y: f64, anchor: &'static str, words: String| view! { <text x=x y=y text-anchor=anchor>{words}</text> };
+    let places = frame.across.marks(marks.0).into_iter();
+    let labels: Vec<_> =
+        (levels.into_iter().map(|(value, words)| label(left - 7.0, frame.y(value) + 4.0, "end", words)))
+            .chain(places.map(|(value, words)| label(frame.x(value), frame.bottom() + 16.0, "middle", words)))
+            .chain([label((left + right) / 2.0, height - 4.0, "middle", across.clone())])
+            .collect();
+    let layer = |layer: &Layer| {
+        drawn(
+            layer.shape,
+            &layer.colour,
+            path(layer.shape, layer.points.iter().map(|&(x, y)| (frame.x(x), frame.y(y)))),
+        )
+    };
+    let description = format!("{title}: {up} against {across}");
+    let upright = format!("translate(11 {}) rotate(-90)", (frame.top() + frame.bottom()) / 2.0);
+    let role = if overlay.is_some() { "group" } else { "img" };
+    view! {
+        <figure class="chart">
+            <figcaption>{title}</figcaption>
+            <svg viewBox=format!("0 0 {width} {height}") role=role aria-label=description>
+                <path class="rules" d=rules />
+                <g>{layers.iter().map(layer).collect_view()}</g>
+                <g>{labels}</g>
+                <text transform=upright text-anchor="middle">{up}</text>
+                {overlay}
+            </svg>
+            <div class="legend">{layers.iter().filter(|layer| !layer.name.is_empty()).map(key).collect_view()}</div>
+        </figure>
+    }
+    .into_any()
+}

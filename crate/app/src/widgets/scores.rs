@@ -1,0 +1,69 @@
+//! A classifier's scores, drawn.
+
+use emberlens_protocol::TestScore;
+use leptos::prelude::*;
+
+use super::{Bar, Legend, bars, share};
+use crate::text;
+
+pub fn accuracy_bars(axis: &'static str, test: TestScore) -> AnyView {
+    let remark = format!("(likely {:.0}–{})", 100.0 * test.low, text::percent(test.high));
+    let model = Bar { interval: Some((test.low, test.high)), remark, ..Bar::new("This model", test.accuracy) };
+    bars(axis, vec![model, Bar::baseline(test.baseline)])
+}
+
+/// With `picked`, a cell of mistakes is a button that sets it to the cell's true and its predicted class.
+pub fn confusion_table(
+    legend: &Legend,
+    confusion: &[Vec<u32>],
+    picked: Option<RwSignal<Option<(u32, u32)>>>,
+) -> AnyView {
+    let row = |(truth, counts): (u32, &Vec<u32>)| {
+        let total = f64::from(counts.iter().sum::<u32>().max(1));
+        let cell = |(predicted, &count): (u32, &u32)| {
+            let (cell, number, right) = (Some((truth, predicted)), text::number(count as usize), truth == predicted);
+            let content = match picked.filter(|_| !right && count > 0) {
+                None => number.into_any(),
+                Some(picked) => {
+                    let [truth, predicted] = [truth, predicted].map(|class| legend.name(class as usize));
+                    let name = format!("{number} of {truth} taken for {predicted}");
+                    let pressed = move || (picked.get() == cell).to_string();
+                    let toggle = move |_| picked.update(|picked| *picked = cell.filter(|_| *picked != cell));
+                    view! { <button type="button" aria-label=name aria-pressed=pressed on:click=toggle>{number}</button> }
+                        .into_any()
+                }
+            };
+            view! { <td class:right=right style=("--share", share(0.5 * f64::from(count) / total))>{content}</td> }
+        };
+        let cells = (0..).zip(counts).map(cell).collect_view();
+        view! { <tr><th scope="row">{legend.chip(truth as usize)}</th>{cells}</tr> }
+    };
+    let headings = (0..confusion.len()).map(|class| view! { <th scope="col">{legend.chip(class)}</th> });
+    view! {
+        <div class="scroller" tabindex="0">
+            <table class="confusion">
+                <thead>
+                    <tr>
+                        <th></th>
+                        <th scope="colgroup" class="hint" colspan=confusion.len()>"The model said"</th>
+                    </tr>
+                    <tr><th scope="col" class="hint">"Labelled"</th>{headings.collect_view()}</tr>
+                </thead>
+                <tbody>{(0..).zip(confusion).map(row).collect_view()}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
+}
+
+/// `confusion` counts each sample `repeats` times.
+pub fn recall_bars(legend: &Legend, confusion: &[Vec<u32>], repeats: u32) -> AnyView {
+    let bar = |(class, counts): (usize, &Vec<u32>)| {
+        let total: u32 = counts.iter().sum();
+        let recall = counts.get(class).filter(|_| total > 0).map(|&right| f64::from(right) / f64::from(total));
+        let samples = text::number(total.div_ceil(repeats.max(1)) as usize);
+        let remark = recall.map_or("none held out".into(), |_| format!("of {samples}"));
+        Bar { colour: legend.colour(class), remark, ..Bar::new(legend.chip(class), recall) }
+    };
+    bars("Recognised when held out", confusion.iter().enumerate().map(bar).collect())
+}

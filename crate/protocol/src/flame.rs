@@ -1,0 +1,195 @@
+//! What the flame-state study finds.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Augment, Backend, FeatureNetwork, FrameRef, GanKind, Note, Recipe, Sampling};
+
+/// What a run found. Shares run from 0 to 1, and class numbers index `classes`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FlameReport {
+    pub backend: Backend,
+    pub recipe: Recipe,
+    pub sampling: Sampling,
+    pub classes: Vec<String>,
+    /// The quick model, handed out while the run goes on.
+    pub provisional: bool,
+    /// Whether any training frame came from a simulator.
+    pub simulated: bool,
+    pub split: SplitSummary,
+    pub test: TestScore,
+    /// Held-out frames, by true class and then by predicted class.
+    pub confusion: Vec<Vec<u32>>,
+    /// For each class; `None` where no frame of it was held out.
+    pub recall: Vec<Option<f64>>,
+    /// The held-out frames that it got wrong, most confident first.
+    pub mistakes: Vec<Mistake>,
+    /// The candidates for the final model, which was then refitted on every labelled frame.
+    pub members: Vec<Member>,
+    /// The CNN under each augmentation that was tried.
+    pub trials: Vec<Trial>,
+    pub generation: Option<Generation>,
+    pub notes: Vec<Note>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SplitSummary {
+    pub kind: SplitKind,
+    pub folds: u32,
+    /// Labelled frames in each class.
+    pub class_frames: Vec<u32>,
+    /// Recordings, groups, blocks or images held out, over all folds.
+    pub test_units: u32,
+    pub test_frames: u32,
+}
+
+/// What was held out whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SplitKind {
+    Recordings,
+    Groups,
+    /// Blocks of time with gaps between them; for images, runs in the order of their names.
+    Blocks,
+    /// Images with no order: nothing better than a random split exists.
+    Images,
+    /// Single frames at random though they have an order, which is optimistic.
+    Random,
+}
+
+/// Measured on real frames that nothing in their fold's model had seen.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TestScore {
+    pub accuracy: f64,
+    /// A 90% interval that treats each held-out unit, not each frame, as one draw.
+    pub low: f64,
+    pub high: f64,
+    /// The accuracy of always guessing the commonest class.
+    pub baseline: f64,
+    /// Whether the whole interval lies above the baseline.
+    pub beats_baseline: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mistake {
+    pub frame: FrameRef,
+    pub truth: u32,
+    pub predicted: u32,
+    pub probability: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MemberKind {
+    /// Logistic regression on the pixels' principal components.
+    Components,
+    /// Logistic regression on MobileNet features.
+    Pretrained,
+    Cnn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Member {
+    pub kind: MemberKind,
+    /// Seconds of the past that it draws on; 0 for single frames.
+    pub context: f64,
+    /// Its share of the blend; 0 where validation left it out.
+    pub weight: f64,
+    pub validation_accuracy: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Trial {
+    pub augment: Augment,
+    pub validation_accuracy: f64,
+    /// The Brier score, by which trials are chosen; lower is better.
+    pub validation_error: f64,
+    pub chosen: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Generation {
+    pub gan: GanKind,
+    pub features: FeatureNetwork,
+    /// In the order they were drawn.
+    pub batches: Vec<BatchScore>,
+}
+
+/// One generated batch against as many real training frames of its class.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BatchScore {
+    pub class: u32,
+    /// The step of the class's own GAN that drew it.
+    pub step: u32,
+    /// Images on each side of the comparison.
+    pub count: u32,
+    pub fid: f64,
+    pub kid: f64,
+    /// The FID between two sets of real frames, of the same count.
+    pub floor: f64,
+    pub threshold: f64,
+    /// The median distance to the nearest training frame, over that between training frames.
+    pub novelty: f64,
+    /// The batch's pixel spread over that of the real frames.
+    pub variety: f64,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Accepted,
+    /// Its FID is above the threshold.
+    TooFar,
+    Collapsed,
+    Copies,
+}
+
+/// The paper's comparison of augmentations, with the CNN alone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Comparison {
+    pub simulated: bool,
+    pub cells: Vec<ComparisonCell>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ComparisonCell {
+    pub augment: Augment,
+    /// Frames split at random (the paper's B), not in time order (its A).
+    pub random: bool,
+    /// Test accuracy in each repeat.
+    pub accuracies: Vec<f64>,
+    pub mean: f64,
+    pub deviation: f64,
+    pub baseline: f64,
+    /// Repeats in which no generated batch passed, so that the CNN saw real frames only.
+    pub without_generated: u32,
+}
+
+/// One kind of GAN's FID over the last fifth of its training, as the paper compares them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GeneratorScore {
+    pub gan: GanKind,
+    pub features: FeatureNetwork,
+    pub count: u32,
+    pub minimum: f64,
+    pub mean: f64,
+    pub floor: f64,
+    pub samples: Vec<crate::Png>,
+}
+
+/// One sampled frame's class probabilities, in the order of the report's classes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prediction {
+    pub class: u32,
+    pub probabilities: Vec<f32>,
+}

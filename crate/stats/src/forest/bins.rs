@@ -1,0 +1,42 @@
+//! A column's values as ranks of one byte, so that a split is found by counting and never by sorting.
+
+pub const BINS: usize = 256;
+
+pub struct Binned {
+    /// Each row's bin.
+    pub bins: Vec<u8>,
+    /// Each bin's lowest and highest value.
+    bounds: Vec<(f32, f32)>,
+}
+
+impl Binned {
+    /// A column of up to [`BINS`] distinct values loses nothing. Any other gets bins of about equal counts.
+    pub fn new(values: impl Iterator<Item = f32>) -> Self {
+        let mut sorted: Vec<(f32, u32)> = values.zip(0..).collect();
+        sorted.sort_unstable_by(|first, second| first.0.total_cmp(&second.0));
+        let runs = || sorted.chunk_by(|first, second| first.0 == second.0);
+        let (mut bins, mut bounds) = (vec![0; sorted.len()], Vec::<(f32, f32)>::new());
+        let (mut runs_left, mut rows_left, mut held) = (runs().count(), sorted.len(), 0);
+        for run in runs() {
+            let (value, free) = (run[0].0, BINS - bounds.len());
+            match bounds.last_mut() {
+                Some(last) if free == 0 || runs_left > free && held + run.len() / 2 < rows_left / free => {
+                    last.1 = value
+                }
+                _ => {
+                    bounds.push((value, value));
+                    held = 0;
+                }
+            }
+            run.iter().for_each(|&(_, row)| bins[row as usize] = (bounds.len() - 1) as u8);
+            (runs_left, rows_left, held) = (runs_left - 1, rows_left - run.len(), held + run.len());
+        }
+        Self { bins, bounds }
+    }
+
+    /// Halfway from the top of one bin to the bottom of a higher one.
+    pub fn between(&self, below: usize, above: usize) -> f32 {
+        let (low, high) = (self.bounds[below].1, self.bounds[above].0);
+        Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low)
+    }
+}

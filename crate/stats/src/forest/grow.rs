@@ -1,0 +1,193 @@
+//! Grows trees.
+//!
+//! Gini impurity is the variance of one-hot classes, so one rule serves classes and numbers alike: a split is the
+//! better, the larger the sum over its two sides of the squared totals over the weight.
+
+use std::ops::Range;
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::bins::{BINS, Binned};
+use super::{Growth, Node, Target, Tree};
+use crate::Matrix;
+
+/// Totals lie in groups of four, which compile to SIMD.
+type Lanes = [f32; 4];
+
+/// A row drawn for a tree. It adds `amount` to the total of `output`.
+#[derive(Clone, Copy)]
+struct Drawn {
+    row: u32,
+    output: u32,
+    amount: f32,
+    weight: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Split {
+    score: f32,
+    column: usize,
+    /// The last bin on the left that holds a row, and the first on the right.
+    below: usize,
+    above: usize,
+}
+
+struct Grower<'a> {
+    columns: &'a [Binned],
+    /// The columns, shuffled a little further at each node.
+    order: Vec<usize>,
+    tried: usize,
+    least_leaf: usize,
+    /// For each bin: all zeros between two searches.
+    bin_totals: Vec<Lanes>,
+    bin_sizes: [(f32, u32); BINS],
+    totals: Vec<Lanes>,
+    left: Vec<Lanes>,
+}
+
+pub(super) fn trees(rows: &Matrix, target: Target, outputs: usize, growth: &Growth) -> Vec<Tree> {
+    let columns: Vec<_> = (0..rows.columns).map(|column| Binned::new(rows.rows().map(|row| row[column]))).collect();
+    // Numbers are centred, since sums of squares in single precision would lose small differences.
+    let (templates, centre, usual): (Vec<Drawn>, _, _) = match target {
+        Target::Classes(classes, count) => {
+            let mut sizes = vec![0.0; count];
+            classes.iter().for_each(|&class| sizes[class as usize] += 1.0);
+            let drawn = |(row, &output): (u32, &u32)| {
+                let weight = if growth.balanced { 1.0 / sizes[output as usize] } else { 1.0 };
+                Drawn { row, output, amount: weight, weight }
+            };
+            ((0..).zip(classes).map(drawn).collect(), 0.0, rows.columns.isqrt())
+        }
+        Target::Values(values) => {
+            let centre = crate::scores::mean(values.iter().map(|&value| value.into())) as f32;
+            let drawn = |(row, value): (u32, &f32)| Drawn { row, output: 0, amount: value - centre, weight: 1.0 };
+            ((0..).zip(values).map(drawn).collect(), centre, rows.columns / 3)
+        }
+    };
+    let groups = outputs.div_ceil(4);
+    let grow = |number: u32| {
+        let mut random = ChaCha8Rng::seed_from_u64(growth.seed);
+        random.set_stream(number.into());
+        let mut draws = vec![0u32; templates.len()];
+        for _ in 0..templates.len().min(growth.most_rows) {
+            draws[random.random_range(0..templates.len() as u32) as usize] += 1;
+        }
+        let drawn = templates.iter().zip(draws).filter(|(_, draws)| *draws > 0).map(|(row, draws)| Drawn {
+            amount: row.amount * draws as f32,
+            weight: row.weight * draws as f32,
+            ..*row
+        });
+        let mut grower = Grower {
+            columns: &columns,
+            order: (0..columns.len()).collect(),
+            tried: growth.tried.unwrap_or(usual).max(1),
+            least_leaf: growth.least_leaf.max(1),
+            bin_totals: vec![[0.0; 4]; BINS * groups],
+            bin_sizes: [(0.0, 0); BINS],
+            totals: vec![[0.0; 4]; groups],
+            left: vec![[0.0; 4]; groups],
+        };
+        let mut tree = grower.tree(&mut drawn.collect::<Vec<_>>(), outputs, &mut random);
+        tree.values.iter_mut().for_each(|value| *value += centre);
+        tree
+    };
+    growth.trees.clone().map(grow).collect()
+}
+
+impl Grower<'_> {
+    fn tree(&mut self, all: &mut [Drawn], outputs: usize, random: &mut ChaCha8Rng) -> Tree {
+        let mut tree = Tree::default();
+        // Each waits with the node whose right child it will be.
+        let mut waiting: Vec<(Range<usize>, Option<usize>)> = vec![(0..all.len(), None)];
+        while let Some((range, parent)) = waiting.pop() {
+            let (number, drawn) = (tree.nodes.len(), &mut all[range.clone()]);
+            if let Some(parent) = parent {
+                tree.nodes[parent].right = number as u32;
+            }
+            self.totals.fill([0.0; 4]);
+            let (totals, first) = (self.totals.as_flattened_mut(), drawn[0]);
+            let (mut weight, mut is_pure) = (0.0, true);
+            for row in drawn.iter() {
+                totals[row.output as usize] += row.amount;
+                weight += row.weight;
+                is_pure &= row.output == first.output && row.amount * first.weight == first.amount * row.weight;
+            }
+            tree.values.extend(totals[..outputs].iter().map(|total| total / weight));
+            let may_split = !is_pure && drawn.len() >= 2 * self.least_leaf;
+            let Some(split) = may_split.then(|| self.best_split(drawn, weight, random)).flatten() else {
+                tree.nodes.push(Node::default());
+                continue;
+            };
+            let column = &self.columns[split.column];
+            let mut left = 0;
+            for place in 0..drawn.len() {
+                drawn.swap(left, place);
+                left += usize::from(usize::from(column.bins[drawn[left].row as usize]) <= split.below);
+            }
+            let threshold = column.between(split.below, split.above);
+            tree.nodes.push(Node { column: split.column as u32, threshold, right: 0 });
+            waiting.extend([(range.start + left..range.end, Some(number)), (range.start..range.start + left, None)]);
+        }
+        tree
+    }
+
+    /// A column that cannot split these rows does not count as tried.
+    fn best_split(&mut self, drawn: &[Drawn], weight: f32, random: &mut ChaCha8Rng) -> Option<Split> {
+        let (mut best, mut tried) = (None::<Split>, 0);
+        for place in 0..self.order.len() {
+            let other = random.random_range(place as u32..self.order.len() as u32);
+            self.order.swap(place, other as usize);
+            if let Some(split) = self.search(self.order[place], drawn, weight) {
+                best = best.filter(|best| best.score >= split.score).or(Some(split));
+                tried += 1;
+                if tried == self.tried {
+                    break;
+                }
+            }
+        }
+        best
+    }
+
+    fn search(&mut self, column: usize, drawn: &[Drawn], weight: f32) -> Option<Split> {
+        let (bins, groups) = (&self.columns[column].bins, self.totals.len());
+        // Deep in a tree few bins hold a row, and only those are visited.
+        let mut held = [0u64; BINS / 64];
+        let bin_totals = self.bin_totals.as_flattened_mut();
+        for row in drawn {
+            let bin = usize::from(bins[row.row as usize]);
+            held[bin / 64] |= 1 << (bin % 64);
+            bin_totals[4 * groups * bin + row.output as usize] += row.amount;
+            self.bin_sizes[bin].0 += row.weight;
+            self.bin_sizes[bin].1 += 1;
+        }
+        self.left.fill([0.0; 4]);
+        let mut best = Split { score: -1.0, column, below: 0, above: 0 };
+        let (mut left_weight, mut left_rows, mut below, mut score) = (0.0, 0, 0, -1.0);
+        for (word, mut bits) in held.into_iter().enumerate() {
+            while bits != 0 {
+                let bin = 64 * word + bits.trailing_zeros() as usize;
+                bits &= bits - 1;
+                if score > best.score {
+                    best = Split { score, column, below, above: bin };
+                }
+                let (added_weight, added_rows) = std::mem::take(&mut self.bin_sizes[bin]);
+                (left_weight, left_rows, below) = (left_weight + added_weight, left_rows + added_rows as usize, bin);
+                let (to_left, to_right) = (1.0 / left_weight, 1.0 / f32::max(weight - left_weight, 1e-12));
+                let mut sums = [0.0; 4];
+                let added = &mut self.bin_totals[groups * bin..][..groups];
+                for ((left, added), totals) in self.left.iter_mut().zip(added).zip(&self.totals) {
+                    let added = std::mem::take(added);
+                    *left = std::array::from_fn(|lane| left[lane] + added[lane]);
+                    sums = std::array::from_fn(|lane| {
+                        let right = totals[lane] - left[lane];
+                        sums[lane] + left[lane] * left[lane] * to_left + right * right * to_right
+                    });
+                }
+                let is_allowed = left_rows >= self.least_leaf && drawn.len() - left_rows >= self.least_leaf;
+                score = if is_allowed { (sums[0] + sums[2]) + (sums[1] + sums[3]) } else { -1.0 };
+            }
+        }
+        (best.score >= 0.0).then_some(best)
+    }
+}

@@ -1,0 +1,52 @@
+//! The paper's comparisons, with SMOTE and class weights beside them.
+
+use emberlens_protocol::Result;
+use emberlens_protocol::risk::{Comparison, Remedy};
+
+use super::Study;
+use super::evaluate::{Experiment, FOLD};
+use super::screening::Schedule;
+use crate::Host;
+
+const REMEDIES: [Remedy; 7] = [
+    Remedy::RealOnly,
+    Remedy::ClassWeights,
+    Remedy::Smote,
+    Remedy::VirtualProportional,
+    Remedy::VirtualBalanced,
+    Remedy::MixedProportional,
+    Remedy::MixedBalanced,
+];
+const AMOUNTS: [f64; 5] = [0.25, 0.5, 1.0, 2.0, 4.0];
+const BATCHES: [f64; 4] = [8.0, 16.0, 32.0, 64.0];
+const LEARNING_RATES: [f64; 4] = [0.0001, 0.0005, 0.002, 0.01];
+
+impl<H: Host> Study<'_, H> {
+    pub(super) async fn compare(&self) -> Result<Comparison> {
+        let (turns, holdout, units) = self.turns(self.usual_repeats())?;
+        self.run.plan(FOLD.times((turns.len() * (1 + BATCHES.len() + LEARNING_RATES.len())) as u32));
+        let usual = Schedule::new(self.recipe, 0);
+        let trials = async |name: &str, arms: Vec<_>, schedule| {
+            let experiment = Experiment { arms, schedule, trees: self.trees(), wants_importance: false };
+            let outcomes = self.try_out(name, &turns, &experiment).await?;
+            <Result<_>>::Ok(self.score_arms(&experiment.arms, &turns, &outcomes, &units))
+        };
+        let arms = REMEDIES.map(|remedy| (remedy, 1.0)).into_iter();
+        let arms = arms.chain(AMOUNTS.map(|amount| (Remedy::MixedBalanced, amount)));
+        let mut remedies = trials("remedies", arms.collect(), usual).await?;
+        let amounts = AMOUNTS.into_iter().zip(remedies.split_off(REMEDIES.len())).collect();
+        let vary = async |name: &str, values: [f64; 4], change: fn(&mut Schedule, f64)| {
+            let mut series = Vec::new();
+            for value in values {
+                let (mut schedule, arms) = (usual, vec![(Remedy::RealOnly, 1.0), (Remedy::MixedBalanced, 1.0)]);
+                change(&mut schedule, value);
+                series.push((value, trials(&format!("{name} {value}"), arms, schedule).await?.remove(1)));
+            }
+            <Result<_>>::Ok(series)
+        };
+        let batches = vary("batch", BATCHES, |schedule, batch| schedule.gan.batch = batch as usize).await?;
+        let learning_rates =
+            vary("rate", LEARNING_RATES, |schedule, rate| schedule.gan.learning_rate = rate as f32).await?;
+        Ok(Comparison { holdout, remedies, amounts, batches, learning_rates })
+    }
+}

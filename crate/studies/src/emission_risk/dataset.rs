@@ -1,0 +1,99 @@
+//! The rows that a run learns from, with their classes and what a split must keep together.
+
+use std::collections::HashMap;
+
+use emberlens_data::random::digest;
+use emberlens_data::split::{Item, Origin};
+use emberlens_protocol::risk::{self, FEWEST_ROWS, Levels};
+use emberlens_protocol::{Error, Note, Recipe, Result, RowOrder};
+use emberlens_stats::Matrix;
+use emberlens_tables::{Preparation, Selection, Table, select};
+
+use super::levels;
+use super::remedy::Rows;
+use crate::{choice, thinned};
+
+/// A forest gains little from more, and every fold's job carries its rows.
+const MOST_ROWS: usize = 20_000;
+/// A class with fewer rows can hardly be both learned and tested.
+const RARE: u32 = 5;
+
+pub struct Dataset {
+    pub selection: Selection,
+    pub levels: Levels,
+    /// Each sample's row in the table, and its class. Folds count samples.
+    rows: Vec<usize>,
+    pub classes: Vec<u32>,
+    pub items: Vec<Item>,
+    pub notes: Vec<Note>,
+}
+
+impl Dataset {
+    pub fn new(tables: Vec<Table>, recipe: &Recipe) -> Result<Self> {
+        let selection = select(tables, choice(recipe))?;
+        if selection.usable.len() < FEWEST_ROWS {
+            return Err(Error::Risk(risk::Error::TooFewRows { rows: selection.usable.len() as u32 }));
+        }
+        let (levels, classes) = levels::cut(&selection, &recipe.risk)?;
+        if levels.counts.iter().filter(|&&rows| rows >= 2).count() < 2 {
+            return Err(Error::Risk(risk::Error::TooFewLevels { target: selection.survey.target.clone() }));
+        }
+        let kept = thinned(&Vec::from_iter(0..classes.len()), MOST_ROWS);
+        let rare = levels.classes.iter().zip(&levels.counts).filter(|(_, rows)| **rows < RARE);
+        let notes = [
+            (!levels.limits.is_empty() && recipe.risk.limits.is_none()).then_some(risk::Note::DefaultLimits),
+            (kept.len() < classes.len()).then_some(risk::Note::Thinned { rows: kept.len() as u32 }),
+        ];
+        let notes = (notes.into_iter().flatten())
+            .chain(rare.map(|(class, &rows)| risk::Note::RareClass { class: class.clone(), rows }))
+            .map(Note::Risk)
+            .chain(selection.survey.notes.iter().cloned().map(Note::Table))
+            .collect();
+        let (rows, classes) = kept.iter().map(|&place| (selection.usable[place], classes[place])).unzip();
+        let mut data = Self { selection, levels, rows, classes, items: Vec::new(), notes };
+        data.items = data.items()?;
+        Ok(data)
+    }
+
+    /// Rows with equal inputs stay on one side of a split, as a group would.
+    fn items(&self) -> Result<Vec<Item>> {
+        let (_, rows) = self.prepare(&self.all())?;
+        let keys: Vec<u64> = rows.features.rows().map(|row| digest(0, bytemuck::cast_slice(row))).collect();
+        let mut copies: HashMap<u64, Vec<usize>> = HashMap::new();
+        keys.iter().enumerate().for_each(|(sample, &key)| copies.entry(key).or_default().push(sample));
+        let is_ordered = self.selection.survey.order != RowOrder::Unordered;
+        let item = |sample: usize| {
+            let origin = match (&self.selection.groups, &copies[&keys[sample]][..]) {
+                (Some(groups), _) => Origin::Group(groups[self.rows[sample]] as usize),
+                (None, &[first, _, ..]) if !is_ordered => Origin::Recording(first),
+                _ => Origin::Loose,
+            };
+            Item { class: self.classes[sample] as usize, origin, place: is_ordered.then_some((0, sample)) }
+        };
+        Ok((0..keys.len()).map(item).collect())
+    }
+
+    pub fn all(&self) -> Vec<usize> {
+        (0..self.rows.len()).collect()
+    }
+
+    /// Learns the preparation from these samples alone.
+    pub fn prepare(&self, samples: &[usize]) -> Result<(Preparation, Rows)> {
+        let preparation = Preparation::fit(&self.selection.table, &self.selection.inputs, &self.table_rows(samples));
+        let rows = self.rows_under(&preparation, samples)?;
+        Ok((preparation, rows))
+    }
+
+    pub fn rows_under(&self, preparation: &Preparation, samples: &[usize]) -> Result<Rows> {
+        let values = preparation.apply(&self.selection.table, &self.table_rows(samples))?;
+        Ok(Rows {
+            features: Matrix { columns: preparation.width(), values },
+            classes: samples.iter().map(|&sample| self.classes[sample]).collect(),
+            class_count: self.levels.classes.len(),
+        })
+    }
+
+    fn table_rows(&self, samples: &[usize]) -> Vec<usize> {
+        samples.iter().map(|&sample| self.rows[sample]).collect()
+    }
+}

@@ -1,0 +1,92 @@
+//! The rows that a forest learns from under each remedy for few and unbalanced data.
+
+use emberlens_data::random::stream;
+use emberlens_protocol::risk::Remedy;
+use emberlens_stats::Matrix;
+use emberlens_stats::forest::{Forest, Growth, Target};
+use emberlens_stats::smote::smote;
+use emberlens_tables::Preparation;
+use serde::{Deserialize, Serialize};
+
+/// Virtual rows, and those of SMOTE, are each kept to about this many.
+const MOST_ADDED: usize = 3000;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Rows {
+    pub features: Matrix,
+    pub classes: Vec<u32>,
+    pub class_count: usize,
+}
+
+/// The class of each row to add.
+fn spell_out(counts: impl Iterator<Item = f64> + Clone) -> Vec<u32> {
+    let shrinking = (MOST_ADDED as f64 / counts.clone().sum::<f64>()).min(1.0);
+    (0..).zip(counts).flat_map(|(class, count)| vec![class; (count * shrinking).round() as usize]).collect()
+}
+
+impl Rows {
+    pub fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.class_count];
+        self.classes.iter().for_each(|&class| counts[class as usize] += 1);
+        counts
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let classes = rows.iter().map(|&row| self.classes[row]).collect();
+        Self { features: self.features.select(rows.iter().copied()), classes, class_count: self.class_count }
+    }
+
+    /// Generated rows, made valid for their columns.
+    pub fn snapped(&self, values: Vec<f32>, classes: Vec<u32>, preparation: &Preparation) -> Self {
+        let mut features = Matrix { columns: self.features.columns, values };
+        features.rows_mut().for_each(|row| preparation.snap(row));
+        Self { features, classes, class_count: self.class_count }
+    }
+
+    pub fn joined(mut self, other: &Self) -> Self {
+        self.features.values.extend_from_slice(&other.features.values);
+        self.classes.extend_from_slice(&other.classes);
+        self
+    }
+
+    /// The classes of the virtual rows that a remedy wants. Balanced and mixed, every class ends at twice the largest.
+    pub fn wanted(&self, remedy: Remedy, amount: f64) -> Vec<u32> {
+        let counts = self.counts();
+        let largest = counts.iter().copied().max().unwrap_or(0) as f64;
+        spell_out(counts.iter().map(|&count| match (remedy, count as f64) {
+            (_, 0.0) => 0.0,
+            (Remedy::MixedBalanced, count) => (1.0 + amount) * largest - count,
+            (Remedy::MixedProportional, count) => amount * count,
+            (Remedy::VirtualProportional, count) => (1.0 + amount) * count,
+            (Remedy::VirtualBalanced, _) => (1.0 + amount) * largest,
+            _ => amount * largest,
+        }))
+    }
+
+    fn with_smote(&self, preparation: &Preparation, seed: u64) -> Self {
+        let counts = self.counts();
+        let largest = counts.iter().copied().max().unwrap_or(0);
+        let classes = spell_out(counts.iter().map(|&count| if count > 0 { (largest - count) as f64 } else { 0.0 }));
+        let mut random = stream(seed, "smote");
+        let added = classes.chunk_by(u32::eq).flat_map(|run| {
+            let own = self.features.select((0..self.classes.len()).filter(|&row| self.classes[row] == run[0]));
+            smote(&own, run.len(), &mut random).values
+        });
+        self.clone().joined(&self.snapped(added.collect(), classes, preparation))
+    }
+
+    /// These real rows under a remedy. `generated` is given for those that are virtual.
+    pub fn under(&self, remedy: Remedy, generated: Option<&Self>, preparation: &Preparation, seed: u64) -> Self {
+        match (remedy, generated) {
+            (Remedy::VirtualBalanced | Remedy::VirtualProportional, Some(generated)) => generated.clone(),
+            (Remedy::SmoteAndVirtual, Some(generated)) => self.with_smote(preparation, seed).joined(generated),
+            (Remedy::MixedBalanced | Remedy::MixedProportional, Some(generated)) => self.clone().joined(generated),
+            (Remedy::Smote, _) => self.with_smote(preparation, seed),
+            _ => self.clone(),
+        }
+    }
+
+    pub fn grow(&self, growth: Growth) -> Forest {
+        Forest::grow(&self.features, Target::Classes(&self.classes, self.class_count), growth)
+    }
+}

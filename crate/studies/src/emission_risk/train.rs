@@ -1,0 +1,252 @@
+//! A training run: score the whole procedure by nested cross-validation, then fit on every row.
+
+use emberlens_protocol::risk::{self, Event as RiskEvent, Remedy, Report, Review, Screening};
+use emberlens_protocol::{Augment, Error, Event, Note, Preset, Result, Stage, TestScore};
+use emberlens_stats::forest::{Forest, Growth};
+use emberlens_stats::scores::{likeliest, mean, share_interval};
+use emberlens_tables::{Preparation, Table};
+use futures::future::join_all;
+
+use super::dataset::Dataset;
+use super::evaluate::{Experiment, FOLD, Turn, Verdict, earned, verdicts};
+use super::model::{Model, Virtual};
+use super::remedy::Rows;
+use super::screening::{Schedule, Trained};
+use super::{Job, Output, Study, views};
+use crate::Host;
+use crate::progress::Work;
+use crate::run::Run;
+
+const GAN_STEP: Work = Work { stage: Stage::Generate, steps: 1, cost: 1.0 };
+const VIEWS: Work = Work { stage: Stage::Select, steps: 1, cost: 500.0 };
+const FOREST: Work = Work { cost: 100.0, ..FOLD };
+const INNER_FOLDS: usize = 3;
+/// With more real rows, neither SMOTE nor a GAN is tried unless it is asked for.
+const MOST_ROWS_TO_AUGMENT: usize = 3000;
+/// A missed high emission is taken to cost as much as three false warnings.
+const USUAL_WARNING: f64 = 0.25;
+
+impl<H: Host> Study<'_, H> {
+    pub(super) fn usual_repeats(&self) -> u32 {
+        match self.data.classes.len() {
+            _ if self.recipe.preset == Preset::Paper => 10,
+            ..=500 => 3,
+            _ => 1,
+        }
+    }
+
+    /// The remedies to try, and whether the last was asked for. The first is always real rows only.
+    fn remedies(&self) -> (Vec<Remedy>, bool) {
+        let asked = match (self.recipe.augment, self.recipe.preset) {
+            (Augment::None, _) => return (vec![Remedy::RealOnly], true),
+            (Augment::Classic, _) => Remedy::Smote,
+            (Augment::Gan, _) | (Augment::Auto, Preset::Paper) => Remedy::MixedBalanced,
+            (Augment::Mixed, _) => Remedy::SmoteAndVirtual,
+            (Augment::Auto, _) => {
+                let count = if self.data.classes.len() > MOST_ROWS_TO_AUGMENT { 2 } else { 4 };
+                let all = [Remedy::RealOnly, Remedy::ClassWeights, Remedy::Smote, Remedy::MixedBalanced];
+                return (all[..count].to_vec(), false);
+            }
+        };
+        (vec![Remedy::RealOnly, asked], true)
+    }
+
+    fn emit(&self, event: RiskEvent) {
+        self.run.host.emit(Event::Risk(event));
+    }
+
+    /// The arm that each outer fold's own training rows choose.
+    async fn choose_inside(&self, turns: &[Turn], experiment: &Experiment, units: &[usize]) -> Result<Vec<usize>> {
+        let inner = |(number, (_, fold)): (usize, &Turn)| {
+            let folds = self.split(&fold.train, INNER_FOLDS, &format!("inner {number}")).folds;
+            folds.into_iter().map(|fold| (0, fold)).collect::<Vec<Turn>>()
+        };
+        let inner: Vec<_> = turns.iter().enumerate().map(inner).collect();
+        let all = inner.concat();
+        self.run.plan(FOLD.times(all.len() as u32));
+        let quick = Experiment { trees: experiment.trees.div_ceil(2), wants_importance: false, ..experiment.clone() };
+        let mut outcomes = self.try_out("inner", &all, &quick).await?.into_iter();
+        let choose = |turns: &Vec<Turn>| {
+            let outcomes: Vec<_> = outcomes.by_ref().take(turns.len()).collect();
+            earned(&self.score_arms(&quick.arms, turns, &outcomes, units))
+        };
+        Ok(inner.iter().map(choose).collect())
+    }
+
+    pub(super) async fn train(&self, simulated: bool, mut notes: Vec<Note>) -> Result<Model> {
+        let (data, (remedies, is_asked)) = (self.data, self.remedies());
+        let (turns, holdout, units) = self.turns(self.usual_repeats())?;
+        let (preparation, real) = data.prepare(&data.all())?;
+        self.emit(RiskEvent::Prepared { levels: data.levels.clone(), holdout });
+        self.run.plan(FOLD.times(turns.len() as u32));
+        self.run.plan(FOREST);
+        let last = remedies.len() - 1;
+        let experiment = Experiment {
+            arms: remedies.iter().map(|&remedy| (remedy, 1.0)).collect(),
+            schedule: Schedule::new(self.recipe, 0),
+            trees: self.trees(),
+            wants_importance: true,
+        };
+        let (drawn, choices, outcomes) = futures::try_join!(
+            self.draw(remedies[last], &preparation, &real, 0),
+            async {
+                if is_asked {
+                    Ok(vec![last; turns.len()])
+                } else {
+                    self.choose_inside(&turns, &experiment, &units).await
+                }
+            },
+            self.try_out("outer", &turns, &experiment),
+        )?;
+        let trials = self.score_arms(&experiment.arms, &turns, &outcomes, &units);
+        let chosen = if is_asked { last } else { earned(&trials) };
+        let held_out = verdicts(turns.iter().zip(outcomes.iter().zip(choices).map(|(outcomes, arm)| &outcomes[arm])));
+        let measured = || outcomes.iter().map(|outcomes| &outcomes[chosen].importance).filter(|all| !all.is_empty());
+        let survey = &data.selection.survey;
+        notes.extend(data.notes.iter().cloned().chain(preparation.notes().into_iter().map(Note::Table)));
+        let (screening, generated) = drawn.unzip();
+        let report = Report {
+            backend: self.run.host.machine().backend(),
+            recipe: self.recipe.clone(),
+            simulated,
+            target: survey.target.clone(),
+            unit: data.selection.table.columns[data.selection.target].unit.clone(),
+            inputs: preparation.inputs(),
+            left_out: survey.left_out.clone(),
+            stretches: survey.stretches.clone(),
+            window: survey.window,
+            levels: data.levels.clone(),
+            holdout,
+            test: self.test_score(&held_out, &units),
+            balanced_accuracy: self.score(remedies[chosen], &held_out, &held_out, &units).balanced_accuracy,
+            confusion: self.confusion(&held_out),
+            warning_counts: self.warning_counts(&held_out),
+            warning: self.recipe.risk.warning.unwrap_or(USUAL_WARNING),
+            trials,
+            remedy: remedies[chosen],
+            importance: (0..preparation.inputs().len()).map(|input| mean(measured().map(|all| all[input]))).collect(),
+            screening,
+            reviews: Vec::new(),
+            notes,
+        };
+        let forest = self.forest(report.remedy, &preparation, &real, generated.as_ref()).await;
+        Ok(Model { report, preparation, forest, generated })
+    }
+
+    /// The final GAN, on the host's own device, and its closest set of rows. Each draw starts afresh.
+    async fn draw(
+        &self,
+        remedy: Remedy,
+        preparation: &Preparation,
+        real: &Rows,
+        draw: usize,
+    ) -> Result<Option<(Screening, Virtual)>> {
+        if !remedy.is_virtual() {
+            return Ok(None);
+        }
+        let (host, seed) = (self.run.host, self.run.seed(&format!("draw {draw}")));
+        let schedule = Schedule::new(self.recipe, seed);
+        self.run.plan(GAN_STEP.times(schedule.most_steps));
+        self.run.plan(VIEWS);
+        let watch = async |step, reading: Option<(f64, bool)>| {
+            host.emit(Event::MainStep { step, steps: schedule.most_steps });
+            reading.into_iter().for_each(|(mmd, stable)| self.emit(RiskEvent::Mmd { step, mmd, stable }));
+            self.run.did(GAN_STEP);
+            host.breathe().await;
+        };
+        let gan = Trained::new(host.machine(), real, preparation, schedule, watch).await?;
+        self.run.skipped(GAN_STEP.times(schedule.most_steps - gan.curve.last().map_or(0, |last| last.0)));
+        let screened = gan.screen(&real.wanted(remedy, 1.0), seed).await;
+        let screening = Screening {
+            curve: gan.curve,
+            stable_at: gan.stable_at,
+            candidates: screened.candidates,
+            rows: screened.rows.classes.len() as u32,
+            points: views::points(host, real, &screened.rows).await,
+            overlays: views::overlays(preparation, real, &screened.rows),
+        };
+        self.run.did(VIEWS);
+        Ok(Some((screening, Virtual { generator: screened.generator, rows: screened.rows })))
+    }
+
+    /// Every worker grows a share of the trees.
+    async fn forest(
+        &self,
+        remedy: Remedy,
+        preparation: &Preparation,
+        real: &Rows,
+        generated: Option<&Virtual>,
+    ) -> Forest {
+        let (host, seed, trees) = (self.run.host, self.run.seed("forest"), self.trees());
+        let rows = real.under(remedy, generated.map(|generated| &generated.rows), preparation, seed);
+        self.emit(RiskEvent::Trees { grown: 0, trees });
+        let shares = trees.min(host.workers() as u32);
+        let jobs = (0..shares).map(|share| {
+            let trees = share * trees / shares..(share + 1) * trees / shares;
+            let growth = Growth { trees, seed, balanced: remedy == Remedy::ClassWeights, ..Growth::default() };
+            Job::Trees(rows.clone(), growth).give_to(host)
+        });
+        let mut parts = join_all(jobs).await.into_iter().map(|output| match output {
+            Output::Trees(part) => part,
+            _ => unreachable!(),
+        });
+        let mut forest = parts.next().expect("there is a worker and a tree");
+        parts.for_each(|part| forest.extend(part));
+        self.emit(RiskEvent::Trees { grown: trees, trees });
+        self.run.did(FOREST);
+        forest
+    }
+
+    /// Repeats try the same rows again, so each row counts once, with its share of hits.
+    fn test_score(&self, held_out: &[Verdict], units: &[usize]) -> TestScore {
+        let mut tallies = vec![(0.0, 0.0); units.len()];
+        for (verdict, hit) in held_out.iter().zip(self.hits(held_out)) {
+            tallies[verdict.sample] = (tallies[verdict.sample].0 + hit, tallies[verdict.sample].1 + 1.0);
+        }
+        let tested = || tallies.iter().zip(units).filter(|(tally, _)| tally.1 > 0.0);
+        let (hits, units): (Vec<f64>, Vec<usize>) = tested().map(|(tally, &unit)| (tally.0 / tally.1, unit)).unzip();
+        let (low, high) = share_interval(&hits, &units);
+        let commonest = self.confusion(held_out).iter().map(|row| row.iter().sum::<u32>()).max().unwrap_or(0);
+        let baseline = f64::from(commonest) / held_out.len() as f64;
+        TestScore { accuracy: mean(hits), low, high, baseline, beats_baseline: low > baseline }
+    }
+
+    fn confusion(&self, held_out: &[Verdict]) -> Vec<Vec<u32>> {
+        let classes = self.data.levels.classes.len();
+        let mut confusion = vec![vec![0; classes]; classes];
+        for verdict in held_out {
+            confusion[self.data.classes[verdict.sample] as usize][likeliest(&verdict.probabilities)] += 1;
+        }
+        confusion
+    }
+
+    fn warning_counts(&self, held_out: &[Verdict]) -> Vec<[u32; 2]> {
+        let (highest, mut counts) = (self.data.levels.highest, vec![[0; 2]; 101]);
+        for verdict in held_out {
+            let hundredths = super::model::hundredths(verdict.probabilities[highest as usize]);
+            counts[hundredths][usize::from(self.data.classes[verdict.sample] == highest)] += 1;
+        }
+        counts
+    }
+}
+
+/// Records people's verdict on the model's virtual rows, draws others if they were rejected, and refits the forest.
+pub async fn review(host: &impl Host, mut model: Model, tables: Vec<Table>, review: Review) -> Result<Model> {
+    let remedy = model.report.trials.last().map(|trial| trial.remedy).filter(|_| model.generated.is_some());
+    let remedy = remedy.ok_or(Error::NoGenerator)?;
+    if review.accepted && !review.passes() {
+        return Err(Error::Risk(risk::Error::ReviewBelowThreshold));
+    }
+    let (recipe, is_rejected) = (model.report.recipe.clone(), !review.accepted);
+    let (data, run) = (Dataset::new(tables, &recipe)?, Run::new(host, recipe.seed, 0, Vec::new(), None));
+    let study = Study { run: &run, data: &data, recipe: &recipe };
+    let real = data.rows_under(&model.preparation, &data.all())?;
+    model.report.reviews.push(review);
+    if is_rejected {
+        let drawn = study.draw(remedy, &model.preparation, &real, model.report.reviews.len()).await?;
+        (model.report.screening, model.generated) = drawn.unzip();
+    }
+    model.forest =
+        study.forest(model.report.applied_remedy(), &model.preparation, &real, model.generated.as_ref()).await;
+    Ok(model)
+}

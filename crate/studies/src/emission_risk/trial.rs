@@ -1,0 +1,64 @@
+//! One fold's work: a GAN, and a forest for each way of training, all from the fold's training rows alone.
+
+use emberlens_neural::Machine;
+use emberlens_protocol::Result;
+use emberlens_protocol::risk::Remedy;
+use emberlens_stats::Matrix;
+use emberlens_stats::forest::Growth;
+use emberlens_tables::Preparation;
+use serde::{Deserialize, Serialize};
+
+use super::remedy::Rows;
+use super::screening::{Schedule, Trained};
+use crate::thinned;
+
+const MOST_ROWS_SHUFFLED: usize = 120;
+
+/// A remedy, with the multiple of the usual number of virtual rows.
+pub type Arm = (Remedy, f64);
+
+#[derive(Serialize, Deserialize)]
+pub struct Fold {
+    pub preparation: Preparation,
+    pub train: Rows,
+    pub test: Rows,
+    pub arms: Vec<Arm>,
+    pub schedule: Schedule,
+    pub growth: Growth,
+    pub wants_importance: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Outcome {
+    pub probabilities: Matrix,
+    pub importance: Vec<f64>,
+}
+
+impl Fold {
+    /// One outcome an arm. These networks are far too small for a GPU to be faster.
+    pub async fn run(self) -> Result<Vec<Outcome>> {
+        let Self { preparation, train, test, arms, schedule, growth, wants_importance } = self;
+        let machine = Machine::cpu();
+        let gan = match arms.iter().any(|arm| arm.0.is_virtual()) {
+            true => Some(Trained::new(&machine, &train, &preparation, schedule, async |_, _| {}).await?),
+            false => None,
+        };
+        let shuffled = test.select(&thinned(&Vec::from_iter(0..test.classes.len()), MOST_ROWS_SHUFFLED));
+        let mut outcomes = Vec::new();
+        for (remedy, amount) in arms {
+            let generated = match gan.as_ref().filter(|_| remedy.is_virtual()) {
+                Some(gan) => Some(gan.screen(&train.wanted(remedy, amount), growth.seed).await.rows),
+                None => None,
+            };
+            let rows = train.under(remedy, generated.as_ref(), &preparation, growth.seed);
+            let forest = rows.grow(Growth { balanced: remedy == Remedy::ClassWeights, ..growth.clone() });
+            let importance = wants_importance
+                .then(|| forest.importance(&shuffled.features, &shuffled.classes, &preparation.spans(), growth.seed));
+            outcomes.push(Outcome {
+                probabilities: forest.predict(&test.features),
+                importance: importance.unwrap_or_default(),
+            });
+        }
+        Ok(outcomes)
+    }
+}

@@ -1,0 +1,85 @@
+//! A model's file: a ZIP of `model.json`, which describes it, and of any further parts, such as weights.
+
+use std::collections::HashMap;
+use std::io::Cursor;
+
+use emberlens_data::archive;
+use emberlens_protocol::{Error, Result, Study};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+const FORMAT: &str = "emberlens-model";
+const VERSION: u32 = 1;
+const DESCRIPTION: &str = "model.json";
+
+/// What every version of the description has.
+#[derive(Serialize, Deserialize)]
+struct Heading {
+    format: String,
+    version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Described<T> {
+    #[serde(default)]
+    study: Study,
+    #[serde(flatten)]
+    rest: T,
+}
+
+/// `description` must be a struct.
+pub fn write(
+    study: Study,
+    description: &impl Serialize,
+    parts: impl IntoIterator<Item = (String, Vec<u8>)>,
+) -> ByteBuf {
+    #[derive(Serialize)]
+    struct Whole<T> {
+        #[serde(flatten)]
+        heading: Heading,
+        #[serde(flatten)]
+        rest: Described<T>,
+    }
+    let heading = Heading { format: FORMAT.into(), version: VERSION };
+    let description = serde_json::to_vec(&Whole { heading, rest: Described { study, rest: description } });
+    archive::pack([(DESCRIPTION.into(), description.expect("a description is plain data"))].into_iter().chain(parts))
+        .into()
+}
+
+pub struct ModelFile {
+    pub study: Study,
+    parts: HashMap<String, Vec<u8>>,
+}
+
+impl ModelFile {
+    pub fn open(file: &[u8]) -> Result<Self> {
+        // The description comes first, so its name stands at a fixed place even in a file that was cut off.
+        if file.get(30..).is_none_or(|rest| !rest.starts_with(DESCRIPTION.as_bytes())) {
+            return Err(Error::NotAModel);
+        }
+        let mut parts: HashMap<String, Vec<u8>> = HashMap::new();
+        let damage = archive::unpack("", Cursor::new(file), |name, entry| {
+            entry.read_to_end(parts.entry(name.into()).or_default()).map(drop)
+        });
+        let description = parts
+            .get(DESCRIPTION)
+            .filter(|_| damage.is_ok_and(|damage| damage.is_empty()))
+            .ok_or(Error::DamagedModel)?;
+        match serde_json::from_slice(description) {
+            Ok(Heading { format, version: VERSION }) if format == FORMAT => {}
+            Ok(Heading { format, version }) if format == FORMAT => return Err(Error::NewerFormat { version }),
+            _ => return Err(Error::NotAModel),
+        }
+        let Described::<()> { study, .. } = serde_json::from_slice(description).map_err(|_| Error::DamagedModel)?;
+        Ok(Self { study, parts })
+    }
+
+    pub fn description<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_slice(&self.parts[DESCRIPTION]).map_err(|_| Error::DamagedModel)
+    }
+
+    pub fn part(&self, name: &str) -> Option<&[u8]> {
+        self.parts.get(name).map(Vec::as_slice)
+    }
+}

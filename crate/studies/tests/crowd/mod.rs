@@ -1,0 +1,51 @@
+use std::cell::Cell;
+use std::future::poll_fn;
+use std::task::Poll;
+
+use emberlens_neural::Machine;
+use emberlens_protocol::Event;
+use emberlens_studies::{Host, Job, Output};
+
+/// Like a pool of workers: jobs cross a wire, and finish out of order.
+pub struct Crowd {
+    machine: Machine,
+    workers: usize,
+    jobs: Cell<usize>,
+    pub gradients: Cell<usize>,
+}
+
+impl Crowd {
+    pub fn new(machine: Machine, workers: usize) -> Self {
+        Self { machine, workers, jobs: Cell::new(0), gradients: Cell::new(0) }
+    }
+}
+
+impl Host for Crowd {
+    fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    fn workers(&self) -> usize {
+        self.workers
+    }
+
+    async fn work(&self, job: Job) -> Output {
+        self.gradients.set(self.gradients.get() + usize::from(matches!(job, Job::Gradient(_))));
+        let mut delay = 7 * self.jobs.replace(self.jobs.get() + 1) % (self.workers + 1);
+        poll_fn(|context| {
+            context.waker().wake_by_ref();
+            delay.checked_sub(1).inspect(|&left| delay = left).map_or(Poll::Ready(()), |_| Poll::Pending)
+        })
+        .await;
+        let job: Job = postcard::from_bytes(&postcard::to_stdvec(&job).unwrap()).unwrap();
+        postcard::from_bytes(&postcard::to_stdvec(&job.run(&self.machine).await).unwrap()).unwrap()
+    }
+
+    async fn breathe(&self) {}
+
+    fn seconds(&self) -> f64 {
+        0.0
+    }
+
+    fn emit(&self, _: Event) {}
+}

@@ -1,0 +1,36 @@
+//! Tables from Blobs.
+
+use emberlens_protocol::{ColumnKind, Reading, Recipe, Result, Study, Survey, TableFile, TableSummary};
+use emberlens_studies::choice;
+use emberlens_tables::{Table, select};
+use web_sys::Blob;
+
+use crate::blob::BlobReader;
+
+/// With more rows than this, a number to predict suggests a log, not a laboratory's few results.
+const MOST_LABORATORY_ROWS: usize = 300;
+
+pub fn read(name: &str, blob: &Blob, reading: &Reading) -> Result<(Table, TableSummary)> {
+    emberlens_tables::read(name, BlobReader { blob, position: 0 }, reading)
+}
+
+pub fn read_all(files: &[TableFile], blobs: &[Blob]) -> Result<Vec<Table>> {
+    files.iter().zip(blobs).map(|(file, blob)| Ok(read(&file.name, blob, &file.reading)?.0)).collect()
+}
+
+pub fn survey(tables: Vec<Table>, recipe: &Recipe) -> Result<Survey> {
+    Ok(select(tables, choice(recipe))?.survey)
+}
+
+pub fn suggest(name: &str, blob: &Blob, with_pictures: bool) -> Result<Study> {
+    let (table, _) = read(name, blob, &Reading::default())?;
+    let has = |column| table.find(column).is_some();
+    if with_pictures || has("file") {
+        let is_of_labels = has("label") || table.columns.iter().all(|column| column.numbers().is_none());
+        return Ok(if is_of_labels { Study::FlameState } else { Study::SoftSensor });
+    }
+    let survey = survey(vec![table], &Recipe { study: Study::EmissionRisk, ..Recipe::default() })?;
+    let target = survey.columns.iter().find(|column| column.name == survey.target);
+    let is_class = target.is_some_and(|target| target.kind == ColumnKind::Text || !target.categories.is_empty());
+    Ok(if is_class || survey.usable_rows <= MOST_LABORATORY_ROWS { Study::EmissionRisk } else { Study::SoftSensor })
+}
