@@ -171,11 +171,22 @@ impl Builder {
         };
         if times > numbers && times >= words {
             ColumnKind::Time
-        } else if numbers >= words || is_mostly_down {
+        } else if (numbers >= words || is_mostly_down) && !self.is_bands() {
             ColumnKind::Number
         } else {
             ColumnKind::Text
         }
+    }
+
+    /// Classes such as `<0.01`, `0.01-0.1` and `>0.1`, whose outer two pass for numbers.
+    fn is_bands(&self) -> bool {
+        let is_number = |text: &str| number::number(text).is_some();
+        let is_band = |text: &String| {
+            text.split_once(['-', '–', '~']).is_some_and(|(low, high)| is_number(low) && is_number(high))
+        };
+        self.marks.iter().sum::<usize>() == self.below_limit + self.above_limit
+            && !self.dictionary.names.iter().any(|name| is_number(name))
+            && self.junk.keys().chain(&self.dictionary.names).any(is_band)
     }
 
     fn distinct_words(&self) -> usize {

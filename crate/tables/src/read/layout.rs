@@ -8,7 +8,8 @@ use super::source::{Row, usual};
 use crate::table::unused_name;
 
 const UNITS: &str = "- s h min c k f degc degf deg g kg t mg ng l m mm cm m3 nm3 pa kpa mpa hpa bar barg mbar psi psig \
-    psia mmh2o mmhg inh2o ppm ppmv ppb w kw mw kwh mwh j kj mj gj v kv a ma hz rpm tph gpm scfm pct percent unit units";
+    psia mmh2o mmhg inh2o ppm ppmv ppb w kw mw kwh mwh j kj mj gj v kv a ma hz rpm tph gpm scfm \
+    pct percent inhg kpph klb lb amps volts sec unit units";
 
 pub struct Layout {
     pub header: Option<Row>,
@@ -35,10 +36,14 @@ impl Layout {
             None => header_index(&rows[..first_data], usual(rows[first_data..].iter().map(|row| row.filled().count()))),
         };
         let mut start = index.map_or(if chosen.is_some() { 0 } else { first_data }, |index| index + 1);
-        let is_words = |row: &Row| !row.filled().any(|cell| look(cell).is_value());
+        let is_words = |row: &Row| {
+            row.filled().any(|cell| look(cell) == Look::Word) && !row.filled().any(|cell| look(cell).is_value())
+        };
+        // Under the names, one known unit among short cells is enough.
+        let has_units = |row: &Row| is_units(row) || (row.filled().any(is_unit) && row.filled().all(is_short));
         let mut units = None;
         while index.is_some() && start < first_data && (is_units(&rows[start]) || is_words(&rows[start])) {
-            units = units.or(Some(start).filter(|&row| is_units(&rows[row])));
+            units = units.or(Some(start).filter(|&row| has_units(&rows[row])));
             start += 1;
         }
         let (body, mut header) = (&rows[start..], index.map(|index| rows[index].clone()));
@@ -166,21 +171,30 @@ fn header_index(above: &[Row], filled: usize) -> Option<usize> {
     let candidates = candidates.filter(|&index| {
         !(is_units(&above[index]) && (lies_under_names(index) || index > 0 && named(index - 1) == filled))
     });
-    // Tags come above their descriptions, but two cells may be a setting above the header.
+    // A blank line ends a title. Tags come above their descriptions, but two cells may be a setting above the header.
     candidates.max_by_key(|&index| {
         let distinct = above[index].filled().collect::<HashSet<_>>().len();
-        (named(index), distinct, if named(index) > 2 { above.len() - index } else { index })
+        let words = above[index].filled().filter(|cell| !look(cell).is_value()).count();
+        let gaps_above = (above[index].line as usize).saturating_sub(index);
+        (named(index), distinct, words, gaps_above, if named(index) > 2 { above.len() - index } else { index })
     })
 }
 
+fn is_unit(cell: &str) -> bool {
+    let is_bracketed = cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
+    let is_compound = cell.contains(['/', '%', '°', '℃', '³', 'µ']) && !cell.contains(['(', '[']) && is_short(cell);
+    let word = cell.replace(' ', "");
+    is_bracketed
+        || (is_compound && (cell == "/" || look(cell) == Look::Word))
+        || UNITS.split(' ').any(|unit| word.eq_ignore_ascii_case(unit))
+}
+
+fn is_short(cell: &str) -> bool {
+    cell.chars().count() <= 14
+}
+
+/// Whether a row is units even with no names above it. Single letters, as in `a, b, c`, are as often names.
 fn is_units(row: &Row) -> bool {
-    let is_unit = |cell: &&str| {
-        let is_bracketed = cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
-        let is_compound =
-            cell.contains(['/', '%', '°', '℃', '³', 'µ']) && !cell.contains(['(', '[']) && cell.chars().count() <= 14;
-        is_bracketed
-            || (is_compound && look(cell) != Look::Time && look(cell) != Look::Number)
-            || UNITS.split(' ').any(|unit| cell.eq_ignore_ascii_case(unit))
-    };
-    2 * row.filled().filter(is_unit).count() >= row.filled().count()
+    2 * row.filled().filter(|cell| is_unit(cell)).count() >= row.filled().count()
+        && row.filled().any(|cell| is_unit(cell) && !matches!(cell.as_bytes(), [b'a'..=b'z' | b'A'..=b'Z']))
 }

@@ -76,7 +76,11 @@ pub fn dates(
         std::cmp::Ordering::Equal => None,
     };
     let doubtful = || builders.iter().filter(|builder| is_doubtful(builder));
-    let order = chosen.or_else(|| doubtful().find_map(by_validity)).or_else(|| {
+    // No country writes the month first between dots.
+    let is_dotted =
+        |(_, cell): &(u32, String)| cell.trim_start_matches(|letter: char| letter.is_ascii_digit()).starts_with('.');
+    let by_custom = || doubtful().any(|builder| builder.doubtful.iter().any(is_dotted)).then_some(DateOrder::DayFirst);
+    let order = chosen.or_else(|| doubtful().find_map(by_validity)).or_else(by_custom).or_else(|| {
         let order = doubtful().find_map(|builder| time::order_by_steps(&builder.values, &builder.month_first))?;
         notes.push(TableNote::DatesBySteps { file: file.into(), order });
         Some(order)

@@ -35,7 +35,8 @@ impl<'a, R: Read + Seek> Text<'a, R> {
             None => {
                 let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
                 detector.feed(head, is_whole);
-                detector.guess(None, Utf8Detection::Allow)
+                // A lone `³` or `µ` fits many encodings, so the detector is told to lean towards the Western one.
+                detector.guess(Some(b"uk"), Utf8Detection::Allow)
             }
         };
         let (head, encoding, _) = encoding.decode(head);

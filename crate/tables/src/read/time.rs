@@ -38,7 +38,7 @@ struct Parts {
     numbers: [(u32, usize); 3],
     count: usize,
     month: Option<u32>,
-    is_dotted: bool,
+
     clock: Option<f64>,
     is_afternoon: Option<bool>,
     offset: f64,
@@ -80,7 +80,6 @@ impl Parts {
         } else if self.count == 3 && length == 6 && self.clock.is_none() {
             self.clock = Some(clock(number / 10_000, number / 100 % 100, number % 100)?);
         } else {
-            self.is_dotted |= self.count == 0 && rest.starts_with(b".");
             *self.numbers.get_mut(self.count)? = (number, length);
             self.count += 1;
         }
@@ -133,9 +132,7 @@ impl Parts {
             (Some(month), &[(day, _), last]) => midnight(year(last)?, month, day),
             (None, &[(first, _), (second, _), last]) => {
                 let year = year(last)?;
-                let (day_first, month_first) = (midnight(year, second, first), midnight(year, first, second));
-                // No country writes the month first between dots.
-                return Some((day_first, if self.is_dotted { day_first } else { month_first }));
+                return Some((midnight(year, second, first), midnight(year, first, second)));
             }
             _ => None,
         };

@@ -59,6 +59,32 @@ fn titles_units_and_totals_are_not_data() {
 }
 
 #[test]
+fn a_title_as_wide_as_the_table_is_no_header() {
+    for title in ["Boiler 3, unit 2, March\n\n", "Report,2021,March\n", "Report,,\nPlant,Unit 3,\n"] {
+        assert_eq!(
+            shown(&table(format!("{title}a,b,c\nBad,Bad,Bad\n7,5,3\n4,9,2\n"))),
+            "a|b|c / || / 7|5|3 / 4|9|2",
+            "{title}"
+        );
+    }
+}
+
+#[test]
+fn a_few_letters_show_their_encoding() {
+    let headers = [
+        (encoding_rs::WINDOWS_1252, ["T (°C),NOx (mg/m³)", "Dust µg,x", "Größe,Débit", "Flow Nm³/h,O²"]),
+        (encoding_rs::GBK, ["温度,压力", "时间,炉膛温度", "二噁英浓度,NOx", "氧量,一次风量"]),
+    ];
+
+    for (encoding, headers) in headers {
+        for header in headers {
+            let table = table(encoding.encode(&format!("{header}\n1,2\n")).0);
+            assert_eq!(shown(&table), format!("{} / 1|2", header.replace(',', "|")));
+        }
+    }
+}
+
+#[test]
 fn headers_of_numbers_and_of_none() {
     assert_eq!(shown(&table("5.1,3.5,x\n4.9,3,y\n")), "1|2|3 / 5.1|3.5|x / 4.9|3|y");
     assert_eq!(shown(&table("0,1,2,3\n5,3,1,4\n7,2,2,9\n")), "0|1|2|3 / 5|3|1|4 / 7|2|2|9");
@@ -151,6 +177,7 @@ fn labels_are_text_whatever_their_case_or_first_sign() {
     assert_eq!([&summary.columns[0].name, &summary.columns[1].name], ["=1+1", "@A1"]);
     let classes = [("High", 3), ("<b>x</b>", 1), ("=1+1", 1), ("Bad", 1)].map(|(name, count)| (name.to_owned(), count));
     assert_eq!(summary.columns[1].categories, classes);
+    assert_eq!(shown(&table("x,band\n1,<0.01\n2,0.01-0.1\n3,>0.1\n")), "x|band / 1|<0.01 / 2|0.01-0.1 / 3|>0.1");
 }
 
 #[test]
