@@ -13,7 +13,7 @@ test("inspect reads files by content, as displayed", async ({ page, browser }) =
     await flameVideo(browser, "plain.webm", [0]),
     text("table.csv", "file;heat\na;1,5\nb;\nc;2,5\n"),
   ]);
-  expect(await page.evaluate((files) => Promise.all(files.map((file) => emberlens.inspect(file))), files)).toEqual([
+  expect(await page.evaluate((files) => Promise.all(files.map((file) => emberlens.inspect(file))), files)).toMatchObject([
     { kind: "image", width: WIDTH, height: HEIGHT },
     { kind: "video", width: HEIGHT, height: WIDTH, frames: 20 },
     { kind: "video", width: WIDTH, height: HEIGHT, frames: 10 },

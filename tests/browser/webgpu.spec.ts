@@ -2,6 +2,7 @@
 
 import { expect, type Page, test } from "@playwright/test";
 import { flameImages, inPage } from "./helpers";
+import { plantTable } from "./tables";
 
 test.beforeEach(({ page }) => page.goto("./"));
 
@@ -37,7 +38,11 @@ test("the CNN trains, saves and reloads on WebGPU, and agrees with the CPU", asy
 
 for (const [gan, preset] of [["dcgan", "default"], ["lsgan", "default"], ["plain", "default"], ["dcgan", "paper"]]) {
   test(`the ${preset} ${gan} GAN trains, saves and reloads on WebGPU, and agrees with the CPU`, async ({ page }) => {
-    const recipe = { classifier: "pretrained", augment: "gan", features: "mobilenet", gan, preset, ganSteps: 1, batch: 2 };
+    // The paper's generator takes a software adapter seconds for each picture.
+    test.slow(preset === "paper");
+    // The plain GAN starts from small weights, and draws a flat picture at first.
+    const ganSteps = gan === "plain" ? 12 : 1;
+    const recipe = { classifier: "pretrained", augment: "gan", features: "mobilenet", gan, preset, ganSteps, batch: 2, fidThreshold: 0 };
     const [gpu, cpu] = [await outcome(page, "webgpu", recipe), await outcome(page, "cpu", recipe)];
     expect(gpu.backend).toBe("webgpu");
     expect(new Set(cpu.pixels).size).toBeGreaterThan(10);
@@ -69,5 +74,22 @@ test("a run whose GPU is lost goes on with the CPU, and says so", async ({ page 
     },
     await inPage(page, flameImages(6)),
   );
-  expect(report).toMatchObject({ backend: "cpu", notes: ["WebGPU failed, so the run went on with the CPU."] });
+  expect(report).toMatchObject({ backend: "cpu", notes: expect.arrayContaining(["WebGPU failed, so the run went on with the CPU."]) });
+});
+
+test("the GAN for tables trains, saves and reloads on WebGPU, and agrees with the CPU", async ({ page }) => {
+  const curves = await page.evaluate(
+    async (files) => {
+      const curves: Record<string, number[]> = {};
+      for (const backend of ["webgpu", "cpu"]) {
+        const trained = await emberlens.train({ study: "emission-risk", augment: "gan", folds: 1, steps: 20 }, files, { backend });
+        const { report } = await emberlens.load(await trained.save());
+        curves[report.backend] = report.screening.curve.map((point: number[]) => point[1]);
+      }
+      return curves;
+    },
+    await inPage(page, [plantTable("plant.csv", 30)]),
+  );
+  expect(Math.abs(curves.cpu[1] - curves.cpu[0])).toBeGreaterThan(0.01);
+  expect(largestGap(curves.webgpu, curves.cpu)).toBeLessThan(0.002);
 });

@@ -13,6 +13,21 @@ pub fn brier(probabilities: &[f32], truth: usize) -> f64 {
     probabilities.iter().enumerate().map(|(class, &share)| (f64::from(share) - f64::from(class == truth)).powi(2)).sum()
 }
 
+/// Counts of pairs of a true and a predicted class, by the true and then by the predicted.
+pub fn confusion(pairs: impl IntoIterator<Item = (usize, usize)>, classes: usize) -> Vec<Vec<u32>> {
+    let mut counts = vec![vec![0; classes]; classes];
+    pairs.into_iter().for_each(|(truth, predicted)| counts[truth][predicted] += 1);
+    counts
+}
+
+/// Weights with a mean of 1 under which every class that occurs counts the same. With them, the mean of the hits is
+/// the balanced accuracy.
+pub fn balancing_weights(truth: &[usize]) -> Vec<f64> {
+    let mut counts: BTreeMap<usize, f64> = BTreeMap::new();
+    truth.iter().for_each(|&class| *counts.entry(class).or_default() += 1.0);
+    truth.iter().map(|class| truth.len() as f64 / (counts.len() as f64 * counts[class])).collect()
+}
+
 /// 0 for no values.
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));

@@ -133,9 +133,10 @@ impl Tools {
         }
         let prefix = self.cache.join("python");
         if !prefix.join("bin").exists() {
-            say("Installing PyTorch, to hand the networks to ONNX Runtime");
-            self.conda_install(&prefix, &["pytorch-cpu", "timm", "onnx"].map(String::from))
-                .context("install micromamba, or set EMBERLENS_PYTHON to a Python with torch, timm and onnx")?;
+            say("Installing PyTorch and scikit-learn, for the peers");
+            self.conda_install(&prefix, &["pytorch-cpu", "timm", "onnx", "scikit-learn"].map(String::from)).context(
+                "install micromamba, or set EMBERLENS_PYTHON to a Python with torch, timm, onnx and scikit-learn",
+            )?;
         }
         self.shell.set_var("EMBERLENS_PYTHON", prefix.join("bin").join("python"));
         Ok(())

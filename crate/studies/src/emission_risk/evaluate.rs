@@ -6,7 +6,7 @@ use emberlens_data::split::{Fold, Split, Splitter};
 use emberlens_protocol::risk::{self, Holdout, Remedy, Trial};
 use emberlens_protocol::{Error, Preset, Result, Stage};
 use emberlens_stats::forest::Growth;
-use emberlens_stats::scores::{ClusteredMean, deviation, likeliest, mean};
+use emberlens_stats::scores::{ClusteredMean, balancing_weights, deviation, likeliest, mean};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::screening::Schedule;
@@ -143,11 +143,8 @@ impl<H: Host> Study<'_, H> {
     pub fn score(&self, remedy: Remedy, verdicts: &[Verdict], plain: &[Verdict], units: &[usize]) -> Trial {
         let (hits, plain_hits) = (self.hits(verdicts), self.hits(plain));
         let class = |verdict: &Verdict| self.data.classes[verdict.sample] as usize;
-        let mut counts = vec![0.0; self.data.levels.classes.len()];
-        verdicts.iter().for_each(|verdict| counts[class(verdict)] += 1.0);
-        let seen = counts.iter().filter(|&&count| count > 0.0).count() as f64;
-        let weights: Vec<f64> =
-            verdicts.iter().map(|verdict| hits.len() as f64 / (seen * counts[class(verdict)])).collect();
+        let truth: Vec<usize> = verdicts.iter().map(class).collect();
+        let weights = balancing_weights(&truth);
         let gains: Vec<f64> = (0..hits.len()).map(|place| weights[place] * (hits[place] - plain_hits[place])).collect();
         let gain = ClusteredMean::new(&gains, &Vec::from_iter(verdicts.iter().map(|verdict| units[verdict.sample])));
         let share_right = |wanted: &dyn Fn(&Verdict) -> bool| {
@@ -161,7 +158,7 @@ impl<H: Host> Study<'_, H> {
             accuracy: share_right(&|_| true),
             deviation: deviation(&by_repeat),
             balanced_accuracy: mean(hits.iter().zip(weights).map(|(hit, weight)| hit * weight)),
-            highest_recall: (counts[highest] > 0.0).then(|| share_right(&|verdict| class(verdict) == highest)),
+            highest_recall: truth.contains(&highest).then(|| share_right(&|verdict| class(verdict) == highest)),
             gain: gain.mean,
             gain_error: gain.variance.sqrt(),
         }

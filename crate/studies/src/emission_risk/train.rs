@@ -3,7 +3,7 @@
 use emberlens_protocol::risk::{self, Event as RiskEvent, Remedy, Report, Review, Screening};
 use emberlens_protocol::{Augment, Error, Event, Note, Preset, Result, Stage, TestScore};
 use emberlens_stats::forest::{Forest, Growth};
-use emberlens_stats::scores::{likeliest, mean, share_interval};
+use emberlens_stats::scores::{confusion, likeliest, mean, share_interval};
 use emberlens_tables::{Preparation, Table};
 use futures::future::join_all;
 
@@ -212,12 +212,8 @@ impl<H: Host> Study<'_, H> {
     }
 
     fn confusion(&self, held_out: &[Verdict]) -> Vec<Vec<u32>> {
-        let classes = self.data.levels.classes.len();
-        let mut confusion = vec![vec![0; classes]; classes];
-        for verdict in held_out {
-            confusion[self.data.classes[verdict.sample] as usize][likeliest(&verdict.probabilities)] += 1;
-        }
-        confusion
+        let pair = |verdict: &Verdict| (self.data.classes[verdict.sample] as usize, likeliest(&verdict.probabilities));
+        confusion(held_out.iter().map(pair), self.data.levels.classes.len())
     }
 
     fn warning_counts(&self, held_out: &[Verdict]) -> Vec<[u32; 2]> {
