@@ -4,6 +4,7 @@
 //! [`Weights`]. Every network is written once, in terms of the few fused operations of `operations`.
 
 mod augment;
+mod boltzmann;
 mod floats;
 mod inference;
 mod layer;
@@ -17,6 +18,7 @@ mod statistics;
 mod training;
 mod weights;
 
+pub use boltzmann::{Boltzmann, BoltzmannPlan};
 pub use machine::Machine;
 pub use training::{Checkpoint, Plan, SHARD, Schedule, ShardGradient, ShardJob, Shards, Trainer, TrainingSet};
 pub use weights::Weights;

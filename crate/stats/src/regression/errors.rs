@@ -1,0 +1,61 @@
+//! Scores and intervals from the errors of predictions. Errors come in units, such as recordings or blocks of time,
+//! inside which they are not independent.
+
+use crate::scores::{ClusteredMean, mean};
+
+/// The share of readings that an interval is to hold.
+pub const COVERAGE: f64 = 0.9;
+
+/// Linear between neighbours. There must be a value.
+pub fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    let place = share * (values.len() - 1) as f64;
+    let (below, above) = (values[place as usize], values[place.ceil() as usize]);
+    below + place.fract() * (above - below)
+}
+
+pub fn rmse(errors: &[f64]) -> f64 {
+    mean(errors.iter().map(|error| error * error)).sqrt()
+}
+
+pub fn mae(errors: &[f64]) -> f64 {
+    mean(errors.iter().map(|error| error.abs()))
+}
+
+/// The share of the variance of `truth` that is explained; `None` where it has none.
+pub fn r_squared(errors: &[f64], truth: &[f64]) -> Option<f64> {
+    let centre = mean(truth.iter().copied());
+    let variance = mean(truth.iter().map(|value| (value - centre).powi(2)));
+    (variance.sqrt() > 1e-12 * centre.abs()).then(|| 1.0 - rmse(errors).powi(2) / variance)
+}
+
+/// A mean, and how far its 90% interval reaches to either side.
+fn mean_and_reach(values: &[f64], units: &[usize]) -> (f64, f64) {
+    let ClusteredMean { mean, variance } = ClusteredMean::new(values, units);
+    let freedom = (std::collections::BTreeSet::from_iter(units).len().max(2) - 1) as f64;
+    (mean, crate::scores::student_quantile(freedom) * variance.sqrt())
+}
+
+/// A 90% interval for the RMSE, even on the scale of its logarithm.
+pub fn rmse_interval(errors: &[f64], units: &[usize]) -> (f64, f64) {
+    let (square, reach) = mean_and_reach(&Vec::from_iter(errors.iter().map(|error| error * error)), units);
+    let factor = (reach / square.max(f64::MIN_POSITIVE) / 2.0).exp();
+    (square.sqrt() / factor, square.sqrt() * factor)
+}
+
+/// Whether the errors are smaller than the baseline's, on the same samples, by more than chance would make them.
+pub fn beats(errors: &[f64], baseline: &[f64], units: &[usize]) -> bool {
+    let gains = errors.iter().zip(baseline).map(|(error, baseline)| baseline.abs() - error.abs());
+    let (gain, reach) = mean_and_reach(&gains.collect::<Vec<_>>(), units);
+    gain > reach && rmse(errors) < rmse(baseline)
+}
+
+/// How far an interval must reach to either side of a prediction: a quantile of held-out errors, raised as in conformal
+/// prediction for the number of independent errors that they are worth.
+pub fn reach(errors: &[f64], units: &[usize]) -> f64 {
+    let sizes: Vec<f64> = errors.iter().map(|error| error.abs()).collect();
+    let plain = quantile(sizes.clone(), COVERAGE);
+    let hits: Vec<f64> = sizes.iter().map(|&size| f64::from(size <= plain)).collect();
+    let worth = COVERAGE * (1.0 - COVERAGE) / ClusteredMean::new(&hits, units).variance.max(1e-12);
+    quantile(sizes, (COVERAGE * (1.0 + 1.0 / worth.min(errors.len() as f64))).min(0.97))
+}

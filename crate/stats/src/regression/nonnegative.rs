@@ -1,0 +1,87 @@
+//! Fits that admit no negative numbers: the weights of a blend, and the parts of pictures.
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use super::Problem;
+use crate::Matrix;
+
+/// Adds this share to each member's own error, so that near-equals share the weight and noise picks no winner.
+const SHARING: f64 = 0.02;
+/// Smaller shares are not worth computing.
+const LEAST_SHARE: f64 = 0.03;
+const SWEEPS: usize = 2000;
+const UPDATES: usize = 40;
+
+/// The weights, none negative and summing to 1, under which the members' held-out predictions err least.
+///
+/// Non-negative least squares of `|E w|² + (Σ w − 1)²`, for the errors `E`, has them as its solution once rescaled.
+pub fn blend_weights(problem: &Problem, members: &[&[f32]]) -> Vec<f64> {
+    let product = |first: &[f32], second: &[f32]| -> f64 {
+        let term = |(row, truth): (usize, &f32)| problem.weights[row] * (first[row] - truth) * (second[row] - truth);
+        problem.target.iter().enumerate().map(term).map(f64::from).sum()
+    };
+    let products: Vec<Vec<f64>> = members.iter().map(|a| members.iter().map(|b| product(a, b)).collect()).collect();
+    let least = (0..members.len()).map(|member| products[member][member]).fold(f64::INFINITY, f64::min).max(1e-12);
+    let mut weights = vec![0.0; members.len()];
+    for member in (0..members.len()).cycle().take(SWEEPS * members.len()) {
+        weights[member] = 0.0;
+        let taken: f64 = products[member].iter().zip(&weights).map(|(shared, weight)| (shared / least + 1.0) * weight).sum();
+        weights[member] = (1.0 - taken).max(0.0) / (products[member][member] / least * (1.0 + SHARING) + 1.0);
+    }
+    let floor = (LEAST_SHARE * weights.iter().sum::<f64>()).min(weights.iter().copied().fold(0.0, f64::max));
+    weights.iter_mut().filter(|weight| **weight < floor).for_each(|weight| *weight = 0.0);
+    let total: f64 = weights.iter().sum();
+    weights.into_iter().map(|weight| weight / total).collect()
+}
+
+/// A non-negative factorisation, by Lee and Seung's multiplicative updates.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parts {
+    /// One row a part.
+    parts: Matrix,
+}
+
+fn update(values: &mut Matrix, gains: &Matrix, losses: &Matrix) {
+    for ((value, gain), loss) in values.values.iter_mut().zip(&gains.values).zip(&losses.values) {
+        // The floor keeps vanishing values out of the slow subnormal range.
+        *value = (*value * gain / (loss + 1e-12)).max(1e-9);
+    }
+}
+
+impl Parts {
+    pub fn fit(rows: &Matrix, count: usize, seed: u64) -> Self {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let mut draw = |height: usize, columns: usize| Matrix {
+            columns,
+            values: (0..height * columns).map(|_| random.random_range(0.1..1.0)).collect(),
+        };
+        let (mut amounts, mut parts) = (draw(rows.height(), count), draw(count, rows.columns));
+        for _ in 0..UPDATES {
+            let losses = amounts.plain().times(parts.plain().times(parts.transposed()).plain());
+            update(&mut amounts, &rows.plain().times(parts.transposed()), &losses);
+            let losses = amounts.transposed().times(amounts.plain()).plain().times(parts.plain());
+            update(&mut parts, &amounts.transposed().times(rows.plain()), &losses);
+        }
+        Self { parts }
+    }
+
+    /// How much of each part each row holds.
+    pub fn amounts(&self, rows: &Matrix) -> Matrix {
+        let gains = rows.plain().times(self.parts.transposed());
+        let overlaps = self.parts.plain().times(self.parts.transposed());
+        let mut amounts = Matrix { columns: gains.columns, values: vec![1.0; gains.values.len()] };
+        for _ in 0..UPDATES {
+            let losses = amounts.plain().times(overlaps.plain());
+            update(&mut amounts, &gains, &losses);
+        }
+        amounts
+    }
+
+    /// How many parts there are, if they fit rows of this width.
+    pub fn count_for(&self, columns: usize) -> Option<usize> {
+        let count = self.parts.values.len().checked_div(columns)?;
+        self.parts.has_shape(count, columns).then_some(count)
+    }
+}
