@@ -5,21 +5,32 @@ use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder, RgbaImage, imageops};
+use image::{ExtendedColorType, ImageBuffer, ImageEncoder, Rgb, RgbaImage, imageops};
 
 const THUMBNAIL_SIDE: u32 = 320;
 const THUMBNAIL_QUALITY: u8 = 75;
+
+type DeepImage = ImageBuffer<Rgb<u16>, Vec<u16>>;
 
 /// An upright image or video frame. Its alpha is ignored.
 pub struct Frame {
     pixels: RgbaImage,
     /// Differs from the size of `pixels` where a video's pixels are not square.
     displayed: (u32, u32),
+    /// A 16-bit image as it was, with the value that counts as white.
+    deep: Option<(DeepImage, u16)>,
 }
 
 impl Frame {
     pub fn new(pixels: RgbaImage) -> Self {
-        Self { displayed: pixels.dimensions(), pixels }
+        Self { displayed: pixels.dimensions(), pixels, deep: None }
+    }
+
+    pub fn from_deep(deep: DeepImage, white: u16) -> Self {
+        let shallow = |value: u16| (f32::from(value) * 255.0 / f32::from(white)).round() as u8;
+        let rgba = deep.pixels().flat_map(|Rgb([red, green, blue])| [*red, *green, *blue, white].map(shallow));
+        let frame = Self::from_rgba(deep.width(), deep.height(), rgba.collect());
+        Self { deep: Some((deep, white)), ..frame }
     }
 
     /// # Panics
@@ -44,22 +55,28 @@ impl Frame {
         if flip {
             imageops::flip_horizontal_in_place(&mut pixels);
         }
-        Self { pixels, displayed }
+        Self { pixels, displayed, deep: None }
     }
 
     pub fn displayed_size(&self) -> (u32, u32) {
         self.displayed
     }
 
-    /// RGB of the cropped region, through the antialiased bicubic filter that Pillow uses.
-    pub fn resized(&self, crop: Crop, width: u32, height: u32) -> Vec<u8> {
+    /// The left, top, width and height of a crop, in whole pixels.
+    fn region(&self, crop: Crop) -> [f64; 4] {
         let snap = |start: f64, length: f64, pixels: u32| {
             let pixels = f64::from(pixels);
             let first = (start * pixels).round().clamp(0.0, pixels - 1.0);
             (first, (length * pixels).round().clamp(1.0, pixels - first))
         };
-        let (left, crop_width) = snap(crop.x, crop.width, self.pixels.width());
-        let (top, crop_height) = snap(crop.y, crop.height, self.pixels.height());
+        let (left, width) = snap(crop.x, crop.width, self.pixels.width());
+        let (top, height) = snap(crop.y, crop.height, self.pixels.height());
+        [left, top, width, height]
+    }
+
+    /// RGB of the cropped region, through the antialiased bicubic filter that Pillow uses.
+    pub fn resized(&self, crop: Crop, width: u32, height: u32) -> Vec<u8> {
+        let [left, top, crop_width, crop_height] = self.region(crop);
         let options = ResizeOptions::new()
             .resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom))
             .use_alpha(false)
@@ -80,7 +97,10 @@ impl Frame {
     }
 
     pub fn picture(&self, crop: Crop) -> Picture {
-        Picture::new(&self.square(crop, SIDE))
+        let Some((deep, white)) = &self.deep else { return Picture::new(&self.square(crop, SIDE)) };
+        let [left, top, width, height] = self.region(crop).map(|pixels| pixels as u32);
+        let region = imageops::crop_imm(deep, left, top, width, height).to_image();
+        dithered(&imageops::resize(&region, SIDE as u32, SIDE as u32, imageops::FilterType::CatmullRom), *white)
     }
 
     /// A JPEG of the whole frame, so that the crop can be drawn on it.
@@ -96,12 +116,40 @@ impl Frame {
     }
 }
 
-pub fn png(picture: &Picture) -> Png {
+/// Carries each rounding error on, along a Z-order curve, so that the mean of every aligned square of pixels keeps the
+/// depth that one byte loses. A grey image's three channels share their errors too: 4×4 pixels then hold over 13 bits.
+fn dithered(deep: &DeepImage, white: u16) -> Picture {
+    let is_grey = deep.pixels().all(|Rgb([red, green, blue])| red == green && green == blue);
+    let every_other_bit = |code: usize| (0..SIDE.ilog2()).map(|bit| (code >> (2 * bit) & 1) << bit).sum::<usize>();
+    let (mut rgb, mut owed) = (vec![0; Picture::BYTES], [0.0; 3]);
+    for pixel in (0..SIDE * SIDE).map(|code| every_other_bit(code >> 1) * SIDE + every_other_bit(code)) {
+        for (channel, byte) in (3 * pixel..3 * pixel + 3).enumerate() {
+            let owed = &mut owed[if is_grey { 0 } else { channel }];
+            *owed += f32::from(deep.as_raw()[byte].min(white)) * 255.0 / f32::from(white);
+            rgb[byte] = owed.round() as u8;
+            *owed -= f32::from(rgb[byte]);
+        }
+    }
+    Picture::new(&rgb)
+}
+
+fn encoded(bytes: &[u8], width: u32, height: u32, colour: ExtendedColorType) -> Png {
     let mut png = Vec::new();
-    PngEncoder::new(&mut png)
-        .write_image(picture.rgb(), SIDE as u32, SIDE as u32, ExtendedColorType::Rgb8)
-        .expect("memory takes any write");
+    PngEncoder::new(&mut png).write_image(bytes, width, height, colour).expect("memory takes any write");
     png.into()
+}
+
+pub fn png(picture: &Picture) -> Png {
+    rgb_png(picture.rgb(), SIDE as u32)
+}
+
+pub fn rgb_png(rgb: &[u8], width: u32) -> Png {
+    encoded(rgb, width, rgb.len() as u32 / 3 / width, ExtendedColorType::Rgb8)
+}
+
+pub fn deep_grey_png(grey: &[u16], width: u32) -> Png {
+    let bytes: Vec<u8> = grey.iter().flat_map(|value| value.to_ne_bytes()).collect();
+    encoded(&bytes, width, grey.len() as u32 / width, ExtendedColorType::L16)
 }
 
 /// The Euclidean distance between two pictures' pixels.

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use emberlens_protocol::{Error, Result, limits};
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, RgbaImage};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 
 use crate::frame::Frame;
 
@@ -43,16 +43,14 @@ pub fn peak(name: &str, bytes: &[u8]) -> Result<u16> {
 /// `white` is the 16-bit value that becomes 255; 0 means the full range.
 pub fn decode(name: &str, bytes: &[u8], white: u16) -> Result<Frame> {
     let mut decoder = open(name, bytes)?;
-    let rescale = is_deep(&decoder) && white != 0;
+    let white = is_deep(&decoder).then_some(if white == 0 { u16::MAX } else { white });
     let orientation = decoder.orientation().map_err(damaged(name))?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(damaged(name))?;
     image.apply_orientation(orientation);
-    if !rescale {
-        return Ok(Frame::new(image.into_rgba8()));
-    }
-    let deep = image.into_rgba16();
-    let scaled = deep.iter().map(|&value| (f32::from(value) * 255.0 / f32::from(white)).round() as u8).collect();
-    Ok(Frame::new(RgbaImage::from_raw(deep.width(), deep.height(), scaled).expect("the size is unchanged")))
+    Ok(match white {
+        Some(white) => Frame::from_deep(image.into_rgb16(), white),
+        None => Frame::new(image.into_rgba8()),
+    })
 }
 
 #[cfg(test)]
@@ -73,6 +71,16 @@ mod tests {
         assert_eq!(peak("a", &twelve_bit_png(3000)), Ok(3000));
         let grey = |value| decode("a", &twelve_bit_png(value), 4095).unwrap().picture(Crop::WHOLE).rgb()[0];
         assert_eq!([grey(4095), grey(1024), grey(0)], [255, 64, 0]);
+    }
+
+    #[test]
+    fn one_count_in_twelve_bits_survives_in_the_mean_of_a_few_pixels() {
+        for value in 100..120 {
+            let picture = decode("a", &twelve_bit_png(value), 4095).unwrap().picture(Crop::WHOLE);
+            let corner = picture.rgb().chunks(3 * 64).take(4).flat_map(|row| &row[..12]);
+            let mean = corner.map(|&byte| f32::from(byte)).sum::<f32>() / 48.0;
+            assert_eq!((mean * 4095.0 / 255.0).round(), f32::from(value));
+        }
     }
 
     #[test]
