@@ -42,6 +42,12 @@ impl Matrix {
         Self::from_rows(self.columns, rows.into_iter().map(|index| self.row(index)))
     }
 
+    /// Each row followed by the other's.
+    pub fn beside(&self, other: &Self) -> Self {
+        let values = self.rows().zip(other.rows()).flat_map(|(left, right)| left.iter().chain(right)).copied();
+        Self { columns: self.columns + other.columns, values: values.collect() }
+    }
+
     pub fn has_shape(&self, height: usize, columns: usize) -> bool {
         columns > 0 && self.columns == columns && height.checked_mul(columns) == Some(self.values.len())
     }
@@ -124,6 +130,11 @@ impl Scaler {
             means: rows.column_means().into_iter().map(|mean| mean as f32).collect(),
             factors: vec![1.0; rows.columns],
         }
+    }
+
+    pub fn standardising(rows: &Matrix) -> Self {
+        let factors = rows.column_variances().into_iter().map(|variance| (1.0 / (variance.sqrt() + 1e-6)) as f32);
+        Self { factors: factors.collect(), ..Self::centring(rows) }
     }
 
     /// Halfway to standardising, with a mean variance of 1. Standardising principal components would make the weakest,
