@@ -12,7 +12,6 @@ use crate::{
     random::{Purpose, Random, keyed, normals},
 };
 
-const BATCH: usize = 32;
 const DECAYS: [f32; 2] = [0.9, 0.999];
 /// Of all pixels together, in units of the visible noise. Much more would saturate the hidden units at once; much less
 /// would hide the flame in the noise.
@@ -24,6 +23,7 @@ pub struct BoltzmannPlan {
     pub hidden: [usize; 2],
     /// Training lengths in epochs, rising. One first layer passes through them all, and gets a second layer at each.
     pub lengths: Vec<u32>,
+    pub batch: usize,
     pub seed: u64,
 }
 
@@ -127,11 +127,11 @@ impl<'a> LayerTrainer<'a> {
         self.state = self.machine.operations.adam(state, gradient, adam);
     }
 
-    async fn train(&mut self, epochs: u32) -> Layer {
+    async fn train(&mut self, epochs: u32, batch: usize) -> Layer {
         let mut order = Vec::from_iter(0..self.rows.len() / self.layer.visible);
         for _ in 0..epochs {
             order.shuffle(&mut self.random);
-            order.chunks(BATCH).for_each(|batch| self.step(batch));
+            order.chunks(batch).for_each(|batch| self.step(batch));
             // Waiting once an epoch keeps a GPU's queue short.
             self.layer.values = download(self.state[0].clone()).await;
         }
@@ -152,10 +152,10 @@ impl Boltzmann {
         let mut lower = LayerTrainer::new(machine, &rows, [width, plan.hidden[0]], true, random(0));
         let (mut stacks, mut done) = (Vec::new(), 0);
         for &length in &plan.lengths {
-            let first = lower.train(length - std::mem::replace(&mut done, length)).await;
+            let first = lower.train(length - std::mem::replace(&mut done, length), plan.batch).await;
             let data = upload(rows.clone(), [count, width], &machine.device);
             let activities = download(first.upload(machine).up(data)).await;
-            let second = LayerTrainer::new(machine, &activities, plan.hidden, false, random(length)).train(length).await;
+            let second = LayerTrainer::new(machine, &activities, plan.hidden, false, random(length)).train(length, plan.batch).await;
             stacks.push(Self { means: means.clone(), scale, layers: [first, second] });
         }
         stacks
@@ -236,7 +236,7 @@ mod tests {
             let rows = [[on, on, on, off, off, off], [off, off, off, on, on, on]].concat().repeat(32);
             let machine = Machine::cpu();
             let mut trainer = LayerTrainer::new(&machine, &rows, [6, 3], is_gaussian, keyed(1, Purpose::Weights, 0, 0));
-            let path = [0, epochs, 3 * epochs].map(|epochs| likelihood(&block_on(trainer.train(epochs)), &rows));
+            let path = [0, epochs, 3 * epochs].map(|epochs| likelihood(&block_on(trainer.train(epochs, 32)), &rows));
             assert!(path[0] < path[1] && path[1] < path[2] && path[2] > path[0] + 1.5, "{path:?}");
         }
     }

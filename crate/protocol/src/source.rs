@@ -38,6 +38,13 @@ impl Sampling {
     /// What a laptop trains on in minutes.
     pub const ENOUGH_FRAMES: f64 = 1500.0;
 
+    /// That of a set, which must not be empty. An image keeps the interval, and a shallow one the white level, that held
+    /// when it was read.
+    pub fn of(sources: &[SourceInfo]) -> Self {
+        let leading = sources.iter().find(|source| source.duration.is_some()).unwrap_or(&sources[0]);
+        Self { white: sources.iter().map(|source| source.sampling.white).max().unwrap_or(0), ..leading.sampling }
+    }
+
     /// The shortest interval that takes at most `frames` from this much video.
     pub fn interval_for(seconds: f64, frames: f64) -> f64 {
         Self::INTERVALS.into_iter().find(|interval| seconds / interval <= frames).unwrap_or(300.0)
