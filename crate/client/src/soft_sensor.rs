@@ -1,22 +1,133 @@
 //! The soft-sensor study's requests, and its models as scripts see them.
 
-use emberlens_protocol::Result;
-use emberlens_protocol::sensor::Report;
-use js_sys::{Array, Object};
+use emberlens_protocol::sensor::{self, Assessment, Axis, Estimate, Example, Report};
+use emberlens_protocol::sheet::{csv, text};
+use emberlens_protocol::{Reply, Request, Result, Study};
+use js_sys::{Array, Object, Reflect};
+use wasm_bindgen::prelude::*;
 
-use crate::scripting::Options;
-use crate::{Dropped, Model};
+use crate::scripting::{Imported, Options, import_all, to_js};
+use crate::sentences::sensor::{assessment_notes, date};
+use crate::worker::{self, object, unexpected};
+use crate::{Control, Destination, Dropped, ImportEvent, Model, Source, TableSource, import, sentence};
 
-/// What the contract names, beside the report's own fields.
+/// Imports a simulator's files. `later` ones are new to a model that learned from the others.
+pub async fn simulate(
+    example: Example,
+    later: bool,
+    destination: Destination,
+    control: &Control,
+    on: impl Fn(ImportEvent),
+) -> Result<()> {
+    let request = Request::Sensor(sensor::Request::Simulate { example, later });
+    let files = match control.guard(worker::ask(&request, &[], None)).await? {
+        (Reply::Sensor(sensor::Reply::Files(names)), blobs) => names.into_iter().zip(blobs),
+        (other, _) => return Err(unexpected(other)),
+    };
+    let mark = |mut event| {
+        if let ImportEvent::Table(table) = &mut event {
+            table.info.simulated = true;
+        }
+        on(event);
+    };
+    let files = files.map(|(name, blob)| Dropped { name, blob }).collect();
+    import(files, Study::SoftSensor, destination, control, mark).await.map(drop)
+}
+
+/// How files must be read for a model.
+pub fn destination(report: &Report) -> Destination {
+    report.sampling.map_or(Destination::New, Destination::Model)
+}
+
+/// `start` is the log's time at the first frame.
+pub async fn assess(
+    model: &Model,
+    sources: &[Source],
+    tables: &[TableSource],
+    start: Option<f64>,
+    control: &Control,
+) -> Result<Assessment> {
+    let (tables, files) = TableSource::apart(tables);
+    let packs = sources.iter().map(|source| source.pack.clone());
+    let blobs = Vec::from_iter([model.file.clone()].into_iter().chain(packs).chain(files));
+    let sources = sources.iter().map(|source| source.info.clone()).collect();
+    let request = Request::Sensor(sensor::Request::Assess { sources, tables, start });
+    match control.guard(worker::ask(&request, &blobs, None)).await?.0 {
+        Reply::Sensor(sensor::Reply::Assessment(assessment)) => Ok(*assessment),
+        other => Err(unexpected(other)),
+    }
+}
+
+/// Only the columns that hold anything.
+pub fn prediction_table(target: &str, assessment: &Assessment) -> String {
+    let Assessment { files, axis, estimates, reach, simulated, .. } = assessment;
+    let decimals = (3.0 - reach.log10().floor()).clamp(0.0, 15.0) as usize;
+    let number = |value: f64| Some(format!("{value:.decimals$}"));
+    let columns: [(String, &dyn Fn(&Estimate) -> Option<String>); 12] = [
+        ("file".into(), &|one| Some(text(&files[one.file as usize]))),
+        ("row".into(), &|one| one.row.map(|row| (row + 1).to_string())),
+        ("frame".into(), &|one| one.frame.map(|frame| frame.0.to_string())),
+        ("seconds".into(), &|one| one.frame.map(|frame| format!("{:.3}", frame.1))),
+        ("sample".into(), &|one| one.sample.as_deref().map(text)),
+        ("time".into(), &|one| (*axis == Axis::Time).then(|| date(one.place))),
+        (format!("predicted {target}"), &|one| number(one.value)),
+        ("low".into(), &|one| number(one.value - reach)),
+        ("high".into(), &|one| number(one.value + reach)),
+        (format!("measured {target}"), &|one| one.measured.map(|reading| reading.to_string())),
+        ("outside the training range".into(), &|one| Some(text(&one.outside.join("; ")))),
+        ("simulated".into(), &|_| simulated.then(|| "true".into())),
+    ];
+    let used = Vec::from_iter(columns.iter().filter(|(_, cell)| estimates.iter().any(|one| cell(one).is_some())));
+    let rows = estimates.iter().map(|one| used.iter().map(|(_, cell)| cell(one).unwrap_or_default()).collect());
+    csv([used.iter().map(|(name, _)| name.clone()).collect()].into_iter().chain(rows))
+}
+
+/// The report's own fields already have the contract's names.
 pub(crate) fn script_report(_report: &Report) -> Object {
     Object::new()
 }
 
 pub(crate) async fn script_predict(
-    _model: &Model,
-    _report: &Report,
-    _files: Vec<Dropped>,
-    _options: &Options,
+    model: &Model,
+    report: &Report,
+    files: Vec<Dropped>,
+    options: &Options,
 ) -> Result<Array> {
-    Ok(Array::new())
+    let Imported { sources, tables, skipped, .. } =
+        import_all(files, Study::SoftSensor, destination(report), options).await?;
+    let assessment = assess(model, &sources, &tables, options.start, &options.control).await?;
+    let files = Vec::from_iter(assessment.files.iter().map(JsValue::from));
+    let result = |one: &Estimate| {
+        let result = object([
+            ("file", files[one.file as usize].clone()),
+            ("value", one.value.into()),
+            ("low", (one.value - assessment.reach).into()),
+            ("high", (one.value + assessment.reach).into()),
+            ("outside", to_js(&one.outside)),
+        ]);
+        let optional = [
+            ("row", one.row.map(JsValue::from)),
+            ("frame", one.frame.map(|frame| frame.0.into())),
+            ("time", one.frame.map(|frame| frame.1.into())),
+            ("sample", one.sample.as_ref().map(JsValue::from)),
+            ("measured", one.measured.map(JsValue::from)),
+        ];
+        for (name, value) in optional.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+            Reflect::set(&result, &name.into(), &value).expect_throw("a new object takes a property");
+        }
+        result
+    };
+    let results: Array = assessment.estimates.iter().map(result).collect();
+    let remarks = object([
+        ("notes", to_js(&assessment_notes(report, &assessment))),
+        ("drift", to_js(&assessment.drift)),
+        ("test", to_js(&assessment.score)),
+        ("skipped", to_js(&Vec::from_iter(skipped.iter().map(sentence)))),
+    ]);
+    // Hidden from enumeration, so that the list still equals a plain list of its predictions.
+    for name in Object::keys(&remarks) {
+        let value = object([("value", Reflect::get(&remarks, &name).unwrap_or_default())]);
+        Object::define_property(results.unchecked_ref::<Object>(), &name, &value);
+    }
+    Ok(results)
 }

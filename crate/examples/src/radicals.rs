@@ -56,8 +56,10 @@ impl Flame {
             let along = (up / length).clamp(0.0, 1.0);
             let width = radius * (0.05 + 0.42 * along.sqrt() * (1.0 - along)) * (0.85 + 0.3 * self.fuel);
             let sheath = (-((across.abs() / width - 0.6) / 0.55).powi(2)).exp();
-            let light = gain * sheath * smooth_step(0.0, 0.12, along) * smooth_step(1.0, 0.5, along) * (0.7 + 0.6 * eddies);
-            (60.0 + light + (14.0 + 3.0 * light.sqrt()) * (grain.at(column as i32, row as i32) - 0.5)).min(4095.0) as u16
+            let light =
+                gain * sheath * smooth_step(0.0, 0.12, along) * smooth_step(1.0, 0.5, along) * (0.7 + 0.6 * eddies);
+            (60.0 + light + (14.0 + 3.0 * light.sqrt()) * (grain.at(column as i32, row as i32) - 0.5)).min(4095.0)
+                as u16
         };
         (0..WIDTH * HEIGHT).map(pixel).collect()
     }
@@ -67,7 +69,8 @@ impl Flame {
 pub fn files(seed: u32, moments: u32) -> Vec<(String, Vec<u8>)> {
     let (mut files, mut table) = (Vec::new(), String::from("file,sample,band,group,NOx (mg/m³)\n"));
     for (rate, moment) in (0..RATES).flat_map(|rate| (0..moments).map(move |moment| (rate, moment))) {
-        let (flame, sample) = (Flame::new(seed, rate, moment), format!("simulated-{seed}-{}-{:03}", rate + 1, moment + 1));
+        let (flame, sample) =
+            (Flame::new(seed, rate, moment), format!("simulated-{seed}-{}-{:03}", rate + 1, moment + 1));
         for (number, band) in BANDS.iter().enumerate() {
             let name = format!("{sample}-{band}.png");
             table += &format!("{name},{sample},{band},fuel rate {},{:.1}\n", rate + 1, flame.nox());

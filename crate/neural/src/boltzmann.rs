@@ -67,7 +67,8 @@ impl Units {
 impl Layer {
     fn units(&self, values: Tensor<1>) -> Units {
         let Self { is_gaussian, visible, hidden, .. } = *self;
-        let part = |start: usize, shape: [usize; 2]| values.clone().narrow(0, start, shape[0] * shape[1]).reshape(shape);
+        let part =
+            |start: usize, shape: [usize; 2]| values.clone().narrow(0, start, shape[0] * shape[1]).reshape(shape);
         Units {
             is_gaussian,
             weights: part(0, [visible, hidden]),
@@ -93,12 +94,19 @@ struct LayerTrainer<'a> {
 }
 
 impl<'a> LayerTrainer<'a> {
-    fn new(machine: &'a Machine, rows: &'a [f32], [visible, hidden]: [usize; 2], is_gaussian: bool, mut random: Random) -> Self {
+    fn new(
+        machine: &'a Machine,
+        rows: &'a [f32],
+        [visible, hidden]: [usize; 2],
+        is_gaussian: bool,
+        mut random: Random,
+    ) -> Self {
         let spread = if is_gaussian { 0.02 } else { 0.3 };
         let mut values: Vec<f32> = normals(&mut random, visible * hidden).map(|value| spread * value).collect();
         values.resize(visible * hidden + visible + hidden, 0.0);
         let size = values.len();
-        let state = [values.clone(), vec![0.0; size], vec![0.0; size]].map(|part| upload(part, [size], &machine.device));
+        let state =
+            [values.clone(), vec![0.0; size], vec![0.0; size]].map(|part| upload(part, [size], &machine.device));
         Self { machine, layer: Layer { is_gaussian, visible, hidden, values }, rows, state, faded: [1.0; 2], random }
     }
 
@@ -155,7 +163,9 @@ impl Boltzmann {
             let first = lower.train(length - std::mem::replace(&mut done, length), plan.batch).await;
             let data = upload(rows.clone(), [count, width], &machine.device);
             let activities = download(first.upload(machine).up(data)).await;
-            let second = LayerTrainer::new(machine, &activities, plan.hidden, false, random(length)).train(length, plan.batch).await;
+            let second = LayerTrainer::new(machine, &activities, plan.hidden, false, random(length))
+                .train(length, plan.batch)
+                .await;
             stacks.push(Self { means: means.clone(), scale, layers: [first, second] });
         }
         stacks
@@ -216,7 +226,8 @@ mod tests {
         let weight = |state: usize, row: Option<&[f32]>| {
             let on = || (0..hidden).filter(move |unit| state >> unit & 1 == 1);
             let terms = (0..visible).map(|pixel| {
-                let field = value(visible * hidden + pixel) + on().map(|unit| value(pixel * hidden + unit)).sum::<f64>();
+                let field =
+                    value(visible * hidden + pixel) + on().map(|unit| value(pixel * hidden + unit)).sum::<f64>();
                 match (row.map(|row| f64::from(row[pixel])), is_gaussian) {
                     (Some(seen), true) => seen * field - seen * seen / 2.0,
                     (Some(seen), false) => seen * field,

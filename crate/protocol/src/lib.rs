@@ -5,6 +5,7 @@
 
 mod error;
 mod event;
+mod file_finder;
 mod flame;
 mod labels;
 pub mod limits;
@@ -21,6 +22,7 @@ mod table;
 
 pub use error::*;
 pub use event::*;
+pub use file_finder::*;
 pub use flame::*;
 pub use labels::*;
 pub use picture::*;

@@ -1,21 +1,46 @@
-//! The soft-sensor study's messages.
+//! The soft-sensor study's messages. Values are in the target's own unit, and clock times in seconds since 1970.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Backend, Bounded, Recipe};
+use crate::{Backend, Bounded, Png, Recipe, Sampling, SourceInfo, SplitKind, TableFile};
 
+/// Whatever is `None` is found from the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Settings {}
+pub struct Settings {
+    /// How many earlier rows of a log a prediction draws on.
+    pub history: Option<u32>,
+    /// The share of the samples that a single split holds out.
+    pub test_share: Option<f64>,
+    /// Corrects the target to a reference oxygen level. `None` leaves it as measured.
+    pub oxygen: Option<Oxygen>,
+    /// The log's time at the first frame.
+    pub start: Option<f64>,
+    /// Seconds from a frame to the analyser's reading of it.
+    pub delay: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Oxygen {
+    /// Of the oxygen in the dry flue gas, in percent by volume.
+    pub column: String,
+    pub reference: f64,
+}
 
 impl Settings {
-    /// Keeps only what the Data and Label steps choose.
+    /// Only what describes the data.
     pub fn without_run_settings(self) -> Self {
-        self
+        Self { history: None, test_share: None, ..self }
     }
 
     pub(crate) fn ranges(&self) -> Vec<Bounded> {
-        Vec::new()
+        vec![
+            ("sensor.history", self.history.map(f64::from), 0.0, 1000.0),
+            ("sensor.testShare", self.test_share, 0.05, 0.6),
+            ("sensor.oxygen.reference", self.oxygen.as_ref().map(|oxygen| oxygen.reference), 0.0, 20.0),
+            ("sensor.start", self.start, -1e10, 1e10),
+            ("sensor.delay", self.delay, 0.0, 86400.0),
+        ]
     }
 }
 
@@ -25,34 +50,324 @@ pub struct Report {
     pub backend: Backend,
     pub recipe: Recipe,
     pub simulated: bool,
+    pub target: String,
+    pub unit: Option<String>,
+    /// The table's columns that the model reads.
+    pub inputs: Vec<String>,
+    /// Empty unless several images make one sample.
+    pub bands: Vec<String>,
+    /// `None` for a model that reads no images.
+    pub sampling: Option<Sampling>,
+    pub split: Split,
+    pub test: Score,
+    /// How far the final model's 90% interval reaches to either side.
+    pub reach: f64,
+    /// The held-out samples.
+    pub trace: Trace,
+    pub candidates: Vec<Candidate>,
+    /// Each kind of input's held-out RMSE, where there are images and a table.
+    pub alone: Vec<(Evidence, f64)>,
+    /// For each input or band, the rise in the held-out RMSE when it is shuffled; the largest first.
+    pub importance: Vec<(String, f64)>,
+    /// From the training period to the held-out one.
+    pub drift: Vec<Drift>,
+    pub history: Option<History>,
+    pub timing: Option<Timing>,
+    pub ensemble: Option<Ensemble>,
     pub notes: Vec<crate::Note>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Comparison {}
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Split {
+    pub kind: SplitKind,
+    /// Over all repeats.
+    pub folds: u32,
+    pub samples: u32,
+    pub test_samples: u32,
+    /// Recordings, groups, blocks or single samples held out.
+    pub test_units: u32,
+}
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Score {
+    pub rmse: f64,
+    /// A 90% interval for the RMSE that treats each unit, not each sample, as one draw.
+    pub low: f64,
+    pub high: f64,
+    pub mae: f64,
+    /// `None` where the readings never vary.
+    pub r2: Option<f64>,
+    /// The RMSE of always guessing the training mean.
+    pub baseline: f64,
+    pub baseline_mae: f64,
+    pub baseline_r2: Option<f64>,
+    /// Whether the errors are smaller than the baseline's by more than chance.
+    pub beats_baseline: bool,
+    /// The share of the readings that lay within their 90% intervals.
+    pub coverage: f64,
+    pub within_two_percent: f64,
+}
+
+/// What orders the samples.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Axis {
+    Time,
+    Row,
+    #[default]
+    Sample,
+}
+
+/// Readings and predictions along an axis, in its order.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    pub axis: Axis,
+    pub places: Vec<f64>,
+    pub measured: Vec<f64>,
+    pub predicted: Vec<f64>,
+    pub reach: Vec<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Evidence {
+    Images,
+    Table,
+    Both,
+}
+
+/// Those on images feed their features to an LSSVR, unless they are named for ridge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    Mean,
+    Ridge,
+    Lssvr,
+    Forest,
+    GreyRatios,
+    ComponentsRidge,
+    Components,
+    /// A non-negative factorisation, with texture.
+    Parts,
+    Pretrained,
+    Boltzmann,
+    /// Principal components beside the table's columns.
+    Joint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Candidate {
+    pub method: Method,
+    /// Its share of the final model, which validation set.
+    pub weight: f64,
+    pub validation_rmse: f64,
+    /// On the held-out samples. Nothing was chosen by it.
+    pub rmse: f64,
+}
+
+/// A column, or a band's brightness, whose level has moved.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Event {
-    Placeholder,
+pub struct Drift {
+    pub name: String,
+    pub before: f64,
+    pub after: f64,
+    /// In standard deviations of the training period.
+    pub shift: f64,
+}
+
+/// The past of a log that the model draws on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct History {
+    pub rows: u32,
+    /// From one row to the next.
+    pub seconds: Option<f64>,
+    /// Inputs that the target clearly follows, and by how many rows.
+    pub delays: Vec<(String, u32)>,
+}
+
+/// How frames were joined to a log.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Timing {
+    pub start: f64,
+    pub delay: f64,
+    pub start_estimated: bool,
+    pub delay_estimated: bool,
+}
+
+/// The Boltzmann machines behind the final model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ensemble {
+    pub members: Vec<Member>,
+    /// Of the heaviest member. Each picture has its bands side by side.
+    pub filters: Vec<Png>,
+    /// Samples, each with its reconstruction.
+    pub reconstructions: Vec<(Png, Png)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Member {
+    pub epochs: u32,
+    pub weight: f64,
+    pub validation_rmse: f64,
+}
+
+/// The stability study: machines from several seeds, each at the same training lengths.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    pub seeds: Vec<Vec<Member>>,
+    pub simulated: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Event {
+    Prepared(Split),
+    /// A candidate for the final model, with its validation RMSE.
+    Validated(Method, f64),
+    Ensemble(Ensemble),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Note {
-    Placeholder,
+    /// A sample that was left out.
+    LeftOut(Error),
+    /// Samples with equal readings were taken to be one operating condition.
+    Conditions {
+        count: u32,
+    },
+    RoughInterval {
+        units: u32,
+    },
+    Spikes {
+        readings: u32,
+    },
+    /// Held-out or new samples with an input outside the training range.
+    Outside {
+        samples: u32,
+    },
+    Thinned {
+        samples: u32,
+    },
+    /// Rows in shutdowns, calibrations or frozen stretches, which were left out.
+    Stretches {
+        rows: u32,
+    },
+    Corrected {
+        reference: f64,
+    },
+    /// Rows whose oxygen is missing or as high as that of air.
+    NoOxygen {
+        rows: u32,
+    },
+    /// Frames at a time for which the log has no row or no reading.
+    Unjoined {
+        frames: u32,
+    },
+    /// No start time made the pictures follow the log clearly.
+    WeakJoin,
+    /// New rows too near the start of their log to have the past that the model draws on.
+    ShortHistory {
+        rows: u32,
+    },
+    /// The model can use images and a table, and was given only this.
+    Only(Evidence),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Error {
-    Placeholder,
+    TooFewSamples {
+        samples: u32,
+        least: u32,
+    },
+    ConstantTarget {
+        target: String,
+    },
+    MissingBand {
+        sample: String,
+        band: String,
+    },
+    RepeatedBand {
+        sample: String,
+        band: String,
+    },
+    /// An image whose band neither a table nor its name tells.
+    UnknownBand {
+        file: String,
+        bands: Vec<String>,
+    },
+    MissingReading {
+        sample: String,
+    },
+    ConflictingReadings {
+        sample: String,
+    },
+    /// Images with neither a table that names them nor a log with times.
+    NoReadings,
+    /// A still image with no time, beside a log.
+    NoClock {
+        file: String,
+    },
+    NoOverlap,
+    /// New files are not of the kind that the model reads.
+    Needs(Evidence),
+}
+
+/// One image, video frame or table row.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// Indexes the assessment's files.
+    pub file: u32,
+    pub row: Option<u32>,
+    /// A video frame's number and its seconds.
+    pub frame: Option<(u32, f64)>,
+    /// Where several images make one sample.
+    pub sample: Option<String>,
+    /// On the assessment's axis.
+    pub place: f64,
+    pub value: f64,
+    pub measured: Option<f64>,
+    /// The inputs and bands that lie outside their training range, and the target if the value does.
+    pub outside: Vec<String>,
+}
+
+/// What a model makes of new files.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Assessment {
+    pub files: Vec<String>,
+    pub axis: Axis,
+    /// In the order of the files, and of the rows or frames in each.
+    pub estimates: Vec<Estimate>,
+    pub reach: f64,
+    /// Where the files hold readings too.
+    pub score: Option<Score>,
+    pub drift: Vec<Drift>,
+    pub notes: Vec<crate::Note>,
+    pub simulated: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Example {
+    Radicals,
+    Boiler,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
-    Placeholder,
+    /// Blobs: the model, each source's frame pack, then each table. `start` is the log's time at the first frame.
+    Assess { sources: Vec<SourceInfo>, tables: Vec<TableFile>, start: Option<f64> },
+    /// The files come back as Blobs. `later` asks for new ones from the same plant, to try a model on.
+    Simulate { example: Example, later: bool },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reply {
-    Placeholder,
+    Assessment(Box<Assessment>),
+    Files(Vec<String>),
 }

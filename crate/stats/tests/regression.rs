@@ -5,7 +5,9 @@ use std::task::{Context, Poll, Waker};
 
 use emberlens_stats::Matrix;
 use emberlens_stats::regression::tuning::{self, Bench, Effort};
-use emberlens_stats::regression::{Lssvr, Parts, Problem, Ridge, Role, Trial, Validated, blend_weights, errors, spikes};
+use emberlens_stats::regression::{
+    Lssvr, Parts, Problem, Ridge, Role, Trial, Validated, blend_weights, errors, spikes,
+};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::Deserialize;
@@ -48,7 +50,8 @@ impl Bench for InTurn {
 
 fn tune(problem: &Problem) -> Validated<Lssvr> {
     let effort = Effort { search_rows: 300, search_basis: 50, rounds: 3, basis: 80 };
-    let tuning = async { tuning::finish(&InTurn, problem, tuning::search(&InTurn, problem, effort).await, effort).await };
+    let tuning =
+        async { tuning::finish(&InTurn, problem, tuning::search(&InTurn, problem, effort).await, effort).await };
     let Poll::Ready(tuned) = pin!(tuning).poll(&mut Context::from_waker(Waker::noop())) else { panic!() };
     tuned
 }

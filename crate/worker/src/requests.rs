@@ -92,7 +92,7 @@ pub async fn answer(
             Reply::Done
         }
         Request::Risk(request) => emission_risk::answer(id, request, &blobs, returned).await?,
-        Request::Sensor(request) => soft_sensor::answer(id, request, &blobs, ports, returned).await?,
+        Request::Sensor(request) => soft_sensor::answer(id, request, &blobs, returned).await?,
         Request::Time(test) => Reply::Timing(speed::time(&WorkerHost::new(id, ports).await?, test).await?),
     })
 }

@@ -105,6 +105,8 @@ pub struct Options {
     pub control: Control,
     /// For every table given.
     pub reading: Reading,
+    /// For a soft sensor that joins pictures to a log: the log's time at the first frame.
+    pub start: Option<f64>,
     on_progress: Option<Function>,
     _on_abort: Option<EventListener>,
 }
@@ -127,7 +129,15 @@ impl Options {
             EventListener::once(&signal, "abort", move |_| control.cancel())
         });
         let reading = setting(value, "reading", GROUP)?.unwrap_or_default();
-        Ok(Self { run, control, reading, on_progress: field(value, "onProgress").dyn_into().ok(), _on_abort: on_abort })
+        let start = setting(value, "start", "a number of seconds since 1970")?;
+        Ok(Self {
+            run,
+            control,
+            reading,
+            start,
+            on_progress: field(value, "onProgress").dyn_into().ok(),
+            _on_abort: on_abort,
+        })
     }
 
     pub fn progress(&self, stage: &str, step: u32, steps: u32) {

@@ -1,20 +1,236 @@
 //! What is said of a soft sensor.
 
-use emberlens_protocol::sensor::{Error, Note, Report};
+use emberlens_protocol::sensor::{
+    Assessment, Drift, Error, Evidence, History, Method, Note, Report, Score, Split, Timing,
+};
+use emberlens_protocol::{self as protocol, SplitKind, TableNote};
 
-pub(super) fn error(_error: &Error) -> String {
-    String::new()
+use super::{counted, note_sentence};
+
+/// Columns named in one sentence before the rest are only counted.
+const MOST_NAMED: usize = 4;
+
+pub(super) fn error(error: &Error) -> String {
+    use Error::*;
+    match error {
+        TooFewSamples { samples, least } => format!("Too few samples: {} a reading, and at least {least} are needed to learn, validate and test on separate ones.", counted(*samples, "has", "have")),
+        ConstantTarget { target } => format!("“{target}” has the same value in every sample, so there is nothing to learn. Choose another target, or add a period in which it varies."),
+        MissingBand { sample, band } => format!("Sample “{sample}” has no image of band “{band}”, so it cannot be used. Add the image, or check its name in the table."),
+        RepeatedBand { sample, band } => format!("Sample “{sample}” has more than one image of band “{band}”, so it cannot be used. Give each sample its own name."),
+        UnknownBand { file, bands } => format!("The band of “{file}” is not known, so it cannot be used. Give its “sample” and “band” in a table with a “file” column, or put one of these in its name: {}.", bands.join(", ")),
+        MissingReading { sample } => format!("“{sample}” has no reading in the table, so it cannot be learned from."),
+        ConflictingReadings { sample } => format!("The table gives “{sample}” more than one reading, so it cannot be learned from. Keep one, or give each a “start” in seconds."),
+        NoReadings => "The pictures have no readings. Add a table with a “file” column and the measured value, or a log with times.".into(),
+        NoClock { file } => format!("“{file}” cannot be joined to the log, since its time is not known. Put a date and time in its name, such as 20250301_104500, or in a table with a “file” column."),
+        NoOverlap => "No picture was taken while the log has readings. Check the start time and the analyser’s delay.".into(),
+        Needs(evidence) => format!("This model predicts from {}, and none was given.", match evidence {
+            Evidence::Images => "images or video",
+            Evidence::Table => "a table",
+            Evidence::Both => "pictures, a table or both",
+        }),
+    }
 }
 
-pub fn note(_note: &Note) -> String {
-    String::new()
+pub fn note(note: &Note) -> String {
+    use Note::*;
+    match note {
+        LeftOut(cause) => error(cause),
+        Conditions { count } => format!("The images have only {count} different readings, so each was taken for an operating condition and held out whole."),
+        RoughInterval { units } => format!("With only {} held out, the score and the 90% interval are rough.", counted(*units, "condition or recording", "conditions or recordings")),
+        Spikes { readings } => format!("{} far from what the inputs and the neighbours suggest, and got little weight in training. Held-out spikes still count in the score.", counted(*readings, "reading lies", "readings lie")),
+        Outside { samples } => format!("{} outside the training range, where the interval promises less.", counted(*samples, "prediction lies", "predictions lie")),
+        Thinned { samples } => format!("The model learned from {samples} samples, spread evenly over the data."),
+        Stretches { rows } => format!("Left out as shutdown, calibration or a frozen analyser: {}.", counted(*rows, "row", "rows")),
+        Corrected { reference } => format!("Readings and predictions are corrected to {reference}% oxygen."),
+        NoOxygen { rows } => format!("Left out for an oxygen reading that is missing, or 20% or more: {}.", counted(*rows, "row", "rows")),
+        Unjoined { frames } => format!("Left out because the log has no row or reading at their time: {}.", counted(*frames, "frame", "frames")),
+        WeakJoin => "The pictures do not follow the log clearly at any offset, so the estimated timing may be wrong. Set the start time and the delay if you know them.".into(),
+        ShortHistory { rows } => format!("{} too near the start of the log, or a gap in it, to have the whole past that the model draws on. Expect larger errors there.", counted(*rows, "row lies", "rows lie")),
+        Only(Evidence::Table) => "These predictions come from the table alone. Add the pictures to use both.".into(),
+        Only(_) => "These predictions come from the pictures alone. To use both, add a log that covers them, and the time of the first frame.".into(),
+    }
 }
 
-pub fn finding(_report: &Report) -> String {
-    String::new()
+/// To the third digit of `scale`, which is an error or a change in the same unit.
+pub fn amount(value: f64, scale: f64) -> String {
+    format!("{value:.*}", (2.0 - scale.abs().log10().floor()).clamp(0.0, 12.0) as usize)
+}
+
+/// With the report's unit.
+pub fn quantity(value: f64, report: &Report) -> String {
+    format!("{} {}", amount(value, value), report.unit.as_deref().unwrap_or_default()).trim_end().into()
+}
+
+/// Seconds since 1970, as the log's own clock shows them.
+pub fn date(seconds: f64) -> String {
+    let date = js_sys::Date::new(&(1000.0 * seconds.round().clamp(-1e10, 1e11)).into());
+    String::from(date.to_iso_string())[..19].replace('T', " ")
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+fn span(seconds: f64) -> String {
+    match seconds {
+        ..120.0 => format!("{} s", (10.0 * seconds).round() / 10.0),
+        ..7200.0 => format!("{:.0} min", seconds / 60.0),
+        _ => format!("{:.0} h", seconds / 3600.0),
+    }
+}
+
+fn listed(mut names: Vec<String>) -> String {
+    if names.len() > MOST_NAMED + 1 {
+        let rest = format!("{} more", names.len() - MOST_NAMED);
+        names.splice(MOST_NAMED.., [rest]);
+    }
+    let last = names.pop().unwrap_or_default();
+    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+}
+
+pub fn method(method: Method) -> &'static str {
+    match method {
+        Method::Mean => "The mean",
+        Method::Ridge => "Ridge on the table",
+        Method::Lssvr => "LSSVR on the table",
+        Method::Forest => "Forest on the table",
+        Method::GreyRatios => "Grey-level ratios",
+        Method::ComponentsRidge => "Principal components, ridge",
+        Method::Components => "Principal components",
+        Method::Parts => "Non-negative parts and texture",
+        Method::Pretrained => "MobileNet features",
+        Method::Boltzmann => "Boltzmann ensemble",
+        Method::Joint => "Components with the table",
+    }
+}
+
+fn scored(score: &Score, tested: &str, report: &Report) -> String {
+    let verdict = match (score.beats_baseline, score.rmse < score.baseline) {
+        (true, _) => "",
+        (false, true) => "This model is not clearly better than guessing the mean. ",
+        (false, false) => "This model is no better than guessing the mean. ",
+    };
+    let [low, high] = [score.low, score.high].map(|value| amount(value, score.rmse));
+    let (rmse, baseline) = (quantity(score.rmse, report), quantity(score.baseline, report));
+    format!(
+        "{verdict}“{}” is typically off by {rmse} (RMSE, likely {low}–{high}) on {tested}. Always guessing the mean is off by {baseline}.",
+        report.target
+    )
+}
+
+pub fn finding(report: &Report) -> String {
+    let Split { kind, folds, test_samples, test_units, .. } = report.split;
+    let samples = if report.sampling.is_some() {
+        counted(test_samples, "sample", "samples")
+    } else {
+        counted(test_samples, "row", "rows")
+    };
+    let tested = match kind {
+        SplitKind::Recordings => format!("{} that it had never seen", counted(test_units, "recording", "recordings")),
+        SplitKind::Groups => format!("{} that it had never seen", counted(test_units, "group", "groups")),
+        SplitKind::Blocks if folds == 1 => format!("the last {samples}, which it had never seen"),
+        SplitKind::Random => format!("{samples} held out at random, which is optimistic"),
+        _ => format!("{samples} that it had never seen"),
+    };
+    scored(&report.test, &tested, report) + if report.simulated { " The data is simulated." } else { "" }
+}
+
+pub fn holdout(split: &Split) -> String {
+    let Split { kind, folds, samples, test_samples, .. } = *split;
+    let how = match kind {
+        SplitKind::Recordings => "Whole recordings are held out",
+        SplitKind::Groups => "Whole groups are held out",
+        SplitKind::Blocks if folds == 1 => "The last stretch of time is held out, after a gap",
+        SplitKind::Blocks => "Blocks of time are held out, with gaps",
+        SplitKind::Images => "The samples show no order, so they are held out at random",
+        SplitKind::Random => "Samples are held out at random, which flatters a score wherever neighbours are alike",
+    };
+    match folds {
+        1 => format!("{how}: {test_samples} of {samples} samples."),
+        _ => format!("{how}, in {folds} folds over {samples} samples."),
+    }
+}
+
+fn drift(drifts: &[Drift], since: &str) -> Option<String> {
+    let change = |Drift { name, before, after, .. }: &Drift| {
+        let [from, to] = [before, after].map(|&level| amount(level, 10.0 * (after - before)));
+        format!("“{name}” {} from {from} to {to}", if after > before { "rose" } else { "fell" })
+    };
+    (!drifts.is_empty()).then(|| format!("Drift {since}: on average {}.", listed(drifts.iter().map(change).collect())))
+}
+
+pub fn history(History { rows, seconds, delays }: &History) -> String {
+    let length = |rows: u32| seconds.map_or(counted(rows, "row", "rows"), |step| span(step * f64::from(rows)));
+    let delays = Vec::from_iter(delays.iter().map(|(input, rows)| format!("“{input}” by {}", length(*rows))));
+    let found = if delays.is_empty() { String::new() } else { format!(" The target follows {}.", listed(delays)) };
+    format!(
+        "Each prediction draws on the inputs of the last {}, never on earlier readings, so new rows must come in order.{found}",
+        length(*rows)
+    )
+}
+
+pub fn timing(timing: &Timing) -> String {
+    let origin = |is_estimated: bool| if is_estimated { " (estimated)" } else { "" };
+    let (start, delay) = (origin(timing.start_estimated), origin(timing.delay_estimated));
+    format!(
+        "The pictures start at {}{start}, and the analyser reads {} later{delay}.",
+        date(timing.start),
+        span(timing.delay)
+    )
+}
+
+/// A wide log has such a note for most of its columns, and a folder for many of its files.
+fn gathered(notes: &[protocol::Note]) -> Vec<String> {
+    let (mut sentences, mut filled, mut clipped, mut unread) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for note in notes {
+        match note {
+            protocol::Note::Table(TableNote::Filled { column, cells, .. }) => filled.push((*cells, column, note)),
+            protocol::Note::Table(TableNote::Clipped { column, cells, .. }) => clipped.push((*cells, column, note)),
+            protocol::Note::Sensor(Note::LeftOut(_)) | protocol::Note::SkippedFile(_) => {
+                unread.push(note_sentence(note))
+            }
+            _ => sentences.push(note_sentence(note)),
+        }
+    }
+    for (mut columns, what) in [(filled, "Missing cells were filled with the median"), (clipped, "Spikes were clipped")]
+    {
+        columns.sort_by_key(|column| std::cmp::Reverse(column.0));
+        match columns[..] {
+            [] => {}
+            [(.., note)] => sentences.push(note_sentence(note)),
+            _ => sentences.push(format!(
+                "{what} in {}.",
+                listed(columns.iter().map(|(cells, name, _)| format!("“{name}” ({cells})")).collect())
+            )),
+        }
+    }
+    [sentences, unread].concat()
 }
 
 /// Every note of the report, in the order in which they should be read.
 pub fn notes(report: &Report) -> Vec<String> {
-    report.notes.iter().map(super::note_sentence).collect()
+    let refitted = format!(
+        "{} The model that you use was then tuned and fitted again on everything. Its 90% interval is ±{}.",
+        holdout(&report.split),
+        quantity(report.reach, report),
+    );
+    let said = [
+        drift(&report.drift, "from the training period to the held-out one"),
+        Some(refitted),
+        report.timing.as_ref().map(timing),
+        report.history.as_ref().map(history),
+    ];
+    said.into_iter().flatten().chain(gathered(&report.notes)).collect()
+}
+
+pub fn assessment_notes(report: &Report, assessment: &Assessment) -> Vec<String> {
+    let score = |score: Score| {
+        format!(
+            "{} The 90% interval held {} of them.",
+            scored(&score, "the readings in these files", report),
+            percent(score.coverage)
+        )
+    };
+    let said = [assessment.score.map(score), drift(&assessment.drift, "since the training period")];
+    said.into_iter().flatten().chain(gathered(&assessment.notes)).collect()
 }

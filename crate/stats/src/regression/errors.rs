@@ -1,7 +1,7 @@
 //! Scores and intervals from the errors of predictions. Errors come in units, such as recordings or blocks of time,
 //! inside which they are not independent.
 
-use crate::scores::{ClusteredMean, mean};
+use crate::scores::{ClusteredMean, mean, student_quantile};
 
 /// The share of readings that an interval is to hold.
 pub const COVERAGE: f64 = 0.9;
@@ -33,7 +33,7 @@ pub fn r_squared(errors: &[f64], truth: &[f64]) -> Option<f64> {
 fn mean_and_reach(values: &[f64], units: &[usize]) -> (f64, f64) {
     let ClusteredMean { mean, variance } = ClusteredMean::new(values, units);
     let freedom = (std::collections::BTreeSet::from_iter(units).len().max(2) - 1) as f64;
-    (mean, (1.6449 + 1.5238 / freedom + 1.4202 / freedom.powi(2) + 0.983 / freedom.powi(3)) * variance.sqrt())
+    (mean, student_quantile(freedom) * variance.sqrt())
 }
 
 /// A 90% interval for the RMSE, even on the scale of its logarithm.

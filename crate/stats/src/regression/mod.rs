@@ -86,7 +86,8 @@ impl Problem {
 
     /// The weighted mean square of the predictions' errors.
     pub fn error(&self, predictions: &[f32]) -> f64 {
-        let squares = predictions.iter().zip(&self.target).map(|(predicted, truth)| f64::from(predicted - truth).powi(2));
+        let squares =
+            predictions.iter().zip(&self.target).map(|(predicted, truth)| f64::from(predicted - truth).powi(2));
         let total: f64 = squares.zip(&self.weights).map(|(square, &weight)| square * f64::from(weight)).sum();
         total / self.weights.iter().copied().map(f64::from).sum::<f64>()
     }

@@ -27,7 +27,8 @@ pub fn blend_weights(problem: &Problem, members: &[&[f32]]) -> Vec<f64> {
     let mut weights = vec![0.0; members.len()];
     for member in (0..members.len()).cycle().take(SWEEPS * members.len()) {
         weights[member] = 0.0;
-        let taken: f64 = products[member].iter().zip(&weights).map(|(shared, weight)| (shared / least + 1.0) * weight).sum();
+        let taken: f64 =
+            products[member].iter().zip(&weights).map(|(shared, weight)| (shared / least + 1.0) * weight).sum();
         weights[member] = (1.0 - taken).max(0.0) / (products[member][member] / least * (1.0 + SHARING) + 1.0);
     }
     let floor = (LEAST_SHARE * weights.iter().sum::<f64>()).min(weights.iter().copied().fold(0.0, f64::max));

@@ -89,7 +89,12 @@ pub async fn search(bench: &impl Bench, problem: &Problem, effort: Effort) -> Va
 }
 
 /// More rows and a larger basis can carry a sharper kernel, so that is tried too.
-pub async fn finish(bench: &impl Bench, problem: &Problem, found: Validated<Lssvr>, effort: Effort) -> Validated<Lssvr> {
+pub async fn finish(
+    bench: &impl Bench,
+    problem: &Problem,
+    found: Validated<Lssvr>,
+    effort: Effort,
+) -> Validated<Lssvr> {
     let rows = problem.target.len();
     if rows <= effort.search_rows && rows.min(effort.basis) <= effort.search_basis {
         return found;

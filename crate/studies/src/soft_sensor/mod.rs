@@ -1,37 +1,60 @@
-//! Soft sensor: from flame images, a process table or both to a number with an interval.
+//! Soft sensor: from flame images, a process table or both to a number with an interval. `docs/soft-sensor.md`
+//! describes the procedure.
 
-use emberlens_neural::Machine;
-use emberlens_protocol::{Error, Result, RunOrder, RunResult, sensor};
-use serde::{Deserialize, Serialize};
+mod assemble;
+mod clock;
+mod dataset;
+mod drift;
+mod features;
+mod fitting;
+mod gallery;
+mod inputs;
+mod job;
+mod lags;
+mod learner;
+mod lineup;
+mod model;
+mod on_images;
+mod on_table;
+mod predictor;
+mod report;
+mod samples;
+mod shots;
+mod takes;
+mod testing;
+mod timing;
+mod train;
 
+use std::cell::Cell;
+
+use emberlens_data::random::digest;
+use emberlens_protocol::{Findings, Goal, Recipe, Result, RunOrder, RunResult};
+
+use self::dataset::Dataset;
+pub use self::job::{Job, Output};
+pub use self::model::Model;
+use crate::run::Run;
 use crate::{Host, Material};
 
-#[derive(Serialize, Deserialize)]
-pub struct Job;
-
-#[derive(Serialize, Deserialize)]
-pub struct Output;
-
-impl Job {
-    pub(crate) fn is_neural(&self) -> bool {
-        false
-    }
-
-    pub(crate) async fn run(self, _machine: &Machine) -> Output {
-        Output
-    }
+/// What every stage of one run reads.
+struct Study<'a, H> {
+    run: &'a Run<'a, H>,
+    data: &'a Dataset,
+    recipe: &'a Recipe,
+    simulated: bool,
+    /// Candidates fitted so far for the final model.
+    final_steps: Cell<u32>,
 }
 
-pub struct Model {
-    pub report: sensor::Report,
-}
-
-impl Model {
-    pub fn read(_file: &[u8]) -> Result<Self> {
-        Err(Error::NotAModel)
-    }
-}
-
-pub(crate) async fn run(_host: &impl Host, _order: RunOrder, _material: Material) -> Result<RunResult> {
-    Err(Error::NotAvailable { feature: "The soft-sensor study".into() })
+pub(crate) async fn run(host: &impl Host, order: RunOrder, material: Material) -> Result<RunResult> {
+    let RunOrder { goal, recipe, sources, tables, notes, checkpoints, .. } = order;
+    let described = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), goal, &recipe, &sources, &tables));
+    let run = Run::new(host, recipe.seed, digest(0, &described.expect("they serialise")), checkpoints, None);
+    let simulated = sources.iter().any(|source| source.simulated) || tables.iter().any(|table| table.simulated);
+    let data = assemble::assemble(sources, material, &recipe, notes)?;
+    let study = Study { run: &run, data: &data, recipe: &recipe, simulated, final_steps: Cell::new(0) };
+    Ok(match goal {
+        Goal::Train => RunResult::Model(Box::new(study.train().await?)),
+        _ => RunResult::Findings(Findings::SoftSensor(study.stability().await?)),
+    })
 }

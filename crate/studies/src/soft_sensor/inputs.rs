@@ -1,0 +1,67 @@
+//! Samples as numbers, before any features are learned from them.
+
+use std::ops::Range;
+
+use emberlens_protocol::FeatureNetwork;
+use emberlens_stats::Matrix;
+use serde::{Deserialize, Serialize};
+
+/// The side of each plane of pixels: a band, or a colour.
+pub const SIDE: usize = 32;
+pub const PLANE: usize = SIDE * SIDE;
+pub const PRETRAINED: usize = FeatureNetwork::Mobilenet.width();
+
+/// Whatever is there has a row for each sample.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Inputs {
+    /// The prepared columns and their lags.
+    pub table: Option<Matrix>,
+    /// From 0 to 1, plane after plane.
+    pub pixels: Option<Matrix>,
+    /// MobileNet's features, band after band.
+    pub pretrained: Option<Matrix>,
+}
+
+/// The columns of [`Inputs`] that come from one input or band.
+#[derive(Clone, Default)]
+pub struct Portion {
+    pub table: Vec<usize>,
+    pub pixels: Range<usize>,
+    pub pretrained: Range<usize>,
+}
+
+impl Inputs {
+    pub fn len(&self) -> usize {
+        [&self.table, &self.pixels, &self.pretrained].into_iter().flatten().next().map_or(0, Matrix::height)
+    }
+
+    /// With one portion of each row taken from the same row of the donors.
+    pub fn swapped(&self, portion: &Portion, donors: &Self) -> Self {
+        let swapped = |own: &Option<Matrix>, donors: &Option<Matrix>, columns: Vec<usize>| {
+            let mut changed = own.clone()?;
+            for (row, donor) in changed.rows_mut().zip(donors.as_ref()?.rows()) {
+                columns.iter().for_each(|&column| row[column] = donor[column]);
+            }
+            Some(changed)
+        };
+        Self {
+            table: swapped(&self.table, &donors.table, portion.table.clone()),
+            pixels: swapped(&self.pixels, &donors.pixels, portion.pixels.clone().collect()),
+            pretrained: swapped(&self.pretrained, &donors.pretrained, portion.pretrained.clone().collect()),
+        }
+    }
+}
+
+/// The planes at half their side.
+pub fn halved(pixels: &Matrix) -> Matrix {
+    let values = pixels.values.chunks_exact(2 * SIDE).flat_map(|lines| {
+        (0..SIDE).step_by(2).map(|x| (lines[x] + lines[x + 1] + lines[SIDE + x] + lines[SIDE + x + 1]) / 4.0)
+    });
+    Matrix { columns: pixels.columns / 4, values: values.collect() }
+}
+
+/// Each plane's mean.
+pub fn brightness(pixels: &Matrix) -> Matrix {
+    let values = pixels.values.chunks_exact(PLANE).map(|plane| plane.iter().sum::<f32>() / PLANE as f32);
+    Matrix { columns: pixels.columns / PLANE, values: values.collect() }
+}

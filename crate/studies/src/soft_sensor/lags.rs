@@ -1,0 +1,127 @@
+//! The past of a log as columns. Each is the mean of one input over a window of earlier rows, and never of the target.
+
+use emberlens_stats::Matrix;
+use emberlens_stats::scores::mean;
+use serde::{Deserialize, Serialize};
+
+use crate::thinned;
+
+/// The pasts that are tried, in rows.
+pub const HORIZONS: [usize; 6] = [3, 8, 16, 32, 64, 128];
+const MOST_WINDOWS: usize = 8;
+/// A wide table gets fewer and longer windows.
+const MOST_COLUMNS: usize = 170;
+/// Windows lengthen with their age by this power, since a plant forgets the details first.
+const WIDENING: f64 = 1.7;
+const MOST_PAIRS: usize = 4000;
+/// Standard errors by which a correlation must stand out, among the hundreds that are tried.
+const CLEAR: f64 = 5.0;
+
+/// A log's prepared inputs, a row for each of its rows.
+pub struct Past<'a> {
+    pub values: Matrix,
+    /// For each row, the first of its unbroken stretch, which stands in for any earlier one.
+    pub starts: &'a [usize],
+}
+
+impl Past<'_> {
+    fn before(&self, row: usize, age: usize) -> &[f32] {
+        self.values.row(row.saturating_sub(age).max(self.starts[row]))
+    }
+
+    /// For each column, the age at which its changes clearly go with the target's, if there is one. Changes, unlike
+    /// levels, are not alike from row to row, so the peak is sharp. `rows` are in rising order.
+    pub fn delays(&self, rows: &[usize], target: &[f32], longest: usize) -> Vec<(usize, usize)> {
+        // Squashed, so that one spike in both cannot pass for a correlation.
+        let squashed = |mut changes: Vec<f32>| {
+            let usual = mean(changes.iter().map(|change| change.abs().into())) as f32 + 1e-12;
+            changes.iter_mut().for_each(|change| *change /= change.abs() + usual);
+            let length = changes.iter().map(|change| change * change).sum::<f32>().sqrt() + 1e-12;
+            Vec::from_iter(changes.into_iter().map(|change| change / length))
+        };
+        let pairs =
+            thinned(&Vec::from_iter((1..rows.len()).filter(|&later| rows[later - 1] < rows[later])), MOST_PAIRS);
+        let answers = squashed(pairs.iter().map(|&later| target[later] - target[later - 1]).collect());
+        let mut peaks = vec![((CLEAR / (pairs.len() as f64).sqrt()) as f32, 0); self.values.columns];
+        for age in 0..=longest {
+            let steps =
+                Vec::from_iter(pairs.iter().map(|&later| [later, later - 1].map(|at| self.before(rows[at], age))));
+            for (column, peak) in peaks.iter_mut().enumerate() {
+                let changes = squashed(steps.iter().map(|[later, earlier]| later[column] - earlier[column]).collect());
+                let correlation = changes.iter().zip(&answers).map(|(change, answer)| change * answer).sum::<f32>();
+                if correlation.abs() > peak.0 {
+                    *peak = (correlation.abs(), age);
+                }
+            }
+        }
+        peaks.into_iter().map(|peak| peak.1).enumerate().filter(|&(_, age)| age > 0).collect()
+    }
+}
+
+/// Every column as it is now, then over each window, then the delayed ones.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lags {
+    /// Each window reaches from just past the previous edge to its own, in rows back.
+    edges: Vec<usize>,
+    /// Columns, each with an exact age.
+    pub delays: Vec<(usize, usize)>,
+}
+
+impl Lags {
+    pub fn reaching(horizon: usize, columns: usize, delays: &[(usize, usize)]) -> Self {
+        let windows = (MOST_COLUMNS / columns).saturating_sub(1).clamp(1, MOST_WINDOWS).min(horizon);
+        let edge = |window: usize| (horizon as f64 * (window as f64 / windows as f64).powf(WIDENING)).round() as usize;
+        let edges = (1..=windows).map(|window| edge(window).max(window)).collect();
+        Self { edges, delays: delays.iter().copied().filter(|&(_, age)| age <= horizon).collect() }
+    }
+
+    pub fn horizon(&self) -> usize {
+        self.edges.last().copied().unwrap_or(0)
+    }
+
+    /// For each column of the design, the column of the log that it comes from.
+    pub fn sources(&self, columns: usize) -> Vec<usize> {
+        let windows = (0..columns).cycle().take(columns * (1 + self.edges.len()));
+        windows.chain(self.delays.iter().map(|delay| delay.0)).collect()
+    }
+
+    pub fn design(&self, past: &Past, rows: &[usize]) -> Matrix {
+        let (columns, mut values) = (past.values.columns, Vec::new());
+        for &row in rows {
+            let mut newest = 0;
+            for &oldest in [0].iter().chain(&self.edges) {
+                let (first, share) = (values.len(), 1.0 / (oldest + 1 - newest) as f32);
+                values.resize(first + columns, 0.0);
+                for age in newest..=oldest {
+                    values[first..]
+                        .iter_mut()
+                        .zip(past.before(row, age))
+                        .for_each(|(sum, value)| *sum += share * value);
+                }
+                newest = oldest + 1;
+            }
+            values.extend(self.delays.iter().map(|&(column, age)| past.before(row, age)[column]));
+        }
+        Matrix { columns: self.sources(columns).len(), values }
+    }
+
+    /// Whether it fits a log of this width, which a file need not guarantee.
+    pub fn takes(&self, columns: usize) -> bool {
+        self.edges.is_sorted_by(|a, b| a < b)
+            && self.edges.iter().all(|edge| (1..=1000).contains(edge))
+            && self.delays.iter().all(|delay| delay.0 < columns)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_average_the_past_and_stop_at_a_gap() {
+        let values = Matrix { columns: 1, values: (0..8).map(|row| row as f32).collect() };
+        let past = Past { values, starts: &[0, 0, 0, 0, 0, 0, 6, 6] };
+        let lags = Lags { edges: vec![1, 3], delays: vec![(0, 2)] };
+        assert_eq!(lags.design(&past, &[5, 7]).values, [5.0, 4.0, 2.5, 3.0, 7.0, 6.0, 6.0, 6.0]);
+    }
+}

@@ -1,0 +1,212 @@
+//! What a run leaves, and what it makes of new files.
+
+use emberlens_protocol::sensor::{self, Assessment, Axis, Estimate, Evidence, Report};
+use emberlens_protocol::{Error, Note, Result, SourceInfo, Study, TrainedModel};
+use emberlens_tables::{Table, align};
+use serde::{Deserialize, Serialize};
+
+use super::assemble::part_tables;
+use super::clock::{Clock, Timeline};
+use super::dataset::first_fault;
+use super::drift::drifts;
+use super::predictor::Predictor;
+use super::samples::{Log, Samples, readings};
+use super::shots::Shots;
+use super::takes::gather;
+use super::testing::{Guess, score};
+use crate::model_file::{self, ModelFile};
+use crate::{Host, Material};
+
+/// New readings are scored with each of this many stretches as one draw.
+const STRETCHES: usize = 10;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Model {
+    pub report: Report,
+    pub(super) predictor: Predictor,
+    /// Seconds over which frames are averaged.
+    pub(super) context: f64,
+    /// Seconds over which a log is averaged for a laboratory's result.
+    pub(super) window: Option<f64>,
+    /// What takes the camera's dates to the log's.
+    pub(super) clock_error: f64,
+}
+
+/// New samples, each with its place on an axis and its reading, or NaN.
+struct Batch {
+    samples: Samples,
+    axis: Axis,
+    places: Vec<f64>,
+    measured: Vec<f64>,
+}
+
+impl Model {
+    pub(super) fn into_trained(self) -> TrainedModel {
+        let file = model_file::write(Study::SoftSensor, &self, []);
+        TrainedModel { report: emberlens_protocol::Report::SoftSensor(Box::new(self.report)), file }
+    }
+
+    pub fn read(file: &[u8]) -> Result<Self> {
+        let model: Self = ModelFile::open(file)?.description()?;
+        let sensor::Trace { places, measured, predicted, reach, .. } = &model.report.trace;
+        let is_whole = [measured.len(), predicted.len(), reach.len()] == [places.len(); 3];
+        if is_whole && model.predictor.is_sound(model.report.bands.len()) {
+            Ok(model)
+        } else {
+            Err(Error::DamagedModel)
+        }
+    }
+
+    /// Each row's reading, corrected as in training; NaN where the table has none.
+    fn readings_in(&self, table: &Table) -> Vec<f64> {
+        let found = readings(table, &self.report.target, self.report.recipe.sensor.oxygen.as_ref());
+        found.map_or_else(|_| vec![f64::NAN; table.rows()], |found| found.0)
+    }
+
+    fn of_table(&self, table: Table) -> Batch {
+        let (measured, rows) = (self.readings_in(&table), (0..table.rows()).collect());
+        let log = Log::new(table, rows);
+        let (axis, places) = log.places();
+        Batch { samples: Samples { log: Some(log), shots: None }, axis, places, measured }
+    }
+
+    /// With the table's inputs too, if every shot has a row.
+    fn of_shots(&self, shots: Shots, listing: Option<Table>, logs: Vec<Table>, start: Option<f64>) -> Result<Batch> {
+        let count = shots.list.len();
+        let (mut axis, mut places) = (Axis::Sample, Vec::from_iter((1..=count).map(|number| number as f64)));
+        let (mut measured, mut log) = (vec![f64::NAN; count], None);
+        let clock = Clock::of(&shots, listing.as_ref()).ok().filter(|clock| clock.is_dated || start.is_some());
+        if let Some(clock) = clock {
+            let shift = start.map_or(self.clock_error, |start| start - clock.first());
+            (axis, places) = (Axis::Time, clock.times.iter().map(|time| time + shift).collect());
+        }
+        if let Some(timing) = self.report.timing.filter(|_| axis == Axis::Time && !logs.is_empty()) {
+            let table = align(logs, &self.report.inputs, self.window)?.remove(0);
+            let values = self.readings_in(&table);
+            if let Some(timeline) = Timeline::new(&table, 0..table.rows()) {
+                let reading = |time: &f64| timeline.nearest(time + timing.delay).map_or(f64::NAN, |row| values[row]);
+                measured = places.iter().map(reading).collect();
+                let rows: Option<Vec<usize>> = places.iter().map(|&time| timeline.latest(time)).collect();
+                log = rows.map(|rows| Log::new(table, rows));
+            }
+        } else if let Some(listing) = listing {
+            let values = self.readings_in(&listing);
+            let rows = Vec::from_iter(shots.list.iter().map(|&shot| {
+                let rows = shots.takes[shot.take].rows_at(&listing, shots.seconds(shot));
+                rows.iter().find(|&&row| values[row].is_finite()).or(rows.first()).copied()
+            }));
+            measured = rows.iter().map(|row| row.map_or(f64::NAN, |row| values[row])).collect();
+            let inputs = &self.report.inputs;
+            if self.report.timing.is_none()
+                && !inputs.is_empty()
+                && inputs.iter().all(|input| listing.find(input).is_some())
+            {
+                log = rows.into_iter().collect::<Option<_>>().map(|rows| Log::new(listing, rows));
+            }
+        }
+        Ok(Batch { samples: Samples { log, shots: Some(shots) }, axis, places, measured })
+    }
+
+    /// Files are numbered with the sources first. `start` is the log's time at the first frame.
+    pub async fn assess(
+        &self,
+        host: &impl Host,
+        sources: Vec<SourceInfo>,
+        material: Material,
+        start: Option<f64>,
+    ) -> Result<Assessment> {
+        let fullest = self.predictor.ways[0].evidence;
+        let names = sources.iter().map(|source| &source.name).chain(material.tables.iter().map(|table| &table.name));
+        let mut assessment = Assessment { files: names.cloned().collect(), ..Assessment::default() };
+        let (first_table, notes) = (sources.len(), &mut assessment.notes);
+        let batches = if fullest != Evidence::Table && !sources.is_empty() {
+            let (mut listings, logs) = part_tables(material.tables);
+            listings.sort_by_key(|table| (table.find("band").is_some(), table.find(&self.report.target).is_some()));
+            let listing = listings.pop();
+            let takes = gather(&sources, listing.as_ref(), Some(&self.report.bands), notes)?;
+            if let Some(fault) = first_fault(notes).filter(|_| takes.0.is_empty()) {
+                return Err(Error::Sensor(fault));
+            }
+            vec![self.of_shots(Shots::new(sources, material.samples, takes, self.context), listing, logs, start)?]
+        } else if fullest != Evidence::Images && !material.tables.is_empty() {
+            let tables = align(material.tables, &self.report.inputs, self.window)?;
+            tables.into_iter().map(|table| self.of_table(table)).collect()
+        } else {
+            return Err(Error::Sensor(sensor::Error::Needs(fullest)));
+        };
+        let mut guesses = Vec::new();
+        for batch in batches {
+            guesses.extend(self.add(host, batch, first_table, &mut assessment).await?);
+        }
+        assessment.estimates.sort_by_key(|estimate| (estimate.file, estimate.row));
+        assessment.score = (guesses.len() >= STRETCHES).then(|| score(&guesses));
+        let samples = assessment.estimates.iter().filter(|estimate| !estimate.outside.is_empty()).count() as u32;
+        assessment.notes.extend((samples > 0).then_some(Note::Sensor(sensor::Note::Outside { samples })));
+        Ok(assessment)
+    }
+
+    async fn add(
+        &self,
+        host: &impl Host,
+        batch: Batch,
+        first_table: usize,
+        assessment: &mut Assessment,
+    ) -> Result<Vec<Guess>> {
+        let (Batch { samples, axis, places, measured }, Self { predictor, report, .. }) = (batch, self);
+        let evidence = match (&samples.shots, &samples.log) {
+            (Some(_), Some(_)) => Evidence::Both,
+            (Some(_), None) => Evidence::Images,
+            (None, _) => Evidence::Table,
+        };
+        let way = predictor.ways.iter().find(|way| way.evidence == evidence).ok_or(Error::DamagedModel)?;
+        let (all, past) = (Vec::from_iter(0..places.len()), samples.past(predictor.preparation.as_ref())?);
+        let predicted =
+            predictor.predict(host, std::slice::from_ref(&way.blend), (&samples, past.as_ref()), &all).await;
+        let values = Vec::from_iter(predicted[0].iter().map(|&value| predictor.in_units(value)));
+
+        for (sample, mut outside) in predictor.outside(&samples, &all).into_iter().enumerate() {
+            outside.extend((!predictor.target.holds(values[sample])).then(|| report.target.clone()));
+            let measured = Some(measured[sample]).filter(|reading| reading.is_finite());
+            let estimate =
+                Estimate { place: places[sample], value: values[sample], measured, outside, ..Estimate::default() };
+            if let Some(shots) = &samples.shots {
+                let (shot, take) = (shots.list[sample], &shots.takes[shots.list[sample].take]);
+                assessment.estimates.extend(take.sources.iter().map(|&file| {
+                    let (source, frame) = (&shots.sources[file], shots.sources[file].frames[shot.frame]);
+                    let sample = (!shots.bands.is_empty()).then(|| take.name.clone());
+                    let frame = source.duration.map(|_| (frame.number, frame.time));
+                    Estimate { file: file as u32, frame, sample, ..estimate.clone() }
+                }));
+            } else if let Some(log) = &samples.log {
+                let (file, row) = log.table.origin(sample);
+                assessment.estimates.push(Estimate {
+                    file: (first_table + file) as u32,
+                    row: Some(row as u32),
+                    ..estimate
+                });
+            }
+        }
+
+        let is_short =
+            |log: &Log| log.rows.iter().filter(|&&row| row - log.starts[row] < predictor.lags.horizon()).count();
+        let rows = samples.log.as_ref().map_or(0, is_short) as u32;
+        let remarks = [
+            (evidence != predictor.ways[0].evidence).then_some(sensor::Note::Only(evidence)),
+            (rows > 0).then_some(sensor::Note::ShortHistory { rows }),
+        ];
+        assessment.notes.extend(remarks.into_iter().flatten().map(Note::Sensor));
+        let target = vec![(report.target.clone(), measured.clone())];
+        let levels = [samples.columns(&report.inputs, &all), samples.brightness(&all), target].concat();
+        assessment.drift.extend(drifts(&predictor.gauges, &levels, &report.target));
+        (assessment.axis, assessment.reach) = (axis, way.reach);
+        let guess = |sample: usize| Guess {
+            measured: measured[sample],
+            predicted: values[sample],
+            baseline: predictor.target.mean,
+            reach: way.reach,
+            unit: sample * STRETCHES / all.len(),
+        };
+        Ok((0..all.len()).map(guess).filter(|guess| guess.measured.is_finite()).collect())
+    }
+}

@@ -1,0 +1,135 @@
+//! The candidates that learn features: the Boltzmann ensemble, and the baselines that it stands beside.
+
+use emberlens_data::random::stream;
+use emberlens_neural::BoltzmannPlan;
+use emberlens_protocol::Preset;
+use emberlens_protocol::sensor::{Member, Method};
+use emberlens_stats::Matrix;
+use emberlens_stats::regression::tuning::{self, Effort};
+use emberlens_stats::regression::{Problem, Validated, blend_weights};
+use futures::future::join_all;
+use futures::join;
+use rand::RngExt;
+
+use super::features::{Extractor, Lesson, Visible};
+use super::fitting::{Contender, Fitting};
+use super::inputs::Inputs;
+use super::learner::{Blend, Learner, Regressor, weighted_sum};
+use crate::Host;
+
+/// A few components need few basis rows. The paper's LSSVR is exact.
+const EFFORT: Effort = Effort { search_rows: 2000, search_basis: 100, rounds: 0, basis: 100 };
+const PAPER_BASIS: usize = 1000;
+const LONGEST: u32 = 40;
+const PAPER_LONGEST: u32 = 100;
+const CHAINS: u32 = 2;
+const LENGTHS_A_CHAIN: u32 = 2;
+const PAPER_MEMBERS: u32 = 10;
+
+impl<H: Host> Fitting<'_, H> {
+    fn is_paper(&self) -> bool {
+        self.study.recipe.preset == Preset::Paper
+    }
+
+    pub fn plan(&self, chain: u32, lengths: Vec<u32>) -> BoltzmannPlan {
+        let hidden = if self.is_paper() { [128, 64] } else { [64, 32] };
+        let batch = self.study.recipe.batch.map_or(32, |batch| batch as usize);
+        BoltzmannPlan { hidden, lengths, batch, seed: self.seed(&format!("boltzmann {chain}")) }
+    }
+
+    /// The paper draws a length for each machine. By default two machines are each taken at two lengths, spread over
+    /// the range, which costs a sixth as much.
+    fn plans(&self) -> Vec<BoltzmannPlan> {
+        let longest = self.study.recipe.steps.unwrap_or(if self.is_paper() { PAPER_LONGEST } else { LONGEST });
+        let mut random = stream(self.seed("lengths"), "");
+        if self.is_paper() {
+            return (0..PAPER_MEMBERS).map(|chain| self.plan(chain, vec![random.random_range(1..=longest)])).collect();
+        }
+        let length = |rank: u32| (longest * (rank + 1)).div_ceil(CHAINS * LENGTHS_A_CHAIN);
+        let lengths = |chain: u32| (0..LENGTHS_A_CHAIN).map(|number| length(number * CHAINS + chain)).collect();
+        (0..CHAINS).map(|chain| self.plan(chain, lengths(chain))).collect()
+    }
+
+    async fn lssvr(
+        &self,
+        problem: &Problem,
+        (extractor, rows): (Extractor, Matrix),
+        rounds: usize,
+    ) -> Validated<Learner> {
+        let (crew, problem) = (self.crew(), Problem { rows, ..problem.clone() });
+        let effort = Effort { rounds, basis: if self.is_paper() { PAPER_BASIS } else { EFFORT.basis }, ..EFFORT };
+        let tuned = tuning::finish(&crew, &problem, tuning::search(&crew, &problem, effort).await, effort).await;
+        tuned.map(|lssvr| Learner {
+            extractor: Some(extractor),
+            reads_table: false,
+            regressor: Regressor::Lssvr(lssvr),
+        })
+    }
+
+    /// For each of the plan's lengths, a stack with its LSSVR.
+    pub async fn chain(
+        &self,
+        problem: &Problem,
+        inputs: &Inputs,
+        plan: BoltzmannPlan,
+    ) -> Vec<(Member, Validated<Learner>)> {
+        let visible = match inputs.pixels {
+            None => Visible::Table,
+            Some(_) if self.is_paper() => Visible::Pixels,
+            Some(_) => Visible::HalvedPixels,
+        };
+        let learned = self.crew().learn(Lesson::Boltzmann(visible, plan.clone()), inputs).await;
+        let fitted = join_all(learned.into_iter().map(|features| self.lssvr(problem, features, 0))).await;
+        let member = |(epochs, fitted): (u32, Validated<Learner>)| {
+            (Member { epochs, weight: 0.0, validation_rmse: self.in_units(fitted.error) }, fitted)
+        };
+        plan.lengths.into_iter().zip(fitted).map(member).collect()
+    }
+
+    pub async fn ensemble(&self, problem: &Problem, inputs: &Inputs) -> Contender {
+        let chains = join_all(self.plans().into_iter().map(|plan| self.chain(problem, inputs, plan))).await;
+        let (mut members, fitted): (Vec<Member>, Vec<Validated<Learner>>) = chains.into_iter().flatten().unzip();
+        let predictions = Vec::from_iter(fitted.iter().map(|member| member.held_out.as_slice()));
+        let weights = blend_weights(problem, &predictions);
+        let held_out = weighted_sum(weights.iter().copied().zip(predictions));
+        members.iter_mut().zip(&weights).for_each(|(member, &weight)| member.weight = weight);
+        members.sort_by_key(|member| member.epochs);
+        let blends = Vec::from_iter(fitted.into_iter().map(|member| Blend::of(member.model)));
+        let blend = Blend::mixing(weights.into_iter().zip(&blends));
+        let error = problem.error(&held_out);
+        self.announce(Contender { method: Method::Boltzmann, blend, held_out, error, members })
+    }
+
+    pub async fn on_images(&self, problem: &Problem, inputs: &Inputs) -> Vec<Contender> {
+        let crew = self.crew();
+        let baseline = async |method: Method, lesson: Lesson| {
+            let features = crew.learn(lesson, inputs).await.remove(0);
+            self.contender(method, self.lssvr(problem, features, 0).await)
+        };
+        let on_components = async {
+            let (extractor, rows) = crew.learn(Lesson::Pixels, inputs).await.remove(0);
+            let ridge = crew.ridge(Problem { rows: rows.clone(), ..problem.clone() });
+            let joint = async {
+                let both = (extractor.clone(), rows.beside(inputs.table.as_ref()?));
+                let fitted = self.lssvr(problem, both, Effort::TABLE.rounds).await;
+                Some(self.contender(Method::Joint, fitted.map(|learner| Learner { reads_table: true, ..learner })))
+            };
+            let (ridge, lssvr, joint) = join!(ridge, self.lssvr(problem, (extractor.clone(), rows.clone()), 2), joint);
+            let learner =
+                |ridge| Learner { extractor: Some(extractor), reads_table: false, regressor: Regressor::Ridge(ridge) };
+            [
+                Some(self.contender(Method::ComponentsRidge, ridge.map(learner))),
+                Some(self.contender(Method::Components, lssvr)),
+                joint,
+            ]
+        };
+        let (grey, components, parts, pretrained, ensemble) = join!(
+            baseline(Method::GreyRatios, Lesson::GreyRatios),
+            on_components,
+            baseline(Method::Parts, Lesson::Parts { seed: self.seed("parts") }),
+            baseline(Method::Pretrained, Lesson::Pretrained),
+            self.ensemble(problem, inputs),
+        );
+        [ensemble, grey, parts, pretrained].into_iter().chain(components.into_iter().flatten()).collect()
+    }
+}

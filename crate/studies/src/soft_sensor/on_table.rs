@@ -1,0 +1,115 @@
+//! The candidates that read a table: its past is chosen, then ridge, an LSSVR and a forest are fitted.
+
+use emberlens_protocol::sensor::Method;
+use emberlens_stats::forest::{Forest, Growth};
+use emberlens_stats::regression::tuning::{self, Effort};
+use emberlens_stats::regression::{Lssvr, Problem, Validated, spikes, spread};
+use futures::future::join_all;
+use futures::join;
+
+use super::fitting::{Contender, Fitting};
+use super::lags::{HORIZONS, Lags, Past};
+use super::learner::{Learner, Regressor};
+use crate::Host;
+
+const FIRST_LOOK_BASIS: usize = 100;
+/// A log must be this many times as long as the past that is tried.
+const LEAST_HORIZONS: usize = 12;
+/// The shortest past whose error is within this share of the least is taken.
+const AS_GOOD: f64 = 0.04;
+/// A model with a past needs its rows in order, so the past must lower the squared error by this share.
+const WORTH_A_PAST: f64 = 0.06;
+const MOST_FOREST_ROWS: usize = 12_000;
+const FINAL_FOREST_JOBS: u32 = 3;
+
+impl<H: Host> Fitting<'_, H> {
+    /// Lowers the weights of spikes, as a first fit shows them.
+    pub async fn weigh(&self, problem: &mut Problem) {
+        let tamed = Problem { target: spikes::tamed(&problem.target), ..problem.clone() };
+        let first = self.crew().lssvr(tuning::first_look(tamed, FIRST_LOOK_BASIS)).await;
+        problem.weights = spikes::weights(&problem.target, &first.held_out, self.study.data.has_past);
+    }
+
+    /// The past to draw on, and the best kernel for it. `rows` are the log's, one for each of the problem's.
+    pub async fn choose_past(&self, plain: &Problem, past: &Past<'_>, rows: &[usize]) -> (Lags, Validated<Lssvr>) {
+        let (crew, effort) = (self.crew(), Effort::TABLE);
+        let sample = plain.thinned(effort.search_rows);
+        let sample_rows = Vec::from_iter(spread(rows.len(), effort.search_rows).map(|index| rows[index]));
+        let under = |lags: &Lags| Problem { rows: lags.design(past, &sample_rows), ..sample.clone() };
+        let asked = self.study.recipe.sensor.history.map(|rows| rows as usize);
+        let mut horizons = asked.map_or(HORIZONS.to_vec(), |rows| vec![rows]);
+        let longest = asked.unwrap_or((rows[rows.len() - 1].saturating_sub(rows[0])) / LEAST_HORIZONS);
+        horizons.retain(|&horizon| self.study.data.has_past && (1..=longest).contains(&horizon));
+        let Some(&longest) = horizons.last() else {
+            return (Lags::default(), tuning::search(&crew, &sample, effort).await);
+        };
+
+        let delays = past.delays(rows, &plain.target, longest);
+        let mut pasts = Vec::from_iter(horizons.iter().map(|&rows| Lags::reaching(rows, plain.rows.columns, &delays)));
+        let ridges = join_all(pasts.iter().map(|lags| crew.ridge(under(lags)))).await;
+        let least = ridges.iter().map(|ridge| ridge.error).fold(f64::INFINITY, f64::min);
+        let chosen = ridges.iter().position(|ridge| ridge.error <= least * (1.0 + AS_GOOD)).unwrap_or(0);
+        let lags = pasts.swap_remove(chosen);
+        let lagged = under(&lags);
+        if asked.is_some() {
+            return (lags, tuning::search(&crew, &lagged, effort).await);
+        }
+        let (ridge, without, with) = join!(
+            crew.ridge(sample.clone()),
+            tuning::search(&crew, &sample, effort),
+            tuning::search(&crew, &lagged, effort)
+        );
+        let is_worth_it = with.error.min(ridges[chosen].error) < without.error.min(ridge.error) * (1.0 - WORTH_A_PAST);
+        if is_worth_it { (lags, with) } else { (Lags::default(), without) }
+    }
+
+    pub async fn on_table(&self, problem: &Problem, kernel: Validated<Lssvr>) -> Vec<Contender> {
+        let crew = self.crew();
+        let forest = async {
+            let competes = self.study.methods().contains(&Method::Forest);
+            if competes { Some(self.forest(problem).await.map(Regressor::Forest)) } else { None }
+        };
+        let (ridge, lssvr, forest) =
+            join!(crew.ridge(problem.clone()), tuning::finish(&crew, problem, kernel, Effort::TABLE), forest);
+        let all = [
+            (Method::Ridge, Some(ridge.map(Regressor::Ridge))),
+            (Method::Lssvr, Some(lssvr.map(Regressor::Lssvr))),
+            (Method::Forest, forest),
+        ];
+        all.into_iter()
+            .filter_map(|(method, fitted)| Some(self.contender(method, fitted?.map(Learner::on_table))))
+            .collect()
+    }
+
+    /// It takes no weights, so spikes are left out.
+    async fn forest(&self, problem: &Problem) -> Validated<Forest> {
+        let (crew, count) = (self.crew(), problem.target.len());
+        let teaching = |fold: Option<usize>| {
+            let is_open = |&row: &usize| fold.is_none_or(|fold| !problem.roles[row].is_hidden_from(fold));
+            let rows = Vec::from_iter((0..count).filter(is_open).filter(|&row| problem.weights[row] > 0.5));
+            problem.select(spread(rows.len(), MOST_FOREST_ROWS).map(|index| rows[index]))
+        };
+        let trees = (100_000 / count as u32).clamp(20, 60);
+        let growth = |part: u32| Growth {
+            trees: part * trees..(part + 1) * trees,
+            seed: self.seed("forest"),
+            least_leaf: 3,
+            most_rows: MOST_FOREST_ROWS / 2,
+            ..Growth::default()
+        };
+        let validate = async |fold: usize| {
+            let tested = Vec::from_iter((0..count).filter(|&row| usize::from(problem.roles[row].fold) == fold));
+            let (teaching, rows) = (teaching(Some(fold)), problem.rows.select(tested.iter().copied()));
+            let predicted =
+                if teaching.target.is_empty() { Vec::new() } else { crew.forest_on(teaching, growth(0), rows).await };
+            tested.into_iter().zip(predicted)
+        };
+        let grow = (0..FINAL_FOREST_JOBS).map(|part| crew.forest(teaching(None), growth(part)));
+        let (folds, mut parts) = join!(join_all((0..problem.folds()).map(validate)), join_all(grow));
+        let mut held_out = vec![0.0; count];
+        folds.into_iter().flatten().for_each(|(row, predicted)| held_out[row] = predicted);
+        let mut model = parts.remove(0);
+        parts.into_iter().for_each(|part| model.extend(part));
+        Validated { model, error: problem.error(&held_out), held_out, penalty: 0.0 }
+    }
+}

@@ -1,0 +1,133 @@
+//! What is known of each sample apart from its reading, in training and in use alike.
+
+use emberlens_protocol::sensor::{self, Axis, Oxygen};
+use emberlens_protocol::{Result, TableError};
+use emberlens_stats::Matrix;
+use emberlens_stats::scores::median;
+use emberlens_tables::{Preparation, Table};
+
+use super::inputs::Inputs;
+use super::lags::{Lags, Past};
+use super::shots::Shots;
+
+/// A pause of this many usual steps breaks a log.
+const GAP_STEPS: f64 = 10.0;
+/// No clipped input lies farther out, in standard deviations, so that a misread cell cannot throw a linear model.
+const FARTHEST: f32 = 6.0;
+const OXYGEN_IN_AIR: f64 = 21.0;
+/// What unbanded pictures are called beside a table's columns.
+const IMAGES: &str = "images";
+
+pub struct Log {
+    pub table: Table,
+    /// Each sample's row.
+    pub rows: Vec<usize>,
+    /// For each row, the first of its unbroken stretch.
+    pub starts: Vec<usize>,
+}
+
+/// From one time to the next. Times that repeat, as when seconds were cut off, share the step to the next.
+pub fn usual_step(times: impl Iterator<Item = f64>) -> Option<f64> {
+    let times: Vec<f64> = times.filter(|time| time.is_finite()).collect();
+    let runs: Vec<&[f64]> = times.chunk_by(|first, second| first == second).collect();
+    let steps = runs.windows(2).flat_map(|pair| vec![(pair[1][0] - pair[0][0]) / pair[0].len() as f64; pair[0].len()]);
+    Some(steps.collect::<Vec<_>>()).filter(|steps| !steps.is_empty()).map(median)
+}
+
+impl Log {
+    pub fn new(table: Table, rows: Vec<usize>) -> Self {
+        let mut starts = vec![0; table.rows()];
+        if let Some((times, step)) = table.times().and_then(|times| Some((times, usual_step(times.iter().copied())?))) {
+            for row in 1..times.len() {
+                starts[row] = if times[row] - times[row - 1] > GAP_STEPS * step { row } else { starts[row - 1] };
+            }
+        }
+        Self { table, rows, starts }
+    }
+
+    fn past(&self, preparation: &Preparation) -> Result<Past<'_>> {
+        let mut values = preparation.apply(&self.table, &Vec::from_iter(0..self.table.rows()))?;
+        values.iter_mut().for_each(|value| *value = value.clamp(-FARTHEST, FARTHEST));
+        Ok(Past { values: Matrix { columns: preparation.width(), values }, starts: &self.starts })
+    }
+
+    pub fn rows_of(&self, samples: &[usize]) -> Vec<usize> {
+        samples.iter().map(|&sample| self.rows[sample]).collect()
+    }
+
+    /// The samples' times, or else their rows.
+    pub fn places(&self) -> (Axis, Vec<f64>) {
+        match self.table.times().filter(|times| self.rows.iter().all(|&row| times[row].is_finite())) {
+            Some(times) => (Axis::Time, self.rows.iter().map(|&row| times[row]).collect()),
+            None => (Axis::Row, self.rows.iter().map(|&row| (row + 1) as f64).collect()),
+        }
+    }
+}
+
+pub fn numbers<'a>(table: &'a Table, name: &str) -> Result<&'a [f64]> {
+    let (file, column) = (table.name.clone(), name.into());
+    match table.find(name).map(|index| table.columns[index].numbers()) {
+        Some(Some(values)) => Ok(values),
+        Some(None) => Err(TableError::NotNumbers { file, column }.into()),
+        None => Err(TableError::UnknownColumn { file, column }.into()),
+    }
+}
+
+/// Each row's reading, or NaN, and what to say about correcting them.
+pub fn readings(table: &Table, target: &str, oxygen: Option<&Oxygen>) -> Result<(Vec<f64>, Vec<sensor::Note>)> {
+    let measured = numbers(table, target)?;
+    let Some(Oxygen { column, reference }) = oxygen else { return Ok((measured.to_vec(), Vec::new())) };
+    // Near the oxygen of air the factor grows without bound, and nothing is burning.
+    let correct = |(reading, oxygen): (&f64, &f64)| match (0.0..OXYGEN_IN_AIR - 1.0).contains(oxygen) {
+        true => reading * (OXYGEN_IN_AIR - reference) / (OXYGEN_IN_AIR - oxygen),
+        false => f64::NAN,
+    };
+    let corrected: Vec<f64> = measured.iter().zip(numbers(table, column)?).map(correct).collect();
+    let rows = measured.iter().zip(&corrected).filter(|(before, after)| before.is_finite() && after.is_nan()).count();
+    let lost = (rows > 0).then_some(sensor::Note::NoOxygen { rows: rows as u32 });
+    Ok((corrected, [sensor::Note::Corrected { reference: *reference }].into_iter().chain(lost).collect()))
+}
+
+/// Where both are there, they list the same samples.
+pub struct Samples {
+    pub log: Option<Log>,
+    pub shots: Option<Shots>,
+}
+
+impl Samples {
+    pub fn past(&self, preparation: Option<&Preparation>) -> Result<Option<Past<'_>>> {
+        self.log.as_ref().zip(preparation).map(|(log, preparation)| log.past(preparation)).transpose()
+    }
+
+    pub fn inputs(&self, past: Option<&Past>, lags: &Lags, chosen: &[usize]) -> Inputs {
+        Inputs {
+            table: self.log.as_ref().zip(past).map(|(log, past)| lags.design(past, &log.rows_of(chosen))),
+            pixels: self.shots.as_ref().map(|shots| shots.pixels(chosen)),
+            pretrained: self.shots.as_ref().map(|shots| shots.pretrained(chosen)),
+        }
+    }
+
+    /// The bands, or one name for pictures without any.
+    pub fn picture_names(&self) -> Vec<String> {
+        let names = |shots: &Shots| if shots.bands.is_empty() { vec![IMAGES.into()] } else { shots.bands.clone() };
+        self.shots.as_ref().map(names).unwrap_or_default()
+    }
+
+    /// Each band's name, and its brightness in the chosen samples.
+    pub fn brightness(&self, chosen: &[usize]) -> Vec<(String, Vec<f64>)> {
+        let Some(shots) = &self.shots else { return Vec::new() };
+        let levels = Vec::from_iter(chosen.iter().map(|&sample| shots.brightness(shots.list[sample])));
+        let band = |(band, name)| (name, levels.iter().map(|levels: &Vec<f64>| levels[band]).collect());
+        self.picture_names().into_iter().enumerate().map(band).collect()
+    }
+
+    /// The named columns of numbers, with their values in the chosen samples.
+    pub fn columns(&self, names: &[String], chosen: &[usize]) -> Vec<(String, Vec<f64>)> {
+        let Some(log) = &self.log else { return Vec::new() };
+        let column = |name: &String| {
+            let values = numbers(&log.table, name).ok()?;
+            Some((name.clone(), chosen.iter().map(|&sample| values[log.rows[sample]]).collect()))
+        };
+        names.iter().filter_map(column).collect()
+    }
+}

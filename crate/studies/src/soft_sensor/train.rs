@@ -1,0 +1,96 @@
+//! A run from its splits to its model, and the stability study.
+
+use emberlens_protocol::sensor::{self, Comparison, Ensemble, Method};
+use emberlens_protocol::{Event, Result, Stage, TrainedModel};
+use futures::future::join_all;
+use futures::{StreamExt, TryStreamExt, stream, try_join};
+
+use super::Study;
+use super::features::{Lens, Visible};
+use super::fitting::{Fit, Fitting};
+use super::gallery::Layout;
+use super::lags::Lags;
+use super::lineup::{PAST, work};
+use super::model::Model;
+use super::testing::Tested;
+use crate::progress::Work;
+use crate::{Host, thinned};
+
+const PREPARING: Work = Work { stage: Stage::Prepare, steps: 1, cost: 100.0 };
+const TESTING: Work = Work { stage: Stage::Fit, steps: 1, cost: 500.0 };
+const STABILITY_SEEDS: u32 = 4;
+const STABILITY_LENGTHS: [u32; 8] = [1, 3, 6, 12, 25, 50, 75, 100];
+
+impl<H: Host> Study<'_, H> {
+    fn fitting_work(&self) -> impl Iterator<Item = Work> {
+        self.methods().into_iter().map(work).chain(self.data.samples.log.as_ref().map(|_| PAST))
+    }
+
+    pub async fn train(&self) -> Result<TrainedModel> {
+        let run = self.run;
+        let scoring = self.data.scoring(self.recipe, run.seed("test"));
+        let folds = scoring.folds.len();
+        self.fitting_work().for_each(|work| run.plan(work.times(folds as u32 + 1)));
+        [PREPARING, TESTING.times(folds as u32)].into_iter().for_each(|work| run.plan(work));
+        run.host.emit(Event::Sensor(sensor::Event::Prepared(scoring.summary)));
+        run.did(PREPARING);
+
+        let test = async |(number, fold)| -> Result<Tested> {
+            let name = format!("fold {number}");
+            if let Some(tested) = run.restore(&name) {
+                self.fitting_work().chain([TESTING]).for_each(|work| run.skipped(work));
+                return Ok(tested);
+            }
+            let tested = self.test(number, fold, folds).await?;
+            run.save(&name, &tested);
+            run.did(TESTING);
+            Ok(tested)
+        };
+        // Each fit holds its inputs, so only as many are under way as it takes to keep the workers busy.
+        let tests = stream::iter(scoring.folds.iter().enumerate().map(test)).buffered(run.host.workers().div_ceil(3));
+        let last = async {
+            let fit = Fitting::new(self, None, &self.data.all()).fit().await?;
+            let ensemble = self.show_ensemble(&fit).await;
+            Ok((fit, ensemble))
+        };
+        let ((mut fit, ensemble), tested) = try_join!(last, tests.try_collect::<Vec<_>>())?;
+        let report = self.report(&scoring, &tested, &fit, ensemble);
+        fit.predictor.ways[0].reach = report.reach;
+        let window = self.data.survey.as_ref().and_then(|survey| survey.window);
+        let (context, clock_error) = (self.data.context, self.data.clock_error);
+        Ok(Model { report, predictor: fit.predictor, context, window, clock_error }.into_trained())
+    }
+
+    async fn show_ensemble(&self, fit: &Fit) -> Option<Ensemble> {
+        let contender = fit.contenders.iter().find(|contender| contender.method == Method::Boltzmann)?;
+        let mut ensemble =
+            Ensemble { members: contender.members.clone(), filters: Vec::new(), reconstructions: Vec::new() };
+        let heaviest = contender.blend.0.iter().max_by(|a, b| a.0.total_cmp(&b.0))?.1.extractor.as_ref()?;
+        if let (Lens::Boltzmann(visible @ (Visible::Pixels | Visible::HalvedPixels), stack), Some(shots)) =
+            (&heaviest.lens, &self.data.samples.shots)
+        {
+            let inputs = self.data.samples.inputs(None, &Lags::default(), &thinned(&fit.samples, 60));
+            let layout = Layout { bands: shots.bands.len() };
+            ensemble.filters = layout.filters(stack);
+            ensemble.reconstructions =
+                layout.reconstructions(self.run.host.machine(), stack, &visible.of(&inputs)?).await;
+        }
+        self.run.host.emit(Event::Sensor(sensor::Event::Ensemble(ensemble.clone())));
+        Some(ensemble)
+    }
+
+    /// The validation RMSE against the training length, for machines from several seeds.
+    pub async fn stability(&self) -> Result<Comparison> {
+        let (fitting, work) = (Fitting::new(self, None, &self.data.all()), work(Method::Boltzmann));
+        let past = self.data.samples.past(fitting.preparation().as_ref())?;
+        let (problem, inputs) = (fitting.problem().0, fitting.inputs(past.as_ref(), &Lags::default()));
+        let seeds = self.recipe.repeats.unwrap_or(STABILITY_SEEDS);
+        self.run.plan(work.times(seeds));
+        let chain = async |seed: u32| {
+            let members = fitting.chain(&problem, &inputs, fitting.plan(seed, STABILITY_LENGTHS.into())).await;
+            self.run.did(work);
+            members.into_iter().map(|member| member.0).collect()
+        };
+        Ok(Comparison { seeds: join_all((0..seeds).map(chain)).await, simulated: self.simulated })
+    }
+}

@@ -1,0 +1,260 @@
+//! The soft-sensor study, end to end, on small simulated plants.
+
+#[allow(dead_code, reason = "other studies' tests use the rest")]
+mod crowd;
+
+use std::cell::RefCell;
+use std::io::Cursor;
+
+use emberlens_data::random::stream;
+use emberlens_data::still;
+use emberlens_examples::{boiler, radicals};
+use emberlens_neural::Machine;
+use emberlens_protocol::sensor::{Assessment, Evidence, Method, Oxygen};
+use emberlens_protocol::*;
+use emberlens_studies::flame_state::Sample;
+use emberlens_studies::soft_sensor::Model;
+use emberlens_studies::{Host, LocalHost, Material, run};
+use futures::executor::block_on;
+use rand::RngExt;
+
+#[derive(Clone, Default)]
+struct Files {
+    pictures: Vec<(SourceInfo, Vec<Sample>)>,
+    tables: Vec<String>,
+}
+
+impl Files {
+    fn table(table: String) -> Self {
+        Self { pictures: Vec::new(), tables: vec![table] }
+    }
+
+    /// One picture is an image, and more are a video of a frame a second.
+    fn add(&mut self, name: &str, pictures: Vec<Picture>) {
+        let source = SourceInfo {
+            name: name.into(),
+            digest: 0,
+            width: 64,
+            height: 64,
+            duration: (pictures.len() > 1).then_some(pictures.len() as f64),
+            start: 0.0,
+            sampling: Sampling { interval: 1.0, crop: Crop::WHOLE, white: 0 },
+            frames: pick_frames(&Vec::from_iter((0..pictures.len()).map(|frame| frame as f64)), 1.0),
+            labels: Labels::default(),
+            simulated: true,
+        };
+        let sample = |picture| Sample { picture, features: vec![0.0; FeatureNetwork::Mobilenet.width()] };
+        self.pictures.push((source, pictures.into_iter().map(sample).collect()));
+    }
+
+    fn open(self) -> (Vec<SourceInfo>, Material) {
+        let read = |table: String| emberlens_tables::read("a.csv", Cursor::new(table), &Reading::default()).unwrap().0;
+        let (sources, samples) = self.pictures.into_iter().unzip();
+        (sources, Material { samples, tables: self.tables.into_iter().map(read).collect() })
+    }
+}
+
+fn recipe() -> Recipe {
+    Recipe { study: Study::SoftSensor, folds: Some(1), steps: Some(8), ..Recipe::default() }
+}
+
+fn run_on(
+    host: &impl Host,
+    goal: Goal,
+    recipe: Recipe,
+    files: Files,
+    checkpoints: Vec<Checkpoint>,
+) -> Result<RunResult> {
+    let (sources, material) = files.open();
+    let order = RunOrder { goal, recipe, sources, tables: vec![], notes: vec![], checkpoints, step_seconds: None };
+    block_on(run(host, order, material))
+}
+
+fn train(recipe: Recipe, files: Files) -> Result<Model> {
+    let result = run_on(&LocalHost::new(Machine::cpu(), drop), Goal::Train, recipe, files, vec![])?;
+    let RunResult::Model(trained) = result else { panic!() };
+    Model::read(&trained.file)
+}
+
+fn assess(model: &Model, files: Files, start: Option<f64>) -> Result<Assessment> {
+    let (sources, material) = files.open();
+    block_on(model.assess(&LocalHost::new(Machine::cpu(), drop), sources, material, start))
+}
+
+/// Rows in no order, of two inputs, an oxygen reading and `y`.
+fn laboratory(rows: usize, law: impl Fn(f64, f64, f64) -> f64) -> String {
+    let mut random = stream(1, "laboratory");
+    let row = |_| {
+        let [a, b, oxygen, chance] = [(); 4].map(|()| random.random::<f64>());
+        format!("{a:.3},{b:.3},{:.2},{:.4}\n", 3.0 + 9.0 * oxygen, law(a, 3.0 + 9.0 * oxygen, chance))
+    };
+    ["a,b,O2,y\n".into()].into_iter().chain((0..rows).map(row)).collect()
+}
+
+fn burner(seed: u32, moments: u32) -> Files {
+    let mut files = Files::default();
+    for (name, bytes) in radicals::files(seed, moments) {
+        match still::decode(&name, &bytes, 4095) {
+            Ok(frame) => files.add(&name, vec![frame.picture(Crop::WHOLE)]),
+            Err(_) => files.tables.push(String::from_utf8(bytes).unwrap()),
+        }
+    }
+    files
+}
+
+#[test]
+fn a_boiler_log_gives_up_its_delay_its_spikes_and_its_drift() {
+    let log = |days| String::from_utf8(boiler::file(0, days).1).unwrap();
+    let model = train(recipe(), Files::table(log(0..1).lines().take(700).collect::<Vec<_>>().join("\n"))).unwrap();
+    let report = &model.report;
+    assert!(report.test.beats_baseline && report.split.kind == SplitKind::Blocks, "{:?}", report.test);
+    assert!(report.history.as_ref().unwrap().delays.contains(&("O2".into(), boiler::DELAY)), "{:?}", report.history);
+    assert!(report.importance[..3].iter().any(|input| input.0 == "O2"), "{:?}", report.importance);
+    assert!(report.notes.iter().any(|note| matches!(note, Note::Sensor(sensor::Note::Spikes { .. }))));
+
+    // A later day, written backwards.
+    let later = log(3..4);
+    let lines: Vec<&str> = later.lines().collect();
+    let backwards = lines[..2].iter().chain(lines[2..].iter().rev()).copied().collect::<Vec<_>>().join("\n");
+    let [forwards, backwards] = [later, backwards].map(|log| assess(&model, Files::table(log), None).unwrap());
+    assert!(forwards.estimates.iter().map(|one| one.value).eq(backwards.estimates.iter().rev().map(|one| one.value)));
+    assert!(forwards.drift.iter().any(|drift| drift.name == "Stack temperature" && drift.shift > 1.0));
+    assert!(forwards.estimates[1000].outside.contains(&"Stack temperature".into()));
+}
+
+#[test]
+fn the_interval_holds_nine_in_ten_new_readings_and_a_spike_bends_nothing() {
+    let law = |a: f64, _, chance: f64| (6.0 * a).sin() + 0.3 * chance + if chance > 0.985 { 900.0 } else { 0.0 };
+    let rows = laboratory(1300, law);
+    let model = train(recipe(), Files::table(rows.lines().take(301).collect::<Vec<_>>().join("\n"))).unwrap();
+    let coverage = assess(&model, Files::table(rows), None).unwrap().score.unwrap().coverage;
+    assert!((0.85..0.95).contains(&coverage) && model.report.reach < 0.2, "{coverage} {}", model.report.reach);
+    assert_eq!((model.report.split.kind, &model.report.history), (SplitKind::Images, &None));
+}
+
+#[test]
+fn a_target_of_pure_noise_does_not_beat_the_mean() {
+    let report = train(recipe(), Files::table(laboratory(150, |_, _, chance| chance))).unwrap().report;
+    assert!(!report.test.beats_baseline && report.test.rmse < 1.15 * report.test.baseline, "{:?}", report.test);
+}
+
+#[test]
+fn repeated_rows_give_finite_results_and_a_constant_or_tiny_table_a_cause() {
+    let rows = laboratory(20, |a, _, chance| 1e9 + a + chance);
+    let thrice = rows.clone() + &rows.split_once('\n').unwrap().1.repeat(2);
+    let test = train(Recipe { folds: None, ..recipe() }, Files::table(thrice)).unwrap().report.test;
+    // A copy on both sides of a split would give its noise away.
+    assert!((0.15..1.0).contains(&test.rmse), "{test:?}");
+    let cause = |table| train(Recipe { target: Some("y".into()), ..recipe() }, Files::table(table)).err();
+    assert_eq!(
+        cause(laboratory(40, |_, _, _| 5.0)),
+        Some(Error::Sensor(sensor::Error::ConstantTarget { target: "y".into() }))
+    );
+    let too_few = sensor::Error::TooFewSamples { samples: 7, least: 12 };
+    assert_eq!(cause(laboratory(7, |a, _, chance| a + chance)), Some(Error::Sensor(too_few)));
+}
+
+#[test]
+fn readings_are_corrected_to_the_reference_oxygen() {
+    let files = Files::table(laboratory(60, |a, oxygen, _| (100.0 + 50.0 * a * a) * (21.0 - oxygen) / 15.0));
+    let mut recipe = recipe();
+    recipe.sensor.oxygen = Some(Oxygen { column: "O2".into(), reference: 6.0 });
+    let model = train(recipe, files).unwrap();
+    let estimates = assess(&model, Files::table("b,O2,a\n0.5,4,0.6\n0.5,11,0.6\n".into()), None).unwrap().estimates;
+    assert!(estimates.iter().all(|one| (one.value - 118.0).abs() < 1.0), "{estimates:?}");
+}
+
+#[test]
+fn any_number_of_workers_and_a_resumed_run_give_the_same_model() {
+    let (files, saved) = (Files::table(laboratory(80, |a, _, chance| a * a + 0.1 * chance)), RefCell::new(Vec::new()));
+    let recipe = Recipe { regressor: Regressor::DbmLssvr, folds: Some(2), repeats: Some(1), ..recipe() };
+    let keep = |event| saved.borrow_mut().extend(if let Event::Checkpoint(saved) = event { Some(saved) } else { None });
+    let alone =
+        run_on(&LocalHost::new(Machine::cpu(), keep), Goal::Train, recipe.clone(), files.clone(), vec![]).unwrap();
+    assert_eq!(saved.borrow().len(), 2);
+    for checkpoints in [vec![], saved.take()] {
+        let crowd = crowd::Crowd::new(Machine::cpu(), 7);
+        assert!(run_on(&crowd, Goal::Train, recipe.clone(), files.clone(), checkpoints).unwrap() == alone);
+    }
+}
+
+#[test]
+fn four_bands_predict_unseen_fuel_rates_and_a_missing_band_or_reading_names_its_sample() {
+    let mut files = burner(0, 8);
+    files.pictures.retain(|(source, _)| source.name != "simulated-0-2-003-CN.png");
+    let blank = |line: &str| {
+        if line.contains("0-5-001") { line.rsplit_once(',').unwrap().0.to_owned() + "," } else { line.into() }
+    };
+    files.tables[0] = files.tables[0].lines().map(blank).collect::<Vec<_>>().join("\n");
+    let model = train(Recipe { folds: Some(2), repeats: Some(1), ..recipe() }, files).unwrap();
+    let report = &model.report;
+    assert_eq!(
+        (report.split.kind, report.split.samples, &report.bands[..]),
+        (SplitKind::Groups, 54, &radicals::BANDS.map(String::from)[..])
+    );
+    let ensemble = report.candidates.iter().find(|candidate| candidate.method == Method::Boltzmann).unwrap();
+    assert!(report.test.rmse.max(ensemble.rmse) < 0.6 * report.test.baseline, "{:?}", report.candidates);
+    let missing_band = sensor::Error::MissingBand { sample: "simulated-0-2-003".into(), band: "CN".into() };
+    for cause in [missing_band, sensor::Error::MissingReading { sample: "simulated-0-5-001".into() }] {
+        assert!(report.notes.contains(&Note::Sensor(sensor::Note::LeftOut(cause))), "{:?}", report.notes);
+    }
+
+    let mut later = burner(1, 2);
+    let listed = assess(&model, later.clone(), None).unwrap();
+    assert!(listed.score.unwrap().rmse < 4.0 && listed.estimates.len() == 56, "{:?}", listed.score);
+    later.tables.clear();
+    let by_name = assess(&model, later.clone(), None).unwrap();
+    assert!(by_name.estimates.iter().map(|one| one.value).eq(listed.estimates.iter().map(|one| one.value)));
+    later.pictures.truncate(3);
+    let missing_band = sensor::Error::MissingBand { sample: "simulated-1-1-001".into(), band: "C2".into() };
+    assert_eq!(assess(&model, later, None).err(), Some(Error::Sensor(missing_band)));
+}
+
+#[test]
+fn the_stability_study_tries_each_length_for_each_seed() {
+    let (host, recipe) = (LocalHost::new(Machine::cpu(), drop), Recipe { repeats: Some(2), ..recipe() });
+    let found = run_on(&host, Goal::Compare, recipe, Files::table(laboratory(30, |a, _, _| a * a)), vec![]).unwrap();
+    let RunResult::Findings(Findings::SoftSensor(study)) = found else { panic!() };
+    assert!(study.seeds.len() == 2 && study.seeds[0] != study.seeds[1]);
+    assert!(study.seeds.iter().all(|members| (members[0].epochs, members[7].epochs) == (1, 100)));
+}
+
+#[test]
+fn video_is_joined_to_a_log_at_an_estimated_start_and_delay_and_both_beat_either() {
+    const TEN_O_CLOCK: f64 = 1_740_823_200.0;
+    let (start, delay) = (100, 6);
+    let mut random = stream(2, "plant");
+    let mut wander = || {
+        Vec::from_iter(
+            (0..500)
+                .scan(0.0, |level, _| Some(*level = 0.7 * *level + random.random_range(-0.3..0.3)).map(|()| *level)),
+        )
+    };
+    // The camera sees the load and the swirl, and the log holds the load and the urea.
+    let (load, swirl, urea): (Vec<f64>, _, _) = (wander(), wander(), wander());
+    let row = |at: usize| {
+        let nox = 100.0 + 10.0 * (load[at - delay] + swirl[at - delay] - urea[at - delay]);
+        format!("2025-03-01 10:{:02}:{:02},{:.3},{:.3},{nox:.2}\n", at / 60, at % 60, load[at], urea[at])
+    };
+    let mut files = Files::table(["time,load,urea,NOx\n".into()].into_iter().chain((delay..500).map(row)).collect());
+    let picture = |at: usize| {
+        let level = |byte: usize| if byte < Picture::BYTES / 2 { load[at] } else { swirl[at] };
+        Picture::new(&Vec::from_iter((0..Picture::BYTES).map(|byte| (128.0 + 100.0 * level(byte)) as u8)))
+    };
+    files.add("camera.mp4", (start..start + 150).map(picture).collect());
+    let model = train(Recipe { context: Some(0.0), ..recipe() }, files.clone()).unwrap();
+    let timing = model.report.timing.unwrap();
+    assert_eq!((timing.start, timing.delay), (TEN_O_CLOCK + start as f64, delay as f64));
+    let [(Evidence::Both, both), (_, images), (_, table)] = model.report.alone[..] else { panic!() };
+    assert!(both < 0.3 * images.min(table), "{:?}", model.report.alone);
+
+    assert!(assess(&model, files.clone(), Some(timing.start)).unwrap().score.unwrap().rmse < 0.3 * images);
+    assert!(
+        assess(&model, files.clone(), None)
+            .unwrap()
+            .notes
+            .contains(&Note::Sensor(sensor::Note::Only(Evidence::Images)))
+    );
+    files.pictures.clear();
+    assert!(assess(&model, files, None).unwrap().notes.contains(&Note::Sensor(sensor::Note::Only(Evidence::Table))));
+}
