@@ -1,10 +1,11 @@
 //! The soft-sensor study's requests, and its models as scripts see them.
 
-use emberlens_protocol::sensor::{self, Assessment, Axis, Estimate, Example, Report};
+use emberlens_protocol::sensor::{self, Assessment, Axis, Estimate, Example, Plan, Report};
 use emberlens_protocol::sheet::{csv, text};
-use emberlens_protocol::{Reply, Request, Result, Study};
+use emberlens_protocol::{Recipe, Reply, Request, Result, SourceInfo, Study, TableFile};
 use js_sys::{Array, Object, Reflect};
 use wasm_bindgen::prelude::*;
+use web_sys::Blob;
 
 use crate::scripting::{Imported, Options, import_all, to_js};
 use crate::sentences::sensor::{assessment_notes, date};
@@ -34,6 +35,22 @@ pub async fn simulate(
     import(files, Study::SoftSensor, destination, control, mark).await.map(drop)
 }
 
+/// What a request says of the files, and the Blobs that go with it.
+fn apart(sources: &[Source], tables: &[TableSource]) -> (Vec<SourceInfo>, Vec<TableFile>, Vec<Blob>) {
+    let (sources, packs): (_, Vec<_>) = sources.iter().map(|source| (source.info.clone(), source.pack.clone())).unzip();
+    let (tables, files) = TableSource::apart(tables);
+    (sources, tables, [packs, files].concat())
+}
+
+pub async fn plan(sources: &[Source], tables: &[TableSource], recipe: &Recipe, control: &Control) -> Result<Plan> {
+    let (sources, tables, blobs) = apart(sources, tables);
+    let request = Request::Sensor(sensor::Request::Plan { sources, tables, recipe: Box::new(recipe.clone()) });
+    match control.guard(worker::ask(&request, &blobs, None)).await?.0 {
+        Reply::Sensor(sensor::Reply::Plan(plan)) => Ok(*plan),
+        other => Err(unexpected(other)),
+    }
+}
+
 /// How files must be read for a model.
 pub fn destination(report: &Report) -> Destination {
     report.sampling.map_or(Destination::New, Destination::Model)
@@ -47,10 +64,8 @@ pub async fn assess(
     start: Option<f64>,
     control: &Control,
 ) -> Result<Assessment> {
-    let (tables, files) = TableSource::apart(tables);
-    let packs = sources.iter().map(|source| source.pack.clone());
-    let blobs = Vec::from_iter([model.file.clone()].into_iter().chain(packs).chain(files));
-    let sources = sources.iter().map(|source| source.info.clone()).collect();
+    let (sources, tables, mut blobs) = apart(sources, tables);
+    blobs.insert(0, model.file.clone());
     let request = Request::Sensor(sensor::Request::Assess { sources, tables, start });
     match control.guard(worker::ask(&request, &blobs, None)).await?.0 {
         Reply::Sensor(sensor::Reply::Assessment(assessment)) => Ok(*assessment),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Backend, Bounded, Png, Recipe, Sampling, SourceInfo, SplitKind, TableFile};
+use crate::{Backend, Bounded, Png, Recipe, Sampling, SourceInfo, SplitKind, TableFile, class_key};
 
 /// Whatever is `None` is found from the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -108,6 +108,38 @@ pub struct Score {
     /// The share of the readings that lay within their 90% intervals.
     pub coverage: f64,
     pub within_two_percent: f64,
+}
+
+/// What a run would train on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub target: String,
+    pub unit: Option<String>,
+    pub bands: Vec<String>,
+    pub split: Split,
+    pub timing: Option<Timing>,
+    pub axis: Axis,
+    /// The [`extremes`] of the readings.
+    pub readings: Vec<(f64, f64)>,
+    pub notes: Vec<crate::Note>,
+}
+
+/// Whether a column of a table of readings tells of the files, and so is never the target.
+pub fn describes_files(column: &str) -> bool {
+    ["file", "sample", "band", "group", "start", "end"].contains(&class_key(column).as_str())
+}
+
+/// The lowest and the highest point of each of so many runs, in order: a line through them hides no spike.
+pub fn extremes(places: &[f64], values: &[f64], runs: usize) -> Vec<(f64, f64)> {
+    let known: Vec<usize> = (0..values.len()).filter(|&index| values[index].is_finite()).collect();
+    let by_value = |a: &&usize, b: &&usize| values[**a].total_cmp(&values[**b]);
+    let ends = known
+        .chunks(known.len().div_ceil(runs).max(1))
+        .flat_map(|run| [run.iter().min_by(by_value), run.iter().max_by(by_value)]);
+    std::collections::BTreeSet::from_iter(ends.flatten())
+        .into_iter()
+        .map(|&index| (places[index], values[index]))
+        .collect()
 }
 
 /// What orders the samples.
@@ -360,6 +392,8 @@ pub enum Example {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
+    /// Blobs: each source's frame pack, then each table.
+    Plan { sources: Vec<SourceInfo>, tables: Vec<TableFile>, recipe: Box<Recipe> },
     /// Blobs: the model, each source's frame pack, then each table. `start` is the log's time at the first frame.
     Assess { sources: Vec<SourceInfo>, tables: Vec<TableFile>, start: Option<f64> },
     /// The files come back as Blobs. `later` asks for new ones from the same plant, to try a model on.
@@ -368,6 +402,7 @@ pub enum Request {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reply {
+    Plan(Box<Plan>),
     Assessment(Box<Assessment>),
     Files(Vec<String>),
 }

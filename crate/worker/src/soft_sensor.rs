@@ -2,9 +2,9 @@
 
 use emberlens_examples::{boiler, radicals};
 use emberlens_protocol::sensor::{self, Example, Request};
-use emberlens_protocol::{Reply, Result};
+use emberlens_protocol::{Reply, Result, SourceInfo, TableFile};
 use emberlens_studies::Material;
-use emberlens_studies::soft_sensor::Model;
+use emberlens_studies::soft_sensor::{Model, plan};
 use web_sys::Blob;
 
 use crate::host::WorkerHost;
@@ -15,13 +15,19 @@ use crate::{blob, tables};
 const MOMENTS: u32 = 24;
 const LATER_MOMENTS: u32 = 3;
 
+fn material(sources: &[SourceInfo], tables: &[TableFile], blobs: &[Blob]) -> Result<Material> {
+    Ok(Material { samples: read_samples(sources, blobs)?, tables: tables::read_all(tables, &blobs[sources.len()..])? })
+}
+
 pub async fn answer(id: u32, request: Request, blobs: &[Blob], returned: &mut Vec<Blob>) -> Result<Reply> {
     Ok(Reply::Sensor(match request {
+        Request::Plan { sources, tables, recipe } => {
+            let material = material(&sources, &tables, blobs)?;
+            sensor::Reply::Plan(Box::new(plan(sources, material, &recipe)?))
+        }
         Request::Assess { sources, tables, start } => {
             let (model, host) = (Model::read(&model_bytes(&blobs[0])?)?, WorkerHost::new(id, Vec::new()).await?);
-            let (packs, files) = blobs[1..].split_at(sources.len());
-            let material =
-                Material { samples: read_samples(&sources, packs)?, tables: tables::read_all(&tables, files)? };
+            let material = material(&sources, &tables, &blobs[1..])?;
             let simulated = tables.iter().any(|table| table.simulated);
             let assessment = model.assess(&host, sources, material, start).await?;
             sensor::Reply::Assessment(Box::new(sensor::Assessment { simulated, ..assessment }))

@@ -53,6 +53,9 @@ pub fn note(note: &Note) -> String {
 
 /// To the third digit of `scale`, which is an error or a change in the same unit.
 pub fn amount(value: f64, scale: f64) -> String {
+    if scale.abs() >= 1e12 {
+        return format!("{value:.2e}");
+    }
     format!("{value:.*}", (2.0 - scale.abs().log10().floor()).clamp(0.0, 12.0) as usize)
 }
 
@@ -180,7 +183,7 @@ pub fn timing(timing: &Timing) -> String {
 }
 
 /// A wide log has such a note for most of its columns, and a folder for many of its files.
-fn gathered(notes: &[protocol::Note]) -> Vec<String> {
+pub fn gathered(notes: &[protocol::Note]) -> Vec<String> {
     let (mut sentences, mut filled, mut clipped, mut unread) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for note in notes {
         match note {

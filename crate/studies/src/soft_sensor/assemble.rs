@@ -6,14 +6,14 @@ use emberlens_data::order::looks_sequential;
 use emberlens_data::random::digest;
 use emberlens_data::split::{Item, Origin};
 use emberlens_protocol::sensor::{self, Axis};
-use emberlens_protocol::{Error, Note, Recipe, Result, RowOrder, Sampling, SourceInfo, TableError, class_key};
+use emberlens_protocol::{Error, Note, Recipe, Result, RowOrder, Sampling, SourceInfo, TableError};
 use emberlens_tables::{Selection, Table, combine, select};
 
 use super::clock::{Clock, Timeline};
 use super::dataset::{Dataset, TEST_SHARE, check_count};
 use super::samples::{Log, Samples, numbers, readings};
 use super::shots::{Shot, Shots};
-use super::takes::{DESCRIBING, cell, gather, left_out};
+use super::takes::{cell, gather, left_out};
 use super::timing::Movement;
 use crate::{Material, choice};
 
@@ -48,7 +48,7 @@ pub fn assemble(
         None => table
             .columns
             .iter()
-            .rposition(|column| column.numbers().is_some() && !DESCRIBING.contains(&class_key(&column.name).as_str())),
+            .rposition(|column| column.numbers().is_some() && !sensor::describes_files(&column.name)),
     };
     listings.sort_by_key(|table| target_in(table).is_some());
     let listing = listings.pop();

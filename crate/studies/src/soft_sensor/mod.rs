@@ -27,8 +27,9 @@ mod train;
 
 use std::cell::Cell;
 
-use emberlens_data::random::digest;
-use emberlens_protocol::{Findings, Goal, Recipe, Result, RunOrder, RunResult};
+use emberlens_data::random::{derive_seed, digest};
+use emberlens_protocol::sensor::{Plan, extremes};
+use emberlens_protocol::{Findings, Goal, Note, Recipe, Result, RunOrder, RunResult, SourceInfo};
 
 use self::dataset::Dataset;
 pub use self::job::{Job, Output};
@@ -56,5 +57,22 @@ pub(crate) async fn run(host: &impl Host, order: RunOrder, material: Material) -
     Ok(match goal {
         Goal::Train => RunResult::Model(Box::new(study.train().await?)),
         _ => RunResult::Findings(Findings::SoftSensor(study.stability().await?)),
+    })
+}
+
+pub fn plan(sources: Vec<SourceInfo>, material: Material, recipe: &Recipe) -> Result<Plan> {
+    const RUNS: usize = 500;
+    recipe.check()?;
+    let data = assemble::assemble(sources, material, recipe, Vec::new())?;
+    Ok(Plan {
+        split: data.scoring(recipe, derive_seed(recipe.seed.into(), "test")).summary,
+        bands: data.samples.shots.map(|shots| shots.bands).unwrap_or_default(),
+        timing: data.timing,
+        axis: data.axis,
+        readings: extremes(&data.places, &data.readings, RUNS),
+        // The survey shows the table's own.
+        notes: data.notes.into_iter().filter(|note| data.survey.is_none() || !matches!(note, Note::Table(_))).collect(),
+        target: data.target,
+        unit: data.unit,
     })
 }

@@ -6,9 +6,6 @@ use emberlens_data::order::natural_key;
 use emberlens_protocol::{Error, FileFinder, Note, Result, SourceInfo, class_key, sensor};
 use emberlens_tables::Table;
 
-/// The columns of a table of readings that describe files, and so are never the target.
-pub const DESCRIBING: [&str; 6] = ["file", "sample", "band", "group", "start", "end"];
-
 pub struct Take {
     pub name: String,
     /// In the order of the bands.

@@ -1,0 +1,89 @@
+//! The Data step: pictures, tables or both.
+
+use leptos::prelude::*;
+
+use super::has_pictures;
+use crate::flame_state::data::{behind, crop, interval, removal};
+use crate::project::{Project, Step};
+use crate::steps::skipped;
+use crate::studies::study_choice;
+use crate::tables::{file_list, preview};
+use crate::text;
+use crate::widgets::{Caption, Selection, drop_zone, grid, keyed, segments, show, waiting};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Pictures,
+    Crop,
+    Tables,
+}
+
+pub fn screen(project: Project) -> AnyView {
+    keyed(
+        move || (has_pictures(project), !project.tables.read().is_empty()),
+        move |(pictures, tables)| {
+            if pictures || tables { with_files(project, pictures, tables) } else { without_files(project) }
+        },
+    )
+}
+
+fn without_files(project: Project) -> AnyView {
+    let hint = "Pictures need a table with a file column and their readings, or a log with times.";
+    let content = move |reading| match reading {
+        true => waiting("The first files will appear here in a moment."),
+        false => drop_zone("large", "Drop a process log, flame pictures, or both", hint, move |files| {
+            project.add_files(files)
+        }),
+    };
+    view! {
+        <div class="page narrow">
+            <div class="heading"><h1>"Data"</h1>{study_choice(project)}</div>
+            {skipped(project)}
+            {keyed(move || project.reading.is_busy(), content)}
+        </div>
+    }
+    .into_any()
+}
+
+fn with_files(project: Project, pictures: bool, tables: bool) -> AnyView {
+    let (mode, table) = (RwSignal::new(if pictures { Mode::Pictures } else { Mode::Tables }), RwSignal::new(0));
+    let selection = Selection::new(project, move || project.library.read().frames().collect());
+    let content = move |shown| match shown {
+        Mode::Pictures => grid(project, selection, Caption::Frame),
+        Mode::Crop => crop::editor(project, selection),
+        Mode::Tables => preview(project, table),
+    };
+    let summary = move || {
+        let (tally, tables) = (project.tally.read(), text::count(project.tables.read().len(), "table"));
+        let frames = format!("{} from {}, and ", text::count(tally.frames, "frame"), text::count(tally.files, "file"));
+        if pictures { frames + &tables } else { tables }
+    };
+    let toolbar = pictures.then(|| {
+        let mut modes = vec![(Mode::Pictures, "Frames"), (Mode::Crop, "Crop region")];
+        modes.extend(tables.then_some((Mode::Tables, "Tables")));
+        view! {
+            <div class="toolbar">
+                {segments("View", modes, mode.into(), move |new| mode.set(new))}
+                {show(move || mode.get() == Mode::Pictures, move || removal(project, selection))}
+            </div>
+        }
+    });
+    let hint =
+        if tables { "More days, or pictures to join to a log" } else { "A table of readings, or a log with times" };
+    view! {
+        <div class="bench">
+            <aside>
+                <div><h1>"Data"</h1><p class="hint summary">{summary}</p></div>
+                {study_choice(project)}
+                {behind(project)}
+                {skipped(project)}
+                {drop_zone("small", "Drop more files", hint, move |files| project.add_files(files))}
+                {show(move || project.tally.read().videos > 0, move || interval(project))}
+                {show(move || mode.get() == Mode::Tables, move || file_list(project, table))}
+                <a class="button primary onward" href=project.address(Step::Label)>"Next: choose the target"</a>
+            </aside>
+            <section class="stage">{toolbar} {keyed(move || mode.get(), content)}</section>
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,194 @@
+//! The Label step: the target, the inputs, and how pictures meet their readings.
+
+use std::sync::Arc;
+
+use emberlens_client::sentences::sensor::{date, gathered, holdout, timing};
+use emberlens_client::soft_sensor::plan;
+use emberlens_client::summarise;
+use emberlens_protocol::sensor::{Oxygen, Plan, describes_files};
+use emberlens_protocol::{ColumnKind, ColumnSummary, class_key};
+use futures::FutureExt;
+use leptos::prelude::*;
+
+use super::has_pictures;
+use super::trace::axis;
+use crate::project::{Project, Step};
+use crate::steps::fractional;
+use crate::tables::{inputs_card, rows_card, surveyed, target_choice};
+use crate::text;
+use crate::widgets::{
+    Axis, Computed, Layer, Plot, Scale, Shape, card, check_box, choice, computed, keyed, maybe, optional_number, plot,
+    sentences, show, waiting,
+};
+
+/// Percent of oxygen: the usual reference for solid fuels.
+const USUAL_REFERENCE: f64 = 6.0;
+
+/// What a run would train on, kept up to date while the calling screen is shown.
+fn planned(project: Project) -> Computed<Plan> {
+    computed(move |control| {
+        let (tables, recipe) = (project.tables.get(), project.recipe.get());
+        let sources = (!project.reading.is_busy()).then(|| project.library.read().sources().to_vec());
+        async move {
+            let Some(sources) = sources else { return std::future::pending().await };
+            plan(&sources, &tables, &recipe, &control).await
+        }
+        .boxed_local()
+    })
+}
+
+fn numeric(columns: &[ColumnSummary]) -> impl Iterator<Item = String> {
+    columns.iter().filter(|column| column.kind == ColumnKind::Number).map(|column| column.name.clone())
+}
+
+/// The measured columns of the tables that name the pictures.
+fn listed_columns(project: Project) -> Computed<Vec<String>> {
+    computed(move |control| {
+        let tables = if has_pictures(project) { project.tables.get() } else { Vec::new() };
+        async move {
+            let mut names = Vec::new();
+            for table in &tables {
+                let columns = summarise(table, &control).await?.columns;
+                if columns.iter().any(|column| class_key(&column.name) == "file") {
+                    let new: Vec<_> =
+                        numeric(&columns).filter(|name| !describes_files(name) && !names.contains(name)).collect();
+                    names.extend(new);
+                }
+            }
+            Ok(names)
+        }
+        .boxed_local()
+    })
+}
+
+pub fn screen(project: Project) -> AnyView {
+    let (plan, listed) = (planned(project), listed_columns(project));
+    let cards = move |listed: Option<Vec<String>>| match listed {
+        None => waiting("Reading the tables…"),
+        Some(columns) if columns.is_empty() => of_log(project, plan),
+        Some(columns) => of_listing(project, plan, columns),
+    };
+    let columns = move || Some(listed.outcome.get()?.map_or(Vec::new(), |columns| columns.to_vec()));
+    view! {
+        <div class="page sensor">
+            <div class="heading">
+                <h1>"Label"</h1>
+                <a class="button primary" href=project.address(Step::Train)>"Next: train"</a>
+            </div>
+            {keyed(columns, cards)}
+        </div>
+    }
+    .into_any()
+}
+
+fn of_log(project: Project, plan: Computed<Plan>) -> AnyView {
+    let survey = surveyed(project);
+    let columns = move || Some(numeric(&survey.get()?.columns).collect());
+    let fields = (target_choice(project, survey), maybe(columns, move |columns| oxygen(project, columns)));
+    view! {
+        {target_card(fields.into_any(), plan)}
+        {show(move || has_pictures(project), move || timing_card(project, plan))}
+        {inputs_card(project, survey)}
+        {rows_card(project, survey)}
+    }
+    .into_any()
+}
+
+fn of_listing(project: Project, plan: Computed<Plan>, columns: Vec<String>) -> AnyView {
+    let target =
+        Memo::new(move |_| project.recipe.read().target.clone().or(plan.get().map(|plan| plan.target.clone())));
+    let choose = move |target| {
+        let mut recipe = project.recipe.write();
+        (recipe.target, recipe.inputs) = (target, None);
+    };
+    let options = columns.iter().map(|name| (Some(name.clone()), name.clone())).collect();
+    let fields = (choice("Target", options, move || target.get(), choose), oxygen(project, columns.clone()));
+    let entry = move |name: &String| {
+        let name = StoredValue::new(name.clone());
+        let is_used = move || project.recipe.read().inputs.iter().flatten().any(|input| *input == *name.read_value());
+        check_box(name.get_value(), is_used, move |is_used| {
+            let mut recipe = project.recipe.write();
+            let inputs = recipe.inputs.get_or_insert_default();
+            inputs.retain(|input| *input != *name.read_value());
+            inputs.extend(is_used.then(|| name.get_value()));
+        })
+    };
+    let inputs = (columns.len() > 1).then(|| {
+        let list = move |target: Option<String>| {
+            let others = columns.iter().filter(|&name| Some(name) != target.as_ref());
+            view! { <div class="inputs">{others.map(entry).collect_view()}</div> }.into_any()
+        };
+        let explanation = "The pictures are always used. Add a column only if it will be known when you predict.";
+        card("Further inputs", explanation, keyed(move || target.get(), list))
+    });
+    (target_card(fields.into_any(), plan), inputs).into_any()
+}
+
+fn target_card(fields: AnyView, plan: Computed<Plan>) -> AnyView {
+    let summary = |plan: Arc<Plan>| {
+        let bands = (!plan.bands.is_empty()).then(|| format!("Each sample has the bands {}.", plan.bands.join(", ")));
+        let chart = plot(Plot {
+            title: "The readings to learn from".into(),
+            across: axis(plan.axis),
+            up: Axis::new(text::with_unit(&plan.target, plan.unit.as_deref()), Scale::Linear),
+            layers: vec![Layer::new("", "var(--accent)", Shape::Line, plan.readings.clone())],
+            size: (1140.0, 190.0),
+        });
+        let said = [holdout(&plan.split)].into_iter().chain(bands).chain(gathered(&plan.notes));
+        view! { {chart} <div class="hint">{sentences(said.collect())}</div> }.into_any()
+    };
+    let content = view! {
+        <div class="reading wide">{fields}</div>
+        {plan.given("Gathering the samples…", move || maybe(move || plan.get(), summary))}
+    };
+    card("Target", "The measured number that the model will predict.", content.into_any())
+}
+
+fn oxygen(project: Project, columns: Vec<String>) -> AnyView {
+    let chosen = Memo::new(move |_| project.recipe.read().sensor.oxygen.clone());
+    let options = columns.into_iter().map(|name| (Some(name.clone()), format!("By the oxygen in “{name}”")));
+    let options = [(None, "No: as measured".into())].into_iter().chain(options).collect();
+    let reference = Signal::derive(move || chosen.get().map(|oxygen| oxygen.reference));
+    let set = move |column: Option<String>, reference: Option<f64>| {
+        let reference = reference.unwrap_or(USUAL_REFERENCE);
+        project.recipe.write().sensor.oxygen = column.map(|column| Oxygen { column, reference });
+    };
+    let column = move || chosen.get().map(|oxygen| oxygen.column);
+    let level = move || {
+        optional_number("Reference oxygen (%)", "any", reference, Box::new(move |level| set(untrack(column), level)))
+    };
+    let list = choice("Correct to a reference oxygen level", options, column, move |column| {
+        set(column, reference.get_untracked())
+    });
+    (list, show(move || chosen.read().is_some(), level)).into_any()
+}
+
+/// The log's time at the first frame.
+pub fn start_field(start: Signal<Option<f64>>, set: impl Fn(Option<f64>) + 'static) -> AnyView {
+    let shown = move || start.get().map(|start| date(start).replace(' ', "T")).unwrap_or_default();
+    let change = move |event| {
+        let seconds = event_target::<web_sys::HtmlInputElement>(&event).value_as_number() / 1000.0;
+        set(Some(seconds).filter(|seconds| seconds.is_finite()));
+    };
+    view! {
+        <label class="field">
+            <span>"Time of the first frame"</span>
+            <input type="datetime-local" step="1" prop:value=shown on:change=change />
+        </label>
+    }
+    .into_any()
+}
+
+fn timing_card(project: Project, plan: Computed<Plan>) -> AnyView {
+    let recipe = project.recipe;
+    let content = view! {
+        <div class="reading wide">
+            {start_field(Signal::derive(move || recipe.read().sensor.start), move |start| recipe.write().sensor.start = start)}
+            {fractional(recipe, "Analyser's delay (s)", |recipe| &mut recipe.sensor.delay)}
+        </div>
+        <p role="status">{move || plan.get()?.timing.as_ref().map(timing)}</p>
+    };
+    let explanation =
+        "A blank field is taken from the files' names, or estimated by sliding the pictures along the log.";
+    card("Joining pictures to the log", explanation, content.into_any())
+}

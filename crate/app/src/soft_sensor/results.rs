@@ -1,0 +1,158 @@
+//! The Results step.
+
+use emberlens_client::sentences::sensor::{amount, method};
+use emberlens_protocol::sensor::{Candidate, Evidence, Method, Report};
+use leptos::prelude::*;
+
+use super::ranking::{Rank, ranking, sheet};
+use super::trace::zoomable;
+use super::{ensemble, report};
+use crate::project::Project;
+use crate::steps::results_page;
+use crate::text;
+use crate::widgets::{Axis, Layer, Plot, Scale, Shape, card, maybe, plot};
+
+const INPUTS_SHOWN: usize = 10;
+/// More dots than these only hide each other.
+const MOST_DOTS: usize = 2000;
+
+pub fn screen(project: Project) -> AnyView {
+    let report = report(project);
+    maybe(
+        move || report.get(),
+        move |report| {
+            let trace = zoomable(
+                "Held-out readings and their predictions",
+                in_unit(&report.target, &report),
+                report.trace.clone(),
+            );
+            let machines = report
+                .ensemble
+                .as_ref()
+                .map(|machines| ensemble::cards(project, machines, in_unit("Validation RMSE", &report)));
+            let details = view! {
+                <div class="sensor">
+                    <section class="card" aria-label="Measured and predicted">{trace}</section>
+                    {errors(&report)}
+                    <div class="columns">{candidates(&report)} {importance(&report)} {alone(&report)}</div>
+                    {machines}
+                </div>
+            };
+            results_page(project, scores(&report), details.into_any())
+        },
+    )
+}
+
+fn in_unit(name: &str, report: &Report) -> String {
+    text::with_unit(name, report.unit.as_deref())
+}
+
+fn scores(report: &Report) -> AnyView {
+    let test = report.test;
+    let rank = |name: &str, rmse: f64, mae: f64, r2: Option<f64>, coverage: Option<f64>| Rank {
+        name: name.into(),
+        length: rmse,
+        is_muted: coverage.is_none(),
+        cells: vec![
+            amount(rmse, test.rmse),
+            amount(mae, test.rmse),
+            r2.map_or("–".into(), |r2| format!("{r2:.2}")),
+            coverage.map_or("–".into(), text::percent),
+        ],
+    };
+    ranking(
+        &["Held out", &in_unit("RMSE", report), &in_unit("MAE", report), "R²", "Readings inside the 90% interval"],
+        vec![
+            rank("This model", test.rmse, test.mae, test.r2, Some(test.coverage)),
+            rank("Guessing the mean", test.baseline, test.baseline_mae, test.baseline_r2, None),
+        ],
+    )
+}
+
+fn errors(report: &Report) -> AnyView {
+    let trace = &report.trace;
+    let step = trace.places.len().div_ceil(MOST_DOTS).max(1);
+    let pairs = || trace.measured.iter().copied().zip(trace.predicted.iter().copied()).step_by(step);
+    let chart = |title: &str, across: &str, up: String, dots: Vec<(f64, f64)>, guide: &dyn Fn(f64, f64) -> Layer| {
+        let (low, high) = dots.iter().fold((f64::MAX, f64::MIN), |(low, high), dot| (dot.0.min(low), dot.0.max(high)));
+        let guide = if dots.is_empty() { None } else { Some(guide(low, high)) };
+        plot(Plot {
+            title: title.into(),
+            across: Axis::new(in_unit(across, report), Scale::Linear),
+            up: Axis::new(up, Scale::Linear),
+            layers: [Layer::new("", "var(--accent)", Shape::Dots, dots)].into_iter().chain(guide).collect(),
+            size: (370.0, 290.0),
+        })
+    };
+    let line = |name: &str, points| Layer::new(name, "var(--text)", Shape::Dashes, points);
+    let rails = |name: &str, low: f64, high: f64, reach: f64| {
+        line(name, vec![(low, reach), (high, reach), (f64::NAN, f64::NAN), (low, -reach), (high, -reach)])
+    };
+    let reach = trace.reach.iter().map(|&reach| f64::from(reach)).sum::<f64>() / trace.reach.len() as f64;
+    let residuals = pairs().map(|(measured, predicted)| (predicted, measured - predicted)).collect();
+    let relative = pairs()
+        .filter(|pair| pair.0 != 0.0)
+        .map(|(measured, predicted)| (measured, 100.0 * (predicted - measured) / measured.abs()));
+    let within = format!("±2%, which holds {}", text::percent(report.test.within_two_percent));
+    let charts = view! {
+        <div class="thirds scatter">
+            {chart("Parity", "Measured", in_unit("Predicted", report), pairs().collect(), &|low, high| line("A perfect prediction", vec![(low, low), (high, high)]))}
+            {chart("Residuals", "Predicted", in_unit("Measured − predicted", report), residuals, &|low, high| rails("90% interval", low, high, reach))}
+            {chart("Relative errors", "Measured", "Error (% of the reading)".into(), relative.collect(), &|low, high| rails(&within, low, high, 2.0))}
+        </div>
+    };
+    let shown = if step > 1 {
+        format!("One in {step} of the held-out samples.")
+    } else {
+        "Each dot is a held-out sample.".into()
+    };
+    card("Errors", shown, charts.into_any())
+}
+
+fn candidates(report: &Report) -> AnyView {
+    let mut ranked = report.candidates.clone();
+    ranked.sort_by(|first, second| first.validation_rmse.total_cmp(&second.validation_rmse));
+    let figure = |value: f64| amount(value, report.test.rmse);
+    let rank = |candidate: &Candidate| Rank {
+        name: method(candidate.method).into(),
+        length: candidate.rmse,
+        is_muted: candidate.weight == 0.0 || candidate.method == Method::Mean,
+        cells: vec![
+            figure(candidate.rmse),
+            figure(candidate.validation_rmse),
+            if candidate.weight > 0.0 { text::percent(candidate.weight) } else { "–".into() },
+        ],
+    };
+    let headings = ["Candidate", &in_unit("Held-out RMSE", report), "Validation", "Weight"];
+    let explanation = "Validation set the weights in the final model. The held-out errors chose nothing.";
+    card("Candidates side by side", explanation, ranking(&headings, ranked.iter().map(rank).collect()))
+}
+
+fn importance(report: &Report) -> Option<AnyView> {
+    let rank = |(name, rise): &(String, f64)| Rank {
+        name: name.clone(),
+        length: *rise,
+        is_muted: false,
+        cells: vec![amount(*rise, report.importance[0].1)],
+    };
+    let ranks = report.importance.iter().take(INPUTS_SHOWN).map(rank).collect();
+    let explanation =
+        "The held-out error's rise when an input is shuffled. Inputs that move together share the credit.";
+    (report.importance.len() > 1).then(|| {
+        card("Inputs that matter most", explanation, ranking(&["Input", &in_unit("Rise in RMSE", report)], ranks))
+    })
+}
+
+fn alone(report: &Report) -> Option<AnyView> {
+    let row = |&(evidence, rmse): &(Evidence, f64)| {
+        let name = match evidence {
+            Evidence::Both => "Pictures and table",
+            Evidence::Images => "Pictures alone",
+            Evidence::Table => "Table alone",
+        };
+        vec![name.into_any(), amount(rmse, report.test.rmse).into_any()]
+    };
+    let table = || sheet(&["From", &in_unit("Held-out RMSE", report)], report.alone.iter().map(row).collect());
+    (!report.alone.is_empty())
+        .then(|| card("Pictures, table or both", "The model can predict from each of the three.", table()))
+}

@@ -1,0 +1,136 @@
+//! Readings and predictions along time. However many there are, a few points a pixel are drawn, and dragging zooms.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use emberlens_protocol::sensor::{self, Trace, extremes};
+use leptos::prelude::*;
+use web_sys::{Element, PointerEvent};
+
+use crate::widgets::{Axis, Frame, Layer, Plot, Scale, Shape, button_when, keyed, plot_under};
+use crate::{browser, text};
+
+const SIZE: (f64, f64) = (1140.0, 300.0);
+const RUNS: usize = 540;
+const FEWEST_SHOWN: usize = 8;
+
+pub fn axis(axis: sensor::Axis) -> Axis {
+    match axis {
+        sensor::Axis::Time => Axis::new("Time", Scale::Time),
+        sensor::Axis::Row => Axis::new("Row", Scale::Count),
+        sensor::Axis::Sample => Axis::new("Sample", Scale::Count),
+    }
+}
+
+/// `length` samples around a middle, moved to lie among the `count`.
+fn around(middle: usize, length: usize, count: usize) -> Range<usize> {
+    let length = length.max(FEWEST_SHOWN).min(count);
+    let start = middle.saturating_sub(length / 2).min(count - length);
+    start..start + length
+}
+
+fn layers(trace: &Trace, shown: Range<usize>) -> Vec<Layer> {
+    let places = &trace.places[shown.clone()];
+    let indexes: Vec<usize> = shown.clone().collect();
+    let edge = |sign: f64| {
+        indexes.chunks(indexes.len().div_ceil(RUNS).max(1)).flat_map(move |run| {
+            let farthest =
+                run.iter().map(|&at| sign * trace.predicted[at] + f64::from(trace.reach[at])).fold(f64::MIN, f64::max);
+            [run[0], run[run.len() - 1]].map(|at| (trace.places[at], sign * farthest))
+        })
+    };
+    let measured = extremes(places, &trace.measured[shown.clone()], RUNS);
+    let measured = (!measured.is_empty()).then(|| Layer::new("Measured", "var(--text)", Shape::Line, measured));
+    let band = Layer::new("90% interval", "var(--accent)", Shape::Area, edge(1.0).chain(edge(-1.0).rev()).collect());
+    let predicted =
+        Layer::new("Predicted", "var(--accent)", Shape::Line, extremes(places, &trace.predicted[shown], RUNS));
+    [Some(band), measured, Some(predicted)].into_iter().flatten().collect()
+}
+
+/// Calls `choose` with the two ends of a drag.
+fn brush(frame: Frame, choose: impl Fn(f64, f64) + 'static) -> AnyView {
+    let drag = RwSignal::new(None::<(f64, f64)>);
+    let under =
+        move |event: &PointerEvent| frame.value_across(browser::pointer_in(&event_target::<Element>(event), event).0);
+    let begin = move |event: PointerEvent| {
+        browser::capture(&event);
+        drag.set(Some((under(&event), under(&event))));
+    };
+    let extend = move |event: PointerEvent| drag.update(|drag| drag.iter_mut().for_each(|drag| drag.1 = under(&event)));
+    let end = move |_| {
+        let ends = drag.write().take().filter(|(from, to)| (frame.x(*from) - frame.x(*to)).abs() > 4.0);
+        ends.into_iter().for_each(|(from, to)| choose(from.min(to), from.max(to)));
+    };
+    let outline = move || {
+        drag.get()
+            .map(|(from, to)| format!("M{} {}H{}V{}H{0}z", frame.x(from), frame.top(), frame.x(to), frame.bottom()))
+    };
+    view! {
+        <path class="chosen" d=outline />
+        <rect class="brush" width="100%" height="100%" on:pointerdown=begin on:pointermove=extend on:pointerup=end />
+    }
+    .into_any()
+}
+
+/// A reading that is not a number is left out. `measure` names the target, with its unit.
+pub fn zoomable(title: &'static str, measure: String, trace: Trace) -> AnyView {
+    let (count, trace) = (trace.places.len(), Arc::new(trace));
+    let shown = RwSignal::new(0..count);
+    let draw = move |range: Range<usize>| {
+        let (up, places) = (Axis::new(&measure, Scale::Linear), trace.clone());
+        let plot =
+            Plot { title: title.into(), across: axis(trace.axis), up, layers: layers(&trace, range), size: SIZE };
+        let choose = move |from: f64, to: f64| {
+            let [start, end] = [from, to].map(|edge| places.places.partition_point(|&place| place < edge));
+            shown.set(around(start.midpoint(end), end - start, count));
+        };
+        plot_under(plot, Some(move |frame| brush(frame, choose)))
+    };
+    // Each moves the middle by so many half views, and scales the length.
+    let step = move |label: &'static str, halves: isize, scale: f64| {
+        let next = move || {
+            let (range, length) = (shown.get(), shown.read().len());
+            let middle = (range.start + length / 2).saturating_add_signed(halves * length as isize / 2);
+            around(middle, (length as f64 * scale) as usize, count)
+        };
+        button_when("quiet", label, move || next() != shown.get(), move || shown.set(untrack(next)))
+    };
+    let extent = move || {
+        format!(
+            "{} of {}. Drag across the chart to zoom.",
+            text::number(shown.read().len()),
+            text::count(count, "sample")
+        )
+    };
+    view! {
+        <div class="trace">
+            {keyed(move || shown.get(), draw)}
+            <div class="toolbar">
+                {step("Zoom in", 0, 0.4)} {step("Zoom out", 0, 2.5)} {step("Earlier", -1, 1.0)} {step("Later", 1, 1.0)}
+                {step("Show all", 0, f64::INFINITY)}
+                <span class="hint spread end">{extent}</span>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hundred_thousand_points_draw_as_few_and_keep_their_spike() {
+        let places: Vec<f64> = (0..100_000).map(f64::from).collect();
+        let measured = places.iter().map(|&place| if place == 77_777.0 { 50.0 } else { place.sin() }).collect();
+        let (predicted, reach) = (vec![0.0; places.len()], vec![1.0; places.len()]);
+        let layers = layers(&Trace { axis: sensor::Axis::Row, places, measured, predicted, reach }, 0..100_000);
+        assert!(layers.iter().all(|layer| layer.points.len() <= 4 * RUNS));
+        assert!(layers[1].points.contains(&(77_777.0, 50.0)));
+    }
+
+    #[test]
+    fn a_view_stays_among_the_samples() {
+        assert_eq!([around(2, 40, 100), around(99, 1, 100), around(50, usize::MAX, 100)], [0..40, 92..100, 0..100]);
+    }
+}
