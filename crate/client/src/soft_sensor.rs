@@ -78,7 +78,8 @@ pub fn prediction_table(target: &str, assessment: &Assessment) -> String {
     let Assessment { files, axis, estimates, reach, simulated, .. } = assessment;
     let decimals = (3.0 - reach.log10().floor()).clamp(0.0, 15.0) as usize;
     let number = |value: f64| Some(format!("{value:.decimals$}"));
-    let columns: [(String, &dyn Fn(&Estimate) -> Option<String>); 12] = [
+    type Cell<'a> = &'a dyn Fn(&Estimate) -> Option<String>;
+    let columns: [(String, Cell); 12] = [
         ("file".into(), &|one| Some(text(&files[one.file as usize]))),
         ("row".into(), &|one| one.row.map(|row| (row + 1).to_string())),
         ("frame".into(), &|one| one.frame.map(|frame| frame.0.to_string())),

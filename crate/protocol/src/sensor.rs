@@ -177,6 +177,8 @@ pub enum Method {
     Mean,
     Ridge,
     Lssvr,
+    /// Fitted beside a slow drift in time, which its predictions leave out.
+    DetrendedLssvr,
     Forest,
     GreyRatios,
     ComponentsRidge,

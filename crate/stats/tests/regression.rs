@@ -49,7 +49,7 @@ impl Bench for InTurn {
 }
 
 fn tune(problem: &Problem) -> Validated<Lssvr> {
-    let effort = Effort { search_rows: 300, search_basis: 50, rounds: 3, basis: 80 };
+    let effort = Effort { search_rows: 300, search_basis: 50, rounds: 3, basis: 80, knots: 0 };
     let tuning =
         async { tuning::finish(&InTurn, problem, tuning::search(&InTurn, problem, effort).await, effort).await };
     let Poll::Ready(tuned) = pin!(tuning).poll(&mut Context::from_waker(Waker::noop())) else { panic!() };
@@ -67,7 +67,8 @@ fn plant(count: usize, columns: usize, law: impl Fn(&[f32]) -> f32) -> Problem {
 fn lssvr_and_its_fast_cross_validation_match_direct_solves() {
     let Reference { problem, scales, basis, exact, nystrom, .. } = reference();
     for (basis, cases) in [(usize::MAX, exact), (basis, nystrom)] {
-        let run = |penalties| Trial { problem: problem.clone(), scales: scales.clone(), basis, penalties }.run();
+        let run =
+            |penalties| Trial { problem: problem.clone(), scales: scales.clone(), basis, penalties, knots: 0 }.run();
         for case in &cases {
             let validated = run(vec![case.penalty]);
             assert_close(&validated.model.predict(&problem.rows), &case.fitted);
@@ -100,6 +101,21 @@ fn tuning_finds_the_columns_that_matter() {
     let tuned = tune(&plant(500, 10, |row| row[0] + (2.0 * row[0]).sin() + row[1] * row[0]));
     let (used, idle) = tuned.model.scales.split_at(2);
     assert!(tuned.error.sqrt() < 0.1 && idle.iter().all(|idle| *idle < 0.2 * used[1]), "{} {idle:?}", tuned.error);
+}
+
+#[test]
+fn knots_keep_a_drift_from_being_laid_at_an_inputs_door() {
+    // The target ages, and so does the second column, which has no effect.
+    let mut problem = plant(400, 2, |row| row[0]);
+    for (index, (row, target)) in problem.rows.rows_mut().zip(&mut problem.target).enumerate() {
+        let age = index as f32 / 200.0 - 1.0;
+        (row[1], *target) = (0.3 * row[1] + age, *target + age);
+    }
+    let slope = |knots| {
+        let trial = Trial { problem: problem.clone(), scales: vec![0.1; 2], basis: 20, penalties: vec![1e-3], knots };
+        trial.run().model.slopes(&problem.rows)[1]
+    };
+    assert!(slope(0) > 0.6 && slope(6) < 0.1, "{} {}", slope(0), slope(6));
 }
 
 #[test]

@@ -96,6 +96,7 @@ pub fn method(method: Method) -> &'static str {
         Method::Mean => "The mean",
         Method::Ridge => "Ridge on the table",
         Method::Lssvr => "LSSVR on the table",
+        Method::DetrendedLssvr => "LSSVR, with slow drift set aside",
         Method::Forest => "Forest on the table",
         Method::GreyRatios => "Grey-level ratios",
         Method::ComponentsRidge => "Principal components, ridge",

@@ -1,6 +1,8 @@
 //! Scores and intervals from the errors of predictions. Errors come in units, such as recordings or blocks of time,
 //! inside which they are not independent.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::scores::{ClusteredMean, mean, student_quantile};
 
 /// The share of readings that an interval is to hold.
@@ -32,7 +34,7 @@ pub fn r_squared(errors: &[f64], truth: &[f64]) -> Option<f64> {
 /// A mean, and how far its 90% interval reaches to either side.
 fn mean_and_reach(values: &[f64], units: &[usize]) -> (f64, f64) {
     let ClusteredMean { mean, variance } = ClusteredMean::new(values, units);
-    let freedom = (std::collections::BTreeSet::from_iter(units).len().max(2) - 1) as f64;
+    let freedom = (BTreeSet::from_iter(units).len().max(2) - 1) as f64;
     (mean, student_quantile(freedom) * variance.sqrt())
 }
 
@@ -58,4 +60,17 @@ pub fn reach(errors: &[f64], units: &[usize]) -> f64 {
     let hits: Vec<f64> = sizes.iter().map(|&size| f64::from(size <= plain)).collect();
     let worth = COVERAGE * (1.0 - COVERAGE) / ClusteredMean::new(&hits, units).variance.max(1e-12);
     quantile(sizes, (COVERAGE * (1.0 + 1.0 / worth.min(errors.len() as f64))).min(0.97))
+}
+
+/// The reach that the worst period needed, of those that `periods` gives the errors to. A plant's next period may well
+/// be like it. The quantile is lowered by what chance alone adds to the worst of five.
+pub fn worst_reach(errors: &[f64], periods: &[usize]) -> f64 {
+    const WORST_OF_FIVE: f64 = 1.16;
+    let mut sizes: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
+    errors.iter().zip(periods).for_each(|(error, &period)| sizes.entry(period).or_default().push(error.abs()));
+    let reach = |sizes: Vec<f64>| {
+        let chance = (COVERAGE * (1.0 - COVERAGE) / sizes.len() as f64).sqrt();
+        quantile(sizes, COVERAGE - WORST_OF_FIVE * chance)
+    };
+    sizes.into_values().map(reach).fold(0.0, f64::max)
 }

@@ -29,6 +29,8 @@ pub struct Trial {
     pub basis: usize,
     /// In rising order.
     pub penalties: Vec<f64>,
+    /// Of a broken line in time that takes up slow drift while it is fitted; 0 for none.
+    pub knots: usize,
 }
 
 /// Scaled rows, and the square of each one's length.
@@ -67,15 +69,15 @@ fn decay(distance: f64) -> f64 {
 
 impl Trial {
     pub fn run(self) -> Validated<Lssvr> {
-        let Self { problem, scales, basis, penalties } = self;
+        let Self { problem, scales, basis, penalties, knots } = self;
         let basis = problem.rows.select(spread(problem.target.len(), basis));
         let points = Points::new(&basis, &scales);
         let mut within = points.kernel(&points);
-        let validated = if basis.height() == problem.target.len() {
+        let validated = if basis.height() == problem.target.len() && knots == 0 {
             spectrum::validate(&problem, &within, &penalties)
         } else {
             (0..basis.height()).for_each(|row| within[(row, row)] += JITTER);
-            moments::validate(&problem, |rows| Points::new(rows, &scales).kernel(&points), &within, &penalties)
+            moments::validate(&problem, |rows| Points::new(rows, &scales).kernel(&points), &within, &penalties, knots)
         };
         validated.map(|solution| Lssvr { scales, basis, factors: solution.factors, bias: solution.bias })
     }

@@ -12,7 +12,7 @@ pub mod tuning;
 use serde::{Deserialize, Serialize};
 
 pub use self::lssvr::{Lssvr, Trial};
-pub use self::nonnegative::{Parts, blend_weights};
+pub use self::nonnegative::{Parts, blend_weights, hedged_weights};
 pub use self::ridge::Ridge;
 use crate::Matrix;
 

@@ -14,67 +14,82 @@ use crate::Matrix;
 pub const CHUNK: usize = 512;
 /// As a share of the trace: just enough to keep rounding from making the equations indefinite.
 const JITTER: f64 = 1e-14;
+/// Just enough to settle the level of a knot whose rows are all hidden.
+const KNOT_PENALTY: f64 = 1.0;
 
 pub struct Solution {
     pub factors: Vec<f64>,
     pub bias: f64,
 }
 
-/// The lower triangle of the weighted sums of products of: the features less their rough means, 1, and the target.
+/// The lower triangle of the weighted sums of products of: the features less their rough means, the knots' hat
+/// functions, 1, and the target.
 #[derive(Clone)]
 struct Moments(Mat<f64>);
 
 impl Moments {
     /// The bias carries no penalty, so it is eliminated by centring.
     fn solve(&self, centre: &[f64], roughness: &Mat<f64>, penalty: f64) -> Solution {
-        let (sums, width) = (&self.0, centre.len());
+        let (sums, width, features) = (&self.0, self.0.ncols() - 2, centre.len());
         let total = sums[(width, width)].max(1e-12);
         let means: Vec<f64> = (0..width).map(|feature| sums[(width, feature)] / total).collect();
         let level = sums[(width + 1, width)] / total;
-        let jitter = JITTER * (0..width).map(|feature| sums[(feature, feature)]).sum::<f64>() + 1e-12 * penalty;
+        let jitter = JITTER * (0..features).map(|feature| sums[(feature, feature)]).sum::<f64>() + 1e-12 * penalty;
         let mut system = Mat::zeros(width, width);
         for column in 0..width {
-            let (sums, roughness) = (sums.col_as_slice(column), roughness.col_as_slice(column));
-            let (system, pull) = (system.col_as_slice_mut(column), total * means[column]);
-            (column..width).for_each(|row| system[row] = sums[row] - pull * means[row] + penalty * roughness[row]);
-            system[column] += jitter;
+            let (sums, pull) = (sums.col_as_slice(column), total * means[column]);
+            let system = system.col_as_slice_mut(column);
+            (column..width).for_each(|row| system[row] = sums[row] - pull * means[row]);
+            if column < features {
+                let roughness = &roughness.col_as_slice(column)[column..];
+                system[column..].iter_mut().zip(roughness).for_each(|(sum, rough)| *sum += penalty * rough);
+            }
+            system[column] += if column < features { jitter } else { KNOT_PENALTY };
         }
         let pulls = Col::from_fn(width, |feature| sums[(width + 1, feature)] - total * level * means[feature]);
         let factors: Vec<f64> = match system.llt(Side::Lower) {
-            Ok(factored) => factored.solve(pulls).iter().copied().collect(),
-            Err(_) => vec![0.0; width],
+            Ok(factored) => factored.solve(pulls).iter().copied().take(features).collect(),
+            Err(_) => vec![0.0; features],
         };
-        let at_mean: f64 = (0..width).map(|feature| factors[feature] * (centre[feature] + means[feature])).sum();
+        let at_mean: f64 = (0..features).map(|feature| factors[feature] * (centre[feature] + means[feature])).sum();
         Solution { factors, bias: level - at_mean }
     }
 }
 
 /// Minimises the weighted squared error plus `penalty · factorsᵀ roughness factors`, at the best of the penalties.
+///
+/// With two `knots` or more, a broken line through that many even places among the rows is fitted too. It soaks up
+/// slow drift, which the features would otherwise be bent to explain. Predictions leave it at its mean.
 pub fn validate(
     problem: &Problem,
     features: impl Fn(&Matrix) -> Mat<f64>,
     roughness: &Mat<f64>,
     penalties: &[f64],
+    knots: usize,
 ) -> Validated<Solution> {
     let (count, width, folds) = (problem.target.len(), roughness.ncols(), problem.folds());
     let of = |rows: &[usize]| features(&problem.rows.select(rows.iter().copied()));
     let sample = of(&Vec::from_iter(spread(count, 32)));
     let centre: Vec<f64> = sample.col_iter().map(|column| column.sum() / sample.nrows() as f64).collect();
 
+    let size = width + knots + 2;
     let mut alike: BTreeMap<u8, Vec<usize>> = BTreeMap::new();
     (0..count).for_each(|row| alike.entry(problem.roles[row].hidden).or_default().push(row));
     // The last hides nothing.
-    let mut moments = vec![Moments(Mat::zeros(width + 2, width + 2)); folds + 1];
+    let mut moments = vec![Moments(Mat::zeros(size, size)); folds + 1];
     for rows in alike.values() {
-        let mut sums = Mat::zeros(width + 2, width + 2);
+        let mut sums = Mat::zeros(size, size);
         for rows in rows.chunks(CHUNK) {
             let roots: Vec<f64> = rows.iter().map(|&row| f64::from(problem.weights[row]).sqrt()).collect();
             let mut block = of(rows);
-            block.resize_with(rows.len(), width + 2, |row, column| match column - width {
-                0 => 1.0,
+            block.resize_with(rows.len(), size, |row, column| match column - width {
+                knot if knot < knots => {
+                    (1.0 - (rows[row] as f64 * (knots - 1) as f64 / count as f64 - knot as f64).abs()).max(0.0)
+                }
+                one if one == knots => 1.0,
                 _ => problem.target[rows[row]].into(),
             });
-            for (column, centre) in centre.iter().chain(&[0.0; 2]).enumerate() {
+            for (column, centre) in (0..size).zip(centre.iter().chain(std::iter::repeat(&0.0))) {
                 let values = block.col_as_slice_mut(column).iter_mut();
                 values.zip(&roots).for_each(|(value, root)| *value = (*value - centre) * root);
             }

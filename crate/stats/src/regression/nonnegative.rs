@@ -31,6 +31,16 @@ pub fn blend_weights(problem: &Problem, members: &[&[f32]]) -> Vec<f64> {
             products[member].iter().zip(&weights).map(|(shared, weight)| (shared / least + 1.0) * weight).sum();
         weights[member] = (1.0 - taken).max(0.0) / (products[member][member] / least * (1.0 + SHARING) + 1.0);
     }
+    shares(weights)
+}
+
+/// Weights by the inverse square of each member's error. They lose a little to [`blend_weights`] on more of the same
+/// data, and gain on a later period, in which the member that validated best seldom stays so far ahead.
+pub fn hedged_weights(problem: &Problem, members: &[&[f32]]) -> Vec<f64> {
+    shares(members.iter().map(|member| (problem.error(member) + 1e-12).powi(-2)).collect())
+}
+
+fn shares(mut weights: Vec<f64>) -> Vec<f64> {
     let floor = (LEAST_SHARE * weights.iter().sum::<f64>()).min(weights.iter().copied().fold(0.0, f64::max));
     weights.iter_mut().filter(|weight| **weight < floor).for_each(|weight| *weight = 0.0);
     let total: f64 = weights.iter().sum();

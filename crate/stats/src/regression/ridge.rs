@@ -21,7 +21,7 @@ impl Ridge {
     /// Penalties are in rising order.
     pub fn validate(problem: &Problem, penalties: &[f64]) -> Validated<Self> {
         let identity = Mat::identity(problem.rows.columns, problem.rows.columns);
-        moments::validate(problem, Matrix::to_faer, &identity, penalties)
+        moments::validate(problem, Matrix::to_faer, &identity, penalties, 0)
             .map(|solution| Self { factors: solution.factors, bias: solution.bias })
     }
 

@@ -19,10 +19,12 @@ pub struct Effort {
     /// Rounds of widths for each column.
     pub rounds: usize,
     pub basis: usize,
+    /// As in a [`Trial`].
+    pub knots: usize,
 }
 
 impl Effort {
-    pub const TABLE: Self = Self { search_rows: 3000, search_basis: 200, rounds: 3, basis: 700 };
+    pub const TABLE: Self = Self { search_rows: 3000, search_basis: 200, rounds: 3, basis: 700, knots: 0 };
 }
 
 /// Whoever runs trials, perhaps several at once.
@@ -35,10 +37,11 @@ async fn best_of(
     bench: &impl Bench,
     problem: &Problem,
     kernels: impl Iterator<Item = Vec<f32>>,
-    basis: usize,
+    Effort { basis, knots, .. }: Effort,
     penalties: &[f64],
 ) -> Validated<Lssvr> {
-    let trials = kernels.map(|scales| Trial { problem: problem.clone(), scales, basis, penalties: penalties.to_vec() });
+    let trials =
+        kernels.map(|scales| Trial { problem: problem.clone(), scales, basis, penalties: penalties.to_vec(), knots });
     let outcomes = bench.run(trials.collect()).await;
     outcomes.into_iter().min_by(|a, b| a.error.total_cmp(&b.error)).expect("there is a kernel")
 }
@@ -61,7 +64,7 @@ fn every_penalty() -> Vec<f64> {
 /// One middling kernel, for a first look at the errors.
 pub fn first_look(problem: Problem, basis: usize) -> Trial {
     let scales = kernel(&vec![1.0; problem.rows.columns], &problem.rows.column_variances(), FIRST_SHARPNESS[2]);
-    Trial { problem, scales, basis, penalties: every_penalty() }
+    Trial { problem, scales, basis, penalties: every_penalty(), knots: 0 }
 }
 
 /// The best kernel on a sample of the rows, which [`finish`] takes to the rest.
@@ -71,13 +74,13 @@ pub async fn search(bench: &impl Bench, problem: &Problem, effort: Effort) -> Va
     let probes = sample.rows.select(spread(sample.target.len(), SLOPE_ROWS));
     let attempt = async |shape: &[f64], sharpnesses: &[f64]| {
         let kernels = sharpnesses.iter().map(|&wanted| kernel(shape, &variances, wanted));
-        best_of(bench, &sample, kernels, effort.search_basis, &every_penalty()).await
+        best_of(bench, &sample, kernels, Effort { basis: effort.search_basis, ..effort }, &every_penalty()).await
     };
     let mut best = attempt(&vec![1.0; variances.len()], &FIRST_SHARPNESS).await;
     let mut latest = best.model.clone();
     for _ in 0..if variances.len() > 1 { effort.rounds } else { 0 } {
         let held = sharpness(latest.scales.iter().copied().map(f64::from), &variances).max(FIRST_SHARPNESS[0]);
-        let next = attempt(&latest.slopes(&probes), &[held / 3.0, held, held * 3.0, held * 9.0]).await;
+        let next = attempt(&latest.slopes(&probes), &[held / 3.0, held, held * 3.0]).await;
         latest = next.model.clone();
         if next.error > best.error {
             break;
@@ -101,5 +104,5 @@ pub async fn finish(
     }
     let kernels = [1.0, 1.6].map(|factor| found.model.scales.iter().map(|scale| scale * factor).collect());
     let penalties = Vec::from_iter((-2..=3).map(|power| found.penalty * 3f64.powi(power)));
-    best_of(bench, problem, kernels.into_iter(), effort.basis, &penalties).await
+    best_of(bench, problem, kernels.into_iter(), effort, &penalties).await
 }

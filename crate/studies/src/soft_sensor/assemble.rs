@@ -116,6 +116,7 @@ fn from_table(selection: Selection, recipe: &Recipe, mut notes: Vec<Note>) -> Re
     Ok(Dataset {
         items: origins.into_iter().enumerate().map(item).collect(),
         has_past: is_ordered && survey.window.is_none(),
+        is_in_time: is_ordered,
         inputs,
         axis,
         places,
@@ -245,6 +246,7 @@ fn joined(
     let samples = Samples { log: Some(Log::new(table, rows)), shots: Some(shots) };
     Ok(Dataset {
         has_past: survey.window.is_none(),
+        is_in_time: true,
         inputs,
         axis: Axis::Time,
         places,

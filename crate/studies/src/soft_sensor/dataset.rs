@@ -31,6 +31,8 @@ pub struct Dataset {
     pub inputs: Vec<usize>,
     /// Whether the log's earlier rows are a sample's past.
     pub has_past: bool,
+    /// Whether the samples follow each other in a log, so that the plant may drift.
+    pub is_in_time: bool,
     pub items: Vec<Item>,
     pub axis: Axis,
     pub places: Vec<f64>,
@@ -79,6 +81,7 @@ impl Dataset {
             unit: target.unit.clone(),
             inputs: Vec::new(),
             has_past: false,
+            is_in_time: false,
             items: (0..readings.len()).map(item).collect(),
             axis: Axis::Sample,
             places: (1..=readings.len()).map(|number| number as f64).collect(),

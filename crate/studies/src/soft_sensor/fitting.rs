@@ -4,7 +4,7 @@
 use emberlens_protocol::sensor::{self, Evidence, Member, Method};
 use emberlens_protocol::{Event, Regressor as Asked, Result};
 use emberlens_stats::Matrix;
-use emberlens_stats::regression::{Problem, Validated, blend_weights, errors};
+use emberlens_stats::regression::{Problem, Validated, blend_weights, hedged_weights};
 use emberlens_tables::Preparation;
 use futures::join;
 
@@ -147,14 +147,14 @@ impl<'a, H: Host> Fitting<'a, H> {
         let blend = |evidence: Evidence| {
             let admitted = Vec::from_iter(contenders.iter().filter(|one| self.study.admits(evidence, one.method)));
             let predictions = Vec::from_iter(admitted.iter().map(|contender| contender.held_out.as_slice()));
-            let shares = blend_weights(&problem, &predictions);
+            let shares = if data.is_in_time { hedged_weights } else { blend_weights }(&problem, &predictions);
             let blended = weighted_sum(shares.iter().copied().zip(predictions));
             let errors = blended.iter().zip(&problem.target).map(|(ours, truth)| f64::from(ours - truth));
             let errors = Vec::from_iter(errors.map(|error| error * self.target.deviation));
             let share_of = |contender: &Contender| admitted.iter().position(|one| one.method == contender.method);
             let weights = Vec::from_iter(contenders.iter().map(|one| share_of(one).map_or(0.0, |place| shares[place])));
             let blend = Blend::mixing(shares.iter().copied().zip(admitted.iter().map(|contender| &contender.blend)));
-            (Way { evidence, blend, reach: errors::reach(&errors, &units) }, weights, errors)
+            (Way { evidence, blend, reach: self.study.reach(&errors, &units) }, weights, errors)
         };
         let (ways, weights, mut errors): (Vec<_>, Vec<_>, Vec<_>) =
             self.study.evidence().into_iter().map(blend).collect();

@@ -14,7 +14,7 @@ pub fn work(method: Method) -> Work {
     let cost = match method {
         Method::Mean => 1.0,
         Method::Ridge | Method::ComponentsRidge => 100.0,
-        Method::Lssvr | Method::Boltzmann => 2500.0,
+        Method::Lssvr | Method::DetrendedLssvr | Method::Boltzmann => 2500.0,
         Method::Forest => 1000.0,
         Method::GreyRatios | Method::Components | Method::Parts | Method::Pretrained | Method::Joint => 400.0,
     };
@@ -37,6 +37,7 @@ impl<H: Host> Study<'_, H> {
         let all = [
             (true, &[Method::Mean][..]),
             (table, &[Method::Ridge, Method::Lssvr]),
+            (table && self.data.is_in_time && self.recipe.preset == Preset::Default, &[Method::DetrendedLssvr]),
             (table && self.asked() == Asked::Auto, &[Method::Forest]),
             (images || self.asked() == Asked::DbmLssvr, &[Method::Boltzmann]),
             (
@@ -61,14 +62,16 @@ impl<H: Host> Study<'_, H> {
         let has_images = self.data.samples.shots.is_some();
         let reads = match method {
             Method::Mean => evidence,
-            Method::Ridge | Method::Lssvr | Method::Forest => Evidence::Table,
+            Method::Ridge | Method::Lssvr | Method::DetrendedLssvr | Method::Forest => Evidence::Table,
             Method::Boltzmann if !has_images => Evidence::Table,
             Method::Joint => Evidence::Both,
             _ => Evidence::Images,
         };
         let is_asked = match self.asked() {
             Asked::Auto => true,
-            Asked::Lssvr => matches!(method, Method::Lssvr | Method::Components | Method::Joint),
+            Asked::Lssvr => {
+                matches!(method, Method::Lssvr | Method::DetrendedLssvr | Method::Components | Method::Joint)
+            }
             Asked::DbmLssvr => method == Method::Boltzmann || method == Method::Lssvr && has_images,
         };
         is_asked && (evidence == reads || evidence == Evidence::Both)

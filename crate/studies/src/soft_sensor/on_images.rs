@@ -18,7 +18,7 @@ use super::learner::{Blend, Learner, Regressor, weighted_sum};
 use crate::Host;
 
 /// A few components need few basis rows. The paper's LSSVR is exact.
-const EFFORT: Effort = Effort { search_rows: 2000, search_basis: 100, rounds: 0, basis: 100 };
+const EFFORT: Effort = Effort { search_rows: 2000, search_basis: 100, rounds: 0, basis: 100, knots: 0 };
 const PAPER_BASIS: usize = 1000;
 const LONGEST: u32 = 40;
 const PAPER_LONGEST: u32 = 100;

@@ -19,6 +19,9 @@ const LEAST_HORIZONS: usize = 12;
 const AS_GOOD: f64 = 0.04;
 /// A model with a past needs its rows in order, so the past must lower the squared error by this share.
 const WORTH_A_PAST: f64 = 0.06;
+/// The line that takes up slow drift bends at so many places, but no more often than every so many rows.
+const KNOTS: usize = 21;
+const ROWS_A_KNOT: usize = 30;
 const MOST_FOREST_ROWS: usize = 12_000;
 const FINAL_FOREST_JOBS: u32 = 3;
 
@@ -27,7 +30,7 @@ impl<H: Host> Fitting<'_, H> {
     pub async fn weigh(&self, problem: &mut Problem) {
         let tamed = Problem { target: spikes::tamed(&problem.target), ..problem.clone() };
         let first = self.crew().lssvr(tuning::first_look(tamed, FIRST_LOOK_BASIS)).await;
-        problem.weights = spikes::weights(&problem.target, &first.held_out, self.study.data.has_past);
+        problem.weights = spikes::weights(&problem.target, &first.held_out, self.study.data.is_in_time);
     }
 
     /// The past to draw on, and the best kernel for it. `rows` are the log's, one for each of the problem's.
@@ -69,11 +72,25 @@ impl<H: Host> Fitting<'_, H> {
             let competes = self.study.methods().contains(&Method::Forest);
             if competes { Some(self.forest(problem).await.map(Regressor::Forest)) } else { None }
         };
-        let (ridge, lssvr, forest) =
-            join!(crew.ridge(problem.clone()), tuning::finish(&crew, problem, kernel, Effort::TABLE), forest);
+        let detrended = async {
+            self.study.methods().contains(&Method::DetrendedLssvr).then_some(())?;
+            let effort = Effort { knots: (problem.target.len() / ROWS_A_KNOT).clamp(2, KNOTS), ..Effort::TABLE };
+            Some(
+                tuning::finish(&crew, problem, tuning::search(&crew, problem, effort).await, effort)
+                    .await
+                    .map(Regressor::Lssvr),
+            )
+        };
+        let (ridge, lssvr, detrended, forest) = join!(
+            crew.ridge(problem.clone()),
+            tuning::finish(&crew, problem, kernel, Effort::TABLE),
+            detrended,
+            forest
+        );
         let all = [
             (Method::Ridge, Some(ridge.map(Regressor::Ridge))),
             (Method::Lssvr, Some(lssvr.map(Regressor::Lssvr))),
+            (Method::DetrendedLssvr, detrended),
             (Method::Forest, forest),
         ];
         all.into_iter()

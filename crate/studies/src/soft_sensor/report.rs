@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use emberlens_protocol::sensor::{self, Candidate, Ensemble, History, Report, Trace};
 use emberlens_protocol::{Note, SplitKind};
-use emberlens_stats::regression::errors::{reach, rmse};
+use emberlens_stats::regression::errors::{reach, rmse, worst_reach};
 use emberlens_stats::scores::mean;
 
 use super::Study;
@@ -17,6 +17,7 @@ use crate::Host;
 
 /// With fewer recordings or groups than this, an interval is called rough.
 const ENOUGH_UNITS: u32 = 12;
+const PERIODS: usize = 5;
 
 impl<H: Host> Study<'_, H> {
     pub fn report(&self, scoring: &Scoring, tested: &[Tested], fit: &Fit, ensemble: Option<Ensemble>) -> Report {
@@ -59,7 +60,7 @@ impl<H: Host> Study<'_, H> {
             sampling: data.samples.shots.as_ref().map(Shots::sampling),
             split,
             test: score(&guesses),
-            reach: reach(&errors, &fit.units),
+            reach: self.reach(&errors, &fit.units),
             trace: Trace {
                 axis: data.axis,
                 places: once.keys().map(|&sample| data.places[sample]).collect(),
@@ -76,6 +77,12 @@ impl<H: Host> Study<'_, H> {
             ensemble,
             notes: self.notes(split, tested, fit),
         }
+    }
+
+    /// How far a 90% interval must reach, given held-out errors in the order of their samples.
+    pub fn reach(&self, errors: &[f64], units: &[usize]) -> f64 {
+        let periods = Vec::from_iter((0..errors.len()).map(|index| index * PERIODS / errors.len()));
+        reach(errors, units).max(if self.data.is_in_time { worst_reach(errors, &periods) } else { 0.0 })
     }
 
     fn importance(&self, tested: &[Tested]) -> Vec<(String, f64)> {

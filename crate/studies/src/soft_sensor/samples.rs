@@ -14,6 +14,8 @@ use super::shots::Shots;
 const GAP_STEPS: f64 = 10.0;
 /// No clipped input lies farther out, in standard deviations, so that a misread cell cannot throw a linear model.
 const FARTHEST: f32 = 6.0;
+/// Historians write numbers beyond this for a tag that is down.
+const NO_READING: f64 = 1e20;
 const OXYGEN_IN_AIR: f64 = 21.0;
 /// What unbanded pictures are called beside a table's columns.
 const IMAGES: &str = "images";
@@ -75,8 +77,9 @@ pub fn numbers<'a>(table: &'a Table, name: &str) -> Result<&'a [f64]> {
 
 /// Each row's reading, or NaN, and what to say about correcting them.
 pub fn readings(table: &Table, target: &str, oxygen: Option<&Oxygen>) -> Result<(Vec<f64>, Vec<sensor::Note>)> {
-    let measured = numbers(table, target)?;
-    let Some(Oxygen { column, reference }) = oxygen else { return Ok((measured.to_vec(), Vec::new())) };
+    let known = |&reading: &f64| if reading.abs() < NO_READING { reading } else { f64::NAN };
+    let measured: Vec<f64> = numbers(table, target)?.iter().map(known).collect();
+    let Some(Oxygen { column, reference }) = oxygen else { return Ok((measured, Vec::new())) };
     // Near the oxygen of air the factor grows without bound, and nothing is burning.
     let correct = |(reading, oxygen): (&f64, &f64)| match (0.0..OXYGEN_IN_AIR - 1.0).contains(oxygen) {
         true => reading * (OXYGEN_IN_AIR - reference) / (OXYGEN_IN_AIR - oxygen),
