@@ -5,6 +5,7 @@ mod browser;
 mod emission_risk;
 mod flame_state;
 mod home;
+mod hot_spot;
 mod project;
 mod shell;
 mod soft_sensor;

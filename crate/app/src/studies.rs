@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use crate::app::App;
 use crate::project::{Project, Step};
 use crate::widgets::choice;
-use crate::{emission_risk, flame_state, soft_sensor};
+use crate::{emission_risk, flame_state, hot_spot, soft_sensor};
 
 pub struct Screens {
     pub study: Study,
@@ -20,7 +20,8 @@ pub struct Screens {
     pub is_used: fn(Project) -> bool,
 }
 
-pub const ALL: [&Screens; 3] = [&flame_state::SCREENS, &emission_risk::SCREENS, &soft_sensor::SCREENS];
+pub const ALL: [&Screens; 4] =
+    [&flame_state::SCREENS, &hot_spot::SCREENS, &emission_risk::SCREENS, &soft_sensor::SCREENS];
 
 pub fn of(study: Study) -> &'static Screens {
     ALL.into_iter().find(|screens| screens.study == study).unwrap_or(ALL[0])

@@ -149,7 +149,7 @@ impl Destination {
     }
 }
 
-/// Reads images, videos, ZIPs and tables by their content. For flame state, it returns the tables' rows of labels.
+/// Reads images, videos, ZIPs and tables by their content. For flame state and hot spot, it returns the tables' rows of labels.
 pub async fn import(
     files: Vec<Dropped>,
     study: Study,
@@ -158,17 +158,22 @@ pub async fn import(
     on: impl Fn(ImportEvent),
 ) -> Result<Vec<LabelRow>> {
     let work = async {
-        let mut found = Probed { wants_labels: study == Study::FlameState, ..Probed::default() };
+        let mut found =
+            Probed { wants_labels: matches!(study, Study::FlameState | Study::HotSpot), ..Probed::default() };
         // Workers refuse an archive inside an archive, so two rounds reach everything.
         let unpacked = probe(files, &mut found, &on).await?;
         probe(unpacked, &mut found, &on).await?;
         // Beside a label table, a folder is only where the files happen to lie.
-        if found.rows.iter().all(|row| row.label.is_none()) {
+        if study != Study::HotSpot && found.rows.iter().all(|row| row.label.is_none()) {
             for media in &mut found.media {
                 media.labels = folder_label(&media.file.name).map(Labels::whole).unwrap_or_default();
             }
         }
-        let sampling = destination.sampling(&found);
+        let mut sampling = destination.sampling(&found);
+        if study == Study::HotSpot && matches!(destination, Destination::New) {
+            // That study reads the videos themselves, and wants only a thumbnail.
+            sampling.interval = Sampling::INTERVALS[Sampling::INTERVALS.len() - 1];
+        }
         let frames_held = if let Destination::Set { frames, .. } = destination { frames } else { 0 };
         if !found.media.is_empty() {
             sample(found.media, sampling, frames_held, &on).await?;

@@ -50,6 +50,13 @@ pub fn apply_rows<'a>(rows: &[LabelRow], sources: impl Iterator<Item = &'a mut S
                     }
                     labels.paint(row.start.unwrap_or(0.0), row.end.unwrap_or(Labels::END), Some(label));
                 }
+                if let Some(key) = &row.key {
+                    if cleared.insert(index) {
+                        labels.keys.clear();
+                    }
+                    labels.keys.retain(|held| (&held.spot, held.frame) != (&key.spot, key.frame));
+                    labels.keys.push(key.clone());
+                }
                 if let Some(group) = &row.group {
                     labels.group = Some(group.clone());
                     if *groups.entry(index).or_insert(group) != group {
@@ -86,7 +93,7 @@ pub(crate) mod tests {
     }
 
     fn row(file: &str, start: Option<f64>) -> LabelRow {
-        LabelRow { file: file.into(), label: Some("back".into()), start, end: None, group: None }
+        LabelRow { file: file.into(), label: Some("back".into()), start, ..LabelRow::default() }
     }
 
     #[test]

@@ -5,6 +5,7 @@ mod backend;
 mod control;
 mod downloads;
 pub mod emission_risk;
+pub mod hot_spot;
 mod import;
 mod label_rows;
 mod model;

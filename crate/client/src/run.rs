@@ -11,7 +11,7 @@ use futures::future::select;
 
 use crate::backend::measured_speed;
 use crate::worker::{Team, unexpected};
-use crate::{Control, Model, RunOptions, Source, TableSource};
+use crate::{Control, Model, RunOptions, Source, TableSource, hot_spot};
 
 /// Each worker holds its own copy of Inception.
 const MOST_INCEPTION_WORKERS: u32 = 3;
@@ -53,9 +53,13 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
     if network == Some(FeatureNetwork::Inception) {
         workers = workers.min(MOST_INCEPTION_WORKERS);
     }
-    let (sources, packs): (Vec<_>, Vec<_>) = sources.into_iter().map(|source| (source.info, source.pack)).unzip();
     let (tables, files) = TableSource::apart(&tables);
-    let blobs = [packs, files].concat();
+    let (sources, blobs) = if recipe.study == Study::HotSpot {
+        control.guard(hot_spot::material(sources, &recipe, &mut notes)).await?
+    } else {
+        let (sources, packs): (Vec<_>, Vec<_>) = sources.into_iter().map(|source| (source.info, source.pack)).unzip();
+        (sources, [packs, files].concat())
+    };
     let by_key = checkpoints.into_iter().map(|checkpoint| (checkpoint.key.clone(), checkpoint));
     let checkpoints = RefCell::new(by_key.collect::<BTreeMap<_, _>>());
     let keep_and_pass_on = |event: Event| {

@@ -6,7 +6,7 @@ use emberlens_protocol::{Error, LabelRow, Result};
 use emberlens_tables::{Row, number, read_cells, unguarded};
 
 /// A heading may carry a unit, as in `Start (s)`.
-fn column(header: &Row, name: &str) -> Option<usize> {
+pub(crate) fn column(header: &Row, name: &str) -> Option<usize> {
     let heading = |cell: &str| cell.split(['(', '[']).next().unwrap_or_default().trim().to_lowercase();
     header.cells.iter().position(|cell| heading(cell) == name)
 }
@@ -29,6 +29,9 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Vec<LabelRow>> {
     let sheets = read_cells(name, Cursor::new(bytes))?;
     let (header, rows) =
         sheets.iter().find_map(|rows| rows[header_index(rows)?..].split_first()).ok_or(missing("file"))?;
+    if column(header, "label").is_none() && column(header, "spot").or(column(header, "frame")).is_some() {
+        return crate::shell::key_frames::read(name, header, rows);
+    }
     if column(header, "label").or(column(header, "group")).is_none() {
         return Err(missing("label"));
     }
@@ -52,7 +55,14 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Vec<LabelRow>> {
         }
         let start = time("start", start, -1.0)?;
         let end = time("end", end, start.unwrap_or(0.0))?;
-        labels.push(LabelRow { file: text(file), label: label.map(text), start, end, group: group.map(text) });
+        labels.push(LabelRow {
+            file: text(file),
+            label: label.map(text),
+            start,
+            end,
+            group: group.map(text),
+            key: None,
+        });
     }
     Ok(labels)
 }

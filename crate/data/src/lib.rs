@@ -6,6 +6,7 @@ pub mod frame;
 pub mod label_table;
 pub mod order;
 pub mod random;
+pub mod shell;
 pub mod split;
 pub mod still;
 pub mod table;

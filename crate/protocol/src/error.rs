@@ -134,4 +134,5 @@ pub enum Error {
     Table(crate::TableError),
     Risk(crate::risk::Error),
     Sensor(crate::sensor::Error),
+    Spot(crate::spot::Error),
 }

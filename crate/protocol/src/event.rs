@@ -76,6 +76,7 @@ pub enum Event {
     Checkpoint(Checkpoint),
     Risk(crate::risk::Event),
     Sensor(crate::sensor::Event),
+    Spot(crate::spot::Event),
 }
 
 /// Which of the GANs on show an event is about.

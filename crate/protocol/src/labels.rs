@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::spot::KeyFrame;
+
 /// The labels of one file, as stretches of time, so that they outlast a change of sampling. An image is the instant 0.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Labels {
@@ -7,6 +9,10 @@ pub struct Labels {
     pub spans: Vec<Span>,
     /// Files of one group stay on one side of every split.
     pub group: Option<String>,
+    /// The boxes around hot spots.
+    pub keys: Vec<KeyFrame>,
+    /// The seconds at which the hot-spot study takes a reference, in order. Empty for the start alone.
+    pub references: Vec<f64>,
 }
 
 /// From `start` up to, but not including, `end`, in seconds.
@@ -22,7 +28,7 @@ impl Labels {
     pub const END: f64 = 1e12;
 
     pub fn whole(label: &str) -> Self {
-        Self { spans: vec![Span { start: 0.0, end: Self::END, label: label.into() }], group: None }
+        Self { spans: vec![Span { start: 0.0, end: Self::END, label: label.into() }], ..Self::default() }
     }
 
     pub fn at(&self, time: f64) -> Option<&str> {
@@ -55,14 +61,15 @@ pub fn class_key(label: &str) -> String {
 }
 
 /// One row of a label table.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LabelRow {
     pub file: String,
-    /// `None` where the row only sets a group.
+    /// `None` where the row only sets a group or a box.
     pub label: Option<String>,
     pub start: Option<f64>,
     pub end: Option<f64>,
     pub group: Option<String>,
+    pub key: Option<KeyFrame>,
 }
 
 #[cfg(test)]

@@ -18,6 +18,7 @@ pub mod sensor;
 pub mod sheet;
 mod source;
 mod speed;
+pub mod spot;
 mod table;
 
 pub use error::*;
@@ -48,6 +49,7 @@ pub const EDITION: u32 = {
         include_str!("sensor.rs"),
         include_str!("source.rs"),
         include_str!("speed.rs"),
+        include_str!("spot.rs"),
         include_str!("table.rs"),
     );
     let (mut rest, mut digest) = (sources.as_bytes(), 0u32);

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, FeatureNetwork, Result, TableSettings, risk, sensor};
+use crate::{Error, FeatureNetwork, Result, TableSettings, risk, sensor, spot};
 
 /// A run's settings. Whatever is `None` or `Auto` comes from the preset and the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +36,7 @@ pub struct Recipe {
     pub table: TableSettings,
     pub risk: risk::Settings,
     pub sensor: sensor::Settings,
+    pub spot: spot::Settings,
 }
 
 /// A setting's name, its value if it is given, and the least and the most that it may be.
@@ -66,11 +67,8 @@ impl Recipe {
         }
     }
 
-    /// Refuses a study that is not built, or a setting outside its range.
+    /// Refuses a setting outside its range.
     pub fn check(&self) -> Result<()> {
-        if self.study == Study::HotSpot {
-            return Err(Error::NotAvailable { feature: "The hot-spot study".into() });
-        }
         let whole = |value: Option<u32>| value.map(f64::from);
         let ranges = [
             ("folds", whole(self.folds), 1.0, 20.0),
@@ -82,7 +80,8 @@ impl Recipe {
             ("fidThreshold", self.fid_threshold, 0.0, 1e9),
             ("table.window", self.table.window, 0.0, 1e8),
         ];
-        for (setting, given, low, high) in ranges.into_iter().chain(self.risk.ranges()).chain(self.sensor.ranges()) {
+        let own = self.risk.ranges().into_iter().chain(self.sensor.ranges()).chain(self.spot.ranges());
+        for (setting, given, low, high) in ranges.into_iter().chain(own) {
             if let Some(given) = given.filter(|given| !(low..=high).contains(given)) {
                 let allowed = format!("a number from {low} to {high}");
                 return Err(Error::BadSetting { setting: setting.into(), given: given.to_string(), allowed });

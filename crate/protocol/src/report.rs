@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{FlameReport, Recipe, risk, sensor};
+use crate::{FlameReport, Recipe, risk, sensor, spot};
 
 /// What a run found, in its study's own terms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -8,6 +8,7 @@ pub enum Report {
     FlameState(Box<FlameReport>),
     EmissionRisk(Box<risk::Report>),
     SoftSensor(Box<sensor::Report>),
+    HotSpot(Box<spot::Report>),
 }
 
 /// Evaluates an expression on whichever study's report it is.
@@ -18,6 +19,7 @@ macro_rules! with_report {
             $crate::Report::FlameState($report) => $value,
             $crate::Report::EmissionRisk($report) => $value,
             $crate::Report::SoftSensor($report) => $value,
+            $crate::Report::HotSpot($report) => $value,
         }
     };
 }
@@ -48,6 +50,10 @@ impl Report {
         if let Self::EmissionRisk(report) = self { Some(report) } else { None }
     }
 
+    pub fn hot_spot(&self) -> Option<&spot::Report> {
+        if let Self::HotSpot(report) = self { Some(report) } else { None }
+    }
+
     pub fn soft_sensor(&self) -> Option<&sensor::Report> {
         if let Self::SoftSensor(report) = self { Some(report) } else { None }
     }
@@ -59,6 +65,7 @@ impl Report {
 pub enum Findings {
     EmissionRisk(risk::Comparison),
     SoftSensor(sensor::Comparison),
+    HotSpot(spot::Comparison),
 }
 
 /// Something that the reader of a score should know. `emberlens_client::note_sentence` words it.
@@ -101,4 +108,5 @@ pub enum Note {
     Table(crate::TableNote),
     Risk(risk::Note),
     Sensor(sensor::Note),
+    Spot(spot::Note),
 }

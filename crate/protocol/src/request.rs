@@ -4,7 +4,7 @@ use serde_bytes::ByteBuf;
 use crate::{
     Checkpoint, Comparison, Error, Event, FeatureNetwork, Findings, FrameInfo, GeneratorScore, Inspection, LabelRow,
     Note, Png, Prediction, Reading, Recipe, Report, Result, Sampling, SourceInfo, SpeedTest, Study, Survey, TableFile,
-    Timing, TrainedModel, risk, sensor,
+    Timing, TrainedModel, risk, sensor, spot,
 };
 
 /// What a run is for.
@@ -78,7 +78,8 @@ pub enum Request {
         recording: u32,
         sampling: Sampling,
     },
-    /// Blobs: each source's frame pack, then each table. Ports: the helpers.
+    /// Blobs: each source's frame pack, then each table; for hot spot, each reduced video, then the ready-made model.
+    /// Ports: the helpers.
     Run(Box<RunOrder>),
     /// Port: a worker whose run this one helps.
     Help,
@@ -113,6 +114,7 @@ pub enum Request {
     Time(SpeedTest),
     Risk(risk::Request),
     Sensor(sensor::Request),
+    Spot(Box<spot::Request>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -141,6 +143,7 @@ pub enum Reply {
     Study(Study),
     Risk(risk::Reply),
     Sensor(sensor::Reply),
+    Spot(spot::Reply),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

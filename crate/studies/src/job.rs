@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::flame_state::heads::{HeadSearch, ValidatedHead};
-use crate::{emission_risk, soft_sensor};
+use crate::{emission_risk, hot_spot, soft_sensor};
 
 /// Work that any worker can do, since it carries all that it needs.
 #[derive(Serialize, Deserialize)]
@@ -41,6 +41,7 @@ pub enum Job {
     Heads(Box<HeadSearch>),
     Risk(Box<emission_risk::Job>),
     Sensor(Box<soft_sensor::Job>),
+    Spot(Box<hot_spot::Job>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,6 +53,7 @@ pub enum Output {
     Heads(Vec<ValidatedHead>),
     Risk(emission_risk::Output),
     Sensor(soft_sensor::Output),
+    Spot(hot_spot::Output),
 }
 
 impl Output {
@@ -75,6 +77,7 @@ impl Job {
         match self {
             Self::Components { .. } | Self::Heads(_) | Self::Risk(_) => false,
             Self::Sensor(job) => job.is_neural(),
+            Self::Spot(job) => job.is_neural(),
             _ => true,
         }
     }
@@ -96,6 +99,7 @@ impl Job {
             Self::Heads(search) => Output::Heads(search.run()),
             Self::Risk(job) => Output::Risk(job.run().await),
             Self::Sensor(job) => Output::Sensor(job.run(machine).await),
+            Self::Spot(job) => Output::Spot(job.run(machine).await),
         }
     }
 }

@@ -6,6 +6,7 @@
 pub mod emission_risk;
 pub mod flame_state;
 mod host;
+pub mod hot_spot;
 mod job;
 mod model_file;
 mod progress;

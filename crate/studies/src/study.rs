@@ -1,11 +1,11 @@
 //! Hands a run, or a model file, to the study that it belongs to.
 
-use emberlens_protocol::{Error, Recipe, Report, Result, RunOrder, RunResult, Study};
+use emberlens_protocol::{Error, Recipe, Report, Result, RunOrder, RunResult, Study, spot};
 use emberlens_tables::{Choice, Table};
 
 use crate::flame_state::Sample;
 use crate::model_file::ModelFile;
-use crate::{Host, emission_risk, flame_state, soft_sensor};
+use crate::{Host, emission_risk, flame_state, hot_spot, soft_sensor};
 
 /// The content of a run's files, in the order of its sources and its tables.
 #[derive(Default)]
@@ -24,13 +24,14 @@ pub fn choice(recipe: &Recipe) -> Choice<'_> {
     }
 }
 
+/// The hot-spot study learns from whole videos, which [`hot_spot::run`] takes.
 pub async fn run(host: &impl Host, order: RunOrder, material: Material) -> Result<RunResult> {
     order.recipe.check()?;
     match order.recipe.study {
         Study::FlameState => flame_state::run(host, order, material.samples).await,
         Study::EmissionRisk => emission_risk::run(host, order, material.tables).await,
         Study::SoftSensor => soft_sensor::run(host, order, material).await,
-        Study::HotSpot => unreachable!("the recipe was checked"),
+        Study::HotSpot => Err(Error::Spot(spot::Error::NoVideo)),
     }
 }
 
@@ -40,6 +41,6 @@ pub fn read_report(file: &[u8]) -> Result<Report> {
         Study::FlameState => Report::FlameState(Box::new(flame_state::Model::read(file)?.report)),
         Study::EmissionRisk => Report::EmissionRisk(Box::new(emission_risk::Model::read(file)?.report)),
         Study::SoftSensor => Report::SoftSensor(Box::new(soft_sensor::Model::read(file)?.report)),
-        Study::HotSpot => return Err(Error::NotAModel),
+        Study::HotSpot => Report::HotSpot(Box::new(hot_spot::Model::read(file)?.report)),
     })
 }

@@ -50,7 +50,7 @@ impl File<'_> {
     }
 
     /// It holds at least one frame.
-    async fn video_index(&self) -> Result<glue::VideoIndex> {
+    pub async fn video_index(&self) -> Result<glue::VideoIndex> {
         let file = self.name.to_owned();
         if !js_sys::Reflect::has(&js_sys::global(), &"VideoDecoder".into()).unwrap_or(false) {
             return Err(Error::NoVideoDecoder { file });

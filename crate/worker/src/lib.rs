@@ -10,6 +10,7 @@ mod emission_risk;
 mod files;
 mod glue;
 mod host;
+mod hot_spot;
 mod machine;
 mod media;
 mod pool;

@@ -1,7 +1,7 @@
 //! One arm for each thing that the page can ask.
 
 use emberlens_data::archive;
-use emberlens_protocol::{Crop, Error, Reply, Request, Result, SourceInfo};
+use emberlens_protocol::{Crop, Error, Reply, Request, Result, SourceInfo, Study};
 use emberlens_stats::Matrix;
 use emberlens_stats::distance::{fid, kid};
 use emberlens_studies::flame_state::{Model, Sample};
@@ -11,7 +11,7 @@ use web_sys::{Blob, MessagePort};
 
 use crate::files::File;
 use crate::host::{WorkerHost, set_paused};
-use crate::{blob, emission_risk, machine, media, pool, soft_sensor, tables};
+use crate::{blob, emission_risk, hot_spot, machine, media, pool, soft_sensor, tables};
 
 pub fn read_samples(sources: &[SourceInfo], packs: &[Blob]) -> Result<Vec<Vec<Sample>>> {
     let read = |(source, pack): (&SourceInfo, &Blob)| {
@@ -52,6 +52,9 @@ pub async fn answer(
         Request::Probe { ref name, as_labels } => Reply::Probe(file(name).probe(as_labels, returned).await?),
         Request::Sample { ref name, sampling, times } => media::sample(&file(name), sampling, times, returned).await?,
         Request::Simulate { seed, recording, sampling } => media::simulate(seed, recording, sampling, returned).await?,
+        Request::Run(order) if order.recipe.study == Study::HotSpot => {
+            Reply::Run(hot_spot::run(&WorkerHost::new(id, ports).await?, *order, &blobs).await?)
+        }
         Request::Run(order) => {
             let samples = read_samples(&order.sources, &blobs)?;
             let tables = tables::read_all(&order.tables, &blobs[order.sources.len()..])?;
@@ -93,6 +96,7 @@ pub async fn answer(
         }
         Request::Risk(request) => emission_risk::answer(id, request, &blobs, returned).await?,
         Request::Sensor(request) => soft_sensor::answer(id, request, &blobs, returned).await?,
+        Request::Spot(request) => hot_spot::answer(id, *request, &blobs, returned).await?,
         Request::Time(test) => Reply::Timing(speed::time(&WorkerHost::new(id, ports).await?, test).await?),
     })
 }

@@ -25,6 +25,9 @@ pub fn survey(tables: Vec<Table>, recipe: &Recipe) -> Result<Survey> {
 pub fn suggest(name: &str, blob: &Blob, with_pictures: bool) -> Result<Study> {
     let (table, _) = read(name, blob, &Reading::default())?;
     let has = |column| table.find(column).is_some();
+    if has("file") && has("spot") && has("frame") {
+        return Ok(Study::HotSpot);
+    }
     if with_pictures || has("file") {
         let is_of_labels = has("label") || table.columns.iter().all(|column| column.numbers().is_none());
         return Ok(if is_of_labels { Study::FlameState } else { Study::SoftSensor });

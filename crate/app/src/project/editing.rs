@@ -133,6 +133,17 @@ impl Project {
         })
     }
 
+    /// Changes one file's labels in any way.
+    pub fn edit_labels(self, name: &str, change: impl FnOnce(&mut Labels)) {
+        self.edit(|library, _| {
+            let Some(mut labels) = library.named(name).map(|source| source.info.labels.clone()) else {
+                return BTreeMap::new();
+            };
+            change(&mut labels);
+            BTreeMap::from([(name.into(), labels)])
+        });
+    }
+
     /// Makes the last edit part of the one before, so that a stroke saved piece by piece is undone whole.
     pub fn join_edits(self) {
         self.history.update(|history| {

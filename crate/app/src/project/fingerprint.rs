@@ -1,7 +1,7 @@
 //! Short digests that tell whether a model or a checkpoint still belongs to the project's data.
 
 use emberlens_client::TableSource;
-use emberlens_protocol::{Goal, Recipe, Sampling, SourceInfo};
+use emberlens_protocol::{Goal, Recipe, Sampling, SourceInfo, Study};
 
 /// FNV-1a. The standard library's hasher may change between releases, and these digests are stored.
 struct Digest(u64);
@@ -40,6 +40,10 @@ pub fn of_data<'a>(sources: impl Iterator<Item = &'a SourceInfo>, tables: &[Tabl
         for span in &info.labels.spans {
             digest.numbers(&[span.start, span.end]);
             digest.text(&span.label);
+        }
+        if recipe.study == Study::HotSpot {
+            let marks = (&info.labels.keys, &info.labels.references, recipe.spot.without_run_settings());
+            digest.text(&format!("{marks:?}"));
         }
     }
     if !tables.is_empty() {

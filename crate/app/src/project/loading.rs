@@ -48,7 +48,10 @@ impl Project {
                 start: Some(start),
                 end: Some(end),
                 group: labels.group.clone(),
+                key: None,
             });
+            let row = |key| LabelRow { file: name.clone(), key: Some(key), ..LabelRow::default() };
+            let rows: Vec<_> = rows.chain(labels.keys.into_iter().map(row)).collect();
             let mut pending = self.pending.write();
             pending.absent += rows.len() as u32;
             pending.rows.extend(rows);

@@ -24,7 +24,7 @@ use leptos::reactive::owner::WeakOwner;
 use serde::{Deserialize, Serialize};
 
 use crate::storage::{Storage, Trouble};
-use crate::{emission_risk, soft_sensor};
+use crate::{emission_risk, hot_spot, soft_sensor};
 pub use editing::History;
 pub use library::{FrameAt, Library};
 pub use live::{Batch, Curve, Live, Throttled};
@@ -166,6 +166,7 @@ pub struct State {
 
     pub risk: emission_risk::State,
     pub sensor: soft_sensor::State,
+    pub spot: hot_spot::State,
 }
 
 impl PartialEq for Project {
@@ -226,6 +227,7 @@ impl Project {
             predictions: RwSignal::new_local(None),
             risk: emission_risk::State::new(),
             sensor: soft_sensor::State::new(),
+            spot: hot_spot::State::new(),
         };
         Self(Box::leak(Box::new(state)))
     }

@@ -116,6 +116,7 @@ impl Project {
         if goal == Goal::Train {
             self.risk.clear();
             self.sensor.clear();
+            self.spot.clear();
             run.features.set(self.recipe.read_untracked().feature_network());
         }
         self.spawn(async move {
@@ -151,6 +152,7 @@ impl Project {
             }
             Event::Risk(event) if goal == Goal::Train => self.risk.receive(event),
             Event::Sensor(event) if goal == Goal::Train => self.sensor.receive(event),
+            Event::Spot(event) if goal == Goal::Train => self.spot.receive(event),
             event => self.run.live(goal).receive(event),
         };
         let outcome = client::run(self.input(goal).await, &self.run.control.get_value(), receive).await;

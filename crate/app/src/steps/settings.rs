@@ -57,9 +57,11 @@ pub fn run_fields(project: Project) -> Vec<AnyView> {
 
 /// The defaults, but for what the Data and Label steps have chosen.
 fn reset_recipe(recipe: Recipe) -> Recipe {
-    let Recipe { study, target, inputs, table, risk: risk::Settings { limits, highest, .. }, sensor, .. } = recipe;
+    let Recipe { study, target, inputs, table, risk: risk::Settings { limits, highest, .. }, sensor, spot, .. } =
+        recipe;
     let risk = risk::Settings { limits, highest, ..risk::Settings::default() };
-    Recipe { study, target, inputs, table, risk, sensor: sensor.without_run_settings(), ..Recipe::default() }
+    let (sensor, spot) = (sensor.without_run_settings(), spot.without_run_settings());
+    Recipe { study, target, inputs, table, risk, sensor, spot, ..Recipe::default() }
 }
 
 pub fn folded_settings(project: Project, mut groups: Vec<(&'static str, Vec<AnyView>)>) -> AnyView {

@@ -3,6 +3,7 @@
 //! Add only fields with defaults. Any other change needs a new [`VERSION`] and a reader for the old one.
 
 use emberlens_client::Source;
+use emberlens_protocol::spot::{KeyFrame, Rectangle};
 use emberlens_protocol::{Crop, FrameInfo, LabelRow, Labels, Recipe, Sampling, SourceInfo, Span};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -130,18 +131,40 @@ pub struct LabelsRecord {
     /// Each stretch's start, end and class.
     spans: Vec<(f64, f64, String)>,
     group: Option<String>,
+    #[serde(default)]
+    keys: Vec<KeyRecord>,
+    #[serde(default)]
+    references: Vec<f64>,
+}
+
+/// Spot, frame, and the box's left, top, width and height.
+#[derive(Serialize, Deserialize)]
+struct KeyRecord(String, u32, [f32; 4]);
+
+impl From<KeyFrame> for KeyRecord {
+    fn from(KeyFrame { spot, frame, bounds }: KeyFrame) -> Self {
+        Self(spot, frame, [bounds.x, bounds.y, bounds.width, bounds.height])
+    }
+}
+
+impl From<KeyRecord> for KeyFrame {
+    fn from(KeyRecord(spot, frame, [x, y, width, height]): KeyRecord) -> Self {
+        Self { spot, frame, bounds: Rectangle { x, y, width, height } }
+    }
 }
 
 impl From<&Labels> for LabelsRecord {
     fn from(labels: &Labels) -> Self {
         let spans = labels.spans.iter().map(|span| (span.start, span.end, span.label.clone())).collect();
-        Self { spans, group: labels.group.clone() }
+        let keys = labels.keys.iter().cloned().map(Into::into).collect();
+        Self { spans, group: labels.group.clone(), keys, references: labels.references.clone() }
     }
 }
 
 impl From<LabelsRecord> for Labels {
-    fn from(LabelsRecord { spans, group }: LabelsRecord) -> Self {
-        Self { spans: spans.into_iter().map(|(start, end, label)| Span { start, end, label }).collect(), group }
+    fn from(LabelsRecord { spans, group, keys, references }: LabelsRecord) -> Self {
+        let spans = spans.into_iter().map(|(start, end, label)| Span { start, end, label }).collect();
+        Self { spans, group, keys: keys.into_iter().map(Into::into).collect(), references }
     }
 }
 
@@ -152,19 +175,26 @@ pub struct PendingRecord {
     pub absent: u32,
 }
 
-/// File, label, start, end and group.
+/// File, label, start, end, group and key frame.
 #[derive(Serialize, Deserialize)]
-pub struct RowRecord(String, Option<String>, Option<f64>, Option<f64>, Option<String>);
+pub struct RowRecord(
+    String,
+    Option<String>,
+    Option<f64>,
+    Option<f64>,
+    Option<String>,
+    #[serde(default)] Option<KeyRecord>,
+);
 
 impl From<LabelRow> for RowRecord {
-    fn from(LabelRow { file, label, start, end, group }: LabelRow) -> Self {
-        Self(file, label, start, end, group)
+    fn from(LabelRow { file, label, start, end, group, key }: LabelRow) -> Self {
+        Self(file, label, start, end, group, key.map(Into::into))
     }
 }
 
 impl From<RowRecord> for LabelRow {
-    fn from(RowRecord(file, label, start, end, group): RowRecord) -> Self {
-        Self { file, label, start, end, group }
+    fn from(RowRecord(file, label, start, end, group, key): RowRecord) -> Self {
+        Self { file, label, start, end, group, key: key.map(Into::into) }
     }
 }
 

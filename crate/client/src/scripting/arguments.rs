@@ -50,6 +50,7 @@ pub fn recipe_of(value: &JsValue) -> Result<(Recipe, Option<Sampling>)> {
         table: setting(value, "table", GROUP)?.unwrap_or_default(),
         risk: setting(value, "risk", GROUP)?.unwrap_or_default(),
         sensor: setting(value, "sensor", GROUP)?.unwrap_or_default(),
+        spot: setting(value, "spot", GROUP)?.unwrap_or_default(),
     };
     recipe.check()?;
     Ok((recipe, sampling_of(value)?))

@@ -5,7 +5,9 @@ mod model;
 
 use std::cell::RefCell;
 
-use emberlens_protocol::{Error, Event, Goal, Inspection, LabelRow, Note, Reply, Request, Result, Stage, Study, risk};
+use emberlens_protocol::{
+    Error, Event, Goal, Inspection, LabelRow, Note, Reply, Request, Result, Stage, Study, risk, spot,
+};
 use futures::TryStreamExt;
 use js_sys::{Array, Object, Reflect};
 use serde::Serialize;
@@ -56,6 +58,7 @@ fn rejection(error: &Error) -> JsValue {
         Error::Table(error) => to_js(error),
         Error::Risk(error) => to_js(error),
         Error::Sensor(error) => to_js(error),
+        Error::Spot(error) => to_js(error),
         _ => to_js(error),
     };
     let code =
@@ -132,7 +135,7 @@ async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsVa
     // Training on part of a table that was misread would give a wrong model, not a smaller one.
     if let Some(fault) = skipped
         .iter()
-        .find(|error| matches!(error, Error::BadCell { .. } | Error::ExtraCells { .. }))
+        .find(|error| matches!(error, Error::BadCell { .. } | Error::ExtraCells { .. } | Error::Spot(_)))
         .or(matched.problems.first())
     {
         return Err(fault.clone());
@@ -166,15 +169,18 @@ async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsVa
     match outcome.await {
         Ok(Outcome::Model(model)) => Ok(model::to_script(model)),
         Ok(_) => Err(Error::WorkerFailed { detail: "a training run gave no model".into() }),
-        Err(Error::NoLabels) => Err(skipped
+        Err(lack @ (Error::NoLabels | Error::Spot(spot::Error::NoAbnormalFrame))) => Err(skipped
             .into_iter()
             .find(|error| matches!(error, Error::MissingColumn { .. } | Error::Table(_)))
-            .unwrap_or(Error::NoLabels)),
+            .unwrap_or(lack)),
         Err(error) => Err(error),
     }
 }
 
 async fn load(saved: JsValue) -> Result<JsValue> {
+    if saved == "hot-spot" {
+        return Ok(model::to_script(crate::hot_spot::ready_made().await?));
+    }
     Ok(model::to_script(Model::load(saved.dyn_into().map_err(|_| Error::NotAModel)?).await?))
 }
 

@@ -8,7 +8,7 @@ use web_sys::{File, FilePropertyBag};
 use super::arguments::{Options, bad_setting, files_of};
 use super::{Imported, import_all, method, to_js};
 use crate::worker::object;
-use crate::{Destination, Dropped, Model, emission_risk, finding, sentence, sentences, soft_sensor};
+use crate::{Destination, Dropped, Model, emission_risk, finding, hot_spot, sentence, sentences, soft_sensor};
 
 const MOST_GENERATED: f64 = 10_000.0;
 
@@ -19,6 +19,7 @@ pub fn to_script(model: Model) -> JsValue {
         Report::FlameState(_) => Object::new(),
         Report::EmissionRisk(report) => emission_risk::script_report(report),
         Report::SoftSensor(report) => soft_sensor::script_report(report),
+        Report::HotSpot(report) => hot_spot::script_report(report),
     };
     let own = with_report!(&*model.report, report => to_js(report));
     let report = Object::assign(&Object::assign(own.unchecked_ref::<Object>(), &words), &named);
@@ -39,6 +40,7 @@ async fn predict(model: Model, files: JsValue, options: JsValue) -> Result<JsVal
         Report::FlameState(report) => predict_states(&model, report, files, &options).await,
         Report::EmissionRisk(report) => emission_risk::script_predict(&model, report, files, &options).await,
         Report::SoftSensor(report) => soft_sensor::script_predict(&model, report, files, &options).await,
+        Report::HotSpot(_) => hot_spot::script_predict(&model, files, &options).await,
     };
     Ok(results?.into())
 }

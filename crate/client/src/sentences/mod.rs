@@ -3,6 +3,7 @@
 pub mod flame;
 pub mod risk;
 pub mod sensor;
+pub mod spot;
 pub mod table;
 
 use emberlens_protocol::{Error, Note, Report, TestScore, limits};
@@ -58,6 +59,7 @@ pub fn sentence(error: &Error) -> String {
         Table(error) => table::error(error),
         Risk(error) => risk::error(error),
         Sensor(error) => sensor::error(error),
+        Spot(error) => spot::error(error),
     }
 }
 
@@ -78,6 +80,7 @@ pub fn note_sentence(note: &Note) -> String {
         Table(note) => table::note(note),
         Risk(note) => risk::note(note),
         Sensor(note) => sensor::note(note),
+        Spot(note) => spot::note(note),
         FellBackToCpu => "WebGPU failed, so the run went on with the CPU.".into(),
     }
 }
@@ -88,6 +91,7 @@ pub fn finding(report: &Report) -> String {
         Report::FlameState(report) => flame::finding(report),
         Report::EmissionRisk(report) => risk::finding(report),
         Report::SoftSensor(report) => sensor::finding(report),
+        Report::HotSpot(report) => spot::finding(report),
     }
 }
 
@@ -97,6 +101,7 @@ pub fn notes(report: &Report) -> Vec<String> {
         Report::FlameState(report) => flame::notes(report),
         Report::EmissionRisk(report) => risk::notes(report),
         Report::SoftSensor(report) => sensor::notes(report),
+        Report::HotSpot(report) => spot::notes(report),
     }
 }
 
