@@ -67,7 +67,7 @@ impl Flame {
 
 /// Names and contents: a 16-bit PNG for each band of `moments` samples at each fuel rate, then their table of readings.
 pub fn files(seed: u32, moments: u32) -> Vec<(String, Vec<u8>)> {
-    let (mut files, mut table) = (Vec::new(), String::from("file,sample,band,group,NOx (mg/m³)\n"));
+    let (mut files, mut table) = (Vec::new(), String::from("file,sample,band,group,NOx\n,,,,mg/m³\n"));
     for (rate, moment) in (0..RATES).flat_map(|rate| (0..moments).map(move |moment| (rate, moment))) {
         let (flame, sample) =
             (Flame::new(seed, rate, moment), format!("simulated-{seed}-{}-{:03}", rate + 1, moment + 1));

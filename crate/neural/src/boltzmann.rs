@@ -15,7 +15,7 @@ use crate::{
 const DECAYS: [f32; 2] = [0.9, 0.999];
 /// Of all pixels together, in units of the visible noise. Much more would saturate the hidden units at once; much less
 /// would hide the flame in the noise.
-const TOTAL_VARIANCE: f64 = 25.0;
+const TOTAL_VARIANCE: f64 = 12.0;
 
 /// How a stack is trained.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ struct Layer {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Boltzmann {
     means: Vec<f32>,
-    scale: f32,
+    scales: Vec<f32>,
     layers: [Layer; 2],
 }
 
@@ -101,7 +101,7 @@ impl<'a> LayerTrainer<'a> {
         is_gaussian: bool,
         mut random: Random,
     ) -> Self {
-        let spread = if is_gaussian { 0.02 } else { 0.3 };
+        let spread = if is_gaussian { 0.005 } else { 0.3 };
         let mut values: Vec<f32> = normals(&mut random, visible * hidden).map(|value| spread * value).collect();
         values.resize(visible * hidden + visible + hidden, 0.0);
         let size = values.len();
@@ -110,7 +110,7 @@ impl<'a> LayerTrainer<'a> {
         Self { machine, layer: Layer { is_gaussian, visible, hidden, values }, rows, state, faded: [1.0; 2], random }
     }
 
-    fn step(&mut self, batch: &[usize]) {
+    fn step(&mut self, batch: &[usize], pace: f32) {
         let (Layer { visible, hidden, is_gaussian, .. }, device) = (&self.layer, &self.machine.device);
         let units = self.layer.units(self.state[0].clone());
         let rows: Vec<&[f32]> = batch.iter().map(|row| &self.rows[row * visible..][..*visible]).collect();
@@ -127,7 +127,7 @@ impl<'a> LayerTrainer<'a> {
         let gradient = Tensor::cat(parts.into_iter().map(|part| part.flatten::<1>(0, 1)).collect(), 0);
         self.faded = [0, 1].map(|moment| self.faded[moment] * DECAYS[moment]);
         let [first, second] = self.faded.map(|faded| 1.0 - faded);
-        let rate = if *is_gaussian { 0.004 } else { 0.02 };
+        let rate = pace * if *is_gaussian { 0.006 } else { 0.03 };
         let adam = Adam { rate: rate * second.sqrt() / first, decays: DECAYS, epsilon: 1e-6 * second.sqrt() };
         // Taken, not cloned, so that the update can work in place.
         let spare = upload(vec![0.0], [1], device);
@@ -135,11 +135,15 @@ impl<'a> LayerTrainer<'a> {
         self.state = self.machine.operations.adam(state, gradient, adam);
     }
 
+    /// The pace falls to nothing, so that the weights end without the noise of the last batches.
     async fn train(&mut self, epochs: u32, batch: usize) -> Layer {
         let mut order = Vec::from_iter(0..self.rows.len() / self.layer.visible);
-        for _ in 0..epochs {
+        for epoch in 0..epochs {
             order.shuffle(&mut self.random);
-            order.chunks(batch).for_each(|batch| self.step(batch));
+            for (number, rows) in order.chunks(batch).enumerate() {
+                let done = epoch as f32 + (number * batch) as f32 / order.len() as f32;
+                self.step(rows, 1.0 - done / epochs as f32);
+            }
             // Waiting once an epoch keeps a GPU's queue short.
             self.layer.values = download(self.state[0].clone()).await;
         }
@@ -148,14 +152,27 @@ impl<'a> LayerTrainer<'a> {
 }
 
 impl Boltzmann {
-    /// A stack for each of the plan's lengths. `pixels` holds at least one row of `width`.
-    pub async fn train(machine: &Machine, pixels: &[f32], width: usize, plan: &BoltzmannPlan) -> Vec<Self> {
+    /// A stack for each of the plan's lengths. `pixels` holds at least one row of `planes` planes of `plane` pixels.
+    pub async fn train(
+        machine: &Machine,
+        pixels: &[f32],
+        [planes, plane]: [usize; 2],
+        plan: &BoltzmannPlan,
+    ) -> Vec<Self> {
+        let width = planes * plane;
         let count = pixels.len() / width;
         let mean = |pixel: usize| pixels[pixel..].iter().step_by(width).sum::<f32>() / count as f32;
         let means: Vec<f32> = (0..width).map(mean).collect();
-        let squares: f64 = centred(pixels, &means, 1.0).into_iter().map(|value| f64::from(value).powi(2)).sum();
-        let scale = (TOTAL_VARIANCE / (squares / count as f64).max(1e-9)).sqrt() as f32;
-        let rows = centred(pixels, &means, scale);
+        let mut variances = vec![0.0; planes];
+        for (number, values) in centred(pixels, &means, &[1.0]).chunks(plane).enumerate() {
+            variances[number % planes] +=
+                f64::from(values.iter().map(|value| value * value).sum::<f32>()) / count as f64;
+        }
+        // A faint band counts as much as a bright one, unless it is all but empty.
+        let least = variances.iter().sum::<f64>() / 1000.0 + 1e-9;
+        let scale = |variance: f64| (TOTAL_VARIANCE / planes as f64 / variance.max(least)).sqrt() as f32;
+        let scales: Vec<f32> = variances.into_iter().flat_map(|variance| vec![scale(variance); plane]).collect();
+        let rows = centred(pixels, &means, &scales);
         let random = |length: u32| keyed(plan.seed, Purpose::Weights, length.into(), 0);
         let mut lower = LayerTrainer::new(machine, &rows, [width, plan.hidden[0]], true, random(0));
         let (mut stacks, mut done) = (Vec::new(), 0);
@@ -166,7 +183,7 @@ impl Boltzmann {
             let second = LayerTrainer::new(machine, &activities, plan.hidden, false, random(length))
                 .train(length, plan.batch)
                 .await;
-            stacks.push(Self { means: means.clone(), scale, layers: [first, second] });
+            stacks.push(Self { means: means.clone(), scales: scales.clone(), layers: [first, second] });
         }
         stacks
     }
@@ -174,7 +191,7 @@ impl Boltzmann {
     fn climb(&self, machine: &Machine, pixels: &[f32]) -> ([Units; 2], [Tensor<2>; 2]) {
         let shape = [pixels.len() / self.means.len(), self.means.len()];
         let units = [0, 1].map(|layer| self.layers[layer].upload(machine));
-        let first = units[0].up(upload(centred(pixels, &self.means, self.scale), shape, &machine.device));
+        let first = units[0].up(upload(centred(pixels, &self.means, &self.scales), shape, &machine.device));
         let second = units[1].up(first.clone());
         (units, [first, second])
     }
@@ -188,7 +205,10 @@ impl Boltzmann {
     pub async fn reconstruct(&self, machine: &Machine, pixels: &[f32]) -> Vec<f32> {
         let ([lower, upper], [_, top]) = self.climb(machine, pixels);
         let rows = download(lower.down(upper.down(top))).await;
-        rows.iter().zip(self.means.iter().cycle()).map(|(value, mean)| value / self.scale + mean).collect()
+        rows.iter()
+            .zip(self.means.iter().zip(&self.scales).cycle())
+            .map(|(value, (mean, scale))| value / scale + mean)
+            .collect()
     }
 
     /// For each unit of the first layer, its weight on each pixel.
@@ -203,13 +223,18 @@ impl Boltzmann {
         let fits = |Layer { visible, hidden, values, .. }: &Layer| {
             (1..=4096).contains(hidden) && Some(values.len() + 1) == (visible + 1).checked_mul(hidden + 1)
         };
-        let is_joined = [self.means.len(), lower.visible, upper.visible] == [pixels, pixels, lower.hidden];
+        let is_joined =
+            [self.means.len(), self.scales.len(), lower.visible] == [pixels; 3] && upper.visible == lower.hidden;
         (is_joined && fits(lower) && fits(upper)).then_some(lower.hidden + upper.hidden)
     }
 }
 
-fn centred(pixels: &[f32], means: &[f32], scale: f32) -> Vec<f32> {
-    pixels.iter().zip(means.iter().cycle()).map(|(value, mean)| (value - mean) * scale).collect()
+fn centred(pixels: &[f32], means: &[f32], scales: &[f32]) -> Vec<f32> {
+    pixels
+        .iter()
+        .zip(means.iter().cycle().zip(scales.iter().cycle()))
+        .map(|(value, (mean, scale))| (value - mean) * scale)
+        .collect()
 }
 
 #[cfg(test)]

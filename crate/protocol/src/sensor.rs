@@ -177,6 +177,8 @@ pub enum Method {
     Mean,
     Ridge,
     Lssvr,
+    /// Fitted to a logarithm of the target.
+    LogLssvr,
     /// Fitted beside a slow drift in time, which its predictions leave out.
     DetrendedLssvr,
     Forest,

@@ -47,12 +47,12 @@ fn points(members: &[Member]) -> Vec<(f64, f64)> {
 /// `measure` names the validation RMSE, with its unit.
 pub fn cards(project: Project, ensemble: &Ensemble, measure: String) -> AnyView {
     let rank = |member: &Member| Rank {
-        name: text::count(member.epochs as usize, "epoch"),
+        name: member.epochs.to_string(),
         length: member.weight,
         is_muted: false,
         cells: vec![text::percent(member.weight), amount(member.validation_rmse, member.validation_rmse)],
     };
-    let weights = ranking(&["Trained for", "Weight", &measure], ensemble.members.iter().map(rank).collect());
+    let weights = ranking(&["Epochs of training", "Weight", &measure], ensemble.members.iter().map(rank).collect());
     let members = Layer::new("", "var(--accent)", Shape::Dots, points(&ensemble.members));
     let machines = view! {
         {gallery(ensemble)}

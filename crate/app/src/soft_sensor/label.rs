@@ -132,7 +132,7 @@ fn target_card(fields: AnyView, plan: Computed<Plan>) -> AnyView {
             across: axis(plan.axis),
             up: Axis::new(text::with_unit(&plan.target, plan.unit.as_deref()), Scale::Linear),
             layers: vec![Layer::new("", "var(--accent)", Shape::Line, plan.readings.clone())],
-            size: (1140.0, 190.0),
+            size: (1140.0, 250.0),
         });
         let said = [holdout(&plan.split)].into_iter().chain(bands).chain(gathered(&plan.notes));
         view! { {chart} <div class="hint">{sentences(said.collect())}</div> }.into_any()

@@ -56,7 +56,10 @@ pub fn amount(value: f64, scale: f64) -> String {
     if scale.abs() >= 1e12 {
         return format!("{value:.2e}");
     }
-    format!("{value:.*}", (2.0 - scale.abs().log10().floor()).clamp(0.0, 12.0) as usize)
+    let decimals = (2.0 - scale.abs().log10().floor()).clamp(0.0, 12.0);
+    // What rounds to nothing has no sign.
+    let value = if value.abs() * 10f64.powf(decimals) < 0.5 { 0.0 } else { value };
+    format!("{value:.*}", decimals as usize)
 }
 
 /// With the report's unit.
@@ -96,15 +99,16 @@ pub fn method(method: Method) -> &'static str {
         Method::Mean => "The mean",
         Method::Ridge => "Ridge on the table",
         Method::Lssvr => "LSSVR on the table",
-        Method::DetrendedLssvr => "LSSVR, with slow drift set aside",
+        Method::LogLssvr => "LSSVR, logarithmic",
+        Method::DetrendedLssvr => "LSSVR, detrended",
         Method::Forest => "Forest on the table",
         Method::GreyRatios => "Grey-level ratios",
-        Method::ComponentsRidge => "Principal components, ridge",
+        Method::ComponentsRidge => "Components, ridge",
         Method::Components => "Principal components",
-        Method::Parts => "Non-negative parts and texture",
+        Method::Parts => "NMF and texture",
         Method::Pretrained => "MobileNet features",
         Method::Boltzmann => "Boltzmann ensemble",
-        Method::Joint => "Components with the table",
+        Method::Joint => "Components and table",
     }
 }
 

@@ -1,6 +1,7 @@
 //! Predicting a number: ridge, LSSVR, their cross-validation for every penalty at once, and what surrounds them.
 
 pub mod errors;
+mod logarithm;
 mod lssvr;
 mod moments;
 mod nonnegative;
@@ -11,6 +12,7 @@ pub mod tuning;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::logarithm::Logarithm;
 pub use self::lssvr::{Lssvr, Trial};
 pub use self::nonnegative::{Parts, blend_weights, hedged_weights};
 pub use self::ridge::Ridge;

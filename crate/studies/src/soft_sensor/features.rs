@@ -132,7 +132,8 @@ impl Lesson {
             Self::Pretrained => vec![Lens::Pretrained],
             Self::Boltzmann(visible, plan) => {
                 let rows = teaching(visible);
-                let stacks = Boltzmann::train(machine, &rows.values, rows.columns, &plan).await;
+                let planes = inputs.pixels.as_ref().map_or(1, |pixels| pixels.columns / PLANE);
+                let stacks = Boltzmann::train(machine, &rows.values, [planes, rows.columns / planes], &plan).await;
                 stacks.into_iter().map(|stack| Lens::Boltzmann(visible, stack)).collect()
             }
         };

@@ -130,7 +130,7 @@ impl<'a, H: Host> Fitting<'a, H> {
         drop(past);
         let on_table = async {
             let Some((kernel, rows)) = kernel.zip(inputs.table.clone()) else { return Vec::new() };
-            self.on_table(&Problem { rows, ..problem.clone() }, kernel).await
+            self.on_table(&Problem { rows, ..problem.clone() }, &kernel).await
         };
         let with_features = async {
             match inputs.pixels {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use emberlens_neural::Machine;
 use emberlens_stats::Matrix;
 use emberlens_stats::forest::Forest;
-use emberlens_stats::regression::{Lssvr, Ridge};
+use emberlens_stats::regression::{Logarithm, Lssvr, Ridge};
 use serde::{Deserialize, Serialize};
 
 use super::features::Extractor;
@@ -16,6 +16,7 @@ pub enum Regressor {
     Constant(f32),
     Ridge(Ridge),
     Lssvr(Lssvr),
+    LogLssvr(Lssvr, Logarithm),
     Forest(Forest),
 }
 
@@ -46,6 +47,7 @@ impl Learner {
             Regressor::Constant(value) => vec![*value; inputs.len()],
             Regressor::Ridge(ridge) => ridge.predict(rows()),
             Regressor::Lssvr(lssvr) => lssvr.predict(rows()),
+            Regressor::LogLssvr(lssvr, logarithm) => logarithm.restore(lssvr.predict(rows())),
             Regressor::Forest(forest) => forest.predict(rows()).values,
         }
     }
@@ -57,7 +59,7 @@ impl Learner {
         features.zip(table).map(|(features, table)| features + table).is_some_and(|width| match &self.regressor {
             Regressor::Constant(_) => true,
             Regressor::Ridge(ridge) => width > 0 && ridge.factors.len() == width,
-            Regressor::Lssvr(lssvr) => lssvr.takes(width),
+            Regressor::Lssvr(lssvr) | Regressor::LogLssvr(lssvr, _) => lssvr.takes(width),
             Regressor::Forest(forest) => width > 0 && forest.takes(width, 1),
         })
     }

@@ -14,7 +14,7 @@ pub fn work(method: Method) -> Work {
     let cost = match method {
         Method::Mean => 1.0,
         Method::Ridge | Method::ComponentsRidge => 100.0,
-        Method::Lssvr | Method::DetrendedLssvr | Method::Boltzmann => 2500.0,
+        Method::Lssvr | Method::LogLssvr | Method::DetrendedLssvr | Method::Boltzmann => 2500.0,
         Method::Forest => 1000.0,
         Method::GreyRatios | Method::Components | Method::Parts | Method::Pretrained | Method::Joint => 400.0,
     };
@@ -34,10 +34,12 @@ impl<H: Host> Study<'_, H> {
     /// Every candidate that is fitted, if only to stand beside the others.
     pub fn methods(&self) -> Vec<Method> {
         let (images, table) = (self.data.samples.shots.is_some(), self.data.samples.log.is_some());
+        let is_ours = self.recipe.preset == Preset::Default;
         let all = [
             (true, &[Method::Mean][..]),
             (table, &[Method::Ridge, Method::Lssvr]),
-            (table && self.data.is_in_time && self.recipe.preset == Preset::Default, &[Method::DetrendedLssvr]),
+            (table && is_ours, &[Method::LogLssvr]),
+            (table && is_ours && self.data.is_in_time, &[Method::DetrendedLssvr]),
             (table && self.asked() == Asked::Auto, &[Method::Forest]),
             (images || self.asked() == Asked::DbmLssvr, &[Method::Boltzmann]),
             (
@@ -62,7 +64,9 @@ impl<H: Host> Study<'_, H> {
         let has_images = self.data.samples.shots.is_some();
         let reads = match method {
             Method::Mean => evidence,
-            Method::Ridge | Method::Lssvr | Method::DetrendedLssvr | Method::Forest => Evidence::Table,
+            Method::Ridge | Method::Lssvr | Method::LogLssvr | Method::DetrendedLssvr | Method::Forest => {
+                Evidence::Table
+            }
             Method::Boltzmann if !has_images => Evidence::Table,
             Method::Joint => Evidence::Both,
             _ => Evidence::Images,
@@ -70,7 +74,10 @@ impl<H: Host> Study<'_, H> {
         let is_asked = match self.asked() {
             Asked::Auto => true,
             Asked::Lssvr => {
-                matches!(method, Method::Lssvr | Method::DetrendedLssvr | Method::Components | Method::Joint)
+                matches!(
+                    method,
+                    Method::Lssvr | Method::LogLssvr | Method::DetrendedLssvr | Method::Components | Method::Joint
+                )
             }
             Asked::DbmLssvr => method == Method::Boltzmann || method == Method::Lssvr && has_images,
         };

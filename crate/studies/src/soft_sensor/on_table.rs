@@ -3,7 +3,7 @@
 use emberlens_protocol::sensor::Method;
 use emberlens_stats::forest::{Forest, Growth};
 use emberlens_stats::regression::tuning::{self, Effort};
-use emberlens_stats::regression::{Lssvr, Problem, Validated, spikes, spread};
+use emberlens_stats::regression::{Logarithm, Lssvr, Problem, Validated, spikes, spread};
 use futures::future::join_all;
 use futures::join;
 
@@ -66,36 +66,32 @@ impl<H: Host> Fitting<'_, H> {
         if is_worth_it { (lags, with) } else { (Lags::default(), without) }
     }
 
-    pub async fn on_table(&self, problem: &Problem, kernel: Validated<Lssvr>) -> Vec<Contender> {
+    pub async fn on_table(&self, problem: &Problem, kernel: &Validated<Lssvr>) -> Vec<Contender> {
         let crew = self.crew();
-        let forest = async {
-            let competes = self.study.methods().contains(&Method::Forest);
-            if competes { Some(self.forest(problem).await.map(Regressor::Forest)) } else { None }
+        let tune = async |problem: &Problem, effort: Effort| {
+            tuning::finish(&crew, problem, tuning::search(&crew, problem, effort).await, effort).await
         };
-        let detrended = async {
-            self.study.methods().contains(&Method::DetrendedLssvr).then_some(())?;
-            let effort = Effort { knots: (problem.target.len() / ROWS_A_KNOT).clamp(2, KNOTS), ..Effort::TABLE };
-            Some(
-                tuning::finish(&crew, problem, tuning::search(&crew, problem, effort).await, effort)
-                    .await
-                    .map(Regressor::Lssvr),
-            )
+        let fit = async |method: Method| {
+            let fitted = match method {
+                Method::Ridge => crew.ridge(problem.clone()).await.map(Regressor::Ridge),
+                Method::Lssvr => {
+                    tuning::finish(&crew, problem, kernel.clone(), Effort::TABLE).await.map(Regressor::Lssvr)
+                }
+                Method::LogLssvr => {
+                    let logarithm = Logarithm::of(problem);
+                    let tuned = tune(&logarithm.warp(problem), Effort::TABLE).await;
+                    logarithm.judge(problem, tuned).map(|lssvr| Regressor::LogLssvr(lssvr, logarithm))
+                }
+                Method::DetrendedLssvr => {
+                    let knots = (problem.target.len() / ROWS_A_KNOT).clamp(2, KNOTS);
+                    tune(problem, Effort { knots, ..Effort::TABLE }).await.map(Regressor::Lssvr)
+                }
+                Method::Forest => self.forest(problem).await.map(Regressor::Forest),
+                _ => return None,
+            };
+            Some(self.contender(method, fitted.map(Learner::on_table)))
         };
-        let (ridge, lssvr, detrended, forest) = join!(
-            crew.ridge(problem.clone()),
-            tuning::finish(&crew, problem, kernel, Effort::TABLE),
-            detrended,
-            forest
-        );
-        let all = [
-            (Method::Ridge, Some(ridge.map(Regressor::Ridge))),
-            (Method::Lssvr, Some(lssvr.map(Regressor::Lssvr))),
-            (Method::DetrendedLssvr, detrended),
-            (Method::Forest, forest),
-        ];
-        all.into_iter()
-            .filter_map(|(method, fitted)| Some(self.contender(method, fitted?.map(Learner::on_table))))
-            .collect()
+        join_all(self.study.methods().into_iter().map(fit)).await.into_iter().flatten().collect()
     }
 
     /// It takes no weights, so spikes are left out.
