@@ -30,5 +30,5 @@ export function plantLog(rows: number, inputs = 3, seed = 0): Fixture {
     const time = new Date(Date.UTC(2025, 2, 1, 0, row)).toISOString().slice(0, 16).replace("T", " ");
     return [time, ...levels.map((level) => (6 + level).toFixed(3)), nox.toFixed(1)].join(",");
   });
-  return text("log.csv", [["Time", ...names, "NOx (mg/m³)"].join(","), ...lines].join("\n"));
+  return text("log.csv", [["Time", ...names, "NOx"].join(","), `${",".repeat(inputs + 1)}mg/m³`, ...lines].join("\n"));
 }

@@ -101,7 +101,7 @@ impl<'a> LayerTrainer<'a> {
         is_gaussian: bool,
         mut random: Random,
     ) -> Self {
-        let spread = if is_gaussian { 0.005 } else { 0.3 };
+        let spread = if is_gaussian { 0.01 } else { 0.3 };
         let mut values: Vec<f32> = normals(&mut random, visible * hidden).map(|value| spread * value).collect();
         values.resize(visible * hidden + visible + hidden, 0.0);
         let size = values.len();

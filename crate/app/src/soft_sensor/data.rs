@@ -1,5 +1,6 @@
 //! The Data step: pictures, tables or both.
 
+use emberlens_protocol::Crop;
 use leptos::prelude::*;
 
 use super::has_pictures;
@@ -9,7 +10,7 @@ use crate::steps::skipped;
 use crate::studies::study_choice;
 use crate::tables::{file_list, preview};
 use crate::text;
-use crate::widgets::{Caption, Selection, drop_zone, grid, keyed, segments, show, waiting};
+use crate::widgets::{Caption, Selection, drop_zone, grid, keyed, segments, share, show, waiting};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -68,10 +69,15 @@ fn with_files(project: Project, pictures: bool, tables: bool) -> AnyView {
             </div>
         }
     });
+    // Every picture draws the crop from this.
+    let margins = move || {
+        let Crop { x, y, width, height } = project.sampling.get().map_or(Crop::WHOLE, |sampling| sampling.crop);
+        [y, 1.0 - x - width, 1.0 - y - height, x].map(share).join(" ")
+    };
     let hint =
         if tables { "More days, or pictures to join to a log" } else { "A table of readings, or a log with times" };
     view! {
-        <div class="bench">
+        <div class="bench" style=("--crop", margins)>
             <aside>
                 <div><h1>"Data"</h1><p class="hint summary">{summary}</p></div>
                 {study_choice(project)}

@@ -19,7 +19,7 @@ use crate::Host;
 
 /// A few components need few basis rows. The paper's LSSVR is exact.
 const EFFORT: Effort = Effort { search_rows: 2000, search_basis: 100, rounds: 0, basis: 100, knots: 0 };
-/// Of widths for each feature. The paper's kernel has one width.
+/// Of widths for each principal component. The other features share one width, as in the paper.
 const ROUNDS: usize = 2;
 const PAPER_BASIS: usize = 1000;
 const LONGEST: u32 = 40;
@@ -80,9 +80,8 @@ impl<H: Host> Fitting<'_, H> {
             Some(_) if self.is_paper() => Visible::Pixels,
             Some(_) => Visible::HalvedPixels,
         };
-        let rounds = if self.is_paper() { 0 } else { ROUNDS };
         let learned = self.crew().learn(Lesson::Boltzmann(visible, plan.clone()), inputs).await;
-        let fitted = join_all(learned.into_iter().map(|features| self.lssvr(problem, features, rounds))).await;
+        let fitted = join_all(learned.into_iter().map(|features| self.lssvr(problem, features, 0))).await;
         let member = |(epochs, fitted): (u32, Validated<Learner>)| {
             (Member { epochs, weight: 0.0, validation_rmse: self.in_units(fitted.error) }, fitted)
         };
