@@ -1,6 +1,6 @@
 import { expect, type Page } from "@playwright/test";
 import { flameVideo, inPage, text } from "./helpers";
-import { button, configure, download, drag, drop, goTo, settled, SLOW, test } from "./page";
+import { button, configure, download, drag, drop, goTo, SLOW, test } from "./page";
 import { bandImages, plantLog } from "./sensor";
 
 const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
@@ -43,7 +43,7 @@ test("from a dropped log to predictions, by clicks", async ({ page }) => {
 
 test("the radicals example runs through every step, and is called simulated", async ({ page }) => {
   await page.getByRole("button", { name: /Flame radicals example/ }).click();
-  await settled(page, "672 frames from 672 files, and 1 table");
+  await expect(page.getByText("672 frames from 672 files, and 1 table")).toBeVisible(SLOW);
   await goTo(page, "Label");
   await expect(region(page, "Target")).toContainText("the bands OH, CN, CH, C2");
   await train(page, { Folds: 1 });
@@ -55,7 +55,7 @@ test("the radicals example runs through every step, and is called simulated", as
   await goTo(page, "Use");
   await button(page, "Try new simulated data").click();
   await expect(page.locator(".finding")).toHaveText(/^21 predictions.*Simulated$/);
-  await expect(region(page, "Predictions")).toContainText(/is typically off by [12]\.\d+ mg\/m³/);
+  await expect(region(page, "Predictions")).toContainText(/is typically off by [012]\.\d+ mg\/m³/);
 });
 
 test("a script gets the same model from any number of workers, and again after saving", async ({ page }) => {
@@ -100,7 +100,7 @@ test("video is joined to a log on the page, at a time that is estimated or set",
   };
   const log = ["time,height,NOx", ...Array.from({ length: 90 }, (_, second) => row(second))];
   await drop(page, [await flameVideo(browser, "camera.mp4", states), text("log.csv", log.join("\n"))]);
-  await settled(page, "and 1 table");
+  await expect(page.getByText("from 1 file, and 1 table")).toBeVisible();
   await goTo(page, "Label");
   const joining = region(page, "Joining pictures to the log");
   await expect(joining).toContainText(/start at 2025-03-01 10:00:(19|20) \(estimated\), and the analyser reads [34] s later \(estimated\)/);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Backend, Bounded, Png, Recipe, Sampling, SourceInfo, SplitKind, TableFile, class_key};
+use crate::{Backend, Bounded, Png, Recipe, Sampling, SourceInfo, SplitKind, TableFile, Unfit, class_key};
 
 /// Whatever is `None` is found from the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,6 +54,8 @@ pub struct Report {
     pub unit: Option<String>,
     /// The table's columns that the model reads.
     pub inputs: Vec<String>,
+    /// Columns that are not inputs by default, and why.
+    pub left_out: Vec<(String, Unfit)>,
     /// Empty unless several images make one sample.
     pub bands: Vec<String>,
     /// `None` for a model that reads no images.

@@ -255,6 +255,65 @@ fn video_is_joined_to_a_log_at_an_estimated_start_and_delay_and_both_beat_either
             .notes
             .contains(&Note::Sensor(sensor::Note::Only(Evidence::Images)))
     );
+    let readings = files.tables[0].lines().map(|line| Vec::from_iter(line.split(',').step_by(3)).join(",") + "\n");
+    let bare = Files { tables: vec![readings.collect()], ..files.clone() };
+    let mut given = Recipe { context: Some(0.0), ..recipe() };
+    given.sensor.delay = Some(timing.delay);
+    let from_pictures = train(given, bare.clone()).unwrap();
+    assert_eq!(from_pictures.report.timing.unwrap().start, timing.start);
+    assert!(assess(&from_pictures, bare, Some(timing.start)).unwrap().score.unwrap().beats_baseline);
     files.pictures.clear();
     assert!(assess(&model, files, None).unwrap().notes.contains(&Note::Sensor(sensor::Note::Only(Evidence::Table))));
+}
+
+#[test]
+fn awkward_data_gives_a_model_that_loads_and_predicts_finite_numbers() {
+    let table = |header: &str, rows: usize, row: &dyn Fn(usize) -> String| {
+        Files::table([header.into()].into_iter().chain((0..rows).map(row)).collect::<Vec<_>>().join("\n"))
+    };
+    let scattered = |number: usize| number * number * 7919 % 101;
+    let wide = Vec::from_iter((0..200).map(|column| format!("tag {column}"))).join(",") + ",y";
+    let (mut grouped, mut long_past) = (recipe(), recipe());
+    (grouped.table.group, grouped.folds) = (Some("day".into()), None);
+    (long_past.sensor.history, long_past.table.in_time_order) = (Some(1000), Some(true));
+    let mut dark = table("file,y", 12, &|row| format!("{row}.png,{}", scattered(row)));
+    for number in 0..12 {
+        let rgb = Vec::from_iter((0..Picture::BYTES).map(|byte| u8::from(byte == number)));
+        dark.add(&format!("{number}.png"), vec![Picture::new(&rgb)]);
+    }
+    let cases = [
+        (grouped, table("day,a,y", 14, &|row| format!("{},{},{}", row.min(1), scattered(row), scattered(row + 3)))),
+        (long_past, table("a,y", 30, &|row| format!("{},{}", scattered(row), scattered(row + 3)))),
+        (
+            Recipe { folds: Some(20), repeats: Some(1), ..recipe() },
+            table("a,y", 12, &|row| format!("{},{}", scattered(row), u8::from(row == 5))),
+        ),
+        (
+            recipe(),
+            table("fuel,a,y", 40, &|row| {
+                format!(
+                    "{},{},{}",
+                    ["oil", "gas", ""][row % 3],
+                    scattered(row),
+                    if row == 9 { 1e15 } else { scattered(row + 3) as f64 }
+                )
+            }),
+        ),
+        (
+            recipe(),
+            table(&wide, 15, &|row| {
+                Vec::from_iter((0..201).map(|column| scattered(row * 31 + column).to_string())).join(",")
+            }),
+        ),
+        (Recipe { preset: Preset::Paper, ..recipe() }, dark),
+    ];
+    for (case, (recipe, files)) in cases.into_iter().enumerate() {
+        let model = train(Recipe { target: Some("y".into()), ..recipe }, files.clone())
+            .unwrap_or_else(|cause| panic!("{case}: {cause:?}"));
+        let found = assess(&model, files, None).unwrap();
+        assert!(
+            found.estimates.len() >= 12 && found.estimates.iter().all(|one| (one.value + found.reach).is_finite()),
+            "{case}"
+        );
+    }
 }

@@ -56,8 +56,7 @@ fn with_files(project: Project, pictures: bool, tables: bool) -> AnyView {
     };
     let summary = move || {
         let (tally, tables) = (project.tally.read(), text::count(project.tables.read().len(), "table"));
-        let frames = format!("{} from {}, and ", text::count(tally.frames, "frame"), text::count(tally.files, "file"));
-        if pictures { frames + &tables } else { tables }
+        format!("{} from {}, and {tables}", text::count(tally.frames, "frame"), text::count(tally.files, "file"))
     };
     let toolbar = pictures.then(|| {
         let mut modes = vec![(Mode::Pictures, "Frames"), (Mode::Crop, "Crop region")];
@@ -79,7 +78,7 @@ fn with_files(project: Project, pictures: bool, tables: bool) -> AnyView {
     view! {
         <div class="bench" style=("--crop", margins)>
             <aside>
-                <div><h1>"Data"</h1><p class="hint summary">{summary}</p></div>
+                <div><h1>"Data"</h1>{pictures.then(|| view! { <p class="hint summary">{summary}</p> })}</div>
                 {study_choice(project)}
                 {behind(project)}
                 {skipped(project)}

@@ -6,7 +6,7 @@ use emberlens_client::sentences::sensor::{date, gathered, holdout, timing};
 use emberlens_client::soft_sensor::plan;
 use emberlens_client::summarise;
 use emberlens_protocol::sensor::{Oxygen, Plan, describes_files};
-use emberlens_protocol::{ColumnKind, ColumnSummary, class_key};
+use emberlens_protocol::{ColumnKind, ColumnSummary, Error, TableError, class_key};
 use futures::FutureExt;
 use leptos::prelude::*;
 
@@ -84,12 +84,19 @@ pub fn screen(project: Project) -> AnyView {
 fn of_log(project: Project, plan: Computed<Plan>) -> AnyView {
     let survey = surveyed(project);
     let columns = move || Some(numeric(&survey.get()?.columns).collect());
-    let fields = (target_choice(project, survey), maybe(columns, move |columns| oxygen(project, columns)));
+    // Beside pictures, a log may hold nothing but times and readings.
+    let is_bare = move || {
+        let has_no_inputs = matches!(*survey.outcome.read(), Some(Err(Error::Table(TableError::NoInputs { .. }))));
+        has_no_inputs && has_pictures(project) && project.recipe.read().inputs.is_none()
+    };
+    let fields = (
+        show(move || !is_bare(), move || target_choice(project, survey)),
+        maybe(columns, move |columns| oxygen(project, columns)),
+    );
     view! {
         {target_card(fields.into_any(), plan)}
         {show(move || has_pictures(project), move || timing_card(project, plan))}
-        {inputs_card(project, survey)}
-        {rows_card(project, survey)}
+        {show(move || !is_bare(), move || (inputs_card(project, survey), rows_card(project, survey)).into_any())}
     }
     .into_any()
 }

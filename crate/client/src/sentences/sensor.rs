@@ -3,9 +3,9 @@
 use emberlens_protocol::sensor::{
     Assessment, Drift, Error, Evidence, History, Method, Note, Report, Score, Split, Timing,
 };
-use emberlens_protocol::{self as protocol, SplitKind, TableNote};
+use emberlens_protocol::{self as protocol, SplitKind, TableNote, Unfit};
 
-use super::{counted, note_sentence};
+use super::{counted, note_sentence, table};
 
 /// Columns named in one sentence before the rest are only counted.
 const MOST_NAMED: usize = 4;
@@ -118,7 +118,7 @@ fn scored(score: &Score, tested: &str, report: &Report) -> String {
         (false, true) => "This model is not clearly better than guessing the mean. ",
         (false, false) => "This model is no better than guessing the mean. ",
     };
-    let [low, high] = [score.low, score.high].map(|value| amount(value, score.rmse));
+    let [low, high] = [score.low, score.high].map(|value| amount(value, score.high));
     let (rmse, baseline) = (quantity(score.rmse, report), quantity(score.baseline, report));
     format!(
         "{verdict}“{}” is typically off by {rmse} (RMSE, likely {low}–{high}) on {tested}. Always guessing the mean is off by {baseline}.",
@@ -228,7 +228,9 @@ pub fn notes(report: &Report) -> Vec<String> {
         report.timing.as_ref().map(timing),
         report.history.as_ref().map(history),
     ];
-    said.into_iter().flatten().chain(gathered(&report.notes)).collect()
+    let left_out = report.left_out.iter().filter(|(_, why)| *why != Unfit::Time);
+    let left_out = left_out.map(|(column, why)| format!("“{column}” was left out: {}.", table::unfit(*why)));
+    said.into_iter().flatten().chain(gathered(&report.notes)).chain(left_out).collect()
 }
 
 pub fn assessment_notes(report: &Report, assessment: &Assessment) -> Vec<String> {

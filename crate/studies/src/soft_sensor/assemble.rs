@@ -7,7 +7,7 @@ use emberlens_data::random::digest;
 use emberlens_data::split::{Item, Origin};
 use emberlens_protocol::sensor::{self, Axis};
 use emberlens_protocol::{Error, Note, Recipe, Result, RowOrder, Sampling, SourceInfo, TableError};
-use emberlens_tables::{Selection, Table, combine, select};
+use emberlens_tables::{Choice, Selection, Table, combine, select};
 
 use super::clock::{Clock, Timeline};
 use super::dataset::{Dataset, TEST_SHARE, check_count};
@@ -62,15 +62,25 @@ pub fn assemble(
             );
             from_listing(shots, listing, target, recipe, notes)
         }
-        (_, listing) if !logs.is_empty() => {
-            joined(shots, listing.as_ref(), select(logs, choice(recipe))?, recipe, notes)
-        }
+        (_, listing) if !logs.is_empty() => joined(shots, listing.as_ref(), select_log(logs, recipe)?, recipe, notes),
         (_, listing) => Err(match listing.zip(recipe.target.clone()) {
             Some((listing, column)) => TableError::UnknownColumn { file: listing.name, column }.into(),
             None => Error::Sensor(sensor::Error::NoReadings),
         }),
     };
     Ok(Dataset { context, ..dataset? })
+}
+
+/// Beside pictures, a log need hold nothing but times and readings.
+fn select_log(logs: Vec<Table>, recipe: &Recipe) -> Result<Selection> {
+    let clock = logs.iter().flat_map(|log| &log.columns).find(|column| column.times().is_some());
+    match (select(logs.clone(), choice(recipe)), clock.map(|column| [column.name.clone()])) {
+        (Err(Error::Table(TableError::NoInputs { .. })), Some(stand_in)) => {
+            let selection = select(logs, Choice { inputs: Some(&stand_in), ..choice(recipe) })?;
+            Ok(Selection { inputs: Vec::new(), ..selection })
+        }
+        (selection, _) => selection,
+    }
 }
 
 /// The selection's readings by row, and its usable rows that have one.
@@ -243,7 +253,7 @@ fn joined(
     notes.extend((frames > 0).then_some(Note::Sensor(sensor::Note::Unjoined { frames })));
     shots.list = list;
     let column = table.columns[target].clone();
-    let samples = Samples { log: Some(Log::new(table, rows)), shots: Some(shots) };
+    let samples = Samples { log: (!inputs.is_empty()).then(|| Log::new(table, rows)), shots: Some(shots) };
     Ok(Dataset {
         has_past: survey.window.is_none(),
         is_in_time: true,

@@ -112,7 +112,7 @@ impl Dataset {
     fn splitter(&self, recipe: &Recipe, seed: u64) -> Splitter<'_> {
         let is_paper = (recipe.preset, recipe.split) == (Preset::Paper, SplitChoice::Auto);
         let windows = self.samples.shots.iter().flat_map(|shots| &shots.list).map(|shot| shot.frame - shot.earliest);
-        let choice = if is_paper && self.samples.log.is_none() { SplitChoice::Random } else { recipe.split };
+        let choice = if is_paper && self.survey.is_none() { SplitChoice::Random } else { recipe.split };
         Splitter { items: &self.items, choice, least_gap: windows.max().unwrap_or(0), seed }
     }
 

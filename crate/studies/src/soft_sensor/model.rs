@@ -88,7 +88,7 @@ impl Model {
                 let reading = |time: &f64| timeline.nearest(time + timing.delay).map_or(f64::NAN, |row| values[row]);
                 measured = places.iter().map(reading).collect();
                 let rows: Option<Vec<usize>> = places.iter().map(|&time| timeline.latest(time)).collect();
-                log = rows.map(|rows| Log::new(table, rows));
+                log = rows.filter(|_| !self.report.inputs.is_empty()).map(|rows| Log::new(table, rows));
             }
         } else if let Some(listing) = listing {
             let values = self.readings_in(&listing);

@@ -56,6 +56,7 @@ impl<H: Host> Study<'_, H> {
             target: data.target.clone(),
             unit: data.unit.clone(),
             inputs: data.input_names(),
+            left_out: data.survey.as_ref().map(|survey| survey.left_out.clone()).unwrap_or_default(),
             bands: data.samples.shots.as_ref().map(|shots| shots.bands.clone()).unwrap_or_default(),
             sampling: data.samples.shots.as_ref().map(Shots::sampling),
             split,

@@ -103,10 +103,11 @@ impl Samples {
     }
 
     pub fn inputs(&self, past: Option<&Past>, lags: &Lags, chosen: &[usize]) -> Inputs {
+        let shots = self.shots.as_ref().map(|all| (all, Vec::from_iter(chosen.iter().map(|&sample| all.list[sample]))));
         Inputs {
             table: self.log.as_ref().zip(past).map(|(log, past)| lags.design(past, &log.rows_of(chosen))),
-            pixels: self.shots.as_ref().map(|shots| shots.pixels(chosen)),
-            pretrained: self.shots.as_ref().map(|shots| shots.pretrained(chosen)),
+            pixels: shots.as_ref().map(|(all, chosen)| all.pixels(chosen)),
+            pretrained: shots.as_ref().map(|(all, chosen)| all.pretrained(chosen)),
         }
     }
 

@@ -67,11 +67,10 @@ impl Shots {
     }
 
     /// The mean over each shot's frames of what `add` writes for a band, which is `width` values.
-    fn averaged(&self, chosen: &[usize], width: usize, add: impl Fn(&Sample, &mut [f32])) -> Matrix {
+    fn averaged(&self, chosen: &[Shot], width: usize, add: impl Fn(&Sample, &mut [f32])) -> Matrix {
         let columns = width * self.bands.len().max(1);
         let mut matrix = Matrix { columns, values: vec![0.0; columns * chosen.len()] };
-        for (row, &index) in matrix.rows_mut().zip(chosen) {
-            let Shot { take, frame, earliest } = self.list[index];
+        for (row, &Shot { take, frame, earliest }) in matrix.rows_mut().zip(chosen) {
             for (sums, &source) in row.chunks_mut(width).zip(&self.takes[take].sources) {
                 self.samples[source][earliest..=frame].iter().for_each(|sample| add(sample, sums));
             }
@@ -81,7 +80,7 @@ impl Shots {
     }
 
     /// A grey plane for each band, or else a red, a green and a blue one.
-    pub fn pixels(&self, chosen: &[usize]) -> Matrix {
+    pub fn pixels(&self, chosen: &[Shot]) -> Matrix {
         let planes = if self.bands.is_empty() { 3 } else { 1 };
         let share = (planes * PLANE) as f32 / (255 * Picture::BYTES) as f32;
         self.averaged(chosen, planes * PLANE, |sample, sums| {
@@ -94,7 +93,7 @@ impl Shots {
         })
     }
 
-    pub fn pretrained(&self, chosen: &[usize]) -> Matrix {
+    pub fn pretrained(&self, chosen: &[Shot]) -> Matrix {
         self.averaged(chosen, PRETRAINED, |sample, sums| {
             sums.iter_mut().zip(&sample.features).for_each(|(sum, feature)| *sum += feature);
         })

@@ -8,11 +8,11 @@ use emberlens_stats::{Matrix, Scaler};
 
 use super::clock::{Clock, Timeline};
 use super::inputs::halved;
-use super::shots::Shots;
+use super::shots::{Shot, Shots};
 use crate::thinned;
 
 const MOST_SHOTS: usize = 400;
-const COMPONENTS: usize = 6;
+const COMPONENTS: usize = 8;
 const MOST_OFFSETS: f64 = 8000.0;
 const LONGEST_DELAY: f64 = 1800.0;
 /// Below this share of the target's changes explained, the best offset may be chance.
@@ -61,7 +61,9 @@ impl Movement {
     /// Of the first `count` shots, which are in time order.
     pub fn new(shots: &Shots, clock: &Clock, count: usize) -> Self {
         let chosen = thinned(&Vec::from_iter(0..count), MOST_SHOTS);
-        let mut pixels = halved(&shots.pixels(&chosen));
+        // Averaged with its past, a frame would seem earlier than it is.
+        let alone = chosen.iter().map(|&shot| Shot { earliest: shots.list[shot].frame, ..shots.list[shot] });
+        let mut pixels = halved(&shots.pixels(&alone.collect::<Vec<_>>()));
         for pixel in 0..pixels.columns {
             let changed = changes(&Vec::from_iter(pixels.rows().map(|row| row[pixel])));
             pixels.rows_mut().zip(changed).for_each(|(row, change)| row[pixel] = change);
