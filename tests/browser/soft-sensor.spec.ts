@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
 import { flameVideo, inPage, text } from "./helpers";
 import { button, configure, download, drag, drop, goTo, SLOW, test } from "./page";
@@ -103,9 +104,20 @@ test("video is joined to a log on the page, at a time that is estimated or set",
   await expect(page.getByText("from 1 file, and 1 table")).toBeVisible();
   await goTo(page, "Label");
   const joining = region(page, "Joining pictures to the log");
-  await expect(joining).toContainText(/start at 2025-03-01 10:00:(19|20) \(estimated\), and the analyser reads [34] s later \(estimated\)/);
+  await expect(joining).toContainText(/start at 2025-03-01 10:00:(19|20) \(estimated\), and the analyser reads 3 s later \(estimated\)/);
   await joining.getByLabel("Time of the first frame").fill("2025-03-01T10:00:20");
   await expect(joining).toContainText("start at 2025-03-01 10:00:20, and");
   await train(page);
   await expect(region(page, "Pictures, table or both").getByRole("rowheader")).toHaveText(["Pictures and table", "Pictures alone", "Table alone"]);
+});
+
+test("the Boltzmann machines learn on WebGPU what they learn on the CPU", async ({ page }) => {
+  test.skip(!existsSync(new URL("../../dist/worker-webgpu.js", import.meta.url)), "The quick build has no WebGPU worker");
+  const [cpu, webgpu] = await page.evaluate(async (files) => {
+    const recipe = { study: "soft-sensor", regressor: "dbm-lssvr", folds: 1, steps: 4 };
+    const train = async (backend: string) => (await emberlens.train(recipe, files, { backend })).report;
+    return [await train("cpu"), await train("webgpu")];
+  }, await inPage(page, bandImages(3)));
+  expect(webgpu.backend).toBe("webgpu");
+  expect(Math.abs(webgpu.test.rmse / cpu.test.rmse - 1)).toBeLessThan(0.25);
 });

@@ -45,7 +45,7 @@ solvers = {
     "ridge": lambda *given: primal(rows, np.eye(3), *given),
 }
 cases = {name: [case(solve, penalty) for penalty in (0.001, 0.1, 10)] for name, solve in solvers.items()}
-members = [cases["exact"][1], cases["nystrom"][0], cases["ridge"][2]]
+members = [cases["exact"][2], cases["nystrom"][0], cases["nystrom"][2]]
 errors = np.array([member["held_out"] - target for member in members]).T * np.sqrt(weights)[:, None]
 sharing = np.diag(np.sqrt(0.02) * np.linalg.norm(errors, axis=0))
 blend = nnls(np.r_[errors, sharing, np.ones((1, 3))], np.r_[np.zeros(COUNT + 3), 1])[0]

@@ -91,8 +91,8 @@ fn ridge_and_its_cross_validation_match_direct_solves() {
 
 #[test]
 fn blend_weights_match_scipy() {
-    let Reference { problem, exact, ridge, blend, .. } = reference();
-    let weights = blend_weights(&problem, &[&exact[0].held_out, &exact[1].held_out, &ridge[1].held_out]);
+    let Reference { problem, exact, nystrom, blend, .. } = reference();
+    let weights = blend_weights(&problem, &[&exact[2].held_out, &nystrom[0].held_out, &nystrom[2].held_out]);
     assert_close(&Vec::from_iter(weights.into_iter().map(|weight| weight as f32)), &blend);
 }
 

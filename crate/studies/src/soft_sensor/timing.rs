@@ -94,12 +94,13 @@ impl Movement {
 
     /// The best start between two times, and how much it explains. A long log is searched coarsely, then closely.
     fn best(&self, signal: &Signal, from: f64, to: f64) -> (f64, f64) {
-        let fine = signal.timeline.step;
+        // A camera is not in step with the log.
+        let fine = signal.timeline.step / 2.0;
         let step = fine * ((to - from) / fine / MOST_OFFSETS).ceil().max(1.0);
         let starts = (0..=((to - from) / step) as u32).rev().map(|number| from + step * f64::from(number));
         let best = starts.map(|start| (start, self.explains(signal, start))).max_by(|a, b| a.1.total_cmp(&b.1));
         let best = best.unwrap_or((from, 0.0));
-        if step > fine { self.best(signal, (best.0 - step).max(from), (best.0 + step).min(to)) } else { best }
+        if step > 1.5 * fine { self.best(signal, (best.0 - step).max(from), (best.0 + step).min(to)) } else { best }
     }
 
     /// The pictures move with the log's inputs at once, and with its target after the delay. Also says whether an
