@@ -22,15 +22,7 @@ const PERIODS: usize = 5;
 impl<H: Host> Study<'_, H> {
     pub fn report(&self, scoring: &Scoring, tested: &[Tested], fit: &Fit, ensemble: Option<Ensemble>) -> Report {
         let (data, split) = (self.data, scoring.summary);
-        let held_out = || scoring.folds.iter().zip(tested);
-        let guesses = held_out().flat_map(|(fold, tested)| {
-            fold.test.iter().enumerate().map(|(index, &sample)| {
-                let (predicted, baseline) = (tested.ways[0][index], tested.candidates[0][index]);
-                let (measured, unit) = (data.readings[sample], scoring.units[sample]);
-                (sample, Guess { measured, predicted, baseline, reach: tested.reach, unit })
-            })
-        });
-        let (samples, guesses): (Vec<usize>, Vec<Guess>) = guesses.unzip();
+        let (samples, guesses) = self.guesses(scoring, tested);
         // Of repeated cross-validation, the last repeat.
         let once: BTreeMap<usize, Guess> = samples.iter().copied().zip(guesses.iter().copied()).collect();
         let rmse_of = |predictions: &dyn Fn(&Tested) -> &Vec<f64>| {
@@ -78,6 +70,26 @@ impl<H: Host> Study<'_, H> {
             ensemble,
             notes: self.notes(split, tested, fit),
         }
+    }
+
+    /// Every held-out prediction, fold after fold, and its sample. In cross-validation, a fold's interval comes from
+    /// the other folds' held-out errors, as the final model's does from all of them.
+    fn guesses(&self, scoring: &Scoring, tested: &[Tested]) -> (Vec<usize>, Vec<Guess>) {
+        let (held_out, readings) = (|| scoring.folds.iter().zip(tested), &self.data.readings);
+        let predictions: BTreeMap<usize, f64> = held_out()
+            .flat_map(|(fold, tested)| fold.test.iter().copied().zip(tested.ways[0].iter().copied()))
+            .collect();
+        let guesses = held_out().flat_map(|(fold, tested)| {
+            let others = predictions.iter().filter(|(sample, _)| fold.train.binary_search(sample).is_ok());
+            let (errors, units): (Vec<f64>, Vec<usize>) =
+                others.map(|(&sample, predicted)| (predicted - readings[sample], scoring.units[sample])).unzip();
+            let reach = if errors.is_empty() { tested.reach } else { self.reach(&errors, &units) };
+            fold.test.iter().enumerate().map(move |(index, &sample)| {
+                let (predicted, baseline) = (tested.ways[0][index], tested.candidates[0][index]);
+                (sample, Guess { measured: readings[sample], predicted, baseline, reach, unit: scoring.units[sample] })
+            })
+        });
+        guesses.unzip()
     }
 
     /// How far a 90% interval must reach, given held-out errors in the order of their samples.
