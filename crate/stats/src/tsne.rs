@@ -24,8 +24,8 @@ pub fn embed(rows: &Matrix) -> Vec<[f32; 2]> {
     let embedding = bhtsne::tSNE::<f32, _, 2>::new(&samples)
         .initial_embedding(nudged.collect::<Vec<_>>())
         .perplexity(PERPLEXITY.min((samples.len() - 2) as f32 / 3.0))
-        .learning_rate(50.0)
-        .epochs(600)
+        // The library's gradient leaves out the factor 4, so this is the usual rate of 50.
+        .learning_rate(200.0)
         .barnes_hut(0.5, |first, second| squared_distance(first, second).sqrt())
         .embedding();
     embedding.as_chunks().0.to_vec()
