@@ -1,9 +1,11 @@
 // Emberlens beside TensorFlow.js, ONNX Runtime Web and burn's plain operations, in one Chromium.
 
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { createReadStream, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { availableParallelism } from "node:os";
-import { basename, join } from "node:path";
+import { basename, extname, join } from "node:path";
 import { type Browser, expect, type Page, test } from "@playwright/test";
 import { buildSync } from "esbuild";
 import type { Timing } from "./peer-page";
@@ -26,18 +28,24 @@ function ours(page: Page, speedTest: object, options: object): Promise<Timing & 
   );
 }
 
-/** On a fresh page with the headers that the peers' threads need, and Emberlens does without. */
+const TYPES: Record<string, string> = { ".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm" };
+
+/** Serves each peer's page with the headers that its threads need, and Emberlens does without. */
+const server = createServer((request, response) => {
+  const headers = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
+  const name = request.url!.slice(1);
+  if (name in LIBRARIES) {
+    const scripts = [...LIBRARIES[name as keyof typeof LIBRARIES], "peer-page.js"].map((script) => `<script src="/${script}"></script>`);
+    return response.writeHead(200, { ...headers, "content-type": "text/html" }).end(scripts.join(""));
+  }
+  const path = [join(here, "node_modules", name), join(scratch, name), join(here, "node_modules/@tensorflow/tfjs-backend-wasm/dist", basename(name))].find(existsSync);
+  if (!path) return response.writeHead(404).end();
+  createReadStream(path).pipe(response.writeHead(200, { ...headers, "content-type": TYPES[extname(name)] ?? "application/octet-stream" }));
+});
+
 async function peer(browser: Browser, library: keyof typeof LIBRARIES, ...values: unknown[]): Promise<Timing> {
   const page = await browser.newPage();
-  const headers = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
-  await page.route("**/*", (route) => {
-    const { pathname } = new URL(route.request().url());
-    const places = [join(here, "node_modules", pathname), join(scratch, pathname), join(here, "node_modules/@tensorflow/tfjs-backend-wasm/dist", basename(pathname))];
-    if (pathname !== "/") return route.fulfill({ headers, path: places.find(existsSync) });
-    const scripts = [...LIBRARIES[library], "peer-page.js"].map((script) => `<script src="/${script}"></script>`);
-    return route.fulfill({ headers, contentType: "text/html", body: scripts.join("") });
-  });
-  await page.goto("http://localhost/");
+  await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/${library}`);
   const timing = await page.evaluate(([library, values]) => (globalThis as any).peers[library](...values), [library, values] as const);
   await page.close();
   return timing;
@@ -70,6 +78,8 @@ test.beforeAll(() => {
   mkdirSync(scratch, { recursive: true });
   buildSync({ entryPoints: [join(here, "peer-page.ts")], bundle: true, globalName: "peers", outdir: scratch });
 });
+test.beforeAll(() => new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening)));
+test.afterAll(() => void server.close());
 test.beforeEach(({ page }) => page.goto("./"));
 
 test("CNN forward", async ({ page, browser }) => {

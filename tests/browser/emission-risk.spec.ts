@@ -41,7 +41,7 @@ test("from a dropped table to a warning, by clicks", async ({ page }) => {
 
   await train(page, { Repeats: 1 });
   await goTo(page, "Results");
-  await expect(page.locator(".finding")).toHaveText(/^Right on [7-9]\d% of 60 real rows it had never seen/);
+  await expect(page.locator(".finding")).toHaveText(/^Right on [7-9]\d% of 60 rows it had never seen/);
   await expect(page.getByRole("region", { name: "Did virtual rows help?" })).toContainText(/Virtual rows .*with them and/);
   await expect(page.getByRole("region", { name: "Inputs that matter most" }).getByRole("listitem").first()).toContainText("Heat");
   await page.getByRole("slider").fill("60");
@@ -111,7 +111,7 @@ test("dates that could be read two ways are asked about, and results are joined 
   const log = hours.map((hour) => `${new Date(Date.UTC(2024, 2, 1, hour)).toISOString()},${heat(hour).toFixed(1)},${(hour * 7) % 11}`);
   const results = [2, 3, 5, 6, 7, 9, 10, 12].flatMap((day) => [6, 18].map((hour) => `${day}/3/2024 ${hour}:00,${(50 / heat(24 * day - 24 + hour)).toFixed(5)}`));
   await drop(page, [text("log.csv", ["time,heat,air", ...log].join("\n")), text("results.csv", "time,dioxin\n1/2/2024 6:00,0.05\n")]);
-  await page.getByLabel("Study").selectOption({ label: "Emission risk: a level from a table" });
+  await page.getByLabel("Study").selectOption({ label: "Emission risk" });
   await button(page, "results.csv").click();
   await expect(page.getByRole("alert")).toContainText("1/2/2024");
   await page.getByLabel("Dates").selectOption("Day first");

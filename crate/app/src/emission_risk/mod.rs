@@ -25,7 +25,7 @@ use crate::tables::{data_screen, given_tables};
 
 pub const SCREENS: Screens = Screens {
     study: Study::EmissionRisk,
-    title: "Emission risk: a level from a table",
+    title: "Emission risk",
     screen: |project, step| match step {
         Step::Data => data_screen(project),
         Step::Label => given_tables(project, label::screen),
@@ -106,7 +106,7 @@ fn examples(app: App) -> AnyView {
         }
         .into_any(),
         open: |project| {
-            project.recipe.write().risk.limits = Some(vec![0.01, 0.025, 0.05, 0.1]);
+            project.recipe.write().risk.limits = Some(vec![0.02, 0.05, 0.1, 0.15]);
             project.add_example_table(client::simulate(0, 70));
         },
     };

@@ -22,7 +22,7 @@ const STATES: [&str; 3] = ["forward", "normal", "back"];
 
 pub const SCREENS: Screens = Screens {
     study: Study::FlameState,
-    title: "Flame state: a class from pictures",
+    title: "Flame state",
     screen,
     examples,
     is_labelled: |project| project.tally.read().classes.iter().filter(|&&frames| frames > 0).count() > 1,

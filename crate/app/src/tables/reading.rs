@@ -55,7 +55,9 @@ pub fn reading_fields(
             &mut reading.decimal
         }),
         field(all, "Dates", dates, |reading| &mut reading.dates),
-        field(own, "Encoding", ENCODINGS.map(|name| (name.to_owned(), name)).into(), |reading| &mut reading.encoding),
+        field(own, "Encoding", ENCODINGS.map(|name| (name.to_lowercase(), name)).into(), |reading| {
+            &mut reading.encoding
+        }),
         Some(optional_number("Header line (0 for none)", "1", header, Box::new(set_header))),
     ];
     view! { <div class="reading">{fields}</div> }.into_any()

@@ -97,7 +97,7 @@ impl Extent {
             Scale::Count => values.map(|value| (value, text::number(value as usize))).collect(),
             Scale::Time => values.map(|value| (value, text::moment(value, step, self.high - self.low))).collect(),
             Scale::Log => {
-                let factors: &[f64] = if self.high - self.low < count / 2.0 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+                let factors: &[f64] = if self.high - self.low < count / 3.0 { &[1.0, 2.0, 5.0] } else { &[1.0] };
                 let values = values.flat_map(|power| factors.iter().map(move |factor| factor * 10f64.powf(power)));
                 let inside = values.filter(|&value| (-1e-9..=1.0 + 1e-9).contains(&self.share(value)));
                 inside.map(|value| (value, format!("{value:.*}", decimals(value)))).collect()
@@ -124,7 +124,7 @@ mod tests {
     fn marks_are_round_and_inside() {
         assert_eq!(labels(Scale::Linear, [-0.13, 0.55], 4.0), ["-0.2", "0.0", "0.2", "0.4", "0.6"]);
         assert_eq!(labels(Scale::Linear, [0.0, 0.0], 2.0), ["0.0", "0.5", "1.0"]);
-        assert_eq!(labels(Scale::Log, [0.004, 0.3], 6.0), ["0.005", "0.01", "0.02", "0.05", "0.1", "0.2"]);
+        assert_eq!(labels(Scale::Log, [0.004, 0.3], 7.0), ["0.005", "0.01", "0.02", "0.05", "0.1", "0.2"]);
         assert_eq!(labels(Scale::Count, [0.0, 2.0], 5.0), ["0", "1", "2"]);
     }
 }

@@ -57,7 +57,7 @@ pub fn remedy(remedy: Remedy) -> &'static str {
 }
 
 pub fn finding(report: &Report) -> String {
-    let rows = counted(report.holdout.rows, "real row", "real rows");
+    let rows = counted(report.holdout.rows, "row", "rows");
     let is_optimistic = report.holdout.kind == SplitKind::Random && report.holdout.order != RowOrder::Unordered;
     let how = if is_optimistic { "held out at random, which is optimistic" } else { "it had never seen" };
     accuracy_finding(&report.test, &format!("{rows} {how}"), "level", report.simulated)

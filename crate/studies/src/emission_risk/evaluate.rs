@@ -1,7 +1,5 @@
 //! Repeated cross-validation, its scores, and the rule by which a remedy earns its place.
 
-use std::cell::Cell;
-
 use emberlens_data::split::{Fold, Split, Splitter};
 use emberlens_protocol::risk::{self, Holdout, Remedy, Trial};
 use emberlens_protocol::{Error, Preset, Result, Stage};
@@ -98,11 +96,11 @@ impl<H: Host> Study<'_, H> {
         Ok((turns, holdout, splits[0].units.clone()))
     }
 
-    /// For each turn, an outcome for each arm. `name` keys the checkpoints and the randomness.
+    /// For each turn, an outcome for each arm. `name` keys the checkpoints. A fold's randomness is the same in every
+    /// experiment, so that they differ only by their settings.
     pub async fn try_out(&self, name: &str, turns: &[Turn], experiment: &Experiment) -> Result<Vec<Vec<Outcome>>> {
-        let number = Cell::new(0);
-        let jobs = turns.iter().map(|(repeat, fold)| {
-            let name = format!("{name}/{}", number.replace(number.get() + 1));
+        let jobs = turns.iter().enumerate().map(|(number, (repeat, fold))| {
+            let name = format!("{name}/{number}");
             async move {
                 if let Some(outcomes) = self.run.restore(&name) {
                     self.run.skipped(FOLD);
@@ -110,14 +108,18 @@ impl<H: Host> Study<'_, H> {
                 }
                 let (preparation, train) = self.data.prepare(&fold.train)?;
                 let mut schedule = experiment.schedule;
-                schedule.gan.seed = self.run.seed(&format!("gan {name}"));
+                schedule.gan.seed = self.run.seed(&format!("gan {number}"));
                 let job = trial::Fold {
                     test: self.data.rows_under(&preparation, &fold.test)?,
                     preparation,
                     train,
                     arms: experiment.arms.clone(),
                     schedule,
-                    growth: Growth { trees: 0..experiment.trees, seed: self.run.seed(&name), ..Growth::default() },
+                    growth: Growth {
+                        trees: 0..experiment.trees,
+                        seed: self.run.seed(&format!("forest {number}")),
+                        ..Growth::default()
+                    },
                     wants_importance: experiment.wants_importance && *repeat == 0,
                 };
                 let Output::Trial(outcomes) = Job::Trial(Box::new(job)).give_to(self.run.host).await else {

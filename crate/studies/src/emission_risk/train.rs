@@ -17,6 +17,7 @@ use crate::Host;
 use crate::progress::Work;
 use crate::run::Run;
 
+const PREPARING: Work = Work { stage: Stage::Prepare, steps: 1, cost: 1.0 };
 const GAN_STEP: Work = Work { stage: Stage::Generate, steps: 1, cost: 1.0 };
 const VIEWS: Work = Work { stage: Stage::Select, steps: 1, cost: 500.0 };
 const FOREST: Work = Work { cost: 100.0, ..FOLD };
@@ -80,6 +81,8 @@ impl<H: Host> Study<'_, H> {
         self.emit(RiskEvent::Prepared { levels: data.levels.clone(), holdout });
         self.run.plan(FOLD.times(turns.len() as u32));
         self.run.plan(FOREST);
+        self.run.plan(PREPARING);
+        self.run.did(PREPARING);
         let last = remedies.len() - 1;
         let experiment = Experiment {
             arms: remedies.iter().map(|&remedy| (remedy, 1.0)).collect(),
