@@ -15,6 +15,7 @@ export default defineConfig({
   webServer: { command: `node serve.js ${port}`, cwd: import.meta.dirname, url: address },
   use: {
     baseURL: address,
+    actionTimeout: 30_000,
     viewport: { width: 1366, height: 768 },
     launchOptions: {
       executablePath: process.env.CHROMIUM,

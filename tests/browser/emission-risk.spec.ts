@@ -96,7 +96,7 @@ test("reviewers reject one set of virtual rows and accept the next", async ({ pa
 test("the benchmark example runs the paper's comparisons", async ({ page }) => {
   await page.getByRole("button", { name: /Iris benchmark/ }).click();
   await settled(page, "150 rows, 5 columns");
-  await train(page, { Repeats: 1, Folds: 2, Steps: 40 });
+  await train(page, { Repeats: 1, Folds: 2, "GAN steps": 40 });
   await goTo(page, "Results");
   await expect(page.locator(".finding")).toHaveText(/^Right on 9\d%/);
   await button(page, "Run the paper's comparisons").click();

@@ -1,6 +1,6 @@
 //! Tables from Blobs.
 
-use emberlens_protocol::{ColumnKind, Reading, Recipe, Result, Study, Survey, TableFile, TableSummary};
+use emberlens_protocol::{ColumnKind, DateOrder, Reading, Recipe, Result, Study, Survey, TableFile, TableSummary};
 use emberlens_studies::choice;
 use emberlens_tables::{Table, select};
 use web_sys::Blob;
@@ -23,7 +23,8 @@ pub fn survey(tables: Vec<Table>, recipe: &Recipe) -> Result<Survey> {
 }
 
 pub fn suggest(name: &str, blob: &Blob, with_pictures: bool) -> Result<Study> {
-    let (table, _) = read(name, blob, &Reading::default())?;
+    // The Data step asks about doubtful dates, and either order suggests the same study.
+    let (table, _) = read(name, blob, &Reading::default()).or_else(|_| read(name, blob, &Reading { dates: Some(DateOrder::DayFirst), ..Reading::default() }))?;
     let has = |column| table.find(column).is_some();
     if has("file") && has("spot") && has("frame") {
         return Ok(Study::HotSpot);
@@ -31,6 +32,9 @@ pub fn suggest(name: &str, blob: &Blob, with_pictures: bool) -> Result<Study> {
     if with_pictures || has("file") {
         let is_of_labels = has("label") || table.columns.iter().all(|column| column.numbers().is_none());
         return Ok(if is_of_labels { Study::FlameState } else { Study::SoftSensor });
+    }
+    if table.rows() <= MOST_LABORATORY_ROWS {
+        return Ok(Study::EmissionRisk);
     }
     let survey = survey(vec![table], &Recipe { study: Study::EmissionRisk, ..Recipe::default() })?;
     let target = survey.columns.iter().find(|column| column.name == survey.target);

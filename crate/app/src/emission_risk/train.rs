@@ -115,7 +115,7 @@ fn settings(project: Project) -> AnyView {
         (SplitChoice::Random, "Random rows"),
     ];
     let gan = vec![
-        whole(recipe, "Steps", |recipe| &mut recipe.steps),
+        whole(recipe, "GAN steps", |recipe| &mut recipe.steps),
         whole(recipe, "Batch size", |recipe| &mut recipe.batch),
         fractional(recipe, "Learning rate", |recipe| &mut recipe.risk.learning_rate),
         fractional(recipe, "Share of the MMD that counts as stable", |recipe| &mut recipe.risk.stability),

@@ -13,6 +13,8 @@ use crate::read::number;
 use crate::summary::commonest;
 use crate::table::{Column, Table, Values};
 
+/// Of the training range. Among a hundred inputs of a few dozen rows, some are always just past their extremes.
+const OUTSIDE_SLACK: f64 = 0.1;
 const MOST_CATEGORIES: usize = 50;
 /// Features are written a block of rows at a time, so that the block stays in the cache from column to column.
 const BLOCK_ROWS: usize = 512;
@@ -125,7 +127,8 @@ impl Preparation {
                 (Coding::Number(scale), values) => {
                     let value =
                         if let Values::Text { .. } = values { number(&column.text(row)?)? } else { column.level(row) };
-                    is_known(value) && !(scale.low..=scale.high).contains(&value)
+                    let slack = OUTSIDE_SLACK * (scale.high - scale.low);
+                    is_known(value) && !(scale.low - slack..=scale.high + slack).contains(&value)
                 }
                 (Coding::Categories { names, .. }, _) => {
                     let text = column.text(row)?;
