@@ -15,6 +15,8 @@ export default defineConfig({
   webServer: { command: `node serve.js ${port}`, cwd: import.meta.dirname, url: address },
   use: {
     baseURL: address,
+    // It would answer requests that tests want to watch or change.
+    serviceWorkers: "block",
     actionTimeout: 30_000,
     viewport: { width: 1366, height: 768 },
     launchOptions: {

@@ -1,6 +1,11 @@
 /** The one asset loader. The site fetches its files; the single file carries them as gzipped base64. */
 
+import weights from "../models/manifest.json";
+import { hexadecimal } from "./sealing";
+
 export interface Assets {
+  /** Takes a part that the single file leaves out. False if the file is no such part. */
+  provide(file: Blob): Promise<boolean>;
   blob(name: string): Promise<Blob>;
   module(name: string): Promise<WebAssembly.Module>;
 }
@@ -9,7 +14,19 @@ function embedded(name: string): string | undefined {
   return document.querySelector(`script[data-asset="${name}"]`)?.textContent;
 }
 
+const provided = new Map<string, Blob>();
+const MOST_PROVIDED_BYTES = 256 << 20;
+
+async function provide(file: Blob): Promise<boolean> {
+  if (file.size > MOST_PROVIDED_BYTES) return false;
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", await file.arrayBuffer()));
+  const part = weights.find(({ sha256 }) => sha256 === hexadecimal(digest));
+  if (part) provided.set(`models/${part.file}`, file);
+  return part !== undefined;
+}
+
 async function load(name: string): Promise<Blob> {
+  if (provided.has(name)) return provided.get(name)!;
   const packed = embedded(name);
   // Asking the host whether a file has changed keeps the cache from mixing two releases.
   const response = await fetch(packed === undefined ? name : `data:;base64,${packed}`, { cache: "no-cache" });
@@ -30,6 +47,7 @@ function remembered<T>(make: (name: string) => Promise<T>): (name: string) => Pr
 }
 
 export const assets: Assets = {
+  provide,
   blob: remembered(load),
   module: remembered(async (name) => WebAssembly.compile(await (await load(name)).arrayBuffer())),
 };

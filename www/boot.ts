@@ -1,8 +1,9 @@
 /** Starts the page, or says why it cannot start. */
 
 import { assets, isSingleFile } from "./assets";
+import { storage } from "./storage";
 
-const METHODS = ["inspect", "train", "load", "distance", "time"] as const;
+const METHODS = ["inspect", "train", "load", "distance", "time", "provide"] as const;
 type Interface = Record<(typeof METHODS)[number], (...values: unknown[]) => Promise<unknown>>;
 
 declare const emberlens: Interface;
@@ -24,6 +25,11 @@ async function start(): Promise<void> {
   await wasm_bindgen({ module_or_path: module });
 }
 
+/** A development build has no service worker, and an insecure address may have none. The page works without it. */
+function workOffline(): void {
+  if (!isSingleFile() && "serviceWorker" in navigator) navigator.serviceWorker.register("offline.js").catch(() => undefined);
+}
+
 function explain(cause: unknown): void {
   const message = document.createElement("p");
   message.setAttribute("role", "alert");
@@ -31,7 +37,8 @@ function explain(cause: unknown): void {
     typeof WebAssembly === "undefined" || cause instanceof WebAssembly.CompileError
       ? "Emberlens needs WebAssembly with SIMD, which this browser lacks or has switched off. Use a current Edge, Chrome or Firefox."
       : "Emberlens could not load its own files. Reload the page, or ask for emberlens.html, the single file that runs from disk.";
-  document.getElementById("app")?.replaceChildren(message);
+  const link = Object.assign(document.createElement("a"), { href: "emberlens.html", download: "", textContent: "Download the single file" });
+  document.getElementById("app")?.replaceChildren(message, isSingleFile() ? "" : link);
 }
 
 if (location.protocol === "file:" && !isSingleFile()) {
@@ -39,11 +46,11 @@ if (location.protocol === "file:" && !isSingleFile()) {
   location.replace("emberlens.html");
 } else {
   const started = start();
-  started.catch(explain);
+  started.then(workOffline, explain);
   // Scripts may call at once: these wait for the page to put the real interface in their place.
   const waiting = METHODS.map((name): [string, unknown] => [
     name,
     (...values: unknown[]): Promise<unknown> => started.then(() => emberlens[name](...values)),
   ]);
-  Object.assign(globalThis, { emberlensAssets: assets, emberlens: Object.fromEntries(waiting) });
+  Object.assign(globalThis, { emberlensAssets: assets, emberlensStorage: storage, emberlens: Object.fromEntries(waiting) });
 }

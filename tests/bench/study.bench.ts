@@ -2,19 +2,12 @@
 
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { type Browser, expect, type Page } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { button, goTo, settled, test } from "../browser/page";
 import { burnerClips, burnerLabels, DATA, picked } from "../browser/real-data";
+import { peakMegabytes } from "./memory";
 
 const PATIENT = { timeout: 20 * 60_000 };
-
-/** Of every process of the browser, with shared pages counted once. Linux only. */
-async function megabytes(browser: Browser) {
-  const session = await browser.newBrowserCDPSession();
-  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
-  await session.detach();
-  return processInfo.reduce((sum, { id }) => sum + Number(/Pss: +(\d+)/.exec(readFileSync(`/proc/${id}/smaps_rollup`, "utf8"))![1]) / 1024, 0);
-}
 
 async function dropBurner(page: Page) {
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, "Choose files").click()]);
@@ -41,10 +34,8 @@ test.describe("burner", () => {
       Object.assign(globalThis, { stalls });
       new PerformanceObserver((tasks) => stalls.push(...tasks.getEntries().map((task) => task.duration))).observe({ type: "longtask" });
     });
-    let peak = 0;
-    // A process may end between being listed and being read.
-    const watch = setInterval(() => megabytes(browser).then((used) => (peak = Math.max(peak, used)), () => {}), 2000);
     const start = Date.now();
+    const stopWatching = peakMegabytes(browser);
     const since = () => `${((Date.now() - start) / 1000).toFixed(0)} s`;
     await dropBurner(page);
     await button(page, "Train").click();
@@ -52,9 +43,9 @@ test.describe("burner", () => {
     console.log(`first usable model: ${since()}`);
     await expect(page.getByRole("heading", { name: "The model is ready" })).toBeVisible(PATIENT);
     console.log(`whole run: ${since()}`);
-    clearInterval(watch);
+    const peak = stopWatching();
     const stall = await page.evaluate(() => Math.max(...(globalThis as any).stalls));
-    console.log(`peak memory: ${peak.toFixed(0)} MB; longest stall: ${stall || "under 50"} ms`);
+    console.log(`peak memory: ${peak} MB; longest stall: ${stall || "under 50"} ms`);
     await page.screenshot({ path: test.info().outputPath("train.png"), fullPage: true });
     await goTo(page, "Results");
     console.log(await page.getByRole("region", { name: "Finding" }).innerText());

@@ -1,15 +1,8 @@
 import { expect, type Page } from "@playwright/test";
 import { inPage, text } from "./helpers";
-import { button, configure, download, drop, goTo, settled, SLOW, table, test } from "./page";
+import { button, download, drop, goTo, settled, SLOW, table, test, train } from "./page";
 import { DATA, dataFile, picked } from "./real-data";
 import { plantTable } from "./tables";
-
-async function train(page: Page, settings: Record<string, string | number>) {
-  await goTo(page, "Train");
-  await configure(page, settings);
-  await button(page, "Train").click();
-  await expect(page.getByRole("heading", { name: "The model is ready" })).toBeVisible(SLOW);
-}
 
 async function score(page: Page, reviewer: number, fields: Record<string, string | number>) {
   for (const [name, value] of Object.entries(fields)) {

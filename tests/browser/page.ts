@@ -62,6 +62,21 @@ export async function configure(page: Page, settings: Record<string, string | nu
   }
 }
 
+export async function train(page: Page, settings: Record<string, string | number>) {
+  await goTo(page, "Train");
+  await configure(page, settings);
+  await page.getByRole("button", { name: /^Train( again)?$/ }).click();
+  await expect(page.getByRole("heading", { name: "The model is ready" })).toBeVisible(SLOW);
+}
+
+export async function pick(page: Page, name: string, files: Fixture[] | string[]) {
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button(page, name).click()]);
+  await chooser.setFiles(files);
+}
+
+export const goHome = (page: Page) => page.getByRole("link", { name: "Emberlens home" }).click();
+export const saved = (page: Page) => expect(page.getByText("Saved", { exact: true })).toBeVisible();
+
 export async function download(page: Page, name: string): Promise<Fixture> {
   const [file] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
   return { name: file.suggestedFilename(), mimeType: "application/octet-stream", buffer: readFileSync(await file.path()) };

@@ -1,10 +1,12 @@
 //! Which project is open, kept in step with the address: `#/<project>/<step>`.
 
+use emberlens_client::{Dropped, sentence};
+use emberlens_protocol::Error;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::project::{Project, Step};
-use crate::storage::{Lock, Storage, Trouble};
+use crate::storage::{Lock, Snapshot, Storage, Trouble};
 use crate::{browser, speed};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -19,6 +21,8 @@ pub enum Screen {
 pub struct App {
     pub screen: RwSignal<Screen>,
     pub storage: RwSignal<Result<Storage, Trouble>, LocalStorage>,
+    /// Whether new projects stay out of storage.
+    pub memory_only: RwSignal<bool>,
     /// A sentence about something that could not be done.
     pub notice: RwSignal<Option<String>>,
     root: StoredValue<Owner>,
@@ -31,6 +35,7 @@ impl App {
         let app = Self {
             screen: RwSignal::new(Screen::Opening),
             storage: RwSignal::new_local(Err(Trouble::Forbidden)),
+            memory_only: RwSignal::new(false),
             notice: RwSignal::new(None),
             root: StoredValue::new(Owner::new()),
             project_owner: StoredValue::new(None),
@@ -61,8 +66,8 @@ impl App {
 
     /// Opens a new, empty project.
     pub fn create(self, name: &str, step: Step) -> Project {
-        let id = format!("{:x}{:06x}", js_sys::Date::now() as u64, (js_sys::Math::random() * 16_777_216.0) as u32);
-        let (project, owner) = self.blank(id.clone());
+        let id = new_id();
+        let (project, owner) = self.blank(id.clone(), self.storage_for_new());
         self.notice.set(None);
         project.name.set(name.into());
         project.step.set(step);
@@ -72,9 +77,29 @@ impl App {
         project
     }
 
-    fn blank(self, id: String) -> (Project, Owner) {
+    /// Opens a project file as a new project.
+    pub async fn import(self, file: Dropped) {
+        self.screen.set(Screen::Opening);
+        let (project, owner) = self.blank(new_id(), self.storage_for_new());
+        let opened = match Snapshot::from_file(&file).await {
+            Ok(snapshot) => project.import(&snapshot).await.map_err(|_| Error::DamagedProject { file: file.name }),
+            Err(error) => Err(error),
+        };
+        if let Err(error) = opened {
+            self.notice.set(Some(sentence(&error)));
+            return self.screen.set(Screen::Home);
+        }
+        self.show(project, owner);
+        project.go(project.step.get_untracked());
+    }
+
+    fn storage_for_new(self) -> Result<Storage, Trouble> {
+        if self.memory_only.get_untracked() { Err(Trouble::MemoryOnly) } else { self.storage.get_untracked() }
+    }
+
+    fn blank(self, id: String, storage: Result<Storage, Trouble>) -> (Project, Owner) {
         let owner = self.root.with_value(Owner::child);
-        (owner.with(|| Project::new(id, &owner, self.storage.get_untracked(), self.notice)), owner)
+        (owner.with(|| Project::new(id, &owner, storage, self.notice)), owner)
     }
 
     fn show(self, project: Project, owner: Owner) {
@@ -109,7 +134,7 @@ impl App {
             return self.screen.set(Screen::Speed);
         }
         if let Some(id) = id.filter(|_| self.storage.with_untracked(Result::is_ok)) {
-            let (project, owner) = self.blank(id);
+            let (project, owner) = self.blank(id, self.storage.get_untracked());
             match project.load().await {
                 Ok(()) => {
                     project.step.update(|stored| *stored = step.unwrap_or(*stored));
@@ -124,6 +149,10 @@ impl App {
         }
         self.screen.set(Screen::Home);
     }
+}
+
+pub fn new_id() -> String {
+    format!("{:x}{:06x}", js_sys::Date::now() as u64, (js_sys::Math::random() * 16_777_216.0) as u32)
 }
 
 fn may_leave(project: Project) -> bool {

@@ -53,10 +53,10 @@ pub fn download_table(table: &str, name: &str) {
     download(&blob(table.as_bytes(), "text/csv"), name);
 }
 
-/// `2 Jan 2027`, from milliseconds since 1970.
+/// `2 Jan 2027, 14:05`, from milliseconds since 1970.
 pub fn date(milliseconds: f64) -> String {
-    let style = js_sys::JSON::parse(r#"{ "dateStyle": "medium" }"#).unwrap_or_default();
-    js_sys::Date::new(&milliseconds.into()).to_locale_date_string("en-GB", &style).into()
+    let style = js_sys::JSON::parse(r#"{ "dateStyle": "medium", "timeStyle": "short" }"#).unwrap_or_default();
+    js_sys::Date::new(&milliseconds.into()).to_locale_string("en-GB", &style).into()
 }
 
 pub fn confirm(question: &str) -> bool {
@@ -67,6 +67,17 @@ pub async fn sleep(milliseconds: u32) {
     let (wake, woken) = oneshot::channel();
     let _timer = Timeout::new(milliseconds, move || wake.send(()).unwrap_or_default());
     woken.await.unwrap_or_default();
+}
+
+/// Lets the page draw now and then, in a loop over thousands of records.
+pub async fn breathe(turn: usize) {
+    if turn % 1000 == 999 {
+        sleep(0).await;
+    }
+}
+
+pub fn is_on_disk() -> bool {
+    location().protocol().is_ok_and(|protocol| protocol == "file:")
 }
 
 /// Listens on the window for as long as the calling view is shown.

@@ -7,9 +7,9 @@ use leptos::task::spawn_local;
 
 use crate::app::App;
 use crate::project::{MODEL_EXTENSION, Project, Step};
-use crate::storage::{Listed, Storage, Trouble};
-use crate::widgets::{Pick, button, callout, drop_zone, file_picker, keyed, simulated_mark};
-use crate::{browser, speed, studies, text};
+use crate::storage::PROJECT_EXTENSION;
+use crate::widgets::{Pick, add_parts, drop_zone, file_picker, part_picker, simulated_mark};
+use crate::{browser, shelf, speed, studies, text};
 
 pub fn home(app: App) -> AnyView {
     let opening = RwSignal::new(false);
@@ -28,7 +28,13 @@ pub fn home(app: App) -> AnyView {
             }
         });
     };
+    let open_project = move |files: Vec<Dropped>| {
+        app.notice.set(None);
+        files.into_iter().take(1).for_each(|file| spawn_local(app.import(file)));
+    };
     let start = move |files: Vec<Dropped>| match files.as_slice() {
+        [file] if file.name.ends_with(PROJECT_EXTENSION) => open_project(files),
+        [file] if file.name.ends_with(".safetensors") => add_parts(app.notice, files),
         [file] if file.name.ends_with(MODEL_EXTENSION) => open_model(files),
         _ => {
             opening.set(true);
@@ -41,10 +47,6 @@ pub fn home(app: App) -> AnyView {
                 }
             });
         }
-    };
-    let projects = match app.storage.get_untracked() {
-        Ok(storage) => saved_projects(app, storage),
-        Err(trouble) => callout("warning", trouble.sentence()),
     };
     let hint = "Flame or furnace video, images, folders, a ZIP, or process tables as CSV, text or Excel.";
     view! {
@@ -60,14 +62,28 @@ pub fn home(app: App) -> AnyView {
                 <div class="heading">
                     <h2>"Your projects"</h2>
                     <span class="hint" role="status">{move || opening.get().then_some("Opening…")}</span>
+                    {file_picker("Open a project file", Pick::One, open_project)}
                     {file_picker("Open a model file", Pick::One, open_model)}
                 </div>
-                {projects}
-                <p class="hint"><a href=format!("#/{}", speed::ADDRESS)>"How fast is this computer?"</a></p>
+                {shelf::shelf(app)}
+                {downloads(app)}
             </div>
         </main>
     }
     .into_any()
+}
+
+/// The site offers the single file and the parts that it leaves out, and the single file takes those parts.
+fn downloads(app: App) -> AnyView {
+    let offered = match browser::is_on_disk() {
+        true => part_picker(app.notice),
+        false => view! {
+            <a href="emberlens.html" download>"Download Emberlens as one file"</a>
+            <a href="models/inception.safetensors" download>"Inception-v3 for it (optional)"</a>
+        }
+        .into_any(),
+    };
+    view! { <p class="row roomy hint"><a href=format!("#/{}", speed::ADDRESS)>"How fast is this computer?"</a>{offered}</p> }.into_any()
 }
 
 pub struct Example {
@@ -108,76 +124,4 @@ fn name_for(files: &[Dropped]) -> String {
         _ if files.len() == 1 => stem.into(),
         _ => format!("{} and {} more", stem, text::number(files.len() - 1)),
     }
-}
-
-#[derive(Clone, Copy)]
-struct Shelf {
-    app: App,
-    storage: StoredValue<Storage, LocalStorage>,
-    projects: RwSignal<Option<Vec<Listed>>>,
-}
-
-impl Shelf {
-    /// Makes a change, then lists the projects afresh.
-    fn change(self, change: impl AsyncFnOnce(&Storage) -> Result<(), Trouble> + 'static) {
-        let storage = self.storage.get_value();
-        spawn_local(async move {
-            let changed = change(&storage).await;
-            let listed = storage.list().await.map(|projects| drop(self.projects.try_set(Some(projects))));
-            if let Err(trouble) = changed.and(listed) {
-                self.app.notice.set(Some(trouble.sentence().into()));
-            }
-        });
-    }
-}
-
-fn saved_projects(app: App, storage: Storage) -> AnyView {
-    let shelf = Shelf { app, storage: StoredValue::new_local(storage), projects: RwSignal::new(None) };
-    shelf.change(async |_| Ok(()));
-    keyed(
-        move || shelf.projects.get(),
-        move |projects| match projects {
-            None => view! { <p class="hint">"Looking for saved projects…"</p> }.into_any(),
-            Some(projects) if projects.is_empty() => {
-                view! { <p class="hint">"None yet. Projects are saved in this browser as you work."</p> }.into_any()
-            }
-            Some(projects) => {
-                let rows = projects.into_iter().map(|listed| project_row(shelf, listed)).collect_view();
-                view! { <ul class="card projects">{rows}</ul> }.into_any()
-            }
-        },
-    )
-}
-
-fn project_row(shelf: Shelf, listed: Listed) -> AnyView {
-    let when = browser::date(listed.modified);
-    let detail = match listed.newer {
-        true => "Saved by a newer Emberlens".into(),
-        false if listed.frames == 0 => format!("{} · {when}", text::count(listed.files, "file")),
-        false => format!("{} · {} · {when}", text::count(listed.files, "file"), text::count(listed.frames, "frame")),
-    };
-    let stored = StoredValue::new(listed.clone());
-    let rename = move || {
-        let Listed { id, name, .. } = stored.get_value();
-        let answer = window().prompt_with_message_and_default("A new name for the project", &name);
-        if let Some(name) = answer.ok().flatten().filter(|name| !name.trim().is_empty()) {
-            shelf.change(async move |storage| storage.rename(&id, name.trim()).await);
-        }
-    };
-    let delete = move || {
-        let Listed { id, name, .. } = stored.get_value();
-        if browser::confirm(&format!("Delete “{name}” with its labels and model? Your own files stay as they are."))
-        {
-            shelf.change(async move |storage| storage.delete(&id).await);
-        }
-    };
-    view! {
-        <li>
-            <a href=format!("#/{}", listed.id)>{listed.name}</a>
-            {listed.simulated.then(simulated_mark)}
-            <span class="hint">{detail}</span>
-            {(!listed.newer).then(|| (button("quiet", "Rename", rename), button("quiet", "Delete", delete)))}
-        </li>
-    }
-    .into_any()
 }

@@ -7,6 +7,7 @@ mod flame_state;
 mod home;
 mod hot_spot;
 mod project;
+mod shelf;
 mod shell;
 mod soft_sensor;
 mod speed;

@@ -53,6 +53,7 @@ fn workspace(app: App, project: Project) -> AnyView {
             <div class="state">
                 {show(move || project.is_simulated(), simulated_mark)}
                 <span class="saved">{move || project.saver.status()}</span>
+                {file_menu(project)}
             </div>
         </header>
         {maybe(move || project.saver.trouble.get(), trouble)}
@@ -61,6 +62,31 @@ fn workspace(app: App, project: Project) -> AnyView {
         {keyed(move || (project.recipe.read().study, project.step.get()), screen)}
     }
     .into_any()
+}
+
+fn file_menu(project: Project) -> AnyView {
+    let menu = NodeRef::<leptos::html::Details>::new();
+    let save = move |media| {
+        move || {
+            menu.get_untracked().inspect(|menu| menu.set_open(false));
+            project.save_to_file(media);
+        }
+    };
+    let has_media = move || project.library.read().sources().iter().any(|source| source.original.is_some());
+    let choices = move |has_media| match has_media {
+        false => button("quiet", "Save to a file", save(false)),
+        true => view! {
+            <details class="menu" node_ref=menu>
+                <summary class="button quiet">"Save to a file"</summary>
+                <div class="card">
+                    {button("quiet", "With its videos and images", save(true))}
+                    {button("quiet", "With sampled frames only", save(false))}
+                </div>
+            </details>
+        }
+        .into_any(),
+    };
+    keyed(has_media, choices)
 }
 
 fn rail(project: Project) -> AnyView {

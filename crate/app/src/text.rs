@@ -25,6 +25,14 @@ pub fn count(value: usize, noun: &str) -> String {
     format!("{} {noun}{ending}", number(value))
 }
 
+pub fn bytes(bytes: f64) -> String {
+    match bytes {
+        ..1e6 => format!("{:.0} kB", (bytes / 1e3).ceil()),
+        ..1e9 => format!("{:.0} MB", bytes / 1e6),
+        _ => format!("{:.1} GB", bytes / 1e9),
+    }
+}
+
 pub fn percent(share: f64) -> String {
     format!("{:.0}%", share * 100.0)
 }

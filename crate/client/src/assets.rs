@@ -6,12 +6,16 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Blob;
 
+use crate::Dropped;
+
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_namespace = emberlensAssets, js_name = blob)]
     fn load_blob(name: &str) -> Promise;
     #[wasm_bindgen(js_namespace = emberlensAssets, js_name = module)]
     fn load_module(name: &str) -> Promise;
+    #[wasm_bindgen(js_namespace = emberlensAssets, js_name = provide)]
+    fn offer(file: &Blob) -> Promise;
 }
 
 async fn settle(name: &str, loading: Promise) -> Result<JsValue> {
@@ -25,4 +29,10 @@ pub async fn blob(name: &str) -> Result<Blob> {
 /// Compiled once, so that every worker shares the optimised code.
 pub async fn module(name: &str) -> Result<JsValue> {
     settle(name, load_module(name)).await
+}
+
+/// Takes a part that the single file leaves out, which is known by its checksum. It lasts until the tab closes.
+pub async fn provide(file: Dropped) -> Result<()> {
+    let is_taken = JsFuture::from(offer(&file.blob)).await.is_ok_and(|taken| taken.is_truthy());
+    is_taken.then_some(()).ok_or(Error::NotAPart { file: file.name })
 }

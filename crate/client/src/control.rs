@@ -47,7 +47,7 @@ impl Control {
     }
 
     /// Drops `work` on cancel, which terminates the workers that it holds.
-    pub(crate) async fn guard<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub async fn guard<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let mut work = pin!(work);
         poll_fn(|context| {
             self.wake_on_change(context.waker());

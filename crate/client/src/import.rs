@@ -74,6 +74,9 @@ fn skip(error: Error, name: &str, on: &impl Fn(ImportEvent)) -> Result<()> {
 
 /// Returns what the archives among the files hold.
 async fn probe(files: Vec<Dropped>, found: &mut Probed, on: &impl Fn(ImportEvent)) -> Result<Vec<Dropped>> {
+    if files.len() > limits::FILES {
+        return Err(Error::TooManyFiles { files: files.len() as u64 });
+    }
     let count = files.len() as f64;
     let (mut unpacked, as_labels) = (Vec::new(), found.wants_labels);
     let mut answers = across_workers(files.into_iter().filter(|file| !is_litter(&file.name)).map(|file| async move {

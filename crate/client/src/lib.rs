@@ -17,6 +17,7 @@ mod source;
 mod table;
 mod worker;
 
+pub use assets::provide;
 pub use backend::{Adapter, RunOptions, default_workers, measure_speed, webgpu_adapter};
 pub use control::Control;
 pub use downloads::{label_table, prediction_table};
@@ -24,7 +25,7 @@ pub use import::{Destination, ImportEvent, example, example_at, import, needs_re
 pub use label_rows::{RowOutcome, apply_rows};
 pub use model::Model;
 pub use run::{Outcome, RunInput, run};
-pub use scripting::install;
+pub use scripting::{install, score_line};
 pub use sentences::{finding, note_sentence, sentence};
-pub use source::{Dropped, Source, zip};
+pub use source::{Dropped, Source, project_entries, zip};
 pub use table::{TableSource, suggest, summarise, survey};

@@ -49,3 +49,8 @@ pub async fn zip(files: Vec<Dropped>) -> Result<Blob> {
         (other, _) => Err(unexpected(other)),
     }
 }
+
+/// A project file's description, and then its other entries.
+pub async fn project_entries(file: &Dropped) -> Result<Vec<Blob>> {
+    Ok(worker::ask(&Request::OpenProject { name: file.name.clone() }, std::slice::from_ref(&file.blob), None).await?.1)
+}

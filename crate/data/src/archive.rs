@@ -1,27 +1,31 @@
 //! Reads and writes ZIP files.
 
-use std::io::{Cursor, Read, Seek, Write};
+use std::io::{Cursor, Read, Seek, SeekFrom, Write};
 
 use emberlens_protocol::{Error, Result, is_litter, limits};
 use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::table::guess_encoding;
 
 /// Hands each file to `take`, with its path inside the archive, and returns what could not be read.
 pub fn unpack(
     name: &str,
-    reader: impl Read + Seek,
+    mut reader: impl Read + Seek,
     mut take: impl FnMut(&str, &mut dyn Read) -> std::io::Result<()>,
 ) -> Result<Vec<Error>> {
     let file = name.to_owned();
+    let limit = limits::ARCHIVE_BYTES.max(2 * reader.seek(SeekFrom::End(0)).unwrap_or(0));
     let mut archive = ZipArchive::new(reader).map_err(|_| Error::DamagedFile { file: file.clone() })?;
+    if archive.len() > limits::FILES {
+        return Err(Error::TooManyFiles { files: archive.len() as u64 });
+    }
     let entries = || (0..archive.len()).filter_map(|index| archive.by_index_data(index).ok());
     if entries().any(|entry| entry.encrypted()) {
         return Err(Error::EncryptedArchive { file });
     }
-    if entries().map(|entry| u128::from(entry.size())).sum::<u128>() > limits::ARCHIVE_BYTES.into() {
-        return Err(Error::FileTooLarge { file, limit: limits::ARCHIVE_BYTES });
+    if entries().map(|entry| u128::from(entry.size())).sum::<u128>() > limit.into() {
+        return Err(Error::FileTooLarge { file, limit });
     }
     // Windows writes names in the local code page, and does not say which.
     let encoding = guess_encoding(&archive.file_names_raw().collect::<Vec<_>>().join(&b'\n'));
@@ -50,6 +54,21 @@ pub fn pack(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Vec<u8> {
         archive.finish()
     };
     write().expect("the names differ, and memory takes any write").into_inner()
+}
+
+/// Streams files of the given sizes, uncompressed, since pictures and video are compressed already.
+pub fn store(files: impl IntoIterator<Item = (String, u64, impl Read)>, target: impl Write) -> Result<()> {
+    let mut archive = ZipWriter::new_stream(target);
+    for (path, size, mut content) in files {
+        let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+        let started =
+            archive.start_file(&path, options.large_file(size >= u32::MAX.into())).map_err(std::io::Error::from);
+        if started.and_then(|()| std::io::copy(&mut content, &mut archive)).ok() != Some(size) {
+            return Err(Error::DamagedFile { file: path });
+        }
+    }
+    archive.finish().expect("the target takes any write");
+    Ok(())
 }
 
 #[cfg(test)]

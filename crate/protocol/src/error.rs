@@ -54,6 +54,14 @@ pub enum Error {
     TooManyFrames {
         frames: u64,
     },
+    TooManyFiles {
+        files: u64,
+    },
+    /// A setting with which the run could not fit in memory, and the most that it may be with this data.
+    TooLargeToFit {
+        setting: String,
+        most: u32,
+    },
     MissingColumn {
         file: String,
         column: String,
@@ -108,6 +116,20 @@ pub enum Error {
     DamagedModel,
     NewerFormat {
         version: u32,
+    },
+    NotAProject {
+        file: String,
+    },
+    DamagedProject {
+        file: String,
+    },
+    ModelAsProject {
+        file: String,
+    },
+    ProjectAsModel,
+    /// A file that was offered as a part of Emberlens, and is none.
+    NotAPart {
+        file: String,
     },
     NoGenerator,
     UnknownClass {

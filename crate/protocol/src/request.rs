@@ -110,6 +110,10 @@ pub enum Request {
     Zip {
         names: Vec<String>,
     },
+    /// Blob: a project file. Its entries come back as Blobs, the description first.
+    OpenProject {
+        name: String,
+    },
     /// Ports: the helpers.
     Time(SpeedTest),
     Risk(risk::Request),

@@ -124,6 +124,15 @@ pub mod example {
     }
 }
 
+/// The first entry of a project file, and of a model file. Both are ZIPs.
+pub const PROJECT_ENTRY: &str = "project.json";
+pub const MODEL_ENTRY: &str = "model.json";
+
+/// The first entry's name stands at a fixed place, even in a ZIP that was cut off.
+pub fn starts_with_entry(archive: &[u8], name: &str) -> bool {
+    archive.get(30..).is_some_and(|rest| rest.starts_with(name.as_bytes()))
+}
+
 /// Whether a file is what an operating system leaves in folders and archives.
 pub fn is_litter(path: &str) -> bool {
     path.split('/').any(|part| {

@@ -4,14 +4,13 @@ use std::collections::HashMap;
 use std::io::Cursor;
 
 use emberlens_data::archive;
-use emberlens_protocol::{Error, Result, Study};
+use emberlens_protocol::{Error, MODEL_ENTRY, PROJECT_ENTRY, Result, Study, starts_with_entry};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 const FORMAT: &str = "emberlens-model";
 const VERSION: u32 = 1;
-const DESCRIPTION: &str = "model.json";
 
 /// What every version of the description has.
 #[derive(Serialize, Deserialize)]
@@ -43,7 +42,7 @@ pub fn write(
     }
     let heading = Heading { format: FORMAT.into(), version: VERSION };
     let description = serde_json::to_vec(&Whole { heading, rest: Described { study, rest: description } });
-    archive::pack([(DESCRIPTION.into(), description.expect("a description is plain data"))].into_iter().chain(parts))
+    archive::pack([(MODEL_ENTRY.into(), description.expect("a description is plain data"))].into_iter().chain(parts))
         .into()
 }
 
@@ -54,16 +53,15 @@ pub struct ModelFile {
 
 impl ModelFile {
     pub fn open(file: &[u8]) -> Result<Self> {
-        // The description comes first, so its name stands at a fixed place even in a file that was cut off.
-        if file.get(30..).is_none_or(|rest| !rest.starts_with(DESCRIPTION.as_bytes())) {
-            return Err(Error::NotAModel);
+        if !starts_with_entry(file, MODEL_ENTRY) {
+            return Err(if starts_with_entry(file, PROJECT_ENTRY) { Error::ProjectAsModel } else { Error::NotAModel });
         }
         let mut parts: HashMap<String, Vec<u8>> = HashMap::new();
         let damage = archive::unpack("", Cursor::new(file), |name, entry| {
             entry.read_to_end(parts.entry(name.into()).or_default()).map(drop)
         });
         let description = parts
-            .get(DESCRIPTION)
+            .get(MODEL_ENTRY)
             .filter(|_| damage.is_ok_and(|damage| damage.is_empty()))
             .ok_or(Error::DamagedModel)?;
         match serde_json::from_slice(description) {
@@ -76,7 +74,7 @@ impl ModelFile {
     }
 
     pub fn description<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_slice(&self.parts[DESCRIPTION]).map_err(|_| Error::DamagedModel)
+        serde_json::from_slice(&self.parts[MODEL_ENTRY]).map_err(|_| Error::DamagedModel)
     }
 
     pub fn part(&self, name: &str) -> Option<&[u8]> {

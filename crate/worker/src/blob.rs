@@ -1,6 +1,6 @@
 //! Reading and making Blobs. A worker may read synchronously, which lets a ZIP be read in place.
 
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 
 use js_sys::{Array, Uint8Array};
 use web_sys::{Blob, FileReaderSync};
@@ -24,17 +24,46 @@ fn join(parts: impl IntoIterator<Item = impl AsRef<wasm_bindgen::JsValue>>) -> B
     Blob::new_with_blob_sequence(&Array::from_iter(parts)).expect("parts make a Blob")
 }
 
-/// Piece by piece, so that a large video never lies in the module's memory.
-pub fn from_reader(reader: &mut dyn Read) -> io::Result<Blob> {
-    const PIECE: u64 = 16 << 20;
-    let mut pieces = Vec::new();
-    loop {
-        let mut piece = Vec::new();
-        if reader.take(PIECE).read_to_end(&mut piece)? == 0 {
-            return Ok(join(pieces));
-        }
-        pieces.push(from_bytes(&piece));
+const PIECE: usize = 8 << 20;
+
+/// Makes a Blob piece by piece, so that a large video never lies in the module's memory.
+#[derive(Default)]
+pub struct BlobWriter {
+    pieces: Vec<Blob>,
+    rest: Vec<u8>,
+}
+
+impl BlobWriter {
+    pub fn finish(mut self) -> Blob {
+        self.pieces.push(from_bytes(&self.rest));
+        join(self.pieces)
     }
+}
+
+impl Write for BlobWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.rest.extend_from_slice(bytes);
+        if self.rest.len() >= PIECE {
+            self.pieces.push(from_bytes(&self.rest));
+            self.rest.clear();
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub fn from_reader(reader: &mut dyn Read) -> io::Result<Blob> {
+    let mut writer = BlobWriter::default();
+    io::copy(reader, &mut writer)?;
+    Ok(writer.finish())
+}
+
+/// Each read of a Blob is costly, however short.
+pub fn buffered(blob: &Blob) -> BufReader<BlobReader<'_>> {
+    BufReader::with_capacity((blob.size() as usize).clamp(1, 1 << 20), BlobReader { blob, position: 0 })
 }
 
 pub struct BlobReader<'a> {

@@ -6,7 +6,9 @@ use emberlens_data::format::{Format, HEAD_BYTES, identify};
 use emberlens_data::frame::Frame;
 use emberlens_data::random::digest;
 use emberlens_data::{archive, label_table, still};
-use emberlens_protocol::{Error, Inspection, Probe, Reading, Result, limits};
+use emberlens_protocol::{
+    Error, Inspection, MODEL_ENTRY, PROJECT_ENTRY, Probe, Reading, Result, limits, starts_with_entry,
+};
 use web_sys::Blob;
 
 use crate::blob::{self, BlobReader};
@@ -102,6 +104,24 @@ impl File<'_> {
         })?;
         skipped.extend(nested);
         Ok(Probe::Archive { names, skipped })
+    }
+
+    /// In their order, which is how the description refers to them. Any damage refuses the whole.
+    pub fn project_entries(&self) -> Result<Vec<Blob>> {
+        let (file, head) =
+            (self.name.to_owned(), blob::read_range(self.blob, 0, HEAD_BYTES as u64).unwrap_or_default());
+        if starts_with_entry(&head, MODEL_ENTRY) {
+            return Err(Error::ModelAsProject { file });
+        }
+        if !starts_with_entry(&head, PROJECT_ENTRY) {
+            return Err(Error::NotAProject { file });
+        }
+        let mut entries = Vec::new();
+        let reader = BufReader::with_capacity(1 << 16, BlobReader { blob: self.blob, position: 0 });
+        match archive::unpack(self.name, reader, |_, entry| blob::from_reader(entry).map(|blob| entries.push(blob))) {
+            Ok(damaged) if damaged.is_empty() && !entries.is_empty() => Ok(entries),
+            _ => Err(Error::DamagedProject { file }),
+        }
     }
 
     pub async fn inspect(&self, reading: &Reading) -> Result<Inspection> {

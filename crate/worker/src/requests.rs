@@ -1,7 +1,7 @@
 //! One arm for each thing that the page can ask.
 
 use emberlens_data::archive;
-use emberlens_protocol::{Crop, Error, Reply, Request, Result, SourceInfo, Study};
+use emberlens_protocol::{Crop, Error, Reply, Request, Result, SourceInfo, Study, limits};
 use emberlens_stats::Matrix;
 use emberlens_stats::distance::{fid, kid};
 use emberlens_studies::flame_state::{Model, Sample};
@@ -23,8 +23,8 @@ pub fn read_samples(sources: &[SourceInfo], packs: &[Blob]) -> Result<Vec<Vec<Sa
 }
 
 pub fn model_bytes(file: &Blob) -> Result<Vec<u8>> {
-    if file.size() as u64 > emberlens_protocol::limits::FILE_BYTES {
-        return Err(Error::NotAModel);
+    if file.size() as u64 > limits::MODEL_BYTES {
+        return Err(Error::FileTooLarge { file: "The model".into(), limit: limits::MODEL_BYTES });
     }
     blob::read_all(file).map_err(|_| Error::DamagedModel)
 }
@@ -87,11 +87,15 @@ pub async fn answer(
             Reply::Distance { fid: fid(&first, &second), kid: kid(&first, &second) }
         }
         Request::Zip { names } => {
-            let read = |(name, blob): (String, &Blob)| {
-                blob::read_all(blob).map(|bytes| (name.clone(), bytes)).map_err(|_| Error::DamagedFile { file: name })
-            };
-            let files: Vec<_> = names.into_iter().zip(&blobs).map(read).collect::<Result<_>>()?;
-            returned.push(blob::from_bytes(&archive::pack(files)));
+            let files =
+                names.into_iter().zip(&blobs).map(|(name, blob)| (name, blob.size() as u64, blob::buffered(blob)));
+            let mut target = blob::BlobWriter::default();
+            archive::store(files, &mut target)?;
+            returned.push(target.finish());
+            Reply::Done
+        }
+        Request::OpenProject { ref name } => {
+            returned.extend(file(name).project_entries()?);
             Reply::Done
         }
         Request::Risk(request) => emission_risk::answer(id, request, &blobs, returned).await?,

@@ -24,7 +24,8 @@ pub fn survey(tables: Vec<Table>, recipe: &Recipe) -> Result<Survey> {
 
 pub fn suggest(name: &str, blob: &Blob, with_pictures: bool) -> Result<Study> {
     // The Data step asks about doubtful dates, and either order suggests the same study.
-    let (table, _) = read(name, blob, &Reading::default()).or_else(|_| read(name, blob, &Reading { dates: Some(DateOrder::DayFirst), ..Reading::default() }))?;
+    let (table, _) = read(name, blob, &Reading::default())
+        .or_else(|_| read(name, blob, &Reading { dates: Some(DateOrder::DayFirst), ..Reading::default() }))?;
     let has = |column| table.find(column).is_some();
     if has("file") && has("spot") && has("frame") {
         return Ok(Study::HotSpot);

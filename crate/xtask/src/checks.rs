@@ -19,6 +19,7 @@ pub fn lint(tools: &Tools) -> Result<()> {
     say("Checking format, types and lints");
     cmd!(shell, "cargo fmt --all --check").run()?;
     tools.node_program("tsc").run()?;
+    tools.node_program("tsc").args(["--project", "www/offline"]).run()?;
     tools.node_program("eslint").args(["--max-warnings", "0"]).run()?;
     cmd!(shell, "cargo clippy --locked {NATIVE...} --all-targets -- --deny warnings").run()?;
     cmd!(shell, "cargo clippy --locked --workspace --exclude xtask --target {WASM} --all-features --lib --bins --examples -- --deny warnings").run()?;
@@ -29,6 +30,11 @@ pub fn playwright(tools: &Tools, configuration: &str, arguments: &[String]) -> R
     tools.chromium()?;
     say("Driving dist/ in Chromium");
     Ok(tools.node_program("playwright").args(["test", "--config", configuration]).args(arguments).run()?)
+}
+
+pub fn trials(tools: &Tools, arguments: &[String]) -> Result<()> {
+    tools.shell.set_var("EMBERLENS_TRIALS", "long");
+    playwright(tools, "tests/playwright.config.ts", &[&["trials".into()], arguments].concat())
 }
 
 pub fn all(tools: &Tools) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod bench;
 mod checks;
+mod offline;
 mod single_file;
 mod site;
 mod tools;
@@ -21,10 +22,11 @@ const USAGE: &str = "usage: cargo xtask <command>
   test                       run every check and test
   lint                       run only the format, lint and type checks
   browser [arguments]        run only the browser tests, on dist/ as it is
+  trials [arguments]         run the long forms of the trials of crashes, damage and size, on dist/ as it is
   bench [arguments]          build, then run the benchmarks; arguments pick among them
   gpu                        test and time the WebGPU kernels natively, on this machine's GPU
 
---dev leaves out the WebGPU worker and the single file, and does not optimise the page.";
+--dev leaves out the WebGPU worker, the service worker and the single file, and does not optimise the page.";
 
 fn main() -> ExitCode {
     run().inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
@@ -41,6 +43,7 @@ fn run() -> Result<()> {
         "test" => checks::all(&Tools::install()?),
         "lint" => checks::lint(&Tools::install()?),
         "browser" => checks::playwright(&Tools::install()?, "tests/playwright.config.ts", rest),
+        "trials" => checks::trials(&Tools::install()?, rest),
         "bench" => bench::browser(&Tools::install()?, rest),
         "gpu" => bench::native_gpu(&Tools::install()?),
         _ => bail!(USAGE),

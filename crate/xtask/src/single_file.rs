@@ -6,8 +6,13 @@ use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use sha2::{Digest, Sha256};
+use safetensors::SafeTensors;
 use xshell::Shell;
+
+use crate::offline::integrity;
+
+/// What a mail server or a locked-down download still lets through.
+const MOST_BYTES: usize = 25_000_000;
 
 /// Everything but Inception, which is four times the size of the rest.
 const ASSETS: [&str; 9] = [
@@ -26,15 +31,18 @@ pub fn write(shell: &Shell) -> Result<()> {
     let _in_dist = shell.push_dir("dist");
     let mut scripts = String::new();
     for name in ASSETS {
-        let mut packer = GzEncoder::new(Vec::new(), Compression::default());
-        packer.write_all(&shell.read_binary_file(name)?)?;
+        let mut packer = GzEncoder::new(Vec::new(), Compression::best());
+        let bytes = shell.read_binary_file(name)?;
+        packer.write_all(&if name.contains("mobilenet") { without_classifier(&bytes)? } else { bytes })?;
         let packed = BASE64_STANDARD.encode(packer.finish()?);
         scripts += &format!("<script type=\"application/octet-stream\" data-asset=\"{name}\">{packed}</script>\n");
     }
     let boot = shell.read_file("boot.js")?;
     let icon = BASE64_STANDARD.encode(shell.read_binary_file("icon.svg")?);
     let changes = [
-        ("script-src 'self'", format!("script-src 'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(&boot)))),
+        ("script-src 'self'", format!("script-src '{}'", integrity(boot.as_bytes()))),
+        (" manifest-src 'self';", String::new()),
+        ("<link rel=\"manifest\" href=\"manifest.json\" />", String::new()),
         // On disk, 'self' would mean other files.
         (" 'self'", String::new()),
         ("href=\"icon.svg\"", format!("href=\"data:image/svg+xml;base64,{icon}\"")),
@@ -46,5 +54,12 @@ pub fn write(shell: &Shell) -> Result<()> {
         ensure!(page.contains(old), "index.html no longer holds {old}");
         page = page.replace(old, &new);
     }
+    ensure!(page.len() <= MOST_BYTES, "the single file has grown to {} bytes", page.len());
     Ok(shell.write_file("emberlens.html", page)?)
+}
+
+/// ImageNet's thousand classes are two fifths of MobileNet, and only its features are used.
+fn without_classifier(weights: &[u8]) -> Result<Vec<u8>> {
+    let tensors = SafeTensors::deserialize(weights)?.tensors().into_iter();
+    Ok(safetensors::serialize(tensors.filter(|(name, _)| !name.starts_with("classifier")), None)?)
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use xshell::cmd;
 
 use crate::tools::{Tools, WASM, say};
-use crate::{single_file, weights};
+use crate::{offline, single_file, weights};
 
 const STAGE: &str = "target/site";
 
@@ -48,6 +48,7 @@ fn stage(tools: &Tools, flavour: Flavour) -> Result<()> {
         .args(["--bundle", "--minify", "--target=es2022", "--log-level=warning", &format!("--outdir={STAGE}")])
         .run()?;
     shell.copy_file("www/icon.svg", STAGE)?;
+    shell.copy_file("www/manifest.json", STAGE)?;
     Ok(shell.write_file(format!("{STAGE}/iris.csv"), iris(tools)?)?)
 }
 
@@ -68,6 +69,7 @@ pub fn build(tools: &Tools, flavour: Flavour) -> Result<()> {
     let profile = flavour.page_profile();
     cmd!(tools.shell, "trunk build --cargo-profile {profile}").run()?;
     if flavour == Flavour::Release {
+        offline::write(tools)?;
         say("Packing dist/emberlens.html");
         single_file::write(&tools.shell)?;
     }

@@ -49,6 +49,7 @@ pub fn of_data<'a>(sources: impl Iterator<Item = &'a SourceInfo>, tables: &[Tabl
     if !tables.is_empty() {
         // A table's labels are the choice of its columns and limits.
         let labels = (&recipe.target, &recipe.inputs, &recipe.table, &recipe.risk.limits, &recipe.risk.highest);
+        let labels = (labels, recipe.sensor.clone().without_run_settings());
         digest.text(&format!("{labels:?} {:?}", Vec::from_iter(tables.iter().map(|table| &table.info))));
     }
     digest.finish()

@@ -67,6 +67,11 @@ impl Intake {
                 let Some(known) = library.named(&source.info.name) else { continue };
                 source.info.labels = known.info.labels.clone();
             }
+            if let Some(name) =
+                library.awaiting(source.info.digest).filter(|_| library.named(&source.info.name).is_none())
+            {
+                source.info.name = name.into();
+            }
             let (name, is_new) = library.add(source);
             if let Some(added) = library.named_mut(&name) {
                 speller.respell(&mut added.info.labels);

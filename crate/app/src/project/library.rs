@@ -60,6 +60,13 @@ impl Library {
         Some(FrameAt { file, frame: after.saturating_sub(1) })
     }
 
+    /// The name here of a file whose content is known but not at hand, as a large video is after a reload.
+    pub fn awaiting(&self, digest: u64) -> Option<&str> {
+        let is_awaited =
+            |source: &&Source| source.original.is_none() && !source.info.simulated && source.info.digest == digest;
+        self.0.iter().find(is_awaited).map(|source| source.info.name.as_str())
+    }
+
     /// Adds a source, and returns its name here and whether it is new.
     ///
     /// The same name with the same content is the same file, which keeps its labels. Any other is numbered.

@@ -7,16 +7,33 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
 
 use super::editing::Speller;
+use super::library::natural_order;
 use super::{Direction, Guides, Library, Made, Part, Pending, Project, Step};
-use crate::storage::records::{FileRecord, LabelsRecord, PendingRecord, SourceRecord, decode};
-use crate::storage::{Lock, Storage, Store, Trouble};
+use crate::browser;
+use crate::storage::records::{FileRecord, LabelsRecord, PendingRecord, RunRecord, SourceRecord, decode};
+use crate::storage::{Lock, Snapshot, Store, Trouble};
 
 impl Project {
     pub async fn load(self) -> Result<(), Trouble> {
         let (id, storage) = (self.id(), self.saver.storage.get_value().ok_or(Trouble::Forbidden)?);
         let lock = Lock::take(&id).await?;
-        let mut record = storage.project(&id).await?;
-        let (library, stranded) = read_library(&storage, &id, &mut record.classes).await?;
+        self.fill(&storage.snapshot(&id).await?).await?;
+        self.keep(Some(lock));
+        Ok(())
+    }
+
+    /// Takes on a project from a file. It becomes a new one here, beside any that it was saved from.
+    pub async fn import(self, snapshot: &Snapshot) -> Result<(), Trouble> {
+        self.fill(snapshot).await?;
+        untrack(|| self.parts()).into_iter().for_each(|part| self.save(part));
+        self.keep(Lock::take(&self.id()).await.ok());
+        self.saver.is_filed.set_value(true);
+        Ok(())
+    }
+
+    async fn fill(self, snapshot: &Snapshot) -> Result<(), Trouble> {
+        let mut record = snapshot.project()?;
+        let (library, stranded) = read_library(snapshot, &mut record.classes).await?;
         self.library.set(library);
         self.name.set(record.name);
         self.step.set(Step::from_key(&record.step).unwrap_or_default());
@@ -28,17 +45,17 @@ impl Project {
         self.recipe.set(record.recipe);
         self.options.set(RunOptions { backend: record.backend, workers: record.workers });
 
-        self.skipped.set(read_part(&storage, &id, Part::Skipped).await.unwrap_or_default());
-        for info in read_part::<Vec<TableFile>>(&storage, &id, Part::Tables).await.unwrap_or_default() {
-            match storage.read(Store::Originals, &id, &info.name).await?.and_then(|blob| blob.dyn_into().ok()) {
+        self.skipped.set(read_part(snapshot, Part::Skipped).unwrap_or_default());
+        for info in read_part::<Vec<TableFile>>(snapshot, Part::Tables).unwrap_or_default() {
+            match snapshot.get((Store::Originals, &info.name)).and_then(|blob| blob.dyn_into().ok()) {
                 Some(blob) => self.tables.write().push(TableSource { info, blob }),
                 None => self.skipped.write().push(Error::NotStored { file: info.name }),
             }
         }
-        self.findings.set(read_part(&storage, &id, Part::Findings).await);
-        self.augmentations.set(read_part(&storage, &id, Part::Augmentations).await);
-        self.generators.set(read_part(&storage, &id, Part::Generators).await);
-        if let Some(PendingRecord { rows, absent }) = read_part(&storage, &id, Part::Pending).await {
+        self.findings.set(read_part(snapshot, Part::Findings));
+        self.augmentations.set(read_part(snapshot, Part::Augmentations));
+        self.generators.set(read_part(snapshot, Part::Generators));
+        if let Some(PendingRecord { rows, absent }) = read_part(snapshot, Part::Pending) {
             self.pending.set(Pending { rows: rows.into_iter().map(Into::into).collect(), absent });
         }
         for (name, labels) in stranded {
@@ -58,59 +75,53 @@ impl Project {
             self.save(Part::Pending);
             self.save(Part::Labels(name));
         }
-        let mut checkpoint = |key: &str, record| {
-            self.run.checkpoints.write().extend(decode(record).map(|record| (key.into(), record)));
-            Ok(())
-        };
-        storage.read_all(Store::Checkpoints, &id, &mut checkpoint).await?;
-        if let Some(FileRecord { fingerprint, file }) = read_part(&storage, &id, Part::Model).await {
+        let checkpoints =
+            snapshot.all(Store::Checkpoints).filter_map(|(key, record)| Some((key.into(), decode(record).ok()?)));
+        self.run.checkpoints.set(checkpoints.collect());
+        let runs = snapshot.all(Store::Parts).filter(|(name, _)| name.starts_with("run/"));
+        self.runs.write().extend(runs.filter_map(|(_, record)| decode::<RunRecord>(record).ok()));
+        self.runs.write().sort_by_key(|run| run.number);
+        self.current_run.set(record.run);
+        if let Some(FileRecord { fingerprint, file }) = read_part(snapshot, Part::Model) {
             match Model::load(file).await {
                 Ok(model) => self.trained.set(Some(Made { value: model, fingerprint })),
                 Err(error) => self.complain(&error),
             }
         }
-        self.keep(Some(lock));
         Ok(())
     }
 }
 
 /// Also gives the labels whose file could not be stored, as when storage was full. They wait for it like a table's rows.
 async fn read_library(
-    storage: &Storage,
-    id: &str,
+    snapshot: &Snapshot,
     classes: &mut Vec<String>,
 ) -> Result<(Library, Vec<(String, Labels)>), Trouble> {
     let mut library = Library::default();
-    let mut source = |name: &str, record| {
-        library.add(decode::<SourceRecord>(record)?.into_source(name));
-        Ok(())
-    };
-    storage.read_all(Store::Sources, id, &mut source).await?;
+    let mut sources: Vec<_> = snapshot.all(Store::Sources).collect();
+    // In the library's order, each is added at the end.
+    sources.sort_by(|first, second| natural_order(first.0, second.0));
+    for (number, (name, record)) in sources.into_iter().enumerate() {
+        let mut source = decode::<SourceRecord>(record)?.into_source(name);
+        source.original = snapshot.get((Store::Originals, name)).and_then(|original| original.dyn_into().ok());
+        library.add(source);
+        browser::breathe(number).await;
+    }
     // The tab may have closed between the writing of a label and of its class.
     let mut speller = Speller::new(classes);
     let mut stranded = Vec::new();
-    let mut labels = |name: &str, record| {
+    for (name, record) in snapshot.all(Store::Labels) {
         let mut labels: Labels = decode::<LabelsRecord>(record)?.into();
         speller.respell(&mut labels);
         match library.named_mut(name) {
             Some(source) => source.info.labels = labels,
             None => stranded.push((name.to_owned(), labels)),
         }
-        Ok(())
-    };
-    storage.read_all(Store::Labels, id, &mut labels).await?;
-    let mut original = |name: &str, record: wasm_bindgen::JsValue| {
-        if let Some(source) = library.named_mut(name) {
-            source.original = record.dyn_into().ok();
-        }
-        Ok(())
-    };
-    storage.read_all(Store::Originals, id, &mut original).await?;
+    }
     Ok((library, stranded))
 }
 
 /// A part that cannot be read is passed over: it can be made again, and must not keep the labels from opening.
-async fn read_part<Record: DeserializeOwned>(storage: &Storage, id: &str, part: Part) -> Option<Record> {
-    let (store, name) = part.place();
-    decode(storage.read(store, id, name).await.ok()??).ok()
+fn read_part<Record: DeserializeOwned>(snapshot: &Snapshot, part: Part) -> Option<Record> {
+    decode(snapshot.get(part.place())?).ok()
 }

@@ -8,6 +8,7 @@ mod live;
 mod loading;
 mod predicting;
 mod running;
+mod runs;
 mod saving;
 mod tables;
 mod task;
@@ -23,7 +24,9 @@ use leptos::prelude::*;
 use leptos::reactive::owner::WeakOwner;
 use serde::{Deserialize, Serialize};
 
-use crate::storage::{Storage, Trouble};
+use crate::browser;
+use crate::storage::records::RunRecord;
+use crate::storage::{PROJECT_EXTENSION, Storage, Trouble};
 use crate::{emission_risk, hot_spot, soft_sensor};
 pub use editing::History;
 pub use library::{FrameAt, Library};
@@ -155,6 +158,9 @@ pub struct State {
 
     pub run: Run,
     pub trained: Local<Option<Made<Model>>>,
+    /// The oldest first.
+    pub runs: Local<Vec<RunRecord>>,
+    pub current_run: RwSignal<Option<u32>>,
     pub report: Memo<Option<Arc<Report>>>,
     pub flame_report: Memo<Option<Arc<FlameReport>>>,
     pub findings: RwSignal<Option<Made<Findings>>>,
@@ -218,6 +224,8 @@ impl Project {
             reading: Task::new(),
             run: Run::new(),
             trained,
+            runs: RwSignal::new_local(Vec::new()),
+            current_run: RwSignal::default(),
             report,
             flame_report: Memo::new(move |_| Some(Arc::new(report.read().as_ref()?.flame_state()?.clone()))),
             findings: RwSignal::default(),
@@ -285,17 +293,25 @@ impl Project {
 
     /// Takes on a model that was opened from a file.
     pub fn adopt(self, model: Model) {
+        self.current_run.set(None);
         self.recipe.write().study = model.report.recipe().study;
         self.trained.set(Some(Made { value: model, fingerprint: String::new() }));
         self.save(Part::Model);
     }
 
-    /// Replaces the model by a changed copy of it, unless another has taken its place meanwhile.
-    pub fn revise(self, old: &Model, new: Model) {
-        if let Some(made) = self.trained.write().as_mut().filter(|made| made.value.file == old.file) {
-            made.value = new;
-        }
-        self.save(Part::Model);
+    /// Downloads the project as one file. Without `media` it has the sampled frames, but not the videos and images.
+    pub fn save_to_file(self, media: bool) {
+        self.spawn(self.reading.perform("Writing the project file", async move |control| {
+            // Set first, so that a change made while the file is written clears it again.
+            self.saver.is_filed.set_value(true);
+            match control.guard(self.snapshot(media).await.to_file()).await {
+                Ok(file) => browser::download(&file, &format!("{}{PROJECT_EXTENSION}", self.name.get_untracked())),
+                Err(error) => {
+                    self.saver.is_filed.set_value(false);
+                    self.complain(&error);
+                }
+            }
+        }));
     }
 
     /// Stops all work, saves what is left, and lets other tabs have the project.

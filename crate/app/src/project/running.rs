@@ -161,7 +161,9 @@ impl Project {
         }
         match outcome? {
             Outcome::Model(value) => {
-                self.trained.set(Some(Made { value, fingerprint: data }));
+                let made = Made { value, fingerprint: data };
+                self.keep_run(made.clone());
+                self.trained.set(Some(made));
                 self.save(Part::Model);
             }
             Outcome::Augmentations(value) => {

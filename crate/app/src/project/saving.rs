@@ -4,16 +4,14 @@ use std::collections::BTreeSet;
 
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
+use web_sys::Blob;
 
 use super::Project;
 use crate::browser;
 use crate::storage::records::{
     FileRecord, GuidesRecord, LabelsRecord, ORIGINAL_BYTES, PendingRecord, ProjectRecord, SourceRecord, VERSION, encode,
 };
-use crate::storage::{Lock, Storage, Store, Trouble};
-
-/// Records in one transaction: few enough to be encoded without a stall.
-const BATCH: usize = 50;
+use crate::storage::{self, BATCH, Lock, Snapshot, Storage, Store, Trouble};
 
 /// One record. Those that would be most missed come first, and are written first.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,12 +25,17 @@ pub enum Part {
     Augmentations,
     Generators,
     Findings,
+    Run(String),
     Source(String),
     Checkpoint(String),
     Original(String),
 }
 
 impl Part {
+    pub fn run(number: u32) -> Self {
+        Self::Run(format!("run/{number}"))
+    }
+
     pub fn place(&self) -> (Store, &str) {
         match self {
             Self::Project => (Store::Projects, ""),
@@ -44,6 +47,7 @@ impl Part {
             Self::Model => (Store::Parts, "model"),
             Self::Augmentations => (Store::Parts, "augmentations"),
             Self::Generators => (Store::Parts, "generators"),
+            Self::Run(name) => (Store::Parts, name),
             Self::Source(name) => (Store::Sources, name),
             Self::Checkpoint(key) => (Store::Checkpoints, key),
             Self::Original(name) => (Store::Originals, name),
@@ -84,6 +88,8 @@ pub struct Saver {
     lock: StoredValue<Option<Lock>>,
     queues: StoredValue<[Queue; 2]>,
     writing: RwSignal<bool>,
+    /// Whether nothing has changed since the project was saved to a file.
+    pub(super) is_filed: StoredValue<bool>,
 }
 
 impl Saver {
@@ -94,6 +100,7 @@ impl Saver {
             lock: StoredValue::new(None),
             queues: StoredValue::default(),
             writing: RwSignal::new(false),
+            is_filed: StoredValue::new(false),
         }
     }
 
@@ -122,6 +129,9 @@ impl Project {
         if lock.is_none() {
             self.saver.trouble.update(|trouble| *trouble = trouble.or(Some(Trouble::Forbidden)));
         }
+        if lock.is_some() && self.saver.storage.with_value(Option::is_some) {
+            storage::persist();
+        }
         self.saver.lock.set_value(lock);
         self.save_what_waits();
         let Some(owner) = self.owner.with_value(|owner| owner.upgrade()) else { return };
@@ -145,11 +155,16 @@ impl Project {
     /// Whether closing the tab now would lose something.
     pub fn has_unkept_work(self) -> bool {
         let has_work = untrack(|| self.file_count()) > 0 || self.trained.read_untracked().is_some();
-        has_work && (self.saver.trouble.get_untracked().is_some() || self.saver.writing.get_untracked())
+        has_work
+            && !self.saver.is_filed.get_value()
+            && (self.saver.trouble.get_untracked().is_some() || self.saver.writing.get_untracked())
     }
 
     /// Has a part written as it then is, or deleted if it is gone.
     pub(super) fn save(self, part: Part) {
+        if part != Part::Project {
+            self.saver.is_filed.set_value(false);
+        }
         if self.saver.storage.with_value(Option::is_none) {
             return;
         }
@@ -218,6 +233,7 @@ impl Project {
             }
             Part::Augmentations => encode(&self.augmentations.get()?),
             Part::Generators => encode(&self.generators.get()?),
+            Part::Run(_) => encode(self.runs.read().iter().find(|run| Part::run(run.number) == *part)?),
             Part::Checkpoint(key) => encode(self.run.checkpoints.read().get(key)?),
         })
     }
@@ -238,6 +254,46 @@ impl Project {
             recipe: self.recipe.get(),
             backend: options.backend,
             workers: options.workers,
+            bytes: self.stored_bytes(),
+            run: self.current_run.get(),
         }
+    }
+
+    fn stored_bytes(self) -> f64 {
+        let (library, tables, runs) = (self.library.read(), self.tables.read(), self.runs.read());
+        let originals = library.sources().iter().flat_map(|source| &source.original).map(Blob::size);
+        let others = (library.sources().iter().map(|source| source.pack.size()))
+            .chain(tables.iter().map(|table| table.blob.size()))
+            .chain(runs.iter().map(|run| run.file.size()))
+            .chain(self.trained.get().map(|made| made.value.file.size()));
+        originals.filter(|&size| size <= ORIGINAL_BYTES).chain(others).sum()
+    }
+
+    /// Every part but the checkpoints, which belong to one release.
+    pub(super) fn parts(self) -> Vec<Part> {
+        let (library, tables, runs) = (self.library.read(), self.tables.read(), self.runs.read());
+        let of_file = |name: &String| [Part::Source, Part::Labels, Part::Original].map(|part| part(name.clone()));
+        [Part::Project, Part::Tables, Part::Skipped, Part::Pending, Part::Model]
+            .into_iter()
+            .chain([Part::Augmentations, Part::Generators, Part::Findings])
+            .chain(runs.iter().map(|run| Part::run(run.number)))
+            .chain(library.infos().flat_map(|info| of_file(&info.name)))
+            .chain(tables.iter().map(|table| Part::Original(table.info.name.clone())))
+            .collect()
+    }
+
+    /// With `media`, it has every video and image that is at hand, even those too large to store.
+    pub(super) async fn snapshot(self, media: bool) -> Snapshot {
+        let mut snapshot = Snapshot::default();
+        for (number, part) in untrack(|| self.parts()).into_iter().enumerate() {
+            let (store, name) = part.place();
+            let record = match self.library.read_untracked().named(name).filter(|_| store == Store::Originals) {
+                Some(source) => source.original.clone().filter(|_| media).map(JsValue::from),
+                None => untrack(|| self.record(&part)),
+            };
+            record.into_iter().for_each(|record| snapshot.insert(store, name.into(), record));
+            browser::breathe(number).await;
+        }
+        snapshot
     }
 }

@@ -1,6 +1,7 @@
 //! What every study's steps have in common.
 
 mod results;
+mod runs;
 mod settings;
 mod training;
 

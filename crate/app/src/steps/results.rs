@@ -37,6 +37,7 @@ pub fn results_page(project: Project, headline: AnyView, details: AnyView) -> An
                 <div class="hint">{keyed(move || words.get().1, sentences)}</div>
             </section>
             {details}
+            {super::runs::runs(project)}
         </div>
     }
     .into_any()

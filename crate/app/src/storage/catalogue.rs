@@ -1,10 +1,11 @@
-//! Listing, renaming and deleting whole projects.
+//! Listing, renaming, copying and deleting whole projects.
 
 use idb::TransactionMode;
 use serde::Deserialize;
 
 use super::records::{self, ProjectRecord, VERSION};
-use super::{Lock, Storage, Store, Trouble, commit, keys};
+use super::snapshot::own_record;
+use super::{BATCH, Lock, Storage, Store, Trouble, commit, keys};
 
 /// A project as the first screen lists it.
 #[derive(Clone, Default, PartialEq, Deserialize)]
@@ -19,6 +20,7 @@ pub struct Listed {
     pub files: usize,
     pub frames: usize,
     pub simulated: bool,
+    pub bytes: f64,
 }
 
 impl Storage {
@@ -27,7 +29,8 @@ impl Storage {
         let mut projects = Vec::new();
         for key in self.reader(Store::Projects)?.get_all_keys(None, None)?.await? {
             let id = key.as_string().unwrap_or_default().trim_end_matches('/').to_owned();
-            let Some(record) = self.read(Store::Projects, &id, "").await? else { continue };
+            // One that cannot be decrypted is still listed, so that it can be deleted.
+            let record = self.read(Store::Projects, &id, "").await.ok().flatten().unwrap_or_default();
             let newer = records::version(&record) > Some(VERSION);
             let listed = records::decode(record).ok().filter(|listed: &Listed| !listed.name.is_empty());
             projects.push(Listed {
@@ -40,23 +43,33 @@ impl Storage {
         Ok(projects)
     }
 
-    pub async fn project(&self, id: &str) -> Result<ProjectRecord, Trouble> {
-        let record = self.read(Store::Projects, id, "").await?.ok_or(Trouble::Absent)?;
-        if records::version(&record) > Some(VERSION) {
-            return Err(Trouble::NewerProject);
-        }
-        records::decode(record)
-    }
-
     pub async fn rename(&self, id: &str, name: &str) -> Result<(), Trouble> {
         let _lock = Lock::take(id).await?;
-        let record = ProjectRecord { name: name.into(), ..self.project(id).await? };
+        let record = ProjectRecord { name: name.into(), ..own_record(self.read(Store::Projects, id, "").await?)? };
         self.write(Store::Projects, id, vec![("", Some(records::encode(&record)))]).await
+    }
+
+    /// The copy's own record comes last, so a copy that was broken off is never listed.
+    pub async fn duplicate(&self, id: &str, copy: &str) -> Result<(), Trouble> {
+        let _lock = Lock::take(id).await?;
+        let mut snapshot = self.snapshot(id).await?;
+        let old = snapshot.project()?;
+        let record = ProjectRecord { name: format!("{} (copy)", old.name), modified: js_sys::Date::now(), ..old };
+        snapshot.insert(Store::Projects, String::new(), records::encode(&record));
+        for store in Store::ALL.into_iter().rev() {
+            let records: Vec<_> = snapshot.all(store).map(|(name, record)| (name, Some(record))).collect();
+            for batch in records.chunks(BATCH) {
+                if let Err(trouble) = self.write(store, copy, batch.to_vec()).await {
+                    return self.delete(copy).await.and(Err(trouble));
+                }
+            }
+        }
+        Ok(())
     }
 
     pub async fn delete(&self, id: &str) -> Result<(), Trouble> {
         let _lock = Lock::take(id).await?;
-        let transaction = self.0.transaction(&Store::ALL.map(Store::name), TransactionMode::ReadWrite)?;
+        let transaction = self.database.transaction(&Store::ALL.map(Store::name), TransactionMode::ReadWrite)?;
         for store in Store::ALL {
             transaction.object_store(store.name())?.delete(keys(id, None)?)?;
         }

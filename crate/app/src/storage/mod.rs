@@ -1,8 +1,12 @@
 //! Projects in IndexedDB. `docs/storage.md` describes the format.
 
 mod catalogue;
+mod file;
+mod glue;
 mod lock;
 pub mod records;
+mod snapshot;
+mod trouble;
 
 use std::rc::Rc;
 
@@ -13,77 +17,20 @@ use wasm_bindgen::JsValue;
 use web_sys::IdbTransaction;
 
 pub use catalogue::Listed;
+pub use file::PROJECT_EXTENSION;
+use glue::Seal;
+pub use glue::{erase_everything, persist};
 pub use lock::Lock;
+pub use snapshot::Snapshot;
+pub use trouble::Trouble;
 
+/// Records in one transaction: few enough to be encoded without a stall.
+pub const BATCH: usize = 50;
 const DATABASE: &str = "emberlens";
 /// Counts changes to the set of stores. Records have their own version.
 const DATABASE_VERSION: u32 = 1;
 
-/// Why something could not be kept or opened.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Trouble {
-    FromDisk,
-    Insecure,
-    Forbidden,
-    Full,
-    NewerDatabase,
-    NewerProject,
-    InAnotherTab,
-    Absent,
-    Damaged,
-}
-
-impl Trouble {
-    pub fn sentence(self) -> &'static str {
-        match self {
-            Self::FromDisk => {
-                "This page was opened from a file, so your work is not kept when it closes. Export your labels and \
-                 save your model before you leave."
-            }
-            Self::Insecure => {
-                "Work is not kept at an insecure (http) address. Export your labels and save your model before you \
-                 leave."
-            }
-            Self::Forbidden => {
-                "This browser is not letting Emberlens store anything, so your work is not kept. You can go on: export \
-                 your labels and save your model before you leave."
-            }
-            Self::Full => {
-                "The browser's storage is full, so some of this project is not saved. You can go on: export your \
-                 labels and save your model, or free some space."
-            }
-            Self::NewerDatabase => {
-                "A newer Emberlens has stored projects in this browser. They are untouched, and work here is not kept. \
-                 Reload to get the newer one."
-            }
-            Self::NewerProject => {
-                "That project was saved by a newer Emberlens, so it was left untouched. Open it with the newer one."
-            }
-            Self::InAnotherTab => "That project is open in another tab. Close it there first, so that no work is lost.",
-            Self::Absent => "That project is not in this browser. It may have been deleted.",
-            Self::Damaged => "That project's records cannot be read, so it was left untouched.",
-        }
-    }
-
-    fn of_exception(name: &str) -> Self {
-        match name {
-            "QuotaExceededError" => Self::Full,
-            "VersionError" => Self::NewerDatabase,
-            _ => Self::Forbidden,
-        }
-    }
-}
-
-impl From<idb::Error> for Trouble {
-    fn from(error: idb::Error) -> Self {
-        match error {
-            idb::Error::DomException(exception) => Self::of_exception(&exception.name()),
-            _ => Self::Forbidden,
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Store {
     Projects,
     Sources,
@@ -109,32 +56,46 @@ impl Store {
     }
 }
 
-/// Every record's key is its project's id, a slash, and its name, which is empty for the project's own record.
-fn key(project: &str, name: &str) -> JsValue {
-    format!("{project}/{name}").into()
-}
-
 /// A project's keys, after `last` if that is given.
 fn keys(project: &str, last: Option<&JsValue>) -> Result<Query, Trouble> {
     // `0` is the character after the slash.
-    let (first, end) = (key(project, ""), format!("{project}0").into());
+    let (first, end) = (JsValue::from(format!("{project}/")), format!("{project}0").into());
     Ok(KeyRange::bound(last.unwrap_or(&first), &end, Some(last.is_some()), Some(true))?.into())
 }
 
 #[derive(Clone)]
-pub struct Storage(Rc<Database>);
+pub struct Storage {
+    database: Rc<Database>,
+    /// With it, every name and record is encrypted.
+    seal: Option<Seal>,
+}
 
 impl Storage {
     pub async fn open() -> Result<Self, Trouble> {
-        // On `file://`, any other local page could read what was stored.
-        if leptos::prelude::location().protocol().is_ok_and(|protocol| protocol == "file:") {
+        // Any other local page could read what was stored.
+        if crate::browser::is_on_disk() {
             return Err(Trouble::FromDisk);
         }
         // Without Web Locks, two tabs could overwrite each other.
         if !leptos::prelude::window().is_secure_context() {
             return Err(Trouble::Insecure);
         }
-        let mut request = Factory::new()?.open(DATABASE, Some(DATABASE_VERSION))?;
+        Self::connect(DATABASE, None).await
+    }
+
+    /// Each passphrase has a database of its own. `may_start` is asked before a new one is made, since a mistyped
+    /// passphrase would otherwise look as if every project were lost.
+    pub async fn open_sealed(passphrase: &str, may_start: impl FnOnce() -> bool) -> Result<Self, Trouble> {
+        let seal = Seal::new(passphrase).await?;
+        let name = format!("{DATABASE}-{}", seal.alias_of(DATABASE).await?);
+        match glue::has_database(&name).await? || may_start() {
+            true => Self::connect(&name, Some(seal)).await,
+            false => Err(Trouble::FromDisk),
+        }
+    }
+
+    async fn connect(name: &str, seal: Option<Seal>) -> Result<Self, Trouble> {
+        let mut request = Factory::new()?.open(name, Some(DATABASE_VERSION))?;
         request.on_upgrade_needed(|event| {
             let Ok(database) = event.database() else { return };
             for store in Store::ALL {
@@ -149,37 +110,55 @@ impl Storage {
                 database.close();
             }
         });
-        Ok(Self(Rc::new(database)))
+        Ok(Self { database: Rc::new(database), seal })
     }
 
     fn reader(&self, store: Store) -> Result<idb::ObjectStore, Trouble> {
-        Ok(self.0.transaction(&[store.name()], TransactionMode::ReadOnly)?.object_store(store.name())?)
+        Ok(self.database.transaction(&[store.name()], TransactionMode::ReadOnly)?.object_store(store.name())?)
+    }
+
+    /// The project's id, a slash, and the record's name, which is empty for the project's own record.
+    async fn key(&self, project: &str, name: &str) -> Result<String, Trouble> {
+        Ok(match self.seal.as_ref().filter(|_| !name.is_empty()) {
+            Some(seal) => format!("{project}/{}", seal.alias_of(name).await?),
+            None => format!("{project}/{name}"),
+        })
+    }
+
+    /// A record's name and value, from its key and what is stored there.
+    async fn opened(&self, store: Store, key: &str, stored: JsValue) -> Result<(String, JsValue), Trouble> {
+        match &self.seal {
+            Some(seal) => seal.opened(&format!("{} {key}", store.name()), stored).await,
+            None => Ok((key.split_once('/').ok_or(Trouble::Damaged)?.1.into(), stored)),
+        }
     }
 
     pub async fn read(&self, store: Store, project: &str, name: &str) -> Result<Option<JsValue>, Trouble> {
-        Ok(self.reader(store)?.get(key(project, name))?.await?)
+        let key = self.key(project, name).await?;
+        let Some(stored) = self.reader(store)?.get(JsValue::from(&key))?.await? else { return Ok(None) };
+        Ok(Some(self.opened(store, &key, stored).await?.1))
     }
 
-    /// Visits a project's records with their names, a page at a time so that the tab stays responsive.
-    pub async fn read_all(
-        &self,
-        store: Store,
-        project: &str,
-        visit: &mut dyn FnMut(&str, JsValue) -> Result<(), Trouble>,
-    ) -> Result<(), Trouble> {
+    /// Reads a page of records at a time, so that the tab stays responsive.
+    pub async fn snapshot(&self, project: &str) -> Result<Snapshot, Trouble> {
         const PAGE: Option<u32> = Some(250);
-        let mut last = None;
-        loop {
-            let mut names = self.reader(store)?.get_all_keys(Some(keys(project, last.as_ref())?), PAGE)?.await?;
-            let values = self.reader(store)?.get_all(Some(keys(project, last.as_ref())?), PAGE)?.await?;
-            for (name, value) in names.iter().zip(values) {
-                visit(&name.as_string().ok_or(Trouble::Damaged)?[project.len() + 1..], value)?;
-            }
-            last = names.pop();
-            if last.is_none() {
-                return Ok(());
+        let mut snapshot = Snapshot::default();
+        for store in Store::ALL {
+            let mut last = None;
+            loop {
+                let mut names = self.reader(store)?.get_all_keys(Some(keys(project, last.as_ref())?), PAGE)?.await?;
+                let values = self.reader(store)?.get_all(Some(keys(project, last.as_ref())?), PAGE)?.await?;
+                for (key, stored) in names.iter().zip(values) {
+                    let (name, record) = self.opened(store, &key.as_string().ok_or(Trouble::Damaged)?, stored).await?;
+                    snapshot.insert(store, name, record);
+                }
+                last = names.pop();
+                if last.is_none() {
+                    break;
+                }
             }
         }
+        Ok(snapshot)
     }
 
     /// Writes the named records, or deletes those that are `None`: all of them or none.
@@ -189,12 +168,24 @@ impl Storage {
         project: &str,
         records: Vec<(&str, Option<JsValue>)>,
     ) -> Result<(), Trouble> {
-        let transaction = self.0.transaction(&[store.name()], TransactionMode::ReadWrite)?;
-        let store = transaction.object_store(store.name())?;
+        // A transaction ends at the first wait, so all the sealing comes before it.
+        let mut changes = Vec::new();
         for (name, record) in records {
-            match record {
-                Some(record) => drop(store.put(&record, Some(&key(project, name)))?),
-                None => drop(store.delete(key(project, name))?),
+            let key = self.key(project, name).await?;
+            let stored = match (&self.seal, record) {
+                (Some(seal), Some(record)) => {
+                    Some(seal.closed(&format!("{} {key}", store.name()), name, record).await?)
+                }
+                (_, record) => record,
+            };
+            changes.push((JsValue::from(key), stored));
+        }
+        let transaction = self.database.transaction(&[store.name()], TransactionMode::ReadWrite)?;
+        let store = transaction.object_store(store.name())?;
+        for (key, stored) in changes {
+            match stored {
+                Some(stored) => drop(store.put(&stored, Some(&key))?),
+                None => drop(store.delete(key)?),
             }
         }
         commit(transaction).await

@@ -47,6 +47,12 @@ pub struct ProjectRecord {
     pub recipe: Recipe,
     pub backend: Option<emberlens_protocol::Backend>,
     pub workers: Option<u32>,
+    /// Of its stored Blobs.
+    #[serde(default)]
+    pub bytes: f64,
+    /// The kept run whose model is in use.
+    #[serde(default)]
+    pub run: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -202,6 +208,19 @@ impl From<RowRecord> for LabelRow {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FileRecord {
     /// Of what it was made from; empty for a model that was opened from a file.
+    pub fingerprint: String,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pub file: Blob,
+}
+
+/// A finished training run, kept to be compared and used again.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct RunRecord {
+    pub number: u32,
+    /// Milliseconds since 1970.
+    pub ended: f64,
+    pub recipe: Recipe,
+    pub score: String,
     pub fingerprint: String,
     #[serde(with = "serde_wasm_bindgen::preserve")]
     pub file: Blob,

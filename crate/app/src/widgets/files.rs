@@ -1,6 +1,6 @@
 //! Getting files from the user: by dropping them, or by a picker.
 
-use emberlens_client::Dropped;
+use emberlens_client::{Dropped, provide, sentence};
 use js_sys::{Array, Promise, Reflect};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -40,6 +40,22 @@ pub fn file_picker(label: &'static str, pick: Pick, receive: impl Fn(Vec<Dropped
         <input node_ref=input type="file" hidden multiple=pick != Pick::One on:change=picked />
     }
     .into_any()
+}
+
+/// Takes the parts that the single file leaves out, and says how that went.
+pub fn add_parts(notice: RwSignal<Option<String>>, files: Vec<Dropped>) {
+    spawn_local(async move {
+        let mut outcomes = Vec::new();
+        for file in files {
+            let added = format!("“{}” was added, and stays until this tab closes.", file.name);
+            outcomes.push(provide(file).await.map_or_else(|error| sentence(&error), |()| added));
+        }
+        notice.set(Some(outcomes.join(" ")));
+    });
+}
+
+pub fn part_picker(notice: RwSignal<Option<String>>) -> AnyView {
+    file_picker("Add a downloaded part", Pick::Many, move |files| add_parts(notice, files))
 }
 
 fn with_path(file: File) -> Dropped {

@@ -28,7 +28,7 @@ pub use controls::{
     button, button_when, callout, card, check_box, choice, empty_state, optional_number, segments, sentences,
     simulated_mark, waiting,
 };
-pub use files::{Pick, accept_drops, drop_zone, file_picker};
+pub use files::{Pick, accept_drops, add_parts, drop_zone, file_picker, part_picker};
 pub use flow::{keyed, maybe, redraw, show};
 pub use grid::{Caption, grid};
 pub use picture::{Shot, changing_image, frame, image, place, sharp_frame};

@@ -3,9 +3,9 @@
 use emberlens_protocol::{Error, Goal};
 use leptos::prelude::*;
 
-use super::{button, callout, maybe, show};
+use super::{button, callout, maybe, part_picker, show};
 use crate::project::{Project, Task};
-use crate::text;
+use crate::{browser, text};
 
 pub fn task_bar(task: Task) -> AnyView {
     let bar = move || {
@@ -60,8 +60,12 @@ pub fn run_progress(project: Project, goal: Goal) -> AnyView {
 /// Why the last run for this goal did not finish.
 pub fn run_ending(project: Project, goal: Goal) -> AnyView {
     let failure = move || project.run.ending.get().filter(|ending| ending.0 == goal)?.1.err();
-    maybe(failure, |error| match error {
+    maybe(failure, move |error| match error {
         Error::Cancelled => callout("", "Cancelled. Your files and labels are as they were."),
+        Error::MissingAsset { .. } if browser::is_on_disk() => {
+            let picker = view! { <div class="row">{part_picker(project.notice)}</div> };
+            (callout("problem", emberlens_client::sentence(&error)), picker).into_any()
+        }
         error => callout("problem", emberlens_client::sentence(&error)),
     })
 }

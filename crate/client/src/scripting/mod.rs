@@ -18,6 +18,7 @@ use wasm_bindgen_futures::future_to_promise;
 pub(crate) use self::arguments::Options;
 use self::arguments::{files_of, recipe_of, setting, speed_test_of};
 pub(crate) use self::model::probabilities;
+pub use self::model::score_line;
 use crate::import::across_workers;
 use crate::worker::{self, field, object, unexpected};
 use crate::{
@@ -30,6 +31,7 @@ pub fn install() {
         ("inspect", method(|file, options, _| inspect(file, options))),
         ("train", method(train)),
         ("load", method(|saved, _, _| load(saved))),
+        ("provide", method(|file, _, _| provide(file))),
         ("distance", method(distance)),
         ("time", method(|test, options, _| time(test, options))),
     ]);
@@ -175,6 +177,10 @@ async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsVa
             .unwrap_or(lack)),
         Err(error) => Err(error),
     }
+}
+
+async fn provide(file: JsValue) -> Result<JsValue> {
+    crate::provide(files_of("file", &Array::of1(&file))?.remove(0)).await.map(|()| JsValue::UNDEFINED)
 }
 
 async fn load(saved: JsValue) -> Result<JsValue> {

@@ -7,22 +7,39 @@ use web_sys::{File, FilePropertyBag};
 
 use super::arguments::{Options, bad_setting, files_of};
 use super::{Imported, import_all, method, to_js};
-use crate::worker::object;
+use crate::worker::{field, object};
 use crate::{Destination, Dropped, Model, emission_risk, finding, hot_spot, sentence, sentences, soft_sensor};
 
 const MOST_GENERATED: f64 = 10_000.0;
 
-pub fn to_script(model: Model) -> JsValue {
-    let words =
-        object([("finding", finding(&model.report).into()), ("notes", to_js(&sentences::notes(&model.report)))]);
-    let named = match &*model.report {
+fn report_object(report: &Report) -> Object {
+    let words = object([("finding", finding(report).into()), ("notes", to_js(&sentences::notes(report)))]);
+    let named = match report {
         Report::FlameState(_) => Object::new(),
         Report::EmissionRisk(report) => emission_risk::script_report(report),
         Report::SoftSensor(report) => soft_sensor::script_report(report),
         Report::HotSpot(report) => hot_spot::script_report(report),
     };
-    let own = with_report!(&*model.report, report => to_js(report));
-    let report = Object::assign(&Object::assign(own.unchecked_ref::<Object>(), &words), &named);
+    let own = with_report!(report, report => to_js(report));
+    Object::assign(&Object::assign(own.unchecked_ref::<Object>(), &words), &named)
+}
+
+/// The held-out score beside its baseline, from the fields that every study's report has for scripts.
+pub fn score_line(report: &Report) -> String {
+    let test = field(&report_object(report), "test");
+    let [accuracy, rmse, baseline] = ["accuracy", "rmse", "baseline"].map(|name| field(&test, name).as_f64());
+    match (accuracy, rmse, baseline.unwrap_or_default()) {
+        (Some(accuracy), _, baseline) => format!("{:.1}% right (baseline {:.1}%)", 100.0 * accuracy, 100.0 * baseline),
+        (_, Some(rmse), baseline) => {
+            let decimals = (2.0 - rmse.log10().floor()).clamp(0.0, 8.0) as usize;
+            format!("RMSE {rmse:.decimals$} (baseline {baseline:.decimals$})")
+        }
+        _ => String::new(),
+    }
+}
+
+pub fn to_script(model: Model) -> JsValue {
+    let report = report_object(&model.report);
     let (predictor, generator, file) = (model.clone(), model.clone(), model.file);
     object([
         ("report", report.into()),

@@ -26,6 +26,7 @@ pub struct Dataset {
     pub classes: Vec<u32>,
     pub items: Vec<Item>,
     pub notes: Vec<Note>,
+    pub most_trees: u32,
 }
 
 impl Dataset {
@@ -50,14 +51,14 @@ impl Dataset {
             .chain(selection.survey.notes.iter().cloned().map(Note::Table))
             .collect();
         let (rows, classes) = kept.iter().map(|&place| (selection.usable[place], classes[place])).unzip();
-        let mut data = Self { selection, levels, rows, classes, items: Vec::new(), notes };
-        data.items = data.items()?;
+        let mut data = Self { selection, levels, rows, classes, items: Vec::new(), notes, most_trees: 0 };
+        let (_, rows) = data.prepare(&data.all())?;
+        (data.items, data.most_trees) = (data.items(&rows), rows.most_trees());
         Ok(data)
     }
 
     /// Rows with equal inputs stay on one side of a split, as a group would.
-    fn items(&self) -> Result<Vec<Item>> {
-        let (_, rows) = self.prepare(&self.all())?;
+    fn items(&self, rows: &Rows) -> Vec<Item> {
         let keys: Vec<u64> = rows.features.rows().map(|row| digest(0, bytemuck::cast_slice(row))).collect();
         let mut copies: HashMap<u64, Vec<usize>> = HashMap::new();
         keys.iter().enumerate().for_each(|(sample, &key)| copies.entry(key).or_default().push(sample));
@@ -70,7 +71,7 @@ impl Dataset {
             };
             Item { class: self.classes[sample] as usize, origin, place: is_ordered.then_some((0, sample)) }
         };
-        Ok((0..keys.len()).map(item).collect())
+        (0..keys.len()).map(item).collect()
     }
 
     pub fn all(&self) -> Vec<usize> {

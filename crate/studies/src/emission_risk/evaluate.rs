@@ -57,7 +57,8 @@ pub fn earned(trials: &[Trial]) -> usize {
 
 impl<H: Host> Study<'_, H> {
     pub fn trees(&self) -> u32 {
-        self.recipe.risk.trees.unwrap_or(if self.recipe.preset == Preset::Paper { 100 } else { 200 })
+        let usual = if self.recipe.preset == Preset::Paper { 100 } else { 200 };
+        self.recipe.risk.trees.unwrap_or(self.data.most_trees.min(usual))
     }
 
     /// Folds that would have nothing to learn from are left out.

@@ -12,7 +12,7 @@ mod trial;
 mod views;
 
 use emberlens_protocol::risk::Plan;
-use emberlens_protocol::{Findings, Goal, Recipe, Result, RunOrder, RunResult};
+use emberlens_protocol::{Error, Findings, Goal, Recipe, Result, RunOrder, RunResult};
 use emberlens_stats::Matrix;
 use emberlens_stats::forest::{Forest, Growth};
 use emberlens_tables::Table;
@@ -38,6 +38,10 @@ pub(crate) async fn run(host: &impl Host, order: RunOrder, tables: Vec<Table>) -
     let described = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), goal, &recipe, &files)).expect("they serialise");
     let run = Run::new(host, recipe.seed, emberlens_data::random::digest(0, &described), checkpoints, None);
     let study = Study { run: &run, data: &data, recipe: &recipe };
+    let most = data.most_trees;
+    if study.trees() > most {
+        return Err(Error::TooLargeToFit { setting: "risk.trees".into(), most });
+    }
     Ok(match goal {
         Goal::Train => {
             let model = study.train(files.iter().any(|file| file.simulated), notes).await?;

@@ -1,6 +1,7 @@
 //! The rows that a forest learns from under each remedy for few and unbalanced data.
 
 use emberlens_data::random::stream;
+use emberlens_protocol::limits;
 use emberlens_protocol::risk::Remedy;
 use emberlens_stats::Matrix;
 use emberlens_stats::forest::{Forest, Growth, Target};
@@ -10,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 /// Virtual rows, and those of SMOTE, are each kept to about this many.
 const MOST_ADDED: usize = 3000;
+/// In a larger table, leaves hold several rows.
+const MOST_LEAVES: usize = 6000;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Rows {
@@ -86,7 +89,14 @@ impl Rows {
         }
     }
 
+    /// The most trees whose model is sure to stay within the limit, if every row drawn ends in a leaf of its own.
+    pub fn most_trees(&self) -> u32 {
+        let nodes = (2 * (self.classes.len() + MOST_ADDED)).min(4 * MOST_LEAVES / 3);
+        (limits::MODEL_BYTES / (nodes * (12 + 4 * self.class_count)) as u64) as u32
+    }
+
     pub fn grow(&self, growth: Growth) -> Forest {
-        Forest::grow(&self.features, Target::Classes(&self.classes, self.class_count), growth)
+        let least_leaf = self.classes.len().div_ceil(MOST_LEAVES);
+        Forest::grow(&self.features, Target::Classes(&self.classes, self.class_count), Growth { least_leaf, ..growth })
     }
 }

@@ -1,0 +1,55 @@
+//! The finished runs that a project keeps.
+
+use emberlens_client::{Model, score_line};
+use leptos::prelude::*;
+
+use super::{Made, Part, Project};
+use crate::storage::records::RunRecord;
+
+impl Project {
+    pub(super) fn keep_run(self, Made { value: model, fingerprint }: Made<Model>) {
+        let number = self.runs.read_untracked().last().map_or(1, |last| last.number + 1);
+        let (recipe, score) = (model.report.recipe().clone(), score_line(&model.report));
+        self.runs.write().push(RunRecord {
+            number,
+            ended: js_sys::Date::now(),
+            recipe,
+            score,
+            fingerprint,
+            file: model.file,
+        });
+        self.current_run.set(Some(number));
+        self.save(Part::run(number));
+    }
+
+    /// Makes an earlier run's model the project's.
+    pub fn return_to_run(self, run: RunRecord) {
+        self.spawn(self.predicting.perform("Opening the model", async move |_| match Model::load(run.file).await {
+            Ok(value) => {
+                self.trained.set(Some(Made { value, fingerprint: run.fingerprint }));
+                self.current_run.set(Some(run.number));
+                self.save(Part::Model);
+            }
+            Err(error) => self.complain(&error),
+        }));
+    }
+
+    pub fn delete_run(self, number: u32) {
+        self.runs.write().retain(|run| run.number != number);
+        self.save(Part::run(number));
+    }
+
+    /// Replaces the model by a changed copy of it, unless another has taken its place meanwhile.
+    pub fn revise(self, old: &Model, new: Model) {
+        if self.trained.read_untracked().as_ref().is_none_or(|made| made.value.file != old.file) {
+            return;
+        }
+        if let Some(run) = self.runs.write().iter_mut().find(|run| Some(run.number) == self.current_run.get_untracked())
+        {
+            run.file = new.file.clone();
+            self.save(Part::run(run.number));
+        }
+        self.trained.write().iter_mut().for_each(|made| made.value = new.clone());
+        self.save(Part::Model);
+    }
+}

@@ -1,0 +1,152 @@
+//! The saved projects on the first screen, and the choices of how they are kept.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::app::{App, new_id};
+use crate::storage::{Listed, Storage, Trouble, erase_everything};
+use crate::widgets::{button, callout, check_box, keyed, simulated_mark};
+use crate::{browser, text};
+
+const SHORTEST_PASSPHRASE: usize = 10;
+
+pub fn shelf(app: App) -> AnyView {
+    let content = move |trouble| match (trouble, app.storage.get_untracked()) {
+        (_, Ok(storage)) => {
+            let label = "Keep new projects in memory only, as on a borrowed laptop";
+            let memory_only = check_box(label, move || app.memory_only.get(), move |only| app.memory_only.set(only));
+            view! { {saved_projects(app, storage)} <div class="heading">{memory_only} {eraser(app)}</div> }.into_any()
+        }
+        (Some(Trouble::FromDisk), _) => passphrase_form(app),
+        (_, Err(trouble)) => callout("warning", trouble.sentence()),
+    };
+    keyed(move || app.storage.read().as_ref().err().copied(), content)
+}
+
+fn eraser(app: App) -> AnyView {
+    let erase = move || {
+        if browser::confirm("Erase every project that Emberlens has stored in this browser? This cannot be undone.") {
+            spawn_local(async move {
+                match erase_everything().await {
+                    Ok(()) => location().reload().unwrap_or_default(),
+                    Err(Trouble::InAnotherTab) => {
+                        app.notice.set(Some(
+                            "A project is open in another tab, so nothing was erased. Close it first.".into(),
+                        ));
+                    }
+                    Err(trouble) => app.notice.set(Some(trouble.sentence().into())),
+                }
+            });
+        }
+    };
+    button("quiet", "Erase all stored data", erase)
+}
+
+fn passphrase_form(app: App) -> AnyView {
+    let (passphrase, is_busy) = (RwSignal::new(String::new()), RwSignal::new(false));
+    let unlock = move |event: web_sys::SubmitEvent| {
+        event.prevent_default();
+        is_busy.set(true);
+        let passphrase = passphrase.get_untracked();
+        spawn_local(async move {
+            let question = "No projects are kept under this passphrase here. Start keeping them under it? Without it, \
+                            nobody can get them back.";
+            app.storage.set(Storage::open_sealed(&passphrase, || browser::confirm(question)).await);
+            is_busy.try_set(false);
+        });
+    };
+    view! {
+        <form class="card" on:submit=unlock>
+            <p>
+                "Other files on this computer could read what this page stores, so it stores only under a passphrase. "
+                "Without one, projects last until the tab closes, or you save them to a file."
+            </p>
+            <div class="reading wide">
+                <label class="field">
+                    <span>"Passphrase, at least " {SHORTEST_PASSPHRASE} " characters"</span>
+                    <input type="password" required minlength=SHORTEST_PASSPHRASE autocomplete="off" bind:value=passphrase />
+                </label>
+                <button type="submit" disabled=is_busy>"Unlock my projects"</button>
+                <span class="spread"></span>
+                {eraser(app)}
+            </div>
+        </form>
+    }
+    .into_any()
+}
+
+#[derive(Clone, Copy)]
+struct Shelf {
+    app: App,
+    storage: StoredValue<Storage, LocalStorage>,
+    projects: RwSignal<Option<Vec<Listed>>>,
+}
+
+impl Shelf {
+    /// Makes a change, then lists the projects afresh.
+    fn change(self, change: impl AsyncFnOnce(&Storage) -> Result<(), Trouble> + 'static) {
+        let storage = self.storage.get_value();
+        spawn_local(async move {
+            let changed = change(&storage).await;
+            let listed = storage.list().await.map(|projects| drop(self.projects.try_set(Some(projects))));
+            if let Err(trouble) = changed.and(listed) {
+                self.app.notice.set(Some(trouble.sentence().into()));
+            }
+        });
+    }
+}
+
+fn saved_projects(app: App, storage: Storage) -> AnyView {
+    let shelf = Shelf { app, storage: StoredValue::new_local(storage), projects: RwSignal::new(None) };
+    shelf.change(async |_| Ok(()));
+    keyed(
+        move || shelf.projects.get(),
+        move |projects| match projects {
+            None => view! { <p class="hint">"Looking for saved projects…"</p> }.into_any(),
+            Some(projects) if projects.is_empty() => {
+                view! { <p class="hint">"None yet. Projects are saved in this browser as you work."</p> }.into_any()
+            }
+            Some(projects) => {
+                let rows = projects.into_iter().map(|listed| project_row(shelf, listed)).collect_view();
+                view! { <ul class="card projects">{rows}</ul> }.into_any()
+            }
+        },
+    )
+}
+
+fn project_row(shelf: Shelf, listed: Listed) -> AnyView {
+    let when = browser::date(listed.modified);
+    let detail = match listed.newer {
+        true => "Saved by a newer Emberlens".into(),
+        false if listed.frames == 0 => format!("{} · {when}", text::count(listed.files, "file")),
+        false => format!("{} · {} · {when}", text::count(listed.files, "file"), text::count(listed.frames, "frame")),
+    };
+    let detail =
+        if listed.bytes > 0.0 && !listed.newer { format!("{detail} · {}", text::bytes(listed.bytes)) } else { detail };
+    let stored = StoredValue::new(listed.clone());
+    let rename = move || {
+        let Listed { id, name, .. } = stored.get_value();
+        let answer = window().prompt_with_message_and_default("A new name for the project", &name);
+        if let Some(name) = answer.ok().flatten().filter(|name| !name.trim().is_empty()) {
+            shelf.change(async move |storage| storage.rename(&id, name.trim()).await);
+        }
+    };
+    let duplicate =
+        move || shelf.change(async move |storage| storage.duplicate(&stored.get_value().id, &new_id()).await);
+    let delete = move || {
+        let Listed { id, name, .. } = stored.get_value();
+        if browser::confirm(&format!("Delete “{name}” with its labels and model? Your own files stay as they are."))
+        {
+            shelf.change(async move |storage| storage.delete(&id).await);
+        }
+    };
+    view! {
+        <li>
+            <a href=format!("#/{}", listed.id)>{listed.name}</a>
+            {listed.simulated.then(simulated_mark)}
+            <span class="hint">{detail}</span>
+            {(!listed.newer).then(|| (button("quiet", "Rename", rename), button("quiet", "Duplicate", duplicate), button("quiet", "Delete", delete)))}
+        </li>
+    }
+    .into_any()
+}

@@ -1,0 +1,70 @@
+//! What `www/storage.ts` provides.
+
+use js_sys::{Array, Promise};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::Blob;
+
+use super::Trouble;
+
+#[wasm_bindgen(js_namespace = emberlensStorage)]
+extern "C" {
+    fn databases() -> Promise;
+    #[wasm_bindgen(js_name = eraseEverything)]
+    fn erase() -> Promise;
+    pub fn flatten(record: &JsValue) -> Flat;
+    #[wasm_bindgen(catch)]
+    pub fn inflate(json: &str, blobs: Vec<Blob>) -> Result<JsValue, JsValue>;
+    pub fn persist();
+    fn seal(passphrase: &str) -> Promise;
+}
+
+#[wasm_bindgen]
+extern "C" {
+    pub type Flat;
+    #[wasm_bindgen(method, getter)]
+    pub fn json(this: &Flat) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn blobs(this: &Flat) -> Vec<Blob>;
+
+    #[derive(Clone)]
+    pub type Seal;
+    #[wasm_bindgen(method)]
+    fn alias(this: &Seal, name: &str) -> Promise;
+    #[wasm_bindgen(method)]
+    fn close(this: &Seal, place: &str, record: &Array) -> Promise;
+    #[wasm_bindgen(method)]
+    fn open(this: &Seal, place: &str, sealed: &JsValue) -> Promise;
+}
+
+async fn settled(promise: Promise, trouble: Trouble) -> Result<JsValue, Trouble> {
+    JsFuture::from(promise).await.map_err(|_| trouble)
+}
+
+pub async fn has_database(name: &str) -> Result<bool, Trouble> {
+    Ok(Array::from(&settled(databases(), Trouble::Forbidden).await?).includes(&name.into(), 0))
+}
+
+/// Every project, under every passphrase.
+pub async fn erase_everything() -> Result<(), Trouble> {
+    settled(erase(), Trouble::Forbidden).await?.is_truthy().then_some(()).ok_or(Trouble::InAnotherTab)
+}
+
+impl Seal {
+    pub async fn new(passphrase: &str) -> Result<Self, Trouble> {
+        Ok(settled(seal(passphrase), Trouble::Forbidden).await?.unchecked_into())
+    }
+
+    pub async fn alias_of(&self, name: &str) -> Result<String, Trouble> {
+        settled(self.alias(name), Trouble::Forbidden).await?.as_string().ok_or(Trouble::Forbidden)
+    }
+
+    pub async fn closed(&self, place: &str, name: &str, record: JsValue) -> Result<JsValue, Trouble> {
+        settled(self.close(place, &Array::of2(&name.into(), &record)), Trouble::Forbidden).await
+    }
+
+    pub async fn opened(&self, place: &str, sealed: JsValue) -> Result<(String, JsValue), Trouble> {
+        let pair = Array::from(&settled(self.open(place, &sealed), Trouble::Damaged).await?);
+        Ok((pair.get(0).as_string().ok_or(Trouble::Damaged)?, pair.get(1)))
+    }
+}
