@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.distance import pdist
 from sklearn.datasets import make_classification, make_friedman1
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier, RandomForestRegressor
 from sklearn.manifold import TSNE, trustworthiness
 from sklearn.metrics import balanced_accuracy_score, brier_score_loss, confusion_matrix
 from sklearn.metrics.pairwise import rbf_kernel
@@ -38,6 +38,7 @@ found = {
     "mmd": np.sqrt(likeness(first, first) + likeness(second, second) - 2 * likeness(first, second)),
     "trustworthiness": trustworthiness(rows, TSNE(random_state=0).fit_transform(rows), n_neighbors=10),
     "probabilities": matrix(probabilities),
+    "extra": matrix(ExtraTreesClassifier(3000, random_state=0).fit(rows[first], classes[first]).predict_proba(rows[second])),
     "confusion": confusion_matrix(classes[second], probabilities.argmax(1)).tolist(),
     "balanced_accuracy": balanced_accuracy_score(classes[second], probabilities.argmax(1)),
     "brier": brier_score_loss(classes[second], probabilities / probabilities.sum(1, keepdims=True)),

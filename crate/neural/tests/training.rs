@@ -69,6 +69,10 @@ impl Shards for Pool {
         .await;
         posted(&Machine::cpu().gradient(posted(&job)).await)
     }
+
+    fn workers(&self) -> usize {
+        8
+    }
 }
 
 #[test]

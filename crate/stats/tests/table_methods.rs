@@ -18,6 +18,8 @@ struct Reference {
     mmd: f64,
     trustworthiness: f64,
     probabilities: Matrix,
+    /// Of extremely randomised trees.
+    extra: Matrix,
     confusion: Vec<Vec<u32>>,
     balanced_accuracy: f64,
     brier: f64,
@@ -92,6 +94,11 @@ fn forests_predict_as_scikit_learns_do() {
     let expected = reference();
     let found = classifier(&expected, 0..3000).predict(&expected.rows.select(100..160));
     assert!(mean_gap(&found.values, &expected.probabilities.values) < 0.01);
+    let growth = Growth { trees: 0..3000, mixed: true, ..Growth::default() };
+    let mixed = Forest::grow(&expected.rows.select(0..100), Target::Classes(&expected.classes[..100], 3), growth);
+    let halfway =
+        expected.probabilities.values.iter().zip(&expected.extra.values).map(|(usual, &extra)| usual.midpoint(extra));
+    assert!(mean_gap(&mixed.predict(&expected.rows.select(100..160)).values, &Vec::from_iter(halfway)) < 0.01);
     let growth = Growth { trees: 0..3000, least_leaf: 3, ..Growth::default() };
     let regressor = Forest::grow(&expected.inputs.select(0..100), Target::Values(&expected.values[..100]), growth);
     assert!(mean_gap(&regressor.predict(&expected.inputs.select(100..160)).values, &expected.predicted) < 0.1);
@@ -122,7 +129,7 @@ fn a_step_is_found_among_more_values_than_there_are_bins() {
     for ties in [0, 500, 1900] {
         let values: Vec<f32> = (0..2000).map(|row| if row < ties { 0.0 } else { random.random() }).collect();
         let classes: Vec<u32> = values.iter().map(|&value| u32::from(value > 0.7)).collect();
-        let growth = Growth { trees: 0..20, ..Growth::default() };
+        let growth = Growth { trees: 0..20, mixed: true, ..Growth::default() };
         let forest = Forest::grow(&Matrix { columns: 1, values }, Target::Classes(&classes, 2), growth);
         let predicted = forest.predict(&Matrix { columns: 1, values: vec![0.0, 0.66, 0.74, 1.0] });
         assert_eq!(Vec::from_iter(predicted.rows().map(likeliest)), [0, 0, 1, 1]);

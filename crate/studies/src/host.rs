@@ -64,6 +64,10 @@ impl<H: Host> Shards for HostShards<'_, H> {
         let Output::Gradient(gradient) = self.0.work(Job::Gradient(job)).await else { unreachable!() };
         gradient
     }
+
+    fn workers(&self) -> usize {
+        self.0.workers()
+    }
 }
 
 /// Jobs stay about as short as a training shard, so that none holds up a network that waits behind it.

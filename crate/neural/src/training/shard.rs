@@ -2,6 +2,7 @@
 
 use burn::tensor::Device;
 use emberlens_protocol::{Error, Picture};
+use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use super::objective::{self, Outcome, Pass, Samples};
@@ -19,9 +20,14 @@ pub const SHARD: usize = 8;
 #[allow(async_fn_in_trait, reason = "workers have one thread, so no future needs to be Send")]
 pub trait Shards {
     async fn gradient(&self, job: ShardJob) -> ShardGradient;
+
+    /// How many jobs can run at once.
+    fn workers(&self) -> usize {
+        1
+    }
 }
 
-/// All that one shard's gradient depends on.
+/// All that the gradient of some neighbouring shards depends on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ShardJob {
     pub(super) pass: Pass,
@@ -47,21 +53,26 @@ impl Machine {
     pub async fn gradient(&self, job: ShardJob) -> ShardGradient {
         let networks = job.pass.task.networks().into_iter().zip(&job.values);
         let stacks: Vec<_> = networks.map(|(network, values)| self.stack(network, values)).collect();
-        let images = job.statistics.standardise(&job.pictures, &self.device);
-        let envelope = job.statistics.upload_envelope(&self.device);
-        let samples =
-            Samples { pass: job.pass, first: job.first, images, classes: &job.classes, codes: &job.codes, envelope };
-        let directions = job.directions.map(|directions| directions.upload(&self.device));
-        let outcome = objective::evaluate(self.operations, &stacks, directions, samples);
-        let mut gradients = Vec::new();
-        for gradient in outcome.gradients {
-            gradients.push(Floats::download(gradient).await);
+        let mut shards = Vec::new();
+        for start in (0..job.pictures.len()).step_by(SHARD) {
+            let chosen = start..job.pictures.len().min(start + SHARD);
+            let samples = Samples {
+                pass: job.pass,
+                first: job.first + start as u32,
+                images: job.statistics.standardise(&job.pictures[chosen.clone()], &self.device),
+                classes: &job.classes[chosen.clone()],
+                codes: job.codes.get(chosen).unwrap_or_default(),
+                envelope: job.statistics.upload_envelope(&self.device),
+            };
+            let directions = job.directions.as_ref().map(|directions| directions.upload(&self.device));
+            let outcome = objective::evaluate(self.operations, &stacks, directions, samples);
+            shards.push(ShardGradient {
+                gradients: join_all(outcome.gradients.into_iter().map(Floats::download)).await,
+                losses: Floats::download(outcome.losses).await,
+                directions: Floats::download_some(outcome.directions).await,
+            });
         }
-        ShardGradient {
-            gradients,
-            losses: Floats::download(outcome.losses).await,
-            directions: Floats::download_some(outcome.directions).await,
-        }
+        add_up(shards)
     }
 }
 
@@ -71,24 +82,44 @@ impl Shards for Machine {
     }
 }
 
-/// Adds shards up in their order.
-pub fn sum(shards: Vec<ShardGradient>, device: &Device) -> Result<Outcome, Error> {
-    let mut shards = shards.into_iter();
-    let first = shards.next().expect("a batch is not empty");
-    let mut totals: Vec<_> = first.gradients.into_iter().chain([first.losses]).map(Floats::into_vec).collect();
-    for shard in shards {
-        for (total, part) in totals.iter_mut().zip(shard.gradients.iter().chain([&shard.losses])) {
-            total.iter_mut().zip(part.iter()).for_each(|(total, part)| *total += part);
-        }
+/// Pictures a job. Weights and gradients cross between workers once a job, so there are no more jobs than workers need.
+pub fn job_size(batch: usize, workers: usize) -> usize {
+    let shares = batch.div_ceil(SHARD).div_ceil(workers.max(1));
+    SHARD << shares.ilog2()
+}
+
+/// Adds in pairs, then pairs of pairs. Any aligned power of two of shards can then be added up by the worker that
+/// computed them, and the sum is the same to the last bit.
+fn add_up(mut shards: Vec<ShardGradient>) -> ShardGradient {
+    if shards.len() == 1 {
+        return shards.remove(0);
     }
-    if !totals.iter().all(|total| all_finite(total)) {
+    let later = add_up(shards.split_off(shards.len().next_power_of_two() / 2));
+    let earlier = add_up(shards);
+    let add = |(total, part): (Floats, Floats)| {
+        let mut total = total.into_vec();
+        total.iter_mut().zip(part.iter()).for_each(|(total, part)| *total += part);
+        Floats::from(total)
+    };
+    ShardGradient {
+        gradients: earlier.gradients.into_iter().zip(later.gradients).map(add).collect(),
+        losses: add((earlier.losses, later.losses)),
+        directions: earlier.directions,
+    }
+}
+
+pub fn sum(jobs: Vec<ShardGradient>, device: &Device) -> Result<Outcome, Error> {
+    let ShardGradient { gradients, losses, directions } = add_up(jobs);
+    if !gradients.iter().chain([&losses]).all(|total| all_finite(total)) {
         return Err(Error::Diverged);
     }
-    let tensor = |total: Vec<f32>| {
+    let tensor = |total: Floats| {
         let length = total.len();
-        upload(total, [length], device)
+        upload(total.into_vec(), [length], device)
     };
-    let mut gradients: Vec<_> = totals.into_iter().map(tensor).collect();
-    let losses = gradients.pop().expect("the losses come last");
-    Ok(Outcome { gradients, losses, directions: first.directions.map(|directions| directions.upload(device)) })
+    Ok(Outcome {
+        gradients: gradients.into_iter().map(tensor).collect(),
+        losses: tensor(losses),
+        directions: directions.map(tensor),
+    })
 }

@@ -5,7 +5,7 @@ use emberlens_protocol::{Backend, Error};
 use futures::future::join_all;
 
 use super::{
-    Checkpoint, Plan, SHARD, Schedule, ShardJob, Shards, TrainingSet,
+    Checkpoint, Plan, Schedule, ShardJob, Shards, TrainingSet,
     codes::Encoder,
     objective::{self, Outcome, Pass, Samples},
     optimiser,
@@ -168,7 +168,8 @@ impl Trainer {
     async fn evaluate_shards(&self, pass: Pass, chosen: &[usize], shards: &impl Shards) -> Result<Outcome, Error> {
         let values = join_all(self.states.iter().map(|[values, ..]| Floats::download(values.clone()))).await;
         let directions = Floats::download_some(self.directions.clone()).await;
-        let jobs = (0..).step_by(SHARD).zip(chosen.chunks(SHARD)).map(|(first, chosen)| ShardJob {
+        let size = shard::job_size(chosen.len(), shards.workers());
+        let jobs = (0..).step_by(size).zip(chosen.chunks(size)).map(|(first, chosen)| ShardJob {
             pass,
             first,
             pictures: pick(&self.set.pictures, chosen),

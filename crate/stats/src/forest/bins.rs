@@ -34,6 +34,13 @@ impl Binned {
         Self { bins, bounds }
     }
 
+    /// The last bin below a cut that lies this share of the way from one bin to a higher one, and the cut itself.
+    pub fn cut(&self, low: usize, high: usize, share: f32) -> (usize, f32) {
+        let value = self.bounds[low].1 + share * (self.bounds[high].0 - self.bounds[low].1);
+        let below = low + self.bounds[low + 1..high].partition_point(|bounds| bounds.1 <= value);
+        (below, if value < self.bounds[below + 1].0 { value } else { self.between(below, below + 1) })
+    }
+
     /// Halfway from the top of one bin to the bottom of a higher one.
     pub fn between(&self, below: usize, above: usize) -> f32 {
         let (low, high) = (self.bounds[below].1, self.bounds[above].0);

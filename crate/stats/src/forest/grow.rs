@@ -28,9 +28,9 @@ struct Drawn {
 struct Split {
     score: f32,
     column: usize,
-    /// The last bin on the left that holds a row, and the first on the right.
+    /// The last bin on the left.
     below: usize,
-    above: usize,
+    threshold: f32,
 }
 
 struct Grower<'a> {
@@ -39,6 +39,7 @@ struct Grower<'a> {
     order: Vec<usize>,
     tried: usize,
     least_leaf: usize,
+    cuts_at_random: bool,
     /// For each bin: all zeros between two searches.
     bin_totals: Vec<Lanes>,
     bin_sizes: [(f32, u32); BINS],
@@ -69,8 +70,10 @@ pub(super) fn trees(rows: &Matrix, target: Target, outputs: usize, growth: &Grow
     let grow = |number: u32| {
         let mut random = ChaCha8Rng::seed_from_u64(growth.seed);
         random.set_stream(number.into());
-        let mut draws = vec![0u32; templates.len()];
-        for _ in 0..templates.len().min(growth.most_rows) {
+        let cuts_at_random = growth.mixed && number % 2 == 1;
+        let takes_all = cuts_at_random && templates.len() <= growth.most_rows;
+        let mut draws = vec![u32::from(takes_all); templates.len()];
+        for _ in 0..if takes_all { 0 } else { templates.len().min(growth.most_rows) } {
             draws[random.random_range(0..templates.len() as u32) as usize] += 1;
         }
         let drawn = templates.iter().zip(draws).filter(|(_, draws)| *draws > 0).map(|(row, draws)| Drawn {
@@ -83,6 +86,7 @@ pub(super) fn trees(rows: &Matrix, target: Target, outputs: usize, growth: &Grow
             order: (0..columns.len()).collect(),
             tried: growth.tried.unwrap_or(usual).max(1),
             least_leaf: growth.least_leaf.max(1),
+            cuts_at_random,
             bin_totals: vec![[0.0; 4]; BINS * groups],
             bin_sizes: [(0.0, 0); BINS],
             totals: vec![[0.0; 4]; groups],
@@ -125,8 +129,7 @@ impl Grower<'_> {
                 drawn.swap(left, place);
                 left += usize::from(usize::from(column.bins[drawn[left].row as usize]) <= split.below);
             }
-            let threshold = column.between(split.below, split.above);
-            tree.nodes.push(Node { column: split.column as u32, threshold, right: 0 });
+            tree.nodes.push(Node { column: split.column as u32, threshold: split.threshold, right: 0 });
             waiting.extend([(range.start + left..range.end, Some(number)), (range.start..range.start + left, None)]);
         }
         tree
@@ -138,7 +141,11 @@ impl Grower<'_> {
         for place in 0..self.order.len() {
             let other = random.random_range(place as u32..self.order.len() as u32);
             self.order.swap(place, other as usize);
-            if let Some(split) = self.search(self.order[place], drawn, weight) {
+            let split = match self.cuts_at_random {
+                true => self.cut(self.order[place], drawn, weight, random),
+                false => self.search(self.order[place], drawn, weight),
+            };
+            if let Some(split) = split {
                 best = best.filter(|best| best.score >= split.score).or(Some(split));
                 tried += 1;
                 if tried == self.tried {
@@ -147,6 +154,25 @@ impl Grower<'_> {
             }
         }
         best
+    }
+
+    fn cut(&mut self, column: usize, drawn: &[Drawn], weight: f32, random: &mut ChaCha8Rng) -> Option<Split> {
+        let bin = |row: &Drawn| usize::from(self.columns[column].bins[row.row as usize]);
+        let (low, high) = drawn.iter().map(bin).fold((BINS, 0), |(low, high), bin| (bin.min(low), bin.max(high)));
+        let (below, threshold) = (low < high).then(|| self.columns[column].cut(low, high, random.random()))?;
+        self.left.fill([0.0; 4]);
+        let (left, mut left_weight, mut left_rows) = (self.left.as_flattened_mut(), 0.0, 0);
+        for row in drawn {
+            // A factor, since a branch here would be mispredicted half the time.
+            let is_left = u8::from(bin(row) <= below);
+            left[row.output as usize] += f32::from(is_left) * row.amount;
+            (left_weight, left_rows) =
+                (left_weight + f32::from(is_left) * row.weight, left_rows + usize::from(is_left));
+        }
+        let right_weight = f32::max(weight - left_weight, 1e-12);
+        let sides = left.iter().zip(self.totals.as_flattened());
+        let score = sides.map(|(left, total)| left * left / left_weight + (total - left).powi(2) / right_weight).sum();
+        (left_rows.min(drawn.len() - left_rows) >= self.least_leaf).then_some(Split { score, column, below, threshold })
     }
 
     fn search(&mut self, column: usize, drawn: &[Drawn], weight: f32) -> Option<Split> {
@@ -162,14 +188,15 @@ impl Grower<'_> {
             self.bin_sizes[bin].1 += 1;
         }
         self.left.fill([0.0; 4]);
-        let mut best = Split { score: -1.0, column, below: 0, above: 0 };
+        // Its score, the last bin on its left that holds a row, and the first on its right.
+        let mut best = (-1.0, 0, 0);
         let (mut left_weight, mut left_rows, mut below, mut score) = (0.0, 0, 0, -1.0);
         for (word, mut bits) in held.into_iter().enumerate() {
             while bits != 0 {
                 let bin = 64 * word + bits.trailing_zeros() as usize;
                 bits &= bits - 1;
-                if score > best.score {
-                    best = Split { score, column, below, above: bin };
+                if score > best.0 {
+                    best = (score, below, bin);
                 }
                 let (added_weight, added_rows) = std::mem::take(&mut self.bin_sizes[bin]);
                 (left_weight, left_rows, below) = (left_weight + added_weight, left_rows + added_rows as usize, bin);
@@ -188,6 +215,7 @@ impl Grower<'_> {
                 score = if is_allowed { (sums[0] + sums[2]) + (sums[1] + sums[3]) } else { -1.0 };
             }
         }
-        (best.score >= 0.0).then_some(best)
+        let (score, below, above) = best;
+        (score >= 0.0).then(|| Split { score, column, below, threshold: self.columns[column].between(below, above) })
     }
 }

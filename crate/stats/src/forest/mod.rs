@@ -30,11 +30,22 @@ pub struct Growth {
     pub most_rows: usize,
     /// Whether every class weighs the same in all.
     pub balanced: bool,
+    /// Whether every second tree is extremely randomised: it sees every row, and cuts each column that it tries at
+    /// random. That smooths the boundaries that few rows leave ragged.
+    pub mixed: bool,
 }
 
 impl Default for Growth {
     fn default() -> Self {
-        Self { trees: 0..200, seed: 0, tried: None, least_leaf: 1, most_rows: usize::MAX, balanced: false }
+        Self {
+            trees: 0..200,
+            seed: 0,
+            tried: None,
+            least_leaf: 1,
+            most_rows: usize::MAX,
+            balanced: false,
+            mixed: false,
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Repeated cross-validation, its scores, and the rule by which a remedy earns its place.
 
+use std::ops::Range;
+
 use emberlens_data::split::{Fold, Split, Splitter};
 use emberlens_protocol::risk::{self, Holdout, Remedy, Trial};
 use emberlens_protocol::{Error, Preset, Result, Stage};
@@ -14,8 +16,6 @@ use crate::Host;
 use crate::progress::Work;
 
 pub const FOLD: Work = Work { stage: Stage::Fit, steps: 1, cost: 500.0 };
-/// Plain accuracy that a remedy may give up for better balanced accuracy.
-const ACCURACY_SPARED: f64 = 0.005;
 
 /// One way of training, to be tried on some folds.
 #[derive(Clone)]
@@ -45,13 +45,12 @@ pub fn verdicts<'a>(outcomes: impl Iterator<Item = (&'a Turn, &'a Outcome)>) -> 
     verdicts.collect()
 }
 
-/// The first is real rows only. Another is chosen if its balanced accuracy is clearly higher, at next to no cost in
+/// The first is real rows only. Another is chosen if its balanced accuracy is clearly higher, at no cost in
 /// plain accuracy.
 pub fn earned(trials: &[Trial]) -> usize {
     let margin = |arm: usize| trials[arm].gain - trials[arm].gain_error;
-    let worthy = (1..trials.len())
-        .rev()
-        .filter(|&arm| margin(arm) > 1e-9 && trials[arm].accuracy >= trials[0].accuracy - ACCURACY_SPARED);
+    let worthy =
+        (1..trials.len()).rev().filter(|&arm| margin(arm) > 1e-9 && trials[arm].accuracy >= trials[0].accuracy - 1e-9);
     worthy.max_by(|&first, &second| margin(first).total_cmp(&margin(second))).unwrap_or(0)
 }
 
@@ -59,6 +58,10 @@ impl<H: Host> Study<'_, H> {
     pub fn trees(&self) -> u32 {
         let usual = if self.recipe.preset == Preset::Paper { 100 } else { 200 };
         self.recipe.risk.trees.unwrap_or(self.data.most_trees.min(usual))
+    }
+
+    pub fn growth(&self, trees: Range<u32>, purpose: &str) -> Growth {
+        Growth { trees, seed: self.run.seed(purpose), mixed: self.recipe.preset != Preset::Paper, ..Growth::default() }
     }
 
     /// Folds that would have nothing to learn from are left out.
@@ -116,11 +119,7 @@ impl<H: Host> Study<'_, H> {
                     train,
                     arms: experiment.arms.clone(),
                     schedule,
-                    growth: Growth {
-                        trees: 0..experiment.trees,
-                        seed: self.run.seed(&format!("forest {number}")),
-                        ..Growth::default()
-                    },
+                    growth: self.growth(0..experiment.trees, &format!("forest {number}")),
                     wants_importance: experiment.wants_importance && *repeat == 0,
                 };
                 let Output::Trial(outcomes) = Job::Trial(Box::new(job)).give_to(self.run.host).await else {

@@ -91,7 +91,7 @@ impl Rows {
 
     /// The most trees whose model is sure to stay within the limit, if every row drawn ends in a leaf of its own.
     pub fn most_trees(&self) -> u32 {
-        let nodes = (2 * (self.classes.len() + MOST_ADDED)).min(4 * MOST_LEAVES / 3);
+        let nodes = (2 * (self.classes.len() + MOST_ADDED)).min(2 * MOST_LEAVES);
         (limits::MODEL_BYTES / (nodes * (12 + 4 * self.class_count)) as u64) as u32
     }
 

@@ -186,7 +186,7 @@ impl<H: Host> Study<'_, H> {
         let shares = trees.min(host.workers() as u32);
         let jobs = (0..shares).map(|share| {
             let trees = share * trees / shares..(share + 1) * trees / shares;
-            let growth = Growth { trees, seed, balanced: remedy == Remedy::ClassWeights, ..Growth::default() };
+            let growth = Growth { balanced: remedy == Remedy::ClassWeights, ..self.growth(trees, "forest") };
             Job::Trees(rows.clone(), growth).give_to(host)
         });
         let mut parts = join_all(jobs).await.into_iter().map(|output| match output {
