@@ -1,6 +1,7 @@
 /** Starts the page, or says why it cannot start. */
 
 import { assets, isSingleFile } from "./assets";
+import { droppedFiles } from "./drops";
 import { storage } from "./storage";
 
 const METHODS = ["inspect", "train", "load", "distance", "time", "provide"] as const;
@@ -52,5 +53,5 @@ if (location.protocol === "file:" && !isSingleFile()) {
     name,
     (...values: unknown[]): Promise<unknown> => started.then(() => emberlens[name](...values)),
   ]);
-  Object.assign(globalThis, { emberlensAssets: assets, emberlensStorage: storage, emberlens: Object.fromEntries(waiting) });
+  Object.assign(globalThis, { emberlensAssets: assets, emberlensDrops: droppedFiles, emberlensStorage: storage, emberlens: Object.fromEntries(waiting) });
 }

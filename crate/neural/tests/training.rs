@@ -148,8 +148,8 @@ fn every_network_trains_saves_and_reloads() {
 fn workers_and_resuming_change_no_bit() {
     let machine = Machine::cpu();
     for plan in [CNN, gan(GanKind::Dcgan, false), gan(GanKind::Plain, false)] {
-        // Three shards, the last one short, from fewer pictures than a batch.
-        let schedule = schedule(3, 19);
+        // Five shards, the last one short, from fewer pictures than a batch. Alone they make two jobs.
+        let schedule = schedule(3, 35);
         let alone = train(&machine, plan.clone(), schedule, set(0..11));
         let mut first = Trainer::new(&machine, plan.clone(), schedule, set(0..11), None);
         advance(&mut first, 1, &Pool::default());

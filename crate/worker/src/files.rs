@@ -1,6 +1,6 @@
 //! What a dropped file is and holds.
 
-use std::io::BufReader;
+use std::io::{self, BufReader, Read};
 
 use emberlens_data::format::{Format, HEAD_BYTES, identify};
 use emberlens_data::frame::Frame;
@@ -118,7 +118,13 @@ impl File<'_> {
         }
         let mut entries = Vec::new();
         let reader = BufReader::with_capacity(1 << 16, BlobReader { blob: self.blob, position: 0 });
-        match archive::unpack(self.name, reader, |_, entry| blob::from_reader(entry).map(|blob| entries.push(blob))) {
+        let take = |path: &str, entry: &mut dyn Read| {
+            // In a file that was cut off, the last directory to be found is that of a model inside it.
+            let expected = entries.len().checked_sub(1).map_or(PROJECT_ENTRY.into(), |blob| format!("blobs/{blob}"));
+            entries.push(blob::from_reader(entry)?);
+            if path == expected { Ok(()) } else { Err(io::ErrorKind::InvalidData.into()) }
+        };
+        match archive::unpack(self.name, reader, take) {
             Ok(damaged) if damaged.is_empty() && !entries.is_empty() => Ok(entries),
             _ => Err(Error::DamagedProject { file }),
         }

@@ -4,11 +4,18 @@ use emberlens_client::{Dropped, provide, sentence};
 use js_sys::{Array, Promise, Reflect};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{DragEvent, File, FileSystemDirectoryEntry, FileSystemEntry, FileSystemFileEntry, HtmlInputElement};
+use web_sys::{DataTransfer, DragEvent, File, HtmlInputElement};
 
 use crate::browser;
+
+#[wasm_bindgen]
+extern "C" {
+    /// From `www/drops.ts`.
+    #[wasm_bindgen(js_name = emberlensDrops)]
+    fn dropped_files(transfer: &DataTransfer) -> Promise;
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pick {
@@ -70,52 +77,21 @@ pub fn accept_drops(receive: impl Fn(Vec<Dropped>) + Copy + 'static) -> ReadSign
     browser::listen("dragleave", move |event: &DragEvent| set_hovering.set(event.related_target().is_some()));
     browser::listen("drop", move |event: &DragEvent| {
         set_hovering.set(false);
-        let Some(items) = event.data_transfer().map(|transfer| transfer.items()) else { return };
-        // The items can be read only during the event.
-        let (mut files, mut folders) = (Vec::new(), Vec::new());
-        for item in (0..items.length()).filter_map(|index| items.get(index)) {
-            match item.webkit_get_as_entry().ok().flatten().filter(FileSystemEntry::is_directory) {
-                Some(folder) => folders.push(folder),
-                None => files.extend(item.get_as_file().ok().flatten().map(with_path)),
-            }
-        }
+        let Some(found) = event.data_transfer().map(|transfer| dropped_files(&transfer)) else { return };
         spawn_local(async move {
-            files.extend(walk(folders).await);
+            let found: Array = JsFuture::from(found).await.map(JsCast::unchecked_into).unwrap_or_default();
+            let pairs = found.iter().map(|pair| Array::from(&pair));
+            let file = |pair: Array| Dropped {
+                name: pair.get(0).as_string().unwrap_or_default(),
+                blob: pair.get(1).unchecked_into(),
+            };
+            let files: Vec<_> = pairs.map(file).collect();
             if !files.is_empty() && !hovering.is_disposed() {
                 receive(files);
             }
         });
     });
     hovering
-}
-
-async fn walk(mut folders: Vec<FileSystemEntry>) -> Vec<Dropped> {
-    let mut files = Vec::new();
-    while let Some(folder) = folders.pop() {
-        let reader = folder.unchecked_ref::<FileSystemDirectoryEntry>().create_reader();
-        // A folder comes a hundred entries at a time, then as an empty list.
-        loop {
-            let read =
-                Promise::new(&mut |done, failed| drop(reader.read_entries_with_callback_and_callback(&done, &failed)));
-            let listed: Array = JsFuture::from(read).await.map(JsCast::unchecked_into).unwrap_or_default();
-            if listed.length() == 0 {
-                break;
-            }
-            let (inner, plain): (Vec<_>, Vec<_>) =
-                listed.iter().map(JsCast::unchecked_into).partition(FileSystemEntry::is_directory);
-            folders.extend(inner);
-            files.extend(futures::future::join_all(plain.into_iter().map(open)).await);
-        }
-    }
-    files
-}
-
-async fn open(entry: FileSystemEntry) -> Dropped {
-    let file: &FileSystemFileEntry = entry.unchecked_ref();
-    let read = Promise::new(&mut |done, failed| file.file_with_callback_and_callback(&done, &failed));
-    // An unreadable file goes on as an empty one, so that it is listed as skipped.
-    let blob = JsFuture::from(read).await.map_or_else(|_| browser::blob(&[], ""), JsCast::unchecked_into);
-    Dropped { name: entry.full_path().trim_start_matches('/').into(), blob }
 }
 
 pub fn drop_zone(

@@ -9,7 +9,7 @@ use emberlens_kernels::{
 use super::{Architecture, Pretrained};
 
 pub const ARCHITECTURE: Architecture = Architecture {
-    fingerprint: 0xdb77_2f05_f3f6_6cd5,
+    fingerprint: 0x9f1d_4779_7f85_2b71,
     mean: [0.485, 0.456, 0.406],
     spread: [0.229, 0.224, 0.225],
     epsilon: 1e-5,

@@ -113,11 +113,12 @@ fn fold(file: &SafeTensors, norm: &str, epsilon: f32) -> Option<(Vec<f32>, Vec<f
 }
 
 /// The sum of the FNV-1a hashes of each tensor's name and shape. A file that matches has every layer that the forward
-/// pass asks for, at the right size.
+/// pass asks for, at the right size. MobileNet's classifier is not asked for, and the single file leaves it out.
 fn fingerprint(file: &SafeTensors) -> u64 {
     let hash = |text: String| {
         text.bytes()
             .fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
     };
-    file.iter().map(|(name, tensor)| hash(format!("{name}{:?}", tensor.shape()))).fold(0, u64::wrapping_add)
+    let used = file.iter().filter(|(name, _)| !name.starts_with("classifier"));
+    used.map(|(name, tensor)| hash(format!("{name}{:?}", tensor.shape()))).fold(0, u64::wrapping_add)
 }
