@@ -223,7 +223,8 @@ pub struct Spot {
 pub struct Survey {
     /// The player's time of each frame.
     pub times: Vec<f64>,
-    /// Of the working picture.
+    /// The part of the video that was watched, and the working picture's size.
+    pub shell: Rectangle,
     pub size: [u32; 2],
     /// Each reference with the first frame that it serves, as `Look` takes it.
     pub references: Vec<(u32, ByteBuf)>,
@@ -231,12 +232,12 @@ pub struct Survey {
     pub moves: Vec<f64>,
     /// Whether a spot already glowed in a reference.
     pub glows: bool,
-    /// Each row's strongest residual against time. Only a survey without a model has it.
+    /// Each row's strongest residual against time.
     pub slice: Png,
 }
 
 /// One frame for the player, as RGB. Only `raw` shows more than the shell.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct View {
     pub raw: ByteBuf,
     pub raw_width: u32,
@@ -248,16 +249,17 @@ pub struct View {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Request {
-    /// A labelled recording of the example. Its frame pack comes back as a Blob.
+    /// A labelled recording of the example. It has no file: its frames are drawn whenever they are wanted.
     Simulate { seed: u32 },
     /// Blob: the video. The reduced frames that training reads come back as a Blob.
     Reduce { source: SourceInfo, settings: Settings, videos: u32 },
     /// Blob: the video.
     Survey { source: SourceInfo, recipe: Box<Recipe> },
-    /// Blob: the video. `times` are those of the frames from `first` on.
-    Look { source: SourceInfo, settings: Settings, reference: Option<ByteBuf>, first: u32, times: Vec<f64> },
-    /// Blobs: the video, then the model. Verdicts come as events, and a survey as the answer.
-    Monitor { source: SourceInfo, shell: Option<Crop> },
+    /// Blob: the video. Each frame is its number and the player's time.
+    Look { source: SourceInfo, settings: Settings, reference: Option<ByteBuf>, frames: Vec<(u32, f64)> },
+    /// Blobs: the video, then the model. Verdicts come as events, and a survey as the answer. A shell or a reference
+    /// window in `marked` takes the place of the model's.
+    Monitor { source: SourceInfo, marked: Settings },
     /// Blob: the model.
     SetThreshold(f64),
 }

@@ -1,3 +1,18 @@
-//! From shell video to what the hot-spot networks read.
+//! From shell video to what the hot-spot networks read. Every step uses only the past.
 
+mod footage;
+mod glow;
 pub(crate) mod key_frames;
+mod lab;
+mod mask;
+mod plane;
+mod preparer;
+mod reference;
+mod steadiness;
+
+pub use footage::{Footage, Geometry, Still, excerpt};
+pub use lab::Lab;
+pub use mask::{mask, weighted_median};
+pub use plane::{Size, bounding, connected, pixels_in};
+pub use preparer::{Method, Prepared, Preparer, Step};
+pub use reference::Reference;

@@ -1,0 +1,206 @@
+//! Takes a video's references as they come, and turns every later frame into a network's inputs.
+
+use std::collections::VecDeque;
+
+use emberlens_protocol::spot::{Rectangle, Variant};
+use emberlens_protocol::{Preset, Recipe};
+use serde::{Deserialize, Serialize};
+
+use super::plane::detail;
+use super::steadiness::{Steadiness, Texture, View};
+use super::{Lab, Reference, Size};
+
+const MOST_REFERENCE_FRAMES: f64 = 100.0;
+/// Glare is smooth over this many working pixels, and a young spot is not.
+const GLARE_RADIUS: usize = 12;
+/// Input steps for a unit of L*, a* and b*, and for the paper's residual.
+const STEPS: [f32; 3] = [4.0, 8.0, 6.0];
+const LUMA_STEPS: f32 = 400.0;
+/// Seconds in which lasting lightness rises and falls, and in which lasting colour follows.
+const RISE: f32 = 0.4;
+const FALL: f32 = 0.05;
+const FOLLOW: f32 = 0.2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Method {
+    pub paper: bool,
+    pub variant: Variant,
+    pub reference_seconds: f64,
+}
+
+impl Method {
+    pub fn new(recipe: &Recipe, variant: Variant) -> Self {
+        Self { paper: recipe.preset == Preset::Paper, variant, reference_seconds: recipe.spot.reference_seconds() }
+    }
+
+    /// The paper has the residual alone. Ours are the residual in L*, a* and b*, the part of each that has lasted, and
+    /// the reference's own L* and a*, all without their smooth part.
+    pub fn channels(self) -> usize {
+        if self.paper { 1 } else { 8 }
+    }
+
+    /// One pixel's lasting lightness above the reference, in L*, and how much it looks like glow.
+    pub fn glow(self, inputs: &[u8], pixel: usize) -> [f32; 2] {
+        let input = |channel: usize| f32::from(inputs[pixel * self.channels() + channel].cast_signed());
+        match self.paper {
+            true => [100.0 * input(0) / LUMA_STEPS; 2],
+            false => [input(3) / STEPS[0], input(3) / STEPS[0] + input(4) / STEPS[1]],
+        }
+    }
+
+    fn has_grey_consistency(self) -> bool {
+        !matches!(self.variant, Variant::NoPreprocessing | Variant::NoGreyConsistency)
+    }
+}
+
+pub enum Step {
+    /// The reference is still being taken. It holds whatever glows in it so far.
+    Reference(Vec<Rectangle>),
+    Ready(Prepared),
+}
+
+pub struct Prepared {
+    /// Signed bytes, pixel by pixel.
+    pub inputs: Vec<u8>,
+    pub residual: Vec<f32>,
+    /// The first frame under a new reference.
+    pub is_first: bool,
+    pub is_steady: bool,
+}
+
+pub struct Preparer {
+    method: Method,
+    size: Size,
+    /// The times at which the user wants a reference taken.
+    planned: VecDeque<f64>,
+    /// Healthy references from other recordings.
+    known: Vec<Reference>,
+    phase: Phase,
+    /// When the camera moved or the video was cut.
+    pub moves: Vec<f64>,
+}
+
+enum Phase {
+    Waiting,
+    Learning { since: f64, frames: Vec<Vec<u8>>, glowing: Vec<Rectangle> },
+    Running(Box<Running>),
+}
+
+struct Running {
+    reference: Reference,
+    subtracted: Reference,
+    own_detail: [Vec<f32>; 2],
+    steadiness: Steadiness,
+    lasting: [Vec<f32>; 3],
+    last_time: Option<f64>,
+}
+
+impl Preparer {
+    /// With no `references`, one is taken at the start.
+    pub fn new(method: Method, size: Size, references: &[f64], known: Vec<Reference>) -> Self {
+        let planned = if references.is_empty() { vec![0.0] } else { references.to_vec() };
+        Self { method, size, planned: planned.into(), known, phase: Phase::Waiting, moves: Vec::new() }
+    }
+
+    pub fn reference(&self) -> Option<&Reference> {
+        if let Phase::Running(running) = &self.phase { Some(&running.reference) } else { None }
+    }
+
+    /// Where its own frames glow, a healthy reference of the same view takes their place.
+    fn learn(&self, frames: &[Vec<u8>]) -> Reference {
+        let own = Reference::new(frames, self.size, self.method.paper, self.method.has_grey_consistency());
+        let healthy = self.known.iter().find(|known| !own.glowing.is_empty() && known.shows_same(&own));
+        healthy.cloned().unwrap_or(own)
+    }
+
+    pub fn push(&mut self, time: f64, rgb: &[u8]) -> Step {
+        // Containers round their times.
+        const SLACK: f64 = 1e-3;
+        let learning = || Phase::Learning { since: time, frames: Vec::new(), glowing: Vec::new() };
+        let window = self.method.reference_seconds;
+        while self.planned.pop_front_if(|start| *start <= time + SLACK).is_some() {
+            self.phase = learning();
+        }
+        self.phase = match std::mem::replace(&mut self.phase, Phase::Waiting) {
+            Phase::Learning { since, frames, .. } if !frames.is_empty() && time - since + SLACK >= window => {
+                Phase::Running(Box::new(Running::new(self.learn(&frames), self.method)))
+            }
+            Phase::Learning { since, mut frames, mut glowing } => {
+                if frames.len() as f64 <= (time - since + SLACK) / window * MOST_REFERENCE_FRAMES {
+                    frames.push(rgb.to_vec());
+                    if [1, 8, 32].contains(&frames.len()) {
+                        glowing = self.learn(&frames).glowing;
+                    }
+                }
+                self.phase = Phase::Learning { since, frames, glowing: glowing.clone() };
+                return Step::Reference(glowing);
+            }
+            other => other,
+        };
+        let Phase::Running(running) = &mut self.phase else { return Step::Reference(Vec::new()) };
+        let frame = running.reference.correct(rgb);
+        match running.steadiness.watch(time, Texture::new(&frame, self.size)) {
+            View::Moved(since) => {
+                self.moves.push(since);
+                self.phase = learning();
+                self.push(time, rgb)
+            }
+            view => Step::Ready(running.prepare(time, frame, self.method, view == View::Steady)),
+        }
+    }
+}
+
+fn byte(steps: f32) -> u8 {
+    // Truncating after the offset rounds, without a call for each value.
+    ((steps + 128.5) as u8).max(1) ^ 0x80
+}
+
+impl Running {
+    fn new(reference: Reference, method: Method) -> Self {
+        let (size, picture) = (reference.size, &reference.picture);
+        let keeps_frame = matches!(method.variant, Variant::NoPreprocessing | Variant::NoResidual);
+        let subtracted = if keeps_frame { reference.flattened() } else { reference.clone() };
+        Self {
+            own_detail: [0, 1].map(|plane| detail(&subtracted.picture.0[plane], size, GLARE_RADIUS)),
+            steadiness: Steadiness::new(Texture::new(picture, size), reference.likeness, size[0]),
+            lasting: [(); 3].map(|()| vec![0.0; size[0] * size[1]]),
+            last_time: None,
+            subtracted,
+            reference,
+        }
+    }
+
+    fn prepare(&mut self, time: f64, corrected: Lab, method: Method, is_steady: bool) -> Prepared {
+        let residual = self.subtracted.residual(&corrected);
+        let last_time = self.last_time.replace(time);
+        let inputs = match method.paper {
+            true => residual.iter().map(|value| byte(value * LUMA_STEPS)).collect(),
+            false => self.inputs(corrected, last_time.map_or(0.0, |last| (time - last).max(0.0) as f32)),
+        };
+        Prepared { inputs, residual, is_first: last_time.is_none(), is_steady }
+    }
+
+    fn inputs(&mut self, Lab(mut planes): Lab, elapsed: f32) -> Vec<u8> {
+        let share = |seconds: f32| elapsed / (elapsed + seconds);
+        let rates = [[RISE, FALL], [FOLLOW; 2], [FOLLOW; 2]].map(|pair| pair.map(share));
+        for (index, (plane, lasting)) in planes.iter_mut().zip(&mut self.lasting).enumerate() {
+            plane.iter_mut().zip(&self.subtracted.picture.0[index]).for_each(|(value, usual)| *value -= usual);
+            *plane = detail(plane, self.reference.size, GLARE_RADIUS);
+            let [rise, fall] = rates[index];
+            for (lasting, &value) in lasting.iter_mut().zip(&*plane) {
+                *lasting += (value - *lasting) * if value > *lasting { rise } else { fall };
+            }
+        }
+        let mut inputs = vec![0; 8 * planes[0].len()];
+        for (channel, plane) in planes.iter().chain(&self.lasting).chain(&self.own_detail).enumerate() {
+            let steps = STEPS[channel % 3];
+            inputs
+                .as_chunks_mut::<8>()
+                .0
+                .iter_mut()
+                .zip(plane)
+                .for_each(|(pixel, value)| pixel[channel] = byte(value * steps));
+        }
+        inputs
+    }
+}

@@ -1,0 +1,72 @@
+//! Notices a moved camera or a cut, from the shell's fine texture.
+
+use super::plane::{detail, dot};
+use super::{Lab, Size};
+
+/// Below this likeness to its own frames, a reference has too little texture to tell.
+const FEATURELESS: f32 = 0.3;
+/// A new view must hold still for this long, which mist does not.
+const SETTLING_SECONDS: f64 = 1.0;
+
+/// Fine texture, of length 1. It is clipped, so that a few bright wisps cannot outweigh the rest.
+pub struct Texture(Vec<f32>);
+
+impl Texture {
+    pub fn new(picture: &Lab, size: Size) -> Self {
+        let mut values = detail(&picture.0[0], size, 2);
+        let reach = 2.0 * dot(&values, &values, |value, _| value.abs()) / values.len() as f32;
+        values.iter_mut().for_each(|value| *value = value.max(-reach).min(reach));
+        let length = dot(&values, &values, |value, _| value * value).sqrt().max(1e-6);
+        values.iter_mut().for_each(|value| *value /= length);
+        Self(values)
+    }
+
+    pub fn likeness(&self, other: &Self) -> f32 {
+        self.shifted_likeness(other, 0)
+    }
+
+    fn shifted_likeness(&self, other: &Self, shift: usize) -> f32 {
+        dot(&self.0[shift..], &other.0, |own, other| own * other)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum View {
+    Steady,
+    Unsettled,
+    /// It has been another view since this time.
+    Moved(f64),
+}
+
+pub struct Steadiness {
+    reference: Texture,
+    /// How alike the reference and its own frames are.
+    usual: f32,
+    width: usize,
+    /// When the view that may be a new one began, and its texture.
+    candidate: Option<(f64, Texture)>,
+}
+
+impl Steadiness {
+    pub fn new(reference: Texture, usual: f32, width: usize) -> Self {
+        Self { reference, usual, width, candidate: None }
+    }
+
+    pub fn watch(&mut self, time: f64, texture: Texture) -> View {
+        let (reference, likeness) = (&self.reference, self.reference.likeness(&texture));
+        // Streaks look the same after a shift along them, but a shifted copy then fits better still.
+        let shifted =
+            |shift| reference.shifted_likeness(&texture, shift).max(texture.shifted_likeness(reference, shift));
+        let has_slipped = [1, self.width].into_iter().any(|shift| shifted(shift) > likeness + 0.02);
+        if self.usual < FEATURELESS || (likeness > 0.35 * self.usual && !has_slipped) {
+            self.candidate = None;
+            return View::Steady;
+        }
+        match self.candidate.as_ref().filter(|(_, first)| first.likeness(&texture) > 0.5 * self.usual) {
+            Some(&(since, _)) if time - since >= SETTLING_SECONDS => return View::Moved(since),
+            Some(_) => {}
+            None => self.candidate = Some((time, texture)),
+        }
+        View::Unsettled
+    }
+}
