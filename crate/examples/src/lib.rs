@@ -5,3 +5,4 @@ pub mod grate;
 pub mod incinerator;
 mod noise;
 pub mod radicals;
+pub mod shell;

@@ -5,6 +5,7 @@
 
 mod augment;
 mod boltzmann;
+pub mod crnn;
 mod floats;
 mod inference;
 mod layer;

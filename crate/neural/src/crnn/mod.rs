@@ -1,0 +1,13 @@
+//! The hot-spot network: convolutions over each frame, then an LSTM at every cell.
+//!
+//! No layer pads, so a patch in training and a whole frame in use give the same numbers.
+
+mod design;
+mod learner;
+mod network;
+mod weights;
+
+pub use design::{Body, Design};
+pub use learner::{Gradient, Learner, Patch};
+pub use network::{Memory, Watcher};
+pub use weights::Weights;

@@ -1,0 +1,133 @@
+//! The forward pass, for training and for streaming alike.
+
+use burn::tensor::Tensor;
+use burn::tensor::activation::sigmoid;
+use emberlens_kernels::{Convolution, Form};
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::{Body, Design, Weights};
+use crate::Machine;
+use crate::floats::{Floats, download, upload};
+use crate::layer::Layer;
+
+/// An input byte of this size counts as 1.
+const INPUT_UNIT: f32 = 32.0;
+/// The LSTM's few outputs lie between −1 and 1, and without this the head would take long to become confident.
+const HEAD_GAIN: f32 = 5.0;
+/// Training sees seconds and a stream lasts hours, so the LSTM's cell is kept within the range that training reaches.
+const CELL_LIMIT: f32 = 3.0;
+
+pub(super) struct Network {
+    design: Design,
+    machine: Machine,
+    pub layers: Vec<(Layer, Convolution)>,
+    /// The LSTM's output and cell, or with a window, what its gates read in the last steps.
+    state: Vec<Tensor<4>>,
+}
+
+impl Network {
+    /// `margin` rows and columns of zeros are put around each frame.
+    pub fn new(machine: &Machine, weights: &Weights, mut margin: usize) -> Self {
+        let mut rest = &weights.values[..];
+        let mut take = |count: usize| rest.split_off(..count).expect("the values fit their design").to_vec();
+        let layers = weights.design.layers().into_iter().map(|shape| {
+            let filter = upload(take(shape.weights()), shape.filter, &machine.device);
+            let bias = upload(take(shape.filter[3]), [shape.filter[3]], &machine.device);
+            let form = Form::Plain { stride: shape.stride, padding: [std::mem::take(&mut margin); 2] };
+            (Layer::new(filter, bias, machine.operations), form.then(shape.activation))
+        });
+        Self { design: weights.design, machine: machine.clone(), layers: layers.collect(), state: Vec::new() }
+    }
+
+    /// The logits of `[steps × sequences, rows, columns, 1]` cells. Each sequence holds the same number of frames of
+    /// `width` pixels, of which the first `depth − 1` only lead in.
+    pub fn advance(&mut self, sequences: &[Vec<&[u8]>], width: usize) -> Tensor<4> {
+        let (depth, count) = (self.design.depth(), sequences.len());
+        let (steps, length) = (sequences[0].len() + 1 - depth, sequences[0][0].len());
+        let value = |byte: u8| f32::from(byte.cast_signed()) * INPUT_UNIT.recip();
+        let mut values = Vec::with_capacity(steps * count * length * depth);
+        for stack in (0..steps).flat_map(|step| sequences.iter().map(move |frames| &frames[step..step + depth])) {
+            match stack {
+                [frame] => values.extend(frame.iter().map(|&byte| value(byte))),
+                _ => values.extend((0..length).flat_map(|pixel| stack.iter().map(move |frame| value(frame[pixel])))),
+            }
+        }
+        let channels = self.design.channels();
+        let shape = [steps * count, length / channels / width, width, channels * depth];
+        let apply = |images, (layer, convolution): &(Layer, Convolution)| layer.apply(images, *convolution);
+        let (head, rest) = self.layers.split_last().expect("every design has a head");
+        let images = upload(values, shape, &self.machine.device);
+        if self.design.body == Body::CnnAlone {
+            return self.layers.iter().fold(images, apply);
+        }
+        let ((recurrent, _), rest) = rest.split_last().expect("an LSTM has a recurrent layer");
+        let gates = rest.iter().fold(images, apply);
+        let outputs = (0..steps).map(|step| {
+            let gates = gates.clone().narrow(0, step * count, count);
+            let Some(window) = self.design.window() else {
+                self.state = remember(recurrent, gates, &self.state);
+                return self.state[0].clone();
+            };
+            self.state.push(gates);
+            self.state.drain(..self.state.len().saturating_sub(window));
+            self.state.iter().fold(Vec::new(), |state, gates| remember(recurrent, gates.clone(), &state)).swap_remove(0)
+        });
+        apply(Tensor::cat(outputs.collect(), 0), head) * if self.design.paper { 1.0 } else { HEAD_GAIN }
+    }
+}
+
+/// One step of the LSTM, with its gates in PyTorch's order. `state` is the output and the cell, or empty at the start.
+fn remember(recurrent: &Layer, gates: Tensor<4>, state: &[Tensor<4>]) -> Vec<Tensor<4>> {
+    let [count, rows, columns, width] = gates.dims();
+    let hidden = width / 4;
+    let zeros = || Tensor::zeros([count, rows, columns, hidden], &gates.device());
+    let [output, cell] = [0, 1].map(|part| state.get(part).cloned().unwrap_or_else(zeros));
+    let gates = gates + recurrent.apply(output, Form::POINTWISE.then(emberlens_kernels::Activation::Linear));
+    let [input, forget, candidate, output] = [0, 1, 2, 3].map(|gate| gates.clone().narrow(3, gate * hidden, hidden));
+    let cell = (sigmoid(forget) * cell + sigmoid(input) * candidate.tanh()).clamp(-CELL_LIMIT, CELL_LIMIT);
+    vec![sigmoid(output) * cell.clone().tanh(), cell]
+}
+
+/// All that a [`Watcher`] keeps of the past, so that another worker can go on from it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Memory {
+    frames: Vec<ByteBuf>,
+    state: Vec<([usize; 4], Floats)>,
+}
+
+/// Runs the network over a stream of whole frames.
+pub struct Watcher {
+    network: Network,
+    width: usize,
+    /// The last `depth − 1`.
+    frames: Vec<ByteBuf>,
+}
+
+impl Watcher {
+    pub fn new(machine: &Machine, weights: &Weights, width: usize, memory: Memory) -> Self {
+        let mut network = Network::new(machine, weights, weights.design.margin());
+        let restore = |(shape, values): (_, Floats)| upload(values.into_vec(), shape, &machine.device);
+        network.state = memory.state.into_iter().map(restore).collect();
+        Self { network, width, frames: memory.frames }
+    }
+
+    /// Each cell's probability, for each of the next frames, of which there is at least one.
+    pub async fn watch(&mut self, frames: &[&[u8]]) -> Vec<Vec<f32>> {
+        let lead = self.network.design.depth() - 1;
+        self.frames.resize_with(lead, || ByteBuf::from(frames[0]));
+        let all: Vec<&[u8]> = self.frames.iter().map(|frame| &frame[..]).chain(frames.iter().copied()).collect();
+        let logits = self.network.advance(std::slice::from_ref(&all), self.width);
+        self.frames = all[frames.len()..].iter().map(|&frame| ByteBuf::from(frame)).collect();
+        let heat = download(sigmoid(logits)).await;
+        heat.chunks(heat.len() / frames.len()).map(<[f32]>::to_vec).collect()
+    }
+
+    pub async fn into_memory(self) -> Memory {
+        let mut state = Vec::new();
+        for tensor in self.network.state {
+            state.push((tensor.dims(), download(tensor).await.into()));
+        }
+        Memory { frames: self.frames, state }
+    }
+}
