@@ -55,7 +55,7 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
     }
     let (tables, files) = TableSource::apart(&tables);
     let (sources, blobs) = if recipe.study == Study::HotSpot {
-        control.guard(hot_spot::material(sources, &recipe, &mut notes)).await?
+        control.guard(hot_spot::material(sources, &recipe)).await?
     } else {
         let (sources, packs): (Vec<_>, Vec<_>) = sources.into_iter().map(|source| (source.info, source.pack)).unzip();
         (sources, [packs, files].concat())

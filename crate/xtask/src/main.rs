@@ -24,6 +24,7 @@ const USAGE: &str = "usage: cargo xtask <command>
   browser [arguments]        run only the browser tests, on dist/ as it is
   trials [arguments]         run the long forms of the trials of crashes, damage and size, on dist/ as it is
   bench [arguments]          build, then run the benchmarks; arguments pick among them
+  ready-made                 train the ready-made hot-spot model again, from the simulator alone
   gpu                        test and time the WebGPU kernels natively, on this machine's GPU
 
 --dev leaves out the WebGPU worker, the service worker and the single file, and does not optimise the page.";
@@ -45,6 +46,7 @@ fn run() -> Result<()> {
         "browser" => checks::playwright(&Tools::install()?, "tests/playwright.config.ts", rest),
         "trials" => checks::trials(&Tools::install()?, rest),
         "bench" => bench::browser(&Tools::install()?, rest),
+        "ready-made" => weights::train_ready_made(&Tools::install()?),
         "gpu" => bench::native_gpu(&Tools::install()?),
         _ => bail!(USAGE),
     }

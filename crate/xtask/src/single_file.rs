@@ -15,7 +15,7 @@ use crate::offline::integrity;
 const MOST_BYTES: usize = 25_000_000;
 
 /// Everything but Inception, which is four times the size of the rest.
-const ASSETS: [&str; 9] = [
+const ASSETS: [&str; 10] = [
     "iris.csv",
     "emberlens-app.js",
     "emberlens-app_bg.wasm",
@@ -25,6 +25,7 @@ const ASSETS: [&str; 9] = [
     "worker-webgpu.js",
     "worker-webgpu_bg.wasm",
     "models/mobilenet.safetensors",
+    crate::weights::READY_MADE,
 ];
 
 pub fn write(shell: &Shell) -> Result<()> {

@@ -27,6 +27,7 @@ fn stage(tools: &Tools, flavour: Flavour) -> Result<()> {
     for file in weights::fetch(tools)? {
         shell.copy_file(file, &models)?;
     }
+    shell.copy_file(weights::READY_MADE, &models)?;
     // Trunk runs offline, and reads the metadata of every platform's dependencies.
     cmd!(shell, "cargo fetch --quiet").run()?;
     let builds: &[_] = match flavour {

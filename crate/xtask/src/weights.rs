@@ -1,4 +1,4 @@
-//! Fetches the pretrained weights that `models/manifest.json` names.
+//! Fetches the pretrained weights that `models/manifest.json` names, and trains our own.
 
 use std::path::PathBuf;
 
@@ -8,6 +8,8 @@ use sha2::{Digest, Sha256};
 use xshell::cmd;
 
 use crate::tools::{Tools, say};
+
+pub const READY_MADE: &str = "models/hot-spot.emberlens-model";
 
 #[derive(Deserialize)]
 struct Entry {
@@ -38,4 +40,10 @@ pub fn fetch(tools: &Tools) -> Result<Vec<PathBuf>> {
         Ok(path)
     };
     manifest.into_iter().map(fetch_one).collect()
+}
+
+pub fn train_ready_made(tools: &Tools) -> Result<()> {
+    say("Training on simulated furnaces, which takes some minutes and 3 GB of memory");
+    Ok(cmd!(tools.shell, "cargo run --release --package emberlens-studies --example ready_made -- {READY_MADE}")
+        .run()?)
 }

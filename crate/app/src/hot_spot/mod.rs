@@ -1,31 +1,143 @@
 //! The screens of the hot-spot study, one module a step.
 
-use emberlens_protocol::{Study, spot};
-use leptos::prelude::*;
+mod boxes;
+mod data;
+mod events;
+mod label;
+mod pane;
+mod player;
+mod results;
+mod timeline;
+mod train;
+mod using;
+mod videos;
 
+use std::sync::Arc;
+
+use emberlens_client::hot_spot::{self as client, Watched};
+use emberlens_protocol::spot::{Event, Report, Survey};
+use emberlens_protocol::{Png, Study};
+use leptos::prelude::*;
+use web_sys::Blob;
+
+use crate::app::App;
+use crate::home::{Example, example_card};
+use crate::project::{Curve, Project, Step};
+use crate::steps::given_model;
 use crate::studies::Screens;
+use crate::widgets::{empty_state, keyed};
 
 pub const SCREENS: Screens = Screens {
     study: Study::HotSpot,
-    title: "Hot spot: an alarm from shell video",
-    screen: |project, _| {
-        project.edit_labels("", |_| {});
-        ().into_any()
+    title: "Hot spot: an alarm from video",
+    screen: |project, step| match step {
+        Step::Data => data::screen(project),
+        Step::Label => given_videos(project, label::screen),
+        Step::Train => given_videos(project, train::screen),
+        Step::Results => given_model(project, results::screen),
+        Step::Use => using::screen(project),
     },
-    examples: |_| ().into_any(),
-    is_labelled: |_| false,
-    is_used: |_| false,
+    examples,
+    is_labelled: |project| videos::key_frames(project) > 0,
+    is_used: |project| project.spot.watching.read().is_some(),
 };
 
+/// What the study shows but does not store.
 #[derive(Clone, Copy)]
-pub struct State {}
+pub struct State {
+    /// The video on show in the Data and Label steps, and its last survey with a description of what that was of.
+    chosen: RwSignal<String>,
+    surveyed: StoredValue<Option<(String, Survey)>>,
+    /// Videos, frames and abnormal frames.
+    prepared: RwSignal<Option<[u32; 3]>>,
+    loss: RwSignal<Curve>,
+    kernels: RwSignal<Option<Png>>,
+    watching: RwSignal<Option<Watching>>,
+    /// The area that each spot's trend is projected to, in pixels.
+    limit: RwSignal<Option<f64>>,
+}
+
+/// What the Use step shows.
+#[derive(Clone)]
+struct Watching {
+    model: Blob,
+    videos: Vec<Arc<Watched>>,
+    skipped: Vec<String>,
+}
 
 impl State {
     pub fn new() -> Self {
-        Self {}
+        Self {
+            chosen: RwSignal::default(),
+            surveyed: StoredValue::default(),
+            prepared: RwSignal::default(),
+            loss: RwSignal::default(),
+            kernels: RwSignal::default(),
+            watching: RwSignal::default(),
+            limit: RwSignal::default(),
+        }
     }
 
-    pub fn clear(self) {}
+    /// At the start of a training run.
+    pub fn clear(self) {
+        self.prepared.set(None);
+        self.loss.write().clear();
+        self.kernels.set(None);
+    }
 
-    pub fn receive(self, _event: spot::Event) {}
+    pub fn receive(self, event: Event) {
+        match event {
+            Event::Prepared { videos, frames, abnormal } => self.prepared.set(Some([videos, frames, abnormal])),
+            Event::Loss { step, loss } => self.loss.update(|curve| {
+                curve.retain(|point| point.0 < step.into());
+                curve.push((step.into(), loss.into()));
+            }),
+            Event::Kernels(picture) => self.kernels.set(Some(picture)),
+            Event::Verdicts { .. } => {}
+        }
+    }
+}
+
+fn report(project: Project) -> Memo<Option<Arc<Report>>> {
+    Memo::new(move |_| Some(Arc::new(project.report.read().as_ref()?.hot_spot()?.clone())))
+}
+
+fn given_videos(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
+    let content = move |any| match any {
+        true => screen(project),
+        false => empty_state(
+            "No video yet",
+            "Add a recording of the shell first.",
+            "Go to Data",
+            project.address(Step::Data),
+        ),
+    };
+    keyed(move || project.tally.read().videos > 0, content)
+}
+
+/// The paper gives such shares to two decimals; one is as much as a few videos can bear.
+fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+fn examples(app: App) -> AnyView {
+    let illustration = view! {
+        <svg viewBox="0 0 96 96" aria-hidden="true">
+            <path fill="#33231b" d="M0 0h96v96H0z" />
+            <path stroke="#1c1411" stroke-width="3" d="M12 0v96M30 0v96M55 0v96M66 0v96M86 0v96" />
+            <ellipse cx="30" cy="28" rx="22" ry="15" fill="#fff" fill-opacity=".22" />
+            <ellipse cx="59" cy="63" rx="15" ry="10" fill="#ea580c" />
+            <ellipse cx="59" cy="63" rx="7" ry="4" fill="#fcd34d" />
+            <path fill="none" stroke="#7dd3fc" stroke-width="1.5" d="M39 48h40v30H39z" />
+        </svg>
+    };
+    let example = Example {
+        study: Study::HotSpot,
+        title: "Furnace shell example",
+        hint: "Hot spot: find a glowing patch through the mist.",
+        simulated: true,
+        illustration: illustration.into_any(),
+        open: |project| project.add_example(async |control, receive| client::simulate(0..4, control, receive).await),
+    };
+    example_card(app, example)
 }

@@ -18,7 +18,7 @@ fn report_object(report: &Report) -> Object {
         Report::FlameState(_) => Object::new(),
         Report::EmissionRisk(report) => emission_risk::script_report(report),
         Report::SoftSensor(report) => soft_sensor::script_report(report),
-        Report::HotSpot(report) => hot_spot::script_report(report),
+        Report::HotSpot(_) => hot_spot::script_report(),
     };
     let own = with_report!(report, report => to_js(report));
     Object::assign(&Object::assign(own.unchecked_ref::<Object>(), &words), &named)

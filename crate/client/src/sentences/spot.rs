@@ -1,6 +1,6 @@
 //! The hot-spot study's errors, notes and findings.
 
-use emberlens_protocol::spot::{Error, Note, Report, Scores, Variant};
+use emberlens_protocol::spot::{Error, Note, Report, Scores, Survey, Variant};
 
 use super::{counted, note_sentence};
 
@@ -34,6 +34,12 @@ pub fn note(note: &Note) -> String {
             "Spot “{spot}” of “{file}” has one key frame, so it counts on that frame alone. Add a box on its last frame."
         ),
     }
+}
+
+/// What the viewer of one video should know.
+pub fn cautions(file: &str, survey: &Survey) -> Vec<String> {
+    let moves = survey.moves.iter().map(|&seconds| Note::Moved { file: file.into(), seconds });
+    moves.chain(survey.glows.then(|| Note::GlowInReference { file: file.into() })).map(|found| note(&found)).collect()
 }
 
 pub fn variant(variant: Variant) -> &'static str {

@@ -1,31 +1,48 @@
-//! Hot spot: from shell video to an alarm and the glowing region.
+//! Hot spot: from shell video to an alarm and the glowing region. `docs/hot-spot.md` describes the procedure.
 
-use emberlens_neural::Machine;
-use emberlens_protocol::{Error, Result, spot};
-use serde::{Deserialize, Serialize};
+mod alarm;
+mod clip;
+mod evaluate;
+mod fit;
+mod job;
+mod model;
+mod monitor;
+mod pictures;
+mod regions;
+mod sampler;
+mod scores;
+mod survey;
+mod train;
 
-pub struct Model {
-    pub report: spot::Report,
+use emberlens_data::random::digest;
+use emberlens_protocol::{Findings, Goal, Recipe, Result, RunOrder, RunResult};
+
+pub use self::clip::Video;
+pub use self::job::{Job, Output};
+pub use self::model::Model;
+pub use self::monitor::Monitor;
+pub use self::pictures::view;
+pub use self::survey::Surveyor;
+pub use self::train::pretrain;
+use crate::Host;
+use crate::run::Run;
+
+/// What every stage of one run reads.
+struct Study<'a, H> {
+    run: &'a Run<'a, H>,
+    recipe: &'a Recipe,
 }
 
-impl Model {
-    pub fn read(_: &[u8]) -> Result<Self> {
-        Err(Error::NotAModel)
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Job;
-
-#[derive(Serialize, Deserialize)]
-pub struct Output;
-
-impl Job {
-    pub(crate) fn is_neural(&self) -> bool {
-        true
-    }
-
-    pub(crate) async fn run(self, _: &Machine) -> Output {
-        Output
-    }
+/// Training starts from `ready_made`, unless the recipe rules that out.
+pub async fn run(host: &impl Host, order: RunOrder, videos: Vec<Video>, ready_made: Model) -> Result<RunResult> {
+    let RunOrder { goal, recipe, sources, notes, checkpoints, .. } = order;
+    recipe.check()?;
+    let described = (env!("CARGO_PKG_VERSION"), goal, &recipe, &sources, &ready_made.weights);
+    let fingerprint = digest(0, &postcard::to_stdvec(&described).expect("they serialise"));
+    let run = Run::new(host, recipe.seed, fingerprint, checkpoints, None);
+    let study = Study { run: &run, recipe: &recipe };
+    Ok(match goal {
+        Goal::Train => RunResult::Model(Box::new(study.train(videos, ready_made, notes).await?.into_trained())),
+        _ => RunResult::Findings(Findings::HotSpot(study.compare(videos).await?)),
+    })
 }

@@ -1,0 +1,147 @@
+//! The Results step.
+
+use std::sync::Arc;
+
+use emberlens_client::hot_spot::with_threshold;
+use emberlens_client::sentences::spot::variant;
+use emberlens_protocol::spot::{Report, Scores, Trace};
+use emberlens_protocol::{Findings, Goal};
+use leptos::prelude::*;
+
+use super::timeline::{runs, score_line, track};
+use super::{percent, report};
+use crate::project::Project;
+use crate::steps::{comparison, results_page};
+use crate::text;
+use crate::widgets::{card, maybe, show, time_axis};
+
+const MOST_TRACES: usize = 12;
+const RULE: &str = "Plain threshold";
+
+pub fn screen(project: Project) -> AnyView {
+    let report = report(project);
+    let compared = move || {
+        let found = |findings| {
+            let Findings::HotSpot(found) = findings else { return ().into_any() };
+            let rows =
+                found.variants.iter().map(|&(which, scores)| (variant(which), scores)).chain([(RULE, found.rule)]);
+            let steps =
+                format!("Each started from random weights and took {}.", text::count(found.steps as usize, "step"));
+            view! { {table(rows.collect())} <p class="hint">{steps}</p> }.into_any()
+        };
+        let explanation =
+            "The CNN alone, the LSTM alone, and each preprocessing step left out, on the same held-out videos.";
+        card(
+            "The paper's comparisons",
+            explanation,
+            comparison(project, Goal::Compare, "Run the comparisons", project.findings, found),
+        )
+    };
+    let explanation = "Each frame's score, from 0 to 1, against time. The shaded frames are labelled as a hot spot, and the dashed line is the threshold.";
+    let details = view! {
+        <div class="columns uneven">
+            {sensitivity(project, report)}
+            {card("Held-out videos", explanation, maybe(move || report.get(), |report| traces(&report)))}
+        </div>
+        {show(move || project.tally.read().videos > 0, compared)}
+    };
+    results_page(project, maybe(move || report.get(), |report| headline(&report)), details.into_any())
+}
+
+fn headline(report: &Report) -> AnyView {
+    let untrained = report.untrained.map(|scores| ("Ready-made model", scores));
+    let rows = [Some(("This model", report.scores)), untrained, Some((RULE, report.rule))];
+    let overlap = report.overlap.map(|overlap| {
+        format!(
+            " Where a spot was found, its box overlaps the labelled region by {} (intersection over union).",
+            text::percent(overlap)
+        )
+    });
+    let frames = text::count(report.scores.frames as usize, "held-out frame");
+    view! {
+        {table(rows.into_iter().flatten().collect())}
+        <p>{format!("Missed, false and right are shares of all {frames}.")} {overlap}</p>
+    }
+    .into_any()
+}
+
+fn table(rows: Vec<(&'static str, Scores)>) -> AnyView {
+    let row = |(name, scores): (&'static str, Scores)| {
+        let delay = scores.delay_frames.zip(scores.delay_seconds);
+        let cells = [
+            Some(percent(scores.missed)),
+            Some(percent(scores.false_alarms)),
+            Some(percent(scores.right)),
+            scores.recall.map(percent),
+            delay.map(|(frames, seconds)| format!("{}, {seconds:.2} s", text::count(frames as usize, "frame"))),
+            Some(scores.unnoticed.to_string()),
+            scores.false_an_hour.map(|rate| text::number(rate.round() as usize)),
+        ];
+        view! { <tr><th scope="row">{name}</th>{cells.map(|cell| view! { <td>{cell.unwrap_or("–".into())}</td> })}</tr> }
+    };
+    let headings =
+        ["Method", "Missed", "False", "Right", "Recall", "Longest delay", "Never noticed", "False alarms an hour"];
+    view! {
+        <div class="sheet">
+            <table>
+                <thead><tr>{headings.map(|heading| view! { <th scope="col">{heading}</th> })}</tr></thead>
+                <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
+}
+
+fn sensitivity(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
+    let threshold = RwSignal::new(0.0);
+    Effect::new(move |_| report.read().as_ref().map(|report| threshold.set(report.threshold)));
+    let slide = move |event| threshold.set((100.0 - event_target_value(&event).parse::<f64>().unwrap_or(50.0)) / 100.0);
+    let keep = move |_| {
+        let chosen = threshold.get_untracked();
+        project.recipe.write().spot.threshold = Some(chosen);
+        project.spawn(project.predicting.perform("Setting the threshold", async move |_| {
+            let Some(model) = project.trained.get_untracked().map(|made| made.value) else { return };
+            with_threshold(&model, chosen)
+                .await
+                .map_or_else(|error| project.complain(&error), |new| project.revise(&model, new));
+        }));
+    };
+    let effect = move || {
+        let Scores { missed, false_alarms, .. } = report.read().as_ref()?.scores;
+        Some(format!("{} of frames missed, and {} false.", percent(missed), percent(false_alarms)))
+    };
+    let content = view! {
+        <label class="field">
+            <span>"Alarm from a score of " <strong>{move || format!("{:.2}", threshold.get())}</strong></span>
+            <input type="range" aria-label="Sensitivity" min="1" max="99" prop:value=move || (100.0 - 100.0 * threshold.get()).round() on:input=slide on:change=keep />
+        </label>
+        <div class="heading hint"><span>"Fewer false alarms"</span><span>"Earlier alarms"</span></div>
+        <p role="status">{effect}</p>
+    };
+    let explanation =
+        "The scores and the saved model follow it. A setting picked by these scores makes them a little optimistic.";
+    card("Sensitivity", explanation, content.into_any())
+}
+
+fn traces(report: &Report) -> AnyView {
+    let trace = |Trace { file, frames }: &Trace| {
+        let (last, level) = (frames[frames.len() - 1], 0.97 - 0.94 * report.threshold);
+        let (mut scores, mut labelled) = (vec![0.0; last.frame as usize + 1], vec![false; last.frame as usize + 1]);
+        frames.iter().for_each(|tested| {
+            (scores[tested.frame as usize], labelled[tested.frame as usize]) = (tested.score, tested.abnormal)
+        });
+        let paths = view! {
+            <path class="labelled" d=runs(labelled.into_iter()) />
+            <path class="line dashes" d=format!("M0 {level}H{}", scores.len()) />
+            <path class="line" d=score_line(&scores) />
+        };
+        view! {
+            <figure class="reel">
+                <figcaption>{file.clone()}</figcaption>
+                <div class="tracks">{track("scores", scores.len() as u32, paths.into_any())}</div>
+                {time_axis(last.time.into(), 10.0)}
+            </figure>
+        }
+    };
+    report.videos.iter().filter(|video| !video.frames.is_empty()).take(MOST_TRACES).map(trace).collect_view().into_any()
+}

@@ -1,0 +1,97 @@
+//! The Train step.
+
+use emberlens_protocol::{Png, Preset, Stage};
+use leptos::prelude::*;
+
+use super::{report, videos};
+use crate::project::Project;
+use crate::steps::{folded_settings, run_fields, stage_cards, training_page, whole};
+use crate::widgets::{Chart, Series, callout, chart, check_box, image, maybe, show};
+use crate::{browser, text};
+
+pub fn screen(project: Project) -> AnyView {
+    let (live, report) = (project.spot, report(project));
+    let prepared = maybe(
+        move || live.prepared.get(),
+        |counts| {
+            let [videos, frames, abnormal] = counts.map(|count| count as usize);
+            let (frames, videos) = (text::count(frames, "frame"), text::count(videos, "video"));
+            view! { <p>{format!("{frames} from {videos} follow the reference frames. {} of them show a hot spot.", text::number(abnormal))}</p> }.into_any()
+        },
+    );
+    let loss = maybe(
+        move || Some(live.loss.get()).filter(|curve| !curve.is_empty()),
+        |curve| {
+            let steps = curve.last().map_or(0, |last| last.0 as u32);
+            chart(Chart {
+                title: "Loss of the final network",
+                measure: "Cross-entropy",
+                steps,
+                series: vec![Series::new("", &curve)],
+                level: None,
+            })
+        },
+    );
+    let finished = move || report.get().filter(|_| !project.run.is_training()).map(|report| report.kernels.clone());
+    let is_paper = move || project.recipe.read().preset == Preset::Paper;
+    let fit = view! { <div class="columns">{loss} {maybe(move || finished().or(live.kernels.get()), kernels)}</div> };
+    let cards = vec![
+        (
+            Stage::Prepare,
+            "Prepare",
+            "Corrects the light, subtracts the reference, and turns the boxes into a mask on every frame.",
+            prepared,
+        ),
+        (
+            Stage::Fit,
+            "Fit",
+            "Trains a network for each set of held-out videos, and a final one on them all.",
+            fit.into_any(),
+        ),
+        (
+            Stage::Select,
+            "Watch",
+            "Runs the networks over whole videos: to find the mist that fools them, and to score them.",
+            ().into_any(),
+        ),
+    ];
+    let slow = || {
+        callout(
+            "warning",
+            "The paper's network is slow: about an hour on two cores. The time left is shown once it starts.",
+        )
+    };
+    let advice = "It starts from the ready-made model, and is scored on videos that it has not seen.";
+    let summary = move || videos::summary(project);
+    training_page(
+        project,
+        summary.into_any(),
+        advice,
+        settings,
+        (show(is_paper, slow), stage_cards(project, cards)).into_any(),
+    )
+}
+
+fn kernels(picture: Png) -> AnyView {
+    view! {
+        <figure class="kernels">
+            <figcaption>"First-layer kernels"</figcaption>
+            {image(browser::png(&picture), "The first layer's kernels")}
+            <p class="hint">"A column for each kernel, and a row for each of its inputs. Orange weights are positive and blue ones negative."</p>
+        </figure>
+    }
+    .into_any()
+}
+
+fn settings(project: Project) -> AnyView {
+    let recipe = project.recipe;
+    let from_scratch = move |chosen| recipe.write().spot.from_scratch = chosen;
+    let network = vec![
+        whole(recipe, "Steps", |recipe| &mut recipe.steps),
+        whole(recipe, "Batch size", |recipe| &mut recipe.batch),
+        whole(recipe, "Side of the working picture, in pixels", |recipe| &mut recipe.spot.detail),
+        check_box("Start from random weights", move || recipe.read().spot.from_scratch, from_scratch),
+    ];
+    let scoring = vec![whole(recipe, "Folds", |recipe| &mut recipe.folds)];
+    folded_settings(project, vec![("Run", run_fields(project)), ("Network", network), ("Scoring", scoring)])
+}

@@ -1,0 +1,139 @@
+//! Each spot's history in a video, its trend, and the tables for download.
+
+use std::collections::BTreeMap;
+
+use emberlens_protocol::SourceInfo;
+use emberlens_protocol::sheet::{csv, text};
+use emberlens_protocol::spot::{Rectangle, Spot, Verdict};
+
+/// A trend is drawn from at most, and at least, this many seconds.
+const TREND_SECONDS: [f64; 2] = [20.0, 1.5];
+
+/// One spot, from its first alarm to its last.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Episode {
+    /// Each frame that it was seen on, with that frame's time.
+    pub sightings: Vec<(u32, f64, Spot)>,
+}
+
+/// In the order in which they began.
+pub fn episodes(verdicts: &[Verdict]) -> Vec<Episode> {
+    let mut spots: BTreeMap<u32, Vec<_>> = BTreeMap::new();
+    for (frame, verdict) in (0..).zip(verdicts) {
+        verdict.spots.iter().for_each(|&spot| spots.entry(spot.number).or_default().push((frame, verdict.time, spot)));
+    }
+    spots.into_values().map(|sightings| Episode { sightings }).collect()
+}
+
+impl Episode {
+    pub fn first(&self) -> (u32, f64, Spot) {
+        self.sightings[0]
+    }
+
+    pub fn last(&self) -> (u32, f64, Spot) {
+        self.sightings[self.sightings.len() - 1]
+    }
+}
+
+/// A straight line through a spot's recent area.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Trend {
+    pub time: f64,
+    /// In pixels at that time, and pixels a second.
+    pub area: f64,
+    pub growth: f64,
+}
+
+impl Trend {
+    /// 0 once it is that large, and `None` if it is not growing.
+    pub fn seconds_to(self, area: f64) -> Option<f64> {
+        if self.area >= area { Some(0.0) } else { (self.growth > 0.0).then(|| (area - self.area) / self.growth) }
+    }
+}
+
+/// From what was seen up to `now` alone. The line joins the medians of two halves, which a puff of mist does not move.
+pub fn trend(episode: &Episode, now: f64) -> Option<Trend> {
+    let past = &episode.sightings[..episode.sightings.partition_point(|sighting| sighting.1 <= now)];
+    let time = past.last()?.1;
+    let recent = &past[past.partition_point(|sighting| sighting.1 < time - TREND_SECONDS[0])..];
+    if time - recent[0].1 < TREND_SECONDS[1] {
+        return None;
+    }
+    let [earlier, later] = <[_; 2]>::from(recent.split_at(recent.len() / 2)).map(|half| {
+        let mut areas: Vec<f32> = half.iter().map(|sighting| sighting.2.area).collect();
+        (half[half.len() / 2].1, f64::from(*areas.select_nth_unstable_by(half.len() / 2, f32::total_cmp).1))
+    });
+    let growth = (later.1 - earlier.1) / (later.0 - earlier.0).max(1e-9);
+    Some(Trend { time, area: later.1 + growth * (time - later.0), growth })
+}
+
+fn sides(Rectangle { x, y, width, height }: Rectangle) -> [String; 4] {
+    [x, y, width, height].map(|side| ((10.0 * side).round() / 10.0).to_string())
+}
+
+fn header(names: &str) -> Vec<String> {
+    names.split(',').map(String::from).collect()
+}
+
+/// A row for each spot, as it was last seen. `limit` is the area that the trend is projected to.
+pub fn episode_table<'a>(episodes: impl Iterator<Item = (&'a str, Episode)>, limit: f64) -> String {
+    let row = |(file, episode): (&str, Episode)| {
+        let ((first, start, _), (last, end, spot)) = (episode.first(), episode.last());
+        let trend = trend(&episode, end);
+        let figures = [
+            Some(spot.area.into()),
+            Some(spot.brightness.into()),
+            trend.map(|trend| trend.growth),
+            Some(limit),
+            trend.and_then(|trend| trend.seconds_to(limit)),
+        ];
+        [
+            text(file),
+            spot.number.to_string(),
+            format!("{start:.3}"),
+            format!("{end:.3}"),
+            first.to_string(),
+            last.to_string(),
+        ]
+        .into_iter()
+        .chain(sides(spot.bounds))
+        .chain(figures.map(|figure| figure.map(|figure| format!("{figure:.1}")).unwrap_or_default()))
+        .collect()
+    };
+    let names = "file,spot,start (s),end (s),first frame,last frame,x,y,width,height,area (px),brightness (L*),\
+                 growth (px/s),limit (px),time to limit (s)";
+    csv([header(names)].into_iter().chain(episodes.map(row)))
+}
+
+/// The label table: a row for each key frame.
+pub fn box_table<'a>(sources: impl Iterator<Item = &'a SourceInfo>) -> String {
+    let rows = sources.flat_map(|source| {
+        let group = text(source.labels.group.as_deref().unwrap_or_default());
+        source.labels.keys.iter().map(move |key| {
+            [text(&source.name), text(&key.spot), key.frame.to_string()]
+                .into_iter()
+                .chain(sides(key.bounds))
+                .chain([group.clone()])
+                .collect()
+        })
+    });
+    csv([header("file,spot,frame,x,y,width,height,group")].into_iter().chain(rows))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_trend_ignores_a_puff_and_the_future() {
+        let sighting = |frame: u32| {
+            let area = if frame == 12 || frame > 40 { 5000.0 } else { 100.0 + 2.0 * frame as f32 };
+            (frame, f64::from(frame) / 10.0, Spot { number: 1, bounds: Rectangle::default(), area, brightness: 1.0 })
+        };
+        let episode = Episode { sightings: (0..60).map(sighting).collect() };
+        assert_eq!(trend(&episode, 1.0), None);
+        let found = trend(&episode, 4.0).unwrap();
+        assert!((found.seconds_to(380.0).unwrap() - 10.0).abs() < 0.1);
+        assert_eq!(found.seconds_to(100.0), Some(0.0));
+    }
+}

@@ -1,0 +1,54 @@
+//! The hot-spot study's models as scripts see them.
+
+use emberlens_protocol::spot::{Settings, Spot, State};
+use emberlens_protocol::{Result, Study};
+use js_sys::{Array, Object};
+use wasm_bindgen::prelude::*;
+
+use super::{Watched, monitor};
+use crate::scripting::{Imported, Options, import_all, to_js};
+use crate::sentences::spot::cautions;
+use crate::worker::object;
+use crate::{Destination, Dropped, Model, sentence};
+
+/// What the contract names, beside the report's own fields.
+pub(crate) fn script_report() -> Object {
+    object([("classes", to_js(&[State::Normal, State::HotSpot].to_vec()))])
+}
+
+fn script_box(spot: &Spot) -> Object {
+    let own =
+        object([("spot", spot.number.into()), ("area", spot.area.into()), ("brightness", spot.brightness.into())]);
+    Object::assign(to_js(&spot.bounds).unchecked_ref(), &own)
+}
+
+pub(crate) async fn script_predict(model: &Model, files: Vec<Dropped>, options: &Options) -> Result<Array> {
+    let Imported { sources, mut skipped, .. } = import_all(files, Study::HotSpot, Destination::New, options).await?;
+    let progress = |share: f64| options.progress("watch", (1000.0 * share).round() as u32, 1000);
+    let (watched, more) =
+        monitor(model, sources, Settings::default(), &options.run, &options.control, progress).await?;
+    skipped.extend(more);
+    let results = Array::new();
+    for Watched { source, verdicts, .. } in &watched {
+        let file = JsValue::from(&source.info.name);
+        for (frame, verdict) in (0..).zip(verdicts) {
+            let shares = object([("normal", (1.0 - verdict.score).into()), ("hot-spot", verdict.score.into())]);
+            results.push(&object([
+                ("file", file.clone()),
+                ("frame", u32::into(frame)),
+                ("time", verdict.time.into()),
+                ("label", to_js(&verdict.state)),
+                ("probabilities", shares.into()),
+                ("alarm", (verdict.state == State::HotSpot).into()),
+                ("boxes", verdict.spots.iter().map(script_box).collect::<Array>().into()),
+            ]));
+        }
+    }
+    let notes = watched.iter().flat_map(|video| cautions(&video.source.info.name, &video.survey)).collect();
+    for (name, sentences) in [("skipped", skipped.iter().map(sentence).collect::<Vec<_>>()), ("notes", notes)] {
+        if !sentences.is_empty() {
+            Object::assign(results.unchecked_ref::<Object>(), &object([(name, to_js(&sentences))]));
+        }
+    }
+    Ok(results)
+}

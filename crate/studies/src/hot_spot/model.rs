@@ -1,0 +1,58 @@
+//! A trained model, and its file.
+
+use emberlens_data::shell::Reference;
+use emberlens_neural::crnn::{Body, Design, Weights};
+use emberlens_protocol::spot::Report;
+use emberlens_protocol::{Error, Preset, Result, Study, TrainedModel};
+use serde::{Deserialize, Serialize};
+
+use super::scores::{scores, test_score};
+use crate::model_file::{self, ModelFile};
+
+const WEIGHTS: &str = "crnn.safetensors";
+const REFERENCES: &str = "references.postcard";
+
+#[derive(Clone)]
+pub struct Model {
+    pub report: Report,
+    pub(super) weights: Weights,
+    /// Of the training videos that began healthy.
+    pub(super) references: Vec<Reference>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Description {
+    report: Report,
+}
+
+impl Model {
+    pub fn read(file: &[u8]) -> Result<Self> {
+        let file = ModelFile::open(file)?;
+        if file.study != Study::HotSpot {
+            return Err(Error::NotAModel);
+        }
+        let Description { report } = file.description()?;
+        let design = Design { paper: report.recipe.preset == Preset::Paper, body: Body::Both };
+        let weights = Weights::from_safetensors(design, file.part(WEIGHTS).ok_or(Error::DamagedModel)?)?;
+        let references = file.part(REFERENCES).and_then(|bytes| postcard::from_bytes::<Vec<Reference>>(bytes).ok());
+        let is_sound =
+            |references: &Vec<Reference>| references.iter().all(Reference::is_whole) && report.recipe.check().is_ok();
+        Ok(Self { references: references.filter(is_sound).ok_or(Error::DamagedModel)?, report, weights })
+    }
+
+    /// Scores the held-out frames again.
+    pub fn with_threshold(mut self, threshold: f64) -> Self {
+        let report = &mut self.report;
+        (report.test, report.scores) = (test_score(&report.videos, threshold), scores(&report.videos, threshold));
+        report.threshold = threshold;
+        self
+    }
+
+    pub fn into_trained(self) -> TrainedModel {
+        let references = postcard::to_stdvec(&self.references).expect("references serialise");
+        let parts = [(WEIGHTS.into(), self.weights.to_safetensors()), (REFERENCES.into(), references)];
+        let description = Description { report: self.report };
+        let file = model_file::write(Study::HotSpot, &description, parts);
+        TrainedModel { report: emberlens_protocol::Report::HotSpot(Box::new(description.report)), file }
+    }
+}

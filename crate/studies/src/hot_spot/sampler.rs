@@ -1,0 +1,153 @@
+//! Draws the patches that a network learns from.
+
+use emberlens_data::random::stream;
+use emberlens_neural::crnn::{Body, Design, Patch};
+use emberlens_protocol::spot::CELL;
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use super::clip::Clip;
+
+/// A spot is young, and hardest to see, for this many seconds.
+const YOUNG: f64 = 1.0;
+/// Frames that the LSTM needs before it can be expected to know of a spot.
+const WARMING: f32 = 5.0;
+/// Seconds in which a new spot cannot yet be told from a wisp of mist.
+const DOUBT: f64 = 0.25;
+
+/// A clip, one of its shots, and a cell.
+pub type Anchor = [usize; 3];
+
+pub struct Sampler<'a> {
+    clips: &'a [Clip],
+    /// For each shot of each clip, whether it is on the training side.
+    usable: &'a [Vec<bool>],
+    design: Design,
+    young: Vec<Anchor>,
+    spots: Vec<Anchor>,
+    bright: Vec<Anchor>,
+    /// Where the network has raised, or nearly raised, a false alarm.
+    pub mined: Vec<Anchor>,
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(clips: &'a [Clip], usable: &'a [Vec<bool>], design: Design) -> Self {
+        let [mut young, mut spots, mut bright] = [(); 3].map(|()| Vec::new());
+        for (number, clip) in clips.iter().enumerate() {
+            for (index, shot) in clip.shots.iter().enumerate().filter(|(index, _)| usable[number][*index]) {
+                bright.push([number, index, shot.brightest]);
+                for mark in &shot.marks {
+                    let anchor = [number, index, mark.cells[index % mark.cells.len()]];
+                    spots.push(anchor);
+                    young.extend((mark.age < YOUNG).then_some(anchor));
+                }
+            }
+        }
+        Self { clips, usable, design, young, spots, bright, mined: Vec::new() }
+    }
+
+    /// Along a patch's side.
+    fn cells(&self) -> usize {
+        if self.design.paper { 1 } else { 4 }
+    }
+
+    pub fn side(&self) -> usize {
+        self.design.field() + CELL * (self.cells() - 1)
+    }
+
+    fn steps(&self) -> usize {
+        match self.design.body {
+            Body::CnnAlone if self.design.paper => 1,
+            _ => self.design.window().unwrap_or(28),
+        }
+    }
+
+    /// The paper's patches are half spot and half anywhere. Ours dwell on what is hard to tell.
+    fn anchor(&self, sample: u32, random: &mut impl RngExt) -> Anchor {
+        let pool: &[Anchor] = match (self.design.paper, sample % 8) {
+            (true, 0 | 2 | 4 | 6) | (false, 0) => &self.spots,
+            (true, _) | (false, 1) => &[],
+            (false, 2 | 4) => &self.young,
+            (false, 3 | 6) => &self.bright,
+            (false, _) => {
+                if self.mined.is_empty() {
+                    &self.bright
+                } else {
+                    &self.mined
+                }
+            }
+        };
+        pool.choose(random).copied().unwrap_or_else(|| {
+            let [clip, shot, _] = *self.bright.choose(random).expect("some frame is on the training side");
+            let [width, height] = self.clips[clip].size;
+            [clip, shot, random.random_range(0..(width * height / CELL / CELL) as u32) as usize]
+        })
+    }
+
+    /// To ask for an alarm on a spot's first frames would teach the network to guess.
+    fn certainty(&self, age: f64) -> f32 {
+        if self.design.paper { 1.0 } else { (age / DOUBT).min(1.0).powi(2) as f32 }
+    }
+
+    /// Its weights add up to about `weight`.
+    pub fn draw(&self, seed: u64, step: u32, sample: u32, weight: f32) -> Patch {
+        let mut random = stream(seed, &format!("{step}/{sample}"));
+        let [number, anchor, cell] = self.anchor(sample, &mut random);
+        let (clip, steps, cells, lead) = (&self.clips[number], self.steps(), self.cells(), self.design.depth() - 1);
+        let mut below = |limit: usize| random.random_range(0..limit as u32) as usize;
+        let follows = |shot: &usize| {
+            clip.shots.get(*shot).is_some_and(|shot| !shot.is_first)
+                && self.usable[number][*shot - 1..=*shot] == [true; 2]
+        };
+        let beyond = if self.design.paper { 0 } else { below(steps * 2 / 3) };
+        let last = anchor + (anchor + 1..).take(beyond).take_while(follows).count();
+        let held = 1 + (0..=last).rev().take(steps + lead - 1).take_while(follows).count();
+        // A stretch that is too short is led in by copies of its first frame.
+        let shots = || (0..steps + lead).rev().map(|back| (&clip.shots[last - back.min(held - 1)], back));
+        let grid = clip.size.map(|side| side / CELL);
+        let corner = [cell % grid[0], cell / grid[0]].map(|at| at as isize - below(cells) as isize);
+        let turn = below(8);
+        let (side, channels, margin) = (self.side(), self.design.channels(), self.design.margin() as isize);
+        let pixels = places(corner.map(|at| at * CELL as isize - margin), side, clip.size, turn);
+        let mut inputs = vec![0; (steps + lead) * pixels.len() * channels];
+        for ((shot, _), frame) in shots().zip(inputs.chunks_exact_mut(pixels.len() * channels)) {
+            if self.design.paper {
+                gather::<1>(&shot.inputs, &pixels, frame)
+            } else {
+                gather::<8>(&shot.inputs, &pixels, frame)
+            }
+        }
+        let (cells, judged) = (places(corner, cells, grid, turn), if self.design.paper { 1 } else { steps });
+        let targets = shots().skip(lead).flat_map(|(shot, back)| {
+            let warmth =
+                if self.design.paper { 1.0 } else { ((steps.min(held) as f32 - back as f32) / WARMING).min(1.0) };
+            let target = move |cell: usize| match shot.marks.iter().find(|mark| mark.cells.contains(&cell)) {
+                // Every spot counts alike, or the large and obvious ones would drown the young.
+                Some(mark) => warmth * (2.0 / mark.cells.len() as f32).min(1.0) * self.certainty(mark.age),
+                None if shot.is_clear(cell, clip.size[0]) => -1.0,
+                None => 0.0,
+            };
+            let counts = back < judged.min(held) && shot.settled != Some(0.0);
+            cells.iter().map(move |cell| cell.filter(|_| counts).map_or(0.0, target) * weight / judged as f32)
+        });
+        Patch { inputs, targets: targets.collect() }
+    }
+}
+
+/// The indexes of a square in a larger grid, where it lies inside, mirrored and turned in one of eight ways.
+fn places(corner: [isize; 2], side: usize, [width, height]: [usize; 2], turn: usize) -> Vec<Option<usize>> {
+    let place = |index: usize| {
+        let offsets = if turn & 4 == 0 { [index % side, index / side] } else { [index / side, index % side] };
+        let mirrored = |axis: usize| if turn >> axis & 1 == 0 { offsets[axis] } else { side - 1 - offsets[axis] };
+        let [x, y] = [0, 1].map(|axis| mirrored(axis).checked_add_signed(corner[axis]));
+        Some(y.filter(|&y| y < height)? * width + x.filter(|&x| x < width)?)
+    };
+    (0..side * side).map(place).collect()
+}
+
+fn gather<const CHANNELS: usize>(source: &[u8], pixels: &[Option<usize>], target: &mut [u8]) {
+    let source = source.as_chunks::<CHANNELS>().0;
+    for (target, pixel) in target.as_chunks_mut::<CHANNELS>().0.iter_mut().zip(pixels) {
+        *target = pixel.map_or([0; CHANNELS], |pixel| source[pixel]);
+    }
+}

@@ -1,0 +1,175 @@
+//! The runs: a model from the user's videos, the paper's comparisons, and the ready-made model.
+
+use emberlens_data::shell::Method;
+use emberlens_neural::crnn::{Body, Design, Weights};
+use emberlens_protocol::spot::{self, Comparison, Report, Variant};
+use emberlens_protocol::{Error, Event, Note, Preset, Recipe, Result, Stage};
+use futures::{StreamExt, stream};
+
+use super::alarm::USUAL_THRESHOLD;
+use super::clip::{Clip, Video};
+use super::evaluate::{Folds, HeldOut, filled};
+use super::fit::{Plan, reaches};
+use super::{Job, Model, Output, Study, pictures, scores};
+use crate::Host;
+use crate::progress::Work;
+use crate::run::Run;
+
+/// The healthy references that a model keeps.
+const MOST_REFERENCES: usize = 8;
+const VARIANTS: [Variant; 6] = [
+    Variant::Crnn,
+    Variant::CnnAlone,
+    Variant::LstmAlone,
+    Variant::NoPreprocessing,
+    Variant::NoGreyConsistency,
+    Variant::NoResidual,
+];
+
+fn preparing(video: &Video) -> Work {
+    Work { stage: Stage::Prepare, steps: video.footage.stills.len() as u32, cost: 1.0 }
+}
+
+impl<H: Host> Study<'_, H> {
+    fn is_paper(&self) -> bool {
+        self.recipe.preset == Preset::Paper
+    }
+
+    fn plan(&self, variant: Variant, start: Option<Weights>) -> Plan {
+        let body = match variant {
+            Variant::CnnAlone => Body::CnnAlone,
+            Variant::LstmAlone => Body::LstmAlone,
+            _ => Body::Both,
+        };
+        let design = Design { paper: self.is_paper(), body };
+        let start = start.filter(|start| start.design == design && !self.recipe.spot.from_scratch);
+        let (steps, batch) = match (design.paper, &start) {
+            (true, _) => (150, 128),
+            (false, Some(_)) => (160, 16),
+            (false, None) => (400, 16),
+        };
+        Plan { design, start, steps: self.recipe.steps.unwrap_or(steps), batch: self.recipe.batch.unwrap_or(batch) }
+    }
+
+    fn usual_folds(&self) -> u32 {
+        if self.is_paper() { 1 } else { 3 }
+    }
+
+    /// Videos that are too short are passed over, and listed in `notes`.
+    async fn prepare(&self, videos: &[Video], method: Method, notes: &mut Vec<Note>) -> Result<Vec<Clip>> {
+        videos.iter().try_for_each(Video::check)?;
+        videos.iter().for_each(|video| self.run.plan(preparing(video)));
+        let prepare = async |video: &Video| {
+            let job = Job::Prepare(Box::new(video.clone()), method);
+            let Output::Clip(clip) = job.give_to(self.run.host).await else { unreachable!() };
+            self.run.did(preparing(video));
+            *clip
+        };
+        let (mut clips, mut skipped) = (Vec::new(), Vec::new());
+        for clip in stream::iter(videos).map(prepare).buffered(self.run.host.workers()).collect::<Vec<_>>().await {
+            clip.map_or_else(|error| skipped.push(error), |clip| clips.push(clip));
+        }
+        let shots = || clips.iter().flat_map(|clip: &Clip| &clip.shots);
+        let (frames, abnormal) = (shots().count() as u32, shots().filter(|shot| !shot.marks.is_empty()).count() as u32);
+        let lack = match abnormal {
+            _ if videos.is_empty() => spot::Error::NoVideo,
+            0 => spot::Error::NoAbnormalFrame,
+            _ if abnormal == frames => spot::Error::NoNormalFrame,
+            _ => {
+                self.run.host.emit(Event::Spot(spot::Event::Prepared { videos: clips.len() as u32, frames, abnormal }));
+                notes.extend(skipped.into_iter().map(Note::SkippedFile));
+                notes.extend(clips.iter().flat_map(|clip| clip.notes.iter().cloned().map(Note::Spot)));
+                return Ok(clips);
+            }
+        };
+        Err(skipped.into_iter().next().unwrap_or(Error::Spot(lack)))
+    }
+
+    fn model(&self, weights: Weights, clips: &[Clip], folds: &Folds, held_out: &HeldOut<Vec<f32>>) -> Model {
+        let (threshold, videos) = (self.recipe.spot.threshold.unwrap_or(USUAL_THRESHOLD), held_out.frame_scores(clips));
+        let report = Report {
+            backend: self.run.host.machine().backend(),
+            recipe: self.recipe.clone(),
+            simulated: true,
+            ready_made: true,
+            whole_videos: folds.whole_videos,
+            test: scores::test_score(&videos, threshold),
+            threshold,
+            scores: scores::scores(&videos, threshold),
+            overlap: held_out.overlap(clips, Method::new(self.recipe, Variant::Crnn)),
+            rule: folds.rule(clips),
+            untrained: None,
+            videos,
+            kernels: pictures::kernels(&weights),
+            notes: Vec::new(),
+        };
+        Model { report, weights, references: Vec::new() }
+    }
+
+    pub(super) async fn train(&self, videos: Vec<Video>, ready_made: Model, mut notes: Vec<Note>) -> Result<Model> {
+        let clips = self.prepare(&videos, Method::new(self.recipe, Variant::Crnn), &mut notes).await?;
+        let simulated = videos.into_iter().any(|video| video.source.simulated);
+        let (plan, folds) =
+            (self.plan(Variant::Crnn, Some(ready_made.weights)), self.folds(&clips, self.usual_folds()));
+        let (everything, tested) = (filled(&clips, true), folds.tested(&clips));
+        self.plan_folds(&plan, &folds);
+        self.plan_fit(&plan, &everything);
+        let mut untrained = None;
+        if let Some(start) = &plan.start {
+            self.run.plan(plan.watching(reaches(&tested)));
+            let traces = self.test(&plan, start, &clips, &tested).await.frame_scores(&clips);
+            untrained = Some(scores::scores(&traces, ready_made.report.threshold));
+        }
+        let (weights, held_out) = futures::future::try_join(
+            self.fit("final", &plan, &clips, &everything),
+            self.cross_validate("fold", &plan, &clips, &folds),
+        )
+        .await?;
+        let model = self.model(weights, &clips, &folds, &held_out);
+        let references = clips.into_iter().filter_map(|clip| clip.healthy).take(MOST_REFERENCES).collect();
+        Ok(Model {
+            report: Report { simulated, ready_made: false, untrained, notes, ..model.report },
+            references,
+            ..model
+        })
+    }
+
+    /// Every variant starts from random weights and gets the same steps and the same folds.
+    pub(super) async fn compare(&self, videos: Vec<Video>) -> Result<Comparison> {
+        let clips = self.prepare(&videos, Method::new(self.recipe, Variant::Crnn), &mut Vec::new()).await?;
+        let folds = self.folds(&clips, self.usual_folds());
+        let (rule, mut variants, mut clips) = (folds.rule(&clips), Vec::new(), clips);
+        VARIANTS.into_iter().for_each(|variant| self.plan_folds(&self.plan(variant, None), &folds));
+        for variant in VARIANTS {
+            if !matches!(variant, Variant::Crnn | Variant::CnnAlone | Variant::LstmAlone) {
+                // The labels stay those of the full preprocessing, which is what refines them.
+                let mut labelled = std::mem::take(&mut clips);
+                labelled.iter_mut().flat_map(|clip| &mut clip.shots).for_each(|shot| shot.inputs = Vec::new());
+                let others = self.prepare(&videos, Method::new(self.recipe, variant), &mut Vec::new()).await?;
+                clips = labelled.into_iter().zip(others).map(|(clip, other)| clip.with_inputs_of(other)).collect();
+            }
+            let held_out =
+                self.cross_validate(&format!("{variant:?}"), &self.plan(variant, None), &clips, &folds).await?;
+            variants.push((variant, scores::scores(&held_out.frame_scores(&clips), USUAL_THRESHOLD)));
+        }
+        Ok(Comparison { steps: self.plan(Variant::Crnn, None).steps, rule, variants })
+    }
+}
+
+/// Trains the ready-made model on simulated videos, and scores it on the last `held_out` of them.
+pub async fn pretrain(host: &impl Host, recipe: &Recipe, videos: Vec<Video>, held_out: usize) -> Result<Model> {
+    let run = Run::new(host, recipe.seed, 0, Vec::new(), None);
+    let study = Study { run: &run, recipe };
+    let clips = study.prepare(&videos, Method::new(recipe, Variant::Crnn), &mut Vec::new()).await?;
+    drop(videos);
+    let side = |is_test: bool| {
+        let belongs = |number: usize| (number + held_out >= clips.len()) == is_test;
+        clips.iter().enumerate().map(|(number, clip)| vec![belongs(number); clip.shots.len()]).collect()
+    };
+    let (plan, folds) =
+        (study.plan(Variant::Crnn, None), Folds { sides: vec![[false, true].map(side)], whole_videos: true });
+    study.plan_folds(&plan, &folds);
+    let weights = study.fit("final", &plan, &clips, &folds.sides[0][0]).await?;
+    let tested = study.test(&plan, &weights, &clips, &folds.sides[0][1]).await;
+    Ok(study.model(weights, &clips, &folds, &tested))
+}

@@ -1,0 +1,43 @@
+//! A source's frames, whether they are decoded or simulated.
+
+use emberlens_data::frame::Frame;
+use emberlens_examples::shell::Recording;
+use emberlens_protocol::{Result, SourceInfo};
+use web_sys::Blob;
+
+use crate::files::File;
+use crate::media::each_video_frame;
+
+pub enum Reel<'a> {
+    Video(File<'a>),
+    Simulated(Recording),
+}
+
+impl<'a> Reel<'a> {
+    pub fn new(source: &'a SourceInfo, blob: &'a Blob) -> Self {
+        match source.simulated {
+            true => Self::Simulated(Recording::example(source.digest as u32)),
+            false => Self::Video(File { name: &source.name, blob }),
+        }
+    }
+
+    /// The player's time of each frame.
+    pub async fn times(&self) -> Result<Vec<f64>> {
+        Ok(match self {
+            Self::Video(file) => file.video_index().await?.times,
+            Self::Simulated(recording) => (0..recording.script.frames).map(|frame| recording.time(frame)).collect(),
+        })
+    }
+
+    /// Hands over the frames at `times`, in order, until one cannot be decoded.
+    pub async fn each(&self, times: &[f64], mut take: impl AsyncFnMut(Frame)) {
+        match self {
+            Self::Video(file) => each_video_frame(file, times, take).await,
+            Self::Simulated(recording) => {
+                for time in times {
+                    take(recording.frame((time * recording.script.rate).round() as u32)).await;
+                }
+            }
+        }
+    }
+}
