@@ -1,9 +1,9 @@
 // The soft-sensor study through the scripting interface, with default settings, on the CPU.
 
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import type { JSHandle, Page } from "@playwright/test";
-import { inPage, text } from "../browser/helpers";
+import { type Fixture, inPage, text } from "../browser/helpers";
 import { test } from "../browser/page";
 import { burnerClips, DATA, dataFile, picked } from "../browser/real-data";
 import { bandImages, plantLog } from "../browser/sensor";
@@ -34,6 +34,13 @@ async function measure(page: Page, name: string, recipe: object, files: JSHandle
   if (scored) console.log(`  later: ${score(scored)}. ${notes.filter((note: string) => note.startsWith("Drift"))}`);
 }
 
+/** Through the disk, since handing large fixtures to the page directly would add to its memory. */
+function saved(page: Page, fixtures: Fixture[]) {
+  const path = ({ name }: Fixture) => test.info().outputPath(name);
+  fixtures.forEach((fixture) => writeFileSync(path(fixture), fixture.buffer));
+  return picked(page, fixtures.map(path));
+}
+
 /** The first four fifths of a file to train on, and the rest. */
 async function cut(page: Page, path: string) {
   const [header, ...rows] = readFileSync(path, "utf8").trimEnd().split("\n");
@@ -44,12 +51,12 @@ async function cut(page: Page, path: string) {
 
 for (const rows of [2200, 22_000, 220_000]) {
   test(`simulated log of ${rows} rows`, async ({ page }) => {
-    await measure(page, `${rows} rows of 20 inputs`, {}, await inPage(page, [plantLog(rows, 20)]), await inPage(page, [plantLog(5000, 20, 1)]));
+    await measure(page, `${rows} rows of 20 inputs`, {}, await saved(page, [plantLog(rows, 20)]), await inPage(page, [plantLog(5000, 20, 1)]));
   });
 }
 
 test("simulated four-band samples", async ({ page }) => {
-  await measure(page, "700 four-band samples", {}, await inPage(page, bandImages(100)));
+  await measure(page, "700 four-band samples", {}, await saved(page, bandImages(100)));
 });
 
 test.describe("real data", () => {

@@ -1,6 +1,7 @@
 //! Against the values that `tests/reference/regression.py` stored, and on made-up plants.
 
 use std::pin::pin;
+use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use emberlens_stats::Matrix;
@@ -60,7 +61,7 @@ fn plant(count: usize, columns: usize, law: impl Fn(&[f32]) -> f32) -> Problem {
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let rows = Matrix { columns, values: (0..count * columns).map(|_| random.random_range(-1.7..1.7)).collect() };
     let roles = (0..count).map(|row| (row * 5 / count) as u8).map(|fold| Role { fold, hidden: 1 << fold }).collect();
-    Problem { target: rows.rows().map(law).collect(), rows, weights: vec![1.0; count], roles }
+    Problem { target: rows.rows().map(law).collect(), rows: rows.into(), weights: vec![1.0; count], roles }
 }
 
 #[test]
@@ -107,7 +108,7 @@ fn tuning_finds_the_columns_that_matter() {
 fn knots_keep_a_drift_from_being_laid_at_an_inputs_door() {
     // The target ages, and so does the second column, which has no effect.
     let mut problem = plant(400, 2, |row| row[0]);
-    for (index, (row, target)) in problem.rows.rows_mut().zip(&mut problem.target).enumerate() {
+    for (index, (row, target)) in Arc::make_mut(&mut problem.rows).rows_mut().zip(&mut problem.target).enumerate() {
         let age = index as f32 / 200.0 - 1.0;
         (row[1], *target) = (0.3 * row[1] + age, *target + age);
     }
@@ -122,7 +123,7 @@ fn knots_keep_a_drift_from_being_laid_at_an_inputs_door() {
 fn repeated_rows_and_a_constant_target_give_finite_fits() {
     for count in [10, 200] {
         let mut alike = plant(count, 2, |row| row[0]);
-        alike.rows.values.fill(1.0);
+        Arc::make_mut(&mut alike.rows).values.fill(1.0);
         for problem in [alike, plant(count, 2, |_| 5.0)] {
             let (lssvr, ridge, mean) = (tune(&problem).model, Ridge::tune(&problem).model, problem.mean().model);
             assert_close(&lssvr.predict(&problem.rows), &vec![mean; count]);

@@ -10,6 +10,8 @@ mod spectrum;
 pub mod spikes;
 pub mod tuning;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 pub use self::logarithm::Logarithm;
@@ -39,7 +41,8 @@ impl Role {
 /// Rows to learn from, already dealt into folds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Problem {
-    pub rows: Matrix,
+    /// Shared, since many trials wait for a worker at once.
+    pub rows: Arc<Matrix>,
     pub target: Vec<f32>,
     /// Above zero.
     pub weights: Vec<f32>,
@@ -75,7 +78,7 @@ impl Problem {
 
     pub fn select(&self, kept: impl Iterator<Item = usize> + Clone) -> Self {
         Self {
-            rows: self.rows.select(kept.clone()),
+            rows: self.rows.select(kept.clone()).into(),
             target: kept.clone().map(|row| self.target[row]).collect(),
             weights: kept.clone().map(|row| self.weights[row]).collect(),
             roles: kept.map(|row| self.roles[row]).collect(),

@@ -1,5 +1,7 @@
 //! Ways to describe a sample in a few numbers. None of them sees a reading.
 
+use std::sync::Arc;
+
 use emberlens_neural::{Boltzmann, BoltzmannPlan, Machine};
 use emberlens_stats::pca::Pca;
 use emberlens_stats::regression::{Parts, spread};
@@ -22,10 +24,10 @@ pub enum Visible {
 }
 
 impl Visible {
-    pub fn of(self, inputs: &Inputs) -> Option<Matrix> {
+    pub fn of(self, inputs: &Inputs) -> Option<Arc<Matrix>> {
         match self {
             Self::Table => inputs.table.clone(),
-            Self::HalvedPixels => inputs.pixels.as_ref().map(halved),
+            Self::HalvedPixels => inputs.pixels.as_deref().map(halved).map(Arc::new),
             Self::Pixels => inputs.pixels.clone(),
         }
     }
@@ -84,12 +86,12 @@ fn texture(pixels: &Matrix) -> Matrix {
 impl Lens {
     /// `None` where the inputs lack what it reads.
     async fn look(&self, machine: &Machine, inputs: &Inputs) -> Option<Matrix> {
-        let pixels = inputs.pixels.as_ref();
+        let pixels = inputs.pixels.as_deref();
         Some(match self {
             Self::GreyRatios => grey_ratios(pixels?),
             Self::Pixels => pixels?.clone(),
             Self::Parts(parts) => parts.amounts(&halved(pixels?)).beside(&texture(pixels?)),
-            Self::Pretrained => inputs.pretrained.clone()?,
+            Self::Pretrained => inputs.pretrained.as_deref()?.clone(),
             Self::Boltzmann(visible, stack) => {
                 let rows = visible.of(inputs)?;
                 Matrix { columns: stack.width_for(rows.columns)?, values: stack.features(machine, &rows.values).await }
@@ -99,7 +101,7 @@ impl Lens {
 
     /// How many numbers it makes of inputs as wide as these.
     fn width(&self, inputs: &Inputs) -> Option<usize> {
-        let pixels = inputs.pixels.as_ref();
+        let pixels = inputs.pixels.as_deref();
         Some(match self {
             Self::GreyRatios => grey_ratios(pixels?).columns,
             Self::Pixels => pixels?.columns,

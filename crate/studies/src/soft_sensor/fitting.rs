@@ -101,7 +101,7 @@ impl<'a, H: Host> Fitting<'a, H> {
         let (roles, units) = data.roles(recipe, &self.samples, self.seed("validation"));
         let standard = |&sample: &usize| (data.readings[sample] - self.target.mean) / self.target.deviation;
         let target = self.samples.iter().map(|sample| standard(sample).clamp(-WILDEST, WILDEST) as f32).collect();
-        let rows = Matrix { columns: 1, values: vec![0.0; roles.len()] };
+        let rows = Matrix { columns: 1, values: vec![0.0; roles.len()] }.into();
         (Problem { rows, target, weights: vec![1.0; roles.len()], roles }, units)
     }
 
@@ -120,7 +120,7 @@ impl<'a, H: Host> Fitting<'a, H> {
         let past = data.samples.past(preparation.as_ref())?;
         if let Some((log, past)) = data.samples.log.as_ref().zip(past.as_ref()) {
             let rows = log.rows_of(&self.samples);
-            problem.rows = lags.design(past, &rows);
+            problem.rows = lags.design(past, &rows).into();
             self.weigh(&mut problem).await;
             let chosen = self.choose_past(&problem, past, &rows).await;
             (lags, kernel) = (chosen.0, Some(chosen.1));

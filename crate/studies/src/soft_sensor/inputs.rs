@@ -1,6 +1,7 @@
 //! Samples as numbers, before any features are learned from them.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use emberlens_protocol::FeatureNetwork;
 use emberlens_stats::Matrix;
@@ -11,15 +12,15 @@ pub const SIDE: usize = 32;
 pub const PLANE: usize = SIDE * SIDE;
 pub const PRETRAINED: usize = FeatureNetwork::Mobilenet.width();
 
-/// Whatever is there has a row for each sample.
+/// Whatever is there has a row for each sample. Clones share the rows.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Inputs {
     /// The prepared columns and their lags.
-    pub table: Option<Matrix>,
+    pub table: Option<Arc<Matrix>>,
     /// From 0 to 1, plane after plane.
-    pub pixels: Option<Matrix>,
+    pub pixels: Option<Arc<Matrix>>,
     /// MobileNet's features, band after band.
-    pub pretrained: Option<Matrix>,
+    pub pretrained: Option<Arc<Matrix>>,
 }
 
 /// The columns of [`Inputs`] that come from one input or band.
@@ -32,17 +33,17 @@ pub struct Portion {
 
 impl Inputs {
     pub fn len(&self) -> usize {
-        [&self.table, &self.pixels, &self.pretrained].into_iter().flatten().next().map_or(0, Matrix::height)
+        [&self.table, &self.pixels, &self.pretrained].into_iter().flatten().next().map_or(0, |rows| rows.height())
     }
 
     /// With one portion of each row taken from the same row of the donors.
     pub fn swapped(&self, portion: &Portion, donors: &Self) -> Self {
-        let swapped = |own: &Option<Matrix>, donors: &Option<Matrix>, columns: Vec<usize>| {
-            let mut changed = own.clone()?;
+        let swapped = |own: &Option<Arc<Matrix>>, donors: &Option<Arc<Matrix>>, columns: Vec<usize>| {
+            let mut changed = Matrix::clone(own.as_ref()?);
             for (row, donor) in changed.rows_mut().zip(donors.as_ref()?.rows()) {
                 columns.iter().for_each(|&column| row[column] = donor[column]);
             }
-            Some(changed)
+            Some(changed.into())
         };
         Self {
             table: swapped(&self.table, &donors.table, portion.table.clone()),

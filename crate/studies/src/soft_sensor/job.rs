@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::features::{Extractor, Lesson};
 use super::inputs::Inputs;
 use super::learner::Blend;
-use crate::Host;
+use crate::{Host, thinned};
 
 #[derive(Serialize, Deserialize)]
 pub struct Job(Task);
@@ -24,13 +24,9 @@ enum Task {
     Learn(Lesson, Inputs),
     Ridge(Problem),
     Lssvr(Trial),
-    /// Without rows to predict, the forest itself comes back.
-    Forest {
-        rows: Matrix,
-        target: Vec<f32>,
-        growth: Growth,
-        tested: Option<Matrix>,
-    },
+    Forest(Problem, Growth),
+    /// Predicts the rows of one fold.
+    ForestFold(Problem, Growth, usize),
     Predict(Vec<Blend>, Inputs),
 }
 
@@ -43,6 +39,15 @@ enum Outcome {
     Predictions(Vec<Vec<f32>>),
 }
 
+/// A forest takes no weights, so spikes are left out.
+fn grow(problem: &Problem, growth: Growth, fold: Option<usize>) -> Option<Forest> {
+    let is_open =
+        |&row: &usize| problem.weights[row] > 0.5 && fold.is_none_or(|fold| !problem.roles[row].is_hidden_from(fold));
+    let rows = thinned(&Vec::from_iter((0..problem.roles.len()).filter(is_open)), 2 * growth.most_rows);
+    let Problem { rows, target, .. } = problem.select(rows.into_iter());
+    (!target.is_empty()).then(|| Forest::grow(&rows, Target::Values(&target), growth))
+}
+
 impl Job {
     pub(crate) fn is_neural(&self) -> bool {
         matches!(self.0, Task::Learn(Lesson::Boltzmann(..), _))
@@ -53,12 +58,14 @@ impl Job {
             Task::Learn(lesson, inputs) => Outcome::Learned(lesson.learn(machine, &inputs).await),
             Task::Ridge(problem) => Outcome::Ridge(Ridge::tune(&problem)),
             Task::Lssvr(trial) => Outcome::Lssvr(trial.run()),
-            Task::Forest { rows, target, growth, tested } => {
-                let forest = Forest::grow(&rows, Target::Values(&target), growth);
-                match tested {
-                    Some(tested) => Outcome::Predictions(vec![forest.predict(&tested).values]),
-                    None => Outcome::Forest(forest),
-                }
+            Task::Forest(problem, growth) => {
+                Outcome::Forest(grow(&problem, growth, None).expect("most readings are not spikes"))
+            }
+            Task::ForestFold(problem, growth, fold) => {
+                let tested = (0..problem.roles.len()).filter(|&row| usize::from(problem.roles[row].fold) == fold);
+                let predicted = grow(&problem, growth, Some(fold))
+                    .map(|forest| forest.predict(&problem.rows.select(tested)).values);
+                Outcome::Predictions(vec![predicted.unwrap_or_default()])
             }
             Task::Predict(blends, inputs) => {
                 let mut predictions = Vec::new();
@@ -98,16 +105,17 @@ impl<H: Host> Crew<'_, H> {
         lssvr
     }
 
-    pub async fn forest(&self, Problem { rows, target, .. }: Problem, growth: Growth) -> Forest {
-        let task = Task::Forest { rows, target, growth, tested: None };
-        let Outcome::Forest(forest) = self.work(task).await else { unreachable!() };
+    pub async fn forest(&self, problem: Problem, growth: Growth) -> Forest {
+        let Outcome::Forest(forest) = self.work(Task::Forest(problem, growth)).await else { unreachable!() };
         forest
     }
 
-    pub async fn forest_on(&self, Problem { rows, target, .. }: Problem, growth: Growth, tested: Matrix) -> Vec<f32> {
-        let task = Task::Forest { rows, target, growth, tested: Some(tested) };
-        let Outcome::Predictions(mut predictions) = self.work(task).await else { unreachable!() };
-        predictions.remove(0)
+    /// Empty where the fold has nothing to learn from.
+    pub async fn forest_fold(&self, problem: Problem, growth: Growth, fold: usize) -> Vec<f32> {
+        let Outcome::Predictions(predictions) = self.work(Task::ForestFold(problem, growth, fold)).await else {
+            unreachable!()
+        };
+        predictions.concat()
     }
 
     /// Each blend's predictions.

@@ -34,7 +34,7 @@ impl Learner {
     }
 
     async fn predict(&self, machine: &Machine, inputs: &Inputs) -> Vec<f32> {
-        let table = inputs.table.as_ref().filter(|_| self.reads_table);
+        let table = inputs.table.as_deref().filter(|_| self.reads_table);
         let rows = match &self.extractor {
             Some(extractor) => extractor.features(machine, inputs).await.map(|features| match table {
                 Some(table) => features.beside(table),

@@ -58,7 +58,7 @@ impl<H: Host> Fitting<'_, H> {
         (extractor, rows): (Extractor, Matrix),
         rounds: usize,
     ) -> Validated<Learner> {
-        let (crew, problem) = (self.crew(), Problem { rows, ..problem.clone() });
+        let (crew, problem) = (self.crew(), Problem { rows: rows.into(), ..problem.clone() });
         let effort = Effort { rounds, basis: if self.is_paper() { PAPER_BASIS } else { EFFORT.basis }, ..EFFORT };
         let tuned = tuning::finish(&crew, &problem, tuning::search(&crew, &problem, effort).await, effort).await;
         tuned.map(|lssvr| Learner {
@@ -110,7 +110,7 @@ impl<H: Host> Fitting<'_, H> {
         };
         let on_components = async {
             let (extractor, rows) = crew.learn(Lesson::Pixels, inputs).await.remove(0);
-            let ridge = crew.ridge(Problem { rows: rows.clone(), ..problem.clone() });
+            let ridge = crew.ridge(Problem { rows: rows.clone().into(), ..problem.clone() });
             let joint = async {
                 let both = (extractor.clone(), rows.beside(inputs.table.as_ref()?));
                 let fitted = self.lssvr(problem, both, Effort::TABLE.rounds).await;

@@ -22,7 +22,7 @@ const WORTH_A_PAST: f64 = 0.06;
 /// The line that takes up slow drift bends at so many places, but no more often than every so many rows.
 const KNOTS: usize = 21;
 const ROWS_A_KNOT: usize = 30;
-const MOST_FOREST_ROWS: usize = 12_000;
+const ROWS_A_TREE: usize = 6000;
 const FINAL_FOREST_JOBS: u32 = 3;
 
 impl<H: Host> Fitting<'_, H> {
@@ -38,7 +38,7 @@ impl<H: Host> Fitting<'_, H> {
         let (crew, effort) = (self.crew(), Effort::TABLE);
         let sample = plain.thinned(effort.search_rows);
         let sample_rows = Vec::from_iter(spread(rows.len(), effort.search_rows).map(|index| rows[index]));
-        let under = |lags: &Lags| Problem { rows: lags.design(past, &sample_rows), ..sample.clone() };
+        let under = |lags: &Lags| Problem { rows: lags.design(past, &sample_rows).into(), ..sample.clone() };
         let asked = self.study.recipe.sensor.history.map(|rows| rows as usize);
         let mut horizons = asked.map_or(HORIZONS.to_vec(), |rows| vec![rows]);
         let longest = asked.unwrap_or((rows[rows.len() - 1].saturating_sub(rows[0])) / LEAST_HORIZONS);
@@ -94,33 +94,23 @@ impl<H: Host> Fitting<'_, H> {
         join_all(self.study.methods().into_iter().map(fit)).await.into_iter().flatten().collect()
     }
 
-    /// It takes no weights, so spikes are left out.
     async fn forest(&self, problem: &Problem) -> Validated<Forest> {
         let (crew, count) = (self.crew(), problem.target.len());
-        let teaching = |fold: Option<usize>| {
-            let is_open = |&row: &usize| fold.is_none_or(|fold| !problem.roles[row].is_hidden_from(fold));
-            let rows = Vec::from_iter((0..count).filter(is_open).filter(|&row| problem.weights[row] > 0.5));
-            problem.select(spread(rows.len(), MOST_FOREST_ROWS).map(|index| rows[index]))
-        };
         let trees = (100_000 / count as u32).clamp(20, 60);
         let growth = |part: u32| Growth {
             trees: part * trees..(part + 1) * trees,
             seed: self.seed("forest"),
             least_leaf: 3,
-            most_rows: MOST_FOREST_ROWS / 2,
+            most_rows: ROWS_A_TREE,
             ..Growth::default()
         };
-        let validate = async |fold: usize| {
-            let tested = Vec::from_iter((0..count).filter(|&row| usize::from(problem.roles[row].fold) == fold));
-            let (teaching, rows) = (teaching(Some(fold)), problem.rows.select(tested.iter().copied()));
-            let predicted =
-                if teaching.target.is_empty() { Vec::new() } else { crew.forest_on(teaching, growth(0), rows).await };
-            tested.into_iter().zip(predicted)
-        };
-        let grow = (0..FINAL_FOREST_JOBS).map(|part| crew.forest(teaching(None), growth(part)));
-        let (folds, mut parts) = join!(join_all((0..problem.folds()).map(validate)), join_all(grow));
-        let mut held_out = vec![0.0; count];
-        folds.into_iter().flatten().for_each(|(row, predicted)| held_out[row] = predicted);
+        let validate = |fold: usize| crew.forest_fold(problem.clone(), growth(0), fold);
+        let grow = |part: u32| crew.forest(problem.clone(), growth(part));
+        let (folds, mut parts) =
+            join!(join_all((0..problem.folds()).map(validate)), join_all((0..FINAL_FOREST_JOBS).map(grow)));
+        let mut folds = Vec::from_iter(folds.into_iter().map(Vec::into_iter));
+        let held_out =
+            Vec::from_iter(problem.roles.iter().map(|role| folds[usize::from(role.fold)].next().unwrap_or(0.0)));
         let mut model = parts.remove(0);
         parts.into_iter().for_each(|part| model.extend(part));
         Validated { model, error: problem.error(&held_out), held_out, penalty: 0.0 }

@@ -83,7 +83,7 @@ impl Predictor {
 
     /// Whether its parts fit each other, which a file need not guarantee.
     pub fn is_sound(&self, bands: usize) -> bool {
-        let row = |columns: usize| Matrix { columns, values: vec![0.0; columns] };
+        let row = |columns: usize| Matrix { columns, values: vec![0.0; columns] }.into();
         let width = self.preparation.as_ref().filter(|preparation| preparation.is_sound()).map(Preparation::width);
         let table = width.filter(|&width| width > 0 && self.lags.takes(width));
         let takes = |Way { evidence, blend, .. }: &Way| {

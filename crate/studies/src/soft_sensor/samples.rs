@@ -105,9 +105,9 @@ impl Samples {
     pub fn inputs(&self, past: Option<&Past>, lags: &Lags, chosen: &[usize]) -> Inputs {
         let shots = self.shots.as_ref().map(|all| (all, Vec::from_iter(chosen.iter().map(|&sample| all.list[sample]))));
         Inputs {
-            table: self.log.as_ref().zip(past).map(|(log, past)| lags.design(past, &log.rows_of(chosen))),
-            pixels: shots.as_ref().map(|(all, chosen)| all.pixels(chosen)),
-            pretrained: shots.as_ref().map(|(all, chosen)| all.pretrained(chosen)),
+            table: self.log.as_ref().zip(past).map(|(log, past)| lags.design(past, &log.rows_of(chosen)).into()),
+            pixels: shots.as_ref().map(|(all, chosen)| all.pixels(chosen).into()),
+            pretrained: shots.as_ref().map(|(all, chosen)| all.pretrained(chosen).into()),
         }
     }
 

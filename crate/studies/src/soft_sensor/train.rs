@@ -73,7 +73,7 @@ impl<H: Host> Study<'_, H> {
             let layout = Layout { bands: shots.bands.len() };
             ensemble.filters = layout.filters(stack);
             ensemble.reconstructions =
-                layout.reconstructions(self.run.host.machine(), stack, &visible.of(&inputs)?).await;
+                layout.reconstructions(self.run.host.machine(), stack, &*visible.of(&inputs)?).await;
         }
         self.run.host.emit(Event::Sensor(sensor::Event::Ensemble(ensemble.clone())));
         Some(ensemble)
