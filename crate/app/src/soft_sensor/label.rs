@@ -11,7 +11,7 @@ use futures::FutureExt;
 use leptos::prelude::*;
 
 use super::has_pictures;
-use super::trace::axis;
+use super::trace::{GAP, axis, unbroken};
 use crate::project::{Project, Step};
 use crate::steps::fractional;
 use crate::tables::{inputs_card, rows_card, surveyed, target_choice};
@@ -134,11 +134,13 @@ fn of_listing(project: Project, plan: Computed<Plan>, columns: Vec<String>) -> A
 fn target_card(fields: AnyView, plan: Computed<Plan>) -> AnyView {
     let summary = |plan: Arc<Plan>| {
         let bands = (!plan.bands.is_empty()).then(|| format!("Each sample has the bands {}.", plan.bands.join(", ")));
+        let stretches = unbroken(&Vec::from_iter(plan.readings.iter().map(|point| point.0)));
+        let line = stretches.into_iter().flat_map(|stretch| plan.readings[stretch].iter().copied().chain([GAP]));
         let chart = plot(Plot {
             title: "The readings to learn from".into(),
             across: axis(plan.axis),
             up: Axis::new(text::with_unit(&plan.target, plan.unit.as_deref()), Scale::Linear),
-            layers: vec![Layer::new("", "var(--accent)", Shape::Line, plan.readings.clone())],
+            layers: vec![Layer::new("", "var(--accent)", Shape::Line, line.collect())],
             size: (1140.0, 250.0),
         });
         let said = [holdout(&plan.split)].into_iter().chain(bands).chain(gathered(&plan.notes));

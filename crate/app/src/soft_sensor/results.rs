@@ -5,7 +5,7 @@ use emberlens_protocol::sensor::{Candidate, Evidence, Method, Report};
 use leptos::prelude::*;
 
 use super::ranking::{Rank, ranking, sheet};
-use super::trace::zoomable;
+use super::trace::{GAP, zoomable};
 use super::{ensemble, report};
 use crate::project::Project;
 use crate::steps::results_page;
@@ -56,7 +56,7 @@ fn scores(report: &Report) -> AnyView {
         cells: vec![
             amount(rmse, test.rmse),
             amount(mae, test.rmse),
-            r2.map_or("–".into(), |r2| format!("{r2:.2}")),
+            r2.map_or("–".into(), |r2| amount(r2, 1.0)),
             coverage.map_or("–".into(), text::percent),
         ],
     };
@@ -86,7 +86,7 @@ fn errors(report: &Report) -> AnyView {
     };
     let line = |name: &str, points| Layer::new(name, "var(--text)", Shape::Dashes, points);
     let rails = |name: &str, low: f64, high: f64, reach: f64| {
-        line(name, vec![(low, reach), (high, reach), (f64::NAN, f64::NAN), (low, -reach), (high, -reach)])
+        line(name, vec![(low, reach), (high, reach), GAP, (low, -reach), (high, -reach)])
     };
     let reach = trace.reach.iter().map(|&reach| f64::from(reach)).sum::<f64>() / trace.reach.len() as f64;
     let residuals = pairs().map(|(measured, predicted)| (predicted, measured - predicted)).collect();

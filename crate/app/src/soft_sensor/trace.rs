@@ -13,6 +13,8 @@ use crate::{browser, text};
 const SIZE: (f64, f64) = (1140.0, 300.0);
 const RUNS: usize = 540;
 const FEWEST_SHOWN: usize = 8;
+/// Lifts the pen.
+pub const GAP: (f64, f64) = (f64::NAN, f64::NAN);
 
 pub fn axis(axis: sensor::Axis) -> Axis {
     match axis {
@@ -29,22 +31,44 @@ fn around(middle: usize, length: usize, count: usize) -> Range<usize> {
     start..start + length
 }
 
-fn layers(trace: &Trace, shown: Range<usize>) -> Vec<Layer> {
-    let places = &trace.places[shown.clone()];
-    let indexes: Vec<usize> = shown.clone().collect();
-    let edge = |sign: f64| {
-        indexes.chunks(indexes.len().div_ceil(RUNS).max(1)).flat_map(move |run| {
-            let farthest =
-                run.iter().map(|&at| sign * trace.predicted[at] + f64::from(trace.reach[at])).fold(f64::MIN, f64::max);
-            [run[0], run[run.len() - 1]].map(|at| (trace.places[at], sign * farthest))
-        })
+/// The runs of places between the gaps that a line must not bridge.
+pub fn unbroken(places: &[f64]) -> Vec<Range<usize>> {
+    let span = places.last().zip(places.first()).map_or(0.0, |(last, first)| last - first);
+    let gap = span * f64::max(0.02, 10.0 / places.len() as f64);
+    let run = |end: &mut usize, run: &[f64]| {
+        *end += run.len();
+        Some(*end - run.len()..*end)
     };
-    let measured = extremes(places, &trace.measured[shown.clone()], RUNS);
-    let measured = (!measured.is_empty()).then(|| Layer::new("Measured", "var(--text)", Shape::Line, measured));
-    let band = Layer::new("90% interval", "var(--accent)", Shape::Area, edge(1.0).chain(edge(-1.0).rev()).collect());
-    let predicted =
-        Layer::new("Predicted", "var(--accent)", Shape::Line, extremes(places, &trace.predicted[shown], RUNS));
-    [Some(band), measured, Some(predicted)].into_iter().flatten().collect()
+    places.chunk_by(|earlier, later| later - earlier <= gap).scan(0, run).collect()
+}
+
+fn layers(trace: &Trace, shown: Range<usize>) -> Vec<Layer> {
+    let (mut band, mut measured, mut predicted) = (Vec::new(), Vec::new(), Vec::new());
+    let length = shown.len().div_ceil(RUNS).max(1);
+    for stretch in unbroken(&trace.places[shown.clone()]) {
+        let stretch = shown.start + stretch.start..shown.start + stretch.end;
+        let indexes: Vec<usize> = stretch.clone().collect();
+        let edge = |sign: f64| {
+            indexes.chunks(length).flat_map(move |run| {
+                let reach = |&at: &usize| sign * trace.predicted[at] + f64::from(trace.reach[at]);
+                let farthest = sign * run.iter().map(reach).fold(f64::MIN, f64::max);
+                [run[0], run[run.len() - 1]].map(|at| (trace.places[at], farthest))
+            })
+        };
+        band.extend(edge(1.0).chain(edge(-1.0).rev()).chain([GAP]));
+        for (line, values) in [(&mut measured, &trace.measured), (&mut predicted, &trace.predicted)] {
+            let runs = stretch.len().div_ceil(length);
+            line.extend(
+                extremes(&trace.places[stretch.clone()], &values[stretch.clone()], runs).into_iter().chain([GAP]),
+            );
+        }
+    }
+    let layers = [
+        Layer::new("90% interval", "var(--accent)", Shape::Area, band),
+        Layer::new("Measured", "var(--text)", Shape::Line, measured),
+        Layer::new("Predicted", "var(--accent)", Shape::Line, predicted),
+    ];
+    layers.into_iter().filter(|layer| layer.points.iter().any(|point| point.1.is_finite())).collect()
 }
 
 /// Calls `choose` with the two ends of a drag.
@@ -125,7 +149,7 @@ mod tests {
         let measured = places.iter().map(|&place| if place == 77_777.0 { 50.0 } else { place.sin() }).collect();
         let (predicted, reach) = (vec![0.0; places.len()], vec![1.0; places.len()]);
         let layers = layers(&Trace { axis: sensor::Axis::Row, places, measured, predicted, reach }, 0..100_000);
-        assert!(layers.iter().all(|layer| layer.points.len() <= 4 * RUNS));
+        assert!(layers.iter().all(|layer| layer.points.len() <= 5 * RUNS));
         assert!(layers[1].points.contains(&(77_777.0, 50.0)));
     }
 

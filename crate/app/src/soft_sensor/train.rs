@@ -35,7 +35,7 @@ pub fn screen(project: Project) -> AnyView {
         (Stage::Prepare, "Prepare", "Sets samples aside for testing before anything is learned.", prepare),
         (
             Stage::Select,
-            "Find lags",
+            "Lags",
             "Weighs spikes down, and finds how much of the log's past matters.",
             maybe(past, sentence),
         ),

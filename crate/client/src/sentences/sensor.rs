@@ -159,10 +159,12 @@ pub fn holdout(split: &Split) -> String {
     }
 }
 
-fn drift(drifts: &[Drift], since: &str) -> Option<String> {
+fn drift(report: &Report, drifts: &[Drift], since: &str) -> Option<String> {
     let change = |Drift { name, before, after, .. }: &Drift| {
         let [from, to] = [before, after].map(|&level| amount(level, 10.0 * (after - before)));
-        format!("“{name}” {} from {from} to {to}", if after > before { "rose" } else { "fell" })
+        let is_column = *name == report.target || report.inputs.contains(name);
+        let what = if is_column { "" } else { "the brightness of " };
+        format!("{what}“{name}” {} from {from} to {to}", if after > before { "rose" } else { "fell" })
     };
     (!drifts.is_empty()).then(|| format!("Drift {since}: on average {}.", listed(drifts.iter().map(change).collect())))
 }
@@ -223,7 +225,7 @@ pub fn notes(report: &Report) -> Vec<String> {
         quantity(report.reach, report),
     );
     let said = [
-        drift(&report.drift, "from the training period to the held-out one"),
+        drift(report, &report.drift, "from the training period to the held-out one"),
         Some(refitted),
         report.timing.as_ref().map(timing),
         report.history.as_ref().map(history),
@@ -241,6 +243,6 @@ pub fn assessment_notes(report: &Report, assessment: &Assessment) -> Vec<String>
             percent(score.coverage)
         )
     };
-    let said = [assessment.score.map(score), drift(&assessment.drift, "since the training period")];
+    let said = [assessment.score.map(score), drift(report, &assessment.drift, "since the training period")];
     said.into_iter().flatten().chain(gathered(&assessment.notes)).collect()
 }
