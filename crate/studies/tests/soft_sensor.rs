@@ -225,10 +225,8 @@ fn video_is_joined_to_a_log_at_an_estimated_start_and_delay_and_both_beat_either
     let (start, delay) = (100, 6);
     let mut random = stream(2, "plant");
     let mut wander = || {
-        Vec::from_iter(
-            (0..500)
-                .scan(0.0, |level, _| Some(*level = 0.7 * *level + random.random_range(-0.3..0.3)).map(|()| *level)),
-        )
+        let next = |level: &f64| Some(0.7 * level + random.random_range(-0.3..0.3));
+        Vec::from_iter(std::iter::successors(Some(0.0), next).take(500))
     };
     // The camera sees the load and the swirl, and the log holds the load and the urea.
     let (load, swirl, urea): (Vec<f64>, _, _) = (wander(), wander(), wander());
