@@ -70,20 +70,19 @@ export function text(name: string, content: string): Fixture {
 }
 
 /** A VP9 video at ten frames a second, showing each of `states` for one second. */
-export async function flameVideo(
-  browser: Browser,
-  name: string,
-  states: number[],
-  { seed = 0, rotation = 0 } = {},
-): Promise<Fixture> {
+export function flameVideo(browser: Browser, name: string, states: number[], { seed = 0, rotation = 0 } = {}) {
+  const pictures = states.flatMap((state, second) => Array.from({ length: 10 }, (_, tenth) => flame(state, 9973 * seed + 10 * second + tenth)));
+  return video(browser, name, pictures, rotation);
+}
+
+/** RGBA pictures as a VP9 video at ten frames a second. */
+export async function video(browser: Browser, name: string, pictures: Uint8ClampedArray[], rotation = 0): Promise<Fixture> {
   const page = await browser.newPage();
   // WebCodecs needs a secure address; nothing is asked of it.
   await page.route("**/*", (route) => route.fulfill({ contentType: "text/html", body: "" }));
   await page.goto("http://localhost/");
   await page.addScriptTag({ content: readFileSync(new URL("../../node_modules/mediabunny/dist/bundles/mediabunny.cjs", import.meta.url), "utf8") });
-  const frames = states.flatMap((state, second) =>
-    Array.from({ length: 10 }, (_, tenth) => Buffer.from(flame(state, 9973 * seed + 10 * second + tenth)).toString("base64")),
-  );
+  const frames = pictures.map((rgba) => Buffer.from(rgba).toString("base64"));
   const bytes = await page.evaluate(
     async ({ frames, codedWidth, codedHeight, rotation, isWebm }) => {
       const { BufferTarget, Mp4OutputFormat, Output, VideoSample, VideoSampleSource, WebMOutputFormat } = (globalThis as any).Mediabunny;

@@ -18,6 +18,8 @@ use rand::RngExt;
 const FURNACES: u32 = 600;
 const HELD_OUT: u32 = 8;
 const STEPS: u32 = 4500;
+/// Higher than a trained model's, since it meets mist that it has never seen.
+const THRESHOLD: f64 = 0.85;
 /// Seeds from here on are never the page's examples.
 const FIRST_SEED: u32 = 1 << 30;
 
@@ -103,6 +105,7 @@ fn main() -> std::io::Result<()> {
     let videos = seeds(0, FURNACES).map(furnace).chain(seeds(FURNACES, HELD_OUT).map(whole)).collect();
     let model = block_on(pretrain(&Threads::new(), &recipe, videos, HELD_OUT as usize))
         .expect("the simulator gives both states");
+    let model = model.with_threshold(THRESHOLD);
     println!("held out: {:?}\nplain rule: {:?}", model.report.scores, model.report.rule);
     std::fs::write(path, model.into_trained().file)
 }

@@ -115,7 +115,7 @@ fn given_videos(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
     keyed(move || project.tally.read().videos > 0, content)
 }
 
-/// The paper gives such shares to two decimals; one is as much as a few videos can bear.
+/// False alarms are fractions of a percent.
 fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }

@@ -58,7 +58,7 @@ pub fn screen(project: Project) -> AnyView {
     let slow = || {
         callout(
             "warning",
-            "The paper's network is slow: about an hour on two cores. The time left is shown once it starts.",
+            "The paper's network is slow: an hour or two on two cores. The time left is shown once it starts.",
         )
     };
     let advice = "It starts from the ready-made model, and is scored on videos that it has not seen.";
@@ -87,7 +87,7 @@ fn settings(project: Project) -> AnyView {
     let recipe = project.recipe;
     let from_scratch = move |chosen| recipe.write().spot.from_scratch = chosen;
     let network = vec![
-        whole(recipe, "Steps", |recipe| &mut recipe.steps),
+        whole(recipe, "Training steps", |recipe| &mut recipe.steps),
         whole(recipe, "Batch size", |recipe| &mut recipe.batch),
         whole(recipe, "Side of the working picture, in pixels", |recipe| &mut recipe.spot.detail),
         check_box("Start from random weights", move || recipe.read().spot.from_scratch, from_scratch),

@@ -129,11 +129,11 @@ fn with_model(project: Project) -> AnyView {
     );
     let address = move || shown.read().as_ref().map(|video| Arc::as_ptr(video) as usize);
     let skipped = move || watching.read().as_ref().map(|watching| watching.skipped.clone()).unwrap_or_default();
-    let size = move || if watching.read().is_some() { "slim" } else { "large" };
+    let size = move || if watching.read().is_some() { "wide" } else { "large" };
     let hint = "The first seconds of each are its reference. Every frame is judged from the past alone.";
     view! {
         {task_bar(project.predicting)}
-        <div class="page shell">
+        <div class="page">
             <div class="toolbar">
                 <h1>"Use"</h1>
                 {maybe(names, move |names| choice("Video", names, place, move |place| chosen.set(place)))}

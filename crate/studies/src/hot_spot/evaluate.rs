@@ -160,7 +160,8 @@ fn gathered(clips: &[Clip], tests: Vec<(&Side, Vec<Heat>)>) -> HeldOut<Vec<f32>>
     let mut held_out = HeldOut(filled(clips, None));
     for (test, mut heat) in tests {
         for (number, index, _) in on_side(clips, test) {
-            held_out.0[number][index] = Some(std::mem::take(&mut heat[number][index]));
+            held_out.0[number][index] =
+                Some(regions::doubting_edges(std::mem::take(&mut heat[number][index]), clips[number].size));
         }
     }
     held_out

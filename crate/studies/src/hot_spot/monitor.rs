@@ -53,6 +53,7 @@ impl Monitor {
                 self.watcher.take_if(|_| prepared.is_first);
                 let start = || Watcher::new(&self.machine, &self.model.weights, geometry.size[0], Memory::default());
                 let heat = self.watcher.get_or_insert_with(start).watch(&[&prepared.inputs]).await.remove(0);
+                let heat = regions::doubting_edges(heat, geometry.size);
                 let reference = self.surveyor.preparer.reference().expect("a prepared frame has one");
                 let (own, settled) = (regions::score(&heat), settled_score(reference, prepared.is_steady));
                 let is_seen = prepared.is_steady && self.alarm.is_borne_out(own);

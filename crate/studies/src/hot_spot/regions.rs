@@ -10,6 +10,15 @@ const EDGE: f32 = 0.4;
 /// A spot that was out of sight for longer than this is a new one.
 const MEMORY_SECONDS: f64 = 10.0;
 
+/// At the picture's edge the fringe of a passing puff seems to stand still, so a cell there needs far more certainty.
+pub fn doubting_edges(mut heat: Vec<f32>, size: Size) -> Vec<f32> {
+    let [columns, rows] = size.map(|side| side / CELL);
+    let is_edge =
+        |cell: usize| [0, columns - 1].contains(&(cell % columns)) || [0, rows - 1].contains(&(cell / columns));
+    heat.iter_mut().enumerate().filter(|(cell, _)| is_edge(*cell)).for_each(|(_, heat)| *heat = heat.powi(8));
+    heat
+}
+
 pub fn score(heat: &[f32]) -> f32 {
     heat.iter().copied().fold(0.0, f32::max)
 }
