@@ -20,8 +20,8 @@ test("the burner clips give a model that clearly beats guessing on clips it neve
   expect(results.map((result: any) => result.frame).slice(0, 3)).toEqual([0, 15, 30]);
 });
 
-/** Sizes and frame counts are ffprobe's and Pillow's; a code is the refusal that names the cause. */
-const EXPECTED: Record<string, number[] | string> = {
+/** Sizes and frame counts are ffprobe's and Pillow's. */
+const EXPECTED: Record<string, number[]> = {
   "0.ts": [720, 720, 298],
   "cursed-vfr.mp4": [3026, 1386, 63],
   "edts.mp4": [854, 480, 225],
@@ -32,15 +32,15 @@ const EXPECTED: Record<string, number[] | string> = {
   "mp4_h264_aac.mp4": [320, 176, 250],
   "webm_vp8_vorbis.webm": [320, 176, 250],
   "webm_vp9_opus.webm": [320, 176, 250],
-  "avi_h264_aac.avi": "unsupported-container",
-  "flame-spray-01_msmpeg4v2.avi": "unsupported-container",
-  "flv_h264_aac.flv": "unsupported-container",
-  "mjpeg.avi": "unsupported-container",
-  "recorder-program-stream.mp4": "unsupported-container",
-  "xvid.avi": "unsupported-container",
-  "hevc.ts": "unsupported-codec",
-  "mp4_hevc_aac.mp4": "unsupported-codec",
-  "12bit.cropped.tif": "unsupported-image",
+  "avi_h264_aac.avi": [320, 176, 250],
+  "flame-spray-01_msmpeg4v2.avi": [720, 480, 381],
+  "flv_h264_aac.flv": [320, 176, 250],
+  "mjpeg.avi": [320, 176, 75],
+  "recorder-program-stream.mp4": [320, 176, 75],
+  "xvid.avi": [320, 176, 75],
+  "hevc.ts": [1920, 1080, 120],
+  "mp4_hevc_aac.mp4": [320, 176, 250],
+  "12bit.cropped.tif": [100, 100],
   "12in16bit.tif": [100, 100],
   "16bit.MM.cropped.tif": [64, 64],
   "16bit.cropped.tif": [64, 64],
@@ -59,13 +59,13 @@ const EXPECTED: Record<string, number[] | string> = {
   "hopper_lzw.tif": [128, 128],
   "hopper_rle8.bmp": [128, 128],
   "i_trns.png": [64, 64],
-  "multipage.tiff": "unsupported-image",
+  "multipage.tiff": [10, 10],
   "pil_sample_cmyk.jpg": [100, 100],
   "tiff_16bit_RGB.tiff": [100, 40],
   "tiff_16bit_RGB_target.png": [100, 40],
 };
 
-test("each sample of a format is read as displayed, or refused by its cause", async ({ page }) => {
+test("each sample of a format is read as displayed", async ({ page }) => {
   const paths = ["image", "video"].flatMap((kind) => readdirSync(dataFile("formats", kind)).map((name) => dataFile("formats", kind, name)));
   const found = await page.evaluate(
     async (files) => {

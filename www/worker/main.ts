@@ -1,5 +1,6 @@
 /** A worker's entry. It follows wasm-bindgen's script in one Blob; its first message brings the compiled module. */
 
+import { type Pack, receivePack } from "./pack";
 import * as video from "./video";
 
 interface Envelope {
@@ -48,7 +49,8 @@ onmessage = ({ data: { module, edition } }: MessageEvent<{ module: WebAssembly.M
   const ready = wasm_bindgen({ module_or_path: module }).then(() => {
     if (wasm_bindgen.edition() !== edition) die("out of date");
   });
-  onmessage = ({ data, ports }: MessageEvent<Envelope>): void => {
+  onmessage = ({ data, ports }: MessageEvent<Envelope | { pack: Pack }>): void => {
+    if ("pack" in data) return receivePack(data.pack);
     ready.then(() => wasm_bindgen.receive(data.id, data.body, data.blobs, ports)).catch(die);
   };
 };

@@ -1,4 +1,4 @@
-/** Demuxes with mediabunny and decodes with WebCodecs. Pixels are only ever changed in Rust. */
+/** Demuxes with mediabunny and decodes with WebCodecs, or else with the codec pack. Pixels are only ever changed in Rust. */
 
 import {
   BlobSource,
@@ -13,6 +13,8 @@ import {
   VideoSampleSink,
   WEBM,
 } from "mediabunny";
+import { addHevcDecoder } from "./pack";
+import { canDecode, openReel, type Reel, reelSamples } from "./reel";
 
 /** `times` is empty for a file that holds no frame. `codec` is set if the browser cannot decode it. */
 export interface VideoIndex {
@@ -34,10 +36,15 @@ export interface Frame {
 }
 
 /** A file that breaks off gives what came before the break, so a failure is no more than the end. */
-async function readTrack(file: Blob, read: (track: InputVideoTrack) => Promise<void>): Promise<void> {
+async function readTrack(file: Blob, read: (track: InputVideoTrack) => Promise<void>, readReel: (reel: Reel) => Promise<void>): Promise<void> {
   const input = new Input({ source: new BlobSource(file), formats: [MP4, QTFF, MATROSKA, WEBM, MPEG_TS] });
   try {
+    if (!(await input.getFormat().catch(() => undefined))) {
+      const reel = await openReel(file);
+      return reel && (await readReel(reel));
+    }
     const track = await input.getPrimaryVideoTrack();
+    if (track && (await track.getCodec()) === "hevc" && !(await track.canDecode())) await addHevcDecoder();
     if (track) await read(track);
   } catch (cause) {
     if (cause instanceof WebAssembly.RuntimeError) throw cause;
@@ -48,7 +55,7 @@ async function readTrack(file: Blob, read: (track: InputVideoTrack) => Promise<v
 
 export async function indexVideo(file: Blob): Promise<VideoIndex> {
   const index: VideoIndex = { times: [], isCutShort: false };
-  await readTrack(file, async (track) => {
+  const ofTrack = async (track: InputVideoTrack): Promise<void> => {
     if (!(await track.canDecode())) {
       index.codec = (await track.getCodec()) ?? String(await track.getInternalCodecId());
       return;
@@ -65,6 +72,10 @@ export async function indexVideo(file: Blob): Promise<VideoIndex> {
     }
     // The declared length may be the sound's, which often runs on a little.
     index.isCutShort = ((await track.getDurationFromMetadata()) ?? 0) > 1.01 * end + 1;
+  };
+  await readTrack(file, ofTrack, async (reel) => {
+    if (await canDecode(reel)) Object.assign(index, { times: [...reel.times], isCutShort: reel.index.isCutShort });
+    else if (reel.index.codec) index.codec = reel.index.codec;
   });
   index.times.sort((earlier, later) => earlier - later);
   return index;
@@ -79,22 +90,39 @@ async function pixels(sample: VideoSample): Promise<Frame> {
 
 /** Hands over the frame shown at each time, until one cannot be decoded. */
 export function decodeFrames(file: Blob, times: Float64Array, take: (frame: Frame) => Promise<void>): Promise<void> {
-  return readTrack(file, async (track) => {
-    for await (const sample of new VideoSampleSink(track).samplesAtTimestamps(times)) {
+  const handOver = async (samples: AsyncIterable<VideoSample | null>): Promise<void> => {
+    for await (const sample of samples) {
       if (!sample) return;
       await take(await pixels(sample).finally(() => sample.close()));
     }
-  });
+  };
+  const numbers = (all: Float64Array): number[] => {
+    let frame = 0;
+    return Array.from(times, (time) => {
+      while (all[frame + 1]! <= time + 1e-6) frame += 1;
+      return frame;
+    });
+  };
+  return readTrack(
+    file,
+    (track) => handOver(new VideoSampleSink(track).samplesAtTimestamps(times)),
+    (reel) => handOver(reelSamples(reel, numbers(reel.times))),
+  );
 }
 
 /** The frames that decode from `start` to the end. */
 export async function countFrames(file: Blob, start: number): Promise<number> {
   let frames = 0;
-  await readTrack(file, async (track) => {
-    for await (const sample of new VideoSampleSink(track).samples(start)) {
+  const count = async (samples: AsyncIterable<VideoSample>): Promise<void> => {
+    for await (const sample of samples) {
       sample.close();
       frames += 1;
     }
-  });
+  };
+  await readTrack(
+    file,
+    (track) => count(new VideoSampleSink(track).samples(start)),
+    (reel) => count(reelSamples(reel, [...reel.times.keys()])),
+  );
   return frames;
 }

@@ -12,11 +12,14 @@ use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
 use js_sys::{Array, Object, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::{Blob, MessageChannel, MessageEvent, MessagePort, Url};
 
 use crate::assets;
 use crate::source::join_blobs;
 
+/// The codec pack, and the cause of death of a worker that needed it in vain.
+const CODECS: &str = "codecs_bg.wasm";
 const IDLE_MILLISECONDS: u32 = 10_000;
 
 type Inboxes = Rc<RefCell<HashMap<u32, mpsc::UnboundedSender<(Response, Vec<Blob>)>>>>;
@@ -59,6 +62,12 @@ pub fn unexpected(reply: Reply) -> Error {
     Error::WorkerFailed { detail: format!("unexpected reply {:?}", std::mem::discriminant(&reply)) }
 }
 
+async fn hand_over_codecs(worker: web_sys::Worker) -> Result<()> {
+    let (script, module) = futures::try_join!(assets::blob("codecs.js"), assets::module(CODECS))?;
+    let pack = object([("script", script.into()), ("module", module)]);
+    worker.post_message(&object([("pack", pack.into())])).map_err(failure)
+}
+
 impl Worker {
     /// A classic worker from a Blob: it starts from `file://`, and the page's content security policy binds it.
     pub async fn spawn(backend: Backend) -> Result<Self> {
@@ -80,9 +89,13 @@ impl Worker {
             report_death.take().map(|report| report.send(detail.as_string().unwrap_or_default()));
         });
         let on_message = EventListener::new(&worker, "message", {
-            let (inboxes, die) = (inboxes.clone(), die.clone());
+            let (inboxes, die, worker) = (inboxes.clone(), die.clone(), worker.clone());
             move |event| {
                 let message = event.unchecked_ref::<MessageEvent>().data();
+                if field(&message, "wantsPack").is_truthy() {
+                    let (die, handing) = (die.clone(), hand_over_codecs(worker.clone()));
+                    return spawn_local(async move { handing.await.unwrap_or_else(|_| die(CODECS.into())) });
+                }
                 let Some(id) = field(&message, "id").as_f64() else { return die(field(&message, "fatal")) };
                 let body = field(&message, "body").unchecked_into::<Uint8Array>().to_vec();
                 let blobs = Array::from(&field(&message, "blobs")).iter().map(JsCast::unchecked_into).collect();
@@ -110,6 +123,7 @@ impl Worker {
     async fn died(&self) -> Error {
         match self.death.clone().await.unwrap_or_default() {
             detail if detail == "out of date" => Error::OutOfDate,
+            asset if asset == CODECS => Error::MissingAsset { asset },
             detail => Error::WorkerFailed { detail },
         }
     }
@@ -199,7 +213,7 @@ pub async fn ask(request: &Request, blobs: &[Blob], network: Option<FeatureNetwo
     };
     worker.provide(network).await?;
     let answer = worker.ask(request, blobs).await;
-    if !matches!(answer, Err(Error::WorkerFailed { .. } | Error::OutOfDate)) {
+    if !matches!(answer, Err(Error::WorkerFailed { .. } | Error::OutOfDate | Error::MissingAsset { .. })) {
         IDLE.with_borrow_mut(|idle| idle.push(worker));
         IDLE_TIMER.set(Some(Timeout::new(IDLE_MILLISECONDS, || drop(IDLE.take()))));
     }

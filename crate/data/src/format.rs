@@ -18,16 +18,15 @@ pub fn identify(name: &str, head: &[u8]) -> Result<Format> {
     let at = |offset: usize, magic: &[u8]| head.get(offset..).is_some_and(|rest| rest.starts_with(magic));
     let packets = |first: usize, size: usize| (0..3).all(|packet| at(first + packet * size, b"G"));
     let is_text = head.iter().all(|&byte| byte >= b' ' || byte.is_ascii_whitespace());
-    let unsupported = [(8, &b"AVI "[..], "AVI"), (0, b"FLV\x01", "FLV"), (0, b"\x30\x26\xb2\x75", "Windows Media")]
-        .into_iter()
-        .chain([&b"\0\0\x01\xba"[..], b"IMKH"].map(|magic| (0, magic, "MPEG program stream")))
-        .find(|(offset, magic, _)| at(*offset, magic));
+    let needs_codecs = at(8, b"AVI ") || [&b"FLV\x01"[..], b"\0\0\x01\xba", b"IMKH"].iter().any(|magic| at(0, magic));
     if head.is_empty() {
         Err(Error::EmptyFile { file })
     } else if is_text || at(0, b"\xff\xfe") || at(0, b"\xfe\xff") || emberlens_tables::is_workbook(head) {
         Ok(Format::Table)
-    } else if let Some((_, _, container)) = unsupported {
-        Err(Error::UnsupportedContainer { file, container: container.into() })
+    } else if at(0, b"\x30\x26\xb2\x75") {
+        Err(Error::UnsupportedContainer { file, container: "Windows Media".into() })
+    } else if needs_codecs {
+        Ok(Format::Video)
     } else if at(0, b"PK") {
         Ok(Format::Archive)
     } else if image::guess_format(head).is_ok() {
@@ -53,7 +52,6 @@ mod tests {
         assert_eq!(identify("a.mp4", b"\x89PNG\r\n\x1a\n\0"), Ok(Format::Image));
         assert_eq!(identify("a.bmp", b"BMI,P1\n1,2\n"), Ok(Format::Table));
         assert_eq!(identify("a", b""), Err(Error::EmptyFile { file: "a".into() }));
-        let container = "MPEG program stream".into();
-        assert_eq!(identify("a", b"IMKH\x01\x01"), Err(Error::UnsupportedContainer { file: "a".into(), container }));
+        assert_eq!(identify("a.mp4", b"IMKH\x01\x01"), Ok(Format::Video));
     }
 }

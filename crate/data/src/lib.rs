@@ -5,6 +5,7 @@ pub mod format;
 pub mod frame;
 pub mod label_table;
 pub mod order;
+mod packed_tiff;
 pub mod random;
 pub mod shell;
 pub mod split;

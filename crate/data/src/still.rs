@@ -3,9 +3,10 @@
 use std::io::Cursor;
 
 use emberlens_protocol::{Error, Result, limits};
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageReader};
 
 use crate::frame::Frame;
+use crate::packed_tiff;
 
 fn damaged(name: &str) -> impl Fn(ImageError) -> Error {
     |cause| match cause {
@@ -26,30 +27,37 @@ fn open<'a>(name: &str, bytes: &'a [u8]) -> Result<impl ImageDecoder + 'a> {
     }
 }
 
-fn is_deep(decoder: &impl ImageDecoder) -> bool {
-    decoder.color_type().bytes_per_pixel() == 2 * decoder.color_type().channel_count()
+fn is_deep(colour: ColorType) -> bool {
+    colour.bytes_per_pixel() == 2 * colour.channel_count()
 }
 
-/// The highest value of a 16-bit image. Any other gives 0 from its header alone.
+/// Upright.
+fn pixels(name: &str, bytes: &[u8]) -> Result<DynamicImage> {
+    let mut decoder = match open(name, bytes) {
+        Err(error @ Error::UnsupportedImage { .. }) => return packed_tiff::decode(bytes).ok_or(error),
+        decoder => decoder?,
+    };
+    let orientation = decoder.orientation().map_err(damaged(name))?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(damaged(name))?;
+    image.apply_orientation(orientation);
+    Ok(image)
+}
+
+/// The highest value of a 16-bit image. Any other gives 0, from its header alone where it can.
 pub fn peak(name: &str, bytes: &[u8]) -> Result<u16> {
-    let decoder = open(name, bytes)?;
-    if !is_deep(&decoder) {
+    if open(name, bytes).is_ok_and(|decoder| !is_deep(decoder.color_type())) {
         return Ok(0);
     }
-    let image = DynamicImage::from_decoder(decoder).map_err(damaged(name))?;
-    Ok(image.into_rgb16().iter().copied().max().unwrap_or(0).max(1))
+    let image = Some(pixels(name, bytes)?).filter(|image| is_deep(image.color()));
+    Ok(image.map_or(0, |image| image.into_rgb16().iter().copied().max().unwrap_or(0).max(1)))
 }
 
 /// `white` is the 16-bit value that becomes 255; 0 means the full range.
 pub fn decode(name: &str, bytes: &[u8], white: u16) -> Result<Frame> {
-    let mut decoder = open(name, bytes)?;
-    let white = is_deep(&decoder).then_some(if white == 0 { u16::MAX } else { white });
-    let orientation = decoder.orientation().map_err(damaged(name))?;
-    let mut image = DynamicImage::from_decoder(decoder).map_err(damaged(name))?;
-    image.apply_orientation(orientation);
-    Ok(match white {
-        Some(white) => Frame::from_deep(image.into_rgb16(), white),
-        None => Frame::new(image.into_rgba8()),
+    let image = pixels(name, bytes)?;
+    Ok(match is_deep(image.color()) {
+        true => Frame::from_deep(image.into_rgb16(), if white == 0 { u16::MAX } else { white }),
+        false => Frame::new(image.into_rgba8()),
     })
 }
 
@@ -81,6 +89,17 @@ mod tests {
             let mean = corner.map(|&byte| f32::from(byte)).sum::<f32>() / 48.0;
             assert_eq!((mean * 4095.0 / 255.0).round(), f32::from(value));
         }
+    }
+
+    #[test]
+    fn packed_twelve_bit_samples_are_unpacked() {
+        // Width, height, bits, no compression, grey, and one strip of five bytes at 8.
+        let tags = [(256u16, 3u32), (257, 1), (258, 12), (259, 1), (262, 1), (273, 8), (278, 1), (279, 5)];
+        let entries =
+            tags.map(|(tag, value)| [&tag.to_le_bytes()[..], &[3, 0, 1, 0, 0, 0], &value.to_le_bytes()].concat());
+        let file = [&b"II*\0\x0e\0\0\0\x12\x3a\xbc\x00\x10\0\x08\0"[..], &entries.concat(), &[0; 4]].concat();
+        assert_eq!(pixels("a", &file).unwrap().into_luma16().into_raw(), [0x123, 0xabc, 0x001]);
+        assert_eq!(peak("a", &file), Ok(0xabc));
     }
 
     #[test]

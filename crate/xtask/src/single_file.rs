@@ -15,11 +15,13 @@ use crate::offline::integrity;
 const MOST_BYTES: usize = 25_000_000;
 
 /// Everything but Inception, which is four times the size of the rest.
-const ASSETS: [&str; 10] = [
+const ASSETS: &[&str] = &[
     "iris.csv",
     "emberlens-app.js",
     "emberlens-app_bg.wasm",
     "worker.js",
+    "codecs.js",
+    "codecs_bg.wasm",
     "worker-cpu.js",
     "worker-cpu_bg.wasm",
     "worker-webgpu.js",

@@ -46,6 +46,11 @@ fn stage(tools: &Tools, flavour: Flavour) -> Result<()> {
         )
         .run()?;
     }
+    say("Building the codec pack");
+    cmd!(shell, "cargo build --profile codecs --target {WASM} --package emberlens-codecs").run()?;
+    let options = ["--no-typescript", "--remove-name-section", "--no-modules-global", "emberlens_codecs"];
+    let module = format!("target/{WASM}/codecs/emberlens_codecs.wasm");
+    cmd!(shell, "wasm-bindgen {module} --target no-modules {options...} --out-dir {STAGE} --out-name codecs").run()?;
     say("Bundling the glue and the styles");
     tools
         .node_program("esbuild")

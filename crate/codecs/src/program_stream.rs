@@ -1,0 +1,122 @@
+//! MPEG program streams, as CCTV recorders write them. Frames begin anywhere within their packets.
+
+use crate::nal::{self, Role, START, Unit};
+use crate::reel::{Packet, Reel};
+use crate::source::{Source, big_endian};
+
+const TICKS: f64 = 90_000.0;
+/// The clock has 33 bits, and so starts again after 26 hours.
+const CLOCK_SECONDS: f64 = (1u64 << 33) as f64 / TICKS;
+/// A start code and the three bytes that tell its unit's kind.
+const UNIT_HEAD: usize = 6;
+const USUAL_FRAME_SECONDS: f64 = 0.04;
+
+/// Cuts the video stream into frames as its pieces come.
+#[derive(Default)]
+struct Cutter {
+    /// The end of the last piece, in which a unit's head may have begun.
+    carried: Vec<u8>,
+    has_slice: bool,
+    /// The time that the next frame to begin is given, if any.
+    stamp: Option<f64>,
+}
+
+impl Cutter {
+    fn take(&mut self, reel: &mut Reel, piece: &[u8]) {
+        let offset = reel.stream_length() - self.carried.len() as u64;
+        let window = [&self.carried, piece].concat();
+        for start in memchr::memmem::find_iter(&window, &START).filter(|start| start + UNIT_HEAD <= window.len()) {
+            self.meet(reel, offset + start as u64, &window[start + START.len()..]);
+        }
+        self.carried = window[window.len().saturating_sub(UNIT_HEAD - 1)..].to_vec();
+    }
+
+    fn meet(&mut self, reel: &mut Reel, place: u64, unit: &[u8]) {
+        if reel.codec.is_empty() {
+            reel.codec = match unit[..2] {
+                [0x40, 1] => "hevc",
+                [0xb3, _] => "MPEG-2",
+                [0xb0, _] => "MPEG-4 in a program stream",
+                [first, _] if first & 0x9f == 7 => "avc",
+                _ => return,
+            }
+            .into();
+        }
+        let kind = nal::kind(reel.codec == "hevc", unit);
+        let opens = matches!(kind, Unit::Parameters | Unit::Preface | Unit::Slice { is_first: true, .. });
+        if opens && (std::mem::take(&mut self.has_slice) || reel.packets.is_empty()) {
+            reel.packets.last_mut().into_iter().for_each(|last| last.bytes.end = place);
+            reel.packets.push(Packet {
+                bytes: place..place,
+                time: self.stamp.take().unwrap_or(f64::NAN),
+                role: Role::Plain,
+            });
+        }
+        if let (Unit::Slice { role, .. }, Some(packet)) = (kind, reel.packets.last_mut()) {
+            (self.has_slice, packet.role) = (true, role);
+        }
+    }
+}
+
+/// `None` if it breaks off.
+pub fn read(source: &mut Source, reel: &mut Reel) -> Option<()> {
+    let mut cutter = Cutter::default();
+    let whole = walk(source, reel, &mut cutter);
+    let end = reel.stream_length();
+    reel.packets.last_mut().into_iter().for_each(|last| last.bytes.end = end);
+    if whole.is_none() || !cutter.has_slice {
+        reel.packets.pop();
+    }
+    fill_times(&mut reel.packets);
+    whole
+}
+
+fn walk(source: &mut Source, reel: &mut Reel, cutter: &mut Cutter) -> Option<()> {
+    let (mut place, mut video, mut last_time) = (0, None, None::<f64>);
+    while let Some(head) = source.array::<6>(place) {
+        // A recorder's own header, a pack header or padding is passed over by looking for the next packet.
+        let [0, 0, 1, stream @ 0xbb..=0xff, length @ ..] = head else {
+            place += if head.starts_with(&[0, 0, 1, 0xba]) { 12 } else { 1 };
+            continue;
+        };
+        let (start, length) = (place + 6, big_endian(&length));
+        place = start + length;
+        if !(0xe0..=0xef).contains(&stream) || *video.get_or_insert(stream) != stream {
+            continue;
+        }
+        let [_, flags, header_length, ref rest @ ..] = *source.at(start, length)? else { continue };
+        let Some((header, piece)) = rest.split_at_checked(header_length.into()) else { continue };
+        // Where there are two times, the second is that of decoding. Like the packets it never goes back.
+        if let Some(stamp) =
+            header.get(if flags >= 0xc0 { 5..10 } else { 0..5 }).filter(|_| flags >= 0x80).map(big_endian)
+        {
+            let time = ((stamp >> 33 & 7) << 30 | (stamp >> 17 & 0x7fff) << 15 | stamp >> 1 & 0x7fff) as f64 / TICKS;
+            let turns = last_time.map_or(0.0, |last| ((last - time) / CLOCK_SECONDS).round());
+            last_time = Some(time + turns * CLOCK_SECONDS);
+            cutter.stamp = last_time;
+        }
+        cutter.take(reel, piece);
+        reel.add_piece(place - piece.len() as u64, piece.len() as u64);
+    }
+    Some(())
+}
+
+/// Frames with no time of their own are spread evenly between those that have one.
+fn fill_times(packets: &mut [Packet]) {
+    let known: Vec<usize> = (0..packets.len()).filter(|&number| packets[number].time.is_finite()).collect();
+    let step =
+        |packets: &[Packet], from: usize, to: usize| (packets[to].time - packets[from].time) / (to - from) as f64;
+    let mut steps: Vec<f64> = known.windows(2).map(|pair| step(packets, pair[0], pair[1])).collect();
+    steps.sort_by(f64::total_cmp);
+    let usual = steps.get(steps.len() / 2).copied().filter(|&step| step > 0.0).unwrap_or(USUAL_FRAME_SECONDS);
+    for number in 0..packets.len() {
+        let after = known.partition_point(|&other| other <= number);
+        packets[number].time = match (after.checked_sub(1).map(|before| known[before]), known.get(after).copied()) {
+            (Some(before), Some(after)) => {
+                packets[before].time + (number - before) as f64 * step(packets, before, after)
+            }
+            (Some(near), None) | (None, Some(near)) => packets[near].time + (number as f64 - near as f64) * usual,
+            (None, None) => number as f64 * usual,
+        };
+    }
+}
