@@ -1,24 +1,21 @@
 // The site as a whole: where it runs from, and what it may reach.
 
-import { expect, type Page, test } from "@playwright/test";
+import { readdirSync, readFileSync } from "node:fs";
+import { expect, firefox, test } from "@playwright/test";
 import { flameImages, inPage } from "./helpers";
+import { pick } from "./page";
+import { runEveryStudy } from "./studies";
 
-async function trainsOnTwoWorkers(page: Page) {
-  const report = await page.evaluate(
-    async (files) => (await emberlens.train({ study: "flame-state", steps: 2, folds: 1 }, files, { workers: 2 })).report,
-    await inPage(page, flameImages(10)),
-  );
-  expect(report.test.accuracy).toBeGreaterThan(0.8);
-}
-
-test("under a sub-path, a whole run asks only for the site's own files", async ({ page, context, baseURL }) => {
+test("under a sub-path, every study asks only for the site's own files", async ({ page, context, browser, baseURL }) => {
   const requests: string[] = [];
   context.on("request", (request) => requests.push(`${request.method()} ${request.url()}`));
   await page.goto("./");
-  await trainsOnTwoWorkers(page);
+  await runEveryStudy(page, browser);
   const fetched = requests.filter((request) => !/^GET (blob|data):/.test(request));
   expect(fetched).toContain(`GET ${baseURL}models/mobilenet.safetensors`);
-  expect(fetched.filter((request) => !request.startsWith(`GET ${baseURL}`) || request.includes("?"))).toEqual([]);
+  // With nothing after a file's name, and no body, a request can carry no data.
+  const own = readdirSync(new URL("../../dist", import.meta.url), { recursive: true }).map((name) => `GET ${baseURL}${name}`);
+  expect(fetched.filter((request) => ![...own, `GET ${baseURL}`].includes(request))).toEqual([]);
   expect(fetched.filter((request) => request.includes("inception"))).toEqual([]);
 });
 
@@ -36,13 +33,36 @@ test("the browser forbids another origin to the page and to its workers", async 
   expect(await page.evaluate(violation, elsewhere)).toBe("connect-src");
 });
 
-test("opened from disk with no network, it trains and stores nothing", async ({ page, context }) => {
+test("opened from disk with no network, it runs every study and stores nothing", async ({ page, context, browser }) => {
   await context.setOffline(true);
   await page.goto(new URL("../../dist/index.html", import.meta.url).href, { waitUntil: "commit" });
   await page.waitForURL(/emberlens\.html/);
   await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
-  await trainsOnTwoWorkers(page);
+  await runEveryStudy(page, browser);
+  const video = { name: "a.mp4", mimeType: "", buffer: readFileSync(new URL("../fixtures/video/h265.mp4", import.meta.url)) };
+  expect(await page.evaluate((files) => emberlens.inspect(files[0]), await inPage(page, [video]))).toMatchObject({ frames: 10 });
   expect(await page.evaluate(() => indexedDB.databases())).toEqual([]);
+});
+
+test("the single file takes Inception as a further file, and no other file in its place", async ({ page }) => {
+  await page.goto(new URL("../../dist/emberlens.html", import.meta.url).href);
+  const files = await inPage(page, flameImages(1));
+  const distance = () => page.evaluate((files) => emberlens.distance(files, files, { features: "inception" }).catch((error: any) => error.code), files);
+  expect(await distance()).toBe("missing-asset");
+  await pick(page, "Add a downloaded part", flameImages(1).slice(0, 1));
+  await expect(page.getByRole("alert")).toContainText("is not one of the add-on files");
+  await pick(page, "Add a downloaded part", [`${import.meta.dirname}/../../dist/models/inception.safetensors`]);
+  await expect(page.getByRole("alert")).toContainText("was added");
+  expect((await distance()).fid).toBeCloseTo(0, 2);
+});
+
+test("Firefox runs every study", async ({ browser, baseURL }) => {
+  test.skip(!process.env.FIREFOX, "there is no Firefox on this machine");
+  const other = await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX, args: [] });
+  const page = await other.newPage();
+  await page.goto(baseURL!);
+  await expect(page.getByRole("heading", { name: "Your projects" })).toBeVisible();
+  await runEveryStudy(page, browser).finally(() => other.close());
 });
 
 test("without WebAssembly the page says what is missing", async ({ page }) => {

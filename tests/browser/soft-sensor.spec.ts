@@ -1,16 +1,13 @@
 import { existsSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
 import { flameVideo, inPage, text } from "./helpers";
-import { button, configure, download, drag, drop, goTo, SLOW, test } from "./page";
+import { button, configure, download, drag, drop, goTo, SLOW, test, train as trainWith } from "./page";
 import { bandImages, plantLog } from "./sensor";
 
 const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 
 async function train(page: Page, settings: Record<string, string | number> = {}) {
-  await goTo(page, "Train");
-  await configure(page, settings);
-  await button(page, "Train").click();
-  await expect(page.getByRole("heading", { name: "The model is ready" })).toBeVisible(SLOW);
+  await trainWith(page, settings);
   await goTo(page, "Results");
 }
 

@@ -1,6 +1,5 @@
 //! Whole runs of the emission-risk study.
 
-#[expect(dead_code, reason = "it also counts gradients, which only pictures have")]
 mod crowd;
 
 use std::cell::RefCell;

@@ -148,32 +148,34 @@ impl Tools {
         self.shell.cmd(self.shell.current_dir().join("node_modules").join(".bin").join(file))
     }
 
-    /// Sets `CHROMIUM` to the system's browser. Without one, Playwright uses its own.
-    pub fn chromium(&self) -> Result<()> {
+    /// Sets `CHROMIUM` and `FIREFOX` to the system's browsers. Without Chromium, Playwright uses its own. Without
+    /// Firefox, its one test is skipped.
+    pub fn browsers(&self) -> Result<()> {
+        self.browser("FIREFOX", &["firefox-esr", "firefox"]);
+        if !self.browser("CHROMIUM", &["chromium", "chromium-browser", "google-chrome"]) {
+            self.node_program("playwright").args(["install", "chromium"]).run()?;
+        }
+        Ok(())
+    }
+
+    /// The first name is also that of Debian's package.
+    fn browser(&self, variable: &str, names: &[&str]) -> bool {
         let find = || {
             let folders: Vec<_> = env::split_paths(&self.shell.var_os("PATH")?).collect();
-            let names = ["chromium", "chromium-browser", "google-chrome"];
             names
                 .iter()
                 .flat_map(|name| folders.iter().map(move |folder| folder.join(name)))
                 .find(|path| path.is_file() && !self.version(&path.to_string_lossy()).is_empty())
         };
-        if self.shell.var_os("CHROMIUM").is_some() {
-            return Ok(());
-        }
-        if find().is_none() {
-            say("Installing Chromium for the tests");
+        let install = || {
+            say(&format!("Installing {} for the tests", names[0]));
             let apt = |arguments: &[&str]| {
-                cmd!(self.shell, "apt-get -qq {arguments...}").env("DEBIAN_FRONTEND", "noninteractive").run()
+                cmd!(self.shell, "apt-get -qq {arguments...}").env("DEBIAN_FRONTEND", "noninteractive").run().ok()
             };
             // apt-get exists on Debian and works for root alone.
-            if apt(&["update"]).and_then(|()| apt(&["install", "--yes", "chromium"])).is_err() {
-                self.node_program("playwright").args(["install", "chromium"]).run()?;
-            }
-        }
-        if let Some(browser) = find() {
-            self.shell.set_var("CHROMIUM", browser);
-        }
-        Ok(())
+            apt(&["update"]).and_then(|()| apt(&["install", "--yes", names[0]])).and_then(|()| find())
+        };
+        let path = self.shell.var_os(variable).map(Into::into).or_else(find).or_else(install);
+        path.inspect(|path| self.shell.set_var(variable, path)).is_some()
     }
 }

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::axis::{Axis, Extent, Scale};
 
 /// Left, right, top and bottom.
-const MARGINS: [f64; 4] = [56.0, 18.0, 10.0, 38.0];
+const MARGINS: [f64; 4] = [56.0, 26.0, 10.0, 38.0];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
