@@ -91,6 +91,11 @@ pub struct Trial {
     pub gain_error: f64,
 }
 
+impl Trial {
+    /// The standard errors on either side of a gain's 90% interval.
+    pub const REACH: f64 = 1.645;
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {

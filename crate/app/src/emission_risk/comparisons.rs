@@ -17,7 +17,7 @@ pub fn trials_card(report: &Report) -> AnyView {
 fn table(trials: &[Trial], used: Option<Remedy>) -> AnyView {
     let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     let row = |trial: &Trial| {
-        let gain = format!("{:+.1} ± {:.1}", 100.0 * trial.gain, 164.5 * trial.gain_error);
+        let gain = format!("{:+.1} ± {:.1}", 100.0 * trial.gain, 100.0 * Trial::REACH * trial.gain_error);
         let cells = [
             format!("{} ± {:.1}", percent(trial.accuracy), 100.0 * trial.deviation),
             percent(trial.balanced_accuracy),

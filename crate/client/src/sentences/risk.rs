@@ -77,8 +77,7 @@ pub fn holdout(holdout: &Holdout) -> String {
 /// Says plainly whether virtual rows helped. The first trial is real rows only.
 pub fn virtual_verdict(trials: &[Trial]) -> Option<String> {
     let mixed = trials.iter().find(|trial| matches!(trial.remedy, Remedy::MixedBalanced | Remedy::SmoteAndVirtual))?;
-    // A 90% interval of the difference.
-    let reach = 1.645 * mixed.gain_error;
+    let reach = Trial::REACH * mixed.gain_error;
     let verdict = match mixed.gain {
         gain if gain > reach => "Virtual rows helped",
         gain if gain < -reach => "Virtual rows did harm",

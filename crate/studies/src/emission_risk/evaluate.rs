@@ -48,7 +48,7 @@ pub fn verdicts<'a>(outcomes: impl Iterator<Item = (&'a Turn, &'a Outcome)>) -> 
 /// The first is real rows only. Another is chosen if its balanced accuracy is clearly higher, at no cost in
 /// plain accuracy.
 pub fn earned(trials: &[Trial]) -> usize {
-    let margin = |arm: usize| trials[arm].gain - trials[arm].gain_error;
+    let margin = |arm: usize| trials[arm].gain - Trial::REACH * trials[arm].gain_error;
     let worthy =
         (1..trials.len()).rev().filter(|&arm| margin(arm) > 1e-9 && trials[arm].accuracy >= trials[0].accuracy - 1e-9);
     worthy.max_by(|&first, &second| margin(first).total_cmp(&margin(second))).unwrap_or(0)
