@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use emberlens_protocol::{Error, LabelRow, Labels, SourceInfo};
+use emberlens_protocol::{Error, FileFinder, LabelRow, Labels, SourceInfo};
 
 /// Counts of rows, and what in them is ambiguous.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,34 +12,15 @@ pub struct RowOutcome {
     pub problems: Vec<Error>,
 }
 
-/// A path's folders and name, innermost first, spelled as Windows compares them.
-fn parts(path: &str) -> Vec<String> {
-    path.rsplit(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).map(|part| part.trim().to_lowercase()).collect()
-}
-
 /// A row names a file by the end of its path, with or without the extension. The table replaces the labels of every
 /// file that it labels.
 pub fn apply_rows<'a>(rows: &[LabelRow], sources: impl Iterator<Item = &'a mut SourceInfo>) -> RowOutcome {
     let mut sources: Vec<_> = sources.collect();
-    let paths: Vec<_> = sources.iter().map(|source| parts(&source.name)).collect();
-    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (index, name) in paths.iter().enumerate().filter_map(|(index, path)| Some((index, path.first()?))) {
-        by_name.entry(name).or_default().push(index);
-        if let Some((stem, _)) = name.rsplit_once('.') {
-            by_name.entry(stem).or_default().push(index);
-        }
-    }
+    let finder = FileFinder::new(sources.iter().map(|source| source.name.clone()).collect());
     let mut outcome = RowOutcome::default();
     let (mut cleared, mut groups) = (HashSet::new(), HashMap::new());
     for row in rows {
-        let wanted = parts(&row.file);
-        let named = wanted.first().and_then(|name| by_name.get(name.as_str())).map_or(&[][..], Vec::as_slice);
-        let same_folders = |index: &usize| paths[*index].iter().zip(&wanted).skip(1).all(|(held, asked)| held == asked);
-        let mut fitting: Vec<usize> = named.iter().copied().filter(same_folders).collect();
-        if fitting.iter().any(|&index| sources[index].name == row.file) {
-            fitting.retain(|&index| sources[index].name == row.file);
-        }
-        match fitting[..] {
+        match finder.find(&row.file)[..] {
             [] => outcome.absent += 1,
             [index] => {
                 outcome.matched += 1;

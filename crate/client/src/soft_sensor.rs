@@ -98,11 +98,6 @@ pub fn prediction_table(target: &str, assessment: &Assessment) -> String {
     csv([used.iter().map(|(name, _)| name.clone()).collect()].into_iter().chain(rows))
 }
 
-/// The report's own fields already have the contract's names.
-pub(crate) fn script_report(_report: &Report) -> Object {
-    Object::new()
-}
-
 pub(crate) async fn script_predict(
     model: &Model,
     report: &Report,

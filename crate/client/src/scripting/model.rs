@@ -15,9 +15,8 @@ const MOST_GENERATED: f64 = 10_000.0;
 fn report_object(report: &Report) -> Object {
     let words = object([("finding", finding(report).into()), ("notes", to_js(&sentences::notes(report)))]);
     let named = match report {
-        Report::FlameState(_) => Object::new(),
+        Report::FlameState(_) | Report::SoftSensor(_) => Object::new(),
         Report::EmissionRisk(report) => emission_risk::script_report(report),
-        Report::SoftSensor(report) => soft_sensor::script_report(report),
         Report::HotSpot(_) => hot_spot::script_report(),
     };
     let own = with_report!(report, report => to_js(report));

@@ -147,11 +147,8 @@ impl Dataset {
         FrameRef { source: self.sources[source].name.clone(), time: self.sources[source].frames[number].time }
     }
 
-    /// An image keeps the interval, and a shallow one the white level, that held when it was read.
     pub fn sampling(&self) -> Sampling {
-        let leading = self.sources.iter().find(|source| source.duration.is_some()).unwrap_or(&self.sources[0]);
-        let white = self.sources.iter().map(|source| source.sampling.white).max().unwrap_or(0);
-        Sampling { white, ..leading.sampling }
+        Sampling::of(&self.sources)
     }
 
     pub fn is_simulated(&self) -> bool {
