@@ -2,7 +2,6 @@
 
 import { flatten, inflate } from "./records";
 
-const SALT = "emberlens-salt";
 const ROUNDS = 600_000;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -16,17 +15,23 @@ export class Seal {
   private constructor(
     private readonly cipher: CryptoKey,
     private readonly signer: CryptoKey,
+    private readonly salt: string,
   ) {}
 
-  static async from(passphrase: string): Promise<Seal> {
-    const salt = localStorage.getItem(SALT) ?? hexadecimal(crypto.getRandomValues(new Uint8Array(16)));
-    localStorage.setItem(SALT, salt);
+  /** The salt is part of each sealed database's name, so that it cannot be lost apart from them. */
+  static async from(passphrase: string, databases: string[]): Promise<Seal> {
+    const salt = databases.map((name) => name.split("-")[1]).find(Boolean) ?? hexadecimal(crypto.getRandomValues(new Uint8Array(16)));
     const secret = await crypto.subtle.importKey("raw", bytesOf(passphrase.normalize()), "PBKDF2", false, ["deriveBits"]);
     const stretched = await crypto.subtle.deriveBits({ name: "PBKDF2", hash: "SHA-512", salt: bytesOf(salt), iterations: ROUNDS }, secret, 512);
     return new Seal(
       await crypto.subtle.importKey("raw", stretched.slice(0, 32), "AES-GCM", false, ["encrypt", "decrypt"]),
       await crypto.subtle.importKey("raw", stretched.slice(32), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]),
+      salt,
     );
+  }
+
+  async database(): Promise<string> {
+    return `emberlens-${this.salt}-${await this.alias("emberlens")}`;
   }
 
   /** Stands for a name, and tells nothing of it without the passphrase. */

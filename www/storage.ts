@@ -21,7 +21,7 @@ export const storage = {
   eraseEverything,
   flatten,
   inflate,
-  seal: (passphrase: string): Promise<Seal> => Seal.from(passphrase),
+  seal: async (passphrase: string): Promise<Seal> => Seal.from(passphrase, await databases()),
   /** Asks the browser not to evict projects when the disk runs low. */
   persist: (): void => void navigator.storage.persist(),
 };

@@ -130,6 +130,11 @@ test("a project in memory leaves nothing stored, and one button erases the rest"
   await expect(page.getByRole("alert")).toContainText("kept in memory only");
   await expect(page.locator(".summary")).toContainText("2 rows");
   await download(page, "Save to a file");
+  await page.getByLabel("Project name").fill("Changed since");
+  // Playwright dismisses the question, which is to stay.
+  await goHome(page);
+  await expect(page).toHaveURL(/\/data$/);
+  await download(page, "Save to a file");
   // Saved to a file, it can be left without a question.
   await goHome(page);
   await expect(page.getByText("None yet.")).toBeVisible();

@@ -25,6 +25,8 @@ pub struct App {
     pub memory_only: RwSignal<bool>,
     /// A sentence about something that could not be done.
     pub notice: RwSignal<Option<String>>,
+    /// A project that has been left, and is still writing its last changes.
+    closing: StoredValue<Option<Project>>,
     root: StoredValue<Owner>,
     /// Keeps the open project's signals alive.
     project_owner: StoredValue<Option<Owner>>,
@@ -37,6 +39,7 @@ impl App {
             storage: RwSignal::new_local(Err(Trouble::Forbidden)),
             memory_only: RwSignal::new(false),
             notice: RwSignal::new(None),
+            closing: StoredValue::new(None),
             root: StoredValue::new(Owner::new()),
             project_owner: StoredValue::new(None),
         };
@@ -47,7 +50,7 @@ impl App {
         });
         browser::listen("hashchange", move |_: &web_sys::Event| app.follow_address());
         browser::listen("beforeunload", move |event: &web_sys::Event| {
-            if app.project().is_some_and(Project::has_unkept_work) {
+            if app.project().or(app.closing.get_value()).is_some_and(Project::has_unkept_work) {
                 event.prevent_default();
             }
         });
@@ -126,7 +129,16 @@ impl App {
 
     async fn switch(self, open: Option<Project>, id: Option<String>, step: Option<Step>) {
         if let Some(project) = open {
+            let was_saving = project.saver.trouble.get_untracked().is_none();
+            self.closing.set_value(Some(project));
             project.close().await;
+            self.closing.set_value(None);
+            if was_saving && project.saver.trouble.get_untracked().is_some() {
+                // The last writes failed. It stays open, with its warning, so that it can be saved to a file.
+                project.relock().await;
+                replace_address(&project.address(project.step.get_untracked()));
+                return self.screen.set(Screen::Project(project));
+            }
             self.project_owner.set_value(None);
         }
         self.notice.set(None);

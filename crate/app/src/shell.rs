@@ -40,7 +40,9 @@ fn workspace(app: App, project: Project) -> AnyView {
     };
     let screen = move |(study, step)| view! { <main>{(studies::of(study).screen)(project, step)}</main> }.into_any();
     let trouble = move |trouble: Trouble| {
-        let retry = (trouble == Trouble::Full).then(|| button("quiet", "Try again", move || project.save_what_waits()));
+        let retry = (matches!(trouble, Trouble::Full | Trouble::Forbidden)
+            && app.storage.with_untracked(Result::is_ok))
+        .then(|| button("quiet", "Try again", move || project.save_what_waits()));
         view! { <div class="banner warning"><p role="alert">{trouble.sentence()}</p>{retry}</div> }.into_any()
     };
     view! {

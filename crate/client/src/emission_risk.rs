@@ -6,7 +6,7 @@ use js_sys::{Array, Object};
 use wasm_bindgen::JsValue;
 use web_sys::Blob;
 
-use crate::scripting::{Imported, Options, import_all, probabilities, to_js};
+use crate::scripting::{Imported, Options, import_all, probabilities, to_js, with_skipped};
 use crate::source::join_blobs;
 use crate::worker::{self, object, unexpected};
 use crate::{Control, Destination, Dropped, Model, TableSource, assets};
@@ -86,7 +86,7 @@ pub(crate) async fn script_predict(
     files: Vec<Dropped>,
     options: &Options,
 ) -> Result<Array> {
-    let Imported { tables, .. } = import_all(files, report.recipe.study, Destination::New, options).await?;
+    let Imported { tables, skipped, .. } = import_all(files, report.recipe.study, Destination::New, options).await?;
     let (classes, input) = (&report.levels.classes, |input: u32| JsValue::from(&report.inputs[input as usize]));
     let driver = |driver: &risk::Driver| {
         object([("input", input(driver.input)), ("value", to_js(&driver.value)), ("share", driver.share.into())])
@@ -102,5 +102,8 @@ pub(crate) async fn script_predict(
             ("outside", prediction.outside.iter().copied().map(input).collect::<Array>().into()),
         ])
     };
-    Ok(predict(model, &tables, None, &options.control).await?.0.rows.iter().map(result).collect())
+    Ok(with_skipped(
+        predict(model, &tables, None, &options.control).await?.0.rows.iter().map(result).collect(),
+        &skipped,
+    ))
 }

@@ -95,9 +95,9 @@ async fn probe(files: Vec<Dropped>, found: &mut Probed, on: &impl Fn(ImportEvent
                 found.media.push(Media { file, times: Some(times), is_cut_short, digest, labels: Labels::default() });
             }
             Ok((Reply::Probe(Probe::LabelTable(rows)), _)) => found.rows.extend(rows),
-            Ok((Reply::Probe(Probe::Table { digest }), _)) => {
+            Ok((Reply::Probe(Probe::Table { digest }), mut copy)) => {
                 let info = TableFile { name: file.name, digest, ..TableFile::default() };
-                on(ImportEvent::Table(TableSource { info, blob: file.blob }));
+                on(ImportEvent::Table(TableSource { info, blob: copy.pop().unwrap_or(file.blob) }));
             }
             Ok((Reply::Probe(Probe::Archive { names, skipped }), blobs)) => {
                 skipped.into_iter().for_each(|error| on(ImportEvent::Skipped(error)));

@@ -1,15 +1,12 @@
 //! MPEG program streams, as CCTV recorders write them. Frames begin anywhere within their packets.
 
 use crate::nal::{self, Role, START, Unit};
-use crate::reel::{Packet, Reel};
+use crate::reel::{Packet, Reel, USUAL_FRAME_SECONDS};
 use crate::source::{Source, big_endian};
 
 const TICKS: f64 = 90_000.0;
-/// The clock has 33 bits, and so starts again after 26 hours.
-const CLOCK_SECONDS: f64 = (1u64 << 33) as f64 / TICKS;
 /// A start code and the three bytes that tell its unit's kind.
 const UNIT_HEAD: usize = 6;
-const USUAL_FRAME_SECONDS: f64 = 0.04;
 
 /// Cuts the video stream into frames as its pieces come.
 #[derive(Default)]
@@ -67,12 +64,13 @@ pub fn read(source: &mut Source, reel: &mut Reel) -> Option<()> {
     if whole.is_none() || !cutter.has_slice {
         reel.packets.pop();
     }
+    reel.mend_clock();
     fill_times(&mut reel.packets);
     whole
 }
 
 fn walk(source: &mut Source, reel: &mut Reel, cutter: &mut Cutter) -> Option<()> {
-    let (mut place, mut video, mut last_time) = (0, None, None::<f64>);
+    let (mut place, mut video) = (0, None);
     while let Some(head) = source.array::<6>(place) {
         // A recorder's own header, a pack header or padding is passed over by looking for the next packet.
         let [0, 0, 1, stream @ 0xbb..=0xff, length @ ..] = head else {
@@ -84,21 +82,29 @@ fn walk(source: &mut Source, reel: &mut Reel, cutter: &mut Cutter) -> Option<()>
         if !(0xe0..=0xef).contains(&stream) || *video.get_or_insert(stream) != stream {
             continue;
         }
-        let [_, flags, header_length, ref rest @ ..] = *source.at(start, length)? else { continue };
-        let Some((header, piece)) = rest.split_at_checked(header_length.into()) else { continue };
+        let Some((stamps, piece)) = stamps_and_payload(source.at(start, length)?) else { continue };
         // Where there are two times, the second is that of decoding. Like the packets it never goes back.
-        if let Some(stamp) =
-            header.get(if flags >= 0xc0 { 5..10 } else { 0..5 }).filter(|_| flags >= 0x80).map(big_endian)
-        {
-            let time = ((stamp >> 33 & 7) << 30 | (stamp >> 17 & 0x7fff) << 15 | stamp >> 1 & 0x7fff) as f64 / TICKS;
-            let turns = last_time.map_or(0.0, |last| ((last - time) / CLOCK_SECONDS).round());
-            last_time = Some(time + turns * CLOCK_SECONDS);
-            cutter.stamp = last_time;
+        if let Some(stamp) = stamps.last_chunk::<5>().map(|stamp| big_endian(stamp)) {
+            cutter.stamp =
+                Some(((stamp >> 33 & 7) << 30 | (stamp >> 17 & 0x7fff) << 15 | stamp >> 1 & 0x7fff) as f64 / TICKS);
         }
         cutter.take(reel, piece);
         reel.add_piece(place - piece.len() as u64, piece.len() as u64);
     }
     Some(())
+}
+
+/// Of a packet with MPEG-2's header or with MPEG-1's.
+fn stamps_and_payload(packet: &[u8]) -> Option<(&[u8], &[u8])> {
+    let stamp_bytes = |flags: u8| [0, 0, 5, 10][usize::from(flags & 3)];
+    if let [0x80..0xc0, flags, length, rest @ ..] = packet {
+        let (header, payload) = rest.split_at_checked((*length).into())?;
+        return Some((header.get(..stamp_bytes(flags >> 6))?, payload));
+    }
+    let rest = &packet[packet.iter().position(|&byte| byte != 0xff)?..];
+    let rest = if rest[0] >> 6 == 1 { rest.get(2..)? } else { rest };
+    let length = stamp_bytes(rest.first()? >> 4);
+    Some((rest.get(..length)?, rest.get(length.max(1)..)?))
 }
 
 /// Frames with no time of their own are spread evenly between those that have one.

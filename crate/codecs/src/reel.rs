@@ -8,6 +8,7 @@ use crate::nal::{self, Framing, Role, Unit};
 use crate::source::{Bytes, Source};
 use crate::{avi, flv, program_stream};
 
+pub const USUAL_FRAME_SECONDS: f64 = 0.04;
 const MPEG4_PICTURE: [u8; 4] = [0, 0, 1, 0xb6];
 
 pub struct Packet {
@@ -86,8 +87,22 @@ impl Reel {
             _ => return None,
         };
         reel.is_cut_short = whole.is_none();
+        reel.mend_clock();
         reel.begin_at_key(source);
         Some(reel)
+    }
+
+    /// Where a clock starts again, as in joined recordings, time goes on from the latest frame before.
+    pub(crate) fn mend_clock(&mut self) {
+        const LONGEST_REORDERING: f64 = 1.0;
+        let (mut latest, mut offset) = (f64::MIN, 0.0);
+        for packet in self.packets.iter_mut().filter(|packet| packet.time.is_finite()) {
+            if packet.time + offset < latest - LONGEST_REORDERING {
+                offset = latest + USUAL_FRAME_SECONDS - packet.time;
+            }
+            packet.time += offset;
+            latest = latest.max(packet.time);
+        }
     }
 
     pub(crate) fn stream_length(&self) -> u64 {
@@ -167,7 +182,8 @@ mod tests {
     use super::*;
 
     /// Ten frames, with a key frame every five, in each container.
-    const SAMPLES: [&[u8]; 3] = [
+    const SAMPLES: [&[u8]; 4] = [
+        include_bytes!("../../../tests/fixtures/video/h264-mpeg1.mpg"),
         include_bytes!("../../../tests/fixtures/video/h264.avi"),
         include_bytes!("../../../tests/fixtures/video/h264.flv"),
         include_bytes!("../../../tests/fixtures/video/h264.mpg"),
@@ -184,6 +200,17 @@ mod tests {
             assert!(reel.times().windows(2).all(|pair| (pair[1] - pair[0] - 0.04).abs() < 1e-6), "{:?}", reel.times());
             assert!(reel.avc_name().is_some());
         }
+    }
+
+    #[test]
+    fn time_goes_on_where_a_clock_starts_again() {
+        let packets = [5.0, 9.0, 8.5, 1.0, 2.0].map(|time| Packet { bytes: 0..0, time, role: Role::Key });
+        let mut reel = Reel { packets: packets.into(), ..Reel::default() };
+        reel.mend_clock();
+        assert_eq!(
+            Vec::from_iter(reel.packets.iter().map(|packet| (100.0 * packet.time).round())),
+            [500., 900., 850., 904., 1004.]
+        );
     }
 
     #[test]

@@ -127,6 +127,10 @@ pub enum Error {
         file: String,
     },
     ProjectAsModel,
+    /// A dropped file that is no longer where it was, or has changed.
+    FileMoved {
+        file: String,
+    },
     /// A file that was offered as a part of Emberlens, and is none.
     NotAPart {
         file: String,

@@ -95,6 +95,25 @@ fn shuffled_labels_score_at_chance_with_the_gan_on() {
 }
 
 #[test]
+fn a_log_whose_inputs_wander_apart_from_its_target_is_not_called_better_than_guessing() {
+    let beats = (0..8).filter(|&seed| {
+        let (mut random, mut levels) = (stream(seed, "walk"), [0.0; 7]);
+        let row = |minute: u32| {
+            levels.iter_mut().for_each(|level| *level += random.random_range(-1.0..1.0));
+            format!(
+                "2025-03-01 {:02}:{:02},{}\n",
+                minute / 60,
+                minute % 60,
+                levels.map(|level| format!("{level:.3}")).join(",")
+            )
+        };
+        let log = (0..300).map(row).fold("time,a,b,c,d,e,f,dioxin\n".to_owned(), |all, row| all + &row);
+        train(quick(Augment::None), read(&log)).unwrap().report.test.beats_baseline
+    });
+    assert!(beats.count() <= 2);
+}
+
+#[test]
 fn virtual_rows_keep_bounds_and_types_and_follow_their_level() {
     let real = plant(1, [24, 12, 8]);
     let model = train(Recipe { steps: None, folds: Some(1), ..quick(Augment::Gan) }, table(&real)).unwrap();

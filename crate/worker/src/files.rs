@@ -68,7 +68,7 @@ impl File<'_> {
         }
     }
 
-    /// An archive's entries are added to `returned`.
+    /// An archive's entries, or a table's copy, are added to `returned`.
     pub async fn probe(&self, as_labels: bool, returned: &mut Vec<Blob>) -> Result<Probe> {
         Ok(match self.format()? {
             Format::Image => {
@@ -84,7 +84,13 @@ impl File<'_> {
                 }
             }
             Format::Table if as_labels => Probe::LabelTable(label_table::read(self.name, &self.bytes()?)?),
-            Format::Table => Probe::Table { digest: self.sampled_digest()? >> 11 },
+            Format::Table => {
+                // A table is read again and again, and its file may meanwhile be moved or saved anew.
+                if self.blob.size() as u64 <= limits::FILE_BYTES {
+                    returned.push(blob::from_reader(&mut blob::buffered(self.blob)).map_err(|_| self.damaged())?);
+                }
+                Probe::Table { digest: self.sampled_digest()? >> 11 }
+            }
             Format::Archive => self.unpack(returned)?,
         })
     }

@@ -180,7 +180,9 @@ impl Project {
 
     pub fn forget_skipped(self) {
         self.skipped.write().clear();
-        self.pending.set(Pending::default());
+        for row in std::mem::take(&mut *self.pending.write()).rows {
+            self.save(Part::Labels(row.file));
+        }
         self.save(Part::Skipped);
         self.save(Part::Pending);
     }

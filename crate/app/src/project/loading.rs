@@ -1,5 +1,7 @@
 //! Reads a stored project into a blank one.
 
+use std::collections::HashSet;
+
 use emberlens_client::{Model, RunOptions, TableSource};
 use emberlens_protocol::{Error, LabelRow, Labels, Span, TableFile};
 use leptos::prelude::*;
@@ -58,7 +60,9 @@ impl Project {
         if let Some(PendingRecord { rows, absent }) = read_part(snapshot, Part::Pending) {
             self.pending.set(Pending { rows: rows.into_iter().map(Into::into).collect(), absent });
         }
-        for (name, labels) in stranded {
+        // Their own records stay until the rows are cleared, since storage may still be too full for the rows.
+        let waiting: HashSet<String> = self.pending.read_untracked().rows.iter().map(|row| row.file.clone()).collect();
+        for (name, labels) in stranded.into_iter().filter(|(name, _)| !waiting.contains(name)) {
             let rows = labels.spans.into_iter().map(|Span { start, end, label }| LabelRow {
                 file: name.clone(),
                 label: Some(label),
@@ -72,8 +76,6 @@ impl Project {
             let mut pending = self.pending.write();
             pending.absent += rows.len() as u32;
             pending.rows.extend(rows);
-            self.save(Part::Pending);
-            self.save(Part::Labels(name));
         }
         let checkpoints =
             snapshot.all(Store::Checkpoints).filter_map(|(key, record)| Some((key.into(), decode(record).ok()?)));

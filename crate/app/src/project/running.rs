@@ -60,6 +60,10 @@ impl Run {
         self.control.get_value().cancel();
     }
 
+    pub(super) fn allow_again(self) {
+        self.interrupted.set_value(false);
+    }
+
     pub(super) fn interrupt(self) {
         self.interrupted.set_value(true);
         self.cancel();

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use emberlens_protocol::Error;
 use leptos::prelude::*;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Blob;
 
 use super::Project;
@@ -137,14 +138,25 @@ impl Project {
         let Some(owner) = self.owner.with_value(|owner| owner.upgrade()) else { return };
         let settings = move || {
             self.name.track();
-            self.step.track();
             self.sampling.track();
             self.classes.track();
             self.guides.track();
             self.recipe.track();
             self.options.track();
         };
-        owner.with(|| Effect::watch(settings, move |(), _, _| self.save(Part::Project), true));
+        owner.with(|| {
+            Effect::watch(move || self.step.track(), move |(), _, _| self.save(Part::Project), true);
+            let changed = move |(): &(), _: Option<&()>, _| {
+                self.saver.is_filed.set_value(false);
+                self.save(Part::Project);
+            };
+            Effect::watch(settings, changed, false);
+        });
+    }
+
+    pub async fn relock(self) {
+        self.saver.lock.set_value(Lock::take(&self.id()).await.ok());
+        self.run.allow_again();
     }
 
     /// Also tries again whatever could not be written.
@@ -155,9 +167,8 @@ impl Project {
     /// Whether closing the tab now would lose something.
     pub fn has_unkept_work(self) -> bool {
         let has_work = untrack(|| self.file_count()) > 0 || self.trained.read_untracked().is_some();
-        has_work
-            && !self.saver.is_filed.get_value()
-            && (self.saver.trouble.get_untracked().is_some() || self.saver.writing.get_untracked())
+        let is_filed = self.saver.is_filed.get_value() && !untrack(|| self.reading.is_busy());
+        has_work && !is_filed && (self.saver.trouble.get_untracked().is_some() || self.saver.writing.get_untracked())
     }
 
     /// Has a part written as it then is, or deleted if it is gone.
@@ -283,7 +294,7 @@ impl Project {
     }
 
     /// With `media`, it has every video and image that is at hand, even those too large to store.
-    pub(super) async fn snapshot(self, media: bool) -> Snapshot {
+    pub(super) async fn snapshot(self, media: bool) -> Result<Snapshot, Error> {
         let mut snapshot = Snapshot::default();
         for (number, part) in untrack(|| self.parts()).into_iter().enumerate() {
             let (store, name) = part.place();
@@ -291,9 +302,14 @@ impl Project {
                 Some(source) => source.original.clone().filter(|_| media).map(JsValue::from),
                 None => untrack(|| self.record(&part)),
             };
+            // A dropped file is only a pointer to the disk, until a reload replaces it by the stored copy.
+            if let Some(file) = record.as_ref().and_then(JsValue::dyn_ref::<Blob>) {
+                let start = file.slice_with_i32_and_i32(0, 1).unwrap_or_else(|_| file.clone());
+                browser::bytes(&start).await.ok_or_else(|| Error::FileMoved { file: name.into() })?;
+            }
             record.into_iter().for_each(|record| snapshot.insert(store, name.into(), record));
             browser::breathe(number).await;
         }
-        snapshot
+        Ok(snapshot)
     }
 }

@@ -30,6 +30,8 @@ extern "C" {
     #[derive(Clone)]
     pub type Seal;
     #[wasm_bindgen(method)]
+    fn database(this: &Seal) -> Promise;
+    #[wasm_bindgen(method)]
     fn alias(this: &Seal, name: &str) -> Promise;
     #[wasm_bindgen(method)]
     fn close(this: &Seal, place: &str, record: &Array) -> Promise;
@@ -53,6 +55,10 @@ pub async fn erase_everything() -> Result<(), Trouble> {
 impl Seal {
     pub async fn new(passphrase: &str) -> Result<Self, Trouble> {
         Ok(settled(seal(passphrase), Trouble::Forbidden).await?.unchecked_into())
+    }
+
+    pub async fn database_name(&self) -> Result<String, Trouble> {
+        settled(self.database(), Trouble::Forbidden).await?.as_string().ok_or(Trouble::Forbidden)
     }
 
     pub async fn alias_of(&self, name: &str) -> Result<String, Trouble> {

@@ -87,7 +87,7 @@ impl Storage {
     /// passphrase would otherwise look as if every project were lost.
     pub async fn open_sealed(passphrase: &str, may_start: impl FnOnce() -> bool) -> Result<Self, Trouble> {
         let seal = Seal::new(passphrase).await?;
-        let name = format!("{DATABASE}-{}", seal.alias_of(DATABASE).await?);
+        let name = seal.database_name().await?;
         match glue::has_database(&name).await? || may_start() {
             true => Self::connect(&name, Some(seal)).await,
             false => Err(Trouble::FromDisk),

@@ -17,8 +17,8 @@ use wasm_bindgen_futures::future_to_promise;
 
 pub(crate) use self::arguments::Options;
 use self::arguments::{files_of, recipe_of, setting, speed_test_of};
-pub(crate) use self::model::probabilities;
 pub use self::model::score_line;
+pub(crate) use self::model::{probabilities, with_skipped};
 use crate::import::across_workers;
 use crate::worker::{self, field, object, unexpected};
 use crate::{

@@ -85,11 +85,15 @@ async fn predict_states(model: &Model, report: &FlameReport, files: Vec<Dropped>
             results.push(&result);
         }
     }
+    Ok(with_skipped(results, &skipped))
+}
+
+pub fn with_skipped(results: Array, skipped: &[Error]) -> Array {
     if !skipped.is_empty() {
         let sentences: Array = skipped.iter().map(|error| JsValue::from(sentence(error))).collect();
         Object::assign(results.unchecked_ref::<Object>(), &object([("skipped", sentences.into())]));
     }
-    Ok(results)
+    results
 }
 
 async fn generate(model: Model, class: JsValue, count: JsValue) -> Result<JsValue> {

@@ -52,6 +52,7 @@ pub fn sentence(error: &Error) -> String {
         NotAProject { file } => format!("“{file}” is not an Emberlens project file. Choose one that was saved with “Save to a file”."),
         DamagedProject { file } => format!("“{file}” is damaged or cut off, so nothing was opened. Copy it again, or save the project again."),
         ModelAsProject { file } => format!("“{file}” is a model, not a project. Open it with “Open a model file”."),
+        FileMoved { file } => format!("“{file}” has been moved or changed since it was dropped. Drop it again, or save the project with sampled frames only."),
         ProjectAsModel => "This is a project file, not a model. Open it with “Open a project file”.".into(),
         NotAPart { file } => format!("“{file}” is not one of the add-on files of this version of Emberlens. Download it again from the site."),
         NoGenerator => "This model has no generator. Train with augmentation set to “gan” or “mixed” to get one.".into(),

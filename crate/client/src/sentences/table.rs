@@ -22,7 +22,7 @@ pub(super) fn error(error: &TableError) -> String {
         NoTargetColumn { file } => format!("No column of “{file}” can be predicted: each is a time, a name, a row number or a constant. Check how the file is read."),
         NotNumbers { file, column } => format!("Column “{column}” of “{file}” must hold numbers, and does not. Choose another column, or set its type to number."),
         NoUsableRows { column } => format!("No row with a value of “{column}” is left to train on. Choose another target, or check how the file is read."),
-        NoInputs { target } => format!("No column is left to predict “{target}” from. Choose inputs, or add the process log."),
+        NoInputs { target } => format!("No column is left to predict “{target}” from. Row numbers, constants and columns that give the target away are left out unless you name them as inputs. Choose inputs, or add the process log."),
         TargetAsInput { column } => format!("“{column}” is the target, so it cannot be an input too. Take it out of the inputs."),
         NoTimes { file } => format!("“{file}” has no column of times, so results and log cannot be joined. Add one, or set its type to time."),
         NoOverlap { results, log } => format!("“{log}” has no row at any of the times in “{results}”. Check that they cover the same period, and the order of day and month."),

@@ -25,6 +25,8 @@ pub struct Dataset {
     rows: Vec<usize>,
     pub classes: Vec<u32>,
     pub items: Vec<Item>,
+    /// Samples to leave out on either side of a held-out block.
+    pub gap: usize,
     pub notes: Vec<Note>,
     pub most_trees: u32,
 }
@@ -51,9 +53,10 @@ impl Dataset {
             .chain(selection.survey.notes.iter().cloned().map(Note::Table))
             .collect();
         let (rows, classes) = kept.iter().map(|&place| (selection.usable[place], classes[place])).unzip();
-        let mut data = Self { selection, levels, rows, classes, items: Vec::new(), notes, most_trees: 0 };
+        let mut data = Self { selection, levels, rows, classes, items: Vec::new(), gap: 1, notes, most_trees: 0 };
         let (_, rows) = data.prepare(&data.all())?;
         (data.items, data.most_trees) = (data.items(&rows), rows.most_trees());
+        data.gap = data.memory();
         Ok(data)
     }
 
@@ -62,16 +65,35 @@ impl Dataset {
         let keys: Vec<u64> = rows.features.rows().map(|row| digest(0, bytemuck::cast_slice(row))).collect();
         let mut copies: HashMap<u64, Vec<usize>> = HashMap::new();
         keys.iter().enumerate().for_each(|(sample, &key)| copies.entry(key).or_default().push(sample));
+        // Where inputs take few values, equal rows are separate samples, and there would be nothing else to learn from.
+        let are_copies = 3 * copies.len() >= keys.len();
         let is_ordered = self.selection.survey.order != RowOrder::Unordered;
+        // Where levels come and go, blocks cut level by level would be scraps with training rows all around them.
+        let spells = self.classes.chunk_by(u32::eq).count();
+        let is_log = is_ordered && self.selection.groups.is_none() && spells > self.levels.classes.len();
         let item = |sample: usize| {
             let origin = match (&self.selection.groups, &copies[&keys[sample]][..]) {
                 (Some(groups), _) => Origin::Group(groups[self.rows[sample]] as usize),
-                (None, &[first, _, ..]) if !is_ordered => Origin::Recording(first),
+                (None, &[first, _, ..]) if are_copies && !is_ordered => Origin::Recording(first),
                 _ => Origin::Loose,
             };
-            Item { class: self.classes[sample] as usize, origin, place: is_ordered.then_some((0, sample)) }
+            let class = if is_log { 0 } else { self.classes[sample] as usize };
+            Item { class, origin, place: is_ordered.then_some((0, sample)) }
         };
         (0..keys.len()).map(item).collect()
+    }
+
+    /// The rows after which a level is little likelier to be the same than by chance, up to a twentieth of them all.
+    fn memory(&self) -> usize {
+        const FADED: f64 = 0.2;
+        let (count, total) = (self.classes.len(), f64::from(self.levels.counts.iter().sum::<u32>()));
+        let chance: f64 = self.levels.counts.iter().map(|&rows| (f64::from(rows) / total).powi(2)).sum();
+        let has_faded = |&lag: &usize| {
+            let same =
+                self.classes.iter().zip(&self.classes[lag..]).filter(|(earlier, later)| earlier == later).count();
+            same as f64 / (count - lag) as f64 - chance <= FADED * (1.0 - chance)
+        };
+        (1..count / 20).find(has_faded).unwrap_or(count / 20).max(1)
     }
 
     pub fn all(&self) -> Vec<usize> {

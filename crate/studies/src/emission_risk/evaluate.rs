@@ -66,8 +66,12 @@ impl<H: Host> Study<'_, H> {
 
     /// Folds that would have nothing to learn from are left out.
     pub fn split(&self, samples: &[usize], parts: usize, purpose: &str) -> Split {
-        let splitter =
-            Splitter { items: &self.data.items, choice: self.recipe.split, least_gap: 1, seed: self.run.seed(purpose) };
+        let splitter = Splitter {
+            items: &self.data.items,
+            choice: self.recipe.split,
+            least_gap: self.data.gap,
+            seed: self.run.seed(purpose),
+        };
         let mut split = splitter.split(samples, parts);
         split.folds.retain(|fold| fold.train.len() >= 2);
         split

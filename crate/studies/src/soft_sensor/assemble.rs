@@ -98,7 +98,7 @@ fn from_table(selection: Selection, recipe: &Recipe, mut notes: Vec<Note>) -> Re
     let origins: Vec<Origin> = match groups {
         Some(groups) => rows.iter().map(|&row| Origin::Group(groups[row] as usize)).collect(),
         None if is_ordered => vec![Origin::Loose; rows.len()],
-        // Rows with the same inputs stay on one side of every split.
+        // Copies of a row stay on one side of every split.
         None => {
             let cells = |row: usize| {
                 inputs
@@ -106,7 +106,7 @@ fn from_table(selection: Selection, recipe: &Recipe, mut notes: Vec<Note>) -> Re
                     .map(|&input| table.columns[input].text(row).unwrap_or_default() + "\n")
                     .collect::<String>()
             };
-            let firsts = numbered(rows.iter().map(|&row| digest(0, cells(row).as_bytes())));
+            let firsts = numbered(rows.iter().map(|&row| digest(values[row].to_bits(), cells(row).as_bytes())));
             let repeated: HashSet<usize> =
                 (0..).zip(&firsts).filter(|(own, first)| own != *first).map(|pair| *pair.1).collect();
             firsts
