@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
 import { flameVideo, inPage, text } from "./helpers";
-import { button, configure, download, drag, drop, goTo, SLOW, test, train as trainWith } from "./page";
+import { button, download, drag, drop, goTo, SLOW, test, train as trainWith } from "./page";
 import { bandImages, plantLog } from "./sensor";
 
 const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
