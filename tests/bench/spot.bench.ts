@@ -31,8 +31,9 @@ async function score(page: Page, name: string, model: JSHandle) {
   const { rate, alarms } = await watch(page, model, folder("test"));
   const frames = alarms.filter(({ frame }) => frame >= FIRST_SCORED).map((one) => ({ ...one, abnormal: truth.has(`${one.file}/${one.frame}`) }));
   const share = (counts: (frame: (typeof frames)[0]) => boolean) => `${((100 * frames.filter(counts).length) / frames.length).toFixed(2)}%`;
-  const spotted = Object.values(Object.groupBy(frames.filter(({ abnormal }) => abnormal), ({ file }) => file));
-  const delays = spotted.map((abnormal) => abnormal!.findIndex(({ alarm }) => alarm));
+  const spotted = frames.filter(({ abnormal }) => abnormal);
+  const files = [...new Set(spotted.map(({ file }) => file))];
+  const delays = files.map((name) => spotted.filter(({ file }) => file === name).findIndex(({ alarm }) => alarm));
   console.log(
     `${name}: right ${share(({ alarm, abnormal }) => alarm === abnormal)}, missed ${share(({ alarm, abnormal }) => !alarm && abnormal)},`,
     `false ${share(({ alarm, abnormal }) => alarm && !abnormal)}, delays ${delays.join(" and ")} frames, ${rate} frames/s over all clips`,
