@@ -94,7 +94,10 @@ fn a_spot_is_found_in_its_place_at_any_frame_rate() {
             verdicts.iter().find(finds).map_or(f64::INFINITY, |verdict| verdict.time - 4.0)
         };
         let delays: Vec<f64> = (0..5).map(delay).collect();
-        assert!(delays.iter().all(|delay| (0.0..5.0).contains(delay)) && median(delays.clone()) < 2.0, "{delays:?} at {rate}");
+        assert!(
+            delays.iter().all(|delay| (0.0..5.0).contains(delay)) && median(delays.clone()) < 2.0,
+            "{delays:?} at {rate}"
+        );
     }
 }
 
