@@ -59,7 +59,8 @@ test("the single file takes Inception as a further file, and no other file in it
 test("Firefox runs every study", async ({ browser, baseURL }) => {
   test.skip(!process.env.FIREFOX, "there is no Firefox on this machine");
   const other = await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX, args: [] });
-  const page = await other.newPage();
+  // An ESR release has no command to emulate these.
+  const page = await other.newPage({ colorScheme: null, contrast: null, forcedColors: null, reducedMotion: null, serviceWorkers: "allow" });
   await page.goto(baseURL!);
   await expect(page.getByRole("heading", { name: "Your projects" })).toBeVisible();
   await runEveryStudy(page, browser).finally(() => other.close());

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use oxideav_core::{CodecId, CodecParameters, CodecRegistry, Frame, Packet, TimeBase};
+use oxideav_core::{CodecId, CodecParameters, Frame, Packet, TimeBase};
 use rust_h265::PixelData;
 use wasm_bindgen::prelude::*;
 use zune_jpeg::JpegDecoder;
@@ -61,11 +61,6 @@ impl Decoder {
                 Engine::Hevc(Box::new(rust_h265::Decoder::new().with_display_order()), Framing::new(true, record))
             }
             "mpeg4" => Engine::Mpeg4(oxideav_mpeg4video::decoder::make_decoder(&parameters).ok()?),
-            "msmpeg4v2" | "msmpeg4v3" => {
-                let mut registry = CodecRegistry::new();
-                oxideav_msmpeg4::register_codecs(&mut registry);
-                Engine::Mpeg4(registry.first_decoder(&parameters).ok()?)
-            }
             "mjpeg" => Engine::Jpeg,
             "grey" => Engine::Raw { channels: 1, is_upwards: false },
             "bgr" | "bgr-upwards" => Engine::Raw { channels: 3, is_upwards: codec != "bgr" },

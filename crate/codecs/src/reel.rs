@@ -138,7 +138,6 @@ impl Reel {
                     .unwrap_or_default()
             }
             "mpeg4" => by_type(memchr::memmem::find(packet, &MPEG4_PICTURE).and_then(|start| packet.get(start + 4))),
-            "msmpeg4v2" | "msmpeg4v3" => by_type(packet.first()),
             _ => Role::Key,
         }
     }

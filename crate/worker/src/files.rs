@@ -62,7 +62,10 @@ impl File<'_> {
         match index.codec.as_deref() {
             Some("hevc") => Err(Error::UnsupportedCodec { file, codec: "H.265".into() }),
             Some("avc") => Err(Error::UnsupportedCodec { file, codec: "H.264".into() }),
-            Some(codec) => Err(Error::UnsupportedCodec { file, codec: codec.to_uppercase() }),
+            Some(codec) => Err(Error::UnsupportedCodec {
+                file,
+                codec: if codec.len() <= 4 { codec.to_uppercase() } else { codec.into() },
+            }),
             None if index.times.is_empty() => Err(self.damaged()),
             None => Ok(index),
         }
