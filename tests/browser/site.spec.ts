@@ -1,7 +1,8 @@
 // The site as a whole: where it runs from, and what it may reach.
 
 import { readdirSync, readFileSync } from "node:fs";
-import { expect, firefox, test } from "@playwright/test";
+import { expect, test } from "@playwright/test";
+import puppeteer from "puppeteer-core";
 import { flameImages, inPage } from "./helpers";
 import { pick } from "./page";
 import { runEveryStudy } from "./studies";
@@ -58,11 +59,11 @@ test("the single file takes Inception as a further file, and no other file in it
 
 test("Firefox runs every study", async ({ browser, baseURL }) => {
   test.skip(!process.env.FIREFOX, "there is no Firefox on this machine");
-  const other = await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX, args: [] });
-  // An ESR release has no command to emulate these.
-  const page = await other.newPage({ colorScheme: null, contrast: null, forcedColors: null, reducedMotion: null, serviceWorkers: "allow" });
+  // Playwright drives only its own build of Firefox.
+  const other = await puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX });
+  const page = await other.newPage();
   await page.goto(baseURL!);
-  await expect(page.getByRole("heading", { name: "Your projects" })).toBeVisible();
+  await page.waitForSelector(".examples");
   await runEveryStudy(page, browser).finally(() => other.close());
 });
 
