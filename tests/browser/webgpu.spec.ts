@@ -38,8 +38,8 @@ test("the CNN trains, saves and reloads on WebGPU, and agrees with the CPU", asy
 
 for (const [gan, preset] of [["dcgan", "default"], ["lsgan", "default"], ["plain", "default"], ["dcgan", "paper"]]) {
   test(`the ${preset} ${gan} GAN trains, saves and reloads on WebGPU, and agrees with the CPU`, async ({ page }) => {
-    // The paper's generator takes a software adapter seconds for each picture.
-    test.slow(preset === "paper");
+    test.skip(preset === "paper" && process.env.EMBERLENS_TRIALS !== "long", "it takes a software adapter many minutes");
+    test.setTimeout((preset === "paper" ? 40 : 6) * 60_000);
     // The plain GAN starts from small weights, and draws a flat picture at first.
     const ganSteps = gan === "plain" ? 12 : 1;
     const recipe = { classifier: "pretrained", augment: "gan", features: "mobilenet", gan, preset, ganSteps, batch: 2, fidThreshold: 0 };
@@ -51,6 +51,14 @@ for (const [gan, preset] of [["dcgan", "default"], ["lsgan", "default"], ["plain
     expect(gpu.fid / cpu.fid).toBeCloseTo(1, 1);
   });
 }
+
+test("a step of the paper's GAN has the same losses on WebGPU as on the CPU", async ({ page }) => {
+  const losses = (backend: string): Promise<number[]> =>
+    page.evaluate(async (backend) => (await emberlens.time({ workload: "paper-gan-step", batch: 2, repeats: 1 }, { backend })).outputs, backend);
+  const [gpu, cpu] = [await losses("webgpu"), await losses("cpu")];
+  expect(cpu.map((loss) => loss > 0.1)).toEqual([true, true]);
+  expect(largestGap(gpu, cpu)).toBeLessThan(0.002);
+});
 
 test("a run whose GPU is lost goes on with the CPU, and says so", async ({ page }) => {
   await page.exposeFunction("loseDevice", () =>
