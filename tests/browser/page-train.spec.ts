@@ -134,7 +134,7 @@ test("an unreadable file, one class and too few frames each get a sentence, and 
 });
 
 test("the example is marked as simulated, and plays without a video file", async ({ page }) => {
-  await page.getByRole("button", { name: /grate furnace example/ }).click();
+  await page.getByRole("button", { name: /Grate furnace example/ }).click();
   await settled(page, "from 6 files");
   await expect(page.getByRole("banner").getByText("Simulated")).toBeVisible();
   await goTo(page, "Label");

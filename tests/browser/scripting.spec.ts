@@ -74,7 +74,7 @@ test("a ZIP gives the same model as its folders, and a bad file in it is listed"
     { recipe: QUICK, sets },
   );
   expect([zipped.test, zipped.members]).toEqual([loose.test, loose.members]);
-  expect(zipped.notes).toEqual([expect.stringContaining("“set.zip/back/bad.png” is damaged"), ...loose.notes]);
+  expect(zipped.notes).toEqual([...loose.notes, expect.stringContaining("“set.zip/back/bad.png” is damaged")]);
 });
 
 test("a recording cut short gives the frames before the cut", async ({ page, browser }) => {

@@ -86,7 +86,7 @@ impl Pass {
     fn add(&mut self, layout: &Layout, line: u32, record: &ByteRecord) {
         if !is_plainly_data(layout, record) {
             let Some(row) = Row::new(line, record) else { return };
-            if is_aside(layout, &row) {
+            if is_aside(layout, &row, record.len()) {
                 return self.skipped.add(line);
             }
         }
@@ -127,11 +127,13 @@ fn is_total(cell: &[u8]) -> bool {
 }
 
 /// A repeated header, a total, a rule or a remark.
-fn is_aside(layout: &Layout, row: &Row) -> bool {
+fn is_aside(layout: &Layout, row: &Row, cells: usize) -> bool {
     let repeats = |other: &Option<Row>| other.as_ref().is_some_and(|other| row.filled().eq(other.filled()));
     let first = row.filled().next().unwrap_or_default();
     let has_values = layout.looks.iter().any(|look| look.is_value());
-    let is_remark = has_values && layout.width > 1 && row.reach() == 1 && look(first) == Look::Word;
+    // Under a column of names, a name with every other cell blank is a sample that has no results yet.
+    let is_blank_sample = layout.looks.first() == Some(&Look::Word) && cells >= layout.width;
+    let is_remark = has_values && !is_blank_sample && layout.width > 1 && row.reach() == 1 && look(first) == Look::Word;
     let is_comment = first.starts_with("# ") && row.cell(0).is_some();
     let is_rule = row.filled().all(|cell| cell.len() > 2 && cell.chars().all(|letter| "-=+".contains(letter)));
     // Among words, `Max` may be a category: a total then leaves the other columns of words and times empty.

@@ -59,6 +59,11 @@ fn titles_units_and_totals_are_not_data() {
 }
 
 #[test]
+fn a_named_sample_with_no_results_is_a_row() {
+    assert_eq!(shown(&table("file;heat\na;1,5\nb;\nc;2,5\nEnd of report\n")), "file|heat / a|1.5 / b| / c|2.5");
+}
+
+#[test]
 fn a_title_as_wide_as_the_table_is_no_header() {
     for title in ["Boiler 3, unit 2, March\n\n", "Report,2021,March\n", "Report,,\nPlant,Unit 3,\n"] {
         assert_eq!(
