@@ -30,15 +30,11 @@ fn stage(tools: &Tools, flavour: Flavour) -> Result<()> {
     shell.copy_file(weights::READY_MADE, &models)?;
     // Trunk runs offline, and reads the metadata of every platform's dependencies.
     cmd!(shell, "cargo fetch --quiet").run()?;
-    let builds: &[_] = match flavour {
-        Flavour::Release => &[("worker-cpu", "worker", ""), ("worker-webgpu", "release", "webgpu")],
-        Flavour::Development => &[("worker-cpu", "release", "")],
-    };
-    for (name, profile, features) in builds {
+    let builds = [("worker-cpu", ""), ("worker-webgpu", "webgpu")];
+    for (name, features) in builds.into_iter().take(if flavour == Flavour::Release { 2 } else { 1 }) {
         say(&format!("Building {name}"));
-        cmd!(shell, "cargo build --profile {profile} --target {WASM} --package emberlens-worker --features {features}")
-            .run()?;
-        let module = format!("target/{WASM}/{profile}/emberlens_worker.wasm");
+        cmd!(shell, "cargo build --release --target {WASM} --package emberlens-worker --features {features}").run()?;
+        let module = format!("target/{WASM}/release/emberlens_worker.wasm");
         let names = (flavour == Flavour::Release).then_some("--remove-name-section");
         cmd!(
             shell,
