@@ -31,14 +31,20 @@ function workOffline(): void {
   if (!isSingleFile() && "serviceWorker" in navigator) navigator.serviceWorker.register("offline.js").catch(() => undefined);
 }
 
+/** The page that holds the translations is what failed, so these say it in both languages. */
 function explain(cause: unknown): void {
-  const message = document.createElement("p");
-  message.setAttribute("role", "alert");
-  message.textContent =
+  const sentences =
     typeof WebAssembly === "undefined" || cause instanceof WebAssembly.CompileError
-      ? "Emberlens needs WebAssembly with SIMD, which this browser lacks or has switched off. Use a current Edge, Chrome or Firefox."
-      : "Emberlens could not load its own files. Reload the page, or ask for emberlens.html, the single file that runs from disk.";
-  const link = Object.assign(document.createElement("a"), { href: "emberlens.html", download: "", textContent: "Download the single file" });
+      ? [
+          "Emberlens needs WebAssembly with SIMD, which this browser lacks or has switched off. Use a current Edge, Chrome or Firefox.",
+          "Emberlens 需要支持 SIMD 的 WebAssembly，此浏览器不支持或已将其关闭。请使用新版 Edge、Chrome 或 Firefox。",
+        ]
+      : [
+          "Emberlens could not load its own files. Reload the page, or ask for emberlens.html, the single file that runs from disk.",
+          "Emberlens 无法加载自身的文件。请重新加载页面，或改用可从磁盘运行的单文件版 emberlens.html。",
+        ];
+  const message = Object.assign(document.createElement("p"), { role: "alert", innerText: sentences.join("\n") });
+  const link = Object.assign(document.createElement("a"), { href: "emberlens.html", download: "", textContent: "Download the single file · 下载单文件版" });
   document.getElementById("app")?.replaceChildren(message, isSingleFile() ? "" : link);
 }
 

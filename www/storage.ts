@@ -13,6 +13,7 @@ async function eraseEverything(): Promise<boolean> {
   for (const name of await databases()) {
     await new Promise((onsuccess, onerror) => Object.assign(indexedDB.deleteDatabase(name), { onsuccess, onerror }));
   }
+  localStorage.removeItem("emberlens-language");
   return true;
 }
 

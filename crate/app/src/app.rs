@@ -1,13 +1,13 @@
 //! Which project is open, kept in step with the address: `#/<project>/<step>`.
 
-use emberlens_client::{Dropped, sentence};
+use emberlens_client::{Dropped, Language, sentence, tr};
 use emberlens_protocol::Error;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::project::{Project, Step};
 use crate::storage::{Lock, Snapshot, Storage, Trouble};
-use crate::{browser, speed};
+use crate::{browser, language, speed};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Screen {
@@ -20,6 +20,7 @@ pub enum Screen {
 #[derive(Clone, Copy)]
 pub struct App {
     pub screen: RwSignal<Screen>,
+    pub language: RwSignal<Language>,
     pub storage: RwSignal<Result<Storage, Trouble>, LocalStorage>,
     /// Whether new projects stay out of storage.
     pub memory_only: RwSignal<bool>,
@@ -36,6 +37,7 @@ impl App {
     pub fn start() -> Self {
         let app = Self {
             screen: RwSignal::new(Screen::Opening),
+            language: language::start(),
             storage: RwSignal::new_local(Err(Trouble::Forbidden)),
             memory_only: RwSignal::new(false),
             notice: RwSignal::new(None),
@@ -169,9 +171,10 @@ pub fn new_id() -> String {
 
 fn may_leave(project: Project) -> bool {
     if project.saver.trouble.get_untracked().is_some() && project.has_unkept_work() {
-        browser::confirm("This project is not saved, and leaving it loses the work. Leave it?")
+        browser::confirm(tr!("This project is not saved, and leaving it loses the work. Leave it?"))
     } else {
-        !untrack(|| project.is_busy()) || browser::confirm("Leaving this project stops the work in progress. Leave it?")
+        !untrack(|| project.is_busy())
+            || browser::confirm(tr!("Leaving this project stops the work in progress. Leave it?"))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Small wrappers round browser APIs.
 
+use emberlens_client::Language;
 use futures::channel::oneshot;
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::timers::callback::Timeout;
@@ -56,7 +57,7 @@ pub fn download_table(table: &str, name: &str) {
 /// `2 Jan 2027, 14:05`, from milliseconds since 1970.
 pub fn date(milliseconds: f64) -> String {
     let style = js_sys::JSON::parse(r#"{ "dateStyle": "medium", "timeStyle": "short" }"#).unwrap_or_default();
-    js_sys::Date::new(&milliseconds.into()).to_locale_string("en-GB", &style).into()
+    js_sys::Date::new(&milliseconds.into()).to_locale_string(Language::current().tag(), &style).into()
 }
 
 pub fn confirm(question: &str) -> bool {

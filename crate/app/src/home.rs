@@ -1,6 +1,6 @@
 //! The first screen: a drop zone, the examples, and the saved projects.
 
-use emberlens_client::{Dropped, Model, sentence, suggest};
+use emberlens_client::{Dropped, Model, sentence, suggest, tr};
 use emberlens_protocol::Study;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -48,22 +48,22 @@ pub fn home(app: App) -> AnyView {
             });
         }
     };
-    let hint = "Flame or furnace video, images, folders, a ZIP, or process tables as CSV, text or Excel.";
+    let hint = tr!("Flame or furnace video, images, folders, a ZIP, or process tables as CSV, text or Excel.");
     view! {
         <main>
             <div class="page home">
-                <h1>"From furnace video and process tables to a working model"</h1>
+                <h1>{tr!("From furnace video and process tables to a working model")}</h1>
                 <p class="lead">
-                    "Label, train, and get an honest score. It all runs in this tab: your files never leave this device."
+                    {tr!("Label, train, and get an honest score. It all runs in this tab: your files never leave this device.")}
                 </p>
-                {drop_zone("large", "Drop your files", hint, start)}
-                <h2>"Or try an example"</h2>
+                {drop_zone("large", tr!("Drop your files"), hint, start)}
+                <h2>{tr!("Or try an example")}</h2>
                 <div class="examples">{studies::ALL.map(|screens| (screens.examples)(app))}</div>
                 <div class="heading">
-                    <h2>"Your projects"</h2>
-                    <span class="hint" role="status">{move || opening.get().then_some("Opening…")}</span>
-                    {file_picker("Open a project file", Pick::One, open_project)}
-                    {file_picker("Open a model file", Pick::One, open_model)}
+                    <h2>{tr!("Your projects")}</h2>
+                    <span class="hint" role="status">{move || opening.get().then_some(tr!("Opening…"))}</span>
+                    {file_picker(tr!("Open a project file"), Pick::One, open_project)}
+                    {file_picker(tr!("Open a model file"), Pick::One, open_model)}
                 </div>
                 {shelf::shelf(app)}
                 {downloads(app)}
@@ -78,12 +78,12 @@ fn downloads(app: App) -> AnyView {
     let offered = match browser::is_on_disk() {
         true => part_picker(app.notice),
         false => view! {
-            <a href="emberlens.html" download>"Download Emberlens as one file"</a>
-            <a href="models/inception.safetensors" download>"Inception-v3 for it (optional)"</a>
+            <a href="emberlens.html" download>{tr!("Download Emberlens as one file")}</a>
+            <a href="models/inception.safetensors" download>{tr!("Inception-v3 for it (optional)")}</a>
         }
         .into_any(),
     };
-    view! { <p class="row roomy hint"><a href=format!("#/{}", speed::ADDRESS)>"How fast is this computer?"</a>{offered}</p> }.into_any()
+    view! { <p class="row roomy hint"><a href=format!("#/{}", speed::ADDRESS)>{tr!("How fast is this computer?")}</a>{offered}</p> }.into_any()
 }
 
 pub struct Example {
@@ -109,7 +109,7 @@ pub fn example_card(app: App, Example { study, title, hint, simulated, illustrat
             {illustration}
             <span class="title">{title}</span>
             <span class="hint">{hint}</span>
-            {if simulated { simulated_mark() } else { view! { <span class="hint">"Real data"</span> }.into_any() }}
+            {if simulated { simulated_mark() } else { view! { <span class="hint">{tr!("Real data")}</span> }.into_any() }}
         </button>
     }
     .into_any()
@@ -117,11 +117,11 @@ pub fn example_card(app: App, Example { study, title, hint, simulated, illustrat
 
 /// The dropped folder, or the first file, as a name for the project.
 fn name_for(files: &[Dropped]) -> String {
-    let Some(first) = files.first() else { return "Project".into() };
+    let Some(first) = files.first() else { return tr!("Project").into() };
     let stem = text::split_extension(text::file_name(&first.name)).0;
     match first.name.split_once('/') {
         Some((folder, _)) if files.iter().all(|file| file.name.starts_with(folder)) => folder.into(),
         _ if files.len() == 1 => stem.into(),
-        _ => format!("{} and {} more", stem, text::number(files.len() - 1)),
+        _ => tr!("{} and {} more", stem, text::number(files.len() - 1)),
     }
 }

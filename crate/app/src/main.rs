@@ -6,6 +6,7 @@ mod emission_risk;
 mod flame_state;
 mod home;
 mod hot_spot;
+mod language;
 mod project;
 mod shelf;
 mod shell;
@@ -18,6 +19,7 @@ mod tables;
 mod text;
 mod widgets;
 
+use emberlens_client::tr;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
@@ -37,6 +39,6 @@ fn apologise() -> Option<()> {
     let line = document().create_element("p").ok()?;
     line.set_class_name("crashed");
     line.set_attribute("role", "alert").ok()?;
-    line.set_text_content(Some("Emberlens met a fault of its own and has stopped. Reload the page to go on."));
+    line.set_text_content(Some(tr!("Emberlens met a fault of its own and has stopped. Reload the page to go on.")));
     document().body()?.append_child(&line).ok().map(drop)
 }

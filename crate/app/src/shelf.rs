@@ -1,5 +1,6 @@
 //! The saved projects on the first screen, and the choices of how they are kept.
 
+use emberlens_client::tr;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -13,7 +14,7 @@ const SHORTEST_PASSPHRASE: usize = 10;
 pub fn shelf(app: App) -> AnyView {
     let content = move |trouble| match (trouble, app.storage.get_untracked()) {
         (_, Ok(storage)) => {
-            let label = "Keep new projects in memory only, as on a borrowed laptop";
+            let label = tr!("Keep new projects in memory only, as on a borrowed laptop");
             let memory_only = check_box(label, move || app.memory_only.get(), move |only| app.memory_only.set(only));
             view! { {saved_projects(app, storage)} <div class="heading">{memory_only} {eraser(app)}</div> }.into_any()
         }
@@ -25,13 +26,15 @@ pub fn shelf(app: App) -> AnyView {
 
 fn eraser(app: App) -> AnyView {
     let erase = move || {
-        if browser::confirm("Erase every project that Emberlens has stored in this browser? This cannot be undone.") {
+        if browser::confirm(tr!(
+            "Erase every project that Emberlens has stored in this browser? This cannot be undone."
+        )) {
             spawn_local(async move {
                 match erase_everything().await {
                     Ok(()) => location().reload().unwrap_or_default(),
                     Err(Trouble::InAnotherTab) => {
                         app.notice.set(Some(
-                            "A project is open in another tab, so nothing was erased. Close it first.".into(),
+                            tr!("A project is open in another tab, so nothing was erased. Close it first.").into(),
                         ));
                     }
                     Err(trouble) => app.notice.set(Some(trouble.sentence().into())),
@@ -39,7 +42,7 @@ fn eraser(app: App) -> AnyView {
             });
         }
     };
-    button("quiet", "Erase all stored data", erase)
+    button("quiet", tr!("Erase all stored data"), erase)
 }
 
 fn passphrase_form(app: App) -> AnyView {
@@ -49,8 +52,9 @@ fn passphrase_form(app: App) -> AnyView {
         is_busy.set(true);
         let passphrase = passphrase.get_untracked();
         spawn_local(async move {
-            let question = "No projects are kept under this passphrase here. Start keeping them under it? Without it, \
-                            nobody can get them back.";
+            let question =
+                tr!("No projects are kept under this passphrase here. Start keeping them under it? Without it, \
+                            nobody can get them back.");
             app.storage.set(Storage::open_sealed(&passphrase, || browser::confirm(question)).await);
             is_busy.try_set(false);
         });
@@ -58,15 +62,15 @@ fn passphrase_form(app: App) -> AnyView {
     view! {
         <form class="card" on:submit=unlock>
             <p>
-                "Other files on this computer could read what this page stores, so it stores only under a passphrase. "
-                "Without one, projects last until the tab closes, or you save them to a file."
+                {tr!("Other files on this computer could read what this page stores, so it stores only under a passphrase. ")}
+                {tr!("Without one, projects last until the tab closes, or you save them to a file.")}
             </p>
             <div class="reading wide">
                 <label class="field">
-                    <span>"Passphrase, at least " {SHORTEST_PASSPHRASE} " characters"</span>
+                    <span>{tr!("Passphrase, at least {SHORTEST_PASSPHRASE} characters")}</span>
                     <input type="password" required minlength=SHORTEST_PASSPHRASE autocomplete="off" bind:value=passphrase />
                 </label>
-                <button type="submit" disabled=is_busy>"Unlock my projects"</button>
+                <button type="submit" disabled=is_busy>{tr!("Unlock my projects")}</button>
                 <span class="spread"></span>
                 {eraser(app)}
             </div>
@@ -102,9 +106,10 @@ fn saved_projects(app: App, storage: Storage) -> AnyView {
     keyed(
         move || shelf.projects.get(),
         move |projects| match projects {
-            None => view! { <p class="hint">"Looking for saved projects…"</p> }.into_any(),
+            None => view! { <p class="hint">{tr!("Looking for saved projects…")}</p> }.into_any(),
             Some(projects) if projects.is_empty() => {
-                view! { <p class="hint">"None yet. Projects are saved in this browser as you work."</p> }.into_any()
+                view! { <p class="hint">{tr!("None yet. Projects are saved in this browser as you work.")}</p> }
+                    .into_any()
             }
             Some(projects) => {
                 let rows = projects.into_iter().map(|listed| project_row(shelf, listed)).collect_view();
@@ -117,16 +122,20 @@ fn saved_projects(app: App, storage: Storage) -> AnyView {
 fn project_row(shelf: Shelf, listed: Listed) -> AnyView {
     let when = browser::date(listed.modified);
     let detail = match listed.newer {
-        true => "Saved by a newer Emberlens".into(),
-        false if listed.frames == 0 => format!("{} · {when}", text::count(listed.files, "file")),
-        false => format!("{} · {} · {when}", text::count(listed.files, "file"), text::count(listed.frames, "frame")),
+        true => tr!("Saved by a newer Emberlens").into(),
+        false if listed.frames == 0 => format!("{} · {when}", text::count(listed.files, tr!("file|files"))),
+        false => format!(
+            "{} · {} · {when}",
+            text::count(listed.files, tr!("file|files")),
+            text::count(listed.frames, tr!("frame|frames"))
+        ),
     };
     let detail =
         if listed.bytes > 0.0 && !listed.newer { format!("{detail} · {}", text::bytes(listed.bytes)) } else { detail };
     let stored = StoredValue::new(listed.clone());
     let rename = move || {
         let Listed { id, name, .. } = stored.get_value();
-        let answer = window().prompt_with_message_and_default("A new name for the project", &name);
+        let answer = window().prompt_with_message_and_default(tr!("A new name for the project"), &name);
         if let Some(name) = answer.ok().flatten().filter(|name| !name.trim().is_empty()) {
             shelf.change(async move |storage| storage.rename(&id, name.trim()).await);
         }
@@ -135,8 +144,7 @@ fn project_row(shelf: Shelf, listed: Listed) -> AnyView {
         move || shelf.change(async move |storage| storage.duplicate(&stored.get_value().id, &new_id()).await);
     let delete = move || {
         let Listed { id, name, .. } = stored.get_value();
-        if browser::confirm(&format!("Delete “{name}” with its labels and model? Your own files stay as they are."))
-        {
+        if browser::confirm(&tr!("Delete “{name}” with its labels and model? Your own files stay as they are.")) {
             shelf.change(async move |storage| storage.delete(&id).await);
         }
     };
@@ -145,7 +153,7 @@ fn project_row(shelf: Shelf, listed: Listed) -> AnyView {
             <a href=format!("#/{}", listed.id)>{listed.name}</a>
             {listed.simulated.then(simulated_mark)}
             <span class="hint">{detail}</span>
-            {(!listed.newer).then(|| (button("quiet", "Rename", rename), button("quiet", "Duplicate", duplicate), button("quiet", "Delete", delete)))}
+            {(!listed.newer).then(|| (button("quiet", tr!("Rename"), rename), button("quiet", tr!("Duplicate"), duplicate), button("quiet", tr!("Delete"), delete)))}
         </li>
     }
     .into_any()

@@ -1,28 +1,30 @@
 //! What surrounds every screen: the top bar with its rail of steps, and the notices.
 
+use emberlens_client::tr;
 use leptos::prelude::*;
 
 use crate::app::{App, Screen};
 use crate::project::{Project, Step};
 use crate::storage::Trouble;
 use crate::widgets::{button, keyed, maybe, show, simulated_mark, task_bar, waiting};
-use crate::{home, speed, studies};
+use crate::{home, language, speed, studies};
 
 pub fn shell(app: App) -> AnyView {
-    let screen = move |screen| match screen {
-        Screen::Opening => view! { <header class="top">{brand()}</header> {waiting("Opening…")} }.into_any(),
-        Screen::Home => view! { <header class="top">{brand()}</header> {notice(app)} {home::home(app)} }.into_any(),
-        Screen::Speed => view! { <header class="top">{brand()}</header> {speed::screen()} }.into_any(),
+    let top = move || view! { <header class="top">{brand()}<div class="state">{language::switch(app.language)}</div></header> };
+    let screen = move |(screen, _)| match screen {
+        Screen::Opening => view! { {top()} {waiting(tr!("Opening…"))} }.into_any(),
+        Screen::Home => view! { {top()} {notice(app)} {home::home(app)} }.into_any(),
+        Screen::Speed => view! { {top()} {speed::screen()} }.into_any(),
         Screen::Project(project) => workspace(app, project),
     };
-    keyed(move || app.screen.get(), screen)
+    keyed(move || (app.screen.get(), app.language.get()), screen)
 }
 
 fn brand() -> AnyView {
     const FLAME: &str = "M16.5 7c.5 4.5 5.5 6.5 5.5 11.5a6 6 0 0 1-12 0c0-2.2 1-3.6 \
                          2.3-5 .2 1.6.8 2.4 1.7 2.8C13.5 13 14 9.5 16.5 7z";
     view! {
-        <a class="brand" href="#/" aria-label="Emberlens home">
+        <a class="brand" href="#/" aria-label=tr!("Emberlens home")>
             <svg viewBox="0 0 32 32" aria-hidden="true">
                 <circle cx="16" cy="16" r="14" />
                 <path d=FLAME />
@@ -42,20 +44,21 @@ fn workspace(app: App, project: Project) -> AnyView {
     let trouble = move |trouble: Trouble| {
         let retry = (matches!(trouble, Trouble::Full | Trouble::Forbidden)
             && app.storage.with_untracked(Result::is_ok))
-        .then(|| button("quiet", "Try again", move || project.save_what_waits()));
+        .then(|| button("quiet", tr!("Try again"), move || project.save_what_waits()));
         view! { <div class="banner warning"><p role="alert">{trouble.sentence()}</p>{retry}</div> }.into_any()
     };
     view! {
         <header class="top">
             <div class="identity">
                 {brand()}
-                <input class="name" aria-label="Project name" prop:value=project.name on:change=rename />
+                <input class="name" aria-label=tr!("Project name") prop:value=project.name on:change=rename />
             </div>
             {rail(project)}
             <div class="state">
                 {show(move || project.is_simulated(), simulated_mark)}
                 <span class="saved">{move || project.saver.status()}</span>
                 {file_menu(project)}
+                {language::switch(app.language)}
             </div>
         </header>
         {maybe(move || project.saver.trouble.get(), trouble)}
@@ -76,13 +79,13 @@ fn file_menu(project: Project) -> AnyView {
     };
     let has_media = move || project.library.read().sources().iter().any(|source| source.original.is_some());
     let choices = move |has_media| match has_media {
-        false => button("quiet", "Save to a file", save(false)),
+        false => button("quiet", tr!("Save to a file"), save(false)),
         true => view! {
             <details class="menu" node_ref=menu>
-                <summary class="button quiet">"Save to a file"</summary>
+                <summary class="button quiet">{tr!("Save to a file")}</summary>
                 <div class="card">
-                    {button("quiet", "With its videos and images", save(true))}
-                    {button("quiet", "With sampled frames only", save(false))}
+                    {button("quiet", tr!("With its videos and images"), save(true))}
+                    {button("quiet", tr!("With sampled frames only"), save(false))}
                 </div>
             </details>
         }
@@ -112,7 +115,7 @@ fn rail(project: Project) -> AnyView {
             </a>
         }
     };
-    view! { <nav class="rail" aria-label="Steps">{Step::ALL.into_iter().enumerate().map(link).collect_view()}</nav> }
+    view! { <nav class="rail" aria-label=tr!("Steps")>{Step::ALL.into_iter().enumerate().map(link).collect_view()}</nav> }
         .into_any()
 }
 
@@ -123,7 +126,7 @@ fn notice(app: App) -> AnyView {
             view! {
                 <div class="banner problem">
                     <p role="alert">{sentence}</p>
-                    {button("quiet", "Dismiss", move || app.notice.set(None))}
+                    {button("quiet", tr!("Dismiss"), move || app.notice.set(None))}
                 </div>
             }
             .into_any()

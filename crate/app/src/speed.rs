@@ -1,6 +1,6 @@
 //! The speed test: what this computer can do on each path.
 
-use emberlens_client::{Adapter, Control, default_workers, measure_speed, sentence, webgpu_adapter};
+use emberlens_client::{Adapter, Control, default_workers, measure_speed, sentence, tr, webgpu_adapter};
 use emberlens_protocol::{Backend, Result};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -43,10 +43,10 @@ impl Test {
 fn paths(adapter: Option<Adapter>) -> Vec<(String, Backend, u32)> {
     let mut workers = vec![1, default_workers()];
     workers.dedup();
-    let cpu = workers
-        .into_iter()
-        .map(|workers| (format!("The processor, {}", text::count(workers as usize, "core")), Backend::Cpu, workers));
-    cpu.chain(adapter.map(|adapter| (format!("WebGPU {}", adapter.name), Backend::Webgpu, 1))).collect()
+    let cpu = workers.into_iter().map(|workers| {
+        (tr!("The processor, {}", text::count(workers as usize, tr!("core|cores"))), Backend::Cpu, workers)
+    });
+    cpu.chain(adapter.map(|adapter| (tr!("WebGPU {}", adapter.name), Backend::Webgpu, 1))).collect()
 }
 
 pub fn screen() -> AnyView {
@@ -65,15 +65,15 @@ pub fn screen() -> AnyView {
     });
     let about_webgpu = move |adapter| match adapter {
         Some(None) => {
-            view! { <p class="hint">"This browser offers no WebGPU here, so training uses the processor."</p> }
+            view! { <p class="hint">{tr!("This browser offers no WebGPU here, so training uses the processor.")}</p> }
                 .into_any()
         }
         Some(Some(Adapter { software: true, .. })) => {
-            let anyway = move || test.measure(vec![("WebGPU in software".into(), Backend::Webgpu, 1)]);
+            let anyway = move || test.measure(vec![(tr!("WebGPU in software").into(), Backend::Webgpu, 1)]);
             view! {
                 <p class="hint">
-                    "The only WebGPU here is the processor imitating a GPU. It is far slower, and is never chosen for you."
-                    {show(move || !test.is_running.get(), move || button("quiet", "Test it anyway", anyway))}
+                    {tr!("The only WebGPU here is the processor imitating a GPU. It is far slower, and is never chosen for you.")}
+                    {show(move || !test.is_running.get(), move || button("quiet", tr!("Test it anyway"), anyway))}
                 </p>
             }
             .into_any()
@@ -83,29 +83,29 @@ pub fn screen() -> AnyView {
     view! {
         <main>
             <div class="page home">
-                <h1>"How fast is this computer?"</h1>
+                <h1>{tr!("How fast is this computer?")}</h1>
                 <p class="lead">
-                    "Each path trains the flame classifier for a moment. Until you close this tab, training takes the "
-                    "fastest, and starts its estimate of the time left from these figures."
+                    {tr!("Each path trains the flame classifier for a moment. Until you close this tab, training takes the \
+                     fastest, and starts its estimate of the time left from these figures.")}
                 </p>
-                <section class="card" aria-label="Speeds">
+                <section class="card" aria-label=tr!("Speeds")>
                     <table class="speeds">
                         <thead>
                             <tr>
-                                <th>"Path"</th>
-                                <th>"A step on 32 frames"</th>
-                                <th>"Frames a second"</th>
-                                <th>"A default run, roughly"</th>
+                                <th>{tr!("Path")}</th>
+                                <th>{tr!("A step on 32 frames")}</th>
+                                <th>{tr!("Frames a second")}</th>
+                                <th>{tr!("A default run, roughly")}</th>
                             </tr>
                         </thead>
                         <tbody>{keyed(move || test.rows.get(), |rows| rows.into_iter().map(row).collect_view().into_any())}</tbody>
                     </table>
-                    {show(move || test.is_running.get(), || waiting("Measuring…"))}
+                    {show(move || test.is_running.get(), || waiting(tr!("Measuring…")))}
                     {keyed(move || adapter.get(), about_webgpu)}
                 </section>
                 <div class="row">
-                    {button_when("", "Test again", move || !test.is_running.get(), start)}
-                    <a class="button quiet" href="#/">"Back"</a>
+                    {button_when("", tr!("Test again"), move || !test.is_running.get(), start)}
+                    <a class="button quiet" href="#/">{tr!("Back")}</a>
                 </div>
             </div>
         </main>

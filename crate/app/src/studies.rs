@@ -1,5 +1,6 @@
 //! The studies that the page offers. Each has a folder of screens, which is reached only from here.
 
+use emberlens_client::tr;
 use emberlens_protocol::Study;
 use leptos::prelude::*;
 
@@ -11,7 +12,7 @@ use crate::{emission_risk, flame_state, hot_spot, soft_sensor};
 pub struct Screens {
     pub study: Study,
     /// Its name, and what it predicts.
-    pub title: &'static str,
+    pub title: fn() -> &'static str,
     pub screen: fn(Project, Step) -> AnyView,
     /// Its cards on the first screen.
     pub examples: fn(App) -> AnyView,
@@ -29,6 +30,11 @@ pub fn of(study: Study) -> &'static Screens {
 
 /// Dropped files only suggest a study, so the Data step lets the user change it.
 pub fn study_choice(project: Project) -> AnyView {
-    let options = ALL.map(|screens| (screens.study, screens.title.into())).to_vec();
-    choice("Study", options, move || project.recipe.read().study, move |study| project.recipe.write().study = study)
+    let options = ALL.map(|screens| (screens.study, (screens.title)().into())).to_vec();
+    choice(
+        tr!("Study"),
+        options,
+        move || project.recipe.read().study,
+        move |study| project.recipe.write().study = study,
+    )
 }

@@ -1,29 +1,8 @@
 //! Numbers, times and names as the page words them.
 
+pub use emberlens_client::sentences::numbers::{count, fine_percent, number, percent};
+use emberlens_client::tr;
 use emberlens_protocol::{Augment, Backend, FeatureNetwork, GanKind};
-
-/// `12,345`
-pub fn number(value: usize) -> String {
-    let digits = value.to_string();
-    let mut grouped = String::new();
-    for (place, digit) in digits.chars().enumerate() {
-        if place > 0 && (digits.len() - place).is_multiple_of(3) {
-            grouped.push(',');
-        }
-        grouped.push(digit);
-    }
-    grouped
-}
-
-/// `1 frame`, `1,200 frames`
-pub fn count(value: usize, noun: &str) -> String {
-    let ending = match value {
-        1 => "",
-        _ if noun.ends_with('s') || noun.ends_with("ch") => "es",
-        _ => "s",
-    };
-    format!("{} {noun}{ending}", number(value))
-}
 
 pub fn bytes(bytes: f64) -> String {
     match bytes {
@@ -31,10 +10,6 @@ pub fn bytes(bytes: f64) -> String {
         ..1e9 => format!("{:.0} MB", bytes / 1e6),
         _ => format!("{:.1} GB", bytes / 1e9),
     }
-}
-
-pub fn percent(share: f64) -> String {
-    format!("{:.0}%", share * 100.0)
 }
 
 /// Three significant digits, for FID and KID, whose scale depends on the features.
@@ -82,10 +57,10 @@ pub fn with_unit(name: &str, unit: Option<&str>) -> String {
 /// A length of time, as roughly as a person would say it.
 pub fn duration(seconds: f64) -> String {
     match seconds {
-        ..1.0 => format!("{} s", (seconds * 100.0).round() / 100.0),
-        ..60.0 => format!("{seconds:.0} s"),
-        ..5400.0 => format!("{:.0} min", seconds / 60.0),
-        _ => format!("{:.1} h", seconds / 3600.0),
+        ..1.0 => tr!("{} s", (seconds * 100.0).round() / 100.0),
+        ..60.0 => tr!("{seconds:.0} s"),
+        ..5400.0 => tr!("{:.0} min", seconds / 60.0),
+        _ => tr!("{:.1} h", seconds / 3600.0),
     }
 }
 
@@ -103,18 +78,18 @@ pub fn split_extension(path: &str) -> (&str, &str) {
 
 pub fn augment(augment: Augment) -> &'static str {
     match augment {
-        Augment::Auto => "Whichever validates best",
-        Augment::None => "Real frames only",
-        Augment::Classic => "Classic augmentation",
-        Augment::Gan => "Generated images",
-        Augment::Mixed => "Classic and generated",
+        Augment::Auto => tr!("Whichever validates best"),
+        Augment::None => tr!("Real frames only"),
+        Augment::Classic => tr!("Classic augmentation"),
+        Augment::Gan => tr!("Generated images"),
+        Augment::Mixed => tr!("Classic and generated"),
     }
 }
 
 pub fn gan(kind: GanKind) -> &'static str {
     match kind {
         GanKind::Dcgan => "DCGAN",
-        GanKind::Plain => "Plain GAN",
+        GanKind::Plain => tr!("Plain GAN"),
         GanKind::Lsgan => "LSGAN",
     }
 }
@@ -128,8 +103,8 @@ pub fn features(network: FeatureNetwork) -> &'static str {
 
 pub fn backend(backend: Backend) -> &'static str {
     match backend {
-        Backend::Cpu => "the processor",
-        Backend::Webgpu => "WebGPU",
+        Backend::Cpu => tr!("the processor"),
+        Backend::Webgpu => tr!("WebGPU"),
     }
 }
 
@@ -139,8 +114,8 @@ mod tests {
 
     #[test]
     fn numbers_and_times_read_naturally() {
-        assert_eq!([count(1, "class"), count(2, "batch")], ["1 class", "2 batches"]);
-        assert_eq!(count(1_234_567, "frame"), "1,234,567 frames");
+        assert_eq!([count(1, "class|classes"), count(2, "batch|batches")], ["1 class", "2 batches"]);
+        assert_eq!(count(1_234_567, "frame|frames"), "1,234,567 frames");
         assert_eq!([clock(59.97), clock(3723.0)], ["1:00.0", "1:02:03.0"]);
         assert_eq!([measure(102.4), measure(0.01234), measure(0.0)], ["102", "0.0123", "0.0000"]);
     }

@@ -99,7 +99,7 @@ impl RunOptions {
             Some(given) => Err(Error::BadSetting {
                 setting: "workers".into(),
                 given: given.to_string(),
-                allowed: "a number from 1 to 64".into(),
+                allowed: "≥ 1, ≤ 64".into(),
             }),
         }
     }

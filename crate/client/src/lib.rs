@@ -1,5 +1,8 @@
 //! The page's side of the workers. The screens and `window.emberlens` both do everything through this crate.
 
+// So that `tr!` expands to the same path here as in the page.
+extern crate self as emberlens_client;
+
 mod assets;
 mod backend;
 mod control;
@@ -8,6 +11,7 @@ pub mod emission_risk;
 pub mod hot_spot;
 mod import;
 mod label_rows;
+mod language;
 mod model;
 mod run;
 mod scripting;
@@ -21,8 +25,10 @@ pub use assets::provide;
 pub use backend::{Adapter, RunOptions, default_workers, measure_speed, webgpu_adapter};
 pub use control::Control;
 pub use downloads::{label_table, prediction_table};
+pub use emberlens_translate::tr;
 pub use import::{Destination, ImportEvent, example, example_at, import, needs_resampling, resample};
 pub use label_rows::{RowOutcome, apply_rows};
+pub use language::Language;
 pub use model::Model;
 pub use run::{Outcome, RunInput, run};
 pub use scripting::{install, score_line};

@@ -83,7 +83,7 @@ impl Recipe {
         let own = self.risk.ranges().into_iter().chain(self.sensor.ranges()).chain(self.spot.ranges());
         for (setting, given, low, high) in ranges.into_iter().chain(own) {
             if let Some(given) = given.filter(|given| !(low..=high).contains(given)) {
-                let allowed = format!("a number from {low} to {high}");
+                let allowed = format!("≥ {low}, ≤ {high}");
                 return Err(Error::BadSetting { setting: setting.into(), given: given.to_string(), allowed });
             }
         }

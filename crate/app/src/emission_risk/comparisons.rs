@@ -1,21 +1,22 @@
 //! Whether virtual rows helped, and the paper's comparisons.
 
 use emberlens_client::sentences::risk::{holdout, remedy, virtual_verdict};
+use emberlens_client::tr;
 use emberlens_protocol::risk::{Comparison, Remedy, Report, Trial};
 use emberlens_protocol::{Findings, Goal};
 use leptos::prelude::*;
 
 use crate::project::Project;
 use crate::steps::comparison;
+use crate::text::fine_percent as percent;
 use crate::widgets::{self, Axis, Layer, Plot, Scale, Shape, plot};
 
 pub fn trials_card(report: &Report) -> AnyView {
-    let verdict = virtual_verdict(&report.trials).unwrap_or("No virtual rows were tried.".into());
-    widgets::card("Did virtual rows help?", verdict, table(&report.trials, Some(report.applied_remedy())))
+    let verdict = virtual_verdict(&report.trials).unwrap_or(tr!("No virtual rows were tried.").into());
+    widgets::card(tr!("Did virtual rows help?"), verdict, table(&report.trials, Some(report.applied_remedy())))
 }
 
 fn table(trials: &[Trial], used: Option<Remedy>) -> AnyView {
-    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     let row = |trial: &Trial| {
         let gain = format!("{:+.1} ± {:.1}", 100.0 * trial.gain, 100.0 * Trial::REACH * trial.gain_error);
         let cells = [
@@ -26,17 +27,17 @@ fn table(trials: &[Trial], used: Option<Remedy>) -> AnyView {
         ];
         view! {
             <tr>
-                <th scope="row">{remedy(trial.remedy)} <small>{(used == Some(trial.remedy)).then_some(" (used)")}</small></th>
+                <th scope="row">{remedy(trial.remedy)} <small>{(used == Some(trial.remedy)).then_some(tr!(" (used)"))}</small></th>
                 {cells.map(|cell| view! { <td>{cell}</td> })}
             </tr>
         }
     };
     let headings = [
-        "Trained on",
-        "Accuracy ± deviation of repeats",
-        "Balanced accuracy",
-        "Gain, with its 90% interval",
-        "Recall of the level warned of",
+        tr!("Trained on"),
+        tr!("Accuracy ± deviation of repeats"),
+        tr!("Balanced accuracy"),
+        tr!("Gain, with its 90% interval"),
+        tr!("Recall of the level warned of"),
     ];
     view! {
         <div class="sheet">
@@ -51,10 +52,11 @@ fn table(trials: &[Trial], used: Option<Remedy>) -> AnyView {
 
 pub fn card(project: Project) -> AnyView {
     let shown = |findings| if let Findings::EmissionRisk(found) = findings { results(&found) } else { ().into_any() };
-    let explanation = "Real, virtual and mixed rows, in proportion and balanced, beside SMOTE and class weights; then the \
-                       number of virtual rows and the GAN's settings. Unlike in the paper, only real rows are tested.";
-    let content = comparison(project, Goal::Compare, "Run the paper's comparisons", project.findings, shown);
-    widgets::card("The paper's comparisons", explanation, content)
+    let explanation =
+        tr!("Real, virtual and mixed rows, in proportion and balanced, beside SMOTE and class weights; then the \
+                       number of virtual rows and the GAN's settings. Unlike in the paper, only real rows are tested.");
+    let content = comparison(project, Goal::Compare, tr!("Run the paper's comparisons"), project.findings, shown);
+    widgets::card(tr!("The paper's comparisons"), explanation, content)
 }
 
 fn results(found: &Comparison) -> AnyView {
@@ -66,11 +68,11 @@ fn results(found: &Comparison) -> AnyView {
         plot(Plot {
             title: title.into(),
             across: Axis::new(axis, Scale::Log),
-            up: Axis::new("Accuracy (%)", Scale::Linear).spanning(all().map(|trial| 100.0 * trial.accuracy)),
+            up: Axis::new(tr!("Accuracy (%)"), Scale::Linear).spanning(all().map(|trial| 100.0 * trial.accuracy)),
             layers: vec![
-                Layer::new("Real and virtual", "var(--accent)", Shape::Line, line(&|trial| trial.accuracy)),
+                Layer::new(tr!("Real and virtual"), "var(--accent)", Shape::Line, line(&|trial| trial.accuracy)),
                 Layer::new("", "var(--accent)", Shape::Dots, line(&|trial| trial.accuracy)),
-                Layer::new("Real rows only", "var(--muted)", Shape::Dashes, line(&|_| plain)),
+                Layer::new(tr!("Real rows only"), "var(--muted)", Shape::Dashes, line(&|_| plain)),
             ],
             size: (370.0, 210.0),
         })
@@ -79,9 +81,9 @@ fn results(found: &Comparison) -> AnyView {
         <p>{virtual_verdict(&found.remedies)} " " <span class="hint">{holdout(&found.holdout)}</span></p>
         {table(&found.remedies, None)}
         <div class="thirds">
-            {chart("Number of virtual rows", "Multiple of the usual number", &found.amounts)}
-            {chart("Batch size", "Rows in a batch", &found.batches)}
-            {chart("Learning rate", "Learning rate", &found.learning_rates)}
+            {chart(tr!("Number of virtual rows"), tr!("Multiple of the usual number"), &found.amounts)}
+            {chart(tr!("Batch size"), tr!("Rows in a batch"), &found.batches)}
+            {chart(tr!("Learning rate"), tr!("Learning rate"), &found.learning_rates)}
         </div>
     }
     .into_any()

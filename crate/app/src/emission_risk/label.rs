@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use emberlens_client::emission_risk::plan;
+use emberlens_client::sentences::risk::named;
+use emberlens_client::tr;
 use emberlens_protocol::risk::{Levels, Plan};
 use futures::FutureExt;
 use leptos::prelude::*;
@@ -37,21 +39,21 @@ pub fn screen(project: Project) -> AnyView {
     let levels = move || {
         view! {
             {show(is_number, move || limits::editor(project, plan, target))}
-            {maybe(move || plan.get(), |plan: Arc<Plan>| level_counts(&plan.levels))}
+            {maybe(move || plan.get(), |plan: Arc<Plan>| level_counts(&named(&plan.levels)))}
         }
         .into_any()
     };
     let content = view! {
         <div class="reading wide">{target_choice(project, survey)} {maybe(move || plan.get(), move |plan| highest(project, &plan.levels))}</div>
-        {plan.given("Reading the tables…", levels)}
+        {plan.given(tr!("Reading the tables…"), levels)}
     };
     view! {
         <div class="page">
             <div class="heading">
-                <h1>"Label"</h1>
-                <a class="button primary" href=project.address(Step::Train)>"Next: train"</a>
+                <h1>{tr!("Label")}</h1>
+                <a class="button primary" href=project.address(Step::Train)>{tr!("Next: train")}</a>
             </div>
-            {card("Risk levels", "A column of classes, or a concentration that limits cut into levels.", content.into_any())}
+            {card(tr!("Risk levels"), tr!("A column of classes, or a concentration that limits cut into levels."), content.into_any())}
             {inputs_card(project, survey)}
             {rows_card(project, survey)}
         </div>
@@ -64,7 +66,7 @@ fn highest(project: Project, levels: &Levels) -> AnyView {
     let options = levels.classes.iter().map(|class| (class.clone(), class.clone())).collect();
     let chosen = levels.classes[levels.highest as usize].clone();
     let choose = move |class| project.recipe.write().risk.highest = Some(class);
-    levels.limits.is_empty().then(|| choice("Warn of", options, move || chosen.clone(), choose)).into_any()
+    levels.limits.is_empty().then(|| choice(tr!("Warn of"), options, move || chosen.clone(), choose)).into_any()
 }
 
 pub fn level_counts(levels: &Levels) -> AnyView {
@@ -72,12 +74,12 @@ pub fn level_counts(levels: &Levels) -> AnyView {
     let level = |(class, &rows): (usize, &u32)| {
         let range = match (class.checked_sub(1).and_then(|below| levels.limits.get(below)), levels.limits.get(class)) {
             (None, None) => String::new(),
-            (None, Some(high)) => format!("below {high}: "),
-            (Some(low), None) => format!("from {low}: "),
-            (Some(low), Some(high)) => format!("{low} to {high}: "),
+            (None, Some(high)) => tr!("below {high}: "),
+            (Some(low), None) => tr!("from {low}: "),
+            (Some(low), Some(high)) => tr!("{low} to {high}: "),
         };
-        view! { <li class="row">{legend.chip(class)} <span class="hint">{range} {text::count(rows as usize, "row")}</span></li> }
+        view! { <li class="row">{legend.chip(class)} <span class="hint">{range} {text::count(rows as usize, tr!("row|rows"))}</span></li> }
     };
     let levels = levels.counts.iter().enumerate().map(level).collect_view();
-    view! { <ul class="row roomy levels" aria-label="Rows in each level">{levels}</ul> }.into_any()
+    view! { <ul class="row roomy levels" aria-label=tr!("Rows in each level")>{levels}</ul> }.into_any()
 }

@@ -1,5 +1,6 @@
 //! The limits between levels, dragged on the concentration's histogram or typed.
 
+use emberlens_client::tr;
 use emberlens_protocol::risk::{MOST_LEVELS, Plan};
 use leptos::prelude::*;
 use web_sys::{Element, KeyboardEvent, PointerEvent};
@@ -61,7 +62,7 @@ pub fn editor(project: Project, plan: Computed<Plan>, target: Memo<Option<String
     let count = Memo::new(move |_| limits.shown.read().len());
     let field = move |place: usize| {
         let set = move |value: Option<f64>| limits.keep(|all| all[place] = value.unwrap_or(all[place]));
-        optional_number("Limit", "any", Signal::derive(move || Some(limits.get(place))), Box::new(set))
+        optional_number(tr!("Limit"), "any", Signal::derive(move || Some(limits.get(place))), Box::new(set))
     };
     // The new limit halves the level with the most rows.
     let add = move || {
@@ -78,8 +79,8 @@ pub fn editor(project: Project, plan: Computed<Plan>, target: Memo<Option<String
         {keyed(move || (values.get(), count.get(), target.get()), move |(values, _, target)| histogram(limits, &values, target))}
         <div class="reading">
             {keyed(move || count.get(), move |count| (0..count).map(field).collect_view().into_any())}
-            {button_when("", "Add a level", move || count.get() + 1 < MOST_LEVELS, add)}
-            {button_when("", "Remove a level", move || count.get() > 1, remove)}
+            {button_when("", tr!("Add a level"), move || count.get() + 1 < MOST_LEVELS, add)}
+            {button_when("", tr!("Remove a level"), move || count.get() > 1, remove)}
         </div>
     }
     .into_any()
@@ -99,10 +100,10 @@ fn histogram(limits: Limits, sorted: &[f64], target: Option<String>) -> AnyView 
         (0..BINS).map(|bin| 100.0 * (below(bin + 1) - below(bin)) as f64 / sorted.len() as f64).collect();
     let shown = limits.shown.get_untracked();
     let plot = Plot {
-        title: "Drag a limit, or type it below".into(),
+        title: tr!("Drag a limit, or type it below").into(),
         across: Axis::new(target.unwrap_or_default(), if is_wide { Scale::Log } else { Scale::Linear })
             .spanning(shown.clone()),
-        up: Axis::new("Rows (%)", Scale::Linear),
+        up: Axis::new(tr!("Rows (%)"), Scale::Linear),
         layers: vec![Layer::steps("", "var(--muted)", Shape::Area, &shares, edge)],
         size: (WIDTH, 210.0),
     };
@@ -138,7 +139,7 @@ fn handle(limits: Limits, place: usize, frame: Frame) -> AnyView {
             <circle cy=frame.top() + 6.0 r="6" />
             <rect
                 x="-9" width="18" height=frame.bottom() tabindex="0" role="slider"
-                aria-label=format!("Limit {}", place + 1)
+                aria-label=tr!("Limit {}", place + 1)
                 aria-valuenow=move || limits.get(place).to_string()
                 on:pointerdown=|event| browser::capture(&event)
                 on:pointermove=drag

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use emberlens_client::tr;
 use emberlens_protocol::risk::{Overlay, Point, Report, Screening};
 use leptos::prelude::*;
 
@@ -21,7 +22,7 @@ pub fn maps(report: &Report, screening: &Screening) -> AnyView {
         layers.collect::<Vec<_>>()
     };
     let key = |shapes: [Shape; 2]| {
-        ["Real", "Virtual"]
+        [tr!("Real"), tr!("Virtual")]
             .into_iter()
             .zip(shapes)
             .map(|(name, shape)| Layer::new(name, "var(--text)", shape, Vec::new()))
@@ -43,17 +44,17 @@ pub fn maps(report: &Report, screening: &Screening) -> AnyView {
     });
     densities.extend(key([Shape::Line, Shape::Dashes]));
     let densities = Plot {
-        title: "Densities of each level".into(),
-        across: Axis::new("First principal component", Scale::Linear),
-        up: Axis::new("Density", Scale::Linear),
+        title: tr!("Densities of each level").into(),
+        across: Axis::new(tr!("First principal component"), Scale::Linear),
+        up: Axis::new(tr!("Density"), Scale::Linear),
         layers: densities,
         size: (370.0, 300.0),
     };
     view! {
         <div class="row roomy">{(0..report.levels.classes.len()).map(|class| legend.chip(class)).collect_view()}</div>
         <div class="thirds">
-            {map("PCA", ["First principal component", "Second"], |point| point.pca)}
-            {map("t-SNE", ["First dimension", "Second"], |point| point.tsne)}
+            {map("PCA", [tr!("First principal component"), tr!("Second")], |point| point.pca)}
+            {map("t-SNE", [tr!("First dimension"), tr!("Second")], |point| point.tsne)}
             {plot(densities)}
         </div>
     }
@@ -85,7 +86,7 @@ pub fn overlays(report: Arc<Report>) -> AnyView {
                     report.inputs.get(overlay.input as usize).cloned().unwrap_or_default(),
                     Scale::Linear,
                 ),
-                up: Axis::new("Rows (%)", Scale::Linear),
+                up: Axis::new(tr!("Rows (%)"), Scale::Linear),
                 layers: vec![
                     Layer::steps("", "var(--muted)", Shape::Area, &percents(&overlay.real), edge),
                     Layer::steps("", "var(--accent)", Shape::Line, &percents(&overlay.generated), edge),
@@ -95,14 +96,14 @@ pub fn overlays(report: Arc<Report>) -> AnyView {
         });
         view! { <div class="quarters">{charts.collect_view()}</div> }.into_any()
     };
-    let place = move || format!("{} to {} of {count}", first.get() + 1, count.min(first.get() + OVERLAYS_A_PAGE));
+    let place = move || tr!("{} to {} of {count}", first.get() + 1, count.min(first.get() + OVERLAYS_A_PAGE));
     view! {
         <div class="toolbar">
-            <h3>"Column by column"</h3>
-            <span class="hint spread">"Real rows in grey, virtual rows as a line. The most important inputs come first."</span>
+            <h3>{tr!("Column by column")}</h3>
+            <span class="hint spread">{tr!("Real rows in grey, virtual rows as a line. The most important inputs come first.")}</span>
             <span class="hint">{place}</span>
-            {button_when("quiet", "Previous", move || first.get() != 0, move || *first.write() -= OVERLAYS_A_PAGE)}
-            {button_when("quiet", "Next", move || first.get() + OVERLAYS_A_PAGE < count, move || *first.write() += OVERLAYS_A_PAGE)}
+            {button_when("quiet", tr!("Previous"), move || first.get() != 0, move || *first.write() -= OVERLAYS_A_PAGE)}
+            {button_when("quiet", tr!("Next"), move || first.get() + OVERLAYS_A_PAGE < count, move || *first.write() += OVERLAYS_A_PAGE)}
         </div>
         {keyed(move || first.get(), page)}
     }

@@ -12,6 +12,8 @@ mod using;
 use std::sync::Arc;
 
 use emberlens_client::emission_risk as client;
+use emberlens_client::sentences::risk::named;
+use emberlens_client::tr;
 use emberlens_protocol::Study;
 use emberlens_protocol::risk::{Event, Holdout, Levels, Report};
 use leptos::prelude::*;
@@ -25,7 +27,7 @@ use crate::tables::{data_screen, given_tables};
 
 pub const SCREENS: Screens = Screens {
     study: Study::EmissionRisk,
-    title: "Emission risk",
+    title: || tr!("Emission risk"),
     screen: |project, step| match step {
         Step::Data => data_screen(project),
         Step::Label => given_tables(project, label::screen),
@@ -73,7 +75,7 @@ impl State {
         match event {
             Event::Prepared { levels, holdout } => {
                 self.clear();
-                self.prepared.set(Some((levels, holdout)));
+                self.prepared.set(Some((named(&levels), holdout)));
             }
             Event::Mmd { step, mmd, stable } => self.mmd.update(|(curve, stable_at)| {
                 curve.push((step.into(), mmd));
@@ -85,14 +87,17 @@ impl State {
 }
 
 fn report(project: Project) -> Memo<Option<Arc<Report>>> {
-    Memo::new(move |_| Some(Arc::new(project.report.read().as_ref()?.emission_risk()?.clone())))
+    Memo::new(move |_| {
+        let report = project.report.read().as_ref()?.emission_risk()?.clone();
+        Some(Arc::new(Report { levels: named(&report.levels), ..report }))
+    })
 }
 
 fn examples(app: App) -> AnyView {
     let incinerator = Example {
         study: Study::EmissionRisk,
-        title: "Incinerator dioxin example",
-        hint: "Emission risk: five levels from 70 results and 100 tags.",
+        title: tr!("Incinerator dioxin example"),
+        hint: tr!("Emission risk: five levels from 70 results and 100 tags."),
         simulated: true,
         illustration: view! {
             <svg viewBox="0 0 96 96" aria-hidden="true">
@@ -115,8 +120,8 @@ fn examples(app: App) -> AnyView {
     };
     let iris = Example {
         study: Study::EmissionRisk,
-        title: "Iris benchmark",
-        hint: "Emission risk's method on Fisher's 150 flowers.",
+        title: tr!("Iris benchmark"),
+        hint: tr!("Emission risk's method on Fisher's 150 flowers."),
         simulated: false,
         illustration: view! {
             <svg viewBox="0 0 96 96" aria-hidden="true">

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use emberlens_client::emission_risk::with_warning;
+use emberlens_client::tr;
 use emberlens_protocol::risk::Report;
 use leptos::prelude::*;
 
@@ -21,21 +22,22 @@ pub fn screen(project: Project) -> AnyView {
     maybe(rest, move |rest| {
         let (legend, repeats) = (Legend::of_levels(&rest.levels.classes), rest.holdout.repeats);
         let threshold = report.get_untracked().map_or(0.0, |report| report.warning);
-        let counted = format!("Held-out rows, counted in each of {}.", text::count(repeats as usize, "repeat"));
+        let counted =
+            tr!("Held-out rows, counted in each of {}.", text::count(repeats as usize, tr!("repeat|repeats")));
         let details = view! {
             <div class="columns">
                 {warning(project, rest.clone(), threshold)}
-                {card("Recall of each level", "How often a level is the model's likeliest when it occurs.", recall_bars(&legend, &rest.confusion, repeats))}
-                {card("Confusion matrix", counted, confusion_table(&legend, &rest.confusion, None))}
+                {card(tr!("Recall of each level"), tr!("How often a level is the model's likeliest when it occurs."), recall_bars(&legend, &rest.confusion, repeats))}
+                {card(tr!("Confusion matrix"), counted, confusion_table(&legend, &rest.confusion, None))}
                 {importance(&rest)}
             </div>
             {(rest.trials.len() > 1).then(|| comparisons::trials_card(&rest))}
-            {review::history(&rest).map(|table| card("Expert review", "Scores given on this page, out of 100.", table))}
+            {review::history(&rest).map(|table| card(tr!("Expert review"), tr!("Scores given on this page, out of 100."), table))}
             {show(move || !project.tables.read().is_empty(), move || comparisons::card(project))}
         };
         results_page(
             project,
-            accuracy_bars("Held-out rows judged right, with a 90% interval", rest.test),
+            accuracy_bars(tr!("Held-out rows judged right, with a 90% interval"), rest.test),
             details.into_any(),
         )
     })
@@ -47,7 +49,7 @@ fn warning(project: Project, report: Arc<Report>, threshold: f64) -> AnyView {
     let keep = move |_| {
         let chosen = threshold.get_untracked();
         project.recipe.write().risk.warning = Some(chosen);
-        project.spawn(project.predicting.perform("Setting the threshold", async move |_| {
+        project.spawn(project.predicting.perform(tr!("Setting the threshold"), async move |_| {
             let Some(made) = project.trained.get_untracked() else { return };
             match with_warning(&made.value, chosen).await {
                 Ok(model) => project.revise(&made.value, model),
@@ -56,16 +58,16 @@ fn warning(project: Project, report: Arc<Report>, threshold: f64) -> AnyView {
         }));
     };
     let explanation =
-        format!("A missed “{level}” costs the most, so a warning need not wait until that level is the likeliest.");
-    let label = format!("Warn when “{level}” has a probability of ");
+        tr!("A missed “{level}” costs the most, so a warning need not wait until that level is the likeliest.");
+    let label = tr!("Warn when “{level}” has a probability of ");
     let is_tested = report.warning_counts.iter().any(|counts| counts[1] > 0);
     let effect = move || {
         let [caught, falsely] = report.warned(threshold.get());
         let rows = vec![
-            Bar::new(format!("Rows that are “{level}”"), is_tested.then_some(caught)),
-            Bar::new("Other rows", falsely).muted_if(true),
+            Bar::new(tr!("Rows that are “{level}”"), is_tested.then_some(caught)),
+            Bar::new(tr!("Other rows"), falsely).muted_if(true),
         ];
-        bars("Held-out rows that get a warning", rows)
+        bars(tr!("Held-out rows that get a warning"), rows)
     };
     let content = view! {
         <label class="field">
@@ -74,7 +76,7 @@ fn warning(project: Project, report: Arc<Report>, threshold: f64) -> AnyView {
         </label>
         {effect}
     };
-    card("Warning threshold", explanation, content.into_any())
+    card(tr!("Warning threshold"), explanation, content.into_any())
 }
 
 fn importance(report: &Report) -> AnyView {
@@ -85,11 +87,12 @@ fn importance(report: &Report) -> AnyView {
         remark: format!("{rise:+.4}"),
         ..Bar::new(input.clone(), (rise / most).max(0.0))
     };
-    let explanation = "How much the held-out error (Brier score) rises when an input is shuffled. Inputs that move \
-                       together share the credit.";
+    let explanation =
+        tr!("How much the held-out error (Brier score) rises when an input is shuffled. Inputs that move \
+                       together share the credit.");
     card(
-        "Inputs that matter most",
+        tr!("Inputs that matter most"),
         explanation,
-        bars("Against the first", ranked.iter().take(INPUTS_SHOWN).map(bar).collect()),
+        bars(tr!("Against the first"), ranked.iter().take(INPUTS_SHOWN).map(bar).collect()),
     )
 }

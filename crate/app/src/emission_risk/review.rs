@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use emberlens_client::emission_risk as client;
 use emberlens_client::sentences::risk::review_state;
+use emberlens_client::tr;
 use emberlens_protocol::risk::{Report, Review, Reviewer};
 use leptos::prelude::*;
 
@@ -13,7 +14,10 @@ use crate::widgets::{button, button_when, callout, keyed, maybe, optional_number
 use crate::{browser, text};
 
 pub const USUAL_THRESHOLD: f64 = 70.0;
-const VIEWS: [&str; 3] = ["PCA", "t-SNE", "Densities"];
+
+fn views() -> [&'static str; 3] {
+    ["PCA", "t-SNE", tr!("Densities")]
+}
 
 /// A row of the form. No score is ever filled in for anyone.
 #[derive(Clone, Default, PartialEq)]
@@ -53,13 +57,13 @@ pub fn panel(project: Project) -> AnyView {
             let is_accepted = report.reviews.last().is_some_and(|review| review.accepted);
             let is_unused = !report.remedy.is_virtual();
             view! {
-            {is_unused.then(|| callout("", "These rows did not validate better, so the model leaves them out whatever the review says."))}
+            {is_unused.then(|| callout("", tr!("These rows did not validate better, so the model leaves them out whatever the review says.")))}
             {maps::maps(&report, screening)}
             {maps::overlays(report.clone())}
             <div class="toolbar">
-                <h3>"Reviewers' scores"</h3>
+                <h3>{tr!("Reviewers' scores")}</h3>
                 <span class="hint spread">{review_state(&report)}</span>
-                {button("", "Download the virtual rows", move || download(project))}
+                {button("", tr!("Download the virtual rows"), move || download(project))}
             </div>
             {history(&report)}
             {(!is_accepted).then(|| form(project))}
@@ -73,7 +77,7 @@ fn download(project: Project) {
     let Some(made) = project.trained.get_untracked() else { return };
     project.spawn(async move {
         match client::virtual_rows(&made.value, None).await {
-            Ok(rows) => browser::download(&rows.blob, &format!("{} virtual rows.csv", project.name.get_untracked())),
+            Ok(rows) => browser::download(&rows.blob, &tr!("{} virtual rows.csv", project.name.get_untracked())),
             Err(error) => project.complain(&error),
         }
     });
@@ -94,22 +98,24 @@ fn form(project: Project) -> AnyView {
         let name = move || state.reviewers.read().get(place).map(|draft| draft.name.clone());
         let rename = move |event| state.reviewers.write()[place].name = event_target_value(&event);
         view! {
-            <div class="reading reviewer" role="group" aria-label=format!("Reviewer {}", place + 1)>
-                <label class="field"><span>"Name"</span><input prop:value=name on:input=rename /></label>
-                {["Weight"].into_iter().chain(VIEWS).enumerate().map(number).collect_view()}
+            <div class="reading reviewer" role="group" aria-label=tr!("Reviewer {}", place + 1)>
+                <label class="field"><span>{tr!("Name")}</span><input prop:value=name on:input=rename /></label>
+                {[tr!("Weight")].into_iter().chain(views()).enumerate().map(number).collect_view()}
             </div>
         }
     };
     let obstacle = move || match () {
         _ if project.has_outgrown_model() || project.tables.read().is_empty() => {
-            Some("A review needs the tables and choices that this model was trained on. Train again first.")
+            Some(tr!("A review needs the tables and choices that this model was trained on. Train again first."))
         }
         _ => project.obstacle().or(project.predicting.is_busy().then_some("")),
     };
     let standing = move || match (obstacle(), drafted(state).and_then(|review| review.mean())) {
         (Some(obstacle), _) => obstacle.into(),
-        (None, Some(mean)) => format!("The weighted mean is {mean:.1}."),
-        (None, None) => "Each reviewer gives a name, and scores each view out of 100 for how real it looks.".into(),
+        (None, Some(mean)) => tr!("The weighted mean is {mean:.1}."),
+        (None, None) => {
+            tr!("Each reviewer gives a name, and scores each view out of 100 for how real it looks.").into()
+        }
     };
     let may = move |accept: bool| {
         move || obstacle().is_none() && drafted(state).is_some_and(|review| !accept || review.passes())
@@ -119,10 +125,10 @@ fn form(project: Project) -> AnyView {
     view! {
         {keyed(move || state.reviewers.read().len(), move |count| (0..count).map(row).collect_view().into_any())}
         <div class="reading">
-            {optional_number("Threshold", "any", Signal::derive(move || Some(state.threshold.get())), Box::new(set_threshold))}
-            {button("", "Add a reviewer", move || state.reviewers.write().push(Draft::default()))}
-            {button_when("primary", "Accept", may(true), move || decide(project, true))}
-            {button_when("", "Reject and draw again", may(false), move || decide(project, false))}
+            {optional_number(tr!("Threshold"), "any", Signal::derive(move || Some(state.threshold.get())), Box::new(set_threshold))}
+            {button("", tr!("Add a reviewer"), move || state.reviewers.write().push(Draft::default()))}
+            {button_when("primary", tr!("Accept"), may(true), move || decide(project, true))}
+            {button_when("", tr!("Reject and draw again"), may(false), move || decide(project, false))}
             <p class="hint" role="status">{standing}</p>
         </div>
         {task_bar(project.predicting)}
@@ -134,7 +140,7 @@ fn decide(project: Project, accepted: bool) {
     let (Some(review), Some(made)) = (untrack(|| drafted(project.risk)), project.trained.get_untracked()) else {
         return;
     };
-    let title = if accepted { "Refitting the forest" } else { "Drawing other virtual rows" };
+    let title = if accepted { tr!("Refitting the forest") } else { tr!("Drawing other virtual rows") };
     project.spawn(project.predicting.perform(title, async move |control| {
         match client::review(&made.value, &project.tables.get_untracked(), Review { accepted, ..review }, control).await
         {
@@ -150,20 +156,20 @@ fn decide(project: Project, accepted: bool) {
 /// Every score that people have given.
 pub fn history(report: &Report) -> Option<AnyView> {
     let rows = (1..).zip(&report.reviews).flat_map(|(draw, review): (u32, &Review)| {
-        let verdict = if review.accepted { "Accepted" } else { "Rejected" };
+        let verdict = if review.accepted { tr!("Accepted") } else { tr!("Rejected") };
         let outcome =
-            format!("{verdict}: {} against {}", text::measure(review.mean().unwrap_or_default()), review.threshold);
+            tr!("{verdict}: {} against {}", text::measure(review.mean().unwrap_or_default()), review.threshold);
         review.reviewers.iter().map(move |reviewer| {
             let numbers = [reviewer.weight].into_iter().chain(reviewer.scores).map(|number| number.to_string());
             let cells = [draw.to_string(), reviewer.name.clone()].into_iter().chain(numbers).chain([outcome.clone()]);
             view! { <tr>{cells.map(|cell| view! { <td>{cell}</td> }).collect_view()}</tr> }
         })
     });
-    let headings = ["Set", "Reviewer", "Weight"].into_iter().chain(VIEWS).chain(["Outcome"]);
+    let headings = [tr!("Set"), tr!("Reviewer"), tr!("Weight")].into_iter().chain(views()).chain([tr!("Outcome")]);
     let headings = headings.map(|heading| view! { <th scope="col">{heading}</th> }).collect_view();
     (!report.reviews.is_empty()).then(|| {
         view! {
-            <div class="sheet short" tabindex="0" role="region" aria-label="Reviews">
+            <div class="sheet short" tabindex="0" role="region" aria-label=tr!("Reviews")>
                 <table><thead><tr>{headings}</tr></thead><tbody>{rows.collect_view()}</tbody></table>
             </div>
         }

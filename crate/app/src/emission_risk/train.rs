@@ -1,6 +1,7 @@
 //! The Train step.
 
 use emberlens_client::sentences::risk::{holdout, remedy};
+use emberlens_client::tr;
 use emberlens_protocol::risk::Screening;
 use emberlens_protocol::{Augment, SplitChoice, Stage};
 use leptos::prelude::*;
@@ -16,8 +17,8 @@ pub fn screen(project: Project) -> AnyView {
     let (plan, report, live) = (planned(project), report(project), project.risk);
     let summary = move || {
         let levels = &plan.get()?.levels;
-        let rows = text::count(levels.counts.iter().sum::<u32>() as usize, "row");
-        Some(format!("{rows} in {}", text::count(levels.classes.len(), "level")))
+        let rows = text::count(levels.counts.iter().sum::<u32>() as usize, tr!("row|rows"));
+        Some(tr!("{rows} in {}", text::count(levels.classes.len(), tr!("level|levels"))))
     };
     // Between runs, and after a reload, the stages are shown from the model's report.
     let finished = move || report.get().filter(|_| !project.run.is_training());
@@ -35,24 +36,24 @@ pub fn screen(project: Project) -> AnyView {
     };
     let generate = view! { <div class="columns">{maybe(curve, mmd_chart)} {maybe(screening, candidates)}</div> };
     let fitted = move || finished().map(|report| remedy(report.applied_remedy()));
-    let fit = maybe(fitted, |remedy| view! { <p>"The final forest uses: " {remedy} "."</p> }.into_any());
+    let fit = maybe(fitted, |remedy| view! { <p>{tr!("The final forest uses: {remedy}.")}</p> }.into_any());
     let cards = vec![
-        (Stage::Prepare, "Prepare", "Sets real rows aside for testing before anything is learned.", prepare),
+        (Stage::Prepare, tr!("Prepare"), tr!("Sets real rows aside for testing before anything is learned."), prepare),
         (
             Stage::Generate,
-            "Generate",
-            "A GAN learns to draw virtual rows of each level, until their distance from the real ones settles.",
+            tr!("Generate"),
+            tr!("A GAN learns to draw virtual rows of each level, until their distance from the real ones settles."),
             generate.into_any(),
         ),
         (
             Stage::Select,
-            "Review",
-            "People who know the plant judge the closest set of virtual rows.",
+            tr!("Review"),
+            tr!("People who know the plant judge the closest set of virtual rows."),
             review::panel(project),
         ),
-        (Stage::Fit, "Fit", "Grows forests with and without virtual rows, with a new GAN in each fold.", fit),
+        (Stage::Fit, tr!("Fit"), tr!("Grows forests with and without virtual rows, with a new GAN in each fold."), fit),
     ];
-    let advice = "Virtual rows are kept only if they do better on real rows that were set aside.";
+    let advice = tr!("Virtual rows are kept only if they do better on real rows that were set aside.");
     training_page(project, summary.into_any(), advice, settings, stage_cards(project, cards))
 }
 
@@ -60,12 +61,12 @@ fn mmd_chart((curve, stable_at, kept): (Curve, Option<u32>, Curve)) -> AnyView {
     let highest = curve.iter().map(|point| point.1).fold(0.0, f64::max);
     let stable = stable_at.map(|step| {
         let line = vec![(step.into(), 0.0), (step.into(), highest)];
-        Layer::new(format!("Stable from step {step}"), "var(--muted)", Shape::Dashes, line)
+        Layer::new(tr!("Stable from step {step}"), "var(--muted)", Shape::Dashes, line)
     });
-    let kept = (!kept.is_empty()).then(|| Layer::new("Candidate sets", "var(--class-0)", Shape::Crosses, kept));
+    let kept = (!kept.is_empty()).then(|| Layer::new(tr!("Candidate sets"), "var(--class-0)", Shape::Crosses, kept));
     plot(Plot {
-        title: "Distance between virtual and real rows".into(),
-        across: Axis::new("Training step", Scale::Count).spanning([0.0]),
+        title: tr!("Distance between virtual and real rows").into(),
+        across: Axis::new(tr!("Training step"), Scale::Count).spanning([0.0]),
         up: Axis::new("MMD", Scale::Linear).spanning([0.0]),
         layers: [Some(Layer::new("MMD", "var(--accent)", Shape::Line, curve)), stable, kept]
             .into_iter()
@@ -83,16 +84,18 @@ fn candidates(screening: Screening) -> AnyView {
             (candidate.set + 1).to_string(),
             text::measure(candidate.mmd),
         ];
-        view! { <tr>{cells.map(|cell| view! { <td>{cell}</td> })}<td class="hint">{(rank == 0).then_some("Chosen")}</td></tr> }
+        view! { <tr>{cells.map(|cell| view! { <td>{cell}</td> })}<td class="hint">{(rank == 0).then_some(tr!("Chosen"))}</td></tr> }
     };
-    let headings =
-        ["Rank", "Generator's step", "Set", "MMD", "Outcome"].map(|name| view! { <th scope="col">{name}</th> });
-    let unstable =
-        screening.stable_at.is_none().then_some(" The steps ran out first, so they come from the last generators.");
+    let headings = [tr!("Rank"), tr!("Generator's step"), tr!("Set"), "MMD", tr!("Outcome")]
+        .map(|name| view! { <th scope="col">{name}</th> });
+    let unstable = screening
+        .stable_at
+        .is_none()
+        .then_some(tr!(" The steps ran out first, so they come from the last generators."));
     view! {
         <figure>
-            <figcaption>"Candidate sets of " {text::count(screening.rows as usize, "row")} ", ranked." {unstable}</figcaption>
-            <div class="sheet short" tabindex="0" role="region" aria-label="Candidate sets">
+            <figcaption>{tr!("Candidate sets of {}, ranked.", text::count(screening.rows as usize, tr!("row|rows")))} {unstable}</figcaption>
+            <div class="sheet short" tabindex="0" role="region" aria-label=tr!("Candidate sets")>
                 <table><thead><tr>{headings}</tr></thead><tbody>{screening.candidates.iter().enumerate().map(row).collect_view()}</tbody></table>
             </div>
         </figure>
@@ -103,31 +106,34 @@ fn candidates(screening: Screening) -> AnyView {
 fn settings(project: Project) -> AnyView {
     let recipe = project.recipe;
     let remedies = [
-        (Augment::Auto, "Whichever validates best"),
-        (Augment::None, "None"),
+        (Augment::Auto, tr!("Whichever validates best")),
+        (Augment::None, tr!("None")),
         (Augment::Classic, "SMOTE"),
-        (Augment::Gan, "Virtual rows"),
-        (Augment::Mixed, "SMOTE and virtual rows"),
+        (Augment::Gan, tr!("Virtual rows")),
+        (Augment::Mixed, tr!("SMOTE and virtual rows")),
     ];
     let splits = [
-        (SplitChoice::Auto, "As the rows' order needs"),
-        (SplitChoice::Time, "Blocks of rows"),
-        (SplitChoice::Random, "Random rows"),
+        (SplitChoice::Auto, tr!("As the rows' order needs")),
+        (SplitChoice::Time, tr!("Blocks of rows")),
+        (SplitChoice::Random, tr!("Random rows")),
     ];
     let gan = vec![
-        whole(recipe, "GAN steps", |recipe| &mut recipe.steps),
-        whole(recipe, "Batch size", |recipe| &mut recipe.batch),
-        fractional(recipe, "Learning rate", |recipe| &mut recipe.risk.learning_rate),
-        fractional(recipe, "Share of the MMD that counts as stable", |recipe| &mut recipe.risk.stability),
+        whole(recipe, tr!("GAN steps"), |recipe| &mut recipe.steps),
+        whole(recipe, tr!("Batch size"), |recipe| &mut recipe.batch),
+        fractional(recipe, tr!("Learning rate"), |recipe| &mut recipe.risk.learning_rate),
+        fractional(recipe, tr!("Share of the MMD that counts as stable"), |recipe| &mut recipe.risk.stability),
     ];
     let forest = vec![
-        listed(recipe, "Added rows", &remedies, |recipe| &mut recipe.augment),
-        whole(recipe, "Trees", |recipe| &mut recipe.risk.trees),
+        listed(recipe, tr!("Added rows"), &remedies, |recipe| &mut recipe.augment),
+        whole(recipe, tr!("Trees"), |recipe| &mut recipe.risk.trees),
     ];
     let scoring = vec![
-        listed(recipe, "Hold out", &splits, |recipe| &mut recipe.split),
-        whole(recipe, "Folds", |recipe| &mut recipe.folds),
-        whole(recipe, "Repeats", |recipe| &mut recipe.repeats),
+        listed(recipe, tr!("Hold out"), &splits, |recipe| &mut recipe.split),
+        whole(recipe, tr!("Folds"), |recipe| &mut recipe.folds),
+        whole(recipe, tr!("Repeats"), |recipe| &mut recipe.repeats),
     ];
-    folded_settings(project, vec![("Run", run_fields(project)), ("GAN", gan), ("Forest", forest), ("Scoring", scoring)])
+    folded_settings(
+        project,
+        vec![(tr!("Run"), run_fields(project)), ("GAN", gan), (tr!("Forest"), forest), (tr!("Scoring"), scoring)],
+    )
 }

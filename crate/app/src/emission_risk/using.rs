@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use emberlens_client::emission_risk as client;
-use emberlens_client::{Destination, Dropped, ImportEvent, finding, import};
+use emberlens_client::{Destination, Dropped, ImportEvent, finding, import, tr};
 use emberlens_protocol::risk::{Prediction, Predictions, Report};
 use emberlens_protocol::{Error, Reading, Study, TableError};
 use futures::FutureExt;
@@ -20,7 +20,7 @@ const SHOWN: u32 = 200;
 
 fn take(project: Project, files: Vec<Dropped>) {
     project.notice.set(None);
-    project.spawn(project.predicting.perform("Reading files", async move |control| {
+    project.spawn(project.predicting.perform(tr!("Reading files"), async move |control| {
         let tables = RefCell::new(Vec::new());
         let receive = |event| match event {
             ImportEvent::Table(table) => tables.borrow_mut().push(table),
@@ -51,16 +51,16 @@ pub fn screen(project: Project) -> AnyView {
     let report = report(project);
     let used = move || !project.risk.new_tables.read().is_empty();
     let zone = move |used: bool| {
-        let hint = "Columns are matched by name. The target is not needed.";
-        drop_zone(if used { "wide" } else { "large" }, "Drop new tables", hint, move |files| take(project, files))
+        let hint = tr!("Columns are matched by name. The target is not needed.");
+        drop_zone(if used { "wide" } else { "large" }, tr!("Drop new tables"), hint, move |files| take(project, files))
     };
     let simulated = move || report.read().as_ref().is_some_and(|report| report.simulated);
     view! {
         <div class="page">
             <div class="heading">
-                <h1>"Use"</h1>
+                <h1>{tr!("Use")}</h1>
                 <p class="hint spread">{move || project.report.get().map(|report| finding(&report))}</p>
-                {show(simulated, move || button("", "Try new simulated rows", move || simulate(project)))}
+                {show(simulated, move || button("", tr!("Try new simulated rows"), move || simulate(project)))}
             </div>
             {task_bar(project.predicting)}
             {keyed(used, zone)}
@@ -84,7 +84,7 @@ fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
     });
     let export = move || {
         if let Some(table) = table.get_value() {
-            browser::download(&table, &format!("{} predictions.csv", project.name.get_untracked()));
+            browser::download(&table, &tr!("{} predictions.csv", project.name.get_untracked()));
         }
     };
     let listing = move |(report, found): (Arc<Report>, Arc<Predictions>)| {
@@ -95,31 +95,32 @@ fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
             view! { <span class="row">{legend.chip(class)} <span class="hint">{text::number(rows as usize)}</span></span> }
         });
         let headings =
-            ["Row", "Level", "Probability", &format!("Probability of “{level}”"), "Driven by"].map(String::from);
+            [tr!("Row"), tr!("Level"), tr!("Probability"), &tr!("Probability of “{level}”"), tr!("Driven by")]
+                .map(String::from);
         let line = |prediction: &Prediction| {
             let file = files.get(prediction.file as usize).filter(|_| files.len() > 1);
             row(&report, &legend, prediction, file.map(|file| text::file_name(&file.info.name)))
         };
         view! {
             <p class="finding" role="status">
-                {format!("{} of {} warned of as “{level}”. ", text::number(found.warnings as usize), text::count(rows, "row"))}
+                {tr!("{} of {} warned of as “{level}”. ", text::number(found.warnings as usize), text::count(rows, tr!("row|rows")))}
                 {files.iter().any(|file| file.info.simulated).then(simulated_mark)}
             </p>
             <div class="row roomy">{counts.collect_view()}</div>
             <div class="sheet">
-                <table aria-label="Predictions">
+                <table aria-label=tr!("Predictions")>
                     <thead><tr>{headings.map(|heading| view! { <th scope="col">{heading}</th> })}</tr></thead>
                     <tbody>{found.rows.iter().map(line).collect_view()}</tbody>
                 </table>
             </div>
-            {(rows > found.rows.len()).then(|| view! { <p class="hint">"These are the first " {SHOWN} ". The CSV has them all."</p> })}
+            {(rows > found.rows.len()).then(|| view! { <p class="hint">{tr!("These are the first {}. The CSV has them all.", SHOWN)}</p> })}
         }
         .into_any()
     };
     let content = move || {
         view! {
             <section class="card predictions">
-                {button_when("primary", "Download CSV", move || !found.is_busy.get(), export)}
+                {button_when("primary", tr!("Download CSV"), move || !found.is_busy.get(), export)}
                 {maybe(move || report.get().zip(found.get()), listing)}
             </section>
         }
@@ -130,7 +131,8 @@ fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
     let change =
         move |edit: &dyn Fn(&mut Reading), _| tables.write().iter_mut().for_each(|table| edit(&mut table.info.reading));
     let has_failed = move || matches!(*found.outcome.read(), Some(Err(Error::Table(_))));
-    (found.given("Predicting…", content), show(has_failed, move || reading_fields(reading, None, change))).into_any()
+    (found.given(tr!("Predicting…"), content), show(has_failed, move || reading_fields(reading, None, change)))
+        .into_any()
 }
 
 fn row(report: &Report, legend: &Legend, prediction: &Prediction, file: Option<&str>) -> AnyView {
@@ -138,19 +140,19 @@ fn row(report: &Report, legend: &Legend, prediction: &Prediction, file: Option<&
         |class: u32| text::percent(prediction.probabilities.get(class as usize).map_or(0.0, |&share| share.into()));
     let input = |input: u32| report.inputs.get(input as usize).cloned().unwrap_or_default();
     let drivers = prediction.drivers.iter().map(|driver| {
-        let value = driver.value.clone().unwrap_or("missing".into());
+        let value = driver.value.clone().unwrap_or(tr!("missing").into());
         view! { <span>{input(driver.input)} " " <strong>{value}</strong> <small>{format!(" +{:.0}", 100.0 * driver.share)}</small></span> }
     });
     let outside: Vec<_> = prediction.outside.iter().copied().map(input).collect();
     let outside = (!outside.is_empty()).then(|| {
-        view! { <small title=outside.join(", ")>{text::count(outside.len(), "input")} " outside the training range"</small> }
+        view! { <small title=outside.join(", ")>{text::count(outside.len(), tr!("input|inputs"))} {tr!(" outside the training range")}</small> }
     });
     view! {
         <tr>
             <th scope="row"><small>{file.map(|file| format!("{file} "))}</small>{prediction.row + 1}</th>
             <td>{legend.chip(prediction.class as usize)}</td>
             <td>{share(prediction.class)}</td>
-            <td>{share(report.levels.highest)} " " {prediction.warning.then(|| view! { <span class="warned">"Warning"</span> })}</td>
+            <td>{share(report.levels.highest)} " " {prediction.warning.then(|| view! { <span class="warned">{tr!("Warning")}</span> })}</td>
             <td><div class="drivers">{drivers.collect_view()} {outside}</div></td>
         </tr>
     }

@@ -6,7 +6,7 @@ mod results;
 mod train;
 mod using;
 
-use emberlens_client::Dropped;
+use emberlens_client::{Dropped, tr};
 use emberlens_protocol::{Crop, Study, example};
 use leptos::prelude::*;
 
@@ -22,7 +22,7 @@ const STATES: [&str; 3] = ["forward", "normal", "back"];
 
 pub const SCREENS: Screens = Screens {
     study: Study::FlameState,
-    title: "Flame state",
+    title: || tr!("Flame state"),
     screen,
     examples,
     is_labelled: |project| project.tally.read().classes.iter().filter(|&&frames| frames > 0).count() > 1,
@@ -65,18 +65,24 @@ fn inset(crop: Crop) -> String {
 fn given_frames(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
     let content = move |any| match any {
         true => screen(project),
-        false => empty_state("No frames yet", "Add video or images first.", "Go to Data", project.address(Step::Data)),
+        false => empty_state(
+            tr!("No frames yet"),
+            tr!("Add video or images first."),
+            tr!("Go to Data"),
+            project.address(Step::Data),
+        ),
     };
     keyed(move || project.tally.read().files > 0, content)
 }
 
 fn first_drop_zone(receive: impl Fn(Vec<Dropped>) + Copy + 'static) -> AnyView {
-    let hint = "Folder names, or a table with file and label columns, become labels.";
-    drop_zone("large", "Drop video, images, folders or a ZIP", hint, receive)
+    let hint = tr!("Folder names, or a table with file and label columns, become labels.");
+    drop_zone("large", tr!("Drop video, images, folders or a ZIP"), hint, receive)
 }
 
 fn examples(app: App) -> AnyView {
-    let (title, hint) = ("Grate furnace example", "Flame state: is the combustion line forward, normal or back?");
+    let (title, hint) =
+        (tr!("Grate furnace example"), tr!("Flame state: is the combustion line forward, normal or back?"));
     let (study, illustration) = (Study::FlameState, illustration());
     example_card(app, Example { study, title, hint, simulated: true, illustration, open: open_example })
 }

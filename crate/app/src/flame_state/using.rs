@@ -1,6 +1,6 @@
 //! The Use step: the model's verdict along new recordings.
 
-use emberlens_client::{finding, sentence};
+use emberlens_client::{finding, sentence, tr};
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent};
 
@@ -56,7 +56,7 @@ fn lanes(predictions: &Predictions) -> Vec<Lane> {
         let moments =
             images.iter().enumerate().map(|(place, &at)| moment(at, along(place), along(place + 1))).collect();
         lanes.push(Lane {
-            name: format!("{}, by name", text::count(images.len(), "image")),
+            name: tr!("{}, by name", text::count(images.len(), tr!("image|images"))),
             duration: None,
             simulated: false,
             moments,
@@ -69,25 +69,29 @@ pub fn screen(project: Project) -> AnyView {
     Effect::new(move || project.refresh_predictions());
     let model = move || {
         let report = project.report.get()?;
-        Some(format!("{}{}", if report.is_provisional() { "This is the quick model. " } else { "" }, finding(&report)))
+        Some(format!(
+            "{}{}",
+            if report.is_provisional() { tr!("This is the quick model. ") } else { "" },
+            finding(&report)
+        ))
     };
     let simulated = move || project.flame_report.read().as_ref().is_some_and(|report| report.simulated);
     let simulate = move || {
         button_when(
             "",
-            "Try a new simulated recording",
+            tr!("Try a new simulated recording"),
             move || !project.predicting.is_busy(),
             move || project.predict_simulation(),
         )
     };
     let export = move || {
         if let Some(table) = project.predictions.read_untracked().as_ref().map(Predictions::table) {
-            browser::download_table(&table, &format!("{} predictions.csv", project.name.get_untracked()));
+            browser::download_table(&table, &tr!("{} predictions.csv", project.name.get_untracked()));
         }
     };
     let zone = move |used: bool| {
-        let hint = "They are read with the crop and interval that the model was trained on.";
-        drop_zone(if used { "wide" } else { "large" }, "Drop new video or images", hint, move |files| {
+        let hint = tr!("They are read with the crop and interval that the model was trained on.");
+        drop_zone(if used { "wide" } else { "large" }, tr!("Drop new video or images"), hint, move |files| {
             project.predict_files(files)
         })
     };
@@ -96,15 +100,15 @@ pub fn screen(project: Project) -> AnyView {
         project.predictions.track();
         last.map_or(0, |last| last + 1)
     });
-    let outdated = || callout("warning", "These predictions come from an earlier model.");
+    let outdated = || callout("warning", tr!("These predictions come from an earlier model."));
     let used = move || project.predictions.read().is_some();
     view! {
         <div class="page">
             <div class="heading">
-                <h1>"Use"</h1>
+                <h1>{tr!("Use")}</h1>
                 <p class="hint spread">{model}</p>
                 {show(simulated, simulate)}
-                {show(used, move || button("primary", "Download CSV", export))}
+                {show(used, move || button("primary", tr!("Download CSV"), export))}
             </div>
             {task_bar(project.predicting)}
             {keyed(used, zone)}
@@ -134,7 +138,7 @@ fn verdicts(project: Project) -> AnyView {
                 <span class="state-now">{class_chip(project, &classes[prediction.class as usize])}</span>
                 <span class="hint spread end">{place(source, at.frame)}</span>
             </div>
-            {bars("Probability", classes.iter().zip(&prediction.probabilities).map(bar).collect())}
+            {bars(tr!("Probability"), classes.iter().zip(&prediction.probabilities).map(bar).collect())}
         })
     };
     let skipped = (!predictions.skipped.is_empty()).then(|| {
@@ -145,11 +149,11 @@ fn verdicts(project: Project) -> AnyView {
     view! {
         {skipped}
         <div class="verdicts">
-            <section class="card" aria-label="Frame under the cursor">
+            <section class="card" aria-label=tr!("Frame under the cursor")>
                 <div class="viewer">{sharp_frame(shot, ().into_any())}</div>
                 {redraw(move || probabilities().into_any())}
             </section>
-            <section class="card" aria-label="State timelines">{timelines.collect_view()}</section>
+            <section class="card" aria-label=tr!("State timelines")>{timelines.collect_view()}</section>
         </div>
     }
     .into_any()

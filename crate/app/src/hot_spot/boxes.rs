@@ -1,5 +1,6 @@
 //! Making a box: by dragging over a picture, or by typing its sides.
 
+use emberlens_client::tr;
 use emberlens_protocol::spot::Rectangle;
 use leptos::prelude::*;
 use web_sys::PointerEvent;
@@ -65,10 +66,10 @@ pub fn fields(area: Rectangle, bounds: Signal<Rectangle>, set: impl Fn(Rectangle
     };
     view! {
         <div class="sides">
-            {field("Left", |bounds| &mut bounds.x)}
-            {field("Top", |bounds| &mut bounds.y)}
-            {field("Width", |bounds| &mut bounds.width)}
-            {field("Height", |bounds| &mut bounds.height)}
+            {field(tr!("Left"), |bounds| &mut bounds.x)}
+            {field(tr!("Top"), |bounds| &mut bounds.y)}
+            {field(tr!("Width"), |bounds| &mut bounds.width)}
+            {field(tr!("Height"), |bounds| &mut bounds.height)}
         </div>
     }
     .into_any()

@@ -1,5 +1,6 @@
 //! The Data step: the videos, the shell in them, and the reference frames.
 
+use emberlens_client::tr;
 use emberlens_protocol::Crop;
 use emberlens_protocol::spot::Rectangle;
 use leptos::prelude::*;
@@ -18,14 +19,18 @@ pub fn screen(project: Project) -> AnyView {
 }
 
 fn without(project: Project) -> AnyView {
-    let hint = "A fixed camera, starting on a healthy shell. A table with file, spot, frame, x, y, width and height becomes labels.";
+    let hint = tr!(
+        "A fixed camera, starting on a healthy shell. A table with file, spot, frame, x, y, width and height becomes labels."
+    );
     let content = move |reading| match reading {
-        true => waiting("The first video will appear here in a moment."),
-        false => drop_zone("large", "Drop video of the furnace shell", hint, move |files| project.add_files(files)),
+        true => waiting(tr!("The first video will appear here in a moment.")),
+        false => {
+            drop_zone("large", tr!("Drop video of the furnace shell"), hint, move |files| project.add_files(files))
+        }
     };
     view! {
         <div class="page narrow">
-            <div class="heading"><h1>"Data"</h1>{study_choice(project)}</div>
+            <div class="heading"><h1>{tr!("Data")}</h1>{study_choice(project)}</div>
             {skipped(project)}
             {keyed(move || project.reading.is_busy(), content)}
         </div>
@@ -37,30 +42,29 @@ fn with_videos(project: Project) -> AnyView {
     let frame = RwSignal::new(0);
     let remove = move || {
         let name = untrack(|| videos::shown_name(project));
-        if browser::confirm(&format!("Remove “{name}” and its boxes from the project? Your own file stays as it is."))
-        {
+        if browser::confirm(&tr!("Remove “{name}” and its boxes from the project? Your own file stays as it is.")) {
             project.remove_files(&[name].into());
         }
     };
     let size =
         move || videos::shown(project).map(|source| [source.info.width, source.info.height].map(|side| side as f32));
-    let first_answer = move || button("", "First answer, without labels", move || using::try_ready_made(project));
+    let first_answer = move || button("", tr!("First answer, without labels"), move || using::try_ready_made(project));
     view! {
         <div class="bench shell">
             <aside>
-                <div><h1>"Data"</h1><p class="hint summary">{move || videos::summary(project)}</p></div>
+                <div><h1>{tr!("Data")}</h1><p class="hint summary">{move || videos::summary(project)}</p></div>
                 {study_choice(project)}
                 {skipped(project)}
-                {drop_zone("small", "Drop more files", "Video, a ZIP or a table of boxes", move |files| project.add_files(files))}
+                {drop_zone("small", tr!("Drop more files"), tr!("Video, a ZIP or a table of boxes"), move |files| project.add_files(files))}
                 {maybe(size, move |[width, height]| shell_fields(project, Rectangle { x: 0.0, y: 0.0, width, height }))}
                 {references(project)}
                 <div class="stack onward">
                     {show(move || project.report.read().is_none(), first_answer)}
-                    <a class="button primary" href=project.address(Step::Label)>"Next: label"</a>
+                    <a class="button primary" href=project.address(Step::Label)>{tr!("Next: label")}</a>
                 </div>
             </aside>
             <section class="stage">
-                <div class="toolbar">{videos::chooser(project)} {button("quiet", "Remove", remove)}</div>
+                <div class="toolbar">{videos::chooser(project)} {button("quiet", tr!("Remove"), remove)}</div>
                 {videos::with_player(project, frame, move |player| stage(project, player))}
             </section>
         </div>
@@ -91,8 +95,8 @@ fn shell_fields(project: Project, video: Rectangle) -> AnyView {
         (move || project.recipe.read().spot.shell.is_some(), move || project.recipe.write().spot.shell = None);
     view! {
         <section>
-            <div class="heading"><h2>"Shell, in pixels"</h2>{button_when("quiet", "Whole picture", is_marked, clear)}</div>
-            <p class="hint">"Drag over it in the raw picture, leaving out the flames and any clock."</p>
+            <div class="heading"><h2>{tr!("Shell, in pixels")}</h2>{button_when("quiet", tr!("Whole picture"), is_marked, clear)}</div>
+            <p class="hint">{tr!("Drag over it in the raw picture, leaving out the flames and any clock.")}</p>
             {boxes::fields(video, bounds, move |bounds| mark_shell(project, video, bounds))}
         </section>
     }
@@ -106,16 +110,20 @@ fn change_references(project: Project, change: impl FnOnce(&mut Vec<f64>)) {
 fn references(project: Project) -> AnyView {
     let starts = move || videos::shown(project).map(|source| source.info.labels.references).unwrap_or_default();
     let words = move || match starts() {
-        starts if starts.is_empty() => "From the start of this video.".into(),
-        starts => format!("From {}.", starts.into_iter().map(text::clock).collect::<Vec<_>>().join(" and ")),
+        starts if starts.is_empty() => tr!("From the start of this video.").into(),
+        starts => tr!("From {}.", starts.into_iter().map(text::clock).collect::<Vec<_>>().join(tr!(" and "))),
     };
-    let reset =
-        button_when("quiet", "The start", move || !starts().is_empty(), move || change_references(project, Vec::clear));
+    let reset = button_when(
+        "quiet",
+        tr!("The start"),
+        move || !starts().is_empty(),
+        move || change_references(project, Vec::clear),
+    );
     view! {
         <section>
-            <div class="heading"><h2>"Reference frames"</h2>{reset}</div>
-            <p class="hint">{words} " They must show a healthy shell."</p>
-            {fractional(project.recipe, "Seconds (usually 3)", |recipe| &mut recipe.spot.reference_seconds)}
+            <div class="heading"><h2>{tr!("Reference frames")}</h2>{reset}</div>
+            <p class="hint">{words} {tr!(" They must show a healthy shell.")}</p>
+            {fractional(project.recipe, tr!("Seconds (usually 3)"), |recipe| &mut recipe.spot.reference_seconds)}
         </section>
     }
     .into_any()
@@ -138,7 +146,7 @@ fn stage(project: Project, player: Player) -> AnyView {
         .moves
         .first()
         .copied()
-        .map(|moved| button("", format!("Take the new reference from {}", text::clock(moved)), move || add(moved)));
+        .map(|moved| button("", tr!("Take the new reference from {}", text::clock(moved)), move || add(moved)));
     view! {
         <div class="panes">
             {pane(player, Picture::Raw, marking.into_any())}
@@ -147,8 +155,8 @@ fn stage(project: Project, player: Player) -> AnyView {
         </div>
         {timeline::slice(player, ().into_any())}
         <div class="toolbar">
-            {button("", "Take the reference from this frame", move || change_references(project, |starts| *starts = vec![now()]))}
-            {button("", "Add another from this frame", move || add(now()))}
+            {button("", tr!("Take the reference from this frame"), move || change_references(project, |starts| *starts = vec![now()]))}
+            {button("", tr!("Add another from this frame"), move || add(now()))}
             {offer}
         </div>
     }

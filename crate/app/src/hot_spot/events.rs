@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use emberlens_client::hot_spot::{Episode, Watched, episode_table, episodes, look, trend};
+use emberlens_client::tr;
 use emberlens_protocol::spot::Spot;
 use futures::FutureExt;
 use leptos::prelude::*;
@@ -30,21 +31,19 @@ pub fn cards(project: Project, video: &Arc<Watched>, player: Player) -> (AnyView
 }
 
 fn forecast(episode: &Episode, now: f64, limit: f64) -> String {
-    let Some(trend) = trend(episode, now) else { return "Too new for a trend.".into() };
+    let Some(trend) = trend(episode, now) else { return tr!("Too new for a trend.").into() };
     match trend.seconds_to(limit) {
-        None => "Not growing.".into(),
-        Some(0.0) => "It has reached the limit.".into(),
-        Some(seconds) => format!(
-            "Growing by {:.1} px a second: at the limit in about {}.",
-            trend.growth,
-            text::duration(seconds.ceil())
-        ),
+        None => tr!("Not growing.").into(),
+        Some(0.0) => tr!("It has reached the limit.").into(),
+        Some(seconds) => {
+            tr!("Growing by {:.1} px a second: at the limit in about {}.", trend.growth, text::duration(seconds.ceil()))
+        }
     }
 }
 
 fn trends(project: Project, mut plotted: Vec<Episode>, limit: Signal<f64>, player: Player) -> AnyView {
     if plotted.is_empty() {
-        return card("Growth", "No spot was found in this video.", ().into_any());
+        return card(tr!("Growth"), tr!("No spot was found in this video."), ().into_any());
     }
     plotted.sort_by_key(|episode| std::cmp::Reverse(episode.sightings.len()));
     plotted.truncate(MOST_PLOTTED);
@@ -55,18 +54,15 @@ fn trends(project: Project, mut plotted: Vec<Episode>, limit: Signal<f64>, playe
         let line = |(number, episode): (usize, &Episode)| {
             let sightings = episode.sightings.iter().step_by(episode.sightings.len().div_ceil(MOST_POINTS));
             let points = sightings.map(|(_, time, spot)| (*time, f64::from(measure(spot)))).collect();
-            Layer::new(
-                format!("Spot {}", episode.first().2.number),
-                format!("var(--class-{number})"),
-                Shape::Line,
-                points,
-            )
+            Layer::new(tr!("Spot {}", episode.first().2.number), format!("var(--class-{number})"), Shape::Line, points)
         };
-        let level =
-            level.map(|level| Layer::new("Limit", "var(--muted)", Shape::Dashes, vec![(0.0, level), (end, level)]));
+        let level = level
+            .map(|level| Layer::new(tr!("Limit"), "var(--muted)", Shape::Dashes, vec![(0.0, level), (end, level)]));
         let layers = plotted.read_value().iter().enumerate().map(line).chain(level).collect();
-        let (across, up) =
-            (Axis::new("Time (s)", Scale::Linear).spanning([0.0, end]), Axis::new(axis, Scale::Linear).spanning([0.0]));
+        let (across, up) = (
+            Axis::new(tr!("Time (s)"), Scale::Linear).spanning([0.0, end]),
+            Axis::new(axis, Scale::Linear).spanning([0.0]),
+        );
         let playhead = move |frame: Frame| {
             view! { <path class="now" d=move || format!("M{} {}V{}", frame.x(now()), frame.top(), frame.bottom()) /> }
                 .into_any()
@@ -76,18 +72,18 @@ fn trends(project: Project, mut plotted: Vec<Episode>, limit: Signal<f64>, playe
     let forecasts = move || {
         let plotted = plotted.read_value();
         let present = plotted.iter().filter(|episode| (episode.first().1..=episode.last().1).contains(&now()));
-        let line = |episode: &Episode| view! { <li>{format!("Spot {}: {}", episode.first().2.number, forecast(episode, now(), limit.get()))}</li> };
+        let line = |episode: &Episode| view! { <li>{tr!("Spot {}: {}", episode.first().2.number, forecast(episode, now(), limit.get()))}</li> };
         present.map(line).collect_view()
     };
     let set_limit = Box::new(move |area: Option<f64>| project.spot.limit.set(area.filter(|&area| area > 0.0)));
     view! {
-        <section class="card growth" aria-label="Growth">
+        <section class="card growth" aria-label=tr!("Growth")>
             <div class="toolbar">
-                <h2 class="spread">"Growth"</h2>
-                {optional_number("Limit of area (px)", "1", Signal::derive(move || Some(limit.get())), set_limit)}
+                <h2 class="spread">{tr!("Growth")}</h2>
+                {optional_number(tr!("Limit of area (px)"), "1", Signal::derive(move || Some(limit.get())), set_limit)}
             </div>
-            {redraw(move || chart("Area", "Pixels", |spot| spot.area, Some(limit.get())))}
-            {chart("Brightness above the reference", "L*", |spot| spot.brightness, None)}
+            {redraw(move || chart(tr!("Area"), tr!("Pixels"), |spot| spot.area, Some(limit.get())))}
+            {chart(tr!("Brightness above the reference"), "L*", |spot| spot.brightness, None)}
             <ul class="sentences">{forecasts}</ul>
         </section>
     }
@@ -95,10 +91,10 @@ fn trends(project: Project, mut plotted: Vec<Episode>, limit: Signal<f64>, playe
 }
 
 fn list(project: Project, mut listed: Vec<Episode>, limit: Signal<f64>, player: Player) -> AnyView {
-    let count = text::count(listed.len(), "event");
-    let explanation = format!(
+    let count = text::count(listed.len(), tr!("event|events"));
+    let explanation = tr!(
         "{count}, each shown as it was last seen.{}",
-        if listed.len() > MOST_LISTED { " The first are listed here, and all in the table." } else { "" }
+        if listed.len() > MOST_LISTED { tr!(" The first are listed here, and all in the table.") } else { "" }
     );
     listed.truncate(MOST_LISTED);
     let mut frames: Vec<u32> = listed.iter().map(|episode| episode.last().0).collect();
@@ -112,7 +108,7 @@ fn list(project: Project, mut listed: Vec<Episode>, limit: Signal<f64>, player: 
     let event = move |episode: Episode| {
         let ((first, start, _), (last, end, spot)) = (episode.first(), episode.last());
         let place = frames.read_value().partition_point(|&frame| frame < last);
-        let picture = canvas("Snapshot", move |paint| {
+        let picture = canvas(tr!("Snapshot"), move |paint| {
             if let Some(view) = snapshots.get().as_ref().and_then(|views| views.get(place)) {
                 paint(&view.raw, view.raw_width);
             }
@@ -121,10 +117,10 @@ fn list(project: Project, mut listed: Vec<Episode>, limit: Signal<f64>, player: 
             <li>
                 {framed(whole(player), picture, outline("drawn", spot.bounds.grown(2.0)))}
                 <div>
-                    <h3>{format!("Spot {}, {} to {}", spot.number, text::clock(start), text::clock(end))}</h3>
-                    <p>{format!("{} px, {:.0} L* brighter.", text::number(spot.area as usize), spot.brightness)}</p>
+                    <h3>{tr!("Spot {}, {} to {}", spot.number, text::clock(start), text::clock(end))}</h3>
+                    <p>{tr!("{} px, {:.0} L* brighter.", text::number(spot.area as usize), spot.brightness)}</p>
                     <p class="hint">{move || forecast(&episode, end, limit.get())}</p>
-                    {button("quiet", "Go to its start", move || player.seek(first.into()))}
+                    {button("quiet", tr!("Go to its start"), move || player.seek(first.into()))}
                 </div>
             </li>
         }
@@ -138,7 +134,7 @@ fn list(project: Project, mut listed: Vec<Episode>, limit: Signal<f64>, player: 
     };
     let content = view! {
         <ul class="events">{listed.into_iter().map(event).collect_view()}</ul>
-        <div class="row">{button("", "Download the events", export)}</div>
+        <div class="row">{button("", tr!("Download the events"), export)}</div>
     };
-    card("Events", explanation, content.into_any())
+    card(tr!("Events"), explanation, content.into_any())
 }

@@ -1,6 +1,7 @@
 //! The Label step: a box on each spot's first and last frame.
 
 use emberlens_client::hot_spot::box_table;
+use emberlens_client::tr;
 use emberlens_protocol::spot::{KeyFrame, Rectangle, boxes_at};
 use leptos::prelude::*;
 
@@ -46,8 +47,8 @@ impl Desk {
         let mut names: Vec<String> = self.keys.read().iter().map(|key| key.spot.clone()).collect();
         names.dedup();
         let free = (1..).map(|number: u32| number.to_string()).find(|name| !names.contains(name));
-        let known = names.iter().map(|name| (name.clone(), format!("Spot {name}")));
-        known.chain(free.map(|name| (name, "A new spot".into()))).collect()
+        let known = names.iter().map(|name| (name.clone(), tr!("Spot {name}")));
+        known.chain(free.map(|name| (name, tr!("A new spot").into()))).collect()
     }
 }
 
@@ -73,25 +74,25 @@ pub fn screen(project: Project) -> AnyView {
         }
         true
     });
-    let spots = move |spots| choice("Draw for", spots, move || desk.spot.get(), move |spot| desk.spot.set(spot));
+    let spots = move |spots| choice(tr!("Draw for"), spots, move || desk.spot.get(), move |spot| desk.spot.set(spot));
     let export = move || browser::download_table(&box_table(project.library.read_untracked().infos()), "labels.csv");
     let size =
         move || videos::shown(project).map(|source| [source.info.width, source.info.height].map(|side| side as f32));
     view! {
         <div class="bench shell">
             <aside>
-                <div><h1>"Label"</h1><p class="hint summary">{move || videos::summary(project)}</p></div>
+                <div><h1>{tr!("Label")}</h1><p class="hint summary">{move || videos::summary(project)}</p></div>
                 <p class="hint">
-                    "Drag a rough box around a spot on the first frame where it glows, and another on the last. "
-                    "The frames between are filled in. A video with no box counts as healthy."
+                    {tr!("Drag a rough box around a spot on the first frame where it glows, and another on the last. ")}
+                    {tr!("The frames between are filled in. A video with no box counts as healthy.")}
                 </p>
                 {skipped(project)}
-                <section><h2>"Key frames"</h2>{keyed(move || keys.get(), move |keys| key_list(desk, keys))}</section>
+                <section><h2>{tr!("Key frames")}</h2>{keyed(move || keys.get(), move |keys| key_list(desk, keys))}</section>
                 {maybe(size, move |[width, height]| box_here(desk, Rectangle { x: 0.0, y: 0.0, width, height }))}
-                {drop_zone("small", "Drop a table of boxes", "file, spot, frame, x, y, width, height", move |files| project.add_files(files))}
+                {drop_zone("small", tr!("Drop a table of boxes"), "file, spot, frame, x, y, width, height", move |files| project.add_files(files))}
                 <div class="row onward">
-                    {button("", "Export labels", export)}
-                    <a class="button primary" href=project.address(Step::Train)>"Next: train"</a>
+                    {button("", tr!("Export labels"), export)}
+                    <a class="button primary" href=project.address(Step::Train)>{tr!("Next: train")}</a>
                 </div>
             </aside>
             <section class="stage">
@@ -99,8 +100,8 @@ pub fn screen(project: Project) -> AnyView {
                     {videos::chooser(project)}
                     {keyed(move || desk.spots(), spots)}
                     <span class="spread"></span>
-                    {button_when("", "Undo", move || !project.history.read().undo.is_empty(), move || project.undo())}
-                    {button_when("", "Redo", move || !project.history.read().redo.is_empty(), move || project.redo())}
+                    {button_when("", tr!("Undo"), move || !project.history.read().undo.is_empty(), move || project.undo())}
+                    {button_when("", tr!("Redo"), move || !project.history.read().redo.is_empty(), move || project.redo())}
                 </div>
                 {videos::with_player(project, desk.frame, move |player| stage(desk, player))}
             </section>
@@ -111,7 +112,7 @@ pub fn screen(project: Project) -> AnyView {
 
 fn key_list(desk: Desk, keys: Vec<KeyFrame>) -> AnyView {
     if keys.is_empty() {
-        return view! { <p class="hint">"None in this video."</p> }.into_any();
+        return view! { <p class="hint">{tr!("None in this video.")}</p> }.into_any();
     }
     let link = move |KeyFrame { spot, frame, .. }: KeyFrame| {
         button("quiet", text::number(frame as usize), move || {
@@ -120,8 +121,8 @@ fn key_list(desk: Desk, keys: Vec<KeyFrame>) -> AnyView {
         })
     };
     let row = |keys: &[KeyFrame]| {
-        let lack = (keys.len() == 1).then_some("needs its last frame");
-        view! { <li>"Spot " {keys[0].spot.clone()} ": " {keys.iter().cloned().map(link).collect_view()} <span class="hint">{lack}</span></li> }
+        let lack = (keys.len() == 1).then_some(tr!("needs its last frame"));
+        view! { <li>{tr!("Spot {}", keys[0].spot)} ": " {keys.iter().cloned().map(link).collect_view()} <span class="hint">{lack}</span></li> }
     };
     view! { <ul class="key-frames">{keys.chunk_by(|first, next| first.spot == next.spot).map(row).collect_view()}</ul> }
         .into_any()
@@ -136,15 +137,15 @@ fn box_here(desk: Desk, video: Rectangle) -> AnyView {
         desk.set(Some(nearest.map_or(video.grown(-0.45 * video.width.min(video.height)), |key| key.bounds)));
     };
     let content = move |is_key| match is_key {
-        false => button("", "Add a box on this frame", add),
+        false => button("", tr!("Add a box on this frame"), add),
         true => {
             let fields = boxes::fields(video, Signal::derive(move || here.get().unwrap_or_default()), move |bounds| {
                 desk.set(Some(bounds))
             });
-            (fields, button("", "Remove this box", move || desk.set(None))).into_any()
+            (fields, button("", tr!("Remove this box"), move || desk.set(None))).into_any()
         }
     };
-    view! { <section><h2>"This frame's box, in pixels"</h2>{keyed(move || here.read().is_some(), content)}</section> }
+    view! { <section><h2>{tr!("This frame's box, in pixels")}</h2>{keyed(move || here.read().is_some(), content)}</section> }
         .into_any()
 }
 

@@ -15,6 +15,7 @@ mod videos;
 use std::sync::Arc;
 
 use emberlens_client::hot_spot::{self as client, Watched};
+use emberlens_client::tr;
 use emberlens_protocol::spot::{Event, Report, Survey};
 use emberlens_protocol::{Png, Study};
 use leptos::prelude::*;
@@ -29,7 +30,7 @@ use crate::widgets::{empty_state, keyed};
 
 pub const SCREENS: Screens = Screens {
     study: Study::HotSpot,
-    title: "Hot spot: an alarm from video",
+    title: || tr!("Hot spot: an alarm from video"),
     screen: |project, step| match step {
         Step::Data => data::screen(project),
         Step::Label => given_videos(project, label::screen),
@@ -106,18 +107,13 @@ fn given_videos(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
     let content = move |any| match any {
         true => screen(project),
         false => empty_state(
-            "No video yet",
-            "Add a recording of the shell first.",
-            "Go to Data",
+            tr!("No video yet"),
+            tr!("Add a recording of the shell first."),
+            tr!("Go to Data"),
             project.address(Step::Data),
         ),
     };
     keyed(move || project.tally.read().videos > 0, content)
-}
-
-/// False alarms are fractions of a percent.
-fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
 }
 
 fn examples(app: App) -> AnyView {
@@ -133,8 +129,8 @@ fn examples(app: App) -> AnyView {
     };
     let example = Example {
         study: Study::HotSpot,
-        title: "Furnace shell example",
-        hint: "Hot spot: find a glowing patch through the mist.",
+        title: tr!("Furnace shell example"),
+        hint: tr!("Hot spot: find a glowing patch through the mist."),
         simulated: true,
         illustration: illustration.into_any(),
         open: |project| project.add_example(async |control, receive| client::simulate(0..4, control, receive).await),

@@ -1,5 +1,6 @@
 //! One picture of the player, with what is drawn over it.
 
+use emberlens_client::tr;
 use emberlens_protocol::spot::Rectangle;
 use leptos::prelude::*;
 use wasm_bindgen::Clamped;
@@ -75,9 +76,9 @@ pub fn area(player: Player, picture: Picture) -> Rectangle {
 
 pub fn pane(player: Player, picture: Picture, overlay: AnyView) -> AnyView {
     let (title, meaning) = match picture {
-        Picture::Raw => ("Raw", ""),
-        Picture::Corrected => ("Corrected", "in the reference's light"),
-        Picture::Residual => ("Residual", "orange is brighter, blue darker"),
+        Picture::Raw => (tr!("Raw"), ""),
+        Picture::Corrected => (tr!("Corrected"), tr!("in the reference's light")),
+        Picture::Residual => (tr!("Residual"), tr!("orange is brighter, blue darker")),
     };
     let width = player.survey.read_value().size[0];
     let pixels = move |paint: &mut dyn FnMut(&[u8], u32)| {

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use emberlens_client::Source;
 use emberlens_client::hot_spot::look;
+use emberlens_client::{Source, tr};
 use emberlens_protocol::spot::{Settings, Survey, View};
 use gloo::timers::callback::Interval;
 use leptos::prelude::*;
@@ -123,16 +123,16 @@ impl Player {
 
     pub fn controls(self) -> AnyView {
         let place = move || {
-            format!("{} · frame {} of {}", text::clock(self.time_of(self.frame.get())), self.frame.get(), self.frames())
+            tr!("{} · frame {} of {}", text::clock(self.time_of(self.frame.get())), self.frame.get(), self.frames())
         };
         let step =
             move |label, by: i64| button("", label, move || self.seek(i64::from(self.frame.get_untracked()) + by));
         view! {
             <button type="button" class="play" on:click=move |_| self.toggle()>
-                {move || if self.playing.get() { "Pause" } else { "Play" }}
+                {move || if self.playing.get() { tr!("Pause") } else { tr!("Play") }}
             </button>
-            {step("Frame back", -1)}
-            {step("Frame on", 1)}
+            {step(tr!("Frame back"), -1)}
+            {step(tr!("Frame on"), 1)}
             <span class="figure spread">{place}</span>
         }
         .into_any()

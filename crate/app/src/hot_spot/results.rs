@@ -4,44 +4,51 @@ use std::sync::Arc;
 
 use emberlens_client::hot_spot::with_threshold;
 use emberlens_client::sentences::spot::variant;
+use emberlens_client::tr;
 use emberlens_protocol::spot::{Report, Scores, Trace};
 use emberlens_protocol::{Findings, Goal};
 use leptos::prelude::*;
 
+use super::report;
 use super::timeline::{runs, score_line, track};
-use super::{percent, report};
 use crate::project::Project;
 use crate::steps::{comparison, results_page};
-use crate::text;
+use crate::text::{self, fine_percent as percent};
 use crate::widgets::{card, maybe, show, time_axis};
 
 const MOST_TRACES: usize = 12;
-const RULE: &str = "Plain threshold";
 
 pub fn screen(project: Project) -> AnyView {
     let report = report(project);
     let compared = move || {
         let found = |findings| {
             let Findings::HotSpot(found) = findings else { return ().into_any() };
-            let rows =
-                found.variants.iter().map(|&(which, scores)| (variant(which), scores)).chain([(RULE, found.rule)]);
-            let steps =
-                format!("Each started from random weights and took {}.", text::count(found.steps as usize, "step"));
+            let rows = found
+                .variants
+                .iter()
+                .map(|&(which, scores)| (variant(which), scores))
+                .chain([(tr!("Plain threshold"), found.rule)]);
+            let steps = tr!(
+                "Each started from random weights and took {}.",
+                text::count(found.steps as usize, tr!("step|steps"))
+            );
             view! { {table(rows.collect())} <p class="hint">{steps}</p> }.into_any()
         };
         let explanation =
-            "The CNN alone, the LSTM alone, and each preprocessing step left out, on the same held-out videos.";
+            tr!("The CNN alone, the LSTM alone, and each preprocessing step left out, on the same held-out videos.");
         card(
-            "The paper's comparisons",
+            tr!("The paper's comparisons"),
             explanation,
-            comparison(project, Goal::Compare, "Run the comparisons", project.findings, found),
+            comparison(project, Goal::Compare, tr!("Run the comparisons"), project.findings, found),
         )
     };
-    let explanation = "Each frame's score, from 0 to 1, against time. The shaded frames are labelled as a hot spot, and the dashed line is the threshold.";
+    let explanation = tr!(
+        "Each frame's score, from 0 to 1, against time. The shaded frames are labelled as a hot spot, and the dashed line is the threshold."
+    );
     let details = view! {
         <div class="columns uneven">
             {sensitivity(project, report)}
-            {card("Held-out videos", explanation, maybe(move || report.get(), |report| traces(&report)))}
+            {card(tr!("Held-out videos"), explanation, maybe(move || report.get(), |report| traces(&report)))}
         </div>
         {show(move || project.tally.read().videos > 0, compared)}
     };
@@ -49,18 +56,18 @@ pub fn screen(project: Project) -> AnyView {
 }
 
 fn headline(report: &Report) -> AnyView {
-    let untrained = report.untrained.map(|scores| ("Ready-made model", scores));
-    let rows = [Some(("This model", report.scores)), untrained, Some((RULE, report.rule))];
+    let untrained = report.untrained.map(|scores| (tr!("Ready-made model"), scores));
+    let rows = [Some((tr!("This model"), report.scores)), untrained, Some((tr!("Plain threshold"), report.rule))];
     let overlap = report.overlap.map(|overlap| {
-        format!(
+        tr!(
             " Where a spot was found, its box overlaps the labelled region by {} (intersection over union).",
             text::percent(overlap)
         )
     });
-    let frames = text::count(report.scores.frames as usize, "held-out frame");
+    let frames = text::count(report.scores.frames as usize, tr!("held-out frame|held-out frames"));
     view! {
         {table(rows.into_iter().flatten().collect())}
-        <p>{format!("Missed, false and right are shares of all {frames}.")} {overlap}</p>
+        <p>{tr!("Missed, false and right are shares of all {frames}.")} {overlap}</p>
     }
     .into_any()
 }
@@ -73,14 +80,22 @@ fn table(rows: Vec<(&'static str, Scores)>) -> AnyView {
             Some(percent(scores.false_alarms)),
             Some(percent(scores.right)),
             scores.recall.map(percent),
-            delay.map(|(frames, seconds)| format!("{}, {seconds:.2} s", text::count(frames as usize, "frame"))),
+            delay.map(|(frames, seconds)| tr!("{}, {seconds:.2} s", text::count(frames as usize, tr!("frame|frames")))),
             Some(scores.unnoticed.to_string()),
             scores.false_an_hour.map(|rate| text::number(rate.round() as usize)),
         ];
         view! { <tr><th scope="row">{name}</th>{cells.map(|cell| view! { <td>{cell.unwrap_or("–".into())}</td> })}</tr> }
     };
-    let headings =
-        ["Method", "Missed", "False", "Right", "Recall", "Longest delay", "Never noticed", "False alarms an hour"];
+    let headings = [
+        tr!("Method"),
+        tr!("Missed"),
+        tr!("False"),
+        tr!("Right"),
+        tr!("Recall"),
+        tr!("Longest delay"),
+        tr!("Never noticed"),
+        tr!("False alarms an hour"),
+    ];
     view! {
         <div class="sheet">
             <table>
@@ -99,7 +114,7 @@ fn sensitivity(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
     let keep = move |_| {
         let chosen = threshold.get_untracked();
         project.recipe.write().spot.threshold = Some(chosen);
-        project.spawn(project.predicting.perform("Setting the threshold", async move |_| {
+        project.spawn(project.predicting.perform(tr!("Setting the threshold"), async move |_| {
             let Some(model) = project.trained.get_untracked().map(|made| made.value) else { return };
             with_threshold(&model, chosen)
                 .await
@@ -108,19 +123,20 @@ fn sensitivity(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
     };
     let effect = move || {
         let Scores { missed, false_alarms, .. } = report.read().as_ref()?.scores;
-        Some(format!("{} of frames missed, and {} false.", percent(missed), percent(false_alarms)))
+        Some(tr!("{} of frames missed, and {} false.", percent(missed), percent(false_alarms)))
     };
     let content = view! {
         <label class="field">
-            <span>"Alarm from a score of " <strong>{move || format!("{:.2}", threshold.get())}</strong></span>
-            <input type="range" aria-label="Sensitivity" min="1" max="99" prop:value=move || (100.0 - 100.0 * threshold.get()).round() on:input=slide on:change=keep />
+            <span>{tr!("Alarm from a score of ")} <strong>{move || format!("{:.2}", threshold.get())}</strong></span>
+            <input type="range" aria-label=tr!("Sensitivity") min="1" max="99" prop:value=move || (100.0 - 100.0 * threshold.get()).round() on:input=slide on:change=keep />
         </label>
-        <div class="heading hint"><span>"Fewer false alarms"</span><span>"Earlier alarms"</span></div>
+        <div class="heading hint"><span>{tr!("Fewer false alarms")}</span><span>{tr!("Earlier alarms")}</span></div>
         <p role="status">{effect}</p>
     };
-    let explanation =
-        "The scores and the saved model follow it. A setting picked by these scores makes them a little optimistic.";
-    card("Sensitivity", explanation, content.into_any())
+    let explanation = tr!(
+        "The scores and the saved model follow it. A setting picked by these scores makes them a little optimistic."
+    );
+    card(tr!("Sensitivity"), explanation, content.into_any())
 }
 
 fn traces(report: &Report) -> AnyView {

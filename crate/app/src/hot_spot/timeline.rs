@@ -1,5 +1,6 @@
 //! A video along time, to scrub through.
 
+use emberlens_client::tr;
 use leptos::prelude::*;
 
 use super::player::Player;
@@ -42,7 +43,7 @@ pub fn timeline(player: Player, caption: AnyView, tracks: AnyView) -> AnyView {
             <div class="tracks">
                 {tracks}
                 <span class="playhead" style:left=move || share((f64::from(frame.get()) + 0.5) / f64::from(frames))></span>
-                <input type="range" aria-label="Frame" max=frames - 1 prop:value=frame on:input=scrub />
+                <input type="range" aria-label=tr!("Frame") max=frames - 1 prop:value=frame on:input=scrub />
             </div>
             {time_axis(player.time_of(frames) * f64::from(frames) / f64::from(frames.max(2) - 1), 12.0)}
         </figure>
@@ -53,10 +54,10 @@ pub fn timeline(player: Player, caption: AnyView, tracks: AnyView) -> AnyView {
 
 /// Height in the shell against time, over `below`.
 pub fn slice(player: Player, below: AnyView) -> AnyView {
-    let picture = image(browser::png(&player.survey.read_value().slice), "The residual by height and time");
+    let picture = image(browser::png(&player.survey.read_value().slice), tr!("The residual by height and time"));
     let caption = view! {
-        <strong>"Height in the shell against time "</strong>
-        <span class="hint">"A hot spot is a level streak, mist is speckle, and the reference frames are grey."</span>
+        <strong>{tr!("Height in the shell against time ")}</strong>
+        <span class="hint">{tr!("A hot spot is a level streak, mist is speckle, and the reference frames are grey.")}</span>
     };
     timeline(player, caption.into_any(), (picture, below).into_any())
 }

@@ -1,5 +1,6 @@
 //! The Train step.
 
+use emberlens_client::tr;
 use emberlens_protocol::{Png, Preset, Stage};
 use leptos::prelude::*;
 
@@ -15,8 +16,8 @@ pub fn screen(project: Project) -> AnyView {
         move || live.prepared.get(),
         |counts| {
             let [videos, frames, abnormal] = counts.map(|count| count as usize);
-            let (frames, videos) = (text::count(frames, "frame"), text::count(videos, "video"));
-            view! { <p>{format!("{frames} from {videos} follow the reference frames. {} of them show a hot spot.", text::number(abnormal))}</p> }.into_any()
+            let (frames, videos) = (text::count(frames, tr!("frame|frames")), text::count(videos, tr!("video|videos")));
+            view! { <p>{tr!("{frames} from {videos} follow the reference frames. {} of them show a hot spot.", text::number(abnormal))}</p> }.into_any()
         },
     );
     let loss = maybe(
@@ -24,8 +25,8 @@ pub fn screen(project: Project) -> AnyView {
         |curve| {
             let steps = curve.last().map_or(0, |last| last.0 as u32);
             chart(Chart {
-                title: "Loss of the final network",
-                measure: "Cross-entropy",
+                title: tr!("Loss of the final network"),
+                measure: tr!("Cross-entropy"),
                 steps,
                 series: vec![Series::new("", &curve)],
                 level: None,
@@ -38,30 +39,30 @@ pub fn screen(project: Project) -> AnyView {
     let cards = vec![
         (
             Stage::Prepare,
-            "Prepare",
-            "Corrects the light, subtracts the reference, and turns the boxes into a mask on every frame.",
+            tr!("Prepare"),
+            tr!("Corrects the light, subtracts the reference, and turns the boxes into a mask on every frame."),
             prepared,
         ),
         (
             Stage::Fit,
-            "Fit",
-            "Trains a network for each set of held-out videos, and a final one on them all.",
+            tr!("Fit"),
+            tr!("Trains a network for each set of held-out videos, and a final one on them all."),
             fit.into_any(),
         ),
         (
             Stage::Select,
-            "Watch",
-            "Runs the networks over whole videos: to find the mist that fools them, and to score them.",
+            tr!("Watch"),
+            tr!("Runs the networks over whole videos: to find the mist that fools them, and to score them."),
             ().into_any(),
         ),
     ];
     let slow = || {
         callout(
             "warning",
-            "The paper's network is slow: an hour or two on two cores. The time left is shown once it starts.",
+            tr!("The paper's network is slow: an hour or two on two cores. The time left is shown once it starts."),
         )
     };
-    let advice = "It starts from the ready-made model, and is scored on videos that it has not seen.";
+    let advice = tr!("It starts from the ready-made model, and is scored on videos that it has not seen.");
     let summary = move || videos::summary(project);
     training_page(
         project,
@@ -75,9 +76,9 @@ pub fn screen(project: Project) -> AnyView {
 fn kernels(picture: Png) -> AnyView {
     view! {
         <figure class="kernels">
-            <figcaption>"First-layer kernels"</figcaption>
-            {image(browser::png(&picture), "The first layer's kernels")}
-            <p class="hint">"A column for each kernel, and a row for each of its inputs. Orange weights are positive and blue ones negative."</p>
+            <figcaption>{tr!("First-layer kernels")}</figcaption>
+            {image(browser::png(&picture), tr!("The first layer's kernels"))}
+            <p class="hint">{tr!("A column for each kernel, and a row for each of its inputs. Orange weights are positive and blue ones negative.")}</p>
         </figure>
     }
     .into_any()
@@ -87,11 +88,14 @@ fn settings(project: Project) -> AnyView {
     let recipe = project.recipe;
     let from_scratch = move |chosen| recipe.write().spot.from_scratch = chosen;
     let network = vec![
-        whole(recipe, "Training steps", |recipe| &mut recipe.steps),
-        whole(recipe, "Batch size", |recipe| &mut recipe.batch),
-        whole(recipe, "Side of the working picture, in pixels", |recipe| &mut recipe.spot.detail),
-        check_box("Start from random weights", move || recipe.read().spot.from_scratch, from_scratch),
+        whole(recipe, tr!("Training steps"), |recipe| &mut recipe.steps),
+        whole(recipe, tr!("Batch size"), |recipe| &mut recipe.batch),
+        whole(recipe, tr!("Side of the working picture, in pixels"), |recipe| &mut recipe.spot.detail),
+        check_box(tr!("Start from random weights"), move || recipe.read().spot.from_scratch, from_scratch),
     ];
-    let scoring = vec![whole(recipe, "Folds", |recipe| &mut recipe.folds)];
-    folded_settings(project, vec![("Run", run_fields(project)), ("Network", network), ("Scoring", scoring)])
+    let scoring = vec![whole(recipe, tr!("Folds"), |recipe| &mut recipe.folds)];
+    folded_settings(
+        project,
+        vec![(tr!("Run"), run_fields(project)), (tr!("Network"), network), (tr!("Scoring"), scoring)],
+    )
 }

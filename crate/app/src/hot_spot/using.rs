@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use emberlens_client::hot_spot::{self as client, Watched};
-use emberlens_client::sentences::spot::{SIMULATED_ONLY, cautions};
-use emberlens_client::{Control, Destination, Dropped, ImportEvent, Source, sentence};
+use emberlens_client::sentences::spot::{cautions, simulated_only};
+use emberlens_client::{Control, Destination, Dropped, ImportEvent, Source, sentence, tr};
 use emberlens_protocol::spot::{CELL, State, Verdict};
 use emberlens_protocol::{Error, Study};
 use leptos::prelude::*;
@@ -43,7 +43,7 @@ pub fn try_ready_made(project: Project) {
 
 fn watch(project: Project, material: Material) {
     project.notice.set(None);
-    project.spawn(project.predicting.perform("Watching the video", async move |control| {
+    project.spawn(project.predicting.perform(tr!("Watching the video"), async move |control| {
         match watched(project, material, control).await {
             Ok(watching) => project.spot.watching.set(Some(watching)),
             Err(error) => project.complain(&error),
@@ -85,11 +85,11 @@ pub fn screen(project: Project) -> AnyView {
     let without_model = move || {
         view! {
             <div class="empty">
-                <h1>"No model yet"</h1>
-                <p class="lead">"Train one, or get a first answer without labels. " {SIMULATED_ONLY}</p>
+                <h1>{tr!("No model yet")}</h1>
+                <p class="lead">{tr!("Train one, or get a first answer without labels. ")} {simulated_only()}</p>
                 <div class="row">
-                    {button("", "Use the ready-made model", move || try_ready_made(project))}
-                    <a class="button primary" href=project.address(Step::Train)>"Go to Train"</a>
+                    {button("", tr!("Use the ready-made model"), move || try_ready_made(project))}
+                    <a class="button primary" href=project.address(Step::Train)>{tr!("Go to Train")}</a>
                 </div>
             </div>
         }
@@ -109,7 +109,7 @@ fn with_model(project: Project) -> AnyView {
         watch(project, Material::Sources(videos.iter().map(|video| video.source.clone()).collect()));
     };
     let stale = move || {
-        view! { <div class="callout warning heading">"The model has changed since these alarms." {button("", "Watch again", again)}</div> }.into_any()
+        view! { <div class="callout warning heading">{tr!("The model has changed since these alarms.")} {button("", tr!("Watch again"), again)}</div> }.into_any()
     };
     let names = move || {
         let names = watching
@@ -130,22 +130,22 @@ fn with_model(project: Project) -> AnyView {
     let address = move || shown.read().as_ref().map(|video| Arc::as_ptr(video) as usize);
     let skipped = move || watching.read().as_ref().map(|watching| watching.skipped.clone()).unwrap_or_default();
     let size = move || if watching.read().is_some() { "wide" } else { "large" };
-    let hint = "The first seconds of each are its reference. Every frame is judged from the past alone.";
+    let hint = tr!("The first seconds of each are its reference. Every frame is judged from the past alone.");
     view! {
         {task_bar(project.predicting)}
         <div class="page">
             <div class="toolbar">
-                <h1>"Use"</h1>
-                {maybe(names, move |names| choice("Video", names, place, move |place| chosen.set(place)))}
+                <h1>{tr!("Use")}</h1>
+                {maybe(names, move |names| choice(tr!("Video"), names, place, move |place| chosen.set(place)))}
                 <span class="spread"></span>
-                {button_when("", "Watch the project's videos", move || project.tally.read().videos > 0, move || watch(project, own_videos(project)))}
-                {button("", "Simulate a new furnace", move || watch(project, Material::Simulation))}
+                {button_when("", tr!("Watch the project's videos"), move || project.tally.read().videos > 0, move || watch(project, own_videos(project)))}
+                {button("", tr!("Simulate a new furnace"), move || watch(project, Material::Simulation))}
             </div>
-            {show(move || report.read().as_ref().is_some_and(|report| report.ready_made), || callout("warning", format!("{SIMULATED_ONLY} Label your own videos and train for an answer that has been scored on them.")))}
+            {show(move || report.read().as_ref().is_some_and(|report| report.ready_made), || callout("warning", tr!("{} Label your own videos and train for an answer that has been scored on them.", simulated_only())))}
             {show(is_stale, stale)}
             {keyed(skipped, |skipped| skipped.into_iter().map(|sentence| callout("warning", sentence)).collect::<Vec<_>>().into_any())}
             {maybe(address, move |_| shown.get_untracked().map(|video| monitor(project, video)).into_any())}
-            {keyed(size, move |size| drop_zone(size, "Drop video to watch", hint, move |files| watch(project, Material::Files(files))))}
+            {keyed(size, move |size| drop_zone(size, tr!("Drop video to watch"), hint, move |files| watch(project, Material::Files(files))))}
         </div>
     }
     .into_any()
@@ -167,10 +167,10 @@ fn monitor(project: Project, video: Arc<Watched>) -> AnyView {
         (heat.into_iter().map(warm).collect::<Vec<_>>(), boxes.collect::<Vec<_>>()).into_any()
     });
     let state = move || match verdict.read().state {
-        State::Reference => "Taking the reference",
-        State::Unsettled => "Not judged: the view has changed",
-        State::Normal => "Normal",
-        State::HotSpot => "Hot spot",
+        State::Reference => tr!("Taking the reference"),
+        State::Unsettled => tr!("Not judged: the view has changed"),
+        State::Normal => tr!("Normal"),
+        State::HotSpot => tr!("Hot spot"),
     };
     let when = |wanted: &[State]| runs(video.verdicts.iter().map(|verdict| wanted.contains(&verdict.state)));
     let paths = view! {
@@ -178,14 +178,14 @@ fn monitor(project: Project, video: Arc<Watched>) -> AnyView {
         <path class="alarm" d=when(&[State::HotSpot]) />
         <path class="line" d=score_line(&video.verdicts.iter().map(|verdict| verdict.score).collect::<Vec<_>>()) />
     };
-    let caption = view! { <strong>"Alarms "</strong> <span class="hint">"in orange, frames not judged in grey, and the score from 0 to 1"</span> };
+    let caption = view! { <strong>{tr!("Alarms ")}</strong> <span class="hint">{tr!("in orange, frames not judged in grey, and the score from 0 to 1")}</span> };
     let cautions =
         cautions(&video.source.info.name, &video.survey).into_iter().take(3).map(|caution| callout("warning", caution));
     let (trends, list) = events::cards(project, &video, player);
     view! {
         {cautions.collect::<Vec<_>>()}
         <div class="columns">
-            <section class="card monitor" aria-label="Monitor">
+            <section class="card monitor" aria-label=tr!("Monitor")>
                 <div class="heading">
                     <h2 class="end">{video.source.info.name.clone()}</h2>
                     <strong class="verdict" class:alarm=move || verdict.read().state == State::HotSpot role="status">{state}</strong>

@@ -2,7 +2,7 @@
 
 use emberlens_client::hot_spot as client;
 use emberlens_client::sentences::spot::cautions;
-use emberlens_client::{Source, sentence};
+use emberlens_client::{Source, sentence, tr};
 use emberlens_protocol::Recipe;
 use emberlens_protocol::spot::Survey;
 use futures::FutureExt;
@@ -20,7 +20,8 @@ pub fn key_frames(project: Project) -> usize {
 
 pub fn summary(project: Project) -> String {
     let tally = project.tally.read();
-    let (videos, boxes) = (text::count(tally.videos, "video"), text::count(key_frames(project), "key frame"));
+    let (videos, boxes) =
+        (text::count(tally.videos, tr!("video|videos")), text::count(key_frames(project), tr!("key frame|key frames")));
     format!("{videos}, {}, {boxes}", text::duration(tally.seconds))
 }
 
@@ -46,7 +47,7 @@ pub fn chooser(project: Project) -> AnyView {
             .collect()
     };
     keyed(names, move |names: Vec<_>| {
-        choice("Video", names, move || shown_name(project), move |name| project.spot.chosen.set(name))
+        choice(tr!("Video"), names, move || shown_name(project), move |name| project.spot.chosen.set(name))
     })
 }
 
@@ -94,6 +95,6 @@ pub fn with_player(
             let player = Player::new(source, found.1.clone(), Some(recipe.get_untracked().spot), frame);
             (cautions.collect::<Vec<_>>(), content(player)).into_any()
         }
-        _ => waiting("Going through the video…"),
+        _ => waiting(tr!("Going through the video…")),
     })
 }

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use emberlens_client::{self as client, Control, Destination, Dropped, ImportEvent, Source};
+use emberlens_client::{self as client, Control, Destination, Dropped, ImportEvent, Source, tr};
 use emberlens_protocol::{Error, LabelRow, Sampling, SourceInfo};
 use futures::future::{Either, select};
 use leptos::prelude::*;
@@ -96,7 +96,7 @@ impl Intake {
             behind.filter(|source| can_be_read_again(source)).cloned().collect()
         });
         if !behind.is_empty() && !control.is_cancelled() {
-            project.reading.begin("Sampling the files again");
+            project.reading.begin(tr!("Sampling the files again"));
             self.only_known.set(true);
             self.follow(client::resample(behind, sampling, control, |event| self.receive(event))).await;
         }
@@ -112,7 +112,7 @@ impl Project {
         // In the grid's order, so that the pictures on show stay put while the rest arrive.
         files.sort_by(|first, second| natural_order(&first.name, &second.name));
         self.notice.set(None);
-        self.spawn(self.reading.perform("Reading files", async move |control| {
+        self.spawn(self.reading.perform(tr!("Reading files"), async move |control| {
             let intake = Intake::new(self);
             let destination = self.destination(&files);
             let study = self.recipe.read_untracked().study;
@@ -139,7 +139,7 @@ impl Project {
         self,
         simulate: impl AsyncFnOnce(&Control, &dyn Fn(ImportEvent)) -> Result<(), Error> + 'static,
     ) {
-        self.spawn(self.reading.perform("Simulating the furnace", async move |control| {
+        self.spawn(self.reading.perform(tr!("Simulating the furnace"), async move |control| {
             let intake = Intake::new(self);
             intake.follow(simulate(control, &|event| intake.receive(event))).await;
         }));
@@ -147,7 +147,7 @@ impl Project {
 
     /// Changes how files become frames, and samples those that it affects again.
     pub fn resample(self, change: impl FnOnce(&mut Sampling) + 'static) {
-        self.spawn(self.reading.perform("Sampling the files again", async move |control| {
+        self.spawn(self.reading.perform(tr!("Sampling the files again"), async move |control| {
             self.sampling.update(|sampling| sampling.as_mut().map(change).unwrap_or_default());
             Intake::new(self).catch_up(control).await;
         }));

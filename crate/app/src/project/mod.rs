@@ -16,7 +16,7 @@ mod task;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use emberlens_client::{Model, RunOptions, TableSource};
+use emberlens_client::{Model, RunOptions, TableSource, tr};
 use emberlens_protocol::{
     Comparison, Error, Findings, FlameReport, GeneratorScore, LabelRow, Recipe, Report, Sampling,
 };
@@ -55,7 +55,7 @@ impl Step {
     pub const ALL: [Self; 5] = [Self::Data, Self::Label, Self::Train, Self::Results, Self::Use];
 
     pub fn title(self) -> &'static str {
-        ["Data", "Label", "Train", "Results", "Use"][self as usize]
+        [tr!("Data"), tr!("Label"), tr!("Train"), tr!("Results"), tr!("Use")][self as usize]
     }
 
     /// Its name in addresses and in storage.
@@ -301,7 +301,7 @@ impl Project {
 
     /// Downloads the project as one file. Without `media` it has the sampled frames, but not the videos and images.
     pub fn save_to_file(self, media: bool) {
-        self.spawn(self.reading.perform("Writing the project file", async move |control| {
+        self.spawn(self.reading.perform(tr!("Writing the project file"), async move |control| {
             // Set first, so that a change made while the file is written clears it again.
             self.saver.is_filed.set_value(true);
             match control.guard(async { self.snapshot(media).await?.to_file().await }).await {

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use emberlens_client::{self as client, Control, Dropped, ImportEvent, Model, Source};
+use emberlens_client::{self as client, Control, Dropped, ImportEvent, Model, Source, tr};
 use emberlens_protocol::{Error, FlameReport, Prediction, Study};
 use leptos::prelude::*;
 
@@ -54,7 +54,7 @@ impl Project {
     }
 
     fn predict(self, material: Material) {
-        self.spawn(self.predicting.perform("Reading files", async move |control| {
+        self.spawn(self.predicting.perform(tr!("Reading files"), async move |control| {
             let Some(made) = self.trained.get_untracked() else { return };
             match self.classify(made.value, material, control).await {
                 Ok(predictions) => self.predictions.set(Some(predictions)),
@@ -78,7 +78,7 @@ impl Project {
                     .await?,
             ),
             Material::Simulation => {
-                self.predicting.begin("Simulating the furnace");
+                self.predicting.begin(tr!("Simulating the furnace"));
                 // Far from the seed of the example that the model learned from.
                 let seed = 1000 + (js_sys::Math::random() * 1e6) as u32;
                 client::example_at(seed, sampling, control, receive).await?;
@@ -99,7 +99,7 @@ impl Project {
         if library.sources().is_empty() {
             return Err(skipped.into_iter().next().unwrap_or(Error::NoFrames));
         }
-        self.predicting.begin("Classifying frames");
+        self.predicting.begin(tr!("Classifying frames"));
         let frames = model.predict(library.sources(), &self.options.get_untracked(), control).await?;
         Ok(Predictions { model, classes, library, frames, skipped })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use emberlens_client::{self as client, Control, Model, Outcome, RunInput};
+use emberlens_client::{self as client, Control, Model, Outcome, RunInput, tr};
 use emberlens_protocol::{Checkpoint, Error, Event, FeatureNetwork, Goal, Note};
 use leptos::prelude::*;
 
@@ -93,11 +93,11 @@ impl Project {
     /// Why a run cannot start now.
     pub fn obstacle(self) -> Option<&'static str> {
         if self.run.goal.read().is_some() {
-            Some("Another run is going on.")
+            Some(tr!("Another run is going on."))
         } else if self.reading.is_busy() {
-            Some("Files are still being read.")
+            Some(tr!("Files are still being read."))
         } else if self.behind() != Default::default() {
-            Some("Some files do not follow the present crop or interval yet. See the Data step.")
+            Some(tr!("Some files do not follow the present crop or interval yet. See the Data step."))
         } else {
             None
         }

@@ -1,6 +1,6 @@
 //! The finished runs that a project keeps.
 
-use emberlens_client::{Model, score_line};
+use emberlens_client::{Model, score_line, tr};
 use leptos::prelude::*;
 
 use super::{Made, Part, Project};
@@ -24,14 +24,17 @@ impl Project {
 
     /// Makes an earlier run's model the project's.
     pub fn return_to_run(self, run: RunRecord) {
-        self.spawn(self.predicting.perform("Opening the model", async move |_| match Model::load(run.file).await {
-            Ok(value) => {
-                self.trained.set(Some(Made { value, fingerprint: run.fingerprint }));
-                self.current_run.set(Some(run.number));
-                self.save(Part::Model);
-            }
-            Err(error) => self.complain(&error),
-        }));
+        self.spawn(self.predicting.perform(
+            tr!("Opening the model"),
+            async move |_| match Model::load(run.file).await {
+                Ok(value) => {
+                    self.trained.set(Some(Made { value, fingerprint: run.fingerprint }));
+                    self.current_run.set(Some(run.number));
+                    self.save(Part::Model);
+                }
+                Err(error) => self.complain(&error),
+            },
+        ));
     }
 
     pub fn delete_run(self, number: u32) {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use emberlens_client::tr;
 use emberlens_protocol::Error;
 use leptos::prelude::*;
 use wasm_bindgen::{JsCast, JsValue};
@@ -107,9 +108,9 @@ impl Saver {
 
     pub fn status(self) -> &'static str {
         match (self.trouble.get(), self.writing.get()) {
-            (Some(_), _) => "Not saved",
-            (None, true) => "Saving…",
-            (None, false) => "Saved",
+            (Some(_), _) => tr!("Not saved"),
+            (None, true) => tr!("Saving…"),
+            (None, false) => tr!("Saved"),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The project's table files.
 
-use emberlens_client::TableSource;
+use emberlens_client::{TableSource, tr};
 use emberlens_protocol::{Error, Reading};
 use leptos::prelude::*;
 
@@ -29,7 +29,7 @@ impl Project {
 
     /// Adds a table that a worker makes or the site holds.
     pub fn add_example_table(self, table: impl Future<Output = Result<TableSource, Error>> + 'static) {
-        self.spawn(self.reading.perform("Preparing the example", async move |_| match table.await {
+        self.spawn(self.reading.perform(tr!("Preparing the example"), async move |_| match table.await {
             Ok(table) => self.add_table(table),
             Err(error) => self.complain(&error),
         }));

@@ -1,5 +1,6 @@
 //! The Data step: pictures, tables or both.
 
+use emberlens_client::tr;
 use emberlens_protocol::Crop;
 use leptos::prelude::*;
 
@@ -29,16 +30,16 @@ pub fn screen(project: Project) -> AnyView {
 }
 
 fn without_files(project: Project) -> AnyView {
-    let hint = "Pictures need a table with a file column and their readings, or a log with times.";
+    let hint = tr!("Pictures need a table with a file column and their readings, or a log with times.");
     let content = move |reading| match reading {
-        true => waiting("The first files will appear here in a moment."),
-        false => drop_zone("large", "Drop a process log, flame pictures, or both", hint, move |files| {
+        true => waiting(tr!("The first files will appear here in a moment.")),
+        false => drop_zone("large", tr!("Drop a process log, flame pictures, or both"), hint, move |files| {
             project.add_files(files)
         }),
     };
     view! {
         <div class="page narrow">
-            <div class="heading"><h1>"Data"</h1>{study_choice(project)}</div>
+            <div class="heading"><h1>{tr!("Data")}</h1>{study_choice(project)}</div>
             {skipped(project)}
             {keyed(move || project.reading.is_busy(), content)}
         </div>
@@ -55,15 +56,19 @@ fn with_files(project: Project, pictures: bool, tables: bool) -> AnyView {
         Mode::Tables => preview(project, table),
     };
     let summary = move || {
-        let (tally, tables) = (project.tally.read(), text::count(project.tables.read().len(), "table"));
-        format!("{} from {}, and {tables}", text::count(tally.frames, "frame"), text::count(tally.files, "file"))
+        let (tally, tables) = (project.tally.read(), text::count(project.tables.read().len(), tr!("table|tables")));
+        tr!(
+            "{} from {}, and {tables}",
+            text::count(tally.frames, tr!("frame|frames")),
+            text::count(tally.files, tr!("file|files"))
+        )
     };
     let toolbar = pictures.then(|| {
-        let mut modes = vec![(Mode::Pictures, "Frames"), (Mode::Crop, "Crop region")];
-        modes.extend(tables.then_some((Mode::Tables, "Tables")));
+        let mut modes = vec![(Mode::Pictures, tr!("Frames")), (Mode::Crop, tr!("Crop region"))];
+        modes.extend(tables.then_some((Mode::Tables, tr!("Tables"))));
         view! {
             <div class="toolbar">
-                {segments("View", modes, mode.into(), move |new| mode.set(new))}
+                {segments(tr!("View"), modes, mode.into(), move |new| mode.set(new))}
                 {show(move || mode.get() == Mode::Pictures, move || removal(project, selection))}
             </div>
         }
@@ -73,19 +78,22 @@ fn with_files(project: Project, pictures: bool, tables: bool) -> AnyView {
         let Crop { x, y, width, height } = project.sampling.get().map_or(Crop::WHOLE, |sampling| sampling.crop);
         [y, 1.0 - x - width, 1.0 - y - height, x].map(share).join(" ")
     };
-    let hint =
-        if tables { "More days, or pictures to join to a log" } else { "A table of readings, or a log with times" };
+    let hint = if tables {
+        tr!("More days, or pictures to join to a log")
+    } else {
+        tr!("A table of readings, or a log with times")
+    };
     view! {
         <div class="bench" style=("--crop", margins)>
             <aside>
-                <div><h1>"Data"</h1>{pictures.then(|| view! { <p class="hint summary">{summary}</p> })}</div>
+                <div><h1>{tr!("Data")}</h1>{pictures.then(|| view! { <p class="hint summary">{summary}</p> })}</div>
                 {study_choice(project)}
                 {behind(project)}
                 {skipped(project)}
-                {drop_zone("small", "Drop more files", hint, move |files| project.add_files(files))}
+                {drop_zone("small", tr!("Drop more files"), hint, move |files| project.add_files(files))}
                 {show(move || project.tally.read().videos > 0, move || interval(project))}
                 {show(move || mode.get() == Mode::Tables, move || file_list(project, table))}
-                <a class="button primary onward" href=project.address(Step::Label)>"Next: choose the target"</a>
+                <a class="button primary onward" href=project.address(Step::Label)>{tr!("Next: choose the target")}</a>
             </aside>
             <section class="stage">{toolbar} {keyed(move || mode.get(), content)}</section>
         </div>

@@ -1,6 +1,7 @@
 //! What the Boltzmann machines learned, and how that depends on their training.
 
 use emberlens_client::sentences::sensor::amount;
+use emberlens_client::tr;
 use emberlens_protocol::sensor::{Ensemble, Member};
 use emberlens_protocol::{Findings, Goal, Png};
 use leptos::prelude::*;
@@ -13,15 +14,15 @@ use crate::{browser, text};
 
 pub fn gallery(ensemble: &Ensemble) -> AnyView {
     let picture = |png: &Png, description: &str| image(browser::png(png), description);
-    let pair = |(seen, remembered): &(Png, Png)| view! { <div>{picture(seen, "A sample")} {picture(remembered, "Its reconstruction")}</div> };
+    let pair = |(seen, remembered): &(Png, Png)| view! { <div>{picture(seen, tr!("A sample"))} {picture(remembered, tr!("Its reconstruction"))}</div> };
     let figures = (!ensemble.filters.is_empty()).then(|| {
         view! {
             <figure>
-                <figcaption>"The strongest filters. Mid grey is no weight, and bands stand side by side."</figcaption>
-                <div class="tiles">{ensemble.filters.iter().map(|filter| picture(filter, "A filter")).collect_view()}</div>
+                <figcaption>{tr!("The strongest filters. Mid grey is no weight, and bands stand side by side.")}</figcaption>
+                <div class="tiles">{ensemble.filters.iter().map(|filter| picture(filter, tr!("A filter"))).collect_view()}</div>
             </figure>
             <figure>
-                <figcaption>"Samples as the machine sees them, each above its reconstruction from the top layer."</figcaption>
+                <figcaption>{tr!("Samples as the machine sees them, each above its reconstruction from the top layer.")}</figcaption>
                 <div class="tiles">{ensemble.reconstructions.iter().map(pair).collect_view()}</div>
             </figure>
         }
@@ -30,7 +31,7 @@ pub fn gallery(ensemble: &Ensemble) -> AnyView {
 }
 
 fn against_length(title: &str, measure: &str, layers: Vec<Layer>) -> AnyView {
-    let (across, up) = (Axis::new("Training length (epochs)", Scale::Count), Axis::new(measure, Scale::Linear));
+    let (across, up) = (Axis::new(tr!("Training length (epochs)"), Scale::Count), Axis::new(measure, Scale::Linear));
     plot(Plot {
         title: title.into(),
         across: across.spanning([0.0]),
@@ -52,34 +53,35 @@ pub fn cards(project: Project, ensemble: &Ensemble, measure: String) -> AnyView 
         is_muted: false,
         cells: vec![text::percent(member.weight), amount(member.validation_rmse, member.validation_rmse)],
     };
-    let weights = ranking(&["Epochs of training", "Weight", &measure], ensemble.members.iter().map(rank).collect());
+    let weights =
+        ranking(&[tr!("Epochs of training"), tr!("Weight"), &measure], ensemble.members.iter().map(rank).collect());
     let members = Layer::new("", "var(--accent)", Shape::Dots, points(&ensemble.members));
     let machines = view! {
         {gallery(ensemble)}
-        <div class="columns members">{weights} {against_length("The members' errors", &measure, vec![members])}</div>
+        <div class="columns members">{weights} {against_length(tr!("The members' errors"), &measure, vec![members])}</div>
     };
     let measure = StoredValue::new(measure);
     let study = move |findings| {
         let Findings::SoftSensor(study) = findings else { return ().into_any() };
         let line = |(seed, members): (usize, &Vec<Member>)| {
-            Layer::new(format!("Seed {}", seed + 1), format!("var(--class-{})", seed % 6), Shape::Line, points(members))
+            Layer::new(tr!("Seed {}", seed + 1), format!("var(--class-{})", seed % 6), Shape::Line, points(members))
         };
         let chart =
-            against_length("Stability", &measure.get_value(), study.seeds.iter().enumerate().map(line).collect());
+            against_length(tr!("Stability"), &measure.get_value(), study.seeds.iter().enumerate().map(line).collect());
         view! { <div class="half">{chart}</div> }.into_any()
     };
     let stability = move || {
         let explanation =
-            "Machines from several seeds, each trained for 1 to 100 epochs: how much of the error is chance.";
+            tr!("Machines from several seeds, each trained for 1 to 100 epochs: how much of the error is chance.");
         card(
-            "Stability study",
+            tr!("Stability study"),
             explanation,
-            comparison(project, Goal::Compare, "Run the stability study", project.findings, study),
+            comparison(project, Goal::Compare, tr!("Run the stability study"), project.findings, study),
         )
     };
-    let explanation = "Each stack of machines learns features without readings, and feeds an LSSVR of its own.";
+    let explanation = tr!("Each stack of machines learns features without readings, and feeds an LSSVR of its own.");
     (
-        card("Boltzmann ensemble", explanation, machines.into_any()),
+        card(tr!("Boltzmann ensemble"), explanation, machines.into_any()),
         show(move || !project.tables.read().is_empty(), stability),
     )
         .into_any()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use emberlens_client::sentences::sensor::{date, gathered, holdout, timing};
 use emberlens_client::soft_sensor::plan;
-use emberlens_client::summarise;
+use emberlens_client::{summarise, tr};
 use emberlens_protocol::sensor::{Oxygen, Plan, describes_files};
 use emberlens_protocol::{ColumnKind, ColumnSummary, Error, TableError, class_key};
 use futures::FutureExt;
@@ -64,7 +64,7 @@ fn listed_columns(project: Project) -> Computed<Vec<String>> {
 pub fn screen(project: Project) -> AnyView {
     let (plan, listed) = (planned(project), listed_columns(project));
     let cards = move |listed: Option<Vec<String>>| match listed {
-        None => waiting("Reading the tables…"),
+        None => waiting(tr!("Reading the tables…")),
         Some(columns) if columns.is_empty() => of_log(project, plan),
         Some(columns) => of_listing(project, plan, columns),
     };
@@ -72,8 +72,8 @@ pub fn screen(project: Project) -> AnyView {
     view! {
         <div class="page sensor">
             <div class="heading">
-                <h1>"Label"</h1>
-                <a class="button primary" href=project.address(Step::Train)>"Next: train"</a>
+                <h1>{tr!("Label")}</h1>
+                <a class="button primary" href=project.address(Step::Train)>{tr!("Next: train")}</a>
             </div>
             {keyed(columns, cards)}
         </div>
@@ -109,7 +109,7 @@ fn of_listing(project: Project, plan: Computed<Plan>, columns: Vec<String>) -> A
         (recipe.target, recipe.inputs) = (target, None);
     };
     let options = columns.iter().map(|name| (Some(name.clone()), name.clone())).collect();
-    let fields = (choice("Target", options, move || target.get(), choose), oxygen(project, columns.clone()));
+    let fields = (choice(tr!("Target"), options, move || target.get(), choose), oxygen(project, columns.clone()));
     let entry = move |name: &String| {
         let name = StoredValue::new(name.clone());
         let is_used = move || project.recipe.read().inputs.iter().flatten().any(|input| *input == *name.read_value());
@@ -125,19 +125,19 @@ fn of_listing(project: Project, plan: Computed<Plan>, columns: Vec<String>) -> A
             let others = columns.iter().filter(|&name| Some(name) != target.as_ref());
             view! { <div class="inputs">{others.map(entry).collect_view()}</div> }.into_any()
         };
-        let explanation = "The pictures are always used. Add a column only if it will be known when you predict.";
-        card("Further inputs", explanation, keyed(move || target.get(), list))
+        let explanation = tr!("The pictures are always used. Add a column only if it will be known when you predict.");
+        card(tr!("Further inputs"), explanation, keyed(move || target.get(), list))
     });
     (target_card(fields.into_any(), plan), inputs).into_any()
 }
 
 fn target_card(fields: AnyView, plan: Computed<Plan>) -> AnyView {
     let summary = |plan: Arc<Plan>| {
-        let bands = (!plan.bands.is_empty()).then(|| format!("Each sample has the bands {}.", plan.bands.join(", ")));
+        let bands = (!plan.bands.is_empty()).then(|| tr!("Each sample has the bands {}.", plan.bands.join(", ")));
         let stretches = unbroken(&Vec::from_iter(plan.readings.iter().map(|point| point.0)));
         let line = stretches.into_iter().flat_map(|stretch| plan.readings[stretch].iter().copied().chain([GAP]));
         let chart = plot(Plot {
-            title: "The readings to learn from".into(),
+            title: tr!("The readings to learn from").into(),
             across: axis(plan.axis),
             up: Axis::new(text::with_unit(&plan.target, plan.unit.as_deref()), Scale::Linear),
             layers: vec![Layer::new("", "var(--accent)", Shape::Line, line.collect())],
@@ -148,15 +148,15 @@ fn target_card(fields: AnyView, plan: Computed<Plan>) -> AnyView {
     };
     let content = view! {
         <div class="reading wide">{fields}</div>
-        {plan.given("Gathering the samples…", move || maybe(move || plan.get(), summary))}
+        {plan.given(tr!("Gathering the samples…"), move || maybe(move || plan.get(), summary))}
     };
-    card("Target", "The measured number that the model will predict.", content.into_any())
+    card(tr!("Target"), tr!("The measured number that the model will predict."), content.into_any())
 }
 
 fn oxygen(project: Project, columns: Vec<String>) -> AnyView {
     let chosen = Memo::new(move |_| project.recipe.read().sensor.oxygen.clone());
-    let options = columns.into_iter().map(|name| (Some(name.clone()), format!("By the oxygen in “{name}”")));
-    let options = [(None, "No: as measured".into())].into_iter().chain(options).collect();
+    let options = columns.into_iter().map(|name| (Some(name.clone()), tr!("By the oxygen in “{name}”")));
+    let options = [(None, tr!("No: as measured").into())].into_iter().chain(options).collect();
     let reference = Signal::derive(move || chosen.get().map(|oxygen| oxygen.reference));
     let set = move |column: Option<String>, reference: Option<f64>| {
         let reference = reference.unwrap_or(USUAL_REFERENCE);
@@ -164,9 +164,14 @@ fn oxygen(project: Project, columns: Vec<String>) -> AnyView {
     };
     let column = move || chosen.get().map(|oxygen| oxygen.column);
     let level = move || {
-        optional_number("Reference oxygen (%)", "any", reference, Box::new(move |level| set(untrack(column), level)))
+        optional_number(
+            tr!("Reference oxygen (%)"),
+            "any",
+            reference,
+            Box::new(move |level| set(untrack(column), level)),
+        )
     };
-    let list = choice("Correct to a reference oxygen level", options, column, move |column| {
+    let list = choice(tr!("Correct to a reference oxygen level"), options, column, move |column| {
         set(column, reference.get_untracked())
     });
     (list, show(move || chosen.read().is_some(), level)).into_any()
@@ -181,7 +186,7 @@ pub fn start_field(start: Signal<Option<f64>>, set: impl Fn(Option<f64>) + 'stat
     };
     view! {
         <label class="field">
-            <span>"Time of the first frame"</span>
+            <span>{tr!("Time of the first frame")}</span>
             <input type="datetime-local" step="1" prop:value=shown on:change=change />
         </label>
     }
@@ -193,11 +198,11 @@ fn timing_card(project: Project, plan: Computed<Plan>) -> AnyView {
     let content = view! {
         <div class="reading wide">
             {start_field(Signal::derive(move || recipe.read().sensor.start), move |start| recipe.write().sensor.start = start)}
-            {fractional(recipe, "Analyser's delay (s)", |recipe| &mut recipe.sensor.delay)}
+            {fractional(recipe, tr!("Analyser's delay (s)"), |recipe| &mut recipe.sensor.delay)}
         </div>
         <p role="status">{move || plan.get()?.timing.as_ref().map(timing)}</p>
     };
     let explanation =
-        "A blank field is taken from the files' names, or estimated by sliding the pictures along the log.";
-    card("Joining pictures to the log", explanation, content.into_any())
+        tr!("A blank field is taken from the files' names, or estimated by sliding the pictures along the log.");
+    card(tr!("Joining pictures to the log"), explanation, content.into_any())
 }

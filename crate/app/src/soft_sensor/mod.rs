@@ -11,8 +11,8 @@ mod using;
 
 use std::sync::Arc;
 
-use emberlens_client::Destination;
 use emberlens_client::soft_sensor::simulate;
+use emberlens_client::{Destination, tr};
 use emberlens_protocol::Study;
 use emberlens_protocol::sensor::{self, Ensemble, Event, Method, Report, Split};
 use leptos::prelude::*;
@@ -26,7 +26,7 @@ use crate::tables::given_tables;
 
 pub const SCREENS: Screens = Screens {
     study: Study::SoftSensor,
-    title: "Soft sensor: a number",
+    title: || tr!("Soft sensor: a number"),
     screen: |project, step| match step {
         Step::Data => data::screen(project),
         Step::Label => given_tables(project, label::screen),
@@ -98,8 +98,8 @@ fn examples(app: App) -> AnyView {
     ];
     let radicals = Example {
         study: Study::SoftSensor,
-        title: "Flame radicals example",
-        hint: "Soft sensor: NOx from four bands, at seven fuel rates.",
+        title: tr!("Flame radicals example"),
+        hint: tr!("Soft sensor: NOx from four bands, at seven fuel rates."),
         simulated: true,
         illustration: view! {
             <svg viewBox="0 0 96 96" aria-hidden="true"><path fill="#1c1411" d="M0 0h96v96H0z" />{bands.map(flame)}</svg>
@@ -110,8 +110,8 @@ fn examples(app: App) -> AnyView {
     const LINE: &str = "M10 66l11-16 10 9 12-27 11 22 10-9 11 8 11-23";
     let boiler = Example {
         study: Study::SoftSensor,
-        title: "Boiler log example",
-        hint: "Soft sensor: NOx from a log with delay and drift.",
+        title: tr!("Boiler log example"),
+        hint: tr!("Soft sensor: NOx from a log with delay and drift."),
         simulated: true,
         illustration: view! {
             <svg viewBox="0 0 96 96" fill="none" stroke-linejoin="round" aria-hidden="true">

@@ -1,6 +1,7 @@
 //! The Results step.
 
 use emberlens_client::sentences::sensor::{amount, method};
+use emberlens_client::tr;
 use emberlens_protocol::sensor::{Candidate, Evidence, Method, Report};
 use leptos::prelude::*;
 
@@ -22,17 +23,17 @@ pub fn screen(project: Project) -> AnyView {
         move || report.get(),
         move |report| {
             let trace = zoomable(
-                "Held-out readings and their predictions",
+                tr!("Held-out readings and their predictions"),
                 in_unit(&report.target, &report),
                 report.trace.clone(),
             );
             let machines = report
                 .ensemble
                 .as_ref()
-                .map(|machines| ensemble::cards(project, machines, in_unit("Validation RMSE", &report)));
+                .map(|machines| ensemble::cards(project, machines, in_unit(tr!("Validation RMSE"), &report)));
             let details = view! {
                 <div class="sensor">
-                    <section class="card" aria-label="Measured and predicted">{trace}</section>
+                    <section class="card" aria-label=tr!("Measured and predicted")>{trace}</section>
                     {errors(&report)}
                     <div class="columns">{candidates(&report)} {importance(&report)} {alone(&report)}</div>
                     {machines}
@@ -61,10 +62,16 @@ fn scores(report: &Report) -> AnyView {
         ],
     };
     ranking(
-        &["Held out", &in_unit("RMSE", report), &in_unit("MAE", report), "R²", "Readings inside the 90% interval"],
+        &[
+            tr!("Held out"),
+            &in_unit("RMSE", report),
+            &in_unit("MAE", report),
+            "R²",
+            tr!("Readings inside the 90% interval"),
+        ],
         vec![
-            rank("This model", test.rmse, test.mae, test.r2, Some(test.coverage)),
-            rank("Guessing the mean", test.baseline, test.baseline_mae, test.baseline_r2, None),
+            rank(tr!("This model"), test.rmse, test.mae, test.r2, Some(test.coverage)),
+            rank(tr!("Guessing the mean"), test.baseline, test.baseline_mae, test.baseline_r2, None),
         ],
     )
 }
@@ -93,20 +100,20 @@ fn errors(report: &Report) -> AnyView {
     let relative = pairs()
         .filter(|pair| pair.0 != 0.0)
         .map(|(measured, predicted)| (measured, 100.0 * (predicted - measured) / measured.abs()));
-    let within = format!("±2%, which holds {}", text::percent(report.test.within_two_percent));
+    let within = tr!("±2%, which holds {}", text::percent(report.test.within_two_percent));
     let charts = view! {
         <div class="thirds scatter">
-            {chart("Parity", "Measured", in_unit("Predicted", report), pairs().collect(), &|low, high| line("A perfect prediction", vec![(low, low), (high, high)]))}
-            {chart("Residuals", "Predicted", in_unit("Measured − predicted", report), residuals, &|low, high| rails("90% interval", low, high, reach))}
-            {chart("Relative errors", "Measured", "Error (% of the reading)".into(), relative.collect(), &|low, high| rails(&within, low, high, 2.0))}
+            {chart(tr!("Parity"), tr!("Measured"), in_unit(tr!("Predicted"), report), pairs().collect(), &|low, high| line(tr!("A perfect prediction"), vec![(low, low), (high, high)]))}
+            {chart(tr!("Residuals"), tr!("Predicted"), in_unit(tr!("Measured − predicted"), report), residuals, &|low, high| rails(tr!("90% interval"), low, high, reach))}
+            {chart(tr!("Relative errors"), tr!("Measured"), tr!("Error (% of the reading)").into(), relative.collect(), &|low, high| rails(&within, low, high, 2.0))}
         </div>
     };
     let shown = if step > 1 {
-        format!("One in {step} of the held-out samples.")
+        tr!("One in {step} of the held-out samples.")
     } else {
-        "Each dot is a held-out sample.".into()
+        tr!("Each dot is a held-out sample.").into()
     };
-    card("Errors", shown, charts.into_any())
+    card(tr!("Errors"), shown, charts.into_any())
 }
 
 fn candidates(report: &Report) -> AnyView {
@@ -123,9 +130,9 @@ fn candidates(report: &Report) -> AnyView {
             if candidate.weight > 0.0 { text::percent(candidate.weight) } else { "–".into() },
         ],
     };
-    let headings = ["Candidate", &in_unit("Held-out RMSE", report), "Validation", "Weight"];
-    let explanation = "Validation set the weights in the final model. The held-out errors chose nothing.";
-    card("Candidates side by side", explanation, ranking(&headings, ranked.iter().map(rank).collect()))
+    let headings = [tr!("Candidate"), &in_unit(tr!("Held-out RMSE"), report), tr!("Validation"), tr!("Weight")];
+    let explanation = tr!("Validation set the weights in the final model. The held-out errors chose nothing.");
+    card(tr!("Candidates side by side"), explanation, ranking(&headings, ranked.iter().map(rank).collect()))
 }
 
 fn importance(report: &Report) -> Option<AnyView> {
@@ -137,22 +144,27 @@ fn importance(report: &Report) -> Option<AnyView> {
     };
     let ranks = report.importance.iter().take(INPUTS_SHOWN).map(rank).collect();
     let explanation =
-        "The held-out error's rise when an input is shuffled. Inputs that move together share the credit.";
+        tr!("The held-out error's rise when an input is shuffled. Inputs that move together share the credit.");
     (report.importance.len() > 1).then(|| {
-        card("Inputs that matter most", explanation, ranking(&["Input", &in_unit("Rise in RMSE", report)], ranks))
+        card(
+            tr!("Inputs that matter most"),
+            explanation,
+            ranking(&[tr!("Input"), &in_unit(tr!("Rise in RMSE"), report)], ranks),
+        )
     })
 }
 
 fn alone(report: &Report) -> Option<AnyView> {
     let row = |&(evidence, rmse): &(Evidence, f64)| {
         let name = match evidence {
-            Evidence::Both => "Pictures and table",
-            Evidence::Images => "Pictures alone",
-            Evidence::Table => "Table alone",
+            Evidence::Both => tr!("Pictures and table"),
+            Evidence::Images => tr!("Pictures alone"),
+            Evidence::Table => tr!("Table alone"),
         };
         vec![name.into_any(), amount(rmse, report.test.rmse).into_any()]
     };
-    let table = || sheet(&["From", &in_unit("Held-out RMSE", report)], report.alone.iter().map(row).collect());
+    let table =
+        || sheet(&[tr!("From"), &in_unit(tr!("Held-out RMSE"), report)], report.alone.iter().map(row).collect());
     (!report.alone.is_empty())
-        .then(|| card("Pictures, table or both", "The model can predict from each of the three.", table()))
+        .then(|| card(tr!("Pictures, table or both"), tr!("The model can predict from each of the three."), table()))
 }

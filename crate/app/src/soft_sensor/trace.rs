@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use emberlens_client::tr;
 use emberlens_protocol::sensor::{self, Trace, extremes};
 use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
@@ -18,9 +19,9 @@ pub const GAP: (f64, f64) = (f64::NAN, f64::NAN);
 
 pub fn axis(axis: sensor::Axis) -> Axis {
     match axis {
-        sensor::Axis::Time => Axis::new("Time", Scale::Time),
-        sensor::Axis::Row => Axis::new("Row", Scale::Count),
-        sensor::Axis::Sample => Axis::new("Sample", Scale::Count),
+        sensor::Axis::Time => Axis::new(tr!("Time"), Scale::Time),
+        sensor::Axis::Row => Axis::new(tr!("Row"), Scale::Count),
+        sensor::Axis::Sample => Axis::new(tr!("Sample"), Scale::Count),
     }
 }
 
@@ -64,9 +65,9 @@ fn layers(trace: &Trace, shown: Range<usize>) -> Vec<Layer> {
         }
     }
     let layers = [
-        Layer::new("90% interval", "var(--accent)", Shape::Area, band),
-        Layer::new("Measured", "var(--text)", Shape::Line, measured),
-        Layer::new("Predicted", "var(--accent)", Shape::Line, predicted),
+        Layer::new(tr!("90% interval"), "var(--accent)", Shape::Area, band),
+        Layer::new(tr!("Measured"), "var(--text)", Shape::Line, measured),
+        Layer::new(tr!("Predicted"), "var(--accent)", Shape::Line, predicted),
     ];
     layers.into_iter().filter(|layer| layer.points.iter().any(|point| point.1.is_finite())).collect()
 }
@@ -120,18 +121,18 @@ pub fn zoomable(title: &'static str, measure: String, trace: Trace) -> AnyView {
         button_when("quiet", label, move || next() != shown.get(), move || shown.set(untrack(next)))
     };
     let extent = move || {
-        format!(
+        tr!(
             "{} of {}. Drag across the chart to zoom.",
             text::number(shown.read().len()),
-            text::count(count, "sample")
+            text::count(count, tr!("sample|samples"))
         )
     };
     view! {
         <div class="trace">
             {keyed(move || shown.get(), draw)}
             <div class="toolbar">
-                {step("Zoom in", 0, 0.4)} {step("Zoom out", 0, 2.5)} {step("Earlier", -1, 1.0)} {step("Later", 1, 1.0)}
-                {step("Show all", 0, f64::INFINITY)}
+                {step(tr!("Zoom in"), 0, 0.4)} {step(tr!("Zoom out"), 0, 2.5)} {step(tr!("Earlier"), -1, 1.0)} {step(tr!("Later"), 1, 1.0)}
+                {step(tr!("Show all"), 0, f64::INFINITY)}
                 <span class="hint spread end">{extent}</span>
             </div>
         </div>

@@ -1,6 +1,7 @@
 //! The Train step.
 
 use emberlens_client::sentences::sensor::{amount, history, holdout, method};
+use emberlens_client::tr;
 use emberlens_protocol::sensor::Method;
 use emberlens_protocol::{Regressor, SplitChoice, Stage};
 use leptos::prelude::*;
@@ -13,7 +14,7 @@ use crate::widgets::{keyed, maybe};
 
 pub fn screen(project: Project) -> AnyView {
     let (report, live) = (report(project), project.sensor);
-    let summary = move || project.recipe.read().target.as_ref().map(|target| format!("Predicting “{target}”"));
+    let summary = move || project.recipe.read().target.as_ref().map(|target| tr!("Predicting “{target}”"));
     // Between runs, and after a reload, the stages are shown from the model's report.
     let finished = move || report.get().filter(|_| !project.run.is_training());
     let sentence = |words: String| view! { <p>{words}</p> }.into_any();
@@ -21,7 +22,7 @@ pub fn screen(project: Project) -> AnyView {
         maybe(move || finished().map(|report| report.split).or(live.split.get()).as_ref().map(holdout), sentence);
     let past = move || {
         let report = finished().filter(|report| !report.inputs.is_empty())?;
-        Some(report.history.as_ref().map_or("Each prediction draws on its own row alone.".into(), history))
+        Some(report.history.as_ref().map_or(tr!("Each prediction draws on its own row alone.").into(), history))
     };
     let validated = move || match finished() {
         Some(report) => {
@@ -32,19 +33,24 @@ pub fn screen(project: Project) -> AnyView {
     let machines = move || finished().map_or_else(|| live.ensemble.get(), |report| report.ensemble.clone());
     let fit = (keyed(validated, candidates), maybe(machines, |machines| ensemble::gallery(&machines)));
     let mut cards = vec![
-        (Stage::Prepare, "Prepare", "Sets samples aside for testing before anything is learned.", prepare),
+        (Stage::Prepare, tr!("Prepare"), tr!("Sets samples aside for testing before anything is learned."), prepare),
         (
             Stage::Select,
-            "Lags",
-            "Weighs spikes down, and finds how much of the log's past matters.",
+            tr!("Lags"),
+            tr!("Weighs spikes down, and finds how much of the log's past matters."),
             maybe(past, sentence),
         ),
-        (Stage::Fit, "Fit", "Learns features and tunes each candidate. Validation then blends them.", fit.into_any()),
+        (
+            Stage::Fit,
+            tr!("Fit"),
+            tr!("Learns features and tunes each candidate. Validation then blends them."),
+            fit.into_any(),
+        ),
     ];
     if untrack(|| has_pictures(project) && project.recipe.read().inputs.is_none() && past().is_none()) {
         cards.remove(1);
     }
-    let advice = "Several models compete, and those that do best on validation samples are blended.";
+    let advice = tr!("Several models compete, and those that do best on validation samples are blended.");
     training_page(project, summary.into_any(), advice, settings, stage_cards(project, cards))
 }
 
@@ -57,37 +63,41 @@ fn candidates(mut validated: Vec<(Method, f64)>) -> AnyView {
         cells: vec![amount(rmse, validated[0].1)],
     };
     (!validated.is_empty())
-        .then(|| ranking(&["Candidate", "Validation RMSE"], validated.iter().map(rank).collect()))
+        .then(|| ranking(&[tr!("Candidate"), tr!("Validation RMSE")], validated.iter().map(rank).collect()))
         .into_any()
 }
 
 fn settings(project: Project) -> AnyView {
     let recipe = project.recipe;
     let regressors = [
-        (Regressor::Auto, "The best blend"),
-        (Regressor::Lssvr, "LSSVR alone"),
-        (Regressor::DbmLssvr, "The Boltzmann ensemble alone"),
+        (Regressor::Auto, tr!("The best blend")),
+        (Regressor::Lssvr, tr!("LSSVR alone")),
+        (Regressor::DbmLssvr, tr!("The Boltzmann ensemble alone")),
     ];
     let splits = [
-        (SplitChoice::Auto, "As the samples' order needs"),
-        (SplitChoice::Time, "Blocks of time"),
-        (SplitChoice::Random, "Random samples (optimistic)"),
+        (SplitChoice::Auto, tr!("As the samples' order needs")),
+        (SplitChoice::Time, tr!("Blocks of time")),
+        (SplitChoice::Random, tr!("Random samples (optimistic)")),
     ];
     let model = vec![
-        listed(recipe, "Kind", &regressors, |recipe| &mut recipe.regressor),
-        whole(recipe, "Earlier rows to draw on", |recipe| &mut recipe.sensor.history),
-        fractional(recipe, "Seconds of video to draw on", |recipe| &mut recipe.context),
+        listed(recipe, tr!("Kind"), &regressors, |recipe| &mut recipe.regressor),
+        whole(recipe, tr!("Earlier rows to draw on"), |recipe| &mut recipe.sensor.history),
+        fractional(recipe, tr!("Seconds of video to draw on"), |recipe| &mut recipe.context),
     ];
     let machines = vec![
-        whole(recipe, "Most epochs", |recipe| &mut recipe.steps),
-        whole(recipe, "Batch size", |recipe| &mut recipe.batch),
+        whole(recipe, tr!("Most epochs"), |recipe| &mut recipe.steps),
+        whole(recipe, tr!("Batch size"), |recipe| &mut recipe.batch),
     ];
     let scoring = vec![
-        listed(recipe, "Hold out", &splits, |recipe| &mut recipe.split),
-        whole(recipe, "Folds", |recipe| &mut recipe.folds),
-        fractional(recipe, "Share held out, from 0.05 to 0.6", |recipe| &mut recipe.sensor.test_share),
+        listed(recipe, tr!("Hold out"), &splits, |recipe| &mut recipe.split),
+        whole(recipe, tr!("Folds"), |recipe| &mut recipe.folds),
+        fractional(recipe, tr!("Share held out, from 0.05 to 0.6"), |recipe| &mut recipe.sensor.test_share),
     ];
-    let groups =
-        vec![("Run", run_fields(project)), ("Model", model), ("Boltzmann machines", machines), ("Scoring", scoring)];
+    let groups = vec![
+        (tr!("Run"), run_fields(project)),
+        (tr!("Model"), model),
+        (tr!("Boltzmann machines"), machines),
+        (tr!("Scoring"), scoring),
+    ];
     folded_settings(project, groups)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use emberlens_client::sentences::sensor::{amount, assessment_notes, date, quantity};
 use emberlens_client::soft_sensor::{assess, destination, prediction_table, simulate};
-use emberlens_client::{Control, Destination, ImportEvent, Source, TableSource, finding, import};
+use emberlens_client::{Control, Destination, ImportEvent, Source, TableSource, finding, import, tr};
 use emberlens_protocol::sensor::{Assessment, Axis, Estimate, Example, Report, Trace};
 use emberlens_protocol::{Error, Reading, Sampling, Study};
 use futures::FutureExt;
@@ -38,7 +38,7 @@ fn take(
 ) {
     let Some(report) = project.report.get_untracked() else { return };
     project.notice.set(None);
-    project.spawn(project.predicting.perform("Reading files", async move |control| {
+    project.spawn(project.predicting.perform(tr!("Reading files"), async move |control| {
         let Some(report) = report.soft_sensor() else { return };
         let files = RefCell::new(NewFiles { sampling: report.sampling, ..NewFiles::default() });
         let receive = |event| match event {
@@ -65,10 +65,15 @@ pub fn screen(project: Project) -> AnyView {
     let zone = move |(used, report): (bool, Option<Arc<Report>>)| {
         let (title, hint) = match report.map(|report| (report.sampling.is_some(), report.inputs.is_empty())) {
             Some((true, true)) => {
-                ("Drop new pictures or video", "Add their table of readings to see how well it does.")
+                (tr!("Drop new pictures or video"), tr!("Add their table of readings to see how well it does."))
             }
-            Some((true, false)) => ("Drop new pictures, a table, or both together", "Both give the best prediction."),
-            _ => ("Drop new tables", "Columns are matched by name. If the target is there too, you get a score."),
+            Some((true, false)) => {
+                (tr!("Drop new pictures, a table, or both together"), tr!("Both give the best prediction."))
+            }
+            _ => (
+                tr!("Drop new tables"),
+                tr!("Columns are matched by name. If the target is there too, you get a score."),
+            ),
         };
         drop_zone(if used { "wide" } else { "large" }, title, hint, move |dropped| {
             take(project, async move |to, control, on| {
@@ -83,14 +88,14 @@ pub fn screen(project: Project) -> AnyView {
             .map(|report| if report.sampling.is_some() { Example::Radicals } else { Example::Boiler })
     };
     let try_out = move |example| {
-        button("", "Try new simulated data", move || {
+        button("", tr!("Try new simulated data"), move || {
             take(project, async move |to, control, on| simulate(example, true, to, control, on).await)
         })
     };
     view! {
         <div class="page sensor">
             <div class="heading">
-                <h1>"Use"</h1>
+                <h1>{tr!("Use")}</h1>
                 <p class="hint spread">{move || project.report.get().map(|report| finding(&report))}</p>
                 {maybe(example, try_out)}
             </div>
@@ -131,7 +136,7 @@ fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
         move || maybe(move || report.get().zip(found.get()), move |(report, found)| listing(project, report, found));
     (
         show(is_joined, start),
-        found.given("Predicting…", content),
+        found.given(tr!("Predicting…"), content),
         show(has_failed, move || reading_fields(reading, None, reread)),
     )
         .into_any()
@@ -144,7 +149,9 @@ fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>) -> Any
     ordered.dedup_by(|first, second| {
         first.sample.is_some() && (&first.sample, first.place) == (&second.sample, second.place)
     });
-    let Some(last) = ordered.last() else { return callout("warning", "These files hold nothing to predict from.") };
+    let Some(last) = ordered.last() else {
+        return callout("warning", tr!("These files hold nothing to predict from."));
+    };
     let each = |value: fn(&Estimate) -> f64| ordered.iter().map(|estimate| value(estimate)).collect();
     let trace = Trace {
         axis: found.axis,
@@ -155,9 +162,9 @@ fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>) -> Any
     };
     let (measure, figure) =
         (text::with_unit(&report.target, report.unit.as_deref()), |value: f64| amount(value, found.reach));
-    let headline = format!(
+    let headline = tr!(
         "{}. The last is {} ± {}. ",
-        text::count(ordered.len(), "prediction"),
+        text::count(ordered.len(), tr!("prediction|predictions")),
         figure(last.value),
         quantity(found.reach, &report)
     );
@@ -165,11 +172,11 @@ fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>) -> Any
         let file = text::file_name(&found.files[estimate.file as usize]);
         let name = match (estimate.row, estimate.frame, estimate.sample.as_deref().unwrap_or(file)) {
             (Some(_), ..) if found.axis == Axis::Time => date(estimate.place),
-            (Some(row), _, name) => format!("{name}, row {}", row + 1),
-            (_, Some((_, seconds)), name) => format!("{name} at {}", text::clock(seconds)),
+            (Some(row), _, name) => tr!("{name}, row {}", row + 1),
+            (_, Some((_, seconds)), name) => tr!("{name} at {}", text::clock(seconds)),
             (.., name) => name.into(),
         };
-        let interval = format!("{} to {}", figure(estimate.value - found.reach), figure(estimate.value + found.reach));
+        let interval = tr!("{} to {}", figure(estimate.value - found.reach), figure(estimate.value + found.reach));
         let cells = [
             name,
             figure(estimate.value),
@@ -179,19 +186,19 @@ fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>) -> Any
         ];
         cells.map(IntoAny::into_any).into()
     };
-    let headings = ["Sample", &measure, "90% interval", "Measured", "Outside the training range"];
+    let headings = [tr!("Sample"), &measure, tr!("90% interval"), tr!("Measured"), tr!("Outside the training range")];
     let table = sheet(&headings, ordered.iter().take(ROWS_SHOWN).map(row).collect());
     let rest = (ordered.len() > ROWS_SHOWN)
-        .then(|| view! { <p class="hint">"These are the first " {ROWS_SHOWN} ". The CSV has them all."</p> });
-    let chart = (ordered.len() > 1).then(|| zoomable("Predictions", measure.clone(), trace));
+        .then(|| view! { <p class="hint">{tr!("These are the first {}. The CSV has them all.", ROWS_SHOWN)}</p> });
+    let chart = (ordered.len() > 1).then(|| zoomable(tr!("Predictions"), measure.clone(), trace));
     let (notes, mark) = (sentences(assessment_notes(&report, &found)), found.simulated.then(simulated_mark));
     let export = move || {
-        let name = format!("{} predictions.csv", project.name.get_untracked());
+        let name = tr!("{} predictions.csv", project.name.get_untracked());
         browser::download_table(&prediction_table(&report.target, &found), &name);
     };
     view! {
-        <section class="card predictions" aria-label="Predictions">
-            {button("primary", "Download CSV", export)}
+        <section class="card predictions" aria-label=tr!("Predictions")>
+            {button("primary", tr!("Download CSV"), export)}
             <p class="finding" role="status">{headline} {mark}</p>
             {notes} {chart} {table} {rest}
         </section>

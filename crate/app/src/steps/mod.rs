@@ -5,7 +5,7 @@ mod runs;
 mod settings;
 mod training;
 
-use emberlens_client::sentence;
+use emberlens_client::{sentence, tr};
 use leptos::prelude::*;
 
 pub use results::{comparison, results_page};
@@ -19,12 +19,12 @@ use crate::widgets::{button, empty_state, keyed, maybe, sentences};
 pub fn given_model(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
     let lack = move || match (project.report.read().is_some(), project.run.is_training()) {
         (true, _) => None,
-        (false, true) => Some(("Training has begun", "This step opens as soon as a model is ready.")),
-        (false, false) => Some(("No model yet", "Train one first.")),
+        (false, true) => Some((tr!("Training has begun"), tr!("This step opens as soon as a model is ready."))),
+        (false, false) => Some((tr!("No model yet"), tr!("Train one first."))),
     };
     keyed(lack, move |lack| match lack {
         None => screen(project),
-        Some((title, advice)) => empty_state(title, advice, "Go to Train", project.address(Step::Train)),
+        Some((title, advice)) => empty_state(title, advice, tr!("Go to Train"), project.address(Step::Train)),
     })
 }
 
@@ -33,18 +33,18 @@ pub fn skipped(project: Project) -> AnyView {
     let problems = move || {
         let absent = project.pending.read().absent as usize;
         let absent = (absent > 0).then(|| {
-            let rows = text::count(absent, "row");
-            format!("No file here matches {rows} of the label table. Drop those files and they will be labelled.")
+            let rows = text::count(absent, tr!("row|rows"));
+            tr!("No file here matches {rows} of the label table. Drop those files and they will be labelled.")
         });
         Some(absent.into_iter().chain(project.skipped.read().iter().map(sentence)).collect::<Vec<_>>())
             .filter(|all| !all.is_empty())
     };
     maybe(problems, move |problems| {
         view! {
-            <section class="callout warning" aria-label="Not used" aria-live="polite">
+            <section class="callout warning" aria-label=tr!("Not used") aria-live="polite">
                 <div class="heading">
-                    <h2>"Not used"</h2>
-                    {button("quiet", "Clear", move || project.forget_skipped())}
+                    <h2>{tr!("Not used")}</h2>
+                    {button("quiet", tr!("Clear"), move || project.forget_skipped())}
                 </div>
                 {sentences(problems)}
             </section>

@@ -1,6 +1,6 @@
 //! The Results step: how good the model is, starting with one plain sentence.
 
-use emberlens_client::{finding, sentences::notes};
+use emberlens_client::{finding, sentences::notes, tr};
 use emberlens_protocol::Goal;
 use leptos::prelude::*;
 
@@ -17,21 +17,22 @@ pub fn results_page(project: Project, headline: AnyView, details: AnyView) -> An
             browser::download(&made.value.file, &format!("{}{MODEL_EXTENSION}", project.name.get_untracked()));
         }
     };
-    let outgrown = || callout("warning", "The data or labels have changed since this model was trained. Train again.");
+    let outgrown =
+        || callout("warning", tr!("The data or labels have changed since this model was trained. Train again."));
     let words =
         move || project.report.read().as_ref().map(|report| (finding(report), notes(report))).unwrap_or_default();
     let words = Memo::new(move |_| words());
     view! {
         <div class="page">
             <div class="heading">
-                <h1>"Results"</h1>
+                <h1>{tr!("Results")}</h1>
                 {show(move || project.report.read().as_ref().is_some_and(|report| report.is_simulated()), simulated_mark)}
                 <span class="spread"></span>
-                {button("", "Save the model", save)}
-                <a class="button primary" href=project.address(Step::Use)>"Next: use it"</a>
+                {button("", tr!("Save the model"), save)}
+                <a class="button primary" href=project.address(Step::Use)>{tr!("Next: use it")}</a>
             </div>
             {show(move || project.has_outgrown_model(), outgrown)}
-            <section class="card" aria-label="Finding">
+            <section class="card" aria-label=tr!("Finding")>
                 <p class="finding">{move || words.get().0}</p>
                 {headline}
                 <div class="hint">{keyed(move || words.get().1, sentences)}</div>
@@ -56,8 +57,9 @@ pub fn comparison<Value: Clone + PartialEq + Send + Sync + 'static>(
 
 fn control(project: Project, goal: Goal, label: &'static str) -> AnyView {
     let idle = move || {
-        let advice =
-            move || project.obstacle().or(project.can_resume(goal).then_some("It will go on from where it stopped."));
+        let advice = move || {
+            project.obstacle().or(project.can_resume(goal).then_some(tr!("It will go on from where it stopped.")))
+        };
         view! {
             <div class="row">
                 {button_when("", label, move || project.obstacle().is_none(), move || project.start(goal))}
@@ -79,6 +81,6 @@ fn result<Value: Clone + PartialEq + Send + Sync + 'static>(
     view: impl Fn(Value) -> AnyView + Send + 'static,
 ) -> AnyView {
     let outgrown = move || made.read().as_ref().is_some_and(|made| project.has_outgrown(made));
-    let caution = || callout("warning", "The data or labels have changed since this comparison.");
+    let caution = || callout("warning", tr!("The data or labels have changed since this comparison."));
     (show(outgrown, caution), maybe(move || made.get(), move |made| view(made.value))).into_any()
 }

@@ -1,5 +1,6 @@
 //! The project's runs side by side.
 
+use emberlens_client::tr;
 use emberlens_protocol::Recipe;
 use js_sys::{Array, JSON, Object, Reflect};
 use leptos::prelude::*;
@@ -16,7 +17,8 @@ pub fn runs(project: Project) -> AnyView {
         let rows = keyed(numbers, move |numbers| {
             numbers.into_iter().map(|number| row(project, number)).collect_view().into_any()
         });
-        let headings = ["Run", "Ended", "Held-out score", "Settings", "Data and labels", "Model"];
+        let headings =
+            [tr!("Run"), tr!("Ended"), tr!("Held-out score"), tr!("Settings"), tr!("Data and labels"), tr!("Model")];
         let table = view! {
             <div class="sheet">
                 <table>
@@ -25,7 +27,11 @@ pub fn runs(project: Project) -> AnyView {
                 </table>
             </div>
         };
-        card("Runs", "The best of many scores on the same held-out data is somewhat optimistic.", table.into_any())
+        card(
+            tr!("Runs"),
+            tr!("The best of many scores on the same held-out data is somewhat optimistic."),
+            table.into_any(),
+        )
     };
     show(move || project.runs.read().iter().any(|run| Some(run.number) != project.current_run.get()), table)
 }
@@ -35,25 +41,25 @@ fn row(project: Project, number: u32) -> Option<AnyView> {
     let RunRecord { ended, recipe, score, fingerprint, .. } = find()?;
     let mut settings = Vec::new();
     differences("", &encode(&recipe), &encode(&Recipe { study: recipe.study, ..Recipe::default() }), &mut settings);
-    let data = move || if *project.fingerprint.read() == fingerprint { "As now" } else { "Changed since" };
+    let data = move || if *project.fingerprint.read() == fingerprint { tr!("As now") } else { tr!("Changed since") };
     let is_used = move || {
         project.current_run.get() == Some(number)
             && project.report.read().as_ref().is_some_and(|report| !report.is_provisional())
     };
     let may_use = move || !project.run.is_training() && project.recipe.read().study == recipe.study;
     let delete = move || {
-        if browser::confirm(&format!("Delete run {number} and its model?")) {
+        if browser::confirm(&tr!("Delete run {number} and its model?")) {
             project.delete_run(number);
         }
     };
     let actions = move |is_used| match is_used {
-        true => view! { <strong>"In use"</strong> }.into_any(),
+        true => view! { <strong>{tr!("In use")}</strong> }.into_any(),
         false => {
             let take = move || find().into_iter().for_each(|run| project.return_to_run(run));
-            (button_when("quiet", "Use this", may_use, take), button("quiet", "Delete", delete)).into_any()
+            (button_when("quiet", tr!("Use this"), may_use, take), button("quiet", tr!("Delete"), delete)).into_any()
         }
     };
-    let settings = if settings.is_empty() { "The defaults".into() } else { settings.join(", ") };
+    let settings = if settings.is_empty() { tr!("The defaults").into() } else { settings.join(", ") };
     let cells = [browser::date(ended), score, settings].map(|cell| view! { <td>{cell}</td> });
     Some(
         view! { <tr><th scope="row">{number}</th>{cells}<td>{data}</td><td>{keyed(is_used, actions)}</td></tr> }

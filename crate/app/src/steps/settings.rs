@@ -1,6 +1,6 @@
 //! The folded settings of a run.
 
-use emberlens_client::{Adapter, RunOptions, webgpu_adapter};
+use emberlens_client::{Adapter, RunOptions, tr, webgpu_adapter};
 use emberlens_protocol::{Backend, Preset, Recipe, risk};
 use leptos::prelude::*;
 
@@ -44,14 +44,14 @@ pub fn fractional(
 /// The settings that every study has.
 pub fn run_fields(project: Project) -> Vec<AnyView> {
     let (recipe, options) = (project.recipe, project.options);
-    let presets = [(Preset::Default, "Default: minutes"), (Preset::Paper, "Paper: the published size")];
+    let presets = [(Preset::Default, tr!("Default: minutes")), (Preset::Paper, tr!("Paper: the published size"))];
     let seed = Signal::derive(move || Some(recipe.read().seed.into()));
     let set_seed = move |value: Option<f64>| recipe.write().seed = value.unwrap_or(0.0) as u32;
     vec![
-        listed(recipe, "Preset", &presets, |recipe| &mut recipe.preset),
+        listed(recipe, tr!("Preset"), &presets, |recipe| &mut recipe.preset),
         backend(project),
-        whole(options, "Workers", |options| &mut options.workers),
-        optional_number("Seed", "1", seed, Box::new(set_seed)),
+        whole(options, tr!("Workers"), |options| &mut options.workers),
+        optional_number(tr!("Seed"), "1", seed, Box::new(set_seed)),
     ]
 }
 
@@ -75,13 +75,13 @@ pub fn folded_settings(project: Project, mut groups: Vec<(&'static str, Vec<AnyV
         options.set(RunOptions::default());
     };
     if let Some((_, fields)) = groups.last_mut() {
-        fields.push(button_when("", "Back to the defaults", changed, reset));
+        fields.push(button_when("", tr!("Back to the defaults"), changed, reset));
     }
     let groups =
         groups.into_iter().map(|(title, fields)| view! { <fieldset><legend>{title}</legend>{fields}</fieldset> });
     view! {
         <details class="settings">
-            <summary>"Settings" <span class="hint">{move || changed().then_some(" (changed)")}</span></summary>
+            <summary>{tr!("Settings")} <span class="hint">{move || changed().then_some(tr!(" (changed)"))}</span></summary>
             <div class="fields">{groups.collect_view()}</div>
         </details>
     }
@@ -95,13 +95,13 @@ fn backend(project: Project) -> AnyView {
     let chosen = move || project.options.read().backend;
     let list = move |adapter| {
         let webgpu = match adapter {
-            Some(Adapter { software: true, .. }) => Some("WebGPU in software (very slow)".into()),
-            Some(Adapter { name, .. }) => Some(format!("WebGPU {name}")),
-            None => (chosen() == Some(Backend::Webgpu)).then(|| "WebGPU (not available)".into()),
+            Some(Adapter { software: true, .. }) => Some(tr!("WebGPU in software (very slow)").into()),
+            Some(Adapter { name, .. }) => Some(tr!("WebGPU {name}")),
+            None => (chosen() == Some(Backend::Webgpu)).then(|| tr!("WebGPU (not available)").into()),
         };
-        let fixed = [(None, "Whichever is faster".into()), (Some(Backend::Cpu), "The processor".into())];
+        let fixed = [(None, tr!("Whichever is faster").into()), (Some(Backend::Cpu), tr!("The processor").into())];
         let options = fixed.into_iter().chain(webgpu.map(|name| (Some(Backend::Webgpu), name))).collect();
-        choice("Compute on", options, chosen, move |backend| project.options.write().backend = backend)
+        choice(tr!("Compute on"), options, chosen, move |backend| project.options.write().backend = backend)
     };
     keyed(move || adapter.get(), list)
 }

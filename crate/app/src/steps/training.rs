@@ -1,6 +1,6 @@
 //! The Train step: one button, and the run's stages as they happen.
 
-use emberlens_client::finding;
+use emberlens_client::{finding, tr};
 use emberlens_protocol::{Goal, Stage};
 use leptos::prelude::*;
 
@@ -22,7 +22,7 @@ pub fn training_page(
     let control = move |running| match running {
         Some(Goal::Train) => run_progress(project, Goal::Train),
         Some(goal) => {
-            (callout("", "A comparison is running. Training can start when it ends."), run_progress(project, goal))
+            (callout("", tr!("A comparison is running. Training can start when it ends.")), run_progress(project, goal))
                 .into_any()
         }
         None => (starter(project, advice), run_ending(project, Goal::Train), settings(project)).into_any(),
@@ -30,7 +30,7 @@ pub fn training_page(
     view! {
         <div class="page">
             <div class="heading">
-                <h1>"Train"</h1>
+                <h1>{tr!("Train")}</h1>
                 <p class="hint spread">{summary}</p>
             </div>
             <section class="card" class:pinned=move || project.run.is_training()>
@@ -52,13 +52,13 @@ fn starter(project: Project, usual_advice: &'static str) -> AnyView {
     };
     let main = move |label| button_when("primary large", label, free, start);
     let buttons = move |(resumable, trained)| match (resumable, trained) {
-        (true, _) => (main("Resume training"), button_when("", "Start over", free, start_over)).into_any(),
-        (false, true) => main("Train again"),
-        (false, false) => main("Train"),
+        (true, _) => (main(tr!("Resume training")), button_when("", tr!("Start over"), free, start_over)).into_any(),
+        (false, true) => main(tr!("Train again")),
+        (false, false) => main(tr!("Train")),
     };
     let advice = move || match project.obstacle() {
         Some(obstacle) => obstacle,
-        None if project.can_resume(Goal::Train) => "A run was interrupted. It can go on from its last checkpoint.",
+        None if project.can_resume(Goal::Train) => tr!("A run was interrupted. It can go on from its last checkpoint."),
         None => usual_advice,
     };
     view! {
@@ -74,14 +74,14 @@ fn model_so_far(project: Project) -> AnyView {
     // While a new run has no model of its own yet, the old one would be mistaken for its result.
     let report = move || project.report.get().filter(|report| report.is_provisional() || !project.run.is_training());
     maybe(report, move |report| {
-        let outgrown = move || project.has_outgrown_model().then_some(" The data or labels have changed since.");
+        let outgrown = move || project.has_outgrown_model().then_some(tr!(" The data or labels have changed since."));
         view! {
             <section class="card outcome" role="status">
                 <div>
-                    <h2>{if report.is_provisional() { "The quick model is ready" } else { "The model is ready" }}</h2>
+                    <h2>{if report.is_provisional() { tr!("The quick model is ready") } else { tr!("The model is ready") }}</h2>
                     <p>{finding(&report)} <strong>{outgrown}</strong></p>
                 </div>
-                <a class="button" href=project.address(Step::Results)>"See the results"</a>
+                <a class="button" href=project.address(Step::Results)>{tr!("See the results")}</a>
             </section>
         }
         .into_any()
@@ -93,9 +93,9 @@ pub fn stage_cards(project: Project, cards: Vec<StageCard>) -> AnyView {
     let card = |(stage, title, purpose, content): StageCard| {
         let finished = move || *run.ending.read() == Some((Goal::Train, Ok(())));
         let state = move || match live.progress.signal.read().stages[stage as usize] {
-            Some((step, steps)) if step >= steps || finished() => "Done".into(),
+            Some((step, steps)) if step >= steps || finished() => tr!("Done").into(),
             Some((step, steps)) if run.is_training() => text::percent(f64::from(step) / f64::from(steps)),
-            None if finished() => "Not part of this run".into(),
+            None if finished() => tr!("Not part of this run").into(),
             _ => String::new(),
         };
         view! {

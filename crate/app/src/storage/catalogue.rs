@@ -1,5 +1,6 @@
 //! Listing, renaming, copying and deleting whole projects.
 
+use emberlens_client::tr;
 use idb::TransactionMode;
 use serde::Deserialize;
 
@@ -36,7 +37,7 @@ impl Storage {
             projects.push(Listed {
                 id,
                 newer,
-                ..listed.unwrap_or(Listed { name: "Project".into(), ..Listed::default() })
+                ..listed.unwrap_or(Listed { name: tr!("Project").into(), ..Listed::default() })
             });
         }
         projects.sort_by(|first, second| second.modified.total_cmp(&first.modified));
@@ -54,7 +55,7 @@ impl Storage {
         let _lock = Lock::take(id).await?;
         let mut snapshot = self.snapshot(id).await?;
         let old = snapshot.project()?;
-        let record = ProjectRecord { name: format!("{} (copy)", old.name), modified: js_sys::Date::now(), ..old };
+        let record = ProjectRecord { name: tr!("{} (copy)", old.name), modified: js_sys::Date::now(), ..old };
         snapshot.insert(Store::Projects, String::new(), records::encode(&record));
         for store in Store::ALL.into_iter().rev() {
             let records: Vec<_> = snapshot.all(store).map(|(name, record)| (name, Some(record))).collect();

@@ -1,3 +1,5 @@
+use emberlens_client::tr;
+
 /// Why something could not be kept or opened.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Trouble {
@@ -17,33 +19,41 @@ impl Trouble {
     pub fn sentence(self) -> &'static str {
         match self {
             Self::FromDisk => {
-                "This page was opened from a file, so nothing is stored unless you give a passphrase on the first \
-                 screen. Save the project to a file before you leave."
+                tr!("This page was opened from a file, so nothing is stored unless you give a passphrase on the first \
+                 screen. Save the project to a file before you leave.")
             }
             Self::MemoryOnly => {
-                "This project is kept in memory only. Save it to a file if you want it after this tab closes."
+                tr!("This project is kept in memory only. Save it to a file if you want it after this tab closes.")
             }
             Self::Insecure => {
-                "Work is not kept at an insecure (http) address. Save the project to a file before you leave."
+                tr!("Work is not kept at an insecure (http) address. Save the project to a file before you leave.")
             }
             Self::Forbidden => {
-                "This browser is not letting Emberlens store anything, so your work is not kept. You can go on, and \
+                tr!(
+                    "This browser is not letting Emberlens store anything, so your work is not kept. You can go on, and \
                  save the project to a file before you leave."
+                )
             }
             Self::Full => {
-                "The browser's storage is full, so some of this project is not saved. You can go on, and save \
-                 it to a file or free some space."
+                tr!("The browser's storage is full, so some of this project is not saved. You can go on, and save \
+                 it to a file or free some space.")
             }
             Self::NewerDatabase => {
-                "A newer Emberlens has stored projects in this browser. They are untouched, and work here is not kept. \
+                tr!(
+                    "A newer Emberlens has stored projects in this browser. They are untouched, and work here is not kept. \
                  Reload to get the newer one."
+                )
             }
             Self::NewerProject => {
-                "That project was saved by a newer Emberlens, so it was left untouched. Open it with the newer one."
+                tr!(
+                    "That project was saved by a newer Emberlens, so it was left untouched. Open it with the newer one."
+                )
             }
-            Self::InAnotherTab => "That project is open in another tab. Close it there first, so that no work is lost.",
-            Self::Absent => "That project is not in this browser. It may have been deleted.",
-            Self::Damaged => "That project's records cannot be read, so it was left untouched.",
+            Self::InAnotherTab => {
+                tr!("That project is open in another tab. Close it there first, so that no work is lost.")
+            }
+            Self::Absent => tr!("That project is not in this browser. It may have been deleted."),
+            Self::Damaged => tr!("That project's records cannot be read, so it was left untouched."),
         }
     }
 

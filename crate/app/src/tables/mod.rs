@@ -4,7 +4,7 @@ mod columns;
 mod preview;
 mod reading;
 
-use emberlens_client::survey;
+use emberlens_client::{survey, tr};
 use emberlens_protocol::{Recipe, Survey};
 use futures::FutureExt;
 use leptos::prelude::*;
@@ -36,7 +36,9 @@ pub fn surveyed(project: Project) -> Computed<Survey> {
 pub fn given_tables(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
     let content = move |none| match none {
         false => screen(project),
-        true => empty_state("No table yet", "Add a table first.", "Go to Data", project.address(Step::Data)),
+        true => {
+            empty_state(tr!("No table yet"), tr!("Add a table first."), tr!("Go to Data"), project.address(Step::Data))
+        }
     };
     keyed(move || project.tables.read().is_empty(), content)
 }

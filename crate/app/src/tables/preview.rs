@@ -1,7 +1,7 @@
 //! The Data step for tables: the files, and how each was read.
 
 use emberlens_client::sentences::table::note;
-use emberlens_client::{sentence, summarise};
+use emberlens_client::{sentence, summarise, tr};
 use emberlens_protocol::{ColumnKind, ColumnSummary, Error, Reading, TableError, TableSummary};
 use futures::FutureExt;
 use leptos::prelude::*;
@@ -13,18 +13,18 @@ use crate::studies::study_choice;
 use crate::text;
 use crate::widgets::{button, callout, choice, computed, drop_zone, keyed, maybe, sentences, waiting};
 
-const FORMATS: &str = "CSV, TSV, aligned text or Excel. Files with the same columns become one table.";
 /// More would take the page long to draw, and nobody reads them.
 const MOST_COLUMNS: usize = 500;
 
 pub fn data_screen(project: Project) -> AnyView {
     let add = move |files| project.add_files(files);
-    let content = move |none| match none {
+    let content = move |none| {
+        match none {
         true => view! {
             <div class="page narrow">
-                <div class="heading"><h1>"Data"</h1>{study_choice(project)}</div>
+                <div class="heading"><h1>{tr!("Data")}</h1>{study_choice(project)}</div>
                 {skipped(project)}
-                {drop_zone("large", "Drop process tables", FORMATS, add)}
+                {drop_zone("large", tr!("Drop process tables"), tr!("CSV, TSV, aligned text or Excel. Files with the same columns become one table."), add)}
             </div>
         }
         .into_any(),
@@ -33,18 +33,19 @@ pub fn data_screen(project: Project) -> AnyView {
             view! {
                 <div class="bench">
                     <aside>
-                        <h1>"Data"</h1>
+                        <h1>{tr!("Data")}</h1>
                         {study_choice(project)}
                         {skipped(project)}
-                        {drop_zone("small", "Drop more tables", "More days, or a log to join to laboratory results", add)}
+                        {drop_zone("small", tr!("Drop more tables"), tr!("More days, or a log to join to laboratory results"), add)}
                         {file_list(project, chosen)}
-                        <a class="button primary onward" href=project.address(Step::Label)>"Next: choose the target"</a>
+                        <a class="button primary onward" href=project.address(Step::Label)>{tr!("Next: choose the target")}</a>
                     </aside>
                     <section class="stage">{preview(project, chosen)}</section>
                 </div>
             }
             .into_any()
         }
+    }
     };
     keyed(move || project.tables.read().is_empty(), content)
 }
@@ -60,7 +61,7 @@ pub fn file_list(project: Project, chosen: RwSignal<usize>) -> AnyView {
             view! { <button type="button" title=title aria-pressed=pressed on:click=move |_| chosen.set(place)>{label}</button> }
         };
         let rows = names.into_iter().enumerate().map(row).collect_view();
-        view! { <div class="files" role="group" aria-label="Tables">{rows}</div> }.into_any()
+        view! { <div class="files" role="group" aria-label=tr!("Tables")>{rows}</div> }.into_any()
     })
 }
 
@@ -77,7 +78,7 @@ pub fn preview(project: Project, chosen: RwSignal<usize>) -> AnyView {
         project.change_reading((!is_for_all).then_some(&info.get_untracked().name), edit);
     };
     let content = move |outcome: Option<Result<std::sync::Arc<TableSummary>, Error>>| match outcome {
-        None => waiting("Reading the table…"),
+        None => waiting(tr!("Reading the table…")),
         Some(Err(error)) => (callout("problem", sentence(&error)), reading_fields(reading, None, change)).into_any(),
         Some(Ok(summary)) => {
             let notes = Some(summary.notes.iter().map(note).collect::<Vec<_>>()).filter(|notes| !notes.is_empty());
@@ -86,16 +87,20 @@ pub fn preview(project: Project, chosen: RwSignal<usize>) -> AnyView {
         }
     };
     let size = move || match summary.is_busy.get() {
-        true => Some("Reading…".into()),
+        true => Some(tr!("Reading…").into()),
         false => summary.get().map(|summary| {
-            format!("{}, {}", text::count(summary.rows, "row"), text::count(summary.columns.len(), "column"))
+            format!(
+                "{}, {}",
+                text::count(summary.rows, tr!("row|rows")),
+                text::count(summary.columns.len(), tr!("column|columns"))
+            )
         }),
     };
     view! {
         <div class="toolbar">
             <h2>{move || text::file_name(&info.read().name).to_owned()}</h2>
             {maybe(size, |size| view! { <p class="hint summary spread" role="status">{size}</p> }.into_any())}
-            {button("quiet", "Remove", move || project.remove_table(&info.get_untracked().name))}
+            {button("quiet", tr!("Remove"), move || project.remove_table(&info.get_untracked().name))}
         </div>
         {keyed(move || summary.outcome.get(), content)}
     }
@@ -105,7 +110,8 @@ pub fn preview(project: Project, chosen: RwSignal<usize>) -> AnyView {
 fn columns(summary: &TableSummary, change: impl Fn(&dyn Fn(&mut Reading), bool) + Copy + 'static) -> AnyView {
     let row = |column: &ColumnSummary| {
         let (name, kind) = (column.name.clone(), column.kind);
-        let kinds = [(ColumnKind::Number, "Number"), (ColumnKind::Time, "Time"), (ColumnKind::Text, "Text")];
+        let kinds =
+            [(ColumnKind::Number, tr!("Number")), (ColumnKind::Time, tr!("Time")), (ColumnKind::Text, tr!("Text"))];
         let retype = move |kind| {
             let edit = |reading: &mut Reading| {
                 reading.kinds.retain(|(known, _)| *known != name);
@@ -114,27 +120,27 @@ fn columns(summary: &TableSummary, change: impl Fn(&dyn Fn(&mut Reading), bool) 
             change(&edit, true);
         };
         let junk = column.junk.iter().map(|(word, count)| format!("{word} ×{count}"));
-        let below = (column.below_limit > 0).then(|| format!("{} below the detection limit", column.below_limit));
+        let below = (column.below_limit > 0).then(|| tr!("{} below the detection limit", column.below_limit));
         view! {
             <tr>
                 <th scope="row">{column.name.clone()}</th>
                 <td class="hint">{column.unit.clone()}</td>
-                <td>{choice("Type", kinds.map(|(kind, name)| (kind, name.into())).into(), move || kind, retype)}</td>
+                <td>{choice(tr!("Type"), kinds.map(|(kind, name)| (kind, name.into())).into(), move || kind, retype)}</td>
                 <td>{text::number(column.missing)} " " <small>{junk.chain(below).collect::<Vec<_>>().join(", ")}</small></td>
                 <td>{spread(column)}</td>
                 <td class="hint first">{column.first.join("  ·  ")}</td>
             </tr>
         }
     };
-    let headings = ["Column", "Unit", "Type", "Missing", "Values", "First rows"];
+    let headings = [tr!("Column"), tr!("Unit"), tr!("Type"), tr!("Missing"), tr!("Values"), tr!("First rows")];
     let rest = summary.columns.len().checked_sub(MOST_COLUMNS).filter(|&rest| rest > 0);
     view! {
-        <div class="sheet" tabindex="0" role="region" aria-label="Columns">
+        <div class="sheet" tabindex="0" role="region" aria-label=tr!("Columns")>
             <table>
                 <thead><tr>{headings.map(|heading| view! { <th scope="col">{heading}</th> })}</tr></thead>
                 <tbody>{summary.columns.iter().take(MOST_COLUMNS).map(row).collect_view()}</tbody>
             </table>
-            {rest.map(|rest| view! { <p class="hint">"…and " {text::count(rest, "more column")} "."</p> })}
+            {rest.map(|rest| view! { <p class="hint">{tr!("…and {} more.", text::number(rest))}</p> })}
         </div>
     }
     .into_any()
@@ -148,7 +154,7 @@ fn spread(column: &ColumnSummary) -> AnyView {
                 ColumnKind::Time => text::moment(value, 60.0, f64::MAX),
                 _ => text::measure(value),
             };
-            (histogram.counts.clone(), format!("{} to {}", word(histogram.low), word(histogram.high)))
+            (histogram.counts.clone(), tr!("{} to {}", word(histogram.low), word(histogram.high)))
         }
         None => {
             let names: Vec<_> = column.categories.iter().take(3).map(|category| &*category.0).collect();

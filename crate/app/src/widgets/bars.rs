@@ -1,5 +1,6 @@
 //! Shares as horizontal bars on an axis from 0 to 100%.
 
+use emberlens_client::tr;
 use leptos::prelude::*;
 
 use super::share;
@@ -27,7 +28,7 @@ impl Bar {
 
     /// What a score must beat.
     pub fn baseline(value: f64) -> Self {
-        Self::new("Guessing the commonest", value).muted_if(true)
+        Self::new(tr!("Guessing the commonest"), value).muted_if(true)
     }
 }
 

@@ -1,5 +1,6 @@
 //! A line chart against training steps.
 
+use emberlens_client::tr;
 use leptos::prelude::*;
 
 use super::{Axis, Layer, Plot, Scale, Shape, plot};
@@ -57,7 +58,7 @@ pub fn chart(Chart { title, measure, steps, series, level }: Chart) -> AnyView {
         });
     plot(Plot {
         title: title.into(),
-        across: Axis::new("Training step", Scale::Count).spanning([0.0, last]),
+        across: Axis::new(tr!("Training step"), Scale::Count).spanning([0.0, last]),
         up: Axis::new(measure, Scale::Linear).spanning([0.0]),
         layers: lines.chain(level).collect(),
         size: (380.0, 200.0),

@@ -1,5 +1,6 @@
 //! Buttons, fields and small marks.
 
+use emberlens_client::tr;
 use leptos::prelude::*;
 
 use crate::text;
@@ -111,7 +112,7 @@ pub fn optional_number(
     view! {
         <label class="field">
             <span>{label}</span>
-            <input type="number" min="0" step=step placeholder="Automatic" prop:value=shown on:change=change />
+            <input type="number" min="0" step=step placeholder=tr!("Automatic") prop:value=shown on:change=change />
         </label>
     }
     .into_any()
@@ -136,15 +137,25 @@ pub fn callout(tone: &'static str, sentence: impl Into<String>) -> AnyView {
 /// A list that scrolls once it is long.
 pub fn sentences(mut all: Vec<String>) -> AnyView {
     if all.len() > MOST_SENTENCES {
-        let rest = format!("…and {} more.", text::number(all.len() - MOST_SENTENCES));
+        let rest = tr!("…and {} more.", text::number(all.len() - MOST_SENTENCES));
         all.splice(MOST_SENTENCES.., [rest]);
     }
     let lines = all.into_iter().map(|line| view! { <li>{line}</li> }).collect_view();
     view! { <ul class="sentences">{lines}</ul> }.into_any()
 }
 
+/// What stands in square brackets is drawn as a key.
+pub fn key_hint(hint: &'static str) -> AnyView {
+    let part = |(place, words): (usize, &'static str)| match place % 2 {
+        0 => words.into_any(),
+        _ => view! { <kbd>{words}</kbd> }.into_any(),
+    };
+    view! { <p class="hint keys">{hint.split(['[', ']']).enumerate().map(part).collect_view()}</p> }.into_any()
+}
+
 pub fn simulated_mark() -> AnyView {
-    view! { <span class="mark" title="Made by a simulator, not recorded at a plant">"Simulated"</span> }.into_any()
+    view! { <span class="mark" title=tr!("Made by a simulator, not recorded at a plant")>{tr!("Simulated")}</span> }
+        .into_any()
 }
 
 pub fn waiting(what: &'static str) -> AnyView {

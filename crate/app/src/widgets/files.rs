@@ -1,6 +1,6 @@
 //! Getting files from the user: by dropping them, or by a picker.
 
-use emberlens_client::{Dropped, provide, sentence};
+use emberlens_client::{Dropped, provide, sentence, tr};
 use js_sys::{Array, Promise, Reflect};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -54,7 +54,7 @@ pub fn add_parts(notice: RwSignal<Option<String>>, files: Vec<Dropped>) {
     spawn_local(async move {
         let mut outcomes = Vec::new();
         for file in files {
-            let added = format!("“{}” was added, and stays until this tab closes.", file.name);
+            let added = tr!("“{}” was added, and stays until this tab closes.", file.name);
             outcomes.push(provide(file).await.map_or_else(|error| sentence(&error), |()| added));
         }
         notice.set(Some(outcomes.join(" ")));
@@ -62,7 +62,7 @@ pub fn add_parts(notice: RwSignal<Option<String>>, files: Vec<Dropped>) {
 }
 
 pub fn part_picker(notice: RwSignal<Option<String>>) -> AnyView {
-    file_picker("Add a downloaded part", Pick::Many, move |files| add_parts(notice, files))
+    file_picker(tr!("Add a downloaded part"), Pick::Many, move |files| add_parts(notice, files))
 }
 
 fn with_path(file: File) -> Dropped {
@@ -111,8 +111,8 @@ pub fn drop_zone(
                 <p class="hint">{hint}</p>
             </div>
             <div class="row">
-                {file_picker("Choose files", Pick::Many, receive)}
-                {file_picker("Choose a folder", Pick::Folder, receive)}
+                {file_picker(tr!("Choose files"), Pick::Many, receive)}
+                {file_picker(tr!("Choose a folder"), Pick::Folder, receive)}
             </div>
         </section>
     }

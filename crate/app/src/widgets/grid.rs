@@ -1,6 +1,6 @@
 //! A grid of thumbnails that holds elements only for the rows in view.
 
-use emberlens_client::Source;
+use emberlens_client::{Source, tr};
 use leptos::html::Div;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -80,7 +80,7 @@ pub fn grid(project: Project, selection: Selection, caption: Caption) -> AnyView
             class="grid"
             role="listbox"
             tabindex="0"
-            aria-label=if caption == Caption::File { "Files" } else { "Frames" }
+            aria-label=if caption == Caption::File { tr!("Files") } else { tr!("Frames") }
             aria-multiselectable="true"
             aria-activedescendant=active
             on:scroll=move |event| _ = scroll.try_set(event_target::<web_sys::Element>(&event).scroll_top().into())

@@ -25,7 +25,7 @@ pub use chart::{Chart, Series, chart};
 pub use classes::{Legend, class_chip, class_colour};
 pub use computed::{Computed, computed};
 pub use controls::{
-    button, button_when, callout, card, check_box, choice, empty_state, optional_number, segments, sentences,
+    button, button_when, callout, card, check_box, choice, empty_state, key_hint, optional_number, segments, sentences,
     simulated_mark, waiting,
 };
 pub use files::{Pick, accept_drops, add_parts, drop_zone, file_picker, part_picker};

@@ -1,6 +1,6 @@
 //! Pictures from blobs, whose addresses last only as long as they are shown.
 
-use emberlens_client::Source;
+use emberlens_client::{Source, tr};
 use leptos::prelude::*;
 use web_sys::Blob;
 
@@ -45,7 +45,7 @@ impl Shot {
 /// A frame in words: its file, and its time if that is a video.
 pub fn place(Source { info, .. }: &Source, frame: usize) -> String {
     match info.duration {
-        Some(_) => format!("{} at {}", info.name, text::clock(info.frames[frame].time)),
+        Some(_) => tr!("{} at {}", info.name, text::clock(info.frames[frame].time)),
         None => info.name.clone(),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use emberlens_client::tr;
 use leptos::prelude::*;
 
 use super::axis::{Axis, Extent, Scale};
@@ -156,7 +157,7 @@ fn drawing(
             path(layer.shape, layer.points.iter().map(|&(x, y)| (frame.x(x), frame.y(y)))),
         )
     };
-    let description = format!("{title}: {up} against {across}");
+    let description = tr!("{title}: {up} against {across}");
     let upright = format!("translate(11 {}) rotate(-90)", (frame.top() + frame.bottom()) / 2.0);
     let role = if overlay.is_some() { "group" } else { "img" };
     view! {

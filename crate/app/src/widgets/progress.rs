@@ -1,5 +1,6 @@
 //! Progress bars, each with its way to stop.
 
+use emberlens_client::tr;
 use emberlens_protocol::{Error, Goal};
 use leptos::prelude::*;
 
@@ -15,7 +16,7 @@ pub fn task_bar(task: Task) -> AnyView {
                 <span role="status">{title} "…"</span>
                 <progress aria-label=title max="100" value=move || task.percent.get()></progress>
                 <span class="figure">{move || task.percent.get().map(|percent| format!("{percent}%"))}</span>
-                {button("quiet", "Cancel", move || task.cancel())}
+                {button("quiet", tr!("Cancel"), move || task.cancel())}
             </div>
         }
         .into_any()
@@ -30,28 +31,28 @@ pub fn run_progress(project: Project, goal: Goal) -> AnyView {
         let progress = progress.read();
         let done = text::percent(progress.fraction);
         match progress.seconds_left {
-            _ if run.paused.get() => format!("Paused at {done}"),
-            _ if progress.fraction == 0.0 => "Starting…".into(),
-            Some(seconds) if seconds < 10.0 => format!("{done} · a few seconds left"),
-            Some(seconds) => format!("{done} · about {} left", text::duration((seconds / 5.0).ceil() * 5.0)),
+            _ if run.paused.get() => tr!("Paused at {done}"),
+            _ if progress.fraction == 0.0 => tr!("Starting…").into(),
+            Some(seconds) if seconds < 10.0 => tr!("{done} · a few seconds left"),
+            Some(seconds) => tr!("{done} · about {} left", text::duration((seconds / 5.0).ceil() * 5.0)),
             None => done,
         }
     };
     let machine = move || {
         let (backend, workers) = progress.read().machine?;
-        Some(format!("On {} with {}", text::backend(backend), text::count(workers as usize, "worker")))
+        Some(tr!("On {} with {}", text::backend(backend), text::count(workers as usize, tr!("worker|workers"))))
     };
     let done = move || Some(progress.read().fraction).filter(|&done| done > 0.0);
     view! {
         <div class="run">
             <div>
                 <p><strong>{state}</strong> <span class="hint">{machine}</span></p>
-                <progress aria-label="Progress of the run" max="1" value=done></progress>
+                <progress aria-label=tr!("Progress of the run") max="1" value=done></progress>
             </div>
             <button type="button" on:click=move |_| run.toggle_pause()>
-                {move || if run.paused.get() { "Continue" } else { "Pause" }}
+                {move || if run.paused.get() { tr!("Continue") } else { tr!("Pause") }}
             </button>
-            {button("", "Cancel", move || run.cancel())}
+            {button("", tr!("Cancel"), move || run.cancel())}
         </div>
     }
     .into_any()
@@ -61,7 +62,7 @@ pub fn run_progress(project: Project, goal: Goal) -> AnyView {
 pub fn run_ending(project: Project, goal: Goal) -> AnyView {
     let failure = move || project.run.ending.get().filter(|ending| ending.0 == goal)?.1.err();
     maybe(failure, move |error| match error {
-        Error::Cancelled => callout("", "Cancelled. Your files and labels are as they were."),
+        Error::Cancelled => callout("", tr!("Cancelled. Your files and labels are as they were.")),
         Error::MissingAsset { .. } if browser::is_on_disk() => {
             let picker = view! { <div class="row">{part_picker(project.notice)}</div> };
             (callout("problem", emberlens_client::sentence(&error)), picker).into_any()

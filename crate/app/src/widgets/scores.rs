@@ -1,5 +1,6 @@
 //! A classifier's scores, drawn.
 
+use emberlens_client::tr;
 use emberlens_protocol::TestScore;
 use leptos::prelude::*;
 
@@ -7,8 +8,8 @@ use super::{Bar, Legend, bars, share};
 use crate::text;
 
 pub fn accuracy_bars(axis: &'static str, test: TestScore) -> AnyView {
-    let remark = format!("(likely {:.0}–{})", 100.0 * test.low, text::percent(test.high));
-    let model = Bar { interval: Some((test.low, test.high)), remark, ..Bar::new("This model", test.accuracy) };
+    let remark = tr!("(likely {:.0}–{})", 100.0 * test.low, text::percent(test.high));
+    let model = Bar { interval: Some((test.low, test.high)), remark, ..Bar::new(tr!("This model"), test.accuracy) };
     bars(axis, vec![model, Bar::baseline(test.baseline)])
 }
 
@@ -26,7 +27,7 @@ pub fn confusion_table(
                 None => number.into_any(),
                 Some(picked) => {
                     let [truth, predicted] = [truth, predicted].map(|class| legend.name(class as usize));
-                    let name = format!("{number} of {truth} taken for {predicted}");
+                    let name = tr!("{number} of {truth} taken for {predicted}");
                     let pressed = move || (picked.get() == cell).to_string();
                     let toggle = move |_| picked.update(|picked| *picked = cell.filter(|_| *picked != cell));
                     view! { <button type="button" aria-label=name aria-pressed=pressed on:click=toggle>{number}</button> }
@@ -45,9 +46,9 @@ pub fn confusion_table(
                 <thead>
                     <tr>
                         <th></th>
-                        <th scope="colgroup" class="hint" colspan=confusion.len()>"The model said"</th>
+                        <th scope="colgroup" class="hint" colspan=confusion.len()>{tr!("The model said")}</th>
                     </tr>
-                    <tr><th scope="col" class="hint">"Labelled"</th>{headings.collect_view()}</tr>
+                    <tr><th scope="col" class="hint">{tr!("Labelled")}</th>{headings.collect_view()}</tr>
                 </thead>
                 <tbody>{(0..).zip(confusion).map(row).collect_view()}</tbody>
             </table>
@@ -62,8 +63,8 @@ pub fn recall_bars(legend: &Legend, confusion: &[Vec<u32>], repeats: u32) -> Any
         let total: u32 = counts.iter().sum();
         let recall = counts.get(class).filter(|_| total > 0).map(|&right| f64::from(right) / f64::from(total));
         let samples = text::number(total.div_ceil(repeats.max(1)) as usize);
-        let remark = recall.map_or("none held out".into(), |_| format!("of {samples}"));
+        let remark = recall.map_or(tr!("none held out").into(), |_| tr!("of {samples}"));
         Bar { colour: legend.colour(class), remark, ..Bar::new(legend.chip(class), recall) }
     };
-    bars("Recognised when held out", confusion.iter().enumerate().map(bar).collect())
+    bars(tr!("Recognised when held out"), confusion.iter().enumerate().map(bar).collect())
 }

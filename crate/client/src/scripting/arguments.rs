@@ -9,13 +9,18 @@ use web_sys::{AbortSignal, Blob};
 
 use super::given_field;
 use crate::worker::{field, object};
-use crate::{Control, Dropped, RunOptions};
+use crate::{Control, Dropped, RunOptions, tr};
 
-const WHOLE_NUMBER: &str = "a whole number, not below 0";
-const GROUP: &str = "an object with the fields that the scripting guide lists";
+fn whole_number() -> &'static str {
+    tr!("a whole number, not below 0")
+}
+
+fn group() -> &'static str {
+    tr!("an object with the fields that the scripting guide lists")
+}
 
 pub fn bad_setting(setting: &str, given: &JsValue, allowed: &str) -> Error {
-    let given = JSON::stringify(given).ok().and_then(|text| text.as_string()).unwrap_or("missing".into());
+    let given = JSON::stringify(given).ok().and_then(|text| text.as_string()).unwrap_or(tr!("missing").into());
     Error::BadSetting { setting: setting.into(), given, allowed: allowed.into() }
 }
 
@@ -27,71 +32,74 @@ pub fn setting<T: DeserializeOwned>(settings: &JsValue, name: &str, allowed: &st
 
 /// The recipe, and its sampling if it names an interval or a crop.
 pub fn recipe_of(value: &JsValue) -> Result<(Recipe, Option<Sampling>)> {
-    const STUDIES: &str = "“flame-state”, “hot-spot”, “emission-risk” or “soft-sensor”";
+    let studies = "“flame-state” | “hot-spot” | “emission-risk” | “soft-sensor”";
     let recipe = Recipe {
-        study: setting(value, "study", STUDIES)?.ok_or_else(|| bad_setting("study", &JsValue::UNDEFINED, STUDIES))?,
-        preset: setting(value, "preset", "“default” or “paper”")?.unwrap_or_default(),
-        seed: setting(value, "seed", WHOLE_NUMBER)?.unwrap_or_default(),
-        augment: setting(value, "augment", "“auto”, “none”, “classic”, “gan” or “mixed”")?.unwrap_or_default(),
-        classifier: setting(value, "classifier", "“auto”, “cnn” or “pretrained”")?.unwrap_or_default(),
-        split: setting(value, "split", "“auto”, “time” or “random”")?.unwrap_or_default(),
-        folds: setting(value, "folds", WHOLE_NUMBER)?,
-        steps: setting(value, "steps", WHOLE_NUMBER)?,
-        batch: setting(value, "batch", WHOLE_NUMBER)?,
-        context: setting(value, "context", "a number of seconds")?,
-        gan: setting(value, "gan", "“dcgan”, “plain” or “lsgan”")?.unwrap_or_default(),
-        gan_steps: setting(value, "ganSteps", WHOLE_NUMBER)?,
-        features: setting(value, "features", "“mobilenet” or “inception”")?,
-        fid_threshold: setting(value, "fidThreshold", "a number")?,
-        repeats: setting(value, "repeats", WHOLE_NUMBER)?,
-        target: setting(value, "target", "a column’s name, as text")?,
-        inputs: setting(value, "inputs", "a list of columns’ names")?,
-        regressor: setting(value, "regressor", "“auto”, “lssvr” or “dbm-lssvr”")?.unwrap_or_default(),
-        table: setting(value, "table", GROUP)?.unwrap_or_default(),
-        risk: setting(value, "risk", GROUP)?.unwrap_or_default(),
-        sensor: setting(value, "sensor", GROUP)?.unwrap_or_default(),
-        spot: setting(value, "spot", GROUP)?.unwrap_or_default(),
+        study: setting(value, "study", studies)?.ok_or_else(|| bad_setting("study", &JsValue::UNDEFINED, studies))?,
+        preset: setting(value, "preset", "“default” | “paper”")?.unwrap_or_default(),
+        seed: setting(value, "seed", whole_number())?.unwrap_or_default(),
+        augment: setting(value, "augment", "“auto” | “none” | “classic” | “gan” | “mixed”")?.unwrap_or_default(),
+        classifier: setting(value, "classifier", "“auto” | “cnn” | “pretrained”")?.unwrap_or_default(),
+        split: setting(value, "split", "“auto” | “time” | “random”")?.unwrap_or_default(),
+        folds: setting(value, "folds", whole_number())?,
+        steps: setting(value, "steps", whole_number())?,
+        batch: setting(value, "batch", whole_number())?,
+        context: setting(value, "context", tr!("a number of seconds"))?,
+        gan: setting(value, "gan", "“dcgan” | “plain” | “lsgan”")?.unwrap_or_default(),
+        gan_steps: setting(value, "ganSteps", whole_number())?,
+        features: setting(value, "features", "“mobilenet” | “inception”")?,
+        fid_threshold: setting(value, "fidThreshold", tr!("a number"))?,
+        repeats: setting(value, "repeats", whole_number())?,
+        target: setting(value, "target", tr!("a column’s name, as text"))?,
+        inputs: setting(value, "inputs", tr!("a list of columns’ names"))?,
+        regressor: setting(value, "regressor", "“auto” | “lssvr” | “dbm-lssvr”")?.unwrap_or_default(),
+        table: setting(value, "table", group())?.unwrap_or_default(),
+        risk: setting(value, "risk", group())?.unwrap_or_default(),
+        sensor: setting(value, "sensor", group())?.unwrap_or_default(),
+        spot: setting(value, "spot", group())?.unwrap_or_default(),
     };
     recipe.check()?;
     Ok((recipe, sampling_of(value)?))
 }
 
 fn sampling_of(recipe: &JsValue) -> Result<Option<Sampling>> {
-    const INTERVAL: &str = "a number of seconds above 0, and given whenever “crop” is";
-    const CROP: &str = "x, y, width and height in fractions of the picture";
-    let crop: Option<Crop> = setting(recipe, "crop", CROP)?;
+    let intervals = tr!("a number of seconds above 0, and given whenever “crop” is");
+    let crops = tr!("x, y, width and height in fractions of the picture");
+    let crop: Option<Crop> = setting(recipe, "crop", crops)?;
     if crop.is_some_and(|crop| !crop.is_inside()) {
-        return Err(bad_setting("crop", &field(recipe, "crop"), CROP));
+        return Err(bad_setting("crop", &field(recipe, "crop"), crops));
     }
-    match (setting::<f64>(recipe, "interval", INTERVAL)?, crop) {
+    match (setting::<f64>(recipe, "interval", intervals)?, crop) {
         (None, None) => Ok(None),
         (Some(interval), _) if interval > 0.0 && interval.is_finite() => {
             Ok(Some(Sampling { interval, crop: crop.unwrap_or(Crop::WHOLE), white: 0 }))
         }
-        _ => Err(bad_setting("interval", &field(recipe, "interval"), INTERVAL)),
+        _ => Err(bad_setting("interval", &field(recipe, "interval"), intervals)),
     }
 }
 
 pub fn speed_test_of(value: &JsValue) -> Result<SpeedTest> {
-    const WORKLOADS: &str = "“cnn-forward”, “cnn-step”, “gan-step”, “paper-gan-step”, “mobilenet” or “inception”";
+    let workloads = "“cnn-forward” | “cnn-step” | “gan-step” | “paper-gan-step” | “mobilenet” | “inception”";
     let standard = SpeedTest::STANDARD;
     let test = SpeedTest {
-        workload: setting(value, "workload", WORKLOADS)?.unwrap_or(standard.workload),
-        batch: setting(value, "batch", WHOLE_NUMBER)?.unwrap_or(standard.batch),
-        kernels: setting(value, "kernels", "true or false")?.unwrap_or(standard.kernels),
-        repeats: setting(value, "repeats", WHOLE_NUMBER)?,
+        workload: setting(value, "workload", workloads)?.unwrap_or(standard.workload),
+        batch: setting(value, "batch", whole_number())?.unwrap_or(standard.batch),
+        kernels: setting(value, "kernels", tr!("true or false"))?.unwrap_or(standard.kernels),
+        repeats: setting(value, "repeats", whole_number())?,
     };
     Recipe { batch: Some(test.batch), ..Recipe::default() }.check()?;
     if !test.kernels && test.workload.feature_network().is_some() {
-        return Err(bad_setting("kernels", &JsValue::FALSE, "true for a pretrained network"));
+        return Err(bad_setting("kernels", &JsValue::FALSE, tr!("true for a pretrained network")));
     }
     Ok(test)
 }
 
 /// Takes an array or a `FileList`.
 pub fn files_of(name: &str, value: &JsValue) -> Result<Vec<Dropped>> {
-    let wrong =
-        || Error::BadSetting { setting: name.into(), given: "something else".into(), allowed: "given as files".into() };
+    let wrong = || Error::BadSetting {
+        setting: name.into(),
+        given: tr!("something else").into(),
+        allowed: tr!("given as files").into(),
+    };
     field(value, "length").as_f64().ok_or_else(wrong)?;
     let read = |file: JsValue| {
         let path = |name| field(&file, name).as_string().filter(|path| !path.is_empty());
@@ -116,9 +124,9 @@ impl Options {
     pub fn new(value: &JsValue) -> Result<Self> {
         let backend: Option<Backend> = match field(value, "backend").as_string().as_deref() {
             Some("auto") => None,
-            _ => setting(value, "backend", "“auto”, “cpu” or “webgpu”")?,
+            _ => setting(value, "backend", "“auto” | “cpu” | “webgpu”")?,
         };
-        let run = RunOptions { backend, workers: setting(value, "workers", WHOLE_NUMBER)? };
+        let run = RunOptions { backend, workers: setting(value, "workers", whole_number())? };
         run.worker_count()?;
         let signal = field(value, "signal").dyn_into::<AbortSignal>().ok();
         if signal.as_ref().is_some_and(AbortSignal::aborted) {
@@ -129,8 +137,8 @@ impl Options {
             let control = control.clone();
             EventListener::once(&signal, "abort", move |_| control.cancel())
         });
-        let reading = setting(value, "reading", GROUP)?.unwrap_or_default();
-        let start = setting(value, "start", "a number of seconds since 1970")?;
+        let reading = setting(value, "reading", group())?.unwrap_or_default();
+        let start = setting(value, "start", tr!("a number of seconds since 1970"))?;
         Ok(Self {
             run,
             control,

@@ -191,7 +191,7 @@ async fn load(saved: JsValue) -> Result<JsValue> {
 }
 
 async fn distance(first: JsValue, second: JsValue, options: JsValue) -> Result<JsValue> {
-    let network = setting(&options, "features", "“mobilenet” or “inception”")?.unwrap_or_default();
+    let network = setting(&options, "features", "“mobilenet” | “inception”")?.unwrap_or_default();
     let sets = [files_of("a", &first)?, files_of("b", &second)?];
     if let Some(small) = sets.iter().find(|set| set.len() < 2) {
         return Err(Error::TooFewImages { images: small.len() as u32 });

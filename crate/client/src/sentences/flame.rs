@@ -3,19 +3,20 @@
 use emberlens_protocol::{FlameReport, Note, SplitKind};
 
 use super::{accuracy_finding, counted, note_sentence};
+use crate::tr;
 
 pub fn finding(report: &FlameReport) -> String {
     let units = report.split.test_units;
     let tested = match report.split.kind {
-        SplitKind::Recordings => format!("frames from {} it had never seen", counted(units, "recording", "recordings")),
-        SplitKind::Groups => format!("frames from {} it had never seen", counted(units, "group", "groups")),
+        SplitKind::Recordings => tr!("frames from {} it had never seen", counted(units, tr!("recording|recordings"))),
+        SplitKind::Groups => tr!("frames from {} it had never seen", counted(units, tr!("group|groups"))),
         SplitKind::Blocks => {
-            format!("frames from {} it had never seen", counted(units, "stretch of time", "stretches of time"))
+            tr!("frames from {} it had never seen", counted(units, tr!("stretch of time|stretches of time")))
         }
-        SplitKind::Images => format!("{} it had never seen", counted(units, "image", "images")),
-        SplitKind::Random => format!("{} held out at random, which is optimistic", counted(units, "frame", "frames")),
+        SplitKind::Images => tr!("{} it had never seen", counted(units, tr!("image|images"))),
+        SplitKind::Random => tr!("{} held out at random, which is optimistic", counted(units, tr!("frame|frames"))),
     };
-    accuracy_finding(&report.test, &tested, "state", report.simulated)
+    accuracy_finding(&report.test, &tested, tr!("state"), report.simulated)
 }
 
 /// Every note of the report, in the order in which they should be read.

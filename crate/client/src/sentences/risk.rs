@@ -1,29 +1,30 @@
 //! What is said of a risk model.
 
-use emberlens_protocol::risk::{Error, FEWEST_ROWS, Holdout, Note, Remedy, Report, Trial};
-use emberlens_protocol::{RowOrder, SplitKind, limits};
+use emberlens_protocol::risk::{Error, FEWEST_ROWS, Holdout, Levels, Note, Remedy, Report, Trial};
+use emberlens_protocol::{self as protocol, RowOrder, SplitKind, limits};
 
 use super::{accuracy_finding, counted, note_sentence, table};
+use crate::tr;
 
 pub(super) fn error(error: &Error) -> String {
     use Error::*;
     match error {
-        TooFewRows { rows } => format!(
+        TooFewRows { rows } => tr!(
             "Too few rows: {} a value of the target, and at least {FEWEST_ROWS} are needed. Add more results.",
-            counted(*rows, "row has", "rows have")
+            counted(*rows, tr!("row has|rows have"))
         ),
-        TooFewLevels { target } => format!(
+        TooFewLevels { target } => tr!(
             "Too few levels: “{target}” must have at least two with two rows each. Choose another target, move the limits, or add rows."
         ),
-        TooManyLevels { target, classes } => format!(
+        TooManyLevels { target, classes } => tr!(
             "“{target}” has {classes} different values, and the limit is {} classes. Choose a column of classes or of numbers as the target.",
             limits::CLASSES
         ),
-        TooFewRowGroups { column } => format!(
+        TooFewRowGroups { column } => tr!(
             "Too few groups: the rows cannot be learned and tested on separate values of “{column}”. Add rows, or choose no group column."
         ),
         ReviewBelowThreshold => {
-            "The reviewers’ weighted mean is below the threshold, so these virtual rows cannot be accepted.".into()
+            tr!("The reviewers’ weighted mean is below the threshold, so these virtual rows cannot be accepted.").into()
         }
     }
 }
@@ -32,46 +33,62 @@ pub(super) fn note(note: &Note) -> String {
     use Note::*;
     match note {
         DefaultLimits => {
-            "The limits between levels share the rows out evenly. They are not legal limits: set your own.".into()
+            tr!("The limits between levels share the rows out evenly. They are not legal limits: set your own.").into()
         }
-        RareClass { class, rows: 0 } => format!("No row is “{class}”, so the model will never give that level."),
-        RareClass { class, rows } => format!(
+        RareClass { class, rows: 0 } => tr!("No row is “{class}”, so the model will never give that level."),
+        RareClass { class, rows } => tr!(
             "“{class}” has only {}, too few to learn it well or to judge how well.",
-            counted(*rows, "row", "rows")
+            counted(*rows, tr!("row|rows"))
         ),
-        Thinned { rows } => format!("The table is large, so {rows} evenly spread rows were used."),
+        Thinned { rows } => tr!("The table is large, so {rows} evenly spread rows were used."),
     }
+}
+
+/// The levels under the names that the reader is shown. Those cut from a number are named by the study, in English.
+pub fn named(levels: &Levels) -> Levels {
+    let name = |class: &String| match class.as_str() {
+        _ if levels.limits.is_empty() => class.clone(),
+        "very low" => tr!("very low").into(),
+        "low" => tr!("low").into(),
+        "medium" => tr!("medium").into(),
+        "high" => tr!("high").into(),
+        "very high" => tr!("very high").into(),
+        _ => tr!("level {}", class.trim_start_matches("level ")),
+    };
+    Levels { classes: levels.classes.iter().map(name).collect(), ..levels.clone() }
 }
 
 pub fn remedy(remedy: Remedy) -> &'static str {
     match remedy {
-        Remedy::RealOnly => "Real rows only",
-        Remedy::ClassWeights => "Class weights",
+        Remedy::RealOnly => tr!("Real rows only"),
+        Remedy::ClassWeights => tr!("Class weights"),
         Remedy::Smote => "SMOTE",
-        Remedy::MixedBalanced => "Real and virtual, balanced",
-        Remedy::MixedProportional => "Real and virtual, in proportion",
-        Remedy::VirtualBalanced => "Virtual only, balanced",
-        Remedy::VirtualProportional => "Virtual only, in proportion",
-        Remedy::SmoteAndVirtual => "SMOTE and virtual rows",
+        Remedy::MixedBalanced => tr!("Real and virtual, balanced"),
+        Remedy::MixedProportional => tr!("Real and virtual, in proportion"),
+        Remedy::VirtualBalanced => tr!("Virtual only, balanced"),
+        Remedy::VirtualProportional => tr!("Virtual only, in proportion"),
+        Remedy::SmoteAndVirtual => tr!("SMOTE and virtual rows"),
     }
 }
 
 pub fn finding(report: &Report) -> String {
-    let rows = counted(report.holdout.rows, "row", "rows");
+    let rows = counted(report.holdout.rows, tr!("row|rows"));
     let is_optimistic = report.holdout.kind == SplitKind::Random && report.holdout.order != RowOrder::Unordered;
-    let how = if is_optimistic { "held out at random, which is optimistic" } else { "it had never seen" };
-    accuracy_finding(&report.test, &format!("{rows} {how}"), "level", report.simulated)
+    let how = if is_optimistic { tr!("held out at random, which is optimistic") } else { tr!("it had never seen") };
+    accuracy_finding(&report.test, &tr!("{rows} {how}"), tr!("level"), report.simulated)
 }
 
 pub fn holdout(holdout: &Holdout) -> String {
     let how = match (holdout.kind, holdout.order) {
-        (SplitKind::Groups, _) => "Whole groups were held out",
-        (SplitKind::Blocks, RowOrder::Timed) => "The rows have times, so blocks of time were held out, with gaps",
-        (SplitKind::Blocks, _) => "The rows were taken to be in time order, so blocks of them were held out, with gaps",
-        (_, RowOrder::Unordered) => "The rows were taken to have no time order, so they were held out at random",
-        _ => "Rows were held out at random, though they are in time order",
+        (SplitKind::Groups, _) => tr!("Whole groups were held out"),
+        (SplitKind::Blocks, RowOrder::Timed) => tr!("The rows have times, so blocks of time were held out, with gaps"),
+        (SplitKind::Blocks, _) => {
+            tr!("The rows were taken to be in time order, so blocks of them were held out, with gaps")
+        }
+        (_, RowOrder::Unordered) => tr!("The rows were taken to have no time order, so they were held out at random"),
+        _ => tr!("Rows were held out at random, though they are in time order"),
     };
-    format!("{how}: {}, {}.", counted(holdout.folds, "fold", "folds"), counted(holdout.repeats, "time", "times"))
+    tr!("{how}: {}, {}.", counted(holdout.folds, tr!("fold|folds")), counted(holdout.repeats, tr!("time|times")))
 }
 
 /// Says plainly whether virtual rows helped. The first trial is real rows only.
@@ -79,12 +96,12 @@ pub fn virtual_verdict(trials: &[Trial]) -> Option<String> {
     let mixed = trials.iter().find(|trial| matches!(trial.remedy, Remedy::MixedBalanced | Remedy::SmoteAndVirtual))?;
     let reach = Trial::REACH * mixed.gain_error;
     let verdict = match mixed.gain {
-        gain if gain > reach => "Virtual rows helped",
-        gain if gain < -reach => "Virtual rows did harm",
-        gain if gain > mixed.gain_error => "Virtual rows may have helped, but not clearly",
-        _ => "Virtual rows made no clear difference",
+        gain if gain > reach => tr!("Virtual rows helped"),
+        gain if gain < -reach => tr!("Virtual rows did harm"),
+        gain if gain > mixed.gain_error => tr!("Virtual rows may have helped, but not clearly"),
+        _ => tr!("Virtual rows made no clear difference"),
     };
-    Some(format!(
+    Some(tr!(
         "{verdict}: balanced accuracy was {:.1}% with them and {:.1}% without, a difference of {:+.1} ± {:.1} points.",
         100.0 * mixed.balanced_accuracy,
         100.0 * trials[0].balanced_accuracy,
@@ -96,26 +113,34 @@ pub fn virtual_verdict(trials: &[Trial]) -> Option<String> {
 pub fn review_state(report: &Report) -> Option<String> {
     report.screening.as_ref()?;
     Some(match report.reviews.last() {
-        None => "The expert review of the virtual rows was skipped: nobody has scored them.".into(),
-        Some(review) if review.accepted => format!(
+        None => tr!("The expert review of the virtual rows was skipped: nobody has scored them.").into(),
+        Some(review) if review.accepted => tr!(
             "{} accepted the virtual rows, with a weighted mean of {:.0} against a threshold of {:.0}.",
-            counted(review.reviewers.len() as u32, "reviewer", "reviewers"),
+            counted(review.reviewers.len() as u32, tr!("reviewer|reviewers")),
             review.mean().unwrap_or_default(),
             review.threshold
         ),
-        Some(_) => "The last virtual rows were rejected, and those drawn since have not been reviewed. Until a set is accepted, the model uses none.".into(),
+        Some(_) => tr!("The last virtual rows were rejected, and those drawn since have not been reviewed. Until a set is accepted, the model uses none.").into(),
     })
 }
 
 /// Every note of the report, in the order in which they should be read.
 pub fn notes(report: &Report) -> Vec<String> {
-    let refitted = format!("The model was then refitted on every row. It uses: {}.", remedy(report.applied_remedy()));
-    let left_out =
-        report.left_out.iter().map(|(column, why)| format!("“{column}” was left out: {}.", table::unfit(*why)));
+    let refitted = tr!("The model was then refitted on every row. It uses: {}.", remedy(report.applied_remedy()));
+    let names = named(&report.levels).classes;
+    let worded = |found: &protocol::Note| match found {
+        protocol::Note::Risk(Note::RareClass { class, rows }) => {
+            let shown =
+                report.levels.classes.iter().position(|known| known == class).map_or(class, |place| &names[place]);
+            note(&Note::RareClass { class: shown.clone(), rows: *rows })
+        }
+        _ => note_sentence(found),
+    };
+    let left_out = report.left_out.iter().map(|(column, why)| tr!("“{column}” was left out: {}.", table::unfit(*why)));
     ([Some(format!("{} {refitted}", holdout(&report.holdout))), virtual_verdict(&report.trials), review_state(report)])
         .into_iter()
         .flatten()
-        .chain(report.notes.iter().map(note_sentence))
+        .chain(report.notes.iter().map(worded))
         .chain(left_out)
         .collect()
 }

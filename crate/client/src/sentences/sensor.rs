@@ -5,7 +5,9 @@ use emberlens_protocol::sensor::{
 };
 use emberlens_protocol::{self as protocol, SplitKind, TableNote, Unfit};
 
+use super::numbers::percent;
 use super::{counted, note_sentence, table};
+use crate::tr;
 
 /// Columns named in one sentence before the rest are only counted.
 const MOST_NAMED: usize = 4;
@@ -13,20 +15,20 @@ const MOST_NAMED: usize = 4;
 pub(super) fn error(error: &Error) -> String {
     use Error::*;
     match error {
-        TooFewSamples { samples, least } => format!("Too few samples: {} a reading, and at least {least} are needed to learn, validate and test on separate ones.", counted(*samples, "has", "have")),
-        ConstantTarget { target } => format!("“{target}” has the same value in every sample, so there is nothing to learn. Choose another target, or add a period in which it varies."),
-        MissingBand { sample, band } => format!("Sample “{sample}” has no image of band “{band}”, so it cannot be used. Add the image, or check its name in the table."),
-        RepeatedBand { sample, band } => format!("Sample “{sample}” has more than one image of band “{band}”, so it cannot be used. Give each sample its own name."),
-        UnknownBand { file, bands } => format!("The band of “{file}” is not known, so it cannot be used. Give its “sample” and “band” in a table with a “file” column, or put one of these in its name: {}.", bands.join(", ")),
-        MissingReading { sample } => format!("“{sample}” has no reading in the table, so it cannot be learned from."),
-        ConflictingReadings { sample } => format!("The table gives “{sample}” more than one reading, so it cannot be learned from. Keep one, or give each a “start” in seconds."),
-        NoReadings => "The pictures have no readings. Add a table with a “file” column and the measured value, or a log with times.".into(),
-        NoClock { file } => format!("“{file}” cannot be joined to the log, since its time is not known. Put a date and time in its name, such as 20250301_104500, or in a table with a “file” column."),
-        NoOverlap => "No picture was taken while the log has readings. Check the start time and the analyser’s delay.".into(),
-        Needs(evidence) => format!("This model predicts from {}, and none was given.", match evidence {
-            Evidence::Images => "images or video",
-            Evidence::Table => "a table",
-            Evidence::Both => "pictures, a table or both",
+        TooFewSamples { samples, least } => tr!("Too few samples: {} a reading, and at least {least} are needed to learn, validate and test on separate ones.", counted(*samples, tr!("has|have"))),
+        ConstantTarget { target } => tr!("“{target}” has the same value in every sample, so there is nothing to learn. Choose another target, or add a period in which it varies."),
+        MissingBand { sample, band } => tr!("Sample “{sample}” has no image of band “{band}”, so it cannot be used. Add the image, or check its name in the table."),
+        RepeatedBand { sample, band } => tr!("Sample “{sample}” has more than one image of band “{band}”, so it cannot be used. Give each sample its own name."),
+        UnknownBand { file, bands } => tr!("The band of “{file}” is not known, so it cannot be used. Give its “sample” and “band” in a table with a “file” column, or put one of these in its name: {}.", bands.join(", ")),
+        MissingReading { sample } => tr!("“{sample}” has no reading in the table, so it cannot be learned from."),
+        ConflictingReadings { sample } => tr!("The table gives “{sample}” more than one reading, so it cannot be learned from. Keep one, or give each a “start” in seconds."),
+        NoReadings => tr!("The pictures have no readings. Add a table with a “file” column and the measured value, or a log with times.").into(),
+        NoClock { file } => tr!("“{file}” cannot be joined to the log, since its time is not known. Put a date and time in its name, such as 20250301_104500, or in a table with a “file” column."),
+        NoOverlap => tr!("No picture was taken while the log has readings. Check the start time and the analyser’s delay.").into(),
+        Needs(evidence) => tr!("This model predicts from {}, and none was given.", match evidence {
+            Evidence::Images => tr!("images or video"),
+            Evidence::Table => tr!("a table"),
+            Evidence::Both => tr!("pictures, a table or both"),
         }),
     }
 }
@@ -35,19 +37,19 @@ pub fn note(note: &Note) -> String {
     use Note::*;
     match note {
         LeftOut(cause) => error(cause),
-        Conditions { count } => format!("The images have only {count} different readings, so each was taken for an operating condition and held out whole."),
-        RoughInterval { units } => format!("With only {} held out, the score and the 90% interval are rough.", counted(*units, "condition or recording", "conditions or recordings")),
-        Spikes { readings } => format!("{} far from what the inputs and the neighbours suggest, and got little weight in training. Held-out spikes still count in the score.", counted(*readings, "reading lies", "readings lie")),
-        Outside { samples } => format!("{} outside the training range, where the interval promises less.", counted(*samples, "prediction lies", "predictions lie")),
-        Thinned { samples } => format!("The model learned from {samples} samples, spread evenly over the data."),
-        Stretches { rows } => format!("Left out as shutdown, calibration or a frozen analyser: {}.", counted(*rows, "row", "rows")),
-        Corrected { reference } => format!("Readings and predictions are corrected to {reference}% oxygen."),
-        NoOxygen { rows } => format!("Left out for an oxygen reading that is missing, or 20% or more: {}.", counted(*rows, "row", "rows")),
-        Unjoined { frames } => format!("Left out because the log has no row or reading at their time: {}.", counted(*frames, "frame", "frames")),
-        WeakJoin => "The pictures do not follow the log clearly at any offset, so the estimated timing may be wrong. Set the start time and the delay if you know them.".into(),
-        ShortHistory { rows } => format!("{} too near the start of the log, or a gap in it, to have the whole past that the model draws on. Expect larger errors there.", counted(*rows, "row lies", "rows lie")),
-        Only(Evidence::Table) => "These predictions come from the table alone. Add the pictures to use both.".into(),
-        Only(_) => "These predictions come from the pictures alone. To use both, add a log that covers them, and the time of the first frame.".into(),
+        Conditions { count } => tr!("The images have only {count} different readings, so each was taken for an operating condition and held out whole."),
+        RoughInterval { units } => tr!("With only {} held out, the score and the 90% interval are rough.", counted(*units, tr!("condition or recording|conditions or recordings"))),
+        Spikes { readings } => tr!("{} far from what the inputs and the neighbours suggest, and got little weight in training. Held-out spikes still count in the score.", counted(*readings, tr!("reading lies|readings lie"))),
+        Outside { samples } => tr!("{} outside the training range, where the interval promises less.", counted(*samples, tr!("prediction lies|predictions lie"))),
+        Thinned { samples } => tr!("The model learned from {samples} samples, spread evenly over the data."),
+        Stretches { rows } => tr!("Left out as shutdown, calibration or a frozen analyser: {}.", counted(*rows, tr!("row|rows"))),
+        Corrected { reference } => tr!("Readings and predictions are corrected to {reference}% oxygen."),
+        NoOxygen { rows } => tr!("Left out for an oxygen reading that is missing, or 20% or more: {}.", counted(*rows, tr!("row|rows"))),
+        Unjoined { frames } => tr!("Left out because the log has no row or reading at their time: {}.", counted(*frames, tr!("frame|frames"))),
+        WeakJoin => tr!("The pictures do not follow the log clearly at any offset, so the estimated timing may be wrong. Set the start time and the delay if you know them.").into(),
+        ShortHistory { rows } => tr!("{} too near the start of the log, or a gap in it, to have the whole past that the model draws on. Expect larger errors there.", counted(*rows, tr!("row lies|rows lie"))),
+        Only(Evidence::Table) => tr!("These predictions come from the table alone. Add the pictures to use both.").into(),
+        Only(_) => tr!("These predictions come from the pictures alone. To use both, add a log that covers them, and the time of the first frame.").into(),
     }
 }
 
@@ -73,54 +75,50 @@ pub fn date(seconds: f64) -> String {
     String::from(date.to_iso_string())[..19].replace('T', " ")
 }
 
-fn percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share)
-}
-
 fn span(seconds: f64) -> String {
     match seconds {
-        ..120.0 => format!("{} s", (10.0 * seconds).round() / 10.0),
-        ..7200.0 => format!("{:.0} min", seconds / 60.0),
-        _ => format!("{:.0} h", seconds / 3600.0),
+        ..120.0 => tr!("{} s", (10.0 * seconds).round() / 10.0),
+        ..7200.0 => tr!("{:.0} min", seconds / 60.0),
+        _ => tr!("{:.0} h", seconds / 3600.0),
     }
 }
 
 fn listed(mut names: Vec<String>) -> String {
     if names.len() > MOST_NAMED + 1 {
-        let rest = format!("{} more", names.len() - MOST_NAMED);
+        let rest = tr!("{} more", names.len() - MOST_NAMED);
         names.splice(MOST_NAMED.., [rest]);
     }
     let last = names.pop().unwrap_or_default();
-    if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }
+    if names.is_empty() { last } else { tr!("{} and {last}", names.join(", ")) }
 }
 
 pub fn method(method: Method) -> &'static str {
     match method {
-        Method::Mean => "The mean",
-        Method::Ridge => "Ridge on the table",
-        Method::Lssvr => "LSSVR on the table",
-        Method::LogLssvr => "LSSVR, logarithmic",
-        Method::DetrendedLssvr => "LSSVR, detrended",
-        Method::Forest => "Forest on the table",
-        Method::GreyRatios => "Grey-level ratios",
-        Method::ComponentsRidge => "Components, ridge",
-        Method::Components => "Principal components",
-        Method::Parts => "NMF and texture",
-        Method::Pretrained => "MobileNet features",
-        Method::Boltzmann => "Boltzmann ensemble",
-        Method::Joint => "Components and table",
+        Method::Mean => tr!("The mean"),
+        Method::Ridge => tr!("Ridge on the table"),
+        Method::Lssvr => tr!("LSSVR on the table"),
+        Method::LogLssvr => tr!("LSSVR, logarithmic"),
+        Method::DetrendedLssvr => tr!("LSSVR, detrended"),
+        Method::Forest => tr!("Forest on the table"),
+        Method::GreyRatios => tr!("Grey-level ratios"),
+        Method::ComponentsRidge => tr!("Components, ridge"),
+        Method::Components => tr!("Principal components"),
+        Method::Parts => tr!("NMF and texture"),
+        Method::Pretrained => tr!("MobileNet features"),
+        Method::Boltzmann => tr!("Boltzmann ensemble"),
+        Method::Joint => tr!("Components and table"),
     }
 }
 
 fn scored(score: &Score, tested: &str, report: &Report) -> String {
     let verdict = match (score.beats_baseline, score.rmse < score.baseline) {
         (true, _) => "",
-        (false, true) => "This model is not clearly better than guessing the mean. ",
-        (false, false) => "This model is no better than guessing the mean. ",
+        (false, true) => tr!("This model is not clearly better than guessing the mean. "),
+        (false, false) => tr!("This model is no better than guessing the mean. "),
     };
     let [low, high] = [score.low, score.high].map(|value| amount(value, score.high));
     let (rmse, baseline) = (quantity(score.rmse, report), quantity(score.baseline, report));
-    format!(
+    tr!(
         "{verdict}“{}” is typically off by {rmse} (RMSE, likely {low}–{high}) on {tested}. Always guessing the mean is off by {baseline}.",
         report.target
     )
@@ -129,33 +127,35 @@ fn scored(score: &Score, tested: &str, report: &Report) -> String {
 pub fn finding(report: &Report) -> String {
     let Split { kind, folds, test_samples, test_units, .. } = report.split;
     let samples = if report.sampling.is_some() {
-        counted(test_samples, "sample", "samples")
+        counted(test_samples, tr!("sample|samples"))
     } else {
-        counted(test_samples, "row", "rows")
+        counted(test_samples, tr!("row|rows"))
     };
     let tested = match kind {
-        SplitKind::Recordings => format!("{} that it had never seen", counted(test_units, "recording", "recordings")),
-        SplitKind::Groups => format!("{} that it had never seen", counted(test_units, "group", "groups")),
-        SplitKind::Blocks if folds == 1 => format!("the last {samples}, which it had never seen"),
-        SplitKind::Random => format!("{samples} held out at random, which is optimistic"),
-        _ => format!("{samples} that it had never seen"),
+        SplitKind::Recordings => tr!("{} that it had never seen", counted(test_units, tr!("recording|recordings"))),
+        SplitKind::Groups => tr!("{} that it had never seen", counted(test_units, tr!("group|groups"))),
+        SplitKind::Blocks if folds == 1 => tr!("the last {samples}, which it had never seen"),
+        SplitKind::Random => tr!("{samples} held out at random, which is optimistic"),
+        _ => tr!("{samples} that it had never seen"),
     };
-    scored(&report.test, &tested, report) + if report.simulated { " The data is simulated." } else { "" }
+    scored(&report.test, &tested, report) + super::origin(report.simulated)
 }
 
 pub fn holdout(split: &Split) -> String {
     let Split { kind, folds, samples, test_samples, .. } = *split;
     let how = match kind {
-        SplitKind::Recordings => "Whole recordings are held out",
-        SplitKind::Groups => "Whole groups are held out",
-        SplitKind::Blocks if folds == 1 => "The last stretch of time is held out, after a gap",
-        SplitKind::Blocks => "Blocks of time are held out, with gaps",
-        SplitKind::Images => "The samples show no order, so they are held out at random",
-        SplitKind::Random => "Samples are held out at random, which flatters a score wherever neighbours are alike",
+        SplitKind::Recordings => tr!("Whole recordings are held out"),
+        SplitKind::Groups => tr!("Whole groups are held out"),
+        SplitKind::Blocks if folds == 1 => tr!("The last stretch of time is held out, after a gap"),
+        SplitKind::Blocks => tr!("Blocks of time are held out, with gaps"),
+        SplitKind::Images => tr!("The samples show no order, so they are held out at random"),
+        SplitKind::Random => {
+            tr!("Samples are held out at random, which flatters a score wherever neighbours are alike")
+        }
     };
     match folds {
-        1 => format!("{how}: {test_samples} of {samples} samples."),
-        _ => format!("{how}, in {folds} folds over {samples} samples."),
+        1 => tr!("{how}: {test_samples} of {samples} samples."),
+        _ => tr!("{how}, in {folds} folds over {samples} samples."),
     }
 }
 
@@ -163,26 +163,26 @@ fn drift(report: &Report, drifts: &[Drift], since: &str) -> Option<String> {
     let change = |Drift { name, before, after, .. }: &Drift| {
         let [from, to] = [before, after].map(|&level| amount(level, 10.0 * (after - before)));
         let is_column = *name == report.target || report.inputs.contains(name);
-        let what = if is_column { "" } else { "the brightness of " };
-        format!("{what}“{name}” {} from {from} to {to}", if after > before { "rose" } else { "fell" })
+        let what = if is_column { "" } else { tr!("the brightness of ") };
+        tr!("{what}“{name}” {} from {from} to {to}", if after > before { tr!("rose") } else { tr!("fell") })
     };
-    (!drifts.is_empty()).then(|| format!("Drift {since}: on average {}.", listed(drifts.iter().map(change).collect())))
+    (!drifts.is_empty()).then(|| tr!("Drift {since}: on average {}.", listed(drifts.iter().map(change).collect())))
 }
 
 pub fn history(History { rows, seconds, delays }: &History) -> String {
-    let length = |rows: u32| seconds.map_or(counted(rows, "row", "rows"), |step| span(step * f64::from(rows)));
-    let delays = Vec::from_iter(delays.iter().map(|(input, rows)| format!("“{input}” by {}", length(*rows))));
-    let found = if delays.is_empty() { String::new() } else { format!(" The target follows {}.", listed(delays)) };
-    format!(
+    let length = |rows: u32| seconds.map_or(counted(rows, tr!("row|rows")), |step| span(step * f64::from(rows)));
+    let delays = Vec::from_iter(delays.iter().map(|(input, rows)| tr!("“{input}” by {}", length(*rows))));
+    let found = if delays.is_empty() { String::new() } else { tr!(" The target follows {}.", listed(delays)) };
+    tr!(
         "Each prediction draws on the inputs of the last {}, never on earlier readings, so new rows must come in order.{found}",
         length(*rows)
     )
 }
 
 pub fn timing(timing: &Timing) -> String {
-    let origin = |is_estimated: bool| if is_estimated { " (estimated)" } else { "" };
+    let origin = |is_estimated: bool| if is_estimated { tr!(" (estimated)") } else { "" };
     let (start, delay) = (origin(timing.start_estimated), origin(timing.delay_estimated));
-    format!(
+    tr!(
         "The pictures start at {}{start}, and the analyser reads {} later{delay}.",
         date(timing.start),
         span(timing.delay)
@@ -202,13 +202,14 @@ pub fn gathered(notes: &[protocol::Note]) -> Vec<String> {
             _ => sentences.push(note_sentence(note)),
         }
     }
-    for (mut columns, what) in [(filled, "Missing cells were filled with the median"), (clipped, "Spikes were clipped")]
+    for (mut columns, what) in
+        [(filled, tr!("Missing cells were filled with the median")), (clipped, tr!("Spikes were clipped"))]
     {
         columns.sort_by_key(|column| std::cmp::Reverse(column.0));
         match columns[..] {
             [] => {}
             [(.., note)] => sentences.push(note_sentence(note)),
-            _ => sentences.push(format!(
+            _ => sentences.push(tr!(
                 "{what} in {}.",
                 listed(columns.iter().map(|(cells, name, _)| format!("“{name}” ({cells})")).collect())
             )),
@@ -219,30 +220,30 @@ pub fn gathered(notes: &[protocol::Note]) -> Vec<String> {
 
 /// Every note of the report, in the order in which they should be read.
 pub fn notes(report: &Report) -> Vec<String> {
-    let refitted = format!(
+    let refitted = tr!(
         "{} The model that you use was then tuned and fitted again on everything. Its 90% interval is ±{}.",
         holdout(&report.split),
         quantity(report.reach, report),
     );
     let said = [
-        drift(report, &report.drift, "from the training period to the held-out one"),
+        drift(report, &report.drift, tr!("from the training period to the held-out one")),
         Some(refitted),
         report.timing.as_ref().map(timing),
         report.history.as_ref().map(history),
     ];
     let left_out = report.left_out.iter().filter(|(_, why)| *why != Unfit::Time);
-    let left_out = left_out.map(|(column, why)| format!("“{column}” was left out: {}.", table::unfit(*why)));
+    let left_out = left_out.map(|(column, why)| tr!("“{column}” was left out: {}.", table::unfit(*why)));
     said.into_iter().flatten().chain(gathered(&report.notes)).chain(left_out).collect()
 }
 
 pub fn assessment_notes(report: &Report, assessment: &Assessment) -> Vec<String> {
     let score = |score: Score| {
-        format!(
+        tr!(
             "{} The 90% interval held {} of them.",
-            scored(&score, "the readings in these files", report),
+            scored(&score, tr!("the readings in these files"), report),
             percent(score.coverage)
         )
     };
-    let said = [assessment.score.map(score), drift(report, &assessment.drift, "since the training period")];
+    let said = [assessment.score.map(score), drift(report, &assessment.drift, tr!("since the training period"))];
     said.into_iter().flatten().chain(gathered(&assessment.notes)).collect()
 }

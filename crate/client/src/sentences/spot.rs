@@ -2,35 +2,37 @@
 
 use emberlens_protocol::spot::{Error, Note, Report, Scores, Survey, Variant};
 
+use super::numbers::fine_percent as percent;
 use super::{counted, note_sentence};
+use crate::tr;
 
 pub fn error(error: &Error) -> String {
     use Error::*;
     match error {
-        NoVideo => "The hot-spot study needs video, since it watches how the shell changes. Add a recording of the shell.".into(),
-        ClipTooShort { file, seconds, needed } => format!("“{file}” lasts {seconds:.1} s, but its reference frames run to {needed:.1} s, so nothing is left to judge. Use a longer recording or a shorter reference."),
-        BoxOutsideFrame { file, frame, width, height } => format!("The box on frame {frame} of “{file}” lies outside the picture, which is {width} × {height} pixels. Give its left, top, width and height in pixels."),
-        BoxOutsideShell { file, frame } => format!("The box on frame {frame} of “{file}” lies outside the marked shell. Move the box, or mark more of the shell."),
-        KeyFrameBeyondEnd { file, frame, frames } => format!("A box is on frame {frame} of “{file}”, which has {frames} frames, counted from 0. Correct the frame’s number."),
-        BadBox { file, line, column, value } => format!("Line {line} of “{file}” has “{value}” under “{column}”. Write the frame as a whole number from 0, and the box in pixels, with a width and a height above 0."),
-        NoAbnormalFrame => "No frame after the reference frames is labelled with a hot spot, so there is nothing to learn. Draw a box on a spot’s first and last frame, or use the ready-made model.".into(),
-        NoNormalFrame => "Every frame after the reference frames is labelled with a hot spot, so false alarms cannot be measured. Add a recording of a healthy shell.".into(),
+        NoVideo => tr!("The hot-spot study needs video, since it watches how the shell changes. Add a recording of the shell.").into(),
+        ClipTooShort { file, seconds, needed } => tr!("“{file}” lasts {seconds:.1} s, but its reference frames run to {needed:.1} s, so nothing is left to judge. Use a longer recording or a shorter reference."),
+        BoxOutsideFrame { file, frame, width, height } => tr!("The box on frame {frame} of “{file}” lies outside the picture, which is {width} × {height} pixels. Give its left, top, width and height in pixels."),
+        BoxOutsideShell { file, frame } => tr!("The box on frame {frame} of “{file}” lies outside the marked shell. Move the box, or mark more of the shell."),
+        KeyFrameBeyondEnd { file, frame, frames } => tr!("A box is on frame {frame} of “{file}”, which has {frames} frames, counted from 0. Correct the frame’s number."),
+        BadBox { file, line, column, value } => tr!("Line {line} of “{file}” has “{value}” under “{column}”. Write the frame as a whole number from 0, and the box in pixels, with a width and a height above 0."),
+        NoAbnormalFrame => tr!("No frame after the reference frames is labelled with a hot spot, so there is nothing to learn. Draw a box on a spot’s first and last frame, or use the ready-made model.").into(),
+        NoNormalFrame => tr!("Every frame after the reference frames is labelled with a hot spot, so false alarms cannot be measured. Add a recording of a healthy shell.").into(),
     }
 }
 
 pub fn note(note: &Note) -> String {
     use Note::*;
     match note {
-        GlowInReference { file } => format!(
+        GlowInReference { file } => tr!(
             "Something already glows in the reference frames of “{file}”, so it is not reported as normal. If that is a lamp or a flame, leave it outside the marked shell."
         ),
         Moved { file, seconds } => {
-            format!("The camera moved, or “{file}” was cut, at {seconds:.1} s. A new reference was taken after that.")
+            tr!("The camera moved, or “{file}” was cut, at {seconds:.1} s. A new reference was taken after that.")
         }
-        Excerpted { file, used, frames } => format!(
+        Excerpted { file, used, frames } => tr!(
             "“{file}” is long, so {used} of its {frames} frames were used: the reference, the frames around each key frame, and stretches spread evenly."
         ),
-        LoneKeyFrame { file, spot } => format!(
+        LoneKeyFrame { file, spot } => tr!(
             "Spot “{spot}” of “{file}” has one key frame, so it counts on that frame alone. Add a box on its last frame."
         ),
     }
@@ -45,35 +47,33 @@ pub fn cautions(file: &str, survey: &Survey) -> Vec<String> {
 pub fn variant(variant: Variant) -> &'static str {
     match variant {
         Variant::Crnn => "CRNN",
-        Variant::CnnAlone => "CNN alone",
-        Variant::LstmAlone => "LSTM alone",
-        Variant::NoPreprocessing => "No preprocessing",
-        Variant::NoGreyConsistency => "No grey consistency",
-        Variant::NoResidual => "No residual",
+        Variant::CnnAlone => tr!("CNN alone"),
+        Variant::LstmAlone => tr!("LSTM alone"),
+        Variant::NoPreprocessing => tr!("No preprocessing"),
+        Variant::NoGreyConsistency => tr!("No grey consistency"),
+        Variant::NoResidual => tr!("No residual"),
     }
 }
 
-pub const SIMULATED_ONLY: &str = "The ready-made model has seen only simulated furnaces.";
+pub fn simulated_only() -> &'static str {
+    tr!("The ready-made model has seen only simulated furnaces.")
+}
 
 pub fn finding(report: &Report) -> String {
-    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
     let (test, Scores { missed, false_alarms, .. }) = (report.test, report.scores);
     let verdict = match (test.accuracy > test.baseline, test.accuracy > report.rule.right) {
-        (false, _) => "This model is no better than guessing. ",
-        (_, false) => "This model is no better than a plain threshold. ",
-        _ if !test.beats_baseline => "So few videos cannot show for certain that this model beats guessing. ",
+        (false, _) => tr!("This model is no better than guessing. "),
+        (_, false) => tr!("This model is no better than a plain threshold. "),
+        _ if !test.beats_baseline => tr!("So few videos cannot show for certain that this model beats guessing. "),
         _ => "",
     };
     let tested = match report.whole_videos {
-        true => format!("{} it had never seen", counted(report.videos.len() as u32, "video", "videos")),
-        false => "held-out stretches of time".into(),
+        true => tr!("{} it had never seen", counted(report.videos.len() as u32, tr!("video|videos"))),
+        false => tr!("held-out stretches of time").into(),
     };
-    let origin = match (report.ready_made, report.simulated) {
-        (true, _) => format!(" {SIMULATED_ONLY}"),
-        (_, true) => " The data is simulated.".into(),
-        _ => String::new(),
-    };
-    format!(
+    let origin =
+        if report.ready_made { format!(" {}", simulated_only()) } else { super::origin(report.simulated).into() };
+    tr!(
         "{verdict}Right on {} of frames from {tested} (likely {:.0}–{:.0}%), with {} missed and {} false. A plain threshold gives {}, and always guessing the commoner state {}.{origin}",
         percent(test.accuracy),
         100.0 * test.low,
@@ -89,10 +89,12 @@ pub fn notes(report: &Report) -> Vec<String> {
     let own = [
         (
             !report.whole_videos,
-            "Whole videos could not be held out, so stretches of time were, with gaps. The same spot is then on both sides: expect a lower score on another recording.",
+            tr!(
+                "Whole videos could not be held out, so stretches of time were, with gaps. The same spot is then on both sides: expect a lower score on another recording."
+            ),
         ),
-        (!report.ready_made, "The saved model was then trained on every video."),
-        (true, "This study has not yet been checked on real shell video. Do not rely on it as a safety system."),
+        (!report.ready_made, tr!("The saved model was then trained on every video.")),
+        (true, tr!("This study has not yet been checked on real shell video. Do not rely on it as a safety system.")),
     ];
     let own = own.into_iter().filter(|(holds, _)| *holds).map(|(_, sentence)| sentence.into());
     report.notes.iter().map(note_sentence).chain(own).collect()

@@ -1,12 +1,13 @@
 //! Choosing the part of the picture that the models see.
 
+use emberlens_client::tr;
 use emberlens_protocol::Crop;
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent};
 
 use crate::flame_state::inset;
 use crate::project::Project;
-use crate::widgets::{Selection, Shot, button_when, sharp_frame};
+use crate::widgets::{Selection, Shot, button_when, key_hint, sharp_frame};
 use crate::{browser, text};
 
 const SMALLEST: f64 = 0.05;
@@ -63,7 +64,7 @@ pub fn editor(project: Project, selection: Selection) -> AnyView {
     let description = move || {
         let Crop { x, y, width, height } = crop.get();
         let [x, y, width, height] = [x, y, width, height].map(text::percent);
-        format!("{width} wide and {height} high, {x} from the left and {y} from the top")
+        tr!("{width} wide and {height} high, {x} from the left and {y} from the top")
     };
     let apply = move || {
         let crop = crop.get_untracked();
@@ -73,7 +74,7 @@ pub fn editor(project: Project, selection: Selection) -> AnyView {
         <div class="viewer" style=("--crop", move || inset(crop.get()))>{sharp_frame(shot, surface(crop))}</div>
         <div class="toolbar">
             <label class="field">
-                <span>"Check on another frame"</span>
+                <span>{tr!("Check on another frame")}</span>
                 <input
                     type="range"
                     max=move || selection.listed.read().len().saturating_sub(1)
@@ -82,13 +83,10 @@ pub fn editor(project: Project, selection: Selection) -> AnyView {
                 />
             </label>
             <span class="hint spread end" aria-live="polite">{description}</span>
-            {button_when("", "Whole picture", move || crop.get() != Crop::WHOLE, move || crop.set(Crop::WHOLE))}
-            {button_when("primary", "Apply crop", move || crop.get() != applied(), apply)}
+            {button_when("", tr!("Whole picture"), move || crop.get() != Crop::WHOLE, move || crop.set(Crop::WHOLE))}
+            {button_when("primary", tr!("Apply crop"), move || crop.get() != applied(), apply)}
         </div>
-        <p class="hint keys" id="crop-help">
-            "Drag over the part that the model should see, leaving out clocks and captions. "
-            "Arrow keys move the region, and with " <kbd>"Shift"</kbd> " resize it."
-        </p>
+        <div id="crop-help">{key_hint(tr!("Drag over the part that the model should see, leaving out clocks and captions. Arrow keys move the region, and with [Shift] resize it."))}</div>
     }
     .into_any()
 }
@@ -118,7 +116,7 @@ fn surface(crop: RwSignal<Crop>) -> AnyView {
         <div
             class="crop-surface"
             role="application"
-            aria-label="Crop region"
+            aria-label=tr!("Crop region")
             aria-describedby="crop-help"
             tabindex="0"
             on:pointerdown=press

@@ -4,6 +4,7 @@ pub mod crop;
 
 use std::collections::BTreeSet;
 
+use emberlens_client::tr;
 use emberlens_protocol::{Error, Sampling, limits};
 use leptos::prelude::*;
 
@@ -33,12 +34,12 @@ pub fn screen(project: Project) -> AnyView {
 fn without_files(project: Project) -> AnyView {
     let add = move |files| project.add_files(files);
     let content = move |reading| match reading {
-        true => waiting("The first pictures will appear here in a moment."),
+        true => waiting(tr!("The first pictures will appear here in a moment.")),
         false => super::first_drop_zone(add),
     };
     view! {
         <div class="page narrow">
-            <div class="heading"><h1>"Data"</h1>{study_choice(project)}</div>
+            <div class="heading"><h1>{tr!("Data")}</h1>{study_choice(project)}</div>
             {skipped(project)}
             {keyed(move || project.reading.is_busy(), content)}
         </div>
@@ -52,7 +53,7 @@ fn with_files(project: Project) -> AnyView {
         let by_file = mode.get() == Mode::Files;
         project.library.read().frames().filter(|at| !by_file || at.frame == 0).collect()
     });
-    let modes = vec![(Mode::Frames, "Frames"), (Mode::Files, "Files"), (Mode::Crop, "Crop region")];
+    let modes = vec![(Mode::Frames, tr!("Frames")), (Mode::Files, tr!("Files")), (Mode::Crop, tr!("Crop region"))];
     let switch = move |new| {
         if [new, mode.get_untracked()].contains(&Mode::Files) {
             selection.cursor.set(0);
@@ -66,11 +67,11 @@ fn with_files(project: Project) -> AnyView {
     };
     let summary = move || {
         let tally = project.tally.read();
-        let video = (tally.videos > 0).then(|| format!(", {} of video", text::duration(tally.seconds)));
-        format!(
+        let video = (tally.videos > 0).then(|| tr!(", {} of video", text::duration(tally.seconds)));
+        tr!(
             "{} from {}{}",
-            text::count(tally.frames, "frame"),
-            text::count(tally.files, "file"),
+            text::count(tally.frames, tr!("frame|frames")),
+            text::count(tally.files, tr!("file|files")),
             video.unwrap_or_default()
         )
     };
@@ -79,23 +80,23 @@ fn with_files(project: Project) -> AnyView {
         <div class="bench">
             <aside>
                 <div>
-                    <h1>"Data"</h1>
+                    <h1>{tr!("Data")}</h1>
                     <p class="hint summary">{summary}</p>
                 </div>
                 {study_choice(project)}
                 {behind(project)}
                 {skipped(project)}
-                {drop_zone("small", "Drop more files", "Video, images, a ZIP or a label table", add)}
+                {drop_zone("small", tr!("Drop more files"), tr!("Video, images, a ZIP or a label table"), add)}
                 {show(move || project.tally.read().videos > 0, move || interval(project))}
                 <section>
-                    <h2>"Frames in each class"</h2>
+                    <h2>{tr!("Frames in each class")}</h2>
                     {redraw(move || class_counts(project))}
                 </section>
-                <a class="button primary onward" href=project.address(Step::Label)>"Next: label"</a>
+                <a class="button primary onward" href=project.address(Step::Label)>{tr!("Next: label")}</a>
             </aside>
             <section class="stage">
                 <div class="toolbar">
-                    {segments("View", modes, mode.into(), switch)}
+                    {segments(tr!("View"), modes, mode.into(), switch)}
                     {show(move || mode.get() != Mode::Crop, move || removal(project, selection))}
                 </div>
                 {keyed(move || mode.get(), content)}
@@ -119,7 +120,7 @@ pub fn interval(project: Project) -> AnyView {
             project.resample(move |sampling| sampling.interval = interval);
         }
     };
-    choice("Take a frame every", options, chosen, choose)
+    choice(tr!("Take a frame every"), options, chosen, choose)
 }
 
 fn class_counts(project: Project) -> AnyView {
@@ -136,9 +137,10 @@ fn class_counts(project: Project) -> AnyView {
     let classes = project.classes.read();
     let named = classes.iter().zip(&tally.classes).take(limits::CLASSES);
     let rows = named.map(|(class, &frames)| row(class_chip(project, class), class_colour(project, class), frames));
-    let unlabelled = view! { <span class="hint">"Unlabelled"</span> }.into_any();
+    let unlabelled = view! { <span class="hint">{tr!("Unlabelled")}</span> }.into_any();
     let rest = (tally.unlabelled > 0).then(|| row(unlabelled, "var(--faint)".into(), tally.unlabelled));
-    view! { <ul class="counts" aria-label="Frames in each class">{rows.chain(rest).collect_view()}</ul> }.into_any()
+    view! { <ul class="counts" aria-label=tr!("Frames in each class")>{rows.chain(rest).collect_view()}</ul> }
+        .into_any()
 }
 
 pub fn removal(project: Project, selection: Selection) -> AnyView {
@@ -150,19 +152,19 @@ pub fn removal(project: Project, selection: Selection) -> AnyView {
     });
     let what = move || {
         names.with(|names| match names.first() {
-            None => "Select a picture to remove its file".into(),
+            None => tr!("Select a picture to remove its file").into(),
             Some(name) if names.len() == 1 => name.clone(),
-            Some(_) => text::count(names.len(), "file"),
+            Some(_) => text::count(names.len(), tr!("file|files")),
         })
     };
     let remove = move || {
-        if browser::confirm(&format!("Remove {} from the project, with any labels?", untrack(what))) {
+        if browser::confirm(&tr!("Remove {} from the project, with any labels?", untrack(what))) {
             project.remove_files(&names.get_untracked());
         }
     };
     view! {
         <span class="hint spread end">{what}</span>
-        {button_when("", "Remove", move || !names.read().is_empty(), remove)}
+        {button_when("", tr!("Remove"), move || !names.read().is_empty(), remove)}
     }
     .into_any()
 }
@@ -174,13 +176,13 @@ pub fn behind(project: Project) -> AnyView {
     maybe(behind, move |(readable, wanted)| {
         let waiting = (readable > 0).then(|| {
             view! {
-                <p>"The crop and interval have not been applied to " {text::count(readable, "file")} "."</p>
-                {button("", "Apply them now", move || project.resample(|_| {}))}
+                <p>{tr!("The crop and interval have not been applied to {}.", text::count(readable, tr!("file|files")))}</p>
+                {button("", tr!("Apply them now"), move || project.resample(|_| {}))}
             }
         });
         let wanted = (!wanted.is_empty()).then(|| {
             view! {
-                <p>"To apply the crop and interval, drop these files again: no copy is stored. Labels are kept."</p>
+                <p>{tr!("To apply the crop and interval, drop these files again: no copy is stored. Labels are kept.")}</p>
                 {sentences(wanted)}
             }
         });

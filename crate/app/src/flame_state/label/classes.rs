@@ -1,11 +1,10 @@
 //! The list of classes: applying, adding, renaming and removing them.
 
-use emberlens_client::sentence;
+use emberlens_client::{sentence, tr};
 use emberlens_protocol::{Error, limits};
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, SubmitEvent};
 
-use crate::flame_state::STATES;
 use crate::project::Project;
 use crate::text;
 use crate::widgets::{button, callout, class_chip, keyed, show};
@@ -26,7 +25,9 @@ pub fn panel(project: Project, assign: Assign, can_assign: Signal<bool>) -> AnyV
     let editing = RwSignal::new(false);
     let list = move |(classes, editing): (Vec<String>, bool)| {
         if classes.is_empty() {
-            return button("offer", "Use forward, normal and back", move || project.add_classes(&STATES));
+            return button("offer", tr!("Use forward, normal and back"), move || {
+                project.add_classes(&[tr!("forward"), tr!("normal"), tr!("back")])
+            });
         }
         let excess = (classes.len() > limits::CLASSES)
             .then(|| callout("warning", sentence(&Error::TooManyClasses { classes: classes.len() as u32 })));
@@ -51,21 +52,21 @@ pub fn panel(project: Project, assign: Assign, can_assign: Signal<bool>) -> AnyV
     let toggle = move || {
         view! {
             <button type="button" class="quiet" on:click=move |_| editing.update(|editing| *editing = !*editing)>
-                {move || if editing.get() { "Done" } else { "Edit" }}
+                {move || if editing.get() { tr!("Done") } else { tr!("Edit") }}
             </button>
         }
         .into_any()
     };
     view! {
-        <section aria-label="Classes">
+        <section aria-label=tr!("Classes")>
             <div class="heading">
-                <h2>"Classes"</h2>
+                <h2>{tr!("Classes")}</h2>
                 {show(move || !project.classes.read().is_empty(), toggle)}
             </div>
             {keyed(move || (project.classes.get(), editing.get()), list)}
             <form class="row" on:submit=add>
-                <input aria-label="New class" placeholder="New class" bind:value=new_name />
-                <button type="submit">"Add"</button>
+                <input aria-label=tr!("New class") placeholder=tr!("New class") bind:value=new_name />
+                <button type="submit">{tr!("Add")}</button>
             </form>
         </section>
     }
@@ -82,7 +83,7 @@ fn assigner(project: Project, class: Option<(usize, String)>, assign: Assign, en
     };
     let name = match &label {
         Some(class) => class_chip(project, class),
-        None => view! { <span class="chip"><i class="none"></i><span>"No label"</span></span> }.into_any(),
+        None => view! { <span class="chip"><i class="none"></i><span>{tr!("No label")}</span></span> }.into_any(),
     };
     let (disabled, press) = (move || !enabled.get(), move |_| assign.run(label.clone()));
     view! {
@@ -104,8 +105,8 @@ fn editor(project: Project, class: String) -> AnyView {
     let remove = move |_| project.replace_class(&removed, None);
     view! {
         <div class="row">
-            <input aria-label=format!("Name of {class}") value=class.clone() on:change=rename />
-            <button type="button" class="quiet" aria-label=format!("Remove {class}") on:click=remove>"Remove"</button>
+            <input aria-label=tr!("Name of {class}") value=class.clone() on:change=rename />
+            <button type="button" class="quiet" aria-label=tr!("Remove {class}") on:click=remove>{tr!("Remove")}</button>
         </div>
     }
     .into_any()

@@ -1,10 +1,11 @@
 //! Labelling by selecting frames in the grid.
 
+use emberlens_client::tr;
 use leptos::prelude::*;
 
 use crate::project::Project;
 use crate::text;
-use crate::widgets::{Caption, Selection, button, callout, choice, grid, keyed, show};
+use crate::widgets::{Caption, Selection, button, callout, choice, grid, key_hint, keyed, show};
 
 #[derive(Clone, PartialEq)]
 enum Filter {
@@ -60,19 +61,19 @@ impl Frames {
             if matches!(filter.get_untracked(), Filter::Class(class) if !classes.contains(&class)) {
                 filter.set(Filter::All);
             }
-            let fixed = [(Filter::All, "All frames".into()), (Filter::Unlabelled, "Unlabelled".into())];
+            let fixed = [(Filter::All, tr!("All frames").into()), (Filter::Unlabelled, tr!("Unlabelled").into())];
             let options =
                 fixed.into_iter().chain(classes.into_iter().map(|class| (Filter::Class(class.clone()), class)));
             let choose = move |new| {
                 selection.cursor.set(0);
                 filter.set(new);
             };
-            choice("Show", options.collect(), move || filter.get(), choose)
+            choice(tr!("Show"), options.collect(), move || filter.get(), choose)
         };
-        let selected = move || format!("{} selected", text::number(selection.count()));
+        let selected = move || tr!("{} selected", text::number(selection.count()));
         view! {
             {keyed(move || project.classes.get(), filters)}
-            {button("", "Select all", move || selection.select_all())}
+            {button("", tr!("Select all"), move || selection.select_all())}
             <span class="hint spread" role="status">{selected}</span>
         }
         .into_any()
@@ -80,12 +81,9 @@ impl Frames {
 
     pub fn view(self) -> AnyView {
         view! {
-            {show(move || self.selection.listed.read().is_empty(), || callout("", "No frame fits this filter."))}
+            {show(move || self.selection.listed.read().is_empty(), || callout("", tr!("No frame fits this filter.")))}
             {grid(self.project, self.selection, Caption::Frame)}
-            <p class="hint keys">
-                "Click to select, with " <kbd>"Shift"</kbd> " for a run and " <kbd>"Ctrl"</kbd> " for one more. Then "
-                <kbd>"1"</kbd> "–" <kbd>"9"</kbd> " labels and " <kbd>"0"</kbd> " clears."
-            </p>
+            {key_hint(tr!("Click to select, with [Shift] for a run and [Ctrl] for one more. Then [1]–[9] labels and [0] clears."))}
         }
         .into_any()
     }

@@ -1,5 +1,6 @@
 //! The two guide lines that the combustion line is judged against.
 
+use emberlens_client::tr;
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent};
 
@@ -10,16 +11,16 @@ use crate::widgets::{segments, share, show};
 const KEY_STEP: f64 = 0.01;
 
 pub fn direction(project: Project) -> AnyView {
-    let options = Direction::ALL.into_iter().zip(["Off", "Horizontal", "Vertical"]).collect();
+    let options = Direction::ALL.into_iter().zip([tr!("Off"), tr!("Horizontal"), tr!("Vertical")]).collect();
     let chosen = Signal::derive(move || project.guides.get().direction);
-    segments("Guide lines", options, chosen, move |direction| project.guides.write().direction = direction)
+    segments(tr!("Guide lines"), options, chosen, move |direction| project.guides.write().direction = direction)
 }
 
 /// Lies over a picture, whose style draws the lines themselves.
 pub fn handles(project: Project) -> AnyView {
     show(
         move || project.guides.get().direction != Direction::Hidden,
-        move || (handle(project, 0, "First guide line"), handle(project, 1, "Second guide line")).into_any(),
+        move || (handle(project, 0, tr!("First guide line")), handle(project, 1, tr!("Second guide line"))).into_any(),
     )
 }
 

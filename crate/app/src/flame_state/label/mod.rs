@@ -6,7 +6,7 @@ mod guides;
 mod player;
 mod timeline;
 
-use emberlens_client::label_table;
+use emberlens_client::{label_table, tr};
 use leptos::prelude::*;
 
 use crate::project::{Project, Step};
@@ -56,12 +56,18 @@ pub fn screen(project: Project) -> AnyView {
         }
         mode.set(new);
     };
-    let modes =
-        move || segments("View", vec![(Mode::Frames, "Frames"), (Mode::Timeline, "Timeline")], mode.into(), switch);
+    let modes = move || {
+        segments(
+            tr!("View"),
+            vec![(Mode::Frames, tr!("Frames")), (Mode::Timeline, tr!("Timeline"))],
+            mode.into(),
+            switch,
+        )
+    };
     let can_assign = Signal::derive(move || mode.get() == Mode::Timeline || selection.count() > 0);
     let export = move || {
         let table = label_table(project.library.read_untracked().infos());
-        browser::download_table(&table, &format!("{} labels.csv", project.name.get_untracked()));
+        browser::download_table(&table, &tr!("{} labels.csv", project.name.get_untracked()));
     };
     let preview = move || {
         let shot = Memo::new(move |_| {
@@ -71,7 +77,11 @@ pub fn screen(project: Project) -> AnyView {
     };
     let summary = move || {
         let tally = project.tally.read();
-        format!("{} of {} labelled", text::number(tally.frames - tally.unlabelled), text::count(tally.frames, "frame"))
+        tr!(
+            "{} of {} labelled",
+            text::number(tally.frames - tally.unlabelled),
+            text::count(tally.frames, tr!("frame|frames"))
+        )
     };
     let tools = move |mode| match mode {
         Mode::Frames => frames.tools(),
@@ -85,26 +95,26 @@ pub fn screen(project: Project) -> AnyView {
         <div class="bench">
             <aside>
                 <div>
-                    <h1>"Label"</h1>
+                    <h1>{tr!("Label")}</h1>
                     <p class="hint summary">{summary}</p>
                 </div>
                 {classes::panel(project, assign, can_assign)}
                 <section>
-                    <h2>"Guide lines"</h2>
+                    <h2>{tr!("Guide lines")}</h2>
                     {guides::direction(project)}
                     {show(move || mode.get() == Mode::Frames, preview)}
                 </section>
                 <div class="row onward">
-                    {button("", "Export labels", export)}
-                    <a class="button primary" href=project.address(Step::Train)>"Next: train"</a>
+                    {button("", tr!("Export labels"), export)}
+                    <a class="button primary" href=project.address(Step::Train)>{tr!("Next: train")}</a>
                 </div>
             </aside>
             <section class="stage">
                 <div class="toolbar">
                     {show(move || project.tally.read().videos > 0, modes)}
                     {keyed(move || mode.get(), tools)}
-                    {button_when("", "Undo", move || !project.history.read().undo.is_empty(), move || undo(false))}
-                    {button_when("", "Redo", move || !project.history.read().redo.is_empty(), move || undo(true))}
+                    {button_when("", tr!("Undo"), move || !project.history.read().undo.is_empty(), move || undo(false))}
+                    {button_when("", tr!("Redo"), move || !project.history.read().redo.is_empty(), move || undo(true))}
                 </div>
                 {keyed(move || mode.get(), content)}
             </section>

@@ -1,5 +1,6 @@
 //! A recording above its timeline, where stretches are dragged out or painted during playback.
 
+use emberlens_client::tr;
 use leptos::html::Div;
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent};
@@ -10,7 +11,8 @@ use crate::browser::{self, ObjectUrl};
 use crate::project::Project;
 use crate::text;
 use crate::widgets::{
-    Shot, Stretch, band, button, button_when, choice, class_chip, frame, keyed, maybe, redraw, share, time_axis,
+    Shot, Stretch, band, button, button_when, choice, class_chip, frame, key_hint, keyed, maybe, redraw, share,
+    time_axis,
 };
 
 const DEEPEST_ZOOM: f64 = 64.0;
@@ -24,13 +26,13 @@ pub fn recordings(project: Project, player: Player) -> AnyView {
     };
     let list = keyed(names, move |names| {
         let options = names.into_iter().map(|name| (name.clone(), name)).collect();
-        choice("Recording", options, move || player.name.get(), move |name| player.open(name))
+        choice(tr!("Recording"), options, move || player.name.get(), move |name| player.open(name))
     });
     let next = move || names().into_iter().skip_while(|name| *name != *player.name.read()).nth(1);
     let open_next = move || untrack(next).map_or((), |name| player.open(name));
     view! {
         {list}
-        {button_when("", "Next recording", move || next().is_some(), open_next)}
+        {button_when("", tr!("Next recording"), move || next().is_some(), open_next)}
         <span class="spread"></span>
     }
     .into_any()
@@ -47,27 +49,23 @@ pub fn view(project: Project, player: Player) -> AnyView {
         player.synchronise();
     };
     let clock = move || format!("{} / {}", text::clock(player.time.get()), text::clock(player.duration.get()));
-    let zoom_out = button_when("", "Zoom out", move || zoom.get() > 1.0, move || *zoom.write() /= 2.0);
-    let zoom_in = button_when("", "Zoom in", move || zoom.get() < DEEPEST_ZOOM, move || *zoom.write() *= 2.0);
+    let zoom_out = button_when("", tr!("Zoom out"), move || zoom.get() > 1.0, move || *zoom.write() /= 2.0);
+    let zoom_in = button_when("", tr!("Zoom in"), move || zoom.get() < DEEPEST_ZOOM, move || *zoom.write() *= 2.0);
     view! {
         <div class="viewer">{frame(shot, (video(project, player), guides::handles(project)).into_any())}</div>
         <div class="toolbar">
             <button type="button" class="play" on:click=move |_| player.toggle()>
-                {move || if player.playing.get() { "Pause" } else { "Play" }}
+                {move || if player.playing.get() { tr!("Pause") } else { tr!("Play") }}
             </button>
             <span class="figure">{clock}</span>
-            {choice("Speed", speeds, move || player.speed.get(), set_speed)}
+            {choice(tr!("Speed"), speeds, move || player.speed.get(), set_speed)}
             <span class="spread doing" role="status">{redraw(move || doing(project, player))}</span>
-            {button("", "Select all", move || player.select_all())}
+            {button("", tr!("Select all"), move || player.select_all())}
             {zoom_out}
             {zoom_in}
         </div>
         {track(project, player, zoom)}
-        <p class="hint keys">
-            "Drag a stretch and press its class's number, or press " <kbd>"Space"</kbd>
-            " to play and a number to paint as it goes. "
-            <kbd>"←"</kbd> " " <kbd>"→"</kbd> " step, and with " <kbd>"Shift"</kbd> " select."
-        </p>
+        {key_hint(tr!("Drag a stretch and press its class's number, or press [Space] to play and a number to paint as it goes. [←] [→] step, and with [Shift] select."))}
     }
     .into_any()
 }
@@ -104,11 +102,11 @@ fn video(project: Project, player: Player) -> AnyView {
 
 fn doing(project: Project, player: Player) -> AnyView {
     match (player.selected(), player.brush.get(), player.playing.get()) {
-        (Some((start, end)), ..) => format!("{} to {} selected", text::clock(start), text::clock(end)).into_any(),
-        (None, Some(Some(class)), true) => ("Painting ", class_chip(project, &class)).into_any(),
-        (None, Some(Some(class)), false) => ("Play to paint ", class_chip(project, &class)).into_any(),
-        (None, Some(None), true) => "Erasing".into_any(),
-        (None, Some(None), false) => "Play to erase".into_any(),
+        (Some((start, end)), ..) => tr!("{} to {} selected", text::clock(start), text::clock(end)).into_any(),
+        (None, Some(Some(class)), true) => (tr!("Painting "), class_chip(project, &class)).into_any(),
+        (None, Some(Some(class)), false) => (tr!("Play to paint "), class_chip(project, &class)).into_any(),
+        (None, Some(None), true) => tr!("Erasing").into_any(),
+        (None, Some(None), false) => tr!("Play to erase").into_any(),
         (None, None, _) => ().into_any(),
     }
 }
@@ -200,7 +198,7 @@ fn track(project: Project, player: Player, zoom: RwSignal<f64>) -> AnyView {
         project.labelled.track();
         let (library, time) = (project.library.read(), player.time.get());
         let label = library.named(&player.name.read()).and_then(|source| source.info.labels.at(time));
-        format!("{}, {}", text::clock(time), label.unwrap_or("no label"))
+        format!("{}, {}", text::clock(time), label.unwrap_or(tr!("no label")))
     };
     let selection = move || {
         let Some((start, end)) = player.selected() else { return ().into_any() };
@@ -214,7 +212,7 @@ fn track(project: Project, player: Player, zoom: RwSignal<f64>) -> AnyView {
                     class="surface"
                     role="slider"
                     tabindex="0"
-                    aria-label="Timeline"
+                    aria-label=tr!("Timeline")
                     aria-valuemax=player.duration
                     aria-valuenow=move || format!("{:.1}", player.time.get())
                     aria-valuetext=spoken

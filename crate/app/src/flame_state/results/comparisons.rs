@@ -1,5 +1,6 @@
 //! The paper's two comparisons, run on the project's own frames.
 
+use emberlens_client::tr;
 use emberlens_protocol::{Comparison, ComparisonCell, GeneratorScore, Goal};
 use leptos::prelude::*;
 
@@ -13,22 +14,23 @@ pub fn comparisons(project: Project) -> AnyView {
     let augmentations = comparison(
         project,
         Goal::CompareAugmentations,
-        "Run the paper's comparison",
+        tr!("Run the paper's comparison"),
         project.augmentations,
         augmentations,
     );
     let generating = move || project.run.goal.get() == Some(Goal::CompareGenerators);
     let shown = move |scores| generators(project, scores);
     let generators = (
-        comparison(project, Goal::CompareGenerators, "Compare the generators", project.generators, shown),
+        comparison(project, Goal::CompareGenerators, tr!("Compare the generators"), project.generators, shown),
         show(generating, move || generate::gans(project.run.comparing)),
     );
-    let first = "The CNN alone with no, classic, generated and mixed augmentation, tested in time order and at random, \
-                 repeated. It takes several times as long as training.";
-    let second = "Trains each kind on the same frames, and measures how close its images come to real ones.";
+    let first =
+        tr!("The CNN alone with no, classic, generated and mixed augmentation, tested in time order and at random, \
+                 repeated. It takes several times as long as training.");
+    let second = tr!("Trains each kind on the same frames, and measures how close its images come to real ones.");
     (
-        card("The paper's comparison", first, augmentations),
-        card("DCGAN, plain GAN and LSGAN", second, generators.into_any()),
+        card(tr!("The paper's comparison"), first, augmentations),
+        card(tr!("DCGAN, plain GAN and LSGAN"), second, generators.into_any()),
     )
         .into_any()
 }
@@ -44,35 +46,36 @@ fn augmentations(comparison: Comparison) -> AnyView {
         let (baseline, repeats) = cells.first().map(|cell| (cell.baseline, cell.accuracies.len()))?;
         let rows = cells.iter().copied().map(bar).chain([Bar::baseline(baseline)]).collect();
         let without = cells.iter().map(|cell| cell.without_generated).max().filter(|&repeats| repeats > 0);
-        let without = without.map(|repeats| format!(" In {repeats}, no generated batch passed, so the CNN saw none."));
+        let without = without.map(|repeats| tr!(" In {repeats}, no generated batch passed, so the CNN saw none."));
         Some(view! {
             <div class="stack">
                 <h3>{title} " " {comparison.simulated.then(simulated_mark)}</h3>
-                {bars("Test frames judged right", rows)}
-                <p class="hint">"Mean and standard deviation of " {text::count(repeats, "repeat")} "." {without}</p>
+                {bars(tr!("Test frames judged right"), rows)}
+                <p class="hint">{tr!("Mean and standard deviation of {}.", text::count(repeats, tr!("repeat|repeats")))} {without}</p>
             </div>
         })
     };
-    let sides = [side(false, "In time order"), side(true, "At random (optimistic: neighbours are near-copies)")];
+    let sides =
+        [side(false, tr!("In time order")), side(true, tr!("At random (optimistic: neighbours are near-copies)"))];
     view! { <div class="columns">{sides}</div> }.into_any()
 }
 
 fn generators(project: Project, scores: Vec<GeneratorScore>) -> AnyView {
     let footnote = scores.first().map(|score| {
-        format!(
+        tr!(
             "FID over the last fifth of training, on {} features, {} a side. Lower is closer; two sets of real frames \
              give {}.",
             text::features(score.features),
-            text::count(score.count as usize, "image"),
+            text::count(score.count as usize, tr!("image|images")),
             text::measure(score.floor)
         )
     });
     let column = |score: GeneratorScore| {
-        let samples = score.samples.iter().map(|sample| image(browser::png(sample), "A generated image"));
+        let samples = score.samples.iter().map(|sample| image(browser::png(sample), tr!("A generated image")));
         view! {
             <div class="stack">
                 <h3>{text::gan(score.gan)} " " {project.is_simulated().then(simulated_mark)}</h3>
-                <p>{format!("FID: lowest {}, mean {}", text::measure(score.minimum), text::measure(score.mean))}</p>
+                <p>{tr!("FID: lowest {}, mean {}", text::measure(score.minimum), text::measure(score.mean))}</p>
                 <div class="samples">{samples.collect_view()}</div>
             </div>
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use emberlens_client::tr;
 use emberlens_protocol::{FlameReport, Mistake};
 use leptos::prelude::*;
 
@@ -20,12 +21,12 @@ pub fn mistakes(project: Project, report: Arc<FlameReport>, confusion: Confusion
         let in_cell = |mistake: &&Mistake| cell.is_none_or(|cell| cell == (mistake.truth, mistake.predicted));
         let listed: Vec<Mistake> = report.mistakes.iter().filter(in_cell).cloned().collect();
         match listed.is_empty() {
-            true => view! { <p>"None."</p> }.into_any(),
+            true => view! { <p>{tr!("None.")}</p> }.into_any(),
             false => browse(project, report.classes.clone(), listed, confusion),
         }
     };
-    let explanation = "The most confident mistakes come first. Some may be wrong labels.";
-    card("Wrong frames", explanation, keyed(move || confusion.get(), content))
+    let explanation = tr!("The most confident mistakes come first. Some may be wrong labels.");
+    card(tr!("Wrong frames"), explanation, keyed(move || confusion.get(), content))
 }
 
 fn browse(project: Project, classes: Vec<String>, mistakes: Vec<Mistake>, confusion: Confusion) -> AnyView {
@@ -39,19 +40,19 @@ fn browse(project: Project, classes: Vec<String>, mistakes: Vec<Mistake>, confus
         let index = current.get();
         let Mistake { frame, truth, predicted, probability } = mistakes.read_value()[index].clone();
         let whence = at(index).and_then(|at| Some(place(project.library.read().holding(at)?, at.frame)));
-        let whence = whence.unwrap_or(format!("{} is not in this project, so it cannot be shown.", frame.source));
+        let whence = whence.unwrap_or(tr!("{} is not in this project, so it cannot be shown.", frame.source));
         let [truth, predicted] = [truth, predicted].map(|class| class_chip(project, &classes[class as usize]));
         view! {
             <p class="row">
-                <span>"Labelled"</span> {truth} <span>"but judged"</span> {predicted}
-                <span class="hint">{format!("({} sure)", text::percent(probability.into()))}</span>
+                <span>{tr!("Labelled")}</span> {truth} <span>{tr!("but judged")}</span> {predicted}
+                <span class="hint">{tr!("({} sure)", text::percent(probability.into()))}</span>
             </p>
             <p class="hint">{whence}</p>
         }
         .into_any()
     };
     let thumbnail = move |index: usize| {
-        let (name, pressed) = (format!("Wrong frame {}", index + 1), move || (current.get() == index).to_string());
+        let (name, pressed) = (tr!("Wrong frame {}", index + 1), move || (current.get() == index).to_string());
         view! {
             <button type="button" aria-label=name aria-pressed=pressed on:click=move |_| current.set(index)>
                 {frame(Memo::new(move |_| shot(index)), ().into_any())}
@@ -59,10 +60,10 @@ fn browse(project: Project, classes: Vec<String>, mistakes: Vec<Mistake>, confus
         }
     };
     let page = move |page: usize| (page * PAGE..total.min((page + 1) * PAGE)).map(thumbnail).collect_view().into_any();
-    let previous = button_when("", "Previous", move || current.get() > 0, move || *current.write() -= 1);
-    let next = button_when("", "Next", move || current.get() + 1 < total, move || *current.write() += 1);
-    let position = move || format!("{} of {}", current.get() + 1, text::number(total));
-    let every = move || button("quiet", "Show every mistake", move || confusion.set(None));
+    let previous = button_when("", tr!("Previous"), move || current.get() > 0, move || *current.write() -= 1);
+    let next = button_when("", tr!("Next"), move || current.get() + 1 < total, move || *current.write() += 1);
+    let position = move || tr!("{} of {}", current.get() + 1, text::number(total));
+    let every = move || button("quiet", tr!("Show every mistake"), move || confusion.set(None));
     view! {
         <div class="mistakes">
             <div class="viewer">{sharp_frame(Memo::new(move |_| shot(current.get())), ().into_any())}</div>

@@ -6,6 +6,7 @@ mod scores;
 
 use std::sync::Arc;
 
+use emberlens_client::tr;
 use emberlens_protocol::FlameReport;
 use leptos::prelude::*;
 
@@ -21,32 +22,32 @@ pub fn screen(project: Project) -> AnyView {
 fn page(project: Project, report: Arc<FlameReport>) -> AnyView {
     let provisional = report.provisional.then(|| {
         let outlook = move || match project.run.is_training() {
-            true => format!(
+            true => tr!(
                 "This is the quick model. The run is {} done, and its final model will take this one's place.",
                 text::percent(project.run.training.progress.signal.read().fraction)
             ),
-            false => "This is the quick model, from a run that did not finish.".into(),
+            false => tr!("This is the quick model, from a run that did not finish.").into(),
         };
         view! { <p class="callout">{outlook}</p> }
     });
     // The confusion matrix picks which wrong frames are shown.
     let confusion = RwSignal::new(None);
-    let refitted = format!(
+    let refitted = tr!(
         "The score comes from {} held out from training. The model that you use was then refitted on every \
          labelled frame.",
-        text::count(report.split.test_frames as usize, "frame")
+        text::count(report.split.test_frames as usize, tr!("frame|frames"))
     );
     let headline = view! {
         {provisional}
-        {accuracy_bars("Held-out frames judged right, with a 90% interval", report.test)}
+        {accuracy_bars(tr!("Held-out frames judged right, with a 90% interval"), report.test)}
         <p class="hint">{refitted}</p>
     };
     let legend = Legend::of_project(project, &report.classes);
-    let explanation = "Held-out frames. Choose a count of mistakes to see those frames below.";
+    let explanation = tr!("Held-out frames. Choose a count of mistakes to see those frames below.");
     let details = view! {
         <div class="columns">
-            {card("Confusion matrix", explanation, confusion_table(&legend, &report.confusion, Some(confusion)))}
-            {card("Recall of each class", "How often a state is recognised when it occurs.", recall_bars(&legend, &report.confusion, 1))}
+            {card(tr!("Confusion matrix"), explanation, confusion_table(&legend, &report.confusion, Some(confusion)))}
+            {card(tr!("Recall of each class"), tr!("How often a state is recognised when it occurs."), recall_bars(&legend, &report.confusion, 1))}
         </div>
         {mistakes::mistakes(project, report.clone(), confusion)}
         <div class="columns">{scores::members(&report)} {scores::trials(&report)}</div>

@@ -1,5 +1,6 @@
 //! A report's figures, drawn.
 
+use emberlens_client::tr;
 use emberlens_protocol::{FlameReport, Member, MemberKind, Trial};
 use leptos::prelude::*;
 
@@ -10,26 +11,30 @@ use crate::widgets::{Bar, bars};
 pub fn members(report: &FlameReport) -> AnyView {
     let bar = |member: &Member| {
         let kind = match member.kind {
-            MemberKind::Components => "Pixel components",
-            MemberKind::Pretrained => "MobileNet features",
+            MemberKind::Components => tr!("Pixel components"),
+            MemberKind::Pretrained => tr!("MobileNet features"),
             MemberKind::Cnn => "CNN",
         };
         let name =
-            if member.context > 0.0 { format!("{kind}, last {}", text::duration(member.context)) } else { kind.into() };
+            if member.context > 0.0 { tr!("{kind}, last {}", text::duration(member.context)) } else { kind.into() };
         let remark =
-            if member.weight > 0.0 { format!("weight {}", text::percent(member.weight)) } else { "left out".into() };
+            if member.weight > 0.0 { tr!("weight {}", text::percent(member.weight)) } else { tr!("left out").into() };
         Bar { remark, ..Bar::new(name, member.validation_accuracy) }.muted_if(member.weight == 0.0)
     };
-    let chart = bars("Validation frames judged right", report.members.iter().map(bar).collect());
-    card("What the model blends", "The candidates were weighed on validation frames, not on the held-out ones.", chart)
+    let chart = bars(tr!("Validation frames judged right"), report.members.iter().map(bar).collect());
+    card(
+        tr!("What the model blends"),
+        tr!("The candidates were weighed on validation frames, not on the held-out ones."),
+        chart,
+    )
 }
 
 pub fn trials(report: &FlameReport) -> Option<AnyView> {
     let bar = |trial: &Trial| {
-        let remark = format!("error {:.3}{}", trial.validation_error, if trial.chosen { ", chosen" } else { "" });
+        let remark = tr!("error {:.3}{}", trial.validation_error, if trial.chosen { tr!(", chosen") } else { "" });
         Bar { remark, ..Bar::new(text::augment(trial.augment), trial.validation_accuracy) }.muted_if(!trial.chosen)
     };
-    let explanation = "The CNN with and without extra images, chosen by its error (Brier score).";
-    let chart = || bars("Validation frames judged right", report.trials.iter().map(bar).collect());
-    (!report.trials.is_empty()).then(|| card("Did augmentation help?", explanation, chart()))
+    let explanation = tr!("The CNN with and without extra images, chosen by its error (Brier score).");
+    let chart = || bars(tr!("Validation frames judged right"), report.trials.iter().map(bar).collect());
+    (!report.trials.is_empty()).then(|| card(tr!("Did augmentation help?"), explanation, chart()))
 }

@@ -1,5 +1,6 @@
 //! The GANs of a run as they learn: samples, losses and FID.
 
+use emberlens_client::tr;
 use emberlens_protocol::GanId;
 use leptos::prelude::*;
 
@@ -14,7 +15,7 @@ pub fn gans(live: Live) -> AnyView {
 
 fn name(live: Live, id: GanId) -> String {
     let class = id.class.and_then(|class| live.prepared.read().as_ref()?.0.get(class as usize).cloned());
-    format!("{}, {}", text::gan(id.kind), class.as_deref().unwrap_or("every class"))
+    format!("{}, {}", text::gan(id.kind), class.as_deref().unwrap_or(tr!("every class")))
 }
 
 fn some_gans(live: Live) -> AnyView {
@@ -26,21 +27,29 @@ fn some_gans(live: Live) -> AnyView {
     let sample_count = move || gans.read().get(shown.get()).map_or(0, |trace| trace.samples.len());
     let samples = move |count: usize| {
         let sample = |place| Signal::derive(move || gans.read().get(shown.get())?.samples.get(place).cloned());
-        (0..count).map(|place| changing_image(sample(place), "A generated image")).collect::<Vec<_>>().into_any()
+        (0..count).map(|place| changing_image(sample(place), tr!("A generated image"))).collect::<Vec<_>>().into_any()
     };
     let charts = move || {
         let gans = gans.read();
         let Some(trace) = gans.get(shown.get()) else { return ().into_any() };
-        let losses =
-            vec![Series::new("Generator", &trace.generator), Series::new("Discriminator", &trace.discriminator)];
-        let losses = chart(Chart { title: "Losses", measure: "Loss", steps: trace.steps, series: losses, level: None });
+        let losses = vec![
+            Series::new(tr!("Generator"), &trace.generator),
+            Series::new(tr!("Discriminator"), &trace.discriminator),
+        ];
+        let losses = chart(Chart {
+            title: tr!("Losses"),
+            measure: tr!("Loss"),
+            steps: trace.steps,
+            series: losses,
+            level: None,
+        });
         let fid = trace.floor.map(|floor| {
             chart(Chart {
-                title: "Distance from real frames; lower is closer",
+                title: tr!("Distance from real frames; lower is closer"),
                 measure: "FID",
                 steps: trace.steps,
-                series: vec![Series::new("Generated", &trace.fid)],
-                level: Some(("Floor, real against real", floor)),
+                series: vec![Series::new(tr!("Generated"), &trace.fid)],
+                level: Some((tr!("Floor, real against real"), floor)),
             })
         });
         (losses, fid).into_any()
@@ -48,7 +57,7 @@ fn some_gans(live: Live) -> AnyView {
     let step = move || {
         let gans = gans.read();
         let trace = gans.get(shown.get())?;
-        Some(format!("Generated, step {} of {}", text::number(trace.step as usize), text::number(trace.steps as usize)))
+        Some(tr!("Generated, step {} of {}", text::number(trace.step as usize), text::number(trace.steps as usize)))
     };
     view! {
         {keyed(names, tabs)}

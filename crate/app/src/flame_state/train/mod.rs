@@ -5,6 +5,7 @@ mod select;
 mod settings;
 mod stages;
 
+use emberlens_client::tr;
 use leptos::prelude::*;
 
 use crate::project::Project;
@@ -15,12 +16,13 @@ pub fn screen(project: Project) -> AnyView {
     let summary = move || {
         let tally = project.tally.read();
         let classes = tally.classes.iter().filter(|&&frames| frames > 0).count();
-        format!(
+        tr!(
             "{} in {}",
-            text::count(tally.frames - tally.unlabelled, "labelled frame"),
-            text::count(classes, "class")
+            text::count(tally.frames - tally.unlabelled, tr!("labelled frame|labelled frames")),
+            text::count(classes, tr!("class|classes"))
         )
     };
-    let advice = "A quick model comes first, and you can use it while the rest of the run goes on. Keep this tab open.";
+    let advice =
+        tr!("A quick model comes first, and you can use it while the rest of the run goes on. Keep this tab open.");
     training_page(project, summary.into_any(), advice, settings::settings, stages::stages(project))
 }

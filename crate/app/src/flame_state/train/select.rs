@@ -1,6 +1,6 @@
 //! Generated batches with their verdicts, and each image beside its nearest real frame.
 
-use emberlens_client::{Dropped, Model, zip};
+use emberlens_client::{Dropped, Model, tr, zip};
 use emberlens_protocol::{BatchScore, Error, FeatureNetwork, FrameRef, Verdict};
 use leptos::prelude::*;
 use web_sys::Blob;
@@ -35,10 +35,10 @@ fn listing(project: Project) -> Option<Listing> {
 
 fn verdict(verdict: Verdict) -> &'static str {
     match verdict {
-        Verdict::Accepted => "Accepted",
-        Verdict::TooFar => "Rejected: FID above the threshold",
-        Verdict::Collapsed => "Rejected: too like each other",
-        Verdict::Copies => "Rejected: copies of real frames",
+        Verdict::Accepted => tr!("Accepted"),
+        Verdict::TooFar => tr!("Rejected: FID above the threshold"),
+        Verdict::Collapsed => tr!("Rejected: too like each other"),
+        Verdict::Copies => tr!("Rejected: copies of real frames"),
     }
 }
 
@@ -56,7 +56,7 @@ fn some_batches(project: Project, listing: Memo<Option<Listing>>) -> AnyView {
         let counts = [score.step, score.count].map(|count| text::number(count as usize));
         let figures = counts.into_iter().chain([score.fid, score.threshold, score.floor, score.kid].map(text::measure));
         let has_pictures = !batches.read_untracked().is_empty();
-        let pick = has_pictures.then(|| button("quiet", "Show", move || picked.set(Some(place))));
+        let pick = has_pictures.then(|| button("quiet", tr!("Show"), move || picked.set(Some(place))));
         let accepted = score.verdict == Verdict::Accepted;
         view! {
             <tr class:shown=is_shown>
@@ -76,18 +76,19 @@ fn some_batches(project: Project, listing: Memo<Option<Listing>>) -> AnyView {
     let summary = move || {
         let Listing { features, scores, .. } = listing.get()?;
         let accepted = scores.iter().filter(|score| score.verdict == Verdict::Accepted).count();
-        Some(format!(
+        Some(tr!(
             "{accepted} of {} accepted. FID and KID are on {} features, against as many real frames; the floor is the \
              FID between two sets of real frames.",
-            text::count(scores.len(), "batch"),
+            text::count(scores.len(), tr!("batch|batches")),
             text::features(features),
         ))
     };
-    let headings = ["Class", "Step", "Images", "FID", "Threshold", "Floor", "KID", "Verdict"];
+    let headings =
+        [tr!("Class"), tr!("Step"), tr!("Images"), "FID", tr!("Threshold"), tr!("Floor"), "KID", tr!("Verdict")];
     view! {
         <p>{summary}</p>
         <div class="scroller">
-            <table class="batches" aria-label="Generated batches">
+            <table class="batches" aria-label=tr!("Generated batches")>
                 <thead><tr>{headings.map(|heading| view! { <th scope="col">{heading}</th> })}<td></td></tr></thead>
                 <tbody>{redraw(rows)}</tbody>
             </table>
@@ -101,22 +102,20 @@ fn some_batches(project: Project, listing: Memo<Option<Listing>>) -> AnyView {
 fn neighbours(Batch { score, pairs }: Batch) -> AnyView {
     let (total, limit) = (pairs.len(), RwSignal::new(FIRST_PAIRS));
     let pair = |(generated, real, from): (Blob, Blob, FrameRef)| {
-        let time = (from.time > 0.0).then(|| format!(" at {}", text::clock(from.time)));
-        let from = format!("Nearest real frame: {}{}", from.source, time.unwrap_or_default());
-        let pictures = (image(generated, "A generated image"), image(real, &from));
+        let time = (from.time > 0.0).then(|| tr!(" at {}", text::clock(from.time)));
+        let from = tr!("Nearest real frame: {}{}", from.source, time.unwrap_or_default());
+        let pictures = (image(generated, tr!("A generated image")), image(real, &from));
         view! { <div class="pair" title=from>{pictures}</div> }
     };
     let pairs =
         keyed(move || limit.get(), move |limit| pairs.iter().take(limit).cloned().map(pair).collect_view().into_any());
-    let caption = format!(
+    let caption = tr!(
         "Generated images (above) and their nearest real frames (below). They lie {:.2} times as far from real frames \
          as real frames do from each other.",
         score.novelty
     );
-    let more = show(
-        move || limit.get() < total,
-        move || button("quiet", format!("Show all {total}"), move || limit.set(total)),
-    );
+    let more =
+        show(move || limit.get() < total, move || button("quiet", tr!("Show all {total}"), move || limit.set(total)));
     view! {
         <figure>
             <figcaption>{caption} " " {more}</figcaption>
@@ -140,20 +139,20 @@ fn download(project: Project) -> AnyView {
         busy.set(true);
         project.spawn(async move {
             match archive(&model).await {
-                Ok(archive) => browser::download(&archive, &format!("{} generated.zip", project.name.get_untracked())),
+                Ok(archive) => browser::download(&archive, &tr!("{} generated.zip", project.name.get_untracked())),
                 Err(error) => project.complain(&error),
             }
             busy.try_set(false);
         });
     };
     let note = move || match (busy.get(), model()) {
-        (true, _) => "Drawing the images…".into(),
-        (false, Some(_)) => format!("{DOWNLOADED} of each class, as PNG files in a ZIP."),
-        (false, None) => "Available when the run ends.".into(),
+        (true, _) => tr!("Drawing the images…").into(),
+        (false, Some(_)) => tr!("{DOWNLOADED} of each class, as PNG files in a ZIP."),
+        (false, None) => tr!("Available when the run ends.").into(),
     };
     view! {
         <div class="row">
-            {button_when("", "Download generated images", move || !busy.get() && model().is_some(), start)}
+            {button_when("", tr!("Download generated images"), move || !busy.get() && model().is_some(), start)}
             <span class="hint" role="status">{note}</span>
         </div>
     }

@@ -1,5 +1,6 @@
 //! A card for each stage of a run, filled in as its events come.
 
+use emberlens_client::tr;
 use emberlens_protocol::{SplitKind, SplitSummary, Stage};
 use leptos::prelude::*;
 use web_sys::Blob;
@@ -15,23 +16,28 @@ pub fn stages(project: Project) -> AnyView {
     let cards = [
         (
             Stage::Prepare,
-            "Prepare",
-            "Sets frames aside for testing before anything is learned.",
+            tr!("Prepare"),
+            tr!("Sets frames aside for testing before anything is learned."),
             prepare(project, live),
         ),
         (
             Stage::Generate,
-            "Generate",
-            "A GAN learns to draw flames: from every class, then one at a time.",
+            tr!("Generate"),
+            tr!("A GAN learns to draw flames: from every class, then one at a time."),
             generate::gans(live),
         ),
         (
             Stage::Select,
-            "Select",
-            "Keeps generated images that resemble real frames without copying them.",
+            tr!("Select"),
+            tr!("Keeps generated images that resemble real frames without copying them."),
             select::batches(project),
         ),
-        (Stage::Fit, "Fit", "Trains the classifiers, and keeps those that do best on validation frames.", fit(live)),
+        (
+            Stage::Fit,
+            tr!("Fit"),
+            tr!("Trains the classifiers, and keeps those that do best on validation frames."),
+            fit(live),
+        ),
     ];
     stage_cards(project, cards.into())
 }
@@ -39,34 +45,36 @@ pub fn stages(project: Project) -> AnyView {
 fn prepare(project: Project, live: Live) -> AnyView {
     let split = move |(classes, split): (Vec<String>, SplitSummary)| {
         let unit = match split.kind {
-            SplitKind::Recordings => "whole recording",
-            SplitKind::Groups => "whole group",
-            SplitKind::Blocks => "time block",
-            SplitKind::Images => "image",
-            SplitKind::Random => "randomly chosen frame",
+            SplitKind::Recordings => tr!("whole recording|whole recordings"),
+            SplitKind::Groups => tr!("whole group|whole groups"),
+            SplitKind::Blocks => tr!("time block|time blocks"),
+            SplitKind::Images => tr!("image|images"),
+            SplitKind::Random => tr!("randomly chosen frame|randomly chosen frames"),
         };
-        let turns = if split.folds > 1 { format!(", in {} turns", split.folds) } else { String::new() };
-        let caution = (split.kind == SplitKind::Random).then_some(" That is optimistic: neighbours are near-copies.");
+        let turns = if split.folds > 1 { tr!(", in {} turns", split.folds) } else { String::new() };
+        let caution =
+            (split.kind == SplitKind::Random).then_some(tr!(" That is optimistic: neighbours are near-copies."));
         let counts = classes.iter().zip(&split.class_frames).map(|(class, &frames)| {
-            let frames = text::count(frames as usize, "frame");
+            let frames = text::count(frames as usize, tr!("frame|frames"));
             view! { <span class="row">{class_chip(project, class)} <span class="hint">{frames}</span></span> }
         });
         view! {
             <div class="row roomy">
                 {counts.collect_view()}
-                <p>"Held out for testing: " {text::count(split.test_units as usize, unit)} {turns} "." {caution}</p>
+                <p>{tr!("Held out for testing: {}{turns}.", text::count(split.test_units as usize, unit))} {caution}</p>
             </div>
         }
         .into_any()
     };
     let preview = |rows: Vec<Vec<Blob>>| {
         let row = |row: Vec<_>| {
-            let described = row.into_iter().zip(std::iter::once("A real frame").chain(std::iter::repeat("Augmented")));
+            let described =
+                row.into_iter().zip(std::iter::once(tr!("A real frame")).chain(std::iter::repeat(tr!("Augmented"))));
             view! { <div class="strip">{described.map(|(picture, what)| image(picture, what)).collect_view()}</div> }
         };
         view! {
             <figure>
-                <figcaption>"Classic augmentation: a real frame, then the same turned, shifted and flipped"</figcaption>
+                <figcaption>{tr!("Classic augmentation: a real frame, then the same turned, shifted and flipped")}</figcaption>
                 <div class="strips">{rows.into_iter().map(row).collect_view()}</div>
             </figure>
         }
@@ -86,9 +94,10 @@ fn fit(live: Live) -> AnyView {
             let traces = || traces.iter().filter(|trace| trace.refit == refit);
             let steps = traces().map(|trace| trace.steps).max()?;
             let series = traces().map(|trace| Series::new(text::augment(trace.augment), &trace.loss)).collect();
-            Some(chart(Chart { title, measure: "Cross-entropy", steps, series, level: None }))
+            Some(chart(Chart { title, measure: tr!("Cross-entropy"), steps, series, level: None }))
         };
-        let charts = [losses(false, "The CNN's training loss"), losses(true, "Refitting on every labelled frame")];
+        let charts =
+            [losses(false, tr!("The CNN's training loss")), losses(true, tr!("Refitting on every labelled frame"))];
         (!traces.is_empty()).then(|| view! { <div class="charts">{charts}</div> }).into_any()
     })
 }
