@@ -2,6 +2,8 @@
 
 import { assets, isSingleFile } from "./assets";
 import { droppedFiles } from "./drops";
+import { drawing, picture } from "./snapshots/drawing";
+import { standalone } from "./snapshots/standalone";
 import { storage } from "./storage";
 
 const METHODS = ["inspect", "train", "load", "distance", "time", "provide"] as const;
@@ -59,5 +61,5 @@ if (location.protocol === "file:" && !isSingleFile()) {
     name,
     (...values: unknown[]): Promise<unknown> => started.then(() => emberlens[name](...values)),
   ]);
-  Object.assign(globalThis, { emberlensAssets: assets, emberlensDrops: droppedFiles, emberlensStorage: storage, emberlens: Object.fromEntries(waiting) });
+  Object.assign(globalThis, { emberlensAssets: assets, emberlensDrops: droppedFiles, emberlensSnapshots: { drawing, picture, standalone }, emberlensStorage: storage, emberlens: Object.fromEntries(waiting) });
 }

@@ -1,19 +1,20 @@
 //! Which project is open, kept in step with the address: `#/<project>/<step>`.
 
 use emberlens_client::{Dropped, Language, sentence, tr};
-use emberlens_protocol::Error;
+use emberlens_protocol::{Error, Recipe, Study};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::project::{Project, Step};
 use crate::storage::{Lock, Snapshot, Storage, Trouble};
-use crate::{browser, language, speed};
+use crate::{browser, lab, language, recipes, speed};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Screen {
     Opening,
     Home,
     Speed,
+    Lab(Study),
     Project(Project),
 }
 
@@ -82,6 +83,10 @@ impl App {
         project
     }
 
+    pub fn create_from(self, recipe: Recipe) {
+        self.create(tr!("Project"), Step::Data).recipe.set(recipe);
+    }
+
     /// Opens a project file as a new project.
     pub async fn import(self, file: Dropped) {
         self.screen.set(Screen::Opening);
@@ -118,18 +123,18 @@ impl App {
         }
         let address = location().hash().unwrap_or_default();
         let mut parts = address.split('/').skip(1).filter(|part| !part.is_empty());
-        let (id, step) = (parts.next().map(String::from), parts.next().and_then(Step::from_key));
+        let (id, rest) = (parts.next().map(String::from), parts.collect::<Vec<_>>().join("/"));
         match self.project() {
-            Some(project) if Some(project.id()) == id => project.step.set(step.unwrap_or_default()),
+            Some(project) if Some(project.id()) == id => project.step.set(Step::from_key(&rest).unwrap_or_default()),
             Some(project) if !may_leave(project) => project.go(project.step.get_untracked()),
             open => {
                 self.screen.set(Screen::Opening);
-                spawn_local(self.switch(open, id, step));
+                spawn_local(self.switch(open, id, rest));
             }
         }
     }
 
-    async fn switch(self, open: Option<Project>, id: Option<String>, step: Option<Step>) {
+    async fn switch(self, open: Option<Project>, id: Option<String>, rest: String) {
         if let Some(project) = open {
             let was_saving = project.saver.trouble.get_untracked().is_none();
             self.closing.set_value(Some(project));
@@ -144,19 +149,29 @@ impl App {
             self.project_owner.set_value(None);
         }
         self.notice.set(None);
-        if id.as_deref() == Some(speed::ADDRESS) {
-            return self.screen.set(Screen::Speed);
-        }
-        if let Some(id) = id.filter(|_| self.storage.with_untracked(Result::is_ok)) {
-            let (project, owner) = self.blank(id, self.storage.get_untracked());
-            match project.load().await {
-                Ok(()) => {
-                    project.step.update(|stored| *stored = step.unwrap_or(*stored));
-                    replace_address(&project.address(project.step.get_untracked()));
-                    return self.show(project, owner);
+        match id.as_deref() {
+            Some(speed::ADDRESS) => return self.screen.set(Screen::Speed),
+            Some(lab::ADDRESS) => return self.screen.set(Screen::Lab(lab::study(&rest))),
+            Some(recipes::ADDRESS) => {
+                // Otherwise going back would make yet another project.
+                replace_address("#/");
+                match recipes::from_link(&rest) {
+                    Ok(recipe) => return self.create_from(recipe),
+                    Err(sentence) => self.notice.set(Some(sentence)),
                 }
-                Err(trouble) => self.notice.set(Some(trouble.sentence().into())),
             }
+            Some(id) if self.storage.with_untracked(Result::is_ok) => {
+                let (project, owner) = self.blank(id.into(), self.storage.get_untracked());
+                match project.load().await {
+                    Ok(()) => {
+                        project.step.update(|stored| *stored = Step::from_key(&rest).unwrap_or(*stored));
+                        replace_address(&project.address(project.step.get_untracked()));
+                        return self.show(project, owner);
+                    }
+                    Err(trouble) => self.notice.set(Some(trouble.sentence().into())),
+                }
+            }
+            _ => {}
         }
         if !location().hash().unwrap_or_default().is_empty() {
             replace_address("#/");

@@ -1,15 +1,16 @@
 //! The first screen: a drop zone, the examples, and the saved projects.
 
 use emberlens_client::{Dropped, Model, sentence, suggest, tr};
-use emberlens_protocol::Study;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::app::App;
-use crate::project::{MODEL_EXTENSION, Project, Step};
+use crate::project::{MODEL_EXTENSION, Step};
+use crate::steps::example_cards;
 use crate::storage::PROJECT_EXTENSION;
-use crate::widgets::{Pick, add_parts, drop_zone, file_picker, part_picker, simulated_mark};
-use crate::{browser, shelf, speed, studies, text};
+use crate::studies::Screens;
+use crate::widgets::{Pick, add_parts, drop_zone, file_picker, part_picker};
+use crate::{browser, lab, recipes, shelf, speed, studies, text};
 
 pub fn home(app: App) -> AnyView {
     let opening = RwSignal::new(false);
@@ -32,10 +33,12 @@ pub fn home(app: App) -> AnyView {
         app.notice.set(None);
         files.into_iter().take(1).for_each(|file| spawn_local(app.import(file)));
     };
+    let open_recipe = move |files| recipes::open(files, app.notice, move |recipe| app.create_from(recipe));
     let start = move |files: Vec<Dropped>| match files.as_slice() {
         [file] if file.name.ends_with(PROJECT_EXTENSION) => open_project(files),
         [file] if file.name.ends_with(".safetensors") => add_parts(app.notice, files),
         [file] if file.name.ends_with(MODEL_EXTENSION) => open_model(files),
+        [file] if file.name.ends_with(recipes::EXTENSION) => open_recipe(files),
         _ => {
             opening.set(true);
             spawn_local(async move {
@@ -48,6 +51,13 @@ pub fn home(app: App) -> AnyView {
             });
         }
     };
+    let examples = move |screens: &'static Screens| {
+        example_cards(screens, move || {
+            let project = app.create("", Step::Data);
+            project.recipe.write().study = screens.study;
+            project
+        })
+    };
     let hint = tr!("Flame or furnace video, images, folders, a ZIP, or process tables as CSV, text or Excel.");
     view! {
         <main>
@@ -57,8 +67,8 @@ pub fn home(app: App) -> AnyView {
                     {tr!("Label, train, and get an honest score. It all runs in this tab: your files never leave this device.")}
                 </p>
                 {drop_zone("large", tr!("Drop your files"), hint, start)}
-                <h2>{tr!("Or try an example")}</h2>
-                <div class="examples">{studies::ALL.map(|screens| (screens.examples)(app))}</div>
+                <div class="heading"><h2>{tr!("Or try an example")}</h2><a class="hint" href=lab::address(studies::ALL[0].study) target="_blank">{tr!("Lab sheets")}</a></div>
+                <div class="examples">{studies::ALL.map(examples)}</div>
                 <div class="heading">
                     <h2>{tr!("Your projects")}</h2>
                     <span class="hint" role="status">{move || opening.get().then_some(tr!("Opening…"))}</span>
@@ -84,35 +94,6 @@ fn downloads(app: App) -> AnyView {
         .into_any(),
     };
     view! { <p class="row roomy hint"><a href=format!("#/{}", speed::ADDRESS)>{tr!("How fast is this computer?")}</a>{offered}</p> }.into_any()
-}
-
-pub struct Example {
-    pub study: Study,
-    /// Also the name of its project.
-    pub title: &'static str,
-    pub hint: &'static str,
-    pub simulated: bool,
-    /// An SVG, drawn for a square.
-    pub illustration: AnyView,
-    /// Fills a new project.
-    pub open: fn(Project),
-}
-
-pub fn example_card(app: App, Example { study, title, hint, simulated, illustration, open }: Example) -> AnyView {
-    let start = move |_| {
-        let project = app.create(title, Step::Data);
-        project.recipe.write().study = study;
-        open(project);
-    };
-    view! {
-        <button class="card example" on:click=start>
-            {illustration}
-            <span class="title">{title}</span>
-            <span class="hint">{hint}</span>
-            {if simulated { simulated_mark() } else { view! { <span class="hint">{tr!("Real data")}</span> }.into_any() }}
-        </button>
-    }
-    .into_any()
 }
 
 /// The dropped folder, or the first file, as a name for the project.

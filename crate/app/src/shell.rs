@@ -6,8 +6,8 @@ use leptos::prelude::*;
 use crate::app::{App, Screen};
 use crate::project::{Project, Step};
 use crate::storage::Trouble;
-use crate::widgets::{button, keyed, maybe, show, simulated_mark, task_bar, waiting};
-use crate::{home, language, speed, studies};
+use crate::widgets::{button, keyed, maybe, menu, show, simulated_mark, task_bar, waiting};
+use crate::{home, lab, language, speed, studies};
 
 pub fn shell(app: App) -> AnyView {
     let top = move || view! { <header class="top">{brand()}<div class="state">{language::switch(app.language)}</div></header> };
@@ -15,6 +15,7 @@ pub fn shell(app: App) -> AnyView {
         Screen::Opening => view! { {top()} {waiting(tr!("Opening…"))} }.into_any(),
         Screen::Home => view! { {top()} {notice(app)} {home::home(app)} }.into_any(),
         Screen::Speed => view! { {top()} {speed::screen()} }.into_any(),
+        Screen::Lab(study) => view! { {top()} {lab::screen(study)} }.into_any(),
         Screen::Project(project) => workspace(app, project),
     };
     keyed(move || (app.screen.get(), app.language.get()), screen)
@@ -70,26 +71,17 @@ fn workspace(app: App, project: Project) -> AnyView {
 }
 
 fn file_menu(project: Project) -> AnyView {
-    let menu = NodeRef::<leptos::html::Details>::new();
-    let save = move |media| {
-        move || {
-            menu.get_untracked().inspect(|menu| menu.set_open(false));
-            project.save_to_file(media);
-        }
-    };
+    let save = move |media| move || project.save_to_file(media);
     let has_media = move || project.library.read().sources().iter().any(|source| source.original.is_some());
     let choices = move |has_media| match has_media {
         false => button("quiet", tr!("Save to a file"), save(false)),
-        true => view! {
-            <details class="menu" node_ref=menu>
-                <summary class="button quiet">{tr!("Save to a file")}</summary>
-                <div class="card">
-                    {button("quiet", tr!("With its videos and images"), save(true))}
-                    {button("quiet", tr!("With sampled frames only"), save(false))}
-                </div>
-            </details>
+        true => {
+            let choices = (
+                button("quiet", tr!("With its videos and images"), save(true)),
+                button("quiet", tr!("With sampled frames only"), save(false)),
+            );
+            menu("quiet", tr!("Save to a file").into(), tr!("Save to a file").into_any(), choices.into_any())
         }
-        .into_any(),
     };
     keyed(has_media, choices)
 }

@@ -2,7 +2,7 @@
 
 pub use emberlens_client::sentences::numbers::{count, fine_percent, number, percent};
 use emberlens_client::tr;
-use emberlens_protocol::{Augment, Backend, FeatureNetwork, GanKind};
+use emberlens_protocol::{Augment, Backend, Crop, FeatureNetwork, GanKind};
 
 pub fn bytes(bytes: f64) -> String {
     match bytes {
@@ -64,6 +64,13 @@ pub fn duration(seconds: f64) -> String {
     }
 }
 
+/// The first of many names, and how many more there are.
+pub fn some_of(names: &[String]) -> String {
+    const MOST: usize = 24;
+    let rest = (names.len() > MOST).then(|| tr!("…and {} more.", number(names.len() - MOST)));
+    names.iter().take(MOST).cloned().chain(rest).collect::<Vec<_>>().join(", ")
+}
+
 /// A path without its folders.
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
@@ -74,6 +81,15 @@ pub fn split_extension(path: &str) -> (&str, &str) {
     let name = file_name(path);
     let length = name.rfind('.').filter(|&dot| dot > 0).map_or(0, |dot| name.len() - dot);
     path.split_at(path.len() - length)
+}
+
+pub fn region(crop: Crop) -> String {
+    if crop == Crop::WHOLE {
+        return tr!("Whole picture").into();
+    }
+    let Crop { x, y, width, height } = crop;
+    let [x, y, width, height] = [x, y, width, height].map(percent);
+    tr!("{width} wide and {height} high, {x} from the left and {y} from the top")
 }
 
 pub fn augment(augment: Augment) -> &'static str {

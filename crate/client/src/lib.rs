@@ -21,7 +21,7 @@ mod source;
 mod table;
 mod worker;
 
-pub use assets::provide;
+pub use assets::{blob as asset, provide};
 pub use backend::{Adapter, RunOptions, default_workers, measure_speed, webgpu_adapter};
 pub use control::Control;
 pub use downloads::{label_table, prediction_table};
@@ -31,7 +31,7 @@ pub use label_rows::{RowOutcome, apply_rows};
 pub use language::Language;
 pub use model::Model;
 pub use run::{Outcome, RunInput, run};
-pub use scripting::{install, score_line};
+pub use scripting::{install, read_recipe, score_line};
 pub use sentences::{finding, note_sentence, sentence};
 pub use source::{Dropped, Source, project_entries, zip};
 pub use table::{TableSource, suggest, summarise, survey};

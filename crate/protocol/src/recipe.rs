@@ -67,6 +67,20 @@ impl Recipe {
         }
     }
 
+    /// Keeps its study and what was chosen about its data, such as columns, limits and times.
+    pub fn with_run_settings_of(self, other: Self) -> Self {
+        let Self { study, target, inputs, table, risk, sensor, spot, .. } = self;
+        let risk = risk::Settings { limits: risk.limits, highest: risk.highest, ..other.risk };
+        let sensor = sensor::Settings { history: other.sensor.history, test_share: other.sensor.test_share, ..sensor };
+        let spot = spot::Settings { shell: spot.shell, reference_seconds: spot.reference_seconds, ..other.spot };
+        Self { study, target, inputs, table, risk, sensor, spot, ..other }
+    }
+
+    /// What can be handed on without telling anything of the data.
+    pub fn without_data(self) -> Self {
+        Self { study: self.study, ..Self::default() }.with_run_settings_of(self)
+    }
+
     /// Refuses a setting outside its range.
     pub fn check(&self) -> Result<()> {
         let whole = |value: Option<u32>| value.map(f64::from);

@@ -2,6 +2,7 @@
 
 mod bench;
 mod checks;
+mod labs;
 mod offline;
 mod single_file;
 mod site;

@@ -33,7 +33,9 @@ const ASSETS: &[&str] = &[
 pub fn write(shell: &Shell) -> Result<()> {
     let _in_dist = shell.push_dir("dist");
     let mut scripts = String::new();
-    for name in ASSETS {
+    let names = shell.read_dir("")?.into_iter().filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
+    let labs: Vec<_> = names.filter(|name| name.starts_with(crate::labs::PREFIX)).collect();
+    for name in ASSETS.iter().copied().chain(labs.iter().map(String::as_str)) {
         let mut packer = GzEncoder::new(Vec::new(), Compression::best());
         let bytes = shell.read_binary_file(name)?;
         packer.write_all(&if name.contains("mobilenet") { without_classifier(&bytes)? } else { bytes })?;

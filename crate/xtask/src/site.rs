@@ -4,7 +4,7 @@ use anyhow::Result;
 use xshell::cmd;
 
 use crate::tools::{Tools, WASM, say};
-use crate::{offline, single_file, weights};
+use crate::{labs, offline, single_file, weights};
 
 const STAGE: &str = "target/site";
 
@@ -53,6 +53,7 @@ fn stage(tools: &Tools, flavour: Flavour) -> Result<()> {
         .args(["boot=www/boot.ts", "worker=www/worker/main.ts", "main=www/styles/main.css"])
         .args(["--bundle", "--minify", "--target=es2022", "--log-level=warning", &format!("--outdir={STAGE}")])
         .run()?;
+    labs::write(shell, STAGE)?;
     shell.copy_file("www/icon.svg", STAGE)?;
     shell.copy_file("www/manifest.json", STAGE)?;
     Ok(shell.write_file(format!("{STAGE}/iris.csv"), iris(tools)?)?)

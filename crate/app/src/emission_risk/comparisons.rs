@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use crate::project::Project;
 use crate::steps::comparison;
 use crate::text::fine_percent as percent;
-use crate::widgets::{self, Axis, Layer, Plot, Scale, Shape, plot};
+use crate::widgets::{self, Axis, Layer, Plot, Scale, Shape, figures, plot};
 
 pub fn trials_card(report: &Report) -> AnyView {
     let verdict = virtual_verdict(&report.trials).unwrap_or(tr!("No virtual rows were tried.").into());
@@ -19,18 +19,13 @@ pub fn trials_card(report: &Report) -> AnyView {
 fn table(trials: &[Trial], used: Option<Remedy>) -> AnyView {
     let row = |trial: &Trial| {
         let gain = format!("{:+.1} ± {:.1}", 100.0 * trial.gain, 100.0 * Trial::REACH * trial.gain_error);
-        let cells = [
+        vec![
+            format!("{}{}", remedy(trial.remedy), if used == Some(trial.remedy) { tr!(" (used)") } else { "" }),
             format!("{} ± {:.1}", percent(trial.accuracy), 100.0 * trial.deviation),
             percent(trial.balanced_accuracy),
             if trial.remedy == Remedy::RealOnly { "–".into() } else { gain },
             trial.highest_recall.map_or("–".into(), percent),
-        ];
-        view! {
-            <tr>
-                <th scope="row">{remedy(trial.remedy)} <small>{(used == Some(trial.remedy)).then_some(tr!(" (used)"))}</small></th>
-                {cells.map(|cell| view! { <td>{cell}</td> })}
-            </tr>
-        }
+        ]
     };
     let headings = [
         tr!("Trained on"),
@@ -39,15 +34,7 @@ fn table(trials: &[Trial], used: Option<Remedy>) -> AnyView {
         tr!("Gain, with its 90% interval"),
         tr!("Recall of the level warned of"),
     ];
-    view! {
-        <div class="sheet">
-            <table>
-                <thead><tr>{headings.map(|heading| view! { <th scope="col">{heading}</th> })}</tr></thead>
-                <tbody>{trials.iter().map(row).collect_view()}</tbody>
-            </table>
-        </div>
-    }
-    .into_any()
+    figures(tr!("Did virtual rows help?"), &headings, trials.iter().map(row).collect())
 }
 
 pub fn card(project: Project) -> AnyView {
@@ -55,8 +42,8 @@ pub fn card(project: Project) -> AnyView {
     let explanation =
         tr!("Real, virtual and mixed rows, in proportion and balanced, beside SMOTE and class weights; then the \
                        number of virtual rows and the GAN's settings. Unlike in the paper, only real rows are tested.");
-    let content = comparison(project, Goal::Compare, tr!("Run the paper's comparisons"), project.findings, shown);
-    widgets::card(tr!("The paper's comparisons"), explanation, content)
+    let words = [tr!("The paper's comparisons"), explanation, tr!("Run the paper's comparisons")];
+    comparison(project, Goal::Compare, words, project.findings, shown)
 }
 
 fn results(found: &Comparison) -> AnyView {
@@ -70,8 +57,7 @@ fn results(found: &Comparison) -> AnyView {
             across: Axis::new(axis, Scale::Log),
             up: Axis::new(tr!("Accuracy (%)"), Scale::Linear).spanning(all().map(|trial| 100.0 * trial.accuracy)),
             layers: vec![
-                Layer::new(tr!("Real and virtual"), "var(--accent)", Shape::Line, line(&|trial| trial.accuracy)),
-                Layer::new("", "var(--accent)", Shape::Dots, line(&|trial| trial.accuracy)),
+                Layer::new(tr!("Real and virtual"), "var(--accent)", Shape::Beads, line(&|trial| trial.accuracy)),
                 Layer::new(tr!("Real rows only"), "var(--muted)", Shape::Dashes, line(&|_| plain)),
             ],
             size: (370.0, 210.0),

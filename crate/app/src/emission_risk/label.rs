@@ -69,17 +69,22 @@ fn highest(project: Project, levels: &Levels) -> AnyView {
     levels.limits.is_empty().then(|| choice(tr!("Warn of"), options, move || chosen.clone(), choose)).into_any()
 }
 
+/// Its limits, and how many rows lie between them.
+pub fn level_extent(levels: &Levels, class: usize) -> String {
+    let range = match (class.checked_sub(1).and_then(|below| levels.limits.get(below)), levels.limits.get(class)) {
+        (None, None) => String::new(),
+        (None, Some(high)) => tr!("below {high}: "),
+        (Some(low), None) => tr!("from {low}: "),
+        (Some(low), Some(high)) => tr!("{low} to {high}: "),
+    };
+    range + &text::count(levels.counts[class] as usize, tr!("row|rows"))
+}
+
 pub fn level_counts(levels: &Levels) -> AnyView {
     let legend = Legend::of_levels(&levels.classes);
-    let level = |(class, &rows): (usize, &u32)| {
-        let range = match (class.checked_sub(1).and_then(|below| levels.limits.get(below)), levels.limits.get(class)) {
-            (None, None) => String::new(),
-            (None, Some(high)) => tr!("below {high}: "),
-            (Some(low), None) => tr!("from {low}: "),
-            (Some(low), Some(high)) => tr!("{low} to {high}: "),
-        };
-        view! { <li class="row">{legend.chip(class)} <span class="hint">{range} {text::count(rows as usize, tr!("row|rows"))}</span></li> }
+    let level = |class: usize| {
+        view! { <li class="row">{legend.chip(class)} <span class="hint">{level_extent(levels, class)}</span></li> }
     };
-    let levels = levels.counts.iter().enumerate().map(level).collect_view();
+    let levels = (0..levels.classes.len()).map(level).collect_view();
     view! { <ul class="row roomy levels" aria-label=tr!("Rows in each level")>{levels}</ul> }.into_any()
 }

@@ -17,7 +17,8 @@ pub fn maps(report: &Report, screening: &Screening) -> AnyView {
             [false, true].into_iter().flat_map(|real| (0..report.levels.classes.len()).map(move |class| (real, class)));
         let layers = groups.map(|(real, class)| {
             let points = screening.points.iter().filter(|point| (point.real, point.class as usize) == (real, class));
-            layer(points.collect(), real, legend.colour(class))
+            let name = format!("{}, {}", legend.name(class), if real { tr!("Real") } else { tr!("Virtual") });
+            Layer { name, ..layer(points.collect(), real, legend.colour(class)) }
         });
         layers.collect::<Vec<_>>()
     };
@@ -88,8 +89,9 @@ pub fn overlays(report: Arc<Report>) -> AnyView {
                 ),
                 up: Axis::new(tr!("Rows (%)"), Scale::Linear),
                 layers: vec![
-                    Layer::steps("", "var(--muted)", Shape::Area, &percents(&overlay.real), edge),
-                    Layer::steps("", "var(--accent)", Shape::Line, &percents(&overlay.generated), edge),
+                    Layer::steps(tr!("Real"), "var(--muted)", Shape::Area, &percents(&overlay.real), edge).unlisted(),
+                    Layer::steps(tr!("Virtual"), "var(--accent)", Shape::Line, &percents(&overlay.generated), edge)
+                        .unlisted(),
                 ],
                 size: (280.0, 150.0),
             })

@@ -2,6 +2,7 @@
 
 mod comparisons;
 mod label;
+mod lessons;
 mod limits;
 mod maps;
 mod results;
@@ -18,11 +19,9 @@ use emberlens_protocol::Study;
 use emberlens_protocol::risk::{Event, Holdout, Levels, Report};
 use leptos::prelude::*;
 
-use crate::app::App;
-use crate::home::{Example, example_card};
 use crate::project::{Curve, Local, Project, Step, Throttled};
-use crate::steps::given_model;
-use crate::studies::Screens;
+use crate::steps::{given_model, results_screen};
+use crate::studies::{Example, Screens};
 use crate::tables::{data_screen, given_tables};
 
 pub const SCREENS: Screens = Screens {
@@ -32,17 +31,28 @@ pub const SCREENS: Screens = Screens {
         Step::Data => data_screen(project),
         Step::Label => given_tables(project, label::screen),
         Step::Train => given_tables(project, train::screen),
-        Step::Results => given_model(project, results::screen),
+        Step::Results => given_model(project, results_screen),
         Step::Use => given_model(project, using::screen),
     },
     examples,
     is_labelled: |project| project.recipe.read().target.is_some() || project.report.read().is_some(),
-    is_used: |project| !project.risk.new_tables.read().is_empty(),
+    is_used: |project| !state(project).new_tables.read().is_empty(),
+    clear: |project| state(project).clear(),
+    receive: |project, event| {
+        if let emberlens_protocol::Event::Risk(event) = event {
+            state(project).receive(event.clone());
+        }
+    },
+    paper: lessons::PAPER,
+    lessons: lessons::lessons,
+    headline: results::headline,
+    details: results::details,
+    facts: results::facts,
 };
 
 /// What the study shows but does not store.
 #[derive(Clone, Copy)]
-pub struct State {
+struct State {
     prepared: RwSignal<Option<(Levels, Holdout)>>,
     /// The final GAN's MMD, and the step at which it became stable.
     mmd: Throttled<(Curve, Option<u32>)>,
@@ -53,8 +63,12 @@ pub struct State {
     new_tables: Local<Vec<emberlens_client::TableSource>>,
 }
 
-impl State {
-    pub fn new() -> Self {
+fn state(project: Project) -> State {
+    project.own()
+}
+
+impl Default for State {
+    fn default() -> Self {
         Self {
             prepared: RwSignal::default(),
             mmd: Throttled::new(),
@@ -63,15 +77,16 @@ impl State {
             new_tables: RwSignal::new_local(Vec::new()),
         }
     }
+}
 
-    /// At the start of a training run.
-    pub fn clear(self) {
+impl State {
+    fn clear(self) {
         self.prepared.set(None);
         self.mmd.signal.set(Default::default());
         review::clear_scores(self);
     }
 
-    pub fn receive(self, event: Event) {
+    fn receive(self, event: Event) {
         match event {
             Event::Prepared { levels, holdout } => {
                 self.clear();
@@ -93,9 +108,8 @@ fn report(project: Project) -> Memo<Option<Arc<Report>>> {
     })
 }
 
-fn examples(app: App) -> AnyView {
+fn examples() -> Vec<Example> {
     let incinerator = Example {
-        study: Study::EmissionRisk,
         title: tr!("Incinerator dioxin example"),
         hint: tr!("Emission risk: five levels from 70 results and 100 tags."),
         simulated: true,
@@ -119,7 +133,6 @@ fn examples(app: App) -> AnyView {
         view! { <path stroke=colour stroke-width="7" stroke-linecap="round" d=path /> }
     };
     let iris = Example {
-        study: Study::EmissionRisk,
         title: tr!("Iris benchmark"),
         hint: tr!("Emission risk's method on Fisher's 150 flowers."),
         simulated: false,
@@ -134,5 +147,5 @@ fn examples(app: App) -> AnyView {
         .into_any(),
         open: |project| project.add_example_table(client::benchmark()),
     };
-    (example_card(app, incinerator), example_card(app, iris)).into_any()
+    vec![incinerator, iris]
 }

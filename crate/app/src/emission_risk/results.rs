@@ -3,19 +3,41 @@
 use std::sync::Arc;
 
 use emberlens_client::emission_risk::with_warning;
+use emberlens_client::sentences::risk::{holdout, named};
 use emberlens_client::tr;
 use emberlens_protocol::risk::Report;
 use leptos::prelude::*;
 
-use super::{comparisons, report, review};
+use super::label::level_extent;
+use super::{comparisons, maps, report, review};
 use crate::project::Project;
-use crate::steps::results_page;
+use crate::studies::Facts;
 use crate::text;
-use crate::widgets::{Bar, Legend, accuracy_bars, bars, card, confusion_table, maybe, recall_bars, show};
+use crate::widgets::{Bar, Legend, accuracy_bars, bars, card, confusion_table, maybe, on_paper, recall_bars, show};
 
 const INPUTS_SHOWN: usize = 10;
 
-pub fn screen(project: Project) -> AnyView {
+pub fn headline(project: Project) -> AnyView {
+    let report = report(project);
+    maybe(
+        move || Some(report.get()?.test),
+        |test| accuracy_bars(tr!("Held-out rows judged right, with a 90% interval"), test),
+    )
+}
+
+pub fn facts(report: &emberlens_protocol::Report) -> Option<Facts> {
+    let report = report.emission_risk()?;
+    let levels = named(&report.levels);
+    let level = |(class, name): (usize, &String)| format!("{name} ({})", level_extent(&levels, class));
+    Some(vec![
+        (tr!("Target"), text::with_unit(&report.target, report.unit.as_deref())),
+        (tr!("Risk levels"), levels.classes.iter().enumerate().map(level).collect::<Vec<_>>().join("; ")),
+        (tr!("Inputs"), text::some_of(&report.inputs)),
+        (tr!("Split"), holdout(&report.holdout)),
+    ])
+}
+
+pub fn details(project: Project) -> AnyView {
     let report = report(project);
     // Moving the warning threshold changes the model, and must not rebuild the slider under the user's hand.
     let rest = move || report.get().map(|report| Arc::new(Report { warning: 0.0, ..Report::clone(&report) }));
@@ -24,7 +46,7 @@ pub fn screen(project: Project) -> AnyView {
         let threshold = report.get_untracked().map_or(0.0, |report| report.warning);
         let counted =
             tr!("Held-out rows, counted in each of {}.", text::count(repeats as usize, tr!("repeat|repeats")));
-        let details = view! {
+        view! {
             <div class="columns">
                 {warning(project, rest.clone(), threshold)}
                 {card(tr!("Recall of each level"), tr!("How often a level is the model's likeliest when it occurs."), recall_bars(&legend, &rest.confusion, repeats))}
@@ -32,14 +54,11 @@ pub fn screen(project: Project) -> AnyView {
                 {importance(&rest)}
             </div>
             {(rest.trials.len() > 1).then(|| comparisons::trials_card(&rest))}
+            {rest.screening.as_ref().filter(|_| on_paper()).map(|rows| card(tr!("Real and virtual"), tr!("The set of virtual rows that was closest to the real ones."), maps::maps(&rest, rows)))}
             {review::history(&rest).map(|table| card(tr!("Expert review"), tr!("Scores given on this page, out of 100."), table))}
             {show(move || !project.tables.read().is_empty(), move || comparisons::card(project))}
-        };
-        results_page(
-            project,
-            accuracy_bars(tr!("Held-out rows judged right, with a 90% interval"), rest.test),
-            details.into_any(),
-        )
+        }
+        .into_any()
     })
 }
 
@@ -72,7 +91,7 @@ fn warning(project: Project, report: Arc<Report>, threshold: f64) -> AnyView {
     let content = view! {
         <label class="field">
             <span>{label} <strong>{move || text::percent(threshold.get())}</strong></span>
-            <input type="range" min="1" max="100" prop:value=move || (100.0 * threshold.get()).round() on:input=slide on:change=keep />
+            {(!on_paper()).then(|| view! { <input type="range" min="1" max="100" prop:value=move || (100.0 * threshold.get()).round() on:input=slide on:change=keep /> })}
         </label>
         {effect}
     };

@@ -8,9 +8,9 @@ use emberlens_client::tr;
 use emberlens_protocol::risk::{Report, Review, Reviewer};
 use leptos::prelude::*;
 
-use super::{State, maps, report};
+use super::{State, maps, report, state};
 use crate::project::Project;
-use crate::widgets::{button, button_when, callout, keyed, maybe, optional_number, task_bar};
+use crate::widgets::{button, button_when, callout, figures, keyed, maybe, optional_number, task_bar};
 use crate::{browser, text};
 
 pub const USUAL_THRESHOLD: f64 = 70.0;
@@ -27,7 +27,7 @@ pub struct Draft {
     numbers: [Option<f64>; 4],
 }
 
-pub fn clear_scores(state: State) {
+pub(super) fn clear_scores(state: State) {
     state.reviewers.write().iter_mut().for_each(|draft| draft.numbers[1..].fill(None));
 }
 
@@ -84,7 +84,7 @@ fn download(project: Project) {
 }
 
 fn form(project: Project) -> AnyView {
-    let state = project.risk;
+    let state = super::state(project);
     let row = move |place: usize| {
         let number = move |(column, label): (usize, &'static str)| {
             let value = Signal::derive(move || {
@@ -137,7 +137,7 @@ fn form(project: Project) -> AnyView {
 }
 
 fn decide(project: Project, accepted: bool) {
-    let (Some(review), Some(made)) = (untrack(|| drafted(project.risk)), project.trained.get_untracked()) else {
+    let (Some(review), Some(made)) = (untrack(|| drafted(state(project))), project.trained.get_untracked()) else {
         return;
     };
     let title = if accepted { tr!("Refitting the forest") } else { tr!("Drawing other virtual rows") };
@@ -145,7 +145,7 @@ fn decide(project: Project, accepted: bool) {
         match client::review(&made.value, &project.tables.get_untracked(), Review { accepted, ..review }, control).await
         {
             Ok(model) => {
-                clear_scores(project.risk);
+                clear_scores(state(project));
                 project.revise(&made.value, model);
             }
             Err(error) => project.complain(&error),
@@ -161,18 +161,10 @@ pub fn history(report: &Report) -> Option<AnyView> {
             tr!("{verdict}: {} against {}", text::measure(review.mean().unwrap_or_default()), review.threshold);
         review.reviewers.iter().map(move |reviewer| {
             let numbers = [reviewer.weight].into_iter().chain(reviewer.scores).map(|number| number.to_string());
-            let cells = [draw.to_string(), reviewer.name.clone()].into_iter().chain(numbers).chain([outcome.clone()]);
-            view! { <tr>{cells.map(|cell| view! { <td>{cell}</td> }).collect_view()}</tr> }
+            [draw.to_string(), reviewer.name.clone()].into_iter().chain(numbers).chain([outcome.clone()]).collect()
         })
     });
     let headings = [tr!("Set"), tr!("Reviewer"), tr!("Weight")].into_iter().chain(views()).chain([tr!("Outcome")]);
-    let headings = headings.map(|heading| view! { <th scope="col">{heading}</th> }).collect_view();
-    (!report.reviews.is_empty()).then(|| {
-        view! {
-            <div class="sheet short" tabindex="0" role="region" aria-label=tr!("Reviews")>
-                <table><thead><tr>{headings}</tr></thead><tbody>{rows.collect_view()}</tbody></table>
-            </div>
-        }
-        .into_any()
-    })
+    let table = || figures(tr!("Reviews"), &Vec::from_iter(headings), rows.collect());
+    (!report.reviews.is_empty()).then(table)
 }

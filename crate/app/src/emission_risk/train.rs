@@ -7,14 +7,14 @@ use emberlens_protocol::{Augment, SplitChoice, Stage};
 use leptos::prelude::*;
 
 use super::label::{level_counts, planned};
-use super::{report, review};
+use super::{report, review, state};
 use crate::project::{Curve, Project};
 use crate::steps::{folded_settings, fractional, listed, run_fields, stage_cards, training_page, whole};
 use crate::text;
-use crate::widgets::{Axis, Layer, Plot, Scale, Shape, maybe, plot};
+use crate::widgets::{Axis, Layer, Plot, Scale, Shape, figures, maybe, plot};
 
 pub fn screen(project: Project) -> AnyView {
-    let (plan, report, live) = (planned(project), report(project), project.risk);
+    let (plan, report, live) = (planned(project), report(project), state(project));
     let summary = move || {
         let levels = &plan.get()?.levels;
         let rows = text::count(levels.counts.iter().sum::<u32>() as usize, tr!("row|rows"));
@@ -38,20 +38,10 @@ pub fn screen(project: Project) -> AnyView {
     let fitted = move || finished().map(|report| remedy(report.applied_remedy()));
     let fit = maybe(fitted, |remedy| view! { <p>{tr!("The final forest uses: {remedy}.")}</p> }.into_any());
     let cards = vec![
-        (Stage::Prepare, tr!("Prepare"), tr!("Sets real rows aside for testing before anything is learned."), prepare),
-        (
-            Stage::Generate,
-            tr!("Generate"),
-            tr!("A GAN learns to draw virtual rows of each level, until their distance from the real ones settles."),
-            generate.into_any(),
-        ),
-        (
-            Stage::Select,
-            tr!("Review"),
-            tr!("People who know the plant judge the closest set of virtual rows."),
-            review::panel(project),
-        ),
-        (Stage::Fit, tr!("Fit"), tr!("Grows forests with and without virtual rows, with a new GAN in each fold."), fit),
+        (Stage::Prepare, prepare),
+        (Stage::Generate, generate.into_any()),
+        (Stage::Select, review::panel(project)),
+        (Stage::Fit, fit),
     ];
     let advice = tr!("Virtual rows are kept only if they do better on real rows that were set aside.");
     training_page(project, summary.into_any(), advice, settings, stage_cards(project, cards))
@@ -78,16 +68,15 @@ fn mmd_chart((curve, stable_at, kept): (Curve, Option<u32>, Curve)) -> AnyView {
 
 fn candidates(screening: Screening) -> AnyView {
     let row = |(rank, candidate): (usize, &emberlens_protocol::risk::Candidate)| {
-        let cells = [
+        vec![
             (rank + 1).to_string(),
             candidate.step.to_string(),
             (candidate.set + 1).to_string(),
             text::measure(candidate.mmd),
-        ];
-        view! { <tr>{cells.map(|cell| view! { <td>{cell}</td> })}<td class="hint">{(rank == 0).then_some(tr!("Chosen"))}</td></tr> }
+            if rank == 0 { tr!("Chosen") } else { "" }.into(),
+        ]
     };
-    let headings = [tr!("Rank"), tr!("Generator's step"), tr!("Set"), "MMD", tr!("Outcome")]
-        .map(|name| view! { <th scope="col">{name}</th> });
+    let headings = [tr!("Rank"), tr!("Generator's step"), tr!("Set"), "MMD", tr!("Outcome")];
     let unstable = screening
         .stable_at
         .is_none()
@@ -95,9 +84,7 @@ fn candidates(screening: Screening) -> AnyView {
     view! {
         <figure>
             <figcaption>{tr!("Candidate sets of {}, ranked.", text::count(screening.rows as usize, tr!("row|rows")))} {unstable}</figcaption>
-            <div class="sheet short" tabindex="0" role="region" aria-label=tr!("Candidate sets")>
-                <table><thead><tr>{headings}</tr></thead><tbody>{screening.candidates.iter().enumerate().map(row).collect_view()}</tbody></table>
-            </div>
+            <div class="short">{figures(tr!("Candidate sets"), &headings, screening.candidates.iter().enumerate().map(row).collect())}</div>
         </figure>
     }
     .into_any()

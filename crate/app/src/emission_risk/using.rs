@@ -10,10 +10,12 @@ use emberlens_protocol::{Error, Reading, Study, TableError};
 use futures::FutureExt;
 use leptos::prelude::*;
 
-use super::report;
+use super::{report, state};
 use crate::project::Project;
 use crate::tables::reading_fields;
-use crate::widgets::{Legend, button, button_when, computed, drop_zone, keyed, maybe, show, simulated_mark, task_bar};
+use crate::widgets::{
+    Legend, button, button_when, computed, drop_zone, keyed, maybe, sheet, show, simulated_mark, task_bar,
+};
 use crate::{browser, text};
 
 const SHOWN: u32 = 200;
@@ -29,7 +31,7 @@ fn take(project: Project, files: Vec<Dropped>) {
         };
         match import(files, Study::EmissionRisk, Destination::New, control, receive).await {
             Err(error) => project.complain(&error),
-            Ok(_) if !tables.borrow().is_empty() => project.risk.new_tables.set(tables.take()),
+            Ok(_) if !tables.borrow().is_empty() => state(project).new_tables.set(tables.take()),
             Ok(_) if project.notice.read_untracked().is_none() => project.complain(&Error::Table(TableError::NoTables)),
             Ok(_) => {}
         }
@@ -41,7 +43,7 @@ fn simulate(project: Project) {
     let seed = 1000 + (js_sys::Math::random() * 1e6) as u32;
     project.spawn(async move {
         match client::simulate(seed, 24).await {
-            Ok(table) => project.risk.new_tables.set(vec![table]),
+            Ok(table) => state(project).new_tables.set(vec![table]),
             Err(error) => project.complain(&error),
         }
     });
@@ -49,7 +51,7 @@ fn simulate(project: Project) {
 
 pub fn screen(project: Project) -> AnyView {
     let report = report(project);
-    let used = move || !project.risk.new_tables.read().is_empty();
+    let used = move || !state(project).new_tables.read().is_empty();
     let zone = move |used: bool| {
         let hint = tr!("Columns are matched by name. The target is not needed.");
         drop_zone(if used { "wide" } else { "large" }, tr!("Drop new tables"), hint, move |files| take(project, files))
@@ -71,7 +73,7 @@ pub fn screen(project: Project) -> AnyView {
 }
 
 fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
-    let (tables, table) = (project.risk.new_tables, StoredValue::new_local(None));
+    let (tables, table) = (state(project).new_tables, StoredValue::new_local(None));
     let found = computed(move |control| {
         let (made, tables) = (project.trained.get(), tables.get());
         async move {
@@ -95,8 +97,7 @@ fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
             view! { <span class="row">{legend.chip(class)} <span class="hint">{text::number(rows as usize)}</span></span> }
         });
         let headings =
-            [tr!("Row"), tr!("Level"), tr!("Probability"), &tr!("Probability of “{level}”"), tr!("Driven by")]
-                .map(String::from);
+            [tr!("Row"), tr!("Level"), tr!("Probability"), &tr!("Probability of “{level}”"), tr!("Driven by")];
         let line = |prediction: &Prediction| {
             let file = files.get(prediction.file as usize).filter(|_| files.len() > 1);
             row(&report, &legend, prediction, file.map(|file| text::file_name(&file.info.name)))
@@ -107,12 +108,7 @@ fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
                 {files.iter().any(|file| file.info.simulated).then(simulated_mark)}
             </p>
             <div class="row roomy">{counts.collect_view()}</div>
-            <div class="sheet">
-                <table aria-label=tr!("Predictions")>
-                    <thead><tr>{headings.map(|heading| view! { <th scope="col">{heading}</th> })}</tr></thead>
-                    <tbody>{found.rows.iter().map(line).collect_view()}</tbody>
-                </table>
-            </div>
+            {sheet(tr!("Predictions"), &headings, found.rows.iter().map(line).collect())}
             {(rows > found.rows.len()).then(|| view! { <p class="hint">{tr!("These are the first {}. The CSV has them all.", SHOWN)}</p> })}
         }
         .into_any()
@@ -135,7 +131,7 @@ fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
         .into_any()
 }
 
-fn row(report: &Report, legend: &Legend, prediction: &Prediction, file: Option<&str>) -> AnyView {
+fn row(report: &Report, legend: &Legend, prediction: &Prediction, file: Option<&str>) -> Vec<AnyView> {
     let share =
         |class: u32| text::percent(prediction.probabilities.get(class as usize).map_or(0.0, |&share| share.into()));
     let input = |input: u32| report.inputs.get(input as usize).cloned().unwrap_or_default();
@@ -147,14 +143,12 @@ fn row(report: &Report, legend: &Legend, prediction: &Prediction, file: Option<&
     let outside = (!outside.is_empty()).then(|| {
         view! { <small title=outside.join(", ")>{text::count(outside.len(), tr!("input|inputs"))} {tr!(" outside the training range")}</small> }
     });
-    view! {
-        <tr>
-            <th scope="row"><small>{file.map(|file| format!("{file} "))}</small>{prediction.row + 1}</th>
-            <td>{legend.chip(prediction.class as usize)}</td>
-            <td>{share(prediction.class)}</td>
-            <td>{share(report.levels.highest)} " " {prediction.warning.then(|| view! { <span class="warned">{tr!("Warning")}</span> })}</td>
-            <td><div class="drivers">{drivers.collect_view()} {outside}</div></td>
-        </tr>
-    }
-    .into_any()
+    let warning = prediction.warning.then(|| view! { <span class="warned">{tr!("Warning")}</span> });
+    vec![
+        view! { <small>{file.map(|file| format!("{file} "))}</small>{prediction.row + 1} }.into_any(),
+        legend.chip(prediction.class as usize),
+        share(prediction.class).into_any(),
+        (share(report.levels.highest), " ", warning).into_any(),
+        view! { <div class="drivers">{drivers.collect_view()} {outside}</div> }.into_any(),
+    ]
 }

@@ -2,20 +2,19 @@
 
 pub mod data;
 mod label;
+mod lessons;
 mod results;
 mod train;
 mod using;
 
-use emberlens_client::{Dropped, tr};
+use emberlens_client::tr;
 use emberlens_protocol::{Crop, Study, example};
 use leptos::prelude::*;
 
-use crate::app::App;
-use crate::home::{Example, example_card};
 use crate::project::{Direction, Guides, Project, Step};
-use crate::steps::given_model;
-use crate::studies::Screens;
-use crate::widgets::{drop_zone, empty_state, keyed, share};
+use crate::steps::{given_data, given_model, results_screen};
+use crate::studies::{Example, Screens};
+use crate::widgets::share;
 
 /// The published study's states of the combustion line.
 const STATES: [&str; 3] = ["forward", "normal", "back"];
@@ -27,6 +26,14 @@ pub const SCREENS: Screens = Screens {
     examples,
     is_labelled: |project| project.tally.read().classes.iter().filter(|&&frames| frames > 0).count() > 1,
     is_used: |project| project.predictions.read().is_some(),
+    // Its stages show the events that every run keeps.
+    clear: |_| {},
+    receive: |_, _| {},
+    paper: lessons::PAPER,
+    lessons: lessons::lessons,
+    headline: results::headline,
+    details: results::details,
+    facts: results::facts,
 };
 
 fn screen(project: Project, step: Step) -> AnyView {
@@ -34,7 +41,7 @@ fn screen(project: Project, step: Step) -> AnyView {
         Step::Data => data::screen(project),
         Step::Label => given_frames(project, label::screen),
         Step::Train => given_frames(project, train::screen),
-        Step::Results => given_model(project, results::screen),
+        Step::Results => given_model(project, results_screen),
         Step::Use => given_model(project, using::screen),
     };
     // Every picture draws the crop and the guides from these, so that dragging one changes a single element.
@@ -58,33 +65,19 @@ fn screen(project: Project, step: Step) -> AnyView {
 }
 
 /// A crop as a value of the CSS property `inset`.
-fn inset(crop: Crop) -> String {
+pub fn inset(crop: Crop) -> String {
     [crop.y, 1.0 - crop.x - crop.width, 1.0 - crop.y - crop.height, crop.x].map(share).join(" ")
 }
 
 fn given_frames(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
-    let content = move |any| match any {
-        true => screen(project),
-        false => empty_state(
-            tr!("No frames yet"),
-            tr!("Add video or images first."),
-            tr!("Go to Data"),
-            project.address(Step::Data),
-        ),
-    };
-    keyed(move || project.tally.read().files > 0, content)
+    let lack = (tr!("No frames yet"), tr!("Add video or images first."));
+    given_data(project, |project| project.tally.read().files > 0, lack, screen)
 }
 
-fn first_drop_zone(receive: impl Fn(Vec<Dropped>) + Copy + 'static) -> AnyView {
-    let hint = tr!("Folder names, or a table with file and label columns, become labels.");
-    drop_zone("large", tr!("Drop video, images, folders or a ZIP"), hint, receive)
-}
-
-fn examples(app: App) -> AnyView {
+fn examples() -> Vec<Example> {
     let (title, hint) =
         (tr!("Grate furnace example"), tr!("Flame state: is the combustion line forward, normal or back?"));
-    let (study, illustration) = (Study::FlameState, illustration());
-    example_card(app, Example { study, title, hint, simulated: true, illustration, open: open_example })
+    vec![Example { title, hint, simulated: true, illustration: illustration(), open: open_example }]
 }
 
 /// Fills a new project with the simulated furnace, and shows the guide lines that its labels were judged against.

@@ -6,8 +6,8 @@ use web_sys::{KeyboardEvent, PointerEvent};
 
 use crate::project::{FrameAt, Predictions, Project};
 use crate::widgets::{
-    Bar, Shot, Stretch, band, bars, button, button_when, callout, class_chip, class_colour, drop_zone, keyed, place,
-    redraw, sentences, share, sharp_frame, show, simulated_mark, task_bar, time_axis,
+    Bar, Rows, Shot, Stretch, band, bars, button, button_when, callout, class_chip, class_colour, drop_zone, exact,
+    keyed, place, redraw, savable, sentences, share, sharp_frame, show, simulated_mark, task_bar, time_axis,
 };
 use crate::{browser, text};
 
@@ -130,8 +130,8 @@ fn verdicts(project: Project) -> AnyView {
         let (source, prediction) = (predictions.library.holding(at)?, predictions.frames.get(at.file)?.get(at.frame)?);
         let classes = &predictions.classes;
         let bar = |(class, &value): (&String, &f32)| Bar {
-            colour: class_colour(project, class),
-            ..Bar::new(class_chip(project, class), f64::from(value))
+            colour: Some(class_colour(project, class)),
+            ..Bar::new(class, f64::from(value))
         };
         Some(view! {
             <div class="heading">
@@ -145,7 +145,10 @@ fn verdicts(project: Project) -> AnyView {
         view! { <div class="callout warning">{sentences(predictions.skipped.iter().map(sentence).collect())}</div> }
     });
     let classes = &predictions.classes;
-    let timelines = lanes(predictions).into_iter().map(|lane| timeline(project, classes, lane, current));
+    let timelines = lanes(predictions).into_iter().map(|lane| {
+        let (name, frames) = (lane.name.clone(), Vec::from_iter(lane.moments.iter().map(|moment| moment.at)));
+        savable(&name, timeline(project, classes, lane, current), move || states(project, &frames))
+    });
     view! {
         {skipped}
         <div class="verdicts">
@@ -157,6 +160,17 @@ fn verdicts(project: Project) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+fn states(project: Project, frames: &[FrameAt]) -> Rows {
+    let held = project.predictions.read_untracked();
+    let row = |at: &FrameAt| {
+        let Predictions { library, frames, classes, .. } = held.as_ref()?;
+        let (info, class) = (&library.holding(*at)?.info, frames[at.file][at.frame].class as usize);
+        Some(vec![info.name.clone(), exact(info.frames[at.frame].time), classes[class].clone()])
+    };
+    let header = [tr!("Name"), tr!("Time (s)"), tr!("Class")].map(String::from).into();
+    [header].into_iter().chain(frames.iter().filter_map(row)).collect()
 }
 
 fn timeline(project: Project, classes: &[String], lane: Lane, current: RwSignal<FrameAt>) -> AnyView {

@@ -9,33 +9,17 @@ use super::pane::{Picture, outline, pane, whole};
 use super::player::Player;
 use super::{boxes, timeline, using, videos};
 use crate::project::{Project, Step};
-use crate::steps::{fractional, skipped};
+use crate::steps::{fractional, skipped, without_files};
 use crate::studies::study_choice;
-use crate::widgets::{button, button_when, drop_zone, keyed, maybe, show, waiting};
+use crate::widgets::{button, button_when, drop_zone, keyed, maybe, show};
 use crate::{browser, text};
 
 pub fn screen(project: Project) -> AnyView {
-    keyed(move || project.tally.read().videos > 0, move |any| if any { with_videos(project) } else { without(project) })
-}
-
-fn without(project: Project) -> AnyView {
     let hint = tr!(
         "A fixed camera, starting on a healthy shell. A table with file, spot, frame, x, y, width and height becomes labels."
     );
-    let content = move |reading| match reading {
-        true => waiting(tr!("The first video will appear here in a moment.")),
-        false => {
-            drop_zone("large", tr!("Drop video of the furnace shell"), hint, move |files| project.add_files(files))
-        }
-    };
-    view! {
-        <div class="page narrow">
-            <div class="heading"><h1>{tr!("Data")}</h1>{study_choice(project)}</div>
-            {skipped(project)}
-            {keyed(move || project.reading.is_busy(), content)}
-        </div>
-    }
-    .into_any()
+    let without = move || without_files(project, tr!("Drop video of the furnace shell"), hint);
+    keyed(move || project.tally.read().videos > 0, move |any| if any { with_videos(project) } else { without() })
 }
 
 fn with_videos(project: Project) -> AnyView {

@@ -10,6 +10,7 @@ use leptos::prelude::*;
 
 use super::pane::{canvas, framed, outline, whole};
 use super::player::Player;
+use super::state;
 use crate::project::Project;
 use crate::widgets::{
     Axis, Frame, Layer, Plot, Scale, Shape, button, card, computed, optional_number, plot_under, redraw,
@@ -26,7 +27,7 @@ const USUAL_LIMIT: f64 = 0.02;
 /// The card of trends, and the list of events.
 pub fn cards(project: Project, video: &Arc<Watched>, player: Player) -> (AnyView, AnyView) {
     let usual = (USUAL_LIMIT * f64::from(video.survey.shell.width * video.survey.shell.height) / 100.0).ceil() * 100.0;
-    let (limit, all) = (Signal::derive(move || project.spot.limit.get().unwrap_or(usual)), episodes(&video.verdicts));
+    let (limit, all) = (Signal::derive(move || state(project).limit.get().unwrap_or(usual)), episodes(&video.verdicts));
     (trends(project, all.clone(), limit, player), list(project, all, limit, player))
 }
 
@@ -75,7 +76,7 @@ fn trends(project: Project, mut plotted: Vec<Episode>, limit: Signal<f64>, playe
         let line = |episode: &Episode| view! { <li>{tr!("Spot {}: {}", episode.first().2.number, forecast(episode, now(), limit.get()))}</li> };
         present.map(line).collect_view()
     };
-    let set_limit = Box::new(move |area: Option<f64>| project.spot.limit.set(area.filter(|&area| area > 0.0)));
+    let set_limit = Box::new(move |area: Option<f64>| state(project).limit.set(area.filter(|&area| area > 0.0)));
     view! {
         <section class="card growth" aria-label=tr!("Growth")>
             <div class="toolbar">
@@ -126,7 +127,7 @@ fn list(project: Project, mut listed: Vec<Episode>, limit: Signal<f64>, player: 
         }
     };
     let export = move || {
-        let videos = project.spot.watching.get_untracked().map(|watching| watching.videos).unwrap_or_default();
+        let videos = state(project).watching.get_untracked().map(|watching| watching.videos).unwrap_or_default();
         let all = videos.iter().flat_map(|video| {
             episodes(&video.verdicts).into_iter().map(|episode| (video.source.info.name.as_str(), episode))
         });

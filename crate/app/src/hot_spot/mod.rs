@@ -4,6 +4,7 @@ mod boxes;
 mod data;
 mod events;
 mod label;
+mod lessons;
 mod pane;
 mod player;
 mod results;
@@ -21,12 +22,9 @@ use emberlens_protocol::{Png, Study};
 use leptos::prelude::*;
 use web_sys::Blob;
 
-use crate::app::App;
-use crate::home::{Example, example_card};
 use crate::project::{Curve, Project, Step};
-use crate::steps::given_model;
-use crate::studies::Screens;
-use crate::widgets::{empty_state, keyed};
+use crate::steps::{given_data, given_model, results_screen};
+use crate::studies::{Example, Screens};
 
 pub const SCREENS: Screens = Screens {
     study: Study::HotSpot,
@@ -35,17 +33,28 @@ pub const SCREENS: Screens = Screens {
         Step::Data => data::screen(project),
         Step::Label => given_videos(project, label::screen),
         Step::Train => given_videos(project, train::screen),
-        Step::Results => given_model(project, results::screen),
+        Step::Results => given_model(project, results_screen),
         Step::Use => using::screen(project),
     },
     examples,
     is_labelled: |project| videos::key_frames(project) > 0,
-    is_used: |project| project.spot.watching.read().is_some(),
+    is_used: |project| state(project).watching.read().is_some(),
+    clear: |project| state(project).clear(),
+    receive: |project, event| {
+        if let emberlens_protocol::Event::Spot(event) = event {
+            state(project).receive(event.clone());
+        }
+    },
+    paper: lessons::PAPER,
+    lessons: lessons::lessons,
+    headline: results::headline,
+    details: results::details,
+    facts: results::facts,
 };
 
 /// What the study shows but does not store.
-#[derive(Clone, Copy)]
-pub struct State {
+#[derive(Clone, Copy, Default)]
+struct State {
     /// The video on show in the Data and Label steps, and its last survey with a description of what that was of.
     chosen: RwSignal<String>,
     surveyed: StoredValue<Option<(String, Survey)>>,
@@ -66,27 +75,18 @@ struct Watching {
     skipped: Vec<String>,
 }
 
-impl State {
-    pub fn new() -> Self {
-        Self {
-            chosen: RwSignal::default(),
-            surveyed: StoredValue::default(),
-            prepared: RwSignal::default(),
-            loss: RwSignal::default(),
-            kernels: RwSignal::default(),
-            watching: RwSignal::default(),
-            limit: RwSignal::default(),
-        }
-    }
+fn state(project: Project) -> State {
+    project.own()
+}
 
-    /// At the start of a training run.
-    pub fn clear(self) {
+impl State {
+    fn clear(self) {
         self.prepared.set(None);
         self.loss.write().clear();
         self.kernels.set(None);
     }
 
-    pub fn receive(self, event: Event) {
+    fn receive(self, event: Event) {
         match event {
             Event::Prepared { videos, frames, abnormal } => self.prepared.set(Some([videos, frames, abnormal])),
             Event::Loss { step, loss } => self.loss.update(|curve| {
@@ -104,19 +104,11 @@ fn report(project: Project) -> Memo<Option<Arc<Report>>> {
 }
 
 fn given_videos(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
-    let content = move |any| match any {
-        true => screen(project),
-        false => empty_state(
-            tr!("No video yet"),
-            tr!("Add a recording of the shell first."),
-            tr!("Go to Data"),
-            project.address(Step::Data),
-        ),
-    };
-    keyed(move || project.tally.read().videos > 0, content)
+    let lack = (tr!("No video yet"), tr!("Add a recording of the shell first."));
+    given_data(project, |project| project.tally.read().videos > 0, lack, screen)
 }
 
-fn examples(app: App) -> AnyView {
+fn examples() -> Vec<Example> {
     let illustration = view! {
         <svg viewBox="0 0 96 96" aria-hidden="true">
             <path fill="#33231b" d="M0 0h96v96H0z" />
@@ -128,12 +120,11 @@ fn examples(app: App) -> AnyView {
         </svg>
     };
     let example = Example {
-        study: Study::HotSpot,
         title: tr!("Furnace shell example"),
         hint: tr!("Hot spot: find a glowing patch through the mist."),
         simulated: true,
         illustration: illustration.into_any(),
         open: |project| project.add_example(async |control, receive| client::simulate(0..4, control, receive).await),
     };
-    example_card(app, example)
+    vec![example]
 }

@@ -5,20 +5,43 @@ use std::sync::Arc;
 use emberlens_client::hot_spot::with_threshold;
 use emberlens_client::sentences::spot::variant;
 use emberlens_client::tr;
-use emberlens_protocol::spot::{Report, Scores, Trace};
+use emberlens_protocol::spot::{Report, Scores, Tested, Trace};
 use emberlens_protocol::{Findings, Goal};
 use leptos::prelude::*;
 
 use super::report;
 use super::timeline::{runs, score_line, track};
 use crate::project::Project;
-use crate::steps::{comparison, results_page};
+use crate::steps::comparison;
+use crate::studies::Facts;
 use crate::text::{self, fine_percent as percent};
-use crate::widgets::{card, maybe, show, time_axis};
+use crate::widgets::{card, exact, figures, maybe, on_screen, savable, show, time_axis};
 
 const MOST_TRACES: usize = 12;
 
-pub fn screen(project: Project) -> AnyView {
+pub fn headline(project: Project) -> AnyView {
+    let report = report(project);
+    maybe(move || report.get(), |report| scores(&report))
+}
+
+pub fn facts(report: &emberlens_protocol::Report) -> Option<Facts> {
+    let report = report.hot_spot()?;
+    let abnormal = report.videos.iter().flat_map(|video| &video.frames).filter(|frame| frame.abnormal).count();
+    let frames = text::count(report.scores.frames as usize, tr!("held-out frame|held-out frames"));
+    let split = if report.whole_videos {
+        tr!("Whole recordings are held out")
+    } else {
+        tr!("Blocks of time are held out, with gaps")
+    };
+    Some(vec![
+        (tr!("Frames"), tr!("{frames}, {} of them with a hot spot", text::number(abnormal))),
+        (tr!("Shell"), text::region(report.recipe.spot.shell())),
+        (tr!("Split"), split.into()),
+        (tr!("Threshold"), format!("{:.2}", report.threshold)),
+    ])
+}
+
+pub fn details(project: Project) -> AnyView {
     let report = report(project);
     let compared = move || {
         let found = |findings| {
@@ -36,26 +59,23 @@ pub fn screen(project: Project) -> AnyView {
         };
         let explanation =
             tr!("The CNN alone, the LSTM alone, and each preprocessing step left out, on the same held-out videos.");
-        card(
-            tr!("The paper's comparisons"),
-            explanation,
-            comparison(project, Goal::Compare, tr!("Run the comparisons"), project.findings, found),
-        )
+        let words = [tr!("The paper's comparisons"), explanation, tr!("Run the comparisons")];
+        comparison(project, Goal::Compare, words, project.findings, found)
     };
     let explanation = tr!(
         "Each frame's score, from 0 to 1, against time. The shaded frames are labelled as a hot spot, and the dashed line is the threshold."
     );
-    let details = view! {
+    view! {
         <div class="columns uneven">
-            {sensitivity(project, report)}
+            {on_screen(|| sensitivity(project, report))}
             {card(tr!("Held-out videos"), explanation, maybe(move || report.get(), |report| traces(&report)))}
         </div>
         {show(move || project.tally.read().videos > 0, compared)}
-    };
-    results_page(project, maybe(move || report.get(), |report| headline(&report)), details.into_any())
+    }
+    .into_any()
 }
 
-fn headline(report: &Report) -> AnyView {
+fn scores(report: &Report) -> AnyView {
     let untrained = report.untrained.map(|scores| (tr!("Ready-made model"), scores));
     let rows = [Some((tr!("This model"), report.scores)), untrained, Some((tr!("Plain threshold"), report.rule))];
     let overlap = report.overlap.map(|overlap| {
@@ -84,7 +104,7 @@ fn table(rows: Vec<(&'static str, Scores)>) -> AnyView {
             Some(scores.unnoticed.to_string()),
             scores.false_an_hour.map(|rate| text::number(rate.round() as usize)),
         ];
-        view! { <tr><th scope="row">{name}</th>{cells.map(|cell| view! { <td>{cell.unwrap_or("–".into())}</td> })}</tr> }
+        [name.into()].into_iter().chain(cells.map(|cell| cell.unwrap_or("–".into()))).collect()
     };
     let headings = [
         tr!("Method"),
@@ -96,15 +116,7 @@ fn table(rows: Vec<(&'static str, Scores)>) -> AnyView {
         tr!("Never noticed"),
         tr!("False alarms an hour"),
     ];
-    view! {
-        <div class="sheet">
-            <table>
-                <thead><tr>{headings.map(|heading| view! { <th scope="col">{heading}</th> })}</tr></thead>
-                <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
-            </table>
-        </div>
-    }
-    .into_any()
+    figures(tr!("Held-out score"), &headings, rows.into_iter().map(row).collect())
 }
 
 fn sensitivity(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
@@ -151,13 +163,26 @@ fn traces(report: &Report) -> AnyView {
             <path class="line dashes" d=format!("M0 {level}H{}", scores.len()) />
             <path class="line" d=score_line(&scores) />
         };
-        view! {
+        let chart = view! {
             <figure class="reel">
                 <figcaption>{file.clone()}</figcaption>
                 <div class="tracks">{track("scores", scores.len() as u32, paths.into_any())}</div>
                 {time_axis(last.time.into(), 10.0)}
             </figure>
-        }
+        };
+        let frames = frames.clone();
+        savable(file, chart.into_any(), move || {
+            let row = |tested: &Tested| {
+                vec![
+                    tested.frame.to_string(),
+                    exact(tested.time.into()),
+                    exact(tested.score.into()),
+                    u8::from(tested.abnormal).to_string(),
+                ]
+            };
+            let header = [tr!("Frame"), tr!("Time (s)"), tr!("Score"), tr!("Labelled")].map(String::from).into();
+            [header].into_iter().chain(frames.iter().map(row)).collect()
+        })
     };
     report.videos.iter().filter(|video| !video.frames.is_empty()).take(MOST_TRACES).map(trace).collect_view().into_any()
 }

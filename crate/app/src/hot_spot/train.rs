@@ -4,14 +4,14 @@ use emberlens_client::tr;
 use emberlens_protocol::{Png, Preset, Stage};
 use leptos::prelude::*;
 
-use super::{report, videos};
+use super::{report, state, videos};
 use crate::project::Project;
 use crate::steps::{folded_settings, run_fields, stage_cards, training_page, whole};
 use crate::widgets::{Chart, Series, callout, chart, check_box, image, maybe, show};
 use crate::{browser, text};
 
 pub fn screen(project: Project) -> AnyView {
-    let (live, report) = (project.spot, report(project));
+    let (live, report) = (state(project), report(project));
     let prepared = maybe(
         move || live.prepared.get(),
         |counts| {
@@ -36,26 +36,7 @@ pub fn screen(project: Project) -> AnyView {
     let finished = move || report.get().filter(|_| !project.run.is_training()).map(|report| report.kernels.clone());
     let is_paper = move || project.recipe.read().preset == Preset::Paper;
     let fit = view! { <div class="columns">{loss} {maybe(move || finished().or(live.kernels.get()), kernels)}</div> };
-    let cards = vec![
-        (
-            Stage::Prepare,
-            tr!("Prepare"),
-            tr!("Corrects the light, subtracts the reference, and turns the boxes into a mask on every frame."),
-            prepared,
-        ),
-        (
-            Stage::Fit,
-            tr!("Fit"),
-            tr!("Trains a network for each set of held-out videos, and a final one on them all."),
-            fit.into_any(),
-        ),
-        (
-            Stage::Select,
-            tr!("Watch"),
-            tr!("Runs the networks over whole videos: to find the mist that fools them, and to score them."),
-            ().into_any(),
-        ),
-    ];
+    let cards = vec![(Stage::Prepare, prepared), (Stage::Fit, fit.into_any()), (Stage::Select, ().into_any())];
     let slow = || {
         callout(
             "warning",

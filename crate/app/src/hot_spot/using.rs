@@ -13,9 +13,11 @@ use leptos::prelude::*;
 use super::pane::{Picture, cell, outline, pane};
 use super::player::Player;
 use super::timeline::{runs, score_line, timeline, track};
-use super::{Watching, events, report};
+use super::{Watching, events, report, state};
 use crate::project::{Project, Step};
-use crate::widgets::{button, button_when, callout, choice, drop_zone, keyed, maybe, redraw, show, task_bar};
+use crate::widgets::{
+    button, button_when, callout, choice, drop_zone, exact, keyed, maybe, redraw, savable, show, task_bar,
+};
 
 enum Material {
     Files(Vec<Dropped>),
@@ -45,7 +47,7 @@ fn watch(project: Project, material: Material) {
     project.notice.set(None);
     project.spawn(project.predicting.perform(tr!("Watching the video"), async move |control| {
         match watched(project, material, control).await {
-            Ok(watching) => project.spot.watching.set(Some(watching)),
+            Ok(watching) => state(project).watching.set(Some(watching)),
             Err(error) => project.complain(&error),
         }
     }));
@@ -99,7 +101,7 @@ pub fn screen(project: Project) -> AnyView {
 }
 
 fn with_model(project: Project) -> AnyView {
-    let (watching, report, chosen) = (project.spot.watching, report(project), RwSignal::new(0));
+    let (watching, report, chosen) = (state(project).watching, report(project), RwSignal::new(0));
     let is_stale = move || {
         let model = project.trained.read().as_ref().map(|made| made.value.file.clone());
         watching.read().as_ref().is_some_and(|watching| Some(&watching.model) != model.as_ref())
@@ -151,6 +153,15 @@ fn with_model(project: Project) -> AnyView {
     .into_any()
 }
 
+fn state_name(state: State) -> &'static str {
+    match state {
+        State::Reference => tr!("Taking the reference"),
+        State::Unsettled => tr!("Not judged: the view has changed"),
+        State::Normal => tr!("Normal"),
+        State::HotSpot => tr!("Hot spot"),
+    }
+}
+
 fn monitor(project: Project, video: Arc<Watched>) -> AnyView {
     let first_alarm = video.verdicts.iter().position(|verdict| verdict.state == State::HotSpot);
     let frame = RwSignal::new(first_alarm.unwrap_or(0) as u32);
@@ -166,12 +177,7 @@ fn monitor(project: Project, video: Arc<Watched>) -> AnyView {
         let boxes = spots.into_iter().map(|spot| outline("drawn", spot.bounds.grown(2.0)));
         (heat.into_iter().map(warm).collect::<Vec<_>>(), boxes.collect::<Vec<_>>()).into_any()
     });
-    let state = move || match verdict.read().state {
-        State::Reference => tr!("Taking the reference"),
-        State::Unsettled => tr!("Not judged: the view has changed"),
-        State::Normal => tr!("Normal"),
-        State::HotSpot => tr!("Hot spot"),
-    };
+    let named = move || state_name(verdict.read().state);
     let when = |wanted: &[State]| runs(video.verdicts.iter().map(|verdict| wanted.contains(&verdict.state)));
     let paths = view! {
         <path class="unjudged" d=when(&[State::Reference, State::Unsettled]) />
@@ -181,6 +187,20 @@ fn monitor(project: Project, video: Arc<Watched>) -> AnyView {
     let caption = view! { <strong>{tr!("Alarms ")}</strong> <span class="hint">{tr!("in orange, frames not judged in grey, and the score from 0 to 1")}</span> };
     let cautions =
         cautions(&video.source.info.name, &video.survey).into_iter().take(3).map(|caution| callout("warning", caution));
+    let alarms = timeline(player, caption.into_any(), track("scores", player.frames(), paths.into_any()));
+    let watched = video.clone();
+    let data = move || {
+        let row = |(frame, verdict): (u32, &Verdict)| {
+            vec![
+                frame.to_string(),
+                exact(player.time_of(frame)),
+                exact(verdict.score.into()),
+                state_name(verdict.state).into(),
+            ]
+        };
+        let header = [tr!("Frame"), tr!("Time (s)"), tr!("Score"), tr!("Verdict")].map(String::from).into();
+        [header].into_iter().chain((0..).zip(&watched.verdicts).map(row)).collect()
+    };
     let (trends, list) = events::cards(project, &video, player);
     view! {
         {cautions.collect::<Vec<_>>()}
@@ -188,10 +208,10 @@ fn monitor(project: Project, video: Arc<Watched>) -> AnyView {
             <section class="card monitor" aria-label=tr!("Monitor")>
                 <div class="heading">
                     <h2 class="end">{video.source.info.name.clone()}</h2>
-                    <strong class="verdict" class:alarm=move || verdict.read().state == State::HotSpot role="status">{state}</strong>
+                    <strong class="verdict" class:alarm=move || verdict.read().state == State::HotSpot role="status">{named}</strong>
                 </div>
                 {pane(player, Picture::Raw, overlay)}
-                {timeline(player, caption.into_any(), track("scores", player.frames(), paths.into_any()))}
+                {savable(&video.source.info.name, alarms, data)}
             </section>
             {trends}
         </div>

@@ -9,6 +9,7 @@ use futures::FutureExt;
 use leptos::prelude::*;
 
 use super::player::Player;
+use super::state;
 use crate::project::Project;
 use crate::text;
 use crate::widgets::{callout, choice, computed, keyed, waiting};
@@ -28,7 +29,7 @@ pub fn summary(project: Project) -> String {
 /// The video that was chosen, or else the first.
 pub fn shown(project: Project) -> Option<Source> {
     project.labelled.track();
-    let (library, chosen) = (project.library.read(), project.spot.chosen.read());
+    let (library, chosen) = (project.library.read(), state(project).chosen.read());
     let videos = || library.sources().iter().filter(|source| source.info.duration.is_some());
     videos().find(|source| source.info.name == *chosen).or(videos().next()).cloned()
 }
@@ -47,7 +48,7 @@ pub fn chooser(project: Project) -> AnyView {
             .collect()
     };
     keyed(names, move |names: Vec<_>| {
-        choice(tr!("Video"), names, move || shown_name(project), move |name| project.spot.chosen.set(name))
+        choice(tr!("Video"), names, move || shown_name(project), move |name| state(project).chosen.set(name))
     })
 }
 
@@ -65,8 +66,9 @@ pub fn with_player(
         let Source { info, original, .. } = shown(project)?;
         Some(format!("{:?}", (info.name, info.digest, info.labels.references, original.is_some(), recipe.get())))
     });
+    let last = state(project).surveyed;
     let surveyed = computed(move |control| {
-        let (subject, known) = (subject.get().unwrap_or_default(), project.spot.surveyed.get_value());
+        let (subject, known) = (subject.get().unwrap_or_default(), last.get_value());
         let (source, recipe) = untrack(|| (shown(project), recipe.get()));
         let work = async move {
             let survey = match (known, source) {
@@ -74,7 +76,7 @@ pub fn with_player(
                 (_, Some(source)) => client::survey(&source, recipe, &control).await?,
                 (_, None) => Survey::default(),
             };
-            project.spot.surveyed.try_set_value(Some((subject.clone(), survey.clone())));
+            last.try_set_value(Some((subject.clone(), survey.clone())));
             Ok((subject, survey))
         };
         work.boxed_local()

@@ -27,7 +27,6 @@ use serde::{Deserialize, Serialize};
 use crate::browser;
 use crate::storage::records::RunRecord;
 use crate::storage::{PROJECT_EXTENSION, Storage, Trouble};
-use crate::{emission_risk, hot_spot, soft_sensor};
 pub use editing::History;
 pub use library::{FrameAt, Library};
 pub use live::{Batch, Curve, Live, Throttled};
@@ -169,10 +168,6 @@ pub struct State {
 
     pub predicting: Task,
     pub predictions: Local<Option<Predictions>>,
-
-    pub risk: emission_risk::State,
-    pub sensor: soft_sensor::State,
-    pub spot: hot_spot::State,
 }
 
 impl PartialEq for Project {
@@ -233,15 +228,20 @@ impl Project {
             generators: RwSignal::default(),
             predicting: Task::new(),
             predictions: RwSignal::new_local(None),
-            risk: emission_risk::State::new(),
-            sensor: soft_sensor::State::new(),
-            spot: hot_spot::State::new(),
         };
         Self(Box::leak(Box::new(state)))
     }
 
     pub fn id(self) -> String {
         self.id.get_value()
+    }
+
+    /// State that one study keeps for as long as the project is open. It is made when first asked for.
+    pub fn own<T: Copy + Default + Send + Sync + 'static>(self) -> T {
+        let owner = self.owner.try_with_value(WeakOwner::upgrade).flatten().unwrap_or_default();
+        let state = owner.with(|| use_context().unwrap_or_default());
+        owner.with(|| provide_context(state));
+        state
     }
 
     pub fn address(self, step: Step) -> String {

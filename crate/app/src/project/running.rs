@@ -7,8 +7,8 @@ use emberlens_protocol::{Checkpoint, Error, Event, FeatureNetwork, Goal, Note};
 use leptos::prelude::*;
 
 use super::{Live, Made, Part, Project, fingerprint};
-use crate::browser;
 use crate::storage::records::FileRecord;
+use crate::{browser, studies};
 
 #[derive(Clone, Copy)]
 pub struct Run {
@@ -118,9 +118,7 @@ impl Project {
         run.ending.set(None);
         run.live(goal).clear();
         if goal == Goal::Train {
-            self.risk.clear();
-            self.sensor.clear();
-            self.spot.clear();
+            (studies::of_project(self).clear)(self);
             run.features.set(self.recipe.read_untracked().feature_network());
         }
         self.spawn(async move {
@@ -142,6 +140,7 @@ impl Project {
         let earlier = self.trained.get_untracked();
         let earlier =
             earlier.filter(|made| !made.value.report.is_provisional() && !untrack(|| self.has_outgrown(made)));
+        let screens = studies::of_project(self);
         let receive = |event| match event {
             Event::QuickModel(model) if goal == Goal::Train => {
                 self.trained.set(Some(Made { value: Model::from(*model), fingerprint: data.clone() }));
@@ -154,10 +153,12 @@ impl Project {
                 self.run.checkpoints.write().insert(key.clone(), record);
                 self.save(Part::Checkpoint(key));
             }
-            Event::Risk(event) if goal == Goal::Train => self.risk.receive(event),
-            Event::Sensor(event) if goal == Goal::Train => self.sensor.receive(event),
-            Event::Spot(event) if goal == Goal::Train => self.spot.receive(event),
-            event => self.run.live(goal).receive(event),
+            event => {
+                if goal == Goal::Train {
+                    (screens.receive)(self, &event);
+                }
+                self.run.live(goal).receive(event);
+            }
         };
         let outcome = client::run(self.input(goal).await, &self.run.control.get_value(), receive).await;
         if outcome.is_err() && earlier.is_some() {

@@ -6,12 +6,13 @@ use leptos::prelude::*;
 
 use super::has_pictures;
 use crate::flame_state::data::{behind, crop, interval, removal};
+use crate::flame_state::inset;
 use crate::project::{Project, Step};
-use crate::steps::skipped;
+use crate::steps::{skipped, without_files};
 use crate::studies::study_choice;
 use crate::tables::{file_list, preview};
 use crate::text;
-use crate::widgets::{Caption, Selection, drop_zone, grid, keyed, segments, share, show, waiting};
+use crate::widgets::{Caption, Selection, drop_zone, grid, keyed, segments, show};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -21,30 +22,17 @@ enum Mode {
 }
 
 pub fn screen(project: Project) -> AnyView {
+    let hint = tr!("Pictures need a table with a file column and their readings, or a log with times.");
     keyed(
         move || (has_pictures(project), !project.tables.read().is_empty()),
         move |(pictures, tables)| {
-            if pictures || tables { with_files(project, pictures, tables) } else { without_files(project) }
+            if pictures || tables {
+                with_files(project, pictures, tables)
+            } else {
+                without_files(project, tr!("Drop a process log, flame pictures, or both"), hint)
+            }
         },
     )
-}
-
-fn without_files(project: Project) -> AnyView {
-    let hint = tr!("Pictures need a table with a file column and their readings, or a log with times.");
-    let content = move |reading| match reading {
-        true => waiting(tr!("The first files will appear here in a moment.")),
-        false => drop_zone("large", tr!("Drop a process log, flame pictures, or both"), hint, move |files| {
-            project.add_files(files)
-        }),
-    };
-    view! {
-        <div class="page narrow">
-            <div class="heading"><h1>{tr!("Data")}</h1>{study_choice(project)}</div>
-            {skipped(project)}
-            {keyed(move || project.reading.is_busy(), content)}
-        </div>
-    }
-    .into_any()
 }
 
 fn with_files(project: Project, pictures: bool, tables: bool) -> AnyView {
@@ -74,10 +62,7 @@ fn with_files(project: Project, pictures: bool, tables: bool) -> AnyView {
         }
     });
     // Every picture draws the crop from this.
-    let margins = move || {
-        let Crop { x, y, width, height } = project.sampling.get().map_or(Crop::WHOLE, |sampling| sampling.crop);
-        [y, 1.0 - x - width, 1.0 - y - height, x].map(share).join(" ")
-    };
+    let margins = move || inset(project.sampling.get().map_or(Crop::WHOLE, |sampling| sampling.crop));
     let hint = if tables {
         tr!("More days, or pictures to join to a log")
     } else {

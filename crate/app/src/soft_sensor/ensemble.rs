@@ -6,16 +6,15 @@ use emberlens_protocol::sensor::{Ensemble, Member};
 use emberlens_protocol::{Findings, Goal, Png};
 use leptos::prelude::*;
 
-use super::ranking::{Rank, ranking};
 use crate::project::Project;
 use crate::steps::comparison;
-use crate::widgets::{Axis, Layer, Plot, Scale, Shape, card, image, plot, show};
+use crate::widgets::{Axis, Layer, Plot, Rank, Scale, Shape, card, image, may_show_pictures, plot, ranking, show};
 use crate::{browser, text};
 
 pub fn gallery(ensemble: &Ensemble) -> AnyView {
     let picture = |png: &Png, description: &str| image(browser::png(png), description);
     let pair = |(seen, remembered): &(Png, Png)| view! { <div>{picture(seen, tr!("A sample"))} {picture(remembered, tr!("Its reconstruction"))}</div> };
-    let figures = (!ensemble.filters.is_empty()).then(|| {
+    let figures = (!ensemble.filters.is_empty() && may_show_pictures()).then(|| {
         view! {
             <figure>
                 <figcaption>{tr!("The strongest filters. Mid grey is no weight, and bands stand side by side.")}</figcaption>
@@ -53,8 +52,11 @@ pub fn cards(project: Project, ensemble: &Ensemble, measure: String) -> AnyView 
         is_muted: false,
         cells: vec![text::percent(member.weight), amount(member.validation_rmse, member.validation_rmse)],
     };
-    let weights =
-        ranking(&[tr!("Epochs of training"), tr!("Weight"), &measure], ensemble.members.iter().map(rank).collect());
+    let weights = ranking(
+        tr!("Boltzmann ensemble"),
+        &[tr!("Epochs of training"), tr!("Weight"), &measure],
+        ensemble.members.iter().map(rank).collect(),
+    );
     let members = Layer::new("", "var(--accent)", Shape::Dots, points(&ensemble.members));
     let machines = view! {
         {gallery(ensemble)}
@@ -73,11 +75,8 @@ pub fn cards(project: Project, ensemble: &Ensemble, measure: String) -> AnyView 
     let stability = move || {
         let explanation =
             tr!("Machines from several seeds, each trained for 1 to 100 epochs: how much of the error is chance.");
-        card(
-            tr!("Stability study"),
-            explanation,
-            comparison(project, Goal::Compare, tr!("Run the stability study"), project.findings, study),
-        )
+        let words = [tr!("Stability study"), explanation, tr!("Run the stability study")];
+        comparison(project, Goal::Compare, words, project.findings, study)
     };
     let explanation = tr!("Each stack of machines learns features without readings, and feeds an LSSVR of its own.");
     (

@@ -3,7 +3,7 @@
 mod data;
 mod ensemble;
 mod label;
-mod ranking;
+mod lessons;
 mod results;
 mod trace;
 mod train;
@@ -17,11 +17,9 @@ use emberlens_protocol::Study;
 use emberlens_protocol::sensor::{self, Ensemble, Event, Method, Report, Split};
 use leptos::prelude::*;
 
-use crate::app::App;
-use crate::home::{Example, example_card};
 use crate::project::{Local, Project, Step};
-use crate::steps::given_model;
-use crate::studies::Screens;
+use crate::steps::{given_model, results_screen};
+use crate::studies::{Example, Screens};
 use crate::tables::given_tables;
 
 pub const SCREENS: Screens = Screens {
@@ -31,17 +29,28 @@ pub const SCREENS: Screens = Screens {
         Step::Data => data::screen(project),
         Step::Label => given_tables(project, label::screen),
         Step::Train => given_tables(project, train::screen),
-        Step::Results => given_model(project, results::screen),
+        Step::Results => given_model(project, results_screen),
         Step::Use => given_model(project, using::screen),
     },
     examples,
     is_labelled: |project| project.recipe.read().target.is_some() || project.report.read().is_some(),
-    is_used: |project| project.sensor.new_files.read().is_some(),
+    is_used: |project| state(project).new_files.read().is_some(),
+    clear: |project| state(project).clear(),
+    receive: |project, event| {
+        if let emberlens_protocol::Event::Sensor(event) = event {
+            state(project).receive(event.clone());
+        }
+    },
+    paper: lessons::PAPER,
+    lessons: lessons::lessons,
+    headline: results::headline,
+    details: results::details,
+    facts: results::facts,
 };
 
 /// What the study shows but does not store.
 #[derive(Clone, Copy)]
-pub struct State {
+struct State {
     split: RwSignal<Option<Split>>,
     /// The final model's candidates so far, with their validation RMSE.
     validated: RwSignal<Vec<(Method, f64)>>,
@@ -49,20 +58,25 @@ pub struct State {
     new_files: Local<Option<using::NewFiles>>,
 }
 
-impl State {
-    pub fn new() -> Self {
+fn state(project: Project) -> State {
+    project.own()
+}
+
+impl Default for State {
+    fn default() -> Self {
         let (split, validated, ensemble) = Default::default();
         Self { split, validated, ensemble, new_files: RwSignal::new_local(None) }
     }
+}
 
-    /// At the start of a training run.
-    pub fn clear(self) {
+impl State {
+    fn clear(self) {
         self.split.set(None);
         self.validated.write().clear();
         self.ensemble.set(None);
     }
 
-    pub fn receive(self, event: Event) {
+    fn receive(self, event: Event) {
         match event {
             Event::Prepared(split) => {
                 self.clear();
@@ -86,7 +100,7 @@ fn open_example(project: Project, example: sensor::Example) {
     project.add_example(async move |control, on| simulate(example, false, Destination::New, control, on).await);
 }
 
-fn examples(app: App) -> AnyView {
+fn examples() -> Vec<Example> {
     let flame = |(place, colour): (&'static str, &'static str)| {
         view! { <path transform=place fill=colour d="M0 17c-12-4-10-15-6-21 2-4 5-8 6-14 2 7 5 10 7 15 4 8 3 17-7 20z" /> }
     };
@@ -97,7 +111,6 @@ fn examples(app: App) -> AnyView {
         ("translate(67 74) scale(.6)", "#009e73"),
     ];
     let radicals = Example {
-        study: Study::SoftSensor,
         title: tr!("Flame radicals example"),
         hint: tr!("Soft sensor: NOx from four bands, at seven fuel rates."),
         simulated: true,
@@ -109,7 +122,6 @@ fn examples(app: App) -> AnyView {
     };
     const LINE: &str = "M10 66l11-16 10 9 12-27 11 22 10-9 11 8 11-23";
     let boiler = Example {
-        study: Study::SoftSensor,
         title: tr!("Boiler log example"),
         hint: tr!("Soft sensor: NOx from a log with delay and drift."),
         simulated: true,
@@ -123,5 +135,5 @@ fn examples(app: App) -> AnyView {
         .into_any(),
         open: |project| open_example(project, sensor::Example::Boiler),
     };
-    (example_card(app, radicals), example_card(app, boiler)).into_any()
+    vec![radicals, boiler]
 }

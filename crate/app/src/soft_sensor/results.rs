@@ -1,23 +1,38 @@
 //! The Results step.
 
-use emberlens_client::sentences::sensor::{amount, method};
+use emberlens_client::sentences::sensor::{amount, holdout, method};
 use emberlens_client::tr;
 use emberlens_protocol::sensor::{Candidate, Evidence, Method, Report};
 use leptos::prelude::*;
 
-use super::ranking::{Rank, ranking, sheet};
 use super::trace::{GAP, zoomable};
 use super::{ensemble, report};
 use crate::project::Project;
-use crate::steps::results_page;
+use crate::studies::Facts;
 use crate::text;
-use crate::widgets::{Axis, Layer, Plot, Scale, Shape, card, maybe, plot};
+use crate::widgets::{Axis, Layer, Plot, Rank, Scale, Shape, card, figures, maybe, plot, ranking};
 
 const INPUTS_SHOWN: usize = 10;
 /// More dots than these only hide each other.
 const MOST_DOTS: usize = 2000;
 
-pub fn screen(project: Project) -> AnyView {
+pub fn headline(project: Project) -> AnyView {
+    let report = report(project);
+    maybe(move || report.get(), |report| scores(&report))
+}
+
+pub fn facts(report: &emberlens_protocol::Report) -> Option<Facts> {
+    let report = report.soft_sensor()?;
+    Some(vec![
+        (tr!("Target"), in_unit(&report.target, report)),
+        (tr!("Inputs"), text::some_of(&report.inputs)),
+        (tr!("Bands"), report.bands.join(", ")),
+        (tr!("Crop region"), report.sampling.map(|sampling| text::region(sampling.crop)).unwrap_or_default()),
+        (tr!("Split"), holdout(&report.split)),
+    ])
+}
+
+pub fn details(project: Project) -> AnyView {
     let report = report(project);
     maybe(
         move || report.get(),
@@ -31,15 +46,15 @@ pub fn screen(project: Project) -> AnyView {
                 .ensemble
                 .as_ref()
                 .map(|machines| ensemble::cards(project, machines, in_unit(tr!("Validation RMSE"), &report)));
-            let details = view! {
+            view! {
                 <div class="sensor">
                     <section class="card" aria-label=tr!("Measured and predicted")>{trace}</section>
                     {errors(&report)}
                     <div class="columns">{candidates(&report)} {importance(&report)} {alone(&report)}</div>
                     {machines}
                 </div>
-            };
-            results_page(project, scores(&report), details.into_any())
+            }
+            .into_any()
         },
     )
 }
@@ -62,6 +77,7 @@ fn scores(report: &Report) -> AnyView {
         ],
     };
     ranking(
+        tr!("Held-out score"),
         &[
             tr!("Held out"),
             &in_unit("RMSE", report),
@@ -132,7 +148,11 @@ fn candidates(report: &Report) -> AnyView {
     };
     let headings = [tr!("Candidate"), &in_unit(tr!("Held-out RMSE"), report), tr!("Validation"), tr!("Weight")];
     let explanation = tr!("Validation set the weights in the final model. The held-out errors chose nothing.");
-    card(tr!("Candidates side by side"), explanation, ranking(&headings, ranked.iter().map(rank).collect()))
+    card(
+        tr!("Candidates side by side"),
+        explanation,
+        ranking(tr!("Candidates side by side"), &headings, ranked.iter().map(rank).collect()),
+    )
 }
 
 fn importance(report: &Report) -> Option<AnyView> {
@@ -149,7 +169,7 @@ fn importance(report: &Report) -> Option<AnyView> {
         card(
             tr!("Inputs that matter most"),
             explanation,
-            ranking(&[tr!("Input"), &in_unit(tr!("Rise in RMSE"), report)], ranks),
+            ranking(tr!("Inputs that matter most"), &[tr!("Input"), &in_unit(tr!("Rise in RMSE"), report)], ranks),
         )
     })
 }
@@ -161,10 +181,15 @@ fn alone(report: &Report) -> Option<AnyView> {
             Evidence::Images => tr!("Pictures alone"),
             Evidence::Table => tr!("Table alone"),
         };
-        vec![name.into_any(), amount(rmse, report.test.rmse).into_any()]
+        vec![name.into(), amount(rmse, report.test.rmse)]
     };
-    let table =
-        || sheet(&[tr!("From"), &in_unit(tr!("Held-out RMSE"), report)], report.alone.iter().map(row).collect());
+    let table = || {
+        figures(
+            tr!("Pictures, table or both"),
+            &[tr!("From"), &in_unit(tr!("Held-out RMSE"), report)],
+            report.alone.iter().map(row).collect(),
+        )
+    };
     (!report.alone.is_empty())
         .then(|| card(tr!("Pictures, table or both"), tr!("The model can predict from each of the three."), table()))
 }

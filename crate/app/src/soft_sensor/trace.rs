@@ -8,7 +8,7 @@ use emberlens_protocol::sensor::{self, Trace, extremes};
 use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
 
-use crate::widgets::{Axis, Frame, Layer, Plot, Scale, Shape, button_when, keyed, plot_under};
+use crate::widgets::{Axis, Frame, Layer, Plot, Rows, Scale, Shape, button_when, exact, keyed, on_paper, plot_of};
 use crate::{browser, text};
 
 const SIZE: (f64, f64) = (1140.0, 300.0);
@@ -72,6 +72,21 @@ fn layers(trace: &Trace, shown: Range<usize>) -> Vec<Layer> {
     layers.into_iter().filter(|layer| layer.points.iter().any(|point| point.1.is_finite())).collect()
 }
 
+fn rows(trace: &Trace, measure: &str) -> Rows {
+    let named = [tr!("Measured"), tr!("Predicted"), tr!("Lower end"), tr!("Upper end")]
+        .map(|name| format!("{name}: {measure}"));
+    let row = |(at, &place): (usize, &f64)| {
+        let (predicted, reach) = (trace.predicted[at], f64::from(trace.reach[at]));
+        let place = if trace.axis == sensor::Axis::Time { text::moment(place, 1.0, f64::MAX) } else { exact(place) };
+        [place]
+            .into_iter()
+            .chain([trace.measured[at], predicted, predicted - reach, predicted + reach].map(exact))
+            .collect()
+    };
+    let header = [axis(trace.axis).title].into_iter().chain(named).collect();
+    [header].into_iter().chain(trace.places.iter().enumerate().map(row)).collect()
+}
+
 /// Calls `choose` with the two ends of a drag.
 fn brush(frame: Frame, choose: impl Fn(f64, f64) + 'static) -> AnyView {
     let drag = RwSignal::new(None::<(f64, f64)>);
@@ -109,8 +124,12 @@ pub fn zoomable(title: &'static str, measure: String, trace: Trace) -> AnyView {
             let [start, end] = [from, to].map(|edge| places.places.partition_point(|&place| place < edge));
             shown.set(around(start.midpoint(end), end - start, count));
         };
-        plot_under(plot, Some(move |frame| brush(frame, choose)))
+        let (trace, measure) = (trace.clone(), measure.clone());
+        plot_of(plot, Some(move |frame| brush(frame, choose)), move || rows(&trace, &measure))
     };
+    if on_paper() {
+        return view! { <div class="trace">{draw(0..count)}</div> }.into_any();
+    }
     // Each moves the middle by so many half views, and scales the length.
     let step = move |label: &'static str, halves: isize, scale: f64| {
         let next = move || {

@@ -6,14 +6,13 @@ use emberlens_protocol::sensor::Method;
 use emberlens_protocol::{Regressor, SplitChoice, Stage};
 use leptos::prelude::*;
 
-use super::ranking::{Rank, ranking};
-use super::{ensemble, has_pictures, report};
+use super::{ensemble, has_pictures, report, state};
 use crate::project::Project;
 use crate::steps::{folded_settings, fractional, listed, run_fields, stage_cards, training_page, whole};
-use crate::widgets::{keyed, maybe};
+use crate::widgets::{Rank, keyed, maybe, ranking};
 
 pub fn screen(project: Project) -> AnyView {
-    let (report, live) = (report(project), project.sensor);
+    let (report, live) = (report(project), state(project));
     let summary = move || project.recipe.read().target.as_ref().map(|target| tr!("Predicting “{target}”"));
     // Between runs, and after a reload, the stages are shown from the model's report.
     let finished = move || report.get().filter(|_| !project.run.is_training());
@@ -32,21 +31,8 @@ pub fn screen(project: Project) -> AnyView {
     };
     let machines = move || finished().map_or_else(|| live.ensemble.get(), |report| report.ensemble.clone());
     let fit = (keyed(validated, candidates), maybe(machines, |machines| ensemble::gallery(&machines)));
-    let mut cards = vec![
-        (Stage::Prepare, tr!("Prepare"), tr!("Sets samples aside for testing before anything is learned."), prepare),
-        (
-            Stage::Select,
-            tr!("Lags"),
-            tr!("Weighs spikes down, and finds how much of the log's past matters."),
-            maybe(past, sentence),
-        ),
-        (
-            Stage::Fit,
-            tr!("Fit"),
-            tr!("Learns features and tunes each candidate. Validation then blends them."),
-            fit.into_any(),
-        ),
-    ];
+    let mut cards =
+        vec![(Stage::Prepare, prepare), (Stage::Select, maybe(past, sentence)), (Stage::Fit, fit.into_any())];
     if untrack(|| has_pictures(project) && project.recipe.read().inputs.is_none() && past().is_none()) {
         cards.remove(1);
     }
@@ -63,7 +49,13 @@ fn candidates(mut validated: Vec<(Method, f64)>) -> AnyView {
         cells: vec![amount(rmse, validated[0].1)],
     };
     (!validated.is_empty())
-        .then(|| ranking(&[tr!("Candidate"), tr!("Validation RMSE")], validated.iter().map(rank).collect()))
+        .then(|| {
+            ranking(
+                tr!("Candidates side by side"),
+                &[tr!("Candidate"), tr!("Validation RMSE")],
+                validated.iter().map(rank).collect(),
+            )
+        })
         .into_any()
 }
 

@@ -12,12 +12,13 @@ use futures::FutureExt;
 use leptos::prelude::*;
 
 use super::label::start_field;
-use super::ranking::sheet;
-use super::report;
 use super::trace::zoomable;
+use super::{report, state};
 use crate::project::Project;
 use crate::tables::reading_fields;
-use crate::widgets::{button, callout, computed, drop_zone, keyed, maybe, sentences, show, simulated_mark, task_bar};
+use crate::widgets::{
+    button, callout, computed, drop_zone, keyed, maybe, sentences, sheet, show, simulated_mark, task_bar,
+};
 use crate::{browser, text};
 
 const ROWS_SHOWN: usize = 100;
@@ -50,14 +51,14 @@ fn take(
         };
         match read(destination(report), control, &receive).await.map(|()| files.take()) {
             Ok(files) if files.sources.is_empty() && files.tables.is_empty() => {}
-            Ok(files) => project.sensor.new_files.set(Some(files)),
+            Ok(files) => state(project).new_files.set(Some(files)),
             Err(error) => project.complain(&error),
         }
     }));
 }
 
 pub fn screen(project: Project) -> AnyView {
-    let (report, files) = (report(project), project.sensor.new_files);
+    let (report, files) = (report(project), state(project).new_files);
     // Pictures that were read for a model with another crop are of no use to this one.
     let used = move || {
         files.read().as_ref().zip(report.get()).is_some_and(|(files, report)| files.sampling == report.sampling)
@@ -108,7 +109,7 @@ pub fn screen(project: Project) -> AnyView {
 }
 
 fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
-    let files = project.sensor.new_files;
+    let files = state(project).new_files;
     let found = computed(move |control| {
         let (made, NewFiles { sources, tables, start, .. }) = (project.trained.get(), files.get().unwrap_or_default());
         async move { assess(&made.ok_or(Error::NotAModel)?.value, &sources, &tables, start, &control).await }
@@ -187,7 +188,7 @@ fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>) -> Any
         cells.map(IntoAny::into_any).into()
     };
     let headings = [tr!("Sample"), &measure, tr!("90% interval"), tr!("Measured"), tr!("Outside the training range")];
-    let table = sheet(&headings, ordered.iter().take(ROWS_SHOWN).map(row).collect());
+    let table = sheet(tr!("Predictions"), &headings, ordered.iter().take(ROWS_SHOWN).map(row).collect());
     let rest = (ordered.len() > ROWS_SHOWN)
         .then(|| view! { <p class="hint">{tr!("These are the first {}. The CSV has them all.", ROWS_SHOWN)}</p> });
     let chart = (ordered.len() > 1).then(|| zoomable(tr!("Predictions"), measure.clone(), trace));

@@ -1,5 +1,7 @@
 //! What every study's steps have in common.
 
+mod data;
+mod lesson;
 mod results;
 mod runs;
 mod settings;
@@ -8,7 +10,9 @@ mod training;
 use emberlens_client::{sentence, tr};
 use leptos::prelude::*;
 
-pub use results::{comparison, results_page};
+pub use data::{example_cards, without_files};
+pub use lesson::formulas;
+pub use results::{comparison, finding_card, results_screen};
 pub use settings::{folded_settings, fractional, listed, run_fields, whole};
 pub use training::{stage_cards, training_page};
 
@@ -26,6 +30,17 @@ pub fn given_model(project: Project, screen: fn(Project) -> AnyView) -> AnyView 
         None => screen(project),
         Some((title, advice)) => empty_state(title, advice, tr!("Go to Train"), project.address(Step::Train)),
     })
+}
+
+/// `screen` once `is_there`; until then, what is lacking and the way to the Data step.
+pub fn given_data(
+    project: Project,
+    is_there: fn(Project) -> bool,
+    (title, advice): (&'static str, &'static str),
+    screen: fn(Project) -> AnyView,
+) -> AnyView {
+    let lack = move || empty_state(title, advice, tr!("Go to Data"), project.address(Step::Data));
+    keyed(move || is_there(project), move |is_there| if is_there { screen(project) } else { lack() })
 }
 
 /// The files and label rows that could not be used.

@@ -4,24 +4,20 @@ use emberlens_client::{finding, sentences::notes, tr};
 use emberlens_protocol::Goal;
 use leptos::prelude::*;
 
-use crate::browser;
 use crate::project::{MODEL_EXTENSION, Made, Project, Step};
 use crate::widgets::{
-    button, button_when, callout, keyed, maybe, run_ending, run_progress, sentences, show, simulated_mark,
+    button, button_when, callout, card, keyed, maybe, on_paper, run_ending, run_progress, sentences, show,
+    simulated_mark,
 };
+use crate::{browser, report, studies};
 
-/// `headline` stands between the finding and the report's notes.
-pub fn results_page(project: Project, headline: AnyView, details: AnyView) -> AnyView {
+pub fn results_screen(project: Project) -> AnyView {
     let save = move || {
         if let Some(made) = project.trained.get_untracked() {
             browser::download(&made.value.file, &format!("{}{MODEL_EXTENSION}", project.name.get_untracked()));
         }
     };
-    let outgrown =
-        || callout("warning", tr!("The data or labels have changed since this model was trained. Train again."));
-    let words =
-        move || project.report.read().as_ref().map(|report| (finding(report), notes(report))).unwrap_or_default();
-    let words = Memo::new(move |_| words());
+    let notes = move || project.report.read().as_deref().map(notes).unwrap_or_default();
     view! {
         <div class="page">
             <div class="heading">
@@ -29,30 +25,45 @@ pub fn results_page(project: Project, headline: AnyView, details: AnyView) -> An
                 {show(move || project.report.read().as_ref().is_some_and(|report| report.is_simulated()), simulated_mark)}
                 <span class="spread"></span>
                 {button("", tr!("Save the model"), save)}
+                {report::offer(project)}
                 <a class="button primary" href=project.address(Step::Use)>{tr!("Next: use it")}</a>
             </div>
-            {show(move || project.has_outgrown_model(), outgrown)}
-            <section class="card" aria-label=tr!("Finding")>
-                <p class="finding">{move || words.get().0}</p>
-                {headline}
-                <div class="hint">{keyed(move || words.get().1, sentences)}</div>
-            </section>
-            {details}
+            {finding_card(project, view! { <div class="hint">{keyed(notes, sentences)}</div> }.into_any())}
+            {(studies::of_project(project).details)(project)}
             {super::runs::runs(project)}
         </div>
     }
     .into_any()
 }
 
-/// The button that runs a comparison, its progress, and what it last found.
+/// The plain sentence and the scores behind it, above `remarks`.
+pub fn finding_card(project: Project, remarks: AnyView) -> AnyView {
+    let outgrown =
+        || callout("warning", tr!("The data or labels have changed since this model was trained. Train again."));
+    view! {
+        {show(move || project.has_outgrown_model(), outgrown)}
+        <section class="card" aria-label=tr!("Finding")>
+            <p class="finding">{move || project.report.read().as_deref().map(finding)}</p>
+            {(studies::of_project(project).headline)(project)}
+            {remarks}
+        </section>
+    }
+    .into_any()
+}
+
+/// A card with the button that runs a comparison, its progress, and what it last found.
 pub fn comparison<Value: Clone + PartialEq + Send + Sync + 'static>(
     project: Project,
     goal: Goal,
-    label: &'static str,
+    [title, explanation, label]: [&'static str; 3],
     made: RwSignal<Option<Made<Value>>>,
     view: impl Fn(Value) -> AnyView + Send + 'static,
 ) -> AnyView {
-    (control(project, goal, label), result(project, made, view)).into_any()
+    match on_paper() {
+        true if made.read_untracked().is_none() => ().into_any(),
+        true => card(title, explanation, result(project, made, view)),
+        false => card(title, explanation, (control(project, goal, label), result(project, made, view)).into_any()),
+    }
 }
 
 fn control(project: Project, goal: Goal, label: &'static str) -> AnyView {

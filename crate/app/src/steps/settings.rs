@@ -1,10 +1,11 @@
 //! The folded settings of a run.
 
 use emberlens_client::{Adapter, RunOptions, tr, webgpu_adapter};
-use emberlens_protocol::{Backend, Preset, Recipe, risk};
+use emberlens_protocol::{Backend, Preset, Recipe};
 use leptos::prelude::*;
 
 use crate::project::Project;
+use crate::recipes;
 use crate::widgets::{button_when, choice, keyed, optional_number};
 
 /// A drop-down list for one field of the recipe.
@@ -55,34 +56,23 @@ pub fn run_fields(project: Project) -> Vec<AnyView> {
     ]
 }
 
-/// The defaults, but for what the Data and Label steps have chosen.
-fn reset_recipe(recipe: Recipe) -> Recipe {
-    let Recipe { study, target, inputs, table, risk: risk::Settings { limits, highest, .. }, sensor, spot, .. } =
-        recipe;
-    let risk = risk::Settings { limits, highest, ..risk::Settings::default() };
-    let (sensor, spot) = (sensor.without_run_settings(), spot.without_run_settings());
-    Recipe { study, target, inputs, table, risk, sensor, spot, ..Recipe::default() }
-}
-
-pub fn folded_settings(project: Project, mut groups: Vec<(&'static str, Vec<AnyView>)>) -> AnyView {
+pub fn folded_settings(project: Project, groups: Vec<(&'static str, Vec<AnyView>)>) -> AnyView {
     let (recipe, options) = (project.recipe, project.options);
     let changed = move || {
-        *recipe.read() != reset_recipe(recipe.get())
+        *recipe.read() != recipe.get().with_run_settings_of(Recipe::default())
             || options.with(|options| options.backend.is_some() || options.workers.is_some())
     };
     let reset = move || {
-        recipe.set(reset_recipe(recipe.get_untracked()));
+        recipe.set(recipe.get_untracked().with_run_settings_of(Recipe::default()));
         options.set(RunOptions::default());
     };
-    if let Some((_, fields)) = groups.last_mut() {
-        fields.push(button_when("", tr!("Back to the defaults"), changed, reset));
-    }
     let groups =
         groups.into_iter().map(|(title, fields)| view! { <fieldset><legend>{title}</legend>{fields}</fieldset> });
     view! {
         <details class="settings">
             <summary>{tr!("Settings")} <span class="hint">{move || changed().then_some(tr!(" (changed)"))}</span></summary>
             <div class="fields">{groups.collect_view()}</div>
+            <div class="toolbar">{button_when("", tr!("Back to the defaults"), changed, reset)} {recipes::sharing(project)}</div>
         </details>
     }
     .into_any()

@@ -5,11 +5,9 @@ use emberlens_protocol::{Goal, Stage};
 use leptos::prelude::*;
 
 use crate::project::{Project, Step};
+use crate::studies::{self, Lesson};
 use crate::text;
 use crate::widgets::{button_when, callout, keyed, maybe, run_ending, run_progress};
-
-/// A stage, its title, its purpose and what it has to show.
-pub type StageCard = (Stage, &'static str, &'static str, AnyView);
 
 /// `advice` stands beside the button.
 pub fn training_page(
@@ -88,9 +86,13 @@ fn model_so_far(project: Project) -> AnyView {
     })
 }
 
-pub fn stage_cards(project: Project, cards: Vec<StageCard>) -> AnyView {
+/// Each stage comes with what it has to show.
+pub fn stage_cards(project: Project, cards: Vec<(Stage, AnyView)>) -> AnyView {
     let (run, live) = (project.run, project.run.training);
-    let card = |(stage, title, purpose, content): StageCard| {
+    let screens = studies::of_project(project);
+    let lessons = (screens.lessons)();
+    let card = |(stage, content): (Stage, AnyView)| {
+        let lesson @ &Lesson { title, purpose, .. } = lessons.iter().find(|lesson| lesson.stage == stage)?;
         let finished = move || *run.ending.read() == Some((Goal::Train, Ok(())));
         let state = move || match live.progress.signal.read().stages[stage as usize] {
             Some((step, steps)) if step >= steps || finished() => tr!("Done").into(),
@@ -98,7 +100,7 @@ pub fn stage_cards(project: Project, cards: Vec<StageCard>) -> AnyView {
             None if finished() => tr!("Not part of this run").into(),
             _ => String::new(),
         };
-        view! {
+        Some(view! {
             <section class="card phase" aria-label=title>
                 <div class="heading">
                     <h2>{title}</h2>
@@ -106,8 +108,9 @@ pub fn stage_cards(project: Project, cards: Vec<StageCard>) -> AnyView {
                     <span class="figure">{state}</span>
                 </div>
                 {content}
+                {super::lesson::note(screens, lesson)}
             </section>
-        }
+        })
     };
     cards.into_iter().map(card).collect_view().into_any()
 }

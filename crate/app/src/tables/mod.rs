@@ -13,8 +13,9 @@ pub use columns::{inputs_card, rows_card, target_choice};
 pub use preview::{data_screen, file_list, preview};
 pub use reading::reading_fields;
 
-use crate::project::{Project, Step};
-use crate::widgets::{Computed, computed, empty_state, keyed};
+use crate::project::Project;
+use crate::steps::given_data;
+use crate::widgets::{Computed, computed};
 
 /// The recipe without the settings that cannot change which rows and columns are used.
 pub fn table_recipe(project: Project) -> Memo<Recipe> {
@@ -34,11 +35,10 @@ pub fn surveyed(project: Project) -> Computed<Survey> {
 }
 
 pub fn given_tables(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
-    let content = move |none| match none {
-        false => screen(project),
-        true => {
-            empty_state(tr!("No table yet"), tr!("Add a table first."), tr!("Go to Data"), project.address(Step::Data))
-        }
-    };
-    keyed(move || project.tables.read().is_empty(), content)
+    given_data(
+        project,
+        |project| !project.tables.read().is_empty(),
+        (tr!("No table yet"), tr!("Add a table first.")),
+        screen,
+    )
 }

@@ -8,26 +8,22 @@ use leptos::prelude::*;
 
 use super::reading_fields;
 use crate::project::{Project, Step};
-use crate::steps::skipped;
+use crate::steps::{skipped, without_files};
 use crate::studies::study_choice;
 use crate::text;
-use crate::widgets::{button, callout, choice, computed, drop_zone, keyed, maybe, sentences, waiting};
+use crate::widgets::{button, callout, choice, computed, drop_zone, keyed, maybe, sentences, sheet, waiting};
 
 /// More would take the page long to draw, and nobody reads them.
 const MOST_COLUMNS: usize = 500;
 
 pub fn data_screen(project: Project) -> AnyView {
     let add = move |files| project.add_files(files);
-    let content = move |none| {
-        match none {
-        true => view! {
-            <div class="page narrow">
-                <div class="heading"><h1>{tr!("Data")}</h1>{study_choice(project)}</div>
-                {skipped(project)}
-                {drop_zone("large", tr!("Drop process tables"), tr!("CSV, TSV, aligned text or Excel. Files with the same columns become one table."), add)}
-            </div>
-        }
-        .into_any(),
+    let content = move |none| match none {
+        true => without_files(
+            project,
+            tr!("Drop process tables"),
+            tr!("CSV, TSV, aligned text or Excel. Files with the same columns become one table."),
+        ),
         false => {
             let chosen = RwSignal::new(0);
             view! {
@@ -45,7 +41,6 @@ pub fn data_screen(project: Project) -> AnyView {
             }
             .into_any()
         }
-    }
     };
     keyed(move || project.tables.read().is_empty(), content)
 }
@@ -121,27 +116,20 @@ fn columns(summary: &TableSummary, change: impl Fn(&dyn Fn(&mut Reading), bool) 
         };
         let junk = column.junk.iter().map(|(word, count)| format!("{word} ×{count}"));
         let below = (column.below_limit > 0).then(|| tr!("{} below the detection limit", column.below_limit));
-        view! {
-            <tr>
-                <th scope="row">{column.name.clone()}</th>
-                <td class="hint">{column.unit.clone()}</td>
-                <td>{choice(tr!("Type"), kinds.map(|(kind, name)| (kind, name.into())).into(), move || kind, retype)}</td>
-                <td>{text::number(column.missing)} " " <small>{junk.chain(below).collect::<Vec<_>>().join(", ")}</small></td>
-                <td>{spread(column)}</td>
-                <td class="hint first">{column.first.join("  ·  ")}</td>
-            </tr>
-        }
+        vec![
+            column.name.clone().into_any(),
+            view! { <span class="hint">{column.unit.clone()}</span> }.into_any(),
+            choice(tr!("Type"), kinds.map(|(kind, name)| (kind, name.into())).into(), move || kind, retype),
+            view! { {text::number(column.missing)} " " <small>{junk.chain(below).collect::<Vec<_>>().join(", ")}</small> }.into_any(),
+            spread(column),
+            view! { <div class="hint first">{column.first.join("  ·  ")}</div> }.into_any(),
+        ]
     };
     let headings = [tr!("Column"), tr!("Unit"), tr!("Type"), tr!("Missing"), tr!("Values"), tr!("First rows")];
     let rest = summary.columns.len().checked_sub(MOST_COLUMNS).filter(|&rest| rest > 0);
     view! {
-        <div class="sheet" tabindex="0" role="region" aria-label=tr!("Columns")>
-            <table>
-                <thead><tr>{headings.map(|heading| view! { <th scope="col">{heading}</th> })}</tr></thead>
-                <tbody>{summary.columns.iter().take(MOST_COLUMNS).map(row).collect_view()}</tbody>
-            </table>
+        {sheet(tr!("Columns"), &headings, summary.columns.iter().take(MOST_COLUMNS).map(row).collect())}
             {rest.map(|rest| view! { <p class="hint">{tr!("…and {} more.", text::number(rest))}</p> })}
-        </div>
     }
     .into_any()
 }

@@ -51,11 +51,9 @@ pub fn chart(Chart { title, measure, steps, series, level }: Chart) -> AnyView {
         let name = format!("{name}: {}", text::measure(value));
         Layer::new(name, "var(--muted)", Shape::Dashes, vec![(0.0, value), (last, value)])
     });
-    let lines =
-        series.into_iter().zip(STYLES.iter().cycle()).flat_map(|(Series { name, points }, &(colour, shape))| {
-            let dots = (points.len() <= MOST_DOTS).then(|| Layer::new("", colour, Shape::Dots, points.clone()));
-            [Layer::new(name, colour, shape, points)].into_iter().chain(dots)
-        });
+    let lines = series.into_iter().zip(STYLES.iter().cycle()).map(|(Series { name, points }, &(colour, shape))| {
+        Layer::new(name, colour, if points.len() <= MOST_DOTS { Shape::Beads } else { shape }, points)
+    });
     plot(Plot {
         title: title.into(),
         across: Axis::new(tr!("Training step"), Scale::Count).spanning([0.0, last]),

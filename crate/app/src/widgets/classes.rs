@@ -17,7 +17,7 @@ pub fn class_colour(project: Project, class: &str) -> String {
     place.map_or("var(--muted)".into(), |place| format!("var(--class-{})", place % COLOURS))
 }
 
-fn chip(class: &str, colour: String) -> AnyView {
+pub(super) fn chip(class: &str, colour: String) -> AnyView {
     view! { <span class="chip"><i style:background=colour></i><span>{class.to_owned()}</span></span> }.into_any()
 }
 

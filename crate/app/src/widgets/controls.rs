@@ -140,8 +140,9 @@ pub fn sentences(mut all: Vec<String>) -> AnyView {
         let rest = tr!("…and {} more.", text::number(all.len() - MOST_SENTENCES));
         all.splice(MOST_SENTENCES.., [rest]);
     }
+    let may_scroll = (all.len() > 2).then_some("0");
     let lines = all.into_iter().map(|line| view! { <li>{line}</li> }).collect_view();
-    view! { <ul class="sentences">{lines}</ul> }.into_any()
+    view! { <ul class="sentences" tabindex=may_scroll>{lines}</ul> }.into_any()
 }
 
 /// What stands in square brackets is drawn as a key.

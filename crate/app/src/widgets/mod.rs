@@ -12,11 +12,15 @@ mod controls;
 mod files;
 mod flow;
 mod grid;
+mod menu;
+mod paper;
 mod picture;
 mod plot;
 mod progress;
+mod savable;
 mod scores;
 mod selection;
+mod sheet;
 
 pub use axis::{Axis, Scale};
 pub use band::{Stretch, band, time_axis};
@@ -31,11 +35,15 @@ pub use controls::{
 pub use files::{Pick, accept_drops, add_parts, drop_zone, file_picker, part_picker};
 pub use flow::{keyed, maybe, redraw, show};
 pub use grid::{Caption, grid};
-pub use picture::{Shot, changing_image, frame, image, place, sharp_frame};
-pub use plot::{Frame, Layer, Plot, Shape, plot, plot_under};
+pub use menu::menu;
+pub use paper::{Paper, may_show_pictures, on_paper, on_screen};
+pub use picture::{Shot, captioned, changing_image, frame, image, place, sharp_frame};
+pub use plot::{Frame, Layer, Plot, Shape, plot, plot_of, plot_under};
 pub use progress::{run_ending, run_progress, task_bar};
+pub use savable::{Rows, exact, savable};
 pub use scores::{accuracy_bars, confusion_table, recall_bars};
 pub use selection::Selection;
+pub use sheet::{Rank, figures, ranking, sheet};
 
 /// A fraction as a CSS percentage.
 pub fn share(fraction: f64) -> String {

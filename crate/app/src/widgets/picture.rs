@@ -50,6 +50,11 @@ pub fn place(Source { info, .. }: &Source, frame: usize) -> String {
     }
 }
 
+pub fn captioned(source: &Source, frame: usize, caption: String) -> AnyView {
+    let place = place(source, frame);
+    view! { <figure>{image(source.thumbnail(frame), &place)}<figcaption><strong>{caption}</strong> " " {place}</figcaption></figure> }.into_any()
+}
+
 fn address(blob: Signal<Option<Blob>>) -> impl Fn() -> Option<String> + Copy + Send {
     let blob = Memo::new(move |_| blob.get());
     let address = Memo::new(move |_| blob.read().as_ref().map(ObjectUrl::new));

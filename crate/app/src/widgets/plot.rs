@@ -6,24 +6,32 @@ use emberlens_client::tr;
 use leptos::prelude::*;
 
 use super::axis::{Axis, Extent, Scale};
+use super::{Rows, exact, on_paper, savable};
+use crate::text;
 
 /// Left, right, top and bottom.
 const MARGINS: [f64; 4] = [56.0, 26.0, 10.0, 38.0];
+/// A wider plot would be shrunk to fit A4, and its words with it.
+const WIDEST_ON_PAPER: f64 = 700.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
     /// A value that is not a number leaves a gap.
     Line,
     Dashes,
+    /// A line that also marks each point.
+    Beads,
     Dots,
     Crosses,
     /// Filled inside its points, which go round the outline.
     Area,
 }
 
+#[derive(Clone)]
 pub struct Layer {
-    /// For the legend, which leaves it out if this is empty.
+    /// Empty for a plot's only layer.
     pub name: String,
+    pub is_in_legend: bool,
     /// In CSS.
     pub colour: String,
     pub shape: Shape,
@@ -32,7 +40,13 @@ pub struct Layer {
 
 impl Layer {
     pub fn new(name: impl Into<String>, colour: impl Into<String>, shape: Shape, points: Vec<(f64, f64)>) -> Self {
-        Self { name: name.into(), colour: colour.into(), shape, points }
+        let name = name.into();
+        Self { is_in_legend: !name.is_empty(), name, colour: colour.into(), shape, points }
+    }
+
+    /// Named in the saved data alone.
+    pub fn unlisted(self) -> Self {
+        Self { is_in_legend: false, ..self }
     }
 
     /// The outline of a histogram. `edge` gives each bin's start, and the last one's end.
@@ -99,18 +113,21 @@ fn path(shape: Shape, points: impl Iterator<Item = (f64, f64)>) -> String {
     path
 }
 
-fn drawn(shape: Shape, colour: &str, path: String) -> AnyView {
-    let class = ["line", "line dashes", "dots", "crosses", "area"][shape as usize];
-    view! { <path class=class style=format!("color: {colour}") d=path /> }.into_any()
+fn drawn(shape: Shape, colour: &str, points: &[(f64, f64)]) -> AnyView {
+    let class = ["line", "line dashes", "line", "dots", "crosses", "area"][shape as usize];
+    let beads = (shape == Shape::Beads).then(|| drawn(Shape::Dots, colour, points));
+    view! { <path class=class style=format!("color: {colour}") d=path(shape, points.iter().copied()) />{beads} }
+        .into_any()
 }
 
 fn key(layer: &Layer) -> AnyView {
     let sample: &[(f64, f64)] = match layer.shape {
         Shape::Line | Shape::Dashes => &[(1.0, 4.0), (21.0, 4.0)],
+        Shape::Beads => &[(4.0, 4.0), (18.0, 4.0)],
         Shape::Dots | Shape::Crosses => &[(15.0, 4.0)],
         Shape::Area => &[(6.0, 0.0), (21.0, 0.0), (21.0, 8.0), (6.0, 8.0)],
     };
-    let sample = drawn(layer.shape, &layer.colour, path(layer.shape, sample.iter().copied()));
+    let sample = drawn(layer.shape, &layer.colour, sample);
     view! { <span><svg viewBox="0 0 22 8" aria-hidden="true">{sample}</svg>{layer.name.clone()}</span> }.into_any()
 }
 
@@ -120,7 +137,28 @@ pub fn plot(plot: Plot) -> AnyView {
 
 /// `overlay` gives SVG that lies over the plot, such as handles to drag.
 pub fn plot_under(plot: Plot, overlay: Option<impl FnOnce(Frame) -> AnyView>) -> AnyView {
+    let (header, is_timed) =
+        ([tr!("Series"), &plot.across.title, &plot.up.title].map(String::from), plot.across.scale == Scale::Time);
+    let layers = plot.layers.clone();
+    let data = move || {
+        let place = |x: f64| if is_timed { text::moment(x, 1.0, f64::MAX) } else { exact(x) };
+        let points = layers.iter().flat_map(|layer| layer.points.iter().map(|point| (&layer.name, *point)));
+        let rows = points
+            .filter(|(_, (x, y))| (x + y).is_finite())
+            .map(|(name, (x, y))| vec![name.clone(), place(x), exact(y)]);
+        [header.to_vec()].into_iter().chain(rows).collect()
+    };
+    plot_of(plot, overlay, data)
+}
+
+/// For a plot that draws fewer points than its `data` has.
+pub fn plot_of(
+    plot: Plot,
+    overlay: Option<impl FnOnce(Frame) -> AnyView>,
+    data: impl Fn() -> Rows + 'static,
+) -> AnyView {
     let Plot { title, across, up, layers, size } = plot;
+    let size = if on_paper() { (size.0.min(WIDEST_ON_PAPER), size.1) } else { size };
     let points = || layers.iter().flat_map(|layer| &layer.points);
     let marks = ((size.0 / if across.scale == Scale::Time { 130.0 } else { 70.0 }).floor(), (size.1 / 50.0).floor());
     let frame = Frame {
@@ -128,8 +166,9 @@ pub fn plot_under(plot: Plot, overlay: Option<impl FnOnce(Frame) -> AnyView>) ->
         up: Extent::new(&up, points().map(|point| point.1)).rounded(marks.1),
         size,
     };
-    let overlay = overlay.map(|overlay| overlay(frame));
-    drawing(frame, marks, (title, across.title, up.title), &layers, overlay)
+    let overlay = overlay.filter(|_| !on_paper()).map(|overlay| overlay(frame));
+    let name = if title.is_empty() { across.title.clone() } else { title.clone() };
+    savable(&name, drawing(frame, marks, (title, across.title, up.title), &layers, overlay), data)
 }
 
 fn drawing(
@@ -151,11 +190,7 @@ fn drawing(
             .chain([label((left + right) / 2.0, height - 4.0, "middle", across.clone())])
             .collect();
     let layer = |layer: &Layer| {
-        drawn(
-            layer.shape,
-            &layer.colour,
-            path(layer.shape, layer.points.iter().map(|&(x, y)| (frame.x(x), frame.y(y)))),
-        )
+        drawn(layer.shape, &layer.colour, &Vec::from_iter(layer.points.iter().map(|&(x, y)| (frame.x(x), frame.y(y)))))
     };
     let description = tr!("{title}: {up} against {across}");
     let upright = format!("translate(11 {}) rotate(-90)", (frame.top() + frame.bottom()) / 2.0);
@@ -170,7 +205,7 @@ fn drawing(
                 <text transform=upright text-anchor="middle">{up}</text>
                 {overlay}
             </svg>
-            <div class="legend">{layers.iter().filter(|layer| !layer.name.is_empty()).map(key).collect_view()}</div>
+            <div class="legend">{layers.iter().filter(|layer| layer.is_in_legend).map(key).collect_view()}</div>
         </figure>
     }
     .into_any()

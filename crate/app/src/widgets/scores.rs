@@ -4,7 +4,7 @@ use emberlens_client::tr;
 use emberlens_protocol::TestScore;
 use leptos::prelude::*;
 
-use super::{Bar, Legend, bars, share};
+use super::{Bar, Legend, bars, on_paper, savable, share};
 use crate::text;
 
 pub fn accuracy_bars(axis: &'static str, test: TestScore) -> AnyView {
@@ -23,7 +23,7 @@ pub fn confusion_table(
         let total = f64::from(counts.iter().sum::<u32>().max(1));
         let cell = |(predicted, &count): (u32, &u32)| {
             let (cell, number, right) = (Some((truth, predicted)), text::number(count as usize), truth == predicted);
-            let content = match picked.filter(|_| !right && count > 0) {
+            let content = match picked.filter(|_| !right && count > 0 && !on_paper()) {
                 None => number.into_any(),
                 Some(picked) => {
                     let [truth, predicted] = [truth, predicted].map(|class| legend.name(class as usize));
@@ -40,12 +40,19 @@ pub fn confusion_table(
         view! { <tr><th scope="row">{legend.chip(truth as usize)}</th>{cells}</tr> }
     };
     let headings = (0..confusion.len()).map(|class| view! { <th scope="col">{legend.chip(class)}</th> });
-    view! {
+    let names = (0..confusion.len()).map(|class| legend.name(class));
+    let counts = names
+        .clone()
+        .zip(confusion)
+        .map(|(name, counts)| [name].into_iter().chain(counts.iter().map(u32::to_string)).collect());
+    let header = [tr!("Labelled").into()].into_iter().chain(names).collect();
+    let data: Vec<_> = [header].into_iter().chain(counts).collect();
+    let table = view! {
         <div class="scroller" tabindex="0">
             <table class="confusion">
                 <thead>
                     <tr>
-                        <th></th>
+                        <td class="corner"></td>
                         <th scope="colgroup" class="hint" colspan=confusion.len()>{tr!("The model said")}</th>
                     </tr>
                     <tr><th scope="col" class="hint">{tr!("Labelled")}</th>{headings.collect_view()}</tr>
@@ -53,8 +60,8 @@ pub fn confusion_table(
                 <tbody>{(0..).zip(confusion).map(row).collect_view()}</tbody>
             </table>
         </div>
-    }
-    .into_any()
+    };
+    savable(tr!("Confusion matrix"), table.into_any(), move || data.clone())
 }
 
 /// `confusion` counts each sample `repeats` times.
@@ -64,7 +71,7 @@ pub fn recall_bars(legend: &Legend, confusion: &[Vec<u32>], repeats: u32) -> Any
         let recall = counts.get(class).filter(|_| total > 0).map(|&right| f64::from(right) / f64::from(total));
         let samples = text::number(total.div_ceil(repeats.max(1)) as usize);
         let remark = recall.map_or(tr!("none held out").into(), |_| tr!("of {samples}"));
-        Bar { colour: legend.colour(class), remark, ..Bar::new(legend.chip(class), recall) }
+        Bar { colour: Some(legend.colour(class)), remark, ..Bar::new(legend.name(class), recall) }
     };
     bars(tr!("Recognised when held out"), confusion.iter().enumerate().map(bar).collect())
 }

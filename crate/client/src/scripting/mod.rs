@@ -6,7 +6,7 @@ mod model;
 use std::cell::RefCell;
 
 use emberlens_protocol::{
-    Error, Event, Goal, Inspection, LabelRow, Note, Reply, Request, Result, Stage, Study, risk, spot,
+    Error, Event, Goal, Inspection, LabelRow, Note, Recipe, Reply, Request, Result, Stage, Study, risk, spot,
 };
 use futures::TryStreamExt;
 use js_sys::{Array, Object, Reflect};
@@ -25,6 +25,11 @@ use crate::{
     Destination, Dropped, ImportEvent, Model, Outcome, RunInput, Source, TableSource, apply_rows, backend, import, run,
     sentence,
 };
+
+/// Reads and checks a recipe in the form that scripts give it.
+pub fn read_recipe(value: &JsValue) -> Result<Recipe> {
+    Ok(recipe_of(value)?.0)
+}
 
 pub fn install() {
     let interface = object([

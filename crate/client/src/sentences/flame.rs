@@ -1,6 +1,6 @@
 //! What is said of a flame-state model.
 
-use emberlens_protocol::{FlameReport, Note, SplitKind};
+use emberlens_protocol::{FlameReport, Note, SplitKind, SplitSummary};
 
 use super::{accuracy_finding, counted, note_sentence};
 use crate::tr;
@@ -17,6 +17,19 @@ pub fn finding(report: &FlameReport) -> String {
         SplitKind::Random => tr!("{} held out at random, which is optimistic", counted(units, tr!("frame|frames"))),
     };
     accuracy_finding(&report.test, &tested, tr!("state"), report.simulated)
+}
+
+pub fn holdout(split: &SplitSummary) -> String {
+    let unit = match split.kind {
+        SplitKind::Recordings => tr!("whole recording|whole recordings"),
+        SplitKind::Groups => tr!("whole group|whole groups"),
+        SplitKind::Blocks => tr!("time block|time blocks"),
+        SplitKind::Images => tr!("image|images"),
+        SplitKind::Random => tr!("randomly chosen frame|randomly chosen frames"),
+    };
+    let turns = if split.folds > 1 { tr!(", in {} turns", split.folds) } else { String::new() };
+    let caution = (split.kind == SplitKind::Random).then_some(tr!(" That is optimistic: neighbours are near-copies."));
+    tr!("Held out for testing: {}{turns}.", counted(split.test_units, unit)) + caution.unwrap_or_default()
 }
 
 /// Every note of the report, in the order in which they should be read.

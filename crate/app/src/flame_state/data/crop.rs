@@ -61,11 +61,7 @@ pub fn editor(project: Project, selection: Selection) -> AnyView {
     let applied = move || project.sampling.get().map_or(Crop::WHOLE, |sampling| sampling.crop);
     let crop = RwSignal::new(untrack(applied));
     let shot = Memo::new(move |_| Shot::of(&project.library.read(), selection.at(selection.cursor.get())?));
-    let description = move || {
-        let Crop { x, y, width, height } = crop.get();
-        let [x, y, width, height] = [x, y, width, height].map(text::percent);
-        tr!("{width} wide and {height} high, {x} from the left and {y} from the top")
-    };
+    let description = move || text::region(crop.get());
     let apply = move || {
         let crop = crop.get_untracked();
         project.resample(move |sampling| sampling.crop = crop);

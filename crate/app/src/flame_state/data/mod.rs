@@ -9,11 +9,11 @@ use emberlens_protocol::{Error, Sampling, limits};
 use leptos::prelude::*;
 
 use crate::project::{Project, Step};
-use crate::steps::skipped;
+use crate::steps::{skipped, without_files};
 use crate::studies::study_choice;
 use crate::widgets::{
     Caption, Selection, button, button_when, choice, class_chip, class_colour, drop_zone, grid, keyed, maybe, redraw,
-    segments, sentences, share, show, waiting,
+    segments, sentences, share, show,
 };
 use crate::{browser, text};
 
@@ -25,26 +25,14 @@ enum Mode {
 }
 
 pub fn screen(project: Project) -> AnyView {
+    let (title, hint) = (
+        tr!("Drop video, images, folders or a ZIP"),
+        tr!("Folder names, or a table with file and label columns, become labels."),
+    );
     keyed(
         move || project.tally.read().files > 0,
-        move |any| if any { with_files(project) } else { without_files(project) },
+        move |any| if any { with_files(project) } else { without_files(project, title, hint) },
     )
-}
-
-fn without_files(project: Project) -> AnyView {
-    let add = move |files| project.add_files(files);
-    let content = move |reading| match reading {
-        true => waiting(tr!("The first pictures will appear here in a moment.")),
-        false => super::first_drop_zone(add),
-    };
-    view! {
-        <div class="page narrow">
-            <div class="heading"><h1>{tr!("Data")}</h1>{study_choice(project)}</div>
-            {skipped(project)}
-            {keyed(move || project.reading.is_busy(), content)}
-        </div>
-    }
-    .into_any()
 }
 
 fn with_files(project: Project) -> AnyView {

@@ -7,30 +7,24 @@ use leptos::prelude::*;
 use crate::flame_state::train::generate;
 use crate::project::Project;
 use crate::steps::comparison;
-use crate::widgets::{Bar, bars, card, image, show, simulated_mark};
+use crate::widgets::{Bar, bars, image, may_show_pictures, on_screen, show, simulated_mark};
 use crate::{browser, text};
 
 pub fn comparisons(project: Project) -> AnyView {
-    let augmentations = comparison(
-        project,
-        Goal::CompareAugmentations,
-        tr!("Run the paper's comparison"),
-        project.augmentations,
-        augmentations,
-    );
-    let generating = move || project.run.goal.get() == Some(Goal::CompareGenerators);
-    let shown = move |scores| generators(project, scores);
-    let generators = (
-        comparison(project, Goal::CompareGenerators, tr!("Compare the generators"), project.generators, shown),
-        show(generating, move || generate::gans(project.run.comparing)),
-    );
     let first =
         tr!("The CNN alone with no, classic, generated and mixed augmentation, tested in time order and at random, \
                  repeated. It takes several times as long as training.");
     let second = tr!("Trains each kind on the same frames, and measures how close its images come to real ones.");
+    let first = [tr!("The paper's comparison"), first, tr!("Run the paper's comparison")];
+    let second = [tr!("DCGAN, plain GAN and LSGAN"), second, tr!("Compare the generators")];
+    let generating = move || project.run.goal.get() == Some(Goal::CompareGenerators);
+    let learning = move || view! { <div class="card">{generate::gans(project.run.comparing)}</div> }.into_any();
     (
-        card(tr!("The paper's comparison"), first, augmentations),
-        card(tr!("DCGAN, plain GAN and LSGAN"), second, generators.into_any()),
+        comparison(project, Goal::CompareAugmentations, first, project.augmentations, augmentations),
+        comparison(project, Goal::CompareGenerators, second, project.generators, move |scores| {
+            generators(project, scores)
+        }),
+        on_screen(|| show(generating, learning)),
     )
         .into_any()
 }
@@ -76,7 +70,7 @@ fn generators(project: Project, scores: Vec<GeneratorScore>) -> AnyView {
             <div class="stack">
                 <h3>{text::gan(score.gan)} " " {project.is_simulated().then(simulated_mark)}</h3>
                 <p>{tr!("FID: lowest {}, mean {}", text::measure(score.minimum), text::measure(score.mean))}</p>
-                <div class="samples">{samples.collect_view()}</div>
+                <div class="samples">{may_show_pictures().then(|| samples.collect_view())}</div>
             </div>
         }
     };

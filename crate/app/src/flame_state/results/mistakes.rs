@@ -1,5 +1,6 @@
 //! The held-out frames that the model got wrong, to click through.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use emberlens_client::tr;
@@ -8,15 +9,21 @@ use leptos::prelude::*;
 
 use crate::project::Project;
 use crate::text;
-use crate::widgets::card;
-use crate::widgets::{Shot, button, button_when, class_chip, frame, keyed, place, redraw, sharp_frame, show};
+use crate::widgets::{
+    Shot, button, button_when, captioned, card, class_chip, frame, keyed, may_show_pictures, on_paper, place, redraw,
+    sharp_frame, show,
+};
 
 const PAGE: usize = 12;
+const PRINTED: usize = 8;
 
 /// A true and a predicted class, to show only those mistakes.
 type Confusion = RwSignal<Option<(u32, u32)>>;
 
 pub fn mistakes(project: Project, report: Arc<FlameReport>, confusion: Confusion) -> AnyView {
+    if on_paper() {
+        return printed(project, &report).into_any();
+    }
     let content = move |cell: Option<(u32, u32)>| {
         let in_cell = |mistake: &&Mistake| cell.is_none_or(|cell| cell == (mistake.truth, mistake.predicted));
         let listed: Vec<Mistake> = report.mistakes.iter().filter(in_cell).cloned().collect();
@@ -27,6 +34,20 @@ pub fn mistakes(project: Project, report: Arc<FlameReport>, confusion: Confusion
     };
     let explanation = tr!("The most confident mistakes come first. Some may be wrong labels.");
     card(tr!("Wrong frames"), explanation, keyed(move || confusion.get(), content))
+}
+
+/// One from each file, since neighbouring mistakes look alike.
+fn printed(project: Project, report: &FlameReport) -> Option<AnyView> {
+    let (library, mut files) = (project.library.read_untracked(), HashSet::new());
+    let figure = |Mistake { frame, truth, predicted, .. }: &Mistake| {
+        let at = library.frame_at(&frame.source, frame.time).filter(|at| files.insert(at.file))?;
+        let [truth, predicted] = [truth, predicted].map(|&class| &report.classes[class as usize]);
+        Some(captioned(library.holding(at)?, at.frame, tr!("Labelled {truth}, judged {predicted}")))
+    };
+    let figures: Vec<_> = report.mistakes.iter().filter_map(figure).take(PRINTED).collect();
+    let explanation = tr!("The most confident mistakes come first. Some may be wrong labels.");
+    (may_show_pictures() && !figures.is_empty())
+        .then(|| card(tr!("Wrong frames"), explanation, view! { <div class="plates">{figures}</div> }.into_any()))
 }
 
 fn browse(project: Project, classes: Vec<String>, mistakes: Vec<Mistake>, confusion: Confusion) -> AnyView {

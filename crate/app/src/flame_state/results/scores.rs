@@ -5,8 +5,7 @@ use emberlens_protocol::{FlameReport, Member, MemberKind, Trial};
 use leptos::prelude::*;
 
 use crate::text;
-use crate::widgets::card;
-use crate::widgets::{Bar, bars};
+use crate::widgets::{Bar, bars, card};
 
 pub fn members(report: &FlameReport) -> AnyView {
     let bar = |member: &Member| {

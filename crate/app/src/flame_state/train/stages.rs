@@ -1,7 +1,8 @@
 //! A card for each stage of a run, filled in as its events come.
 
+use emberlens_client::sentences::flame::holdout;
 use emberlens_client::tr;
-use emberlens_protocol::{SplitKind, SplitSummary, Stage};
+use emberlens_protocol::{SplitSummary, Stage};
 use leptos::prelude::*;
 use web_sys::Blob;
 
@@ -14,46 +15,16 @@ use crate::widgets::{Chart, Series, chart, class_chip, image, maybe, redraw};
 pub fn stages(project: Project) -> AnyView {
     let live = project.run.training;
     let cards = [
-        (
-            Stage::Prepare,
-            tr!("Prepare"),
-            tr!("Sets frames aside for testing before anything is learned."),
-            prepare(project, live),
-        ),
-        (
-            Stage::Generate,
-            tr!("Generate"),
-            tr!("A GAN learns to draw flames: from every class, then one at a time."),
-            generate::gans(live),
-        ),
-        (
-            Stage::Select,
-            tr!("Select"),
-            tr!("Keeps generated images that resemble real frames without copying them."),
-            select::batches(project),
-        ),
-        (
-            Stage::Fit,
-            tr!("Fit"),
-            tr!("Trains the classifiers, and keeps those that do best on validation frames."),
-            fit(live),
-        ),
+        (Stage::Prepare, prepare(project, live)),
+        (Stage::Generate, generate::gans(live)),
+        (Stage::Select, select::batches(project)),
+        (Stage::Fit, fit(live)),
     ];
     stage_cards(project, cards.into())
 }
 
 fn prepare(project: Project, live: Live) -> AnyView {
     let split = move |(classes, split): (Vec<String>, SplitSummary)| {
-        let unit = match split.kind {
-            SplitKind::Recordings => tr!("whole recording|whole recordings"),
-            SplitKind::Groups => tr!("whole group|whole groups"),
-            SplitKind::Blocks => tr!("time block|time blocks"),
-            SplitKind::Images => tr!("image|images"),
-            SplitKind::Random => tr!("randomly chosen frame|randomly chosen frames"),
-        };
-        let turns = if split.folds > 1 { tr!(", in {} turns", split.folds) } else { String::new() };
-        let caution =
-            (split.kind == SplitKind::Random).then_some(tr!(" That is optimistic: neighbours are near-copies."));
         let counts = classes.iter().zip(&split.class_frames).map(|(class, &frames)| {
             let frames = text::count(frames as usize, tr!("frame|frames"));
             view! { <span class="row">{class_chip(project, class)} <span class="hint">{frames}</span></span> }
@@ -61,7 +32,7 @@ fn prepare(project: Project, live: Live) -> AnyView {
         view! {
             <div class="row roomy">
                 {counts.collect_view()}
-                <p>{tr!("Held out for testing: {}{turns}.", text::count(split.test_units as usize, unit))} {caution}</p>
+                <p>{holdout(&split)}</p>
             </div>
         }
         .into_any()

@@ -1,0 +1,49 @@
+//! The lab sheets of `docs/labs`, which the build turns into HTML.
+
+use emberlens_client::{Language, asset, tr};
+use emberlens_protocol::Study;
+use futures::FutureExt;
+use leptos::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+
+use crate::storage::records::encode;
+use crate::studies;
+use crate::widgets::computed;
+
+pub const ADDRESS: &str = "lab";
+
+fn key(study: Study) -> String {
+    encode(&study).as_string().unwrap_or_default()
+}
+
+pub fn address(study: Study) -> String {
+    format!("#/{ADDRESS}/{}", key(study))
+}
+
+pub fn study(wanted: &str) -> Study {
+    studies::ALL.map(|screens| screens.study).into_iter().find(|&study| key(study) == wanted).unwrap_or_default()
+}
+
+pub fn screen(study: Study) -> AnyView {
+    let sheet = computed(move |_| {
+        let name = format!("lab-{}{}.html", key(study), Language::current().pick("", ".zh"));
+        async move { Ok(JsFuture::from(asset(&name).await?.text()).await.ok().and_then(|text| text.as_string())) }
+            .boxed_local()
+    });
+    let link = |screens: &studies::Screens| {
+        let current = (screens.study == study).then_some("page");
+        view! { <a href=address(screens.study) aria-current=current>{(screens.title)()}</a> }
+    };
+    let text = move || {
+        view! { <article inner_html=move || sheet.get().and_then(|text| Option::clone(&text))></article> }.into_any()
+    };
+    view! {
+        <main>
+            <div class="page narrow lab">
+                <nav class="row roomy" aria-label=tr!("Lab sheets")>{studies::ALL.map(link)}</nav>
+                {sheet.given(tr!("Opening…"), text)}
+            </div>
+        </main>
+    }
+    .into_any()
+}
