@@ -113,7 +113,7 @@ pub fn sharing(project: Project) -> AnyView {
         {button("", tr!("Save the recipe"), save)}
         {file_picker(tr!("Open a recipe"), Pick::One, move |files| open(files, project.notice, take))}
         <label class="field spread">
-            <span>{tr!("Link to these settings")}</span>
+            <span>{tr!("Link to the recipe")}</span>
             <input class="spread" readonly prop:value=link on:focus=select />
         </label>
     }
