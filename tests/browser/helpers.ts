@@ -41,18 +41,21 @@ export function flame(state: number, seed: number) {
   return rgba;
 }
 
-export function png(name: string, rgba: Uint8ClampedArray, width = WIDTH): Fixture {
+/** Of RGBA bytes, or of 16-bit grey. */
+export function png(name: string, pixels: Uint8ClampedArray | Uint16Array, width = WIDTH): Fixture {
   const word = (value: number) => Buffer.from(value.toString(16).padStart(8, "0"), "hex");
   const chunk = (kind: string, body: Buffer) => {
     const content = Buffer.concat([Buffer.from(kind), body]);
     return Buffer.concat([word(body.length), content, word(crc32(content))]);
   };
-  const height = rgba.length / 4 / width;
-  const rows = Array.from({ length: height }, (_, row) => [0, ...rgba.subarray(4 * width * row, 4 * width * (row + 1))]);
+  const isDeep = pixels instanceof Uint16Array;
+  const [bytes, line] = isDeep ? [Buffer.from(pixels.slice().buffer).swap16(), 2 * width] : [Buffer.from(pixels), 4 * width];
+  const height = bytes.length / line;
+  const rows = Array.from({ length: height }, (_, row) => [Buffer.of(0), bytes.subarray(line * row, line * (row + 1))]);
   const buffer = Buffer.concat([
     Buffer.from("89504e470d0a1a0a", "hex"),
-    chunk("IHDR", Buffer.concat([word(width), word(height), Buffer.from([8, 6, 0, 0, 0])])),
-    chunk("IDAT", deflateSync(Buffer.from(rows.flat()))),
+    chunk("IHDR", Buffer.concat([word(width), word(height), Buffer.from([...(isDeep ? [16, 0] : [8, 6]), 0, 0, 0])])),
+    chunk("IDAT", deflateSync(Buffer.concat(rows.flat()))),
     chunk("IEND", Buffer.alloc(0)),
   ]);
   return { name, mimeType: "image/png", buffer };

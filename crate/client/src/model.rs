@@ -1,13 +1,13 @@
 use std::rc::Rc;
 
-use emberlens_protocol::{Backend, Prediction, Reply, Report, Request, Result, TrainedModel};
+use emberlens_protocol::{Backend, FeatureNetwork, Prediction, Reply, Report, Request, Result, TrainedModel};
 use futures::TryStreamExt;
 use web_sys::Blob;
 
 use crate::import::across_workers;
 use crate::source::blob_of;
 use crate::worker::{self, Worker, unexpected};
-use crate::{Control, Dropped, RunOptions, Source, default_workers};
+use crate::{Control, Dropped, RunOptions, Source, assets, default_workers};
 
 /// Workers read the file afresh for each request, so a model holds none.
 #[derive(Clone)]
@@ -28,6 +28,21 @@ impl Model {
             Reply::Report(report) => Ok(Self { report: Rc::new(report), file }),
             other => Err(unexpected(other)),
         }
+    }
+
+    /// With its preprocessing inside.
+    pub async fn onnx(&self) -> Result<Blob> {
+        let reads_mobilenet = match &*self.report {
+            Report::FlameState(_) => true,
+            Report::SoftSensor(report) => report.sampling.is_some(),
+            Report::EmissionRisk(_) | Report::HotSpot(_) => false,
+        };
+        let mut blobs = vec![self.file.clone()];
+        if reads_mobilenet {
+            blobs.push(assets::blob(FeatureNetwork::Mobilenet.asset()).await?);
+        }
+        let (reply, mut files) = worker::ask(&Request::Onnx, &blobs, None).await?;
+        files.pop().ok_or_else(|| unexpected(reply))
     }
 
     /// Flame states. The sources must have been imported under the report's sampling. It runs on the CPU unless WebGPU is asked

@@ -98,9 +98,7 @@ impl Frame {
 
     pub fn picture(&self, crop: Crop) -> Picture {
         let Some((deep, white)) = &self.deep else { return Picture::new(&self.square(crop, SIDE)) };
-        let [left, top, width, height] = self.region(crop).map(|pixels| pixels as u32);
-        let region = imageops::crop_imm(deep, left, top, width, height).to_image();
-        dithered(&imageops::resize(&region, SIDE as u32, SIDE as u32, imageops::FilterType::CatmullRom), *white)
+        crate::deep::picture(deep, deep.width() as usize, self.region(crop), *white)
     }
 
     /// A JPEG of the whole frame, so that the crop can be drawn on it.
@@ -114,23 +112,6 @@ impl Frame {
             .expect("memory takes any write");
         jpeg
     }
-}
-
-/// Carries each rounding error on, along a Z-order curve, so that the mean of every aligned square of pixels keeps the
-/// depth that one byte loses. A grey image's three channels share their errors too: 4×4 pixels then hold over 13 bits.
-fn dithered(deep: &DeepImage, white: u16) -> Picture {
-    let is_grey = deep.pixels().all(|Rgb([red, green, blue])| red == green && green == blue);
-    let every_other_bit = |code: usize| (0..SIDE.ilog2()).map(|bit| (code >> (2 * bit) & 1) << bit).sum::<usize>();
-    let (mut rgb, mut owed) = (vec![0; Picture::BYTES], [0.0; 3]);
-    for pixel in (0..SIDE * SIDE).map(|code| every_other_bit(code >> 1) * SIDE + every_other_bit(code)) {
-        for (channel, byte) in (3 * pixel..3 * pixel + 3).enumerate() {
-            let owed = &mut owed[if is_grey { 0 } else { channel }];
-            *owed += f32::from(deep.as_raw()[byte].min(white)) * 255.0 / f32::from(white);
-            rgb[byte] = owed.round() as u8;
-            *owed -= f32::from(rgb[byte]);
-        }
-    }
-    Picture::new(&rgb)
 }
 
 fn encoded(bytes: &[u8], width: u32, height: u32, colour: ExtendedColorType) -> Png {

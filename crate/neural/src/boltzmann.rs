@@ -3,6 +3,7 @@
 
 use burn::tensor::{Tensor, activation::sigmoid};
 use emberlens_kernels::Adam;
+use emberlens_onnx::{Kind, Value};
 use rand::{RngExt, seq::SliceRandom};
 use serde::{Deserialize, Serialize};
 
@@ -199,6 +200,36 @@ impl Boltzmann {
     /// For each row of pixels, how likely each hidden unit of both layers is to be on.
     pub async fn features(&self, machine: &Machine, pixels: &[f32]) -> Vec<f32> {
         download(Tensor::cat(self.climb(machine, pixels).1.to_vec(), 1)).await
+    }
+
+    /// [`Self::features`] in doubles. A few columns of a table barely move the units, and the weak components of their
+    /// activities would magnify the rounding of singles until an exported model disagreed.
+    pub fn precise_features(&self, rows: &[f32]) -> Vec<f32> {
+        let up = |row: &[f64], &Layer { visible, hidden, ref values, .. }: &Layer| {
+            let mut sums = Vec::from_iter(values[visible * (hidden + 1)..].iter().copied().map(f64::from));
+            for (value, weights) in row.iter().zip(values.chunks(hidden)) {
+                sums.iter_mut().zip(weights).for_each(|(sum, &weight)| *sum += value * f64::from(weight));
+            }
+            Vec::from_iter(sums.into_iter().map(|sum| 1.0 / (1.0 + (-sum).exp())))
+        };
+        let describe = |row: &[f32]| {
+            let first = up(&Vec::from_iter(row.iter().copied().map(f64::from)), &self.layers[0]);
+            let second = up(&first, &self.layers[1]);
+            first.into_iter().chain(second).map(|activity| activity as f32)
+        };
+        centred(rows, &self.means, &self.scales).chunks(self.means.len()).flat_map(describe).collect()
+    }
+
+    pub fn onnx<'g>(&self, pixels: Value<'g>) -> Value<'g> {
+        let graph = pixels.graph;
+        let up = |rows: Value<'g>, &Layer { visible, hidden, ref values, .. }: &Layer| {
+            let weights = graph.tensor(&values[..visible * hidden], &[visible, hidden]).cast(Kind::F64);
+            let sums = rows.matmul(weights) + graph.floats(&values[visible * (hidden + 1)..]).cast(Kind::F64);
+            (sums.map("Neg").map("Exp") + 1.0).map("Reciprocal")
+        };
+        let centred = (pixels - graph.floats(&self.means)) * graph.floats(&self.scales);
+        let first = up(centred.cast(Kind::F64), &self.layers[0]);
+        Value::concat(&[first, up(first, &self.layers[1])], 1).cast(Kind::F32)
     }
 
     /// The pixels as the top layer remembers them.

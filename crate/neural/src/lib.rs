@@ -11,6 +11,7 @@ mod inference;
 mod layer;
 mod machine;
 mod network;
+mod onnx;
 mod operations;
 mod pretrained;
 mod random;
@@ -21,5 +22,6 @@ mod weights;
 
 pub use boltzmann::{Boltzmann, BoltzmannPlan};
 pub use machine::Machine;
+pub use pretrained::mobilenet_onnx;
 pub use training::{Checkpoint, Plan, SHARD, Schedule, ShardGradient, ShardJob, Shards, Trainer, TrainingSet};
 pub use weights::Weights;

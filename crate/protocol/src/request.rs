@@ -86,6 +86,8 @@ pub enum Request {
     Pause(bool),
     /// Blob: the model.
     ReadModel,
+    /// Blobs: the model, then MobileNet's weights if it reads them. The ONNX file comes back as a Blob.
+    Onnx,
     /// Blobs: the model, then each source's frame pack.
     Predict {
         sources: Vec<SourceInfo>,

@@ -1,5 +1,6 @@
 //! Multinomial logistic regression on half-standardised inputs, with a ridge penalty.
 
+use emberlens_onnx::Value;
 use serde::{Deserialize, Serialize};
 
 use crate::minimise::minimise;
@@ -61,6 +62,11 @@ impl Logistic {
 
     pub fn probabilities(&self, rows: Matrix) -> Matrix {
         probabilities(&self.scaler.apply(rows), &self.weights, &self.biases)
+    }
+
+    pub fn onnx<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        let weights = self.weights.constant(rows.graph).transpose(&[1, 0]);
+        (self.scaler.onnx(rows).matmul(weights) + rows.graph.floats(&self.biases)).map("Softmax")
     }
 
     /// Whether its parts have this shape, which a file need not guarantee.

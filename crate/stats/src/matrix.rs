@@ -1,3 +1,4 @@
+use emberlens_onnx::{Graph, Value};
 use serde::{Deserialize, Serialize};
 
 /// Row-major, one row a sample.
@@ -68,6 +69,10 @@ impl Matrix {
                 .for_each(|((sum, &value), mean)| *sum += (f64::from(value) - mean).powi(2));
         }
         sums.into_iter().map(|sum| sum / self.height().max(1) as f64).collect()
+    }
+
+    pub(crate) fn constant<'g>(&self, graph: &'g Graph) -> Value<'g> {
+        graph.tensor(&self.values, &[self.height(), self.columns])
     }
 
     pub(crate) fn plain(&self) -> Operand<'_> {
@@ -154,6 +159,10 @@ impl Scaler {
                 .for_each(|((value, mean), factor)| *value = (*value - mean) * factor);
         }
         rows
+    }
+
+    pub fn onnx<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        (rows - rows.graph.floats(&self.means)) * rows.graph.floats(&self.factors)
     }
 
     pub fn takes(&self, columns: usize) -> bool {

@@ -1,5 +1,6 @@
 //! Principal components by randomised subspace iteration.
 
+use emberlens_onnx::Value;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
@@ -44,6 +45,10 @@ impl Pca {
 
     pub fn project(&self, rows: Matrix) -> Matrix {
         self.centring.apply(rows).plain().times(self.directions.plain())
+    }
+
+    pub fn onnx<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        self.centring.onnx(rows).matmul(self.directions.constant(rows.graph))
     }
 
     pub fn components(&self) -> usize {

@@ -9,6 +9,7 @@ mod host;
 pub mod hot_spot;
 mod job;
 mod model_file;
+mod onnx;
 mod progress;
 mod run;
 pub mod soft_sensor;
@@ -18,7 +19,7 @@ mod training;
 
 pub use host::{Host, LocalHost};
 pub use job::{Job, Output};
-pub use study::{Material, choice, read_report, run};
+pub use study::{Material, choice, export_onnx, read_report, run};
 
 /// At most `most` of the items, evenly spread.
 fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {

@@ -1,5 +1,6 @@
 //! Hands a run, or a model file, to the study that it belongs to.
 
+use emberlens_onnx::Graph;
 use emberlens_protocol::{Error, Recipe, Report, Result, RunOrder, RunResult, Study, spot};
 use emberlens_tables::{Choice, Table};
 
@@ -43,4 +44,17 @@ pub fn read_report(file: &[u8]) -> Result<Report> {
         Study::SoftSensor => Report::SoftSensor(Box::new(soft_sensor::Model::read(file)?.report)),
         Study::HotSpot => Report::HotSpot(Box::new(hot_spot::Model::read(file)?.report)),
     })
+}
+
+/// A model file as ONNX. `mobilenet` is timm's file, which only the flame-state and soft-sensor models of pictures read.
+pub fn export_onnx(file: &[u8], mobilenet: &[u8]) -> Result<Vec<u8>> {
+    let (graph, study) = (Graph::default(), ModelFile::open(file)?.study);
+    crate::onnx::note(&graph, "study", &study);
+    match study {
+        Study::FlameState => flame_state::Model::read(file)?.onnx(&graph, mobilenet)?,
+        Study::EmissionRisk => emission_risk::Model::read(file)?.onnx(&graph),
+        Study::SoftSensor => soft_sensor::Model::read(file)?.onnx(&graph, mobilenet)?,
+        Study::HotSpot => return Err(Error::NotAvailable { feature: "ONNX export of a hot-spot model".into() }),
+    }
+    Ok(graph.finish("emberlens"))
 }

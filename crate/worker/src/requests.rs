@@ -5,7 +5,7 @@ use emberlens_protocol::{Crop, Error, Reply, Request, Result, SourceInfo, Study,
 use emberlens_stats::Matrix;
 use emberlens_stats::distance::{fid, kid};
 use emberlens_studies::flame_state::{Model, Sample};
-use emberlens_studies::{Material, read_report, run, speed};
+use emberlens_studies::{Material, export_onnx, read_report, run, speed};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Blob, MessagePort};
 
@@ -69,6 +69,11 @@ pub async fn answer(
             Reply::Done
         }
         Request::ReadModel => Reply::Report(read_report(&model_bytes(&blobs[0])?)?),
+        Request::Onnx => {
+            let mobilenet = blobs.get(1).and_then(|weights| blob::read_all(weights).ok()).unwrap_or_default();
+            returned.push(blob::from_bytes(&export_onnx(&model_bytes(&blobs[0])?, &mobilenet)?));
+            Reply::Done
+        }
         Request::Predict { sources } => {
             let (model, samples) = (model()?, read_samples(&sources, &blobs[1..])?);
             Reply::Predictions(model.predict(&WorkerHost::new(id, ports).await?, &sources, samples).await)

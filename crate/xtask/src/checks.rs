@@ -28,6 +28,7 @@ pub fn lint(tools: &Tools) -> Result<()> {
 
 pub fn playwright(tools: &Tools, configuration: &str, arguments: &[String]) -> Result<()> {
     tools.browsers()?;
+    tools.onnx_runtime()?;
     say("Driving dist/ in Chromium");
     Ok(tools.node_program("playwright").args(["test", "--config", configuration]).args(arguments).run()?)
 }

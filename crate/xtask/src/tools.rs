@@ -10,6 +10,7 @@ pub const WASM: &str = "wasm32-unknown-unknown";
 const TRUNK: &str = "0.21.14";
 /// conda-forge has no wasm target for the oldest Rust that builds the project.
 const CONDA_RUST: &str = "1.96.0";
+const ONNX_PACKAGES: [&str; 3] = ["onnxruntime==1.32.0", "numpy==2.4.6", "pillow==13.0.0"];
 
 /// A shell in the repository's root with every tool on its path.
 pub struct Tools {
@@ -139,6 +140,27 @@ impl Tools {
             )?;
         }
         self.shell.set_var("EMBERLENS_PYTHON", prefix.join("bin").join("python"));
+        Ok(())
+    }
+
+    /// Sets `EMBERLENS_ONNX_PYTHON`, unless it is set, to a Python that runs the lines of `docs/export.md`.
+    pub fn onnx_runtime(&self) -> Result<()> {
+        if self.shell.var_os("EMBERLENS_ONNX_PYTHON").is_some() {
+            return Ok(());
+        }
+        let (shell, prefix) = (&self.shell, self.cache.join(ONNX_PACKAGES.join("-").replace("==", "-")));
+        let python = prefix.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" });
+        if cmd!(shell, "{python} -c 'import onnxruntime, numpy, PIL'").quiet().ignore_stderr().run().is_err() {
+            say("Installing ONNX Runtime, for the tests of exported models");
+            let fill = || cmd!(shell, "{python} -m pip install --quiet --only-binary :all: {ONNX_PACKAGES...}").run();
+            if cmd!(shell, "python3 -m venv --clear {prefix}").run().and_then(|()| fill()).is_err() {
+                shell.remove_path(&prefix)?;
+                self.conda_install(&prefix, &["python=3.11", "pip"].map(String::from))
+                    .context("the tests need Python 3.11 or later with venv, or micromamba")?;
+                fill()?;
+            }
+        }
+        shell.set_var("EMBERLENS_ONNX_PYTHON", python);
         Ok(())
     }
 

@@ -39,15 +39,19 @@ pub fn score_line(report: &Report) -> String {
 
 pub fn to_script(model: Model) -> JsValue {
     let report = report_object(&model.report);
-    let (predictor, generator, file) = (model.clone(), model.clone(), model.file);
+    let (predictor, generator, exporter, file) = (model.clone(), model.clone(), model.clone(), model.file);
     object([
         ("report", report.into()),
         ("predict", method(move |files, options, _| predict(predictor.clone(), files, options))),
         ("generate", method(move |class, count, _| generate(generator.clone(), class, count))),
         ("save", method(move |_, _, _| std::future::ready(Ok(file.clone().into())))),
-        ("onnx", method(|_, _, _| async { Err(Error::NotAvailable { feature: "ONNX export".into() }) })),
+        ("onnx", method(move |_, _, _| onnx(exporter.clone()))),
     ])
     .into()
+}
+
+async fn onnx(model: Model) -> Result<JsValue> {
+    Ok(model.onnx().await?.into())
 }
 
 async fn predict(model: Model, files: JsValue, options: JsValue) -> Result<JsValue> {

@@ -1,9 +1,11 @@
 //! MobileNetV3-small, up to the 1,024 values before its classifier.
 
+use std::ops::{Add, Mul};
+
 use burn::tensor::Tensor;
 use emberlens_kernels::{
     Activation::{self, HardSigmoid, HardSwish, Linear, Relu},
-    Form, Pool,
+    Convolution, Form, Pool,
 };
 
 use super::{Architecture, Pretrained};
@@ -14,7 +16,7 @@ pub const ARCHITECTURE: Architecture = Architecture {
     spread: [0.229, 0.224, 0.225],
     epsilon: 1e-5,
     norm,
-    forward,
+    forward: forward::<Pretrained>,
 };
 
 /// The first block is the only one that does not widen its input first.
@@ -47,28 +49,55 @@ fn norm(convolution: &str) -> Option<String> {
     Some(format!("{block}.bn{}", order.iter().position(|&name| name == layer)? + 1))
 }
 
-fn forward(network: &Pretrained, images: Tensor<4>) -> Tensor<4> {
-    let pointwise =
-        |name: &str, images, activation| network.convolve(name, images, |_| Form::POINTWISE.then(activation));
+/// The named layers: on a device, or being written to a graph.
+pub trait Layers {
+    type Images: Clone + Add<Output = Self::Images> + Mul<Output = Self::Images>;
+
+    /// Of the filter, if there is such a layer.
+    fn shape(&self, name: &str) -> Option<[usize; 4]>;
+    fn apply(&self, name: &str, images: Self::Images, convolution: Convolution) -> Self::Images;
+    fn average(&self, images: Self::Images) -> Self::Images;
+}
+
+impl Layers for Pretrained {
+    type Images = Tensor<4>;
+
+    fn shape(&self, name: &str) -> Option<[usize; 4]> {
+        self.layers.get(name).map(|layer| layer.filter.dims())
+    }
+
+    fn apply(&self, name: &str, images: Tensor<4>, convolution: Convolution) -> Tensor<4> {
+        self.layers[name].apply(images, convolution)
+    }
+
+    fn average(&self, images: Tensor<4>) -> Tensor<4> {
+        self.pool(images, Pool::Global)
+    }
+}
+
+pub fn forward<N: Layers>(network: &N, images: N::Images) -> N::Images {
+    let shape = |name: &str| network.shape(name).expect("the fingerprint vouches for every layer");
+    let pointwise = |name: &str, images, activation| network.apply(name, images, Form::POINTWISE.then(activation));
     // A depthwise convolution and, where the block has one, squeeze and excitation.
     let spatial = |block: &str, images, stride, activation| {
-        let depthwise = |padding| Form::Depthwise { stride, padding }.then(activation);
-        let images = network.convolve(&format!("{block}.conv_dw"), images, depthwise);
-        let reduce = format!("{block}.se.conv_reduce");
-        if !network.layers.contains_key(&reduce) {
+        let (name, reduce) = (format!("{block}.conv_dw"), format!("{block}.se.conv_reduce"));
+        let depthwise = Form::Depthwise { stride, padding: [shape(&name)[0] / 2; 2] };
+        let images = network.apply(&name, images, depthwise.then(activation));
+        if network.shape(&reduce).is_none() {
             return images;
         }
-        let squeezed = pointwise(&reduce, network.pool(images.clone(), Pool::Global), Relu);
+        let squeezed = pointwise(&reduce, network.average(images.clone()), Relu);
         images * pointwise(&format!("{block}.se.conv_expand"), squeezed, HardSigmoid)
     };
 
-    let images = network.convolve("conv_stem", images, |padding| Form::Plain { stride: 2, padding }.then(HardSwish));
+    let images = network.apply("conv_stem", images, Form::Plain { stride: 2, padding: [1, 1] }.then(HardSwish));
     let mut images = pointwise(&format!("{FIRST}.conv_pw"), spatial(FIRST, images, 2, Relu), Linear);
     for (block, stride, activation) in BLOCKS {
-        let wide = pointwise(&format!("{block}.conv_pw"), images.clone(), activation);
-        let narrow = pointwise(&format!("{block}.conv_pwl"), spatial(block, wide, stride, activation), Linear);
-        images = if narrow.dims() == images.dims() { narrow + images } else { narrow };
+        let (widen, narrow) = (format!("{block}.conv_pw"), format!("{block}.conv_pwl"));
+        let wide = pointwise(&widen, images.clone(), activation);
+        let result = pointwise(&narrow, spatial(block, wide, stride, activation), Linear);
+        images = if stride == 1 && shape(&widen)[2] == shape(&narrow)[3] { result + images } else { result };
     }
     let images = pointwise("blocks.5.0.conv", images, HardSwish);
-    pointwise("conv_head", network.pool(images, Pool::Global), HardSwish)
+    pointwise("conv_head", network.average(images), HardSwish)
 }

@@ -2,6 +2,7 @@
 
 mod inception;
 mod mobilenet;
+mod onnx;
 
 use std::collections::HashMap;
 
@@ -10,6 +11,7 @@ use emberlens_kernels::{Convolution, Pool};
 use emberlens_protocol::FeatureNetwork;
 use safetensors::{Dtype, SafeTensors};
 
+pub use self::onnx::mobilenet_onnx;
 use crate::{
     Machine,
     floats::{Floats, all_finite, upload},
@@ -31,11 +33,56 @@ struct Architecture {
     forward: fn(&Pretrained, Tensor<4>) -> Tensor<4>,
 }
 
+impl Architecture {
+    /// The mean and the spread, on a scale of 0 to 255.
+    fn scaling(&self) -> [[f32; 3]; 2] {
+        [self.mean, self.spread].map(|values| values.map(|value| value * 255.0))
+    }
+}
+
 fn architecture(network: FeatureNetwork) -> Architecture {
     match network {
         FeatureNetwork::Mobilenet => mobilenet::ARCHITECTURE,
         FeatureNetwork::Inception => inception::ARCHITECTURE,
     }
+}
+
+/// A convolution with its batch norm folded in.
+struct Folded {
+    /// Height, width, inputs and outputs.
+    shape: [usize; 4],
+    filter: Vec<f32>,
+    bias: Vec<f32>,
+}
+
+fn fold_layers(network: FeatureNetwork, safetensors: &[u8]) -> Option<HashMap<String, Folded>> {
+    let (architecture, file) = (architecture(network), SafeTensors::deserialize(safetensors).ok()?);
+    if fingerprint(&file) != architecture.fingerprint {
+        return None;
+    }
+    let mut layers = HashMap::new();
+    for (name, tensor) in file.iter() {
+        let (Some(name), &[outputs, inputs, height, width]) = (name.strip_suffix(".weight"), tensor.shape()) else {
+            continue;
+        };
+        // Inception's second head only ever served its training.
+        if name.starts_with("AuxLogits") {
+            continue;
+        }
+        let (factors, bias) = match (architecture.norm)(name) {
+            Some(norm) => fold(&file, &norm, architecture.epsilon)?,
+            None => (vec![1.0; outputs], read(&file, name, "bias")?.into_vec()),
+        };
+        let (source, taps) = (read(&file, name, "weight")?, height * width);
+        let mut filter = Vec::with_capacity(source.len());
+        for place in (0..taps).flat_map(|tap| (0..inputs).map(move |input| input * taps + tap)) {
+            filter.extend(
+                source[place..].iter().step_by(inputs * taps).zip(&factors).map(|(value, factor)| value * factor),
+            );
+        }
+        layers.insert(name.to_owned(), Folded { shape: [height, width, inputs, outputs], filter, bias });
+    }
+    Some(layers)
 }
 
 pub struct Pretrained {
@@ -46,40 +93,17 @@ pub struct Pretrained {
 
 impl Pretrained {
     pub fn load(machine: &Machine, network: FeatureNetwork, safetensors: &[u8]) -> Option<Self> {
-        let (architecture, file) = (architecture(network), SafeTensors::deserialize(safetensors).ok()?);
-        if fingerprint(&file) != architecture.fingerprint {
-            return None;
-        }
-        let mut layers = HashMap::new();
-        for (name, tensor) in file.iter() {
-            let (Some(name), &[outputs, inputs, height, width]) = (name.strip_suffix(".weight"), tensor.shape()) else {
-                continue;
-            };
-            // Inception's second head only ever served its training.
-            if name.starts_with("AuxLogits") {
-                continue;
-            }
-            let (factors, bias) = match (architecture.norm)(name) {
-                Some(norm) => fold(&file, &norm, architecture.epsilon)?,
-                None => (vec![1.0; outputs], read(&file, name, "bias")?.into_vec()),
-            };
-            let (source, taps) = (read(&file, name, "weight")?, height * width);
-            let mut filter = Vec::with_capacity(source.len());
-            for place in (0..taps).flat_map(|tap| (0..inputs).map(move |input| input * taps + tap)) {
-                filter.extend(
-                    source[place..].iter().step_by(inputs * taps).zip(&factors).map(|(value, factor)| value * factor),
-                );
-            }
-            let filter = upload(filter, [height, width, inputs, outputs], &machine.device);
-            let bias = upload(bias, [outputs], &machine.device);
-            layers.insert(name.to_owned(), Layer::new(filter, bias, machine.operations));
-        }
+        let layer = |(name, Folded { shape, filter, bias })| {
+            let device = &machine.device;
+            (name, Layer::new(upload(filter, shape, device), upload(bias, [shape[3]], device), machine.operations))
+        };
+        let layers = fold_layers(network, safetensors)?.into_iter().map(layer).collect();
         Some(Self { network, layers, operations: machine.operations })
     }
 
     pub fn features(&self, rgb: &[u8], device: &Device) -> Tensor<4> {
         let (architecture, side) = (architecture(self.network), self.network.side());
-        let [mean, spread] = [architecture.mean, architecture.spread].map(|values| values.map(|value| value * 255.0));
+        let [mean, spread] = architecture.scaling();
         let values = standardise([rgb].into_iter(), &mean, &spread);
         (architecture.forward)(self, upload(values, [rgb.len() / (side * side * 3), side, side, 3], device))
     }

@@ -3,6 +3,7 @@
 mod bins;
 mod explain;
 mod grow;
+mod onnx;
 
 use std::ops::Range;
 

@@ -1,3 +1,4 @@
+use emberlens_onnx::{Kind, Value};
 use serde::{Deserialize, Serialize};
 
 use super::{Problem, Validated};
@@ -29,6 +30,12 @@ impl Logarithm {
 
     pub fn restore(self, warped: Vec<f32>) -> Vec<f32> {
         warped.into_iter().map(|value| (self.reach * (value / self.reach).exp_m1()).min(self.ceiling)).collect()
+    }
+
+    /// [`Self::restore`] as ONNX.
+    pub fn onnx(self, warped: Value) -> Value {
+        let reach = f64::from(self.reach);
+        (((warped.cast(Kind::F64) / reach).map("Exp") - 1.0) * reach).min(f64::from(self.ceiling)).cast(Kind::F32)
     }
 
     /// A model of the warped problem, judged on the problem itself.

@@ -1,5 +1,6 @@
 //! Least-squares support vector regression: a Gaussian kernel, a bias, and one linear system.
 
+use emberlens_onnx::{Kind, Value};
 use faer::{ColRef, Mat};
 use serde::{Deserialize, Serialize};
 
@@ -92,6 +93,17 @@ impl Lssvr {
             Vec::from_iter(sums.iter().map(|sum| (sum + self.bias) as f32))
         });
         chunks.collect()
+    }
+
+    /// In doubles, since large factors of opposite signs nearly cancel.
+    pub fn onnx<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        let graph = rows.graph;
+        let scales = graph.floats(&self.scales).cast(Kind::F64);
+        let [points, basis] = [rows, self.basis.constant(graph)].map(|rows| rows.cast(Kind::F64) * scales);
+        let basis = basis.transpose(&[1, 0]);
+        let squares = points.squared().reduce("ReduceSum", &[1]) + basis.squared().reduce("ReduceSum", &[0]);
+        let kernel = (points.matmul(basis + basis) - squares).map("Exp");
+        (kernel.matmul(graph.doubles(&self.factors).reshape(&[-1, 1])) + self.bias).cast(Kind::F32)
     }
 
     /// The root mean square, over the rows, of the prediction's slope along each column.

@@ -1,5 +1,6 @@
 //! Fits that admit no negative numbers: the weights of a blend, and the parts of pictures.
 
+use emberlens_onnx::Value;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
@@ -88,6 +89,14 @@ impl Parts {
             update(&mut amounts, &gains, &losses);
         }
         amounts
+    }
+
+    /// [`Self::amounts`] as ONNX.
+    pub fn onnx<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        let parts = self.parts.constant(rows.graph);
+        let [gains, overlaps] = [rows, parts].map(|rows| rows.matmul(parts.transpose(&[1, 0])));
+        let update = |amounts: Value<'g>, _| (amounts * gains / (amounts.matmul(overlaps) + 1e-12)).max(1e-9);
+        (0..UPDATES).fold(gains * 0.0 + 1.0, update)
     }
 
     /// How many parts there are, if they fit rows of this width.

@@ -1,3 +1,4 @@
+use emberlens_onnx::{Kind, Value};
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
@@ -28,5 +29,10 @@ impl Ridge {
     pub fn predict(&self, rows: &Matrix) -> Vec<f32> {
         let terms = |row: &[f32]| row.iter().zip(&self.factors).map(|(&value, factor)| f64::from(value) * factor).sum();
         rows.rows().map(terms).map(|sum: f64| (sum + self.bias) as f32).collect()
+    }
+
+    pub fn onnx<'g>(&self, rows: Value<'g>) -> Value<'g> {
+        let factors = rows.graph.doubles(&self.factors).reshape(&[-1, 1]);
+        (rows.cast(Kind::F64).matmul(factors) + self.bias).cast(Kind::F32)
     }
 }

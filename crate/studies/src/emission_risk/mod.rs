@@ -5,6 +5,7 @@ mod dataset;
 mod evaluate;
 mod levels;
 mod model;
+mod onnx;
 mod remedy;
 mod screening;
 mod train;

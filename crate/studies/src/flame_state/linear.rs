@@ -22,7 +22,7 @@ pub const QUICK_WORK: Work = Work { stage: Stage::Prepare, steps: 1, cost: 200.0
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Linear {
     pub kind: MemberKind,
-    pca: Pca,
+    pub pca: Pca,
     pub heads: Vec<Head>,
 }
 

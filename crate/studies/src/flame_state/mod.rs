@@ -10,6 +10,7 @@ mod generate;
 pub(crate) mod heads;
 mod linear;
 mod model;
+mod onnx;
 mod report;
 mod select;
 mod settings;

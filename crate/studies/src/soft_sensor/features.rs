@@ -55,8 +55,8 @@ pub enum Lens {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Extractor {
     pub lens: Lens,
-    components: Option<Pca>,
-    scaler: Scaler,
+    pub components: Option<Pca>,
+    pub scaler: Scaler,
 }
 
 /// Each plane's mean grey level, and its share of each pair's.
@@ -94,7 +94,11 @@ impl Lens {
             Self::Pretrained => inputs.pretrained.as_deref()?.clone(),
             Self::Boltzmann(visible, stack) => {
                 let rows = visible.of(inputs)?;
-                Matrix { columns: stack.width_for(rows.columns)?, values: stack.features(machine, &rows.values).await }
+                let columns = stack.width_for(rows.columns)?;
+                match visible {
+                    Visible::Table => Matrix { columns, values: stack.precise_features(&rows.values) },
+                    _ => Matrix { columns, values: stack.features(machine, &rows.values).await },
+                }
             }
         })
     }

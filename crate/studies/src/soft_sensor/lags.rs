@@ -62,7 +62,7 @@ impl Past<'_> {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lags {
     /// Each window reaches from just past the previous edge to its own, in rows back.
-    edges: Vec<usize>,
+    pub edges: Vec<usize>,
     /// Columns, each with an exact age.
     pub delays: Vec<(usize, usize)>,
 }

@@ -16,6 +16,7 @@ mod lineup;
 mod model;
 mod on_images;
 mod on_table;
+mod onnx;
 mod predictor;
 mod report;
 mod samples;

@@ -13,7 +13,7 @@ use super::shots::Shots;
 /// A pause of this many usual steps breaks a log.
 const GAP_STEPS: f64 = 10.0;
 /// No clipped input lies farther out, in standard deviations, so that a misread cell cannot throw a linear model.
-const FARTHEST: f32 = 6.0;
+pub const FARTHEST: f32 = 6.0;
 /// Historians write numbers beyond this for a tag that is down.
 const NO_READING: f64 = 1e20;
 const OXYGEN_IN_AIR: f64 = 21.0;

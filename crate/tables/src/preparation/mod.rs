@@ -1,5 +1,6 @@
 //! Turns rows into features, with everything learned from the training rows alone.
 
+mod onnx;
 mod scale;
 
 use std::collections::HashMap;

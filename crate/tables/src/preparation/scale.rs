@@ -6,6 +6,8 @@ use crate::read::LARGEST;
 use crate::statistics::{few_distinct, quantile, range};
 
 const MOST_DECIMALS: u8 = 15;
+/// In standard deviations.
+const NEGLIGIBLE: f64 = 1e-3;
 /// A value is a spike when an empty gap of this many times the range of the others parts it from them.
 const SPIKE_GAP: f64 = 4.0;
 
@@ -66,8 +68,18 @@ impl Scale {
     }
 
     pub fn feature(&self, value: f64) -> f32 {
+        // An exported model is handed 32-bit cells. Where that loses nothing of note, this one reads the same, so that
+        // both fall on one side of a forest's threshold.
+        let narrow = f64::from(value as f32);
+        let value = if (narrow - value).abs() < NEGLIGIBLE * self.deviation { narrow } else { value };
         let value = if is_known(value) { value.max(self.floor).min(self.ceiling) } else { self.median };
         if self.deviation > 0.0 { ((value - self.mean) / self.deviation) as f32 } else { 0.0 }
+    }
+
+    /// The floor, ceiling, median, mean and divisor of [`Self::feature`].
+    pub fn terms(&self) -> [f64; 5] {
+        let divisor = if self.deviation > 0.0 { self.deviation } else { f64::INFINITY };
+        [self.floor, self.ceiling, self.median, self.mean, divisor]
     }
 
     pub fn value(&self, feature: f32) -> f64 {

@@ -1,0 +1,157 @@
+//! The model as ONNX, in its way of predicting from the fullest evidence.
+
+use emberlens_data::onnx::Images;
+use emberlens_neural::mobilenet_onnx;
+use emberlens_onnx::Length::Any;
+use emberlens_onnx::{END, Graph, Kind, Value};
+use emberlens_protocol::sensor::Evidence;
+use emberlens_protocol::{Error, FeatureNetwork, Result};
+
+use super::Model;
+use super::features::{Extractor, Lens, Visible};
+use super::inputs::{PLANE, PRETRAINED, SIDE};
+use super::lags::Lags;
+use super::learner::{Learner, Regressor};
+use super::samples::FARTHEST;
+use crate::onnx::{Recent, note, table};
+
+/// As in [`super::inputs::Inputs`], with the number of planes of pixels.
+#[derive(Default)]
+struct Inputs<'g> {
+    table: Option<Value<'g>>,
+    pixels: Option<Value<'g>>,
+    pretrained: Option<Value<'g>>,
+    planes: usize,
+}
+
+impl Lags {
+    /// The sums are made in the order of [`Self::design`], so that a forest sees the very same numbers.
+    fn onnx<'g>(&self, past: Value<'g>, rows: Value<'g>) -> Value<'g> {
+        let before = |age: usize| past.gather(0, (rows - age as f64).max(0.0));
+        let (mut columns, mut newest) = (vec![before(0)], 1);
+        for &oldest in &self.edges {
+            let share = f64::from(1.0 / (oldest + 1 - newest) as f32);
+            columns.extend((newest..=oldest).map(|age| before(age) * share).reduce(|sum, term| sum + term));
+            newest = oldest + 1;
+        }
+        columns.extend(self.delays.iter().map(|&(column, age)| before(age).slice(1, column as i64, column as i64 + 1)));
+        Value::concat(&columns, 1)
+    }
+}
+
+fn halved(pixels: Value) -> Value {
+    pixels.reshape(&[0, -1, SIDE as i64, SIDE as i64]).halve("AveragePool").map("Flatten")
+}
+
+fn grey_ratios<'g>(pixels: Value<'g>, planes: usize) -> Value<'g> {
+    let means = pixels.reshape(&[0, -1, PLANE as i64]).reduce("ReduceMean", &[2]).map("Flatten");
+    let ratios = |plane: i64| {
+        let own = means.slice(1, plane, plane + 1);
+        own / (own + means.slice(1, 0, plane) + 1e-6)
+    };
+    Value::concat(&Vec::from_iter([means].into_iter().chain((1..planes as i64).map(ratios))), 1)
+}
+
+fn texture(pixels: Value) -> Value {
+    let planes = pixels.reshape(&[0, -1, PLANE as i64]);
+    let contrast = |step: i64| planes.slice(2, 0, -step) - planes.slice(2, step, END);
+    let differences = [planes - planes.reduce("ReduceMean", &[2]), contrast(1), contrast(SIDE as i64)];
+    let squares = differences.map(|differences| differences.reduce("ReduceSumSquare", &[2]));
+    (Value::concat(&squares, 2) / PLANE as f64).map("Sqrt").map("Flatten")
+}
+
+impl Extractor {
+    fn onnx<'g>(&self, inputs: &Inputs<'g>) -> Option<Value<'g>> {
+        let pixels = inputs.pixels;
+        let seen = match &self.lens {
+            Lens::GreyRatios => grey_ratios(pixels?, inputs.planes),
+            Lens::Pixels => pixels?,
+            Lens::Parts(parts) => Value::concat(&[parts.onnx(halved(pixels?)), texture(pixels?)], 1),
+            Lens::Pretrained => inputs.pretrained?,
+            Lens::Boltzmann(Visible::Table, stack) => stack.onnx(inputs.table?),
+            Lens::Boltzmann(Visible::HalvedPixels, stack) => stack.onnx(halved(pixels?)),
+            Lens::Boltzmann(Visible::Pixels, stack) => stack.onnx(pixels?),
+        };
+        Some(self.scaler.onnx(self.components.as_ref().map_or(seen, |components| components.onnx(seen))))
+    }
+}
+
+impl Learner {
+    /// `[samples, 1]`
+    fn onnx<'g>(&self, inputs: &Inputs<'g>) -> Option<Value<'g>> {
+        let features = self.extractor.as_ref().and_then(|extractor| extractor.onnx(inputs));
+        let columns = Vec::from_iter(features.into_iter().chain(inputs.table.filter(|_| self.reads_table)));
+        let rows = (!columns.is_empty()).then(|| Value::concat(&columns, 1));
+        Some(match &self.regressor {
+            Regressor::Constant(value) => inputs.table.or(inputs.pixels)?.slice(1, 0, 1) * 0.0 + f64::from(*value),
+            Regressor::Ridge(ridge) => ridge.onnx(rows?),
+            Regressor::Lssvr(lssvr) => lssvr.onnx(rows?),
+            Regressor::LogLssvr(lssvr, logarithm) => logarithm.onnx(lssvr.onnx(rows?)),
+            Regressor::Forest(forest) => forest.onnx(rows?),
+        })
+    }
+}
+
+impl Model {
+    /// Every sample comes twice, first alone and then averaged with its past, so that one set of learners serves both.
+    fn picture_inputs<'g>(&self, graph: &'g Graph, mobilenet: &[u8]) -> Result<Inputs<'g>> {
+        let (bands, sampling) = (self.report.bands.len(), self.report.sampling.ok_or(Error::DamagedModel)?);
+        note(graph, "bands", &self.report.bands);
+        let meaning = match bands {
+            0 => "Whole RGB frames, upright and of any size: one a sample.",
+            _ => {
+                "Whole frames as RGB, upright and of any size: for each sample, one of each of the metadata's `bands`."
+            }
+        };
+        let images = Images::input(graph, sampling, meaning);
+        let colours = images.picture().halve("AveragePool") / 255.0;
+        let (pixels, planes) = if bands == 0 { (colours, 3) } else { (colours.reduce("ReduceMean", &[1]), bands) };
+        let pixels = pixels.reshape(&[-1, (planes * PLANE) as i64]);
+        let pretrained = mobilenet_onnx(mobilenet, images.square(FeatureNetwork::Mobilenet.side()))?;
+        let pretrained = pretrained.reshape(&[-1, (bands.max(1) * PRETRAINED) as i64]);
+        let recent = Recent::new(pixels, self.context, sampling);
+        let twice = |rows: Value<'g>| Some(Value::concat(&[rows, recent.mean(rows)], 0));
+        Ok(Inputs { table: None, pixels: twice(pixels), pretrained: twice(pretrained), planes })
+    }
+
+    pub(crate) fn onnx(&self, graph: &Graph, mobilenet: &[u8]) -> Result<()> {
+        let (predictor, way) = (&self.predictor, &self.predictor.ways[0]);
+        let has_images = way.evidence != Evidence::Table;
+        note(graph, "target", &self.report.target);
+        note(graph, "unit", &self.report.unit);
+        note(graph, "reach", &way.reach);
+        let mut inputs = if has_images { self.picture_inputs(graph, mobilenet)? } else { Inputs::default() };
+        if let Some(preparation) = &predictor.preparation {
+            let (horizon, farthest) = (predictor.lags.horizon(), f64::from(FARTHEST));
+            let past = table(graph, preparation, self.window, horizon).max(-farthest).min(farthest);
+            let rows = match has_images && horizon > 0 {
+                true => graph.input("rows", Kind::I64, &[Any("samples")], "Each sample's row of `table`, from 0."),
+                false => past.length(0).count_up(),
+            };
+            let design = predictor.lags.onnx(past, rows);
+            inputs.table = Some(if has_images { Value::concat(&[design; 2], 0) } else { design });
+        }
+        let mut blended = graph.scalar(0.0, Kind::F32);
+        for (weight, learner) in &way.blend.0 {
+            blended = blended + learner.onnx(&inputs).ok_or(Error::DamagedModel)? * *weight;
+        }
+        let values = blended.cast(Kind::F64) * predictor.target.deviation + predictor.target.mean;
+        let values = values.reshape(&[1 + i64::from(has_images), -1]);
+        let shape = [Any(if has_images { "samples" } else { "rows" })];
+        let output = |name: &str, half: i64, offset: f64, meaning: &str| {
+            graph.output(
+                name,
+                (values.slice(0, half, half + 1) + offset).reshape(&[-1]).cast(Kind::F32),
+                &shape,
+                meaning,
+            );
+        };
+        output("value", 0, 0.0, "The metadata's `target`, in its own unit.");
+        output("low", 0, -way.reach, "The lower end of its 90% interval: the value less the metadata's `reach`.");
+        output("high", 0, way.reach, "The upper end.");
+        if has_images {
+            output("value_in_video", 1, 0.0, Recent::MEANING);
+        }
+        Ok(())
+    }
+}
