@@ -193,3 +193,13 @@ pub struct Prediction {
     pub class: u32,
     pub probabilities: Vec<f32>,
 }
+
+/// A label for an unlabelled frame, which is named by its source's place in the request and its own place there.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Proposal {
+    pub source: u32,
+    pub frame: u32,
+    pub label: String,
+    /// From 0 to 1.
+    pub certainty: f32,
+}

@@ -3,8 +3,8 @@ use serde_bytes::ByteBuf;
 
 use crate::{
     Checkpoint, Comparison, Error, Event, FeatureNetwork, Findings, FrameInfo, GeneratorScore, Inspection, LabelRow,
-    Note, Png, Prediction, Reading, Recipe, Report, Result, Sampling, SourceInfo, SpeedTest, Study, Survey, TableFile,
-    Timing, TrainedModel, risk, sensor, spot,
+    Note, Png, Prediction, Proposal, Reading, Recipe, Report, Result, Sampling, SourceInfo, SpeedTest, Study, Survey,
+    TableFile, Timing, TrainedModel, risk, sensor, spot,
 };
 
 /// What a run is for.
@@ -92,6 +92,16 @@ pub enum Request {
     Predict {
         sources: Vec<SourceInfo>,
     },
+    /// Blobs: each source's frame pack.
+    Propose {
+        sources: Vec<SourceInfo>,
+    },
+    /// Where the model looked. Blobs: the model, then the source's frame pack.
+    Heat {
+        source: Box<SourceInfo>,
+        frame: u32,
+        class: u32,
+    },
     /// Blob: the model.
     Generate {
         class: String,
@@ -138,6 +148,8 @@ pub enum Reply {
     Run(RunResult),
     Report(Report),
     Predictions(Vec<Vec<Prediction>>),
+    Proposals(Vec<Proposal>),
+    Heat(Vec<f32>),
     Pictures(Vec<Png>),
     Features(ByteBuf),
     Distance {

@@ -1,6 +1,7 @@
 //! Principal components, linear classifiers, blending, FID, KID and scores.
 
 pub mod blend;
+pub mod chain;
 pub mod distance;
 pub mod forest;
 pub mod logistic;

@@ -9,6 +9,7 @@ mod blob;
 mod emission_risk;
 mod files;
 mod glue;
+mod heat;
 mod host;
 mod hot_spot;
 mod machine;

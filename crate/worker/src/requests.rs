@@ -4,14 +4,14 @@ use emberlens_data::archive;
 use emberlens_protocol::{Crop, Error, Reply, Request, Result, SourceInfo, Study, limits};
 use emberlens_stats::Matrix;
 use emberlens_stats::distance::{fid, kid};
-use emberlens_studies::flame_state::{Model, Sample};
+use emberlens_studies::flame_state::{Model, Sample, propose};
 use emberlens_studies::{Material, export_onnx, read_report, run, speed};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Blob, MessagePort};
 
 use crate::files::File;
 use crate::host::{WorkerHost, set_paused};
-use crate::{blob, emission_risk, hot_spot, machine, media, pool, soft_sensor, tables};
+use crate::{blob, emission_risk, heat, hot_spot, machine, media, pool, soft_sensor, tables};
 
 pub fn read_samples(sources: &[SourceInfo], packs: &[Blob]) -> Result<Vec<Vec<Sample>>> {
     let read = |(source, pack): (&SourceInfo, &Blob)| {
@@ -77,6 +77,13 @@ pub async fn answer(
         Request::Predict { sources } => {
             let (model, samples) = (model()?, read_samples(&sources, &blobs[1..])?);
             Reply::Predictions(model.predict(&WorkerHost::new(id, ports).await?, &sources, samples).await)
+        }
+        Request::Propose { sources } => {
+            let samples = Vec::from_iter(read_samples(&sources, &blobs)?.into_iter().flatten());
+            Reply::Proposals(propose(&sources, &samples)?)
+        }
+        Request::Heat { source, frame, class } => {
+            Reply::Heat(heat::heat(model()?, *source, &blobs[1], frame as usize, class as usize).await?)
         }
         Request::Generate { class, count } => {
             Reply::Pictures(model()?.generate(&WorkerHost::new(id, ports).await?, &class, count).await?)

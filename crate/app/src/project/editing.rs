@@ -105,12 +105,19 @@ impl Project {
 
     /// Labels, or with `None` clears, some frames.
     pub fn label_frames(self, frames: &BTreeSet<FrameAt>, label: Option<&str>) {
-        let frames: Vec<FrameAt> = frames.iter().copied().collect();
+        self.label_each(&frames.iter().map(|&frame| (frame, label)).collect());
+    }
+
+    /// Gives each frame its own label, as one edit.
+    pub fn label_each(self, frames: &BTreeMap<FrameAt, Option<&str>>) {
+        let frames = Vec::from_iter(frames.iter().map(|(&frame, &label)| (frame, label)));
         self.edit(|library, _| {
             let mut changed = BTreeMap::new();
             // A whole run of neighbours is painted at once: one by one, a long recording would stall the page.
-            for run in frames.chunk_by(|left, right| left.file == right.file && left.frame + 1 == right.frame) {
-                let (first, last) = (run[0], run[run.len() - 1]);
+            for run in
+                frames.chunk_by(|(left, label), right| (FrameAt { frame: left.frame + 1, ..*left }, *label) == *right)
+            {
+                let ((first, label), (last, _)) = (run[0], run[run.len() - 1]);
                 let Some(info) = library.holding(last).map(|source| &source.info) else { continue };
                 let end = info.frames.get(last.frame + 1).map_or(Labels::END, |next| next.time);
                 let labels = changed.entry(info.name.clone()).or_insert_with(|| info.labels.clone());

@@ -1,22 +1,29 @@
 //! A grid of thumbnails that holds elements only for the rows in view.
 
+use std::collections::BTreeMap;
+
 use emberlens_client::{Source, tr};
+use emberlens_protocol::Proposal;
 use leptos::html::Div;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent, ResizeObserver};
 
 use super::{Selection, Shot, class_chip, class_colour, frame, place, redraw, share};
-use crate::project::Project;
+use crate::project::{FrameAt, Project};
 use crate::{browser, text};
 
 const NARROWEST_CELL: f64 = 180.0;
 const CAPTION_HEIGHT: f64 = 34.0;
 
+pub type Proposed = RwSignal<BTreeMap<FrameAt, Proposal>>;
+
 /// What a cell stands for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Caption {
     Frame,
+    /// A frame, which shows its proposal while it has no label.
+    FrameOr(Proposed),
     File,
 }
 
@@ -158,11 +165,22 @@ fn cell(project: Project, selection: Selection, layout: Memo<Layout>, caption: C
     };
     let label = Memo::new(move |_| {
         project.labelled.track();
-        read(|source, frame| source.info.label_of(frame).map(String::from)).filter(|_| caption == Caption::Frame)
+        read(|source, frame| source.info.label_of(frame).map(String::from)).filter(|_| caption != Caption::File)
     });
+    let proposal = Memo::new(move |_| {
+        let Caption::FrameOr(proposed) = caption else { return None };
+        proposed.read().get(&at.get()?).filter(|_| label.read().is_none()).cloned()
+    });
+    let class = move || label.get().or_else(|| Some(proposal.get()?.label));
+    let certainty = move || {
+        let certainty = text::percent(proposal.get()?.certainty.min(0.99).into());
+        Some(
+            view! { <span class="certainty" aria-label=tr!("proposed, {certainty} sure")>{format!("{certainty}?")}</span> },
+        )
+    };
     let full_name = move || match caption {
         Caption::File => read(|source, _| Some(source.info.name.clone())),
-        Caption::Frame => read(|source, frame| Some(place(source, frame))),
+        _ => read(|source, frame| Some(place(source, frame))),
     };
     // A recording is named at its first frame, and from then on its times are enough.
     let short_name = move || {
@@ -172,12 +190,12 @@ fn cell(project: Project, selection: Selection, layout: Memo<Layout>, caption: C
         })
     };
     let selected = move || at.get().is_some_and(|at| selection.chosen.read().contains(&at)).to_string();
-    let colour = move || label.read().as_ref().map_or("transparent".into(), |label| class_colour(project, label));
+    let colour = move || class().map_or("transparent".into(), |class| class_colour(project, &class));
     let pick = move |event: MouseEvent| selection.pick(index, event.shift_key(), event.ctrl_key() || event.meta_key());
     let caption = view! {
-        <div class="caption" style:border-color=colour>
+        <div class="caption" class:proposed=move || proposal.read().is_some() style:border-color=colour>
             <span class="where">{short_name}</span>
-            {redraw(move || label.read().as_ref().map(|label| class_chip(project, label)).into_any())}
+            {redraw(move || (class().map(|class| class_chip(project, &class)), certainty()).into_any())}
         </div>
     };
     view! {

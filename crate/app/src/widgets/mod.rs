@@ -34,7 +34,7 @@ pub use controls::{
 };
 pub use files::{Pick, accept_drops, add_parts, drop_zone, file_picker, part_picker};
 pub use flow::{keyed, maybe, redraw, show};
-pub use grid::{Caption, grid};
+pub use grid::{Caption, Proposed, grid};
 pub use menu::menu;
 pub use paper::{Paper, may_show_pictures, on_paper, on_screen};
 pub use picture::{Shot, captioned, changing_image, frame, image, place, sharp_frame};

@@ -8,7 +8,7 @@ use crate::project::{FrameAt, Project};
 
 #[derive(Clone, Copy)]
 pub struct Selection {
-    /// In order.
+    /// In the order shown.
     pub listed: Memo<Vec<FrameAt>>,
     pub chosen: RwSignal<BTreeSet<FrameAt>>,
     /// The place in the list that the keyboard is at.
@@ -29,7 +29,9 @@ impl Selection {
         Effect::watch(move || project.library.track(), move |(), _, _| selection.clear(), false);
         Effect::new(move || {
             let listed = selection.listed.read();
-            selection.chosen.write().retain(|frame| listed.binary_search(frame).is_ok());
+            selection
+                .chosen
+                .update(|chosen| *chosen = listed.iter().filter(|frame| chosen.contains(frame)).copied().collect());
             if selection.cursor.get_untracked() >= listed.len() {
                 selection.cursor.set(listed.len().saturating_sub(1));
             }

@@ -61,7 +61,7 @@ pub fn recipe_of(value: &JsValue) -> Result<(Recipe, Option<Sampling>)> {
     Ok((recipe, sampling_of(value)?))
 }
 
-fn sampling_of(recipe: &JsValue) -> Result<Option<Sampling>> {
+pub fn sampling_of(recipe: &JsValue) -> Result<Option<Sampling>> {
     let intervals = tr!("a number of seconds above 0, and given whenever “crop” is");
     let crops = tr!("x, y, width and height in fractions of the picture");
     let crop: Option<Crop> = setting(recipe, "crop", crops)?;

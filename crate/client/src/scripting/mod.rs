@@ -2,11 +2,12 @@
 
 mod arguments;
 mod model;
+mod proposals;
 
 use std::cell::RefCell;
 
 use emberlens_protocol::{
-    Error, Event, Goal, Inspection, LabelRow, Note, Recipe, Reply, Request, Result, Stage, Study, risk, spot,
+    Error, Event, Goal, Inspection, LabelRow, Note, Recipe, Reply, Request, Result, Sampling, Stage, Study, risk, spot,
 };
 use futures::TryStreamExt;
 use js_sys::{Array, Object, Reflect};
@@ -35,6 +36,7 @@ pub fn install() {
     let interface = object([
         ("inspect", method(|file, options, _| inspect(file, options))),
         ("train", method(train)),
+        ("propose", method(|files, options, _| proposals::propose(files, options))),
         ("load", method(|saved, _, _| load(saved))),
         ("provide", method(|file, _, _| provide(file))),
         ("distance", method(distance)),
@@ -131,13 +133,17 @@ pub(crate) async fn import_all(
     }
 }
 
-async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsValue> {
-    let (recipe, sampling) = recipe_of(&recipe)?;
+/// With the label tables applied, and the number of their rows whose files are absent.
+async fn import_labelled(
+    files: &JsValue,
+    study: Study,
+    sampling: Option<Sampling>,
+    options: &Options,
+) -> Result<(Imported, u32)> {
     let destination =
         sampling.map_or(Destination::New, |sampling| Destination::Set { sampling, has_video: true, frames: 0 });
-    let options = Options::new(&options)?;
     let Imported { mut sources, tables, rows, skipped } =
-        import_all(files_of("files", &files)?, recipe.study, destination, &options).await?;
+        import_all(files_of("files", files)?, study, destination, options).await?;
     let matched = apply_rows(&rows, sources.iter_mut().map(|source| &mut source.info));
     // Training on part of a table that was misread would give a wrong model, not a smaller one.
     if let Some(fault) = skipped
@@ -147,7 +153,15 @@ async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsVa
     {
         return Err(fault.clone());
     }
-    let absent = (matched.absent > 0).then_some(Note::AbsentFiles { rows: matched.absent });
+    Ok((Imported { sources, tables, rows, skipped }, matched.absent))
+}
+
+async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsValue> {
+    let (recipe, sampling) = recipe_of(&recipe)?;
+    let options = Options::new(&options)?;
+    let (Imported { sources, tables, skipped, .. }, absent) =
+        import_labelled(&files, recipe.study, sampling, &options).await?;
+    let absent = (absent > 0).then_some(Note::AbsentFiles { rows: absent });
     let notes = skipped.iter().cloned().map(Note::SkippedFile).chain(absent).collect();
     let input = RunInput {
         goal: Goal::Train,

@@ -29,6 +29,24 @@ pub struct Dataset {
     pub notes: Vec<Note>,
 }
 
+/// The classes in alphabetical order, each in its first spelling, and each label's place among them.
+pub fn number_classes(labels: &[Option<&str>]) -> (Vec<String>, Vec<Option<usize>>) {
+    let mut spellings: BTreeMap<String, &str> = BTreeMap::new();
+    labels.iter().flatten().for_each(|label| _ = spellings.entry(class_key(label)).or_insert(label.trim()));
+    let keys: Vec<&String> = spellings.keys().collect();
+    let truth = labels.iter().map(|&label| keys.binary_search(&&class_key(label?)).ok()).collect();
+    (spellings.values().map(|&spelling| spelling.into()).collect(), truth)
+}
+
+pub fn check_class_count(classes: &[String]) -> Result<()> {
+    match classes {
+        [] => Err(Error::NoLabels),
+        [class] => Err(Error::OneClass { class: class.clone() }),
+        many if many.len() > limits::CLASSES => Err(Error::TooManyClasses { classes: many.len() as u32 }),
+        _ => Ok(()),
+    }
+}
+
 impl Dataset {
     pub fn new(
         sources: Vec<SourceInfo>,
@@ -48,12 +66,8 @@ impl Dataset {
         }
 
         let labels: Vec<Option<&str>> = places.iter().map(|&(source, frame)| sources[source].label_of(frame)).collect();
-        let mut spellings: BTreeMap<String, &str> = BTreeMap::new();
-        labels.iter().flatten().for_each(|label| _ = spellings.entry(class_key(label)).or_insert(label.trim()));
-        let keys: Vec<&String> = spellings.keys().collect();
-        let class_of = |label: &str| keys.binary_search(&&class_key(label)).unwrap_or(0);
-        let truth: Vec<usize> = labels.iter().map(|label| label.map_or(0, class_of)).collect();
-        let classes: Vec<String> = spellings.values().map(|&spelling| spelling.into()).collect();
+        let (classes, truth) = number_classes(&labels);
+        let truth: Vec<usize> = truth.into_iter().map(Option::unwrap_or_default).collect();
 
         let with_label: Vec<usize> = (0..labels.len()).filter(|&frame| labels[frame].is_some()).collect();
         let mut seen = HashSet::new();
@@ -76,12 +90,7 @@ impl Dataset {
     }
 
     fn check_classes(&self) -> Result<()> {
-        match &self.classes[..] {
-            [] => return Err(Error::NoLabels),
-            [class] => return Err(Error::OneClass { class: class.clone() }),
-            many if many.len() > limits::CLASSES => return Err(Error::TooManyClasses { classes: many.len() as u32 }),
-            _ => {}
-        }
+        check_class_count(&self.classes)?;
         match self
             .classes
             .iter()

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::frames::Windows;
 use super::thinned;
 
-const PENALTIES: [f64; 5] = [1.0, 0.2, 0.04, 0.008, 0.001];
+pub const PENALTIES: [f64; 5] = [1.0, 0.2, 0.04, 0.008, 0.001];
 /// More rows than this no longer move so small a model.
-const MOST_ROWS: usize = 4000;
+pub const MOST_ROWS: usize = 4000;
 
 /// What a head reads.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

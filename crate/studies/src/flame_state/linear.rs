@@ -16,7 +16,7 @@ use crate::{Host, Job, Output};
 
 const HALF: usize = SIDE / 2;
 /// Enough frames to find the leading components.
-const MOST_COMPONENT_ROWS: usize = 1000;
+pub const MOST_COMPONENT_ROWS: usize = 1000;
 pub const QUICK_WORK: Work = Work { stage: Stage::Prepare, steps: 1, cost: 200.0 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,14 +27,14 @@ pub struct Linear {
 }
 
 /// The inputs a row, and the components kept of them.
-fn shape(kind: MemberKind) -> (usize, usize) {
+pub fn shape(kind: MemberKind) -> (usize, usize) {
     match kind {
         MemberKind::Components => (HALF * HALF * 3, 20),
         _ => (emberlens_protocol::FeatureNetwork::Mobilenet.width(), 48),
     }
 }
 
-fn inputs<'a>(kind: MemberKind, samples: impl IntoIterator<Item = &'a Sample>) -> Matrix {
+pub fn inputs<'a>(kind: MemberKind, samples: impl IntoIterator<Item = &'a Sample>) -> Matrix {
     let halved = |sample: &Sample| {
         let mut halved = vec![0.0f32; HALF * HALF * 3];
         for (pixel, rgb) in sample.picture.rgb().chunks_exact(3).enumerate() {
@@ -50,14 +50,14 @@ fn inputs<'a>(kind: MemberKind, samples: impl IntoIterator<Item = &'a Sample>) -
     }
 }
 
-fn scores(kind: MemberKind, pca: &Pca, frames: &Frames) -> Matrix {
-    let values = frames.samples.chunks(256).flat_map(|samples| pca.project(inputs(kind, samples)).values);
+pub fn scores(kind: MemberKind, pca: &Pca, samples: &[Sample]) -> Matrix {
+    let values = samples.chunks(256).flat_map(|samples| pca.project(inputs(kind, samples)).values);
     Matrix { columns: pca.components(), values: values.collect() }
 }
 
 impl Linear {
     pub fn votes(&self, frames: &Frames, targets: &[usize]) -> Vec<Vote> {
-        let scores = scores(self.kind, &self.pca, frames);
+        let scores = scores(self.kind, &self.pca, &frames.samples);
         self.heads.iter().map(|head| self.vote(head, head.probabilities(&scores, &frames.windows, targets))).collect()
     }
 
@@ -120,7 +120,7 @@ impl<H: Host> Study<'_, H> {
             unreachable!()
         };
         let search = HeadSearch {
-            scores: scores(kind, &pca, &data.frames),
+            scores: scores(kind, &pca, &data.frames.samples),
             truth: (0..data.frames.samples.len()).map(|frame| data.class(frame)).collect(),
             classes: data.classes.len(),
             windows: data.frames.windows.clone(),

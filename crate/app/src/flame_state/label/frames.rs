@@ -1,16 +1,22 @@
 //! Labelling by selecting frames in the grid.
 
+use std::collections::BTreeSet;
+
 use emberlens_client::tr;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
 
-use crate::project::Project;
+use super::proposals::Proposals;
+use crate::project::{FrameAt, Project};
 use crate::text;
-use crate::widgets::{Caption, Selection, button, callout, choice, grid, key_hint, keyed, show};
+use crate::widgets::{Caption, Selection, button, button_when, callout, choice, grid, key_hint, keyed, show, task_bar};
 
 #[derive(Clone, PartialEq)]
 enum Filter {
     All,
     Unlabelled,
+    /// The least certain first.
+    Proposed,
     Class(String),
 }
 
@@ -18,72 +24,142 @@ impl Filter {
     fn passes(&self, label: Option<&str>) -> bool {
         match self {
             Self::All => true,
-            Self::Unlabelled => label.is_none(),
+            Self::Unlabelled | Self::Proposed => label.is_none(),
             Self::Class(class) => label == Some(class),
         }
     }
+}
+
+/// For when the button that had the focus goes away.
+fn focus_grid() -> Option<()> {
+    document().query_selector(".grid").ok()??.unchecked_into::<web_sys::HtmlElement>().focus().ok()
 }
 
 #[derive(Clone, Copy)]
 pub struct Frames {
     project: Project,
     filter: RwSignal<Filter>,
+    proposals: Proposals,
     pub selection: Selection,
 }
 
 impl Frames {
     pub fn new(project: Project) -> Self {
-        let filter = RwSignal::new(Filter::All);
+        let (filter, proposals) = (RwSignal::new(Filter::All), Proposals::new(project));
         let selection = Selection::new(project, move || {
             let (library, filter) = (project.library.read(), filter.read());
+            if *filter == Filter::Proposed {
+                return proposals.open.get();
+            }
             if *filter != Filter::All {
                 project.labelled.track();
             }
             library.frames().filter(|at| filter.passes(library.sources()[at.file].info.label_of(at.frame))).collect()
         });
-        Self { project, filter, selection }
+        Self { project, filter, proposals, selection }
     }
 
     pub fn assign(self, label: Option<&str>) {
-        let selection = self.selection;
-        let chosen = selection.chosen.get_untracked();
-        let first = chosen.first().and_then(|first| selection.listed.read_untracked().binary_search(first).ok());
-        self.project.label_frames(&chosen, label);
-        // Under a filter the labelled frames leave the grid, and the next one takes over.
-        if let Some(place) = first.filter(|&place| untrack(|| selection.at(place)) != chosen.first().copied()) {
+        self.moving_on(|chosen| self.project.label_frames(chosen, label));
+    }
+
+    pub fn accept_selected(self) {
+        self.moving_on(|chosen| self.proposals.accept(|frame| chosen.contains(frame)));
+    }
+
+    /// Under a filter the frames that an edit labels leave the grid, and the next one takes over.
+    fn moving_on(self, edit: impl FnOnce(&BTreeSet<FrameAt>)) {
+        let (selection, chosen) = (self.selection, self.selection.chosen.get_untracked());
+        let first = selection.listed.read_untracked().iter().copied().enumerate().find(|(_, at)| chosen.contains(at));
+        edit(&chosen);
+        if let Some((place, _)) = first.filter(|&(place, at)| untrack(|| selection.at(place)) != Some(at)) {
             selection.pick(place, false, false);
         }
     }
 
+    fn list(self, filter: Filter) {
+        self.selection.cursor.set(0);
+        self.filter.set(filter);
+    }
+
     pub fn tools(self) -> AnyView {
-        let Self { project, filter, selection } = self;
-        let filters = move |classes: Vec<String>| {
-            if matches!(filter.get_untracked(), Filter::Class(class) if !classes.contains(&class)) {
+        let Self { project, filter, proposals, selection } = self;
+        let filters = move |(classes, has_proposals): (Vec<String>, bool)| {
+            let fixed = [(Filter::All, tr!("All frames")), (Filter::Unlabelled, tr!("Unlabelled"))];
+            let fixed = fixed.into_iter().chain(has_proposals.then(|| (Filter::Proposed, tr!("Proposed"))));
+            let classes = classes.into_iter().map(|class| (Filter::Class(class.clone()), class));
+            let options = Vec::from_iter(fixed.map(|(filter, name)| (filter, name.into())).chain(classes));
+            if options.iter().all(|(offered, _)| *offered != filter.get_untracked()) {
                 filter.set(Filter::All);
             }
-            let fixed = [(Filter::All, tr!("All frames").into()), (Filter::Unlabelled, tr!("Unlabelled").into())];
-            let options =
-                fixed.into_iter().chain(classes.into_iter().map(|class| (Filter::Class(class.clone()), class)));
-            let choose = move |new| {
-                selection.cursor.set(0);
-                filter.set(new);
-            };
-            choice(tr!("Show"), options.collect(), move || filter.get(), choose)
+            choice(tr!("Show"), options, move || filter.get(), move |new| self.list(new))
         };
         let selected = move || tr!("{} selected", text::number(selection.count()));
         view! {
-            {keyed(move || project.classes.get(), filters)}
+            {keyed(move || (project.classes.get(), !proposals.open.read().is_empty()), filters)}
             {button("", tr!("Select all"), move || selection.select_all())}
             <span class="hint spread" role="status">{selected}</span>
         }
         .into_any()
     }
 
+    /// Offers proposals while some frames have a label and others have none, and then says what to do with them.
+    fn proposal_bar(self) -> AnyView {
+        let Self { project, proposals, selection, .. } = self;
+        let propose = move |label: &'static str| {
+            let review = move || {
+                selection.clear();
+                self.list(Filter::Proposed);
+                focus_grid();
+            };
+            button_when("", label, move || proposals.can_propose(), move || proposals.propose(review))
+        };
+        let offer = move || {
+            let advice = tr!(
+                "Label a few frames of each state, and the rest can be proposed from their looks and their neighbours."
+            );
+            view! { <div class="row proposal-bar"><span class="hint spread">{advice}</span> {propose(tr!("Propose labels"))}</div> }.into_any()
+        };
+        let review = move || {
+            let count = move || {
+                let frames = text::count(proposals.open.read().len(), tr!("frame|frames"));
+                tr!("Proposals for {frames} count only once accepted.")
+            };
+            view! {
+                <div class="row proposal-bar">
+                    <span class="spread" role="status">{count}</span>
+                    {button_when("", tr!("Accept selected"), move || selection.count() > 0, move || self.accept_selected())}
+                    {button("", tr!("Accept all"), move || proposals.accept(|_| true))}
+                    {propose(tr!("Propose again"))}
+                    {button("quiet", tr!("Discard proposals"), move || proposals.dismiss())}
+                </div>
+            }
+            .into_any()
+        };
+        let state =
+            move || (proposals.task.is_busy(), !proposals.open.read().is_empty(), project.tally.read().unlabelled > 0);
+        keyed(state, move |state| match state {
+            (true, ..) => task_bar(proposals.task),
+            (_, true, _) => review(),
+            (.., true) => offer(),
+            _ => ().into_any(),
+        })
+    }
+
     pub fn view(self) -> AnyView {
+        let keys = |is_reviewing| {
+            key_hint(match is_reviewing {
+                true => tr!("The least certain come first. [Enter] accepts the selection, and [1]–[9] corrects it."),
+                false => tr!(
+                    "Click to select, with [Shift] for a run and [Ctrl] for one more. Then [1]–[9] labels and [0] clears."
+                ),
+            })
+        };
         view! {
+            {self.proposal_bar()}
             {show(move || self.selection.listed.read().is_empty(), || callout("", tr!("No frame fits this filter.")))}
-            {grid(self.project, self.selection, Caption::Frame)}
-            {key_hint(tr!("Click to select, with [Shift] for a run and [Ctrl] for one more. Then [1]–[9] labels and [0] clears."))}
+            {grid(self.project, self.selection, Caption::FrameOr(self.proposals.all))}
+            {keyed(move || self.filter.get() == Filter::Proposed, keys)}
         }
         .into_any()
     }

@@ -4,6 +4,7 @@ mod classes;
 mod frames;
 mod guides;
 mod player;
+mod proposals;
 mod timeline;
 
 use emberlens_client::{label_table, tr};
@@ -40,6 +41,8 @@ pub fn screen(project: Project) -> AnyView {
             ("z", true) => undo(event.shift_key()),
             ("y", true) => undo(true),
             ("a", true) if mode.get_untracked() == Mode::Frames => selection.select_all(),
+            // Elsewhere, Enter presses whatever has the focus.
+            ("enter", false) if browser::aims_at(event, ".grid") => frames.accept_selected(),
             (_, false) if !event.repeat() => {
                 return classes::for_key(project, event).map(|label| assign.run(label)).is_some();
             }

@@ -1,0 +1,73 @@
+//! Labels that the page proposes. They are kept apart from the project, and count only once accepted.
+
+use std::collections::BTreeMap;
+
+use emberlens_client::{self as client, tr};
+use emberlens_protocol::Proposal;
+use leptos::prelude::*;
+
+use crate::project::{FrameAt, Project, Task};
+use crate::widgets::Proposed;
+
+#[derive(Clone, Copy)]
+pub struct Proposals {
+    project: Project,
+    /// Those of frames that have since been labelled stay, so that undoing brings them back.
+    pub all: Proposed,
+    /// The frames that still wait for a label, the least certain first.
+    pub open: Memo<Vec<FrameAt>>,
+    pub task: Task,
+}
+
+impl Proposals {
+    pub fn new(project: Project) -> Self {
+        let all = Proposed::default();
+        let open = Memo::new(move |_| {
+            project.labelled.track();
+            let (library, all) = (project.library.read(), all.read());
+            let is_open =
+                |at: FrameAt| library.holding(at).is_some_and(|source| source.info.label_of(at.frame).is_none());
+            let mut open = Vec::from_iter(all.iter().filter(|(at, _)| is_open(**at)));
+            open.sort_by(|first, second| first.1.certainty.total_cmp(&second.1.certainty));
+            open.into_iter().map(|(at, _)| *at).collect()
+        });
+        let proposals = Self { project, all, open, task: Task::new() };
+        // Places shift when files come or go, and a class may be renamed or removed.
+        let basis = move || (project.library.track(), project.classes.track());
+        Effect::watch(basis, move |_, _, _| proposals.dismiss(), false);
+        on_cleanup(move || proposals.task.cancel());
+        proposals
+    }
+
+    /// Whether two classes have a label, and some frame has none.
+    pub fn can_propose(self) -> bool {
+        let tally = self.project.tally.read();
+        !self.task.is_busy() && tally.unlabelled > 0 && tally.classes.iter().filter(|&&frames| frames > 0).count() > 1
+    }
+
+    pub fn propose(self, then: impl FnOnce() + 'static) {
+        let sources = self.project.library.read_untracked().sources().to_vec();
+        self.project.spawn(self.task.perform(tr!("Proposing labels"), async move |control| {
+            match client::propose(&sources, control).await {
+                Ok(proposals) => {
+                    let at = |one: &Proposal| FrameAt { file: one.source as usize, frame: one.frame as usize };
+                    self.all.set(proposals.into_iter().map(|one| (at(&one), one)).collect());
+                    then();
+                }
+                Err(error) => self.project.complain(&error),
+            }
+        }));
+    }
+
+    /// As one edit. Frames that have a label keep it.
+    pub fn accept(self, is_chosen: impl Fn(&FrameAt) -> bool) {
+        let (all, open) = (self.all.get_untracked(), self.open.get_untracked());
+        let labels = open.into_iter().filter(is_chosen).map(|at| (at, Some(all[&at].label.as_str())));
+        self.project.label_each(&BTreeMap::from_iter(labels));
+    }
+
+    pub fn dismiss(self) {
+        self.task.cancel();
+        self.all.write().clear();
+    }
+}
