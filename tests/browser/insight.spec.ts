@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
-import { flame, flameVideo, inPage, png, STATES, text } from "./helpers";
-import { button, cells, drop, goTo, settled, summary, table, test } from "./page";
+import { flame, flameImages, flameVideo, inPage, png, STATES, text } from "./helpers";
+import { button, cells, download, drop, goTo, settled, summary, table, test, train } from "./page";
 
 const labelTable = (rows: string[]) => text("labels.csv", ["file,label,start,end", ...rows].join("\n"));
 
@@ -47,7 +47,34 @@ test("proposals follow the changes of state in a recording, from one label a sta
   const proposals = await propose(rows);
   expect(proposals).toHaveLength(77);
   const wrong = proposals.filter(({ frame, label }: any) => label !== STATES[states[Math.floor(frame / 10)]]);
-  console.log(wrong);
   expect(wrong.length).toBeLessThan(8);
   expect(await propose(rows.slice(0, 1))).toBe("one-class");
+});
+
+test("the heat map lies on the flame, and the Results step saves ONNX", async ({ page }) => {
+  await drop(page, [...flameImages(10), png("normal/mislabelled.png", flame(0, 77))]);
+  await settled(page, "31 frames");
+  await train(page, { "CNN steps": 5, Augmentation: "Real frames only" });
+  await goTo(page, "Results");
+  const onnx = await download(page, "Save as ONNX");
+  expect(onnx.name).toMatch(/\.onnx$/);
+  expect(onnx.buffer.includes("Output `probabilities`")).toBe(true);
+
+  /** Of the strongest patch's middle, from 0 at the top to 1. */
+  const warmestHeight = async () => {
+    const map = page.getByRole("img", { name: "Where the model looked" });
+    await expect(map).toBeVisible();
+    const strengths = await map.locator("i").evaluateAll((patches) => patches.map((patch) => Number(patch.style.opacity)));
+    const side = Math.sqrt(strengths.length);
+    return (Math.floor(strengths.indexOf(Math.max(...strengths)) / side) + 0.5) / side;
+  };
+  await page.getByLabel("Show where the model looked").check();
+  expect(await warmestHeight()).toBeLessThan(0.4);
+
+  await goTo(page, "Use");
+  await drop(page, [png("1.png", flame(2, 500)), png("2.png", flame(0, 501))]);
+  await page.getByLabel("Show where the model looked").check();
+  expect(await warmestHeight()).toBeGreaterThan(0.6);
+  await page.getByRole("slider").press("End");
+  await expect.poll(warmestHeight).toBeLessThan(0.4);
 });

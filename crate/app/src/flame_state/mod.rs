@@ -1,6 +1,7 @@
 //! The screens of the flame-state study, one module a step.
 
 pub mod data;
+mod heat;
 mod label;
 mod lessons;
 mod results;

@@ -4,6 +4,7 @@ use emberlens_client::{finding, sentence, tr};
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent};
 
+use super::heat::{Verdict, heat_map};
 use crate::project::{FrameAt, Predictions, Project};
 use crate::widgets::{
     Bar, Rows, Shot, Stretch, band, bars, button, button_when, callout, class_chip, class_colour, drop_zone, exact,
@@ -141,6 +142,12 @@ fn verdicts(project: Project) -> AnyView {
             {bars(tr!("Probability"), classes.iter().zip(&prediction.probabilities).map(bar).collect())}
         })
     };
+    let heat = heat_map(tr!("Covering the blue parts would weaken this verdict most."), move || {
+        let (held, at) = (project.predictions.read(), current.get());
+        let Predictions { model, library, frames, .. } = held.as_ref()?;
+        let (source, class) = (library.holding(at)?.clone(), frames.get(at.file)?.get(at.frame)?.class);
+        Some(Verdict { model: model.clone(), source, frame: at.frame, class })
+    });
     let skipped = (!predictions.skipped.is_empty()).then(|| {
         view! { <div class="callout warning">{sentences(predictions.skipped.iter().map(sentence).collect())}</div> }
     });
@@ -153,8 +160,9 @@ fn verdicts(project: Project) -> AnyView {
         {skipped}
         <div class="verdicts">
             <section class="card" aria-label=tr!("Frame under the cursor")>
-                <div class="viewer">{sharp_frame(shot, ().into_any())}</div>
+                <div class="viewer">{sharp_frame(shot, heat.overlay)}</div>
                 {redraw(move || probabilities().into_any())}
+                {heat.control}
             </section>
             <section class="card" aria-label=tr!("State timelines")>{timelines.collect_view()}</section>
         </div>

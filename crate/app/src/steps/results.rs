@@ -17,6 +17,15 @@ pub fn results_screen(project: Project) -> AnyView {
             browser::download(&made.value.file, &format!("{}{MODEL_EXTENSION}", project.name.get_untracked()));
         }
     };
+    let export = move || {
+        let Some(made) = project.trained.get_untracked() else { return };
+        project.spawn(project.reading.perform(tr!("Writing the ONNX file"), async move |control| {
+            match control.guard(made.value.onnx()).await {
+                Ok(file) => browser::download(&file, &format!("{}.onnx", project.name.get_untracked())),
+                Err(error) => project.complain(&error),
+            }
+        }));
+    };
     let notes = move || project.report.read().as_deref().map(notes).unwrap_or_default();
     view! {
         <div class="page">
@@ -25,6 +34,7 @@ pub fn results_screen(project: Project) -> AnyView {
                 {show(move || project.report.read().as_ref().is_some_and(|report| report.is_simulated()), simulated_mark)}
                 <span class="spread"></span>
                 {button("", tr!("Save the model"), save)}
+                {button("", tr!("Save as ONNX"), export)}
                 {report::offer(project)}
                 <a class="button primary" href=project.address(Step::Use)>{tr!("Next: use it")}</a>
             </div>

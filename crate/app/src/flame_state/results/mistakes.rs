@@ -7,6 +7,7 @@ use emberlens_client::tr;
 use emberlens_protocol::{FlameReport, Mistake};
 use leptos::prelude::*;
 
+use crate::flame_state::heat::{Verdict, heat_map};
 use crate::project::Project;
 use crate::text;
 use crate::widgets::{
@@ -72,6 +73,14 @@ fn browse(project: Project, classes: Vec<String>, mistakes: Vec<Mistake>, confus
         }
         .into_any()
     };
+    let meaning = tr!(
+        "The blue parts speak for the wrong state. This is the final model, which has since learned from this frame."
+    );
+    let heat = heat_map(meaning, move || {
+        let (at, class) = (at(current.get())?, mistakes.read_value()[current.get()].predicted);
+        let source = project.library.read().holding(at)?.clone();
+        Some(Verdict { model: project.trained.get()?.value, source, frame: at.frame, class })
+    });
     let thumbnail = move |index: usize| {
         let (name, pressed) = (tr!("Wrong frame {}", index + 1), move || (current.get() == index).to_string());
         view! {
@@ -87,7 +96,7 @@ fn browse(project: Project, classes: Vec<String>, mistakes: Vec<Mistake>, confus
     let every = move || button("quiet", tr!("Show every mistake"), move || confusion.set(None));
     view! {
         <div class="mistakes">
-            <div class="viewer">{sharp_frame(Memo::new(move |_| shot(current.get())), ().into_any())}</div>
+            <div class="viewer">{sharp_frame(Memo::new(move |_| shot(current.get())), heat.overlay)}</div>
             <div class="stack">
                 <div aria-live="polite">{redraw(details)}</div>
                 <div class="thumbnails">{keyed(move || current.get() / PAGE, page)}</div>
@@ -97,6 +106,7 @@ fn browse(project: Project, classes: Vec<String>, mistakes: Vec<Mistake>, confus
                     <span class="hint spread">{position}</span>
                     {show(move || confusion.read().is_some(), every)}
                 </div>
+                {heat.control}
             </div>
         </div>
     }

@@ -1,10 +1,10 @@
-// What a fifth of the labels is worth on the burner videos. Five folds by clip: a held-out clip is never shown to the
-// proposals or to training, and is scored against its true label.
+// Proposed labels and heat maps on the burner videos.
 
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { test } from "@playwright/test";
+import { expect, type Locator } from "@playwright/test";
 import { seeded } from "../browser/helpers";
+import { button, cells, goTo, pick, settled, SLOW, test, train } from "../browser/page";
 import { burnerClips, burnerLabels, DATA, picked } from "../browser/real-data";
 
 const FOLDS = 5;
@@ -29,9 +29,9 @@ function fifth<T>(items: T[], seed: number): T[] {
   return shuffled.slice(0, Math.floor(items.length / 5)).map(({ item }) => item);
 }
 
+// Five folds by clip. A held-out clip is shown neither to the proposals nor to training, and is scored by its true label.
 test("a fifth of the labels", async ({ page }) => {
   test.setTimeout(90 * 60_000);
-  await page.goto("./");
   const truth = Object.fromEntries(readFileSync(burnerLabels(), "utf8").trim().split(/\r?\n/).map((line) => line.split(",")));
   const tallies = new Map<string, [number, number]>();
   const tally = (name: string, frames: Frame[]) => {
@@ -63,4 +63,26 @@ test("a fifth of the labels", async ({ page }) => {
     console.log(`after fold ${fold + 1}:`);
     for (const [name, [right, all]] of tallies) console.log(`  ${name}: ${((100 * right) / all).toFixed(1)}% of ${all} frames right`);
   }
+});
+
+test("waiting", async ({ page }) => {
+  const timed = async (what: string, start: () => Promise<void>, sign: Locator): Promise<void> => {
+    const began = Date.now();
+    await start();
+    await page.waitForFunction(() => document.querySelector(".looked, .proposed"));
+    console.log(`${what}: ${Date.now() - began} ms`);
+    await expect(sign).toBeVisible();
+  };
+  await pick(page, "Choose files", [...burnerClips(), burnerLabels()]);
+  await expect(page.locator(".summary")).toContainText("from 53 files", SLOW);
+  await settled(page, "from 53 files");
+  await train(page, { "CNN steps": RECIPE.steps, Augmentation: "Real frames only", Folds: 1 });
+  await goTo(page, "Results");
+  const map = page.getByRole("img", { name: "Where the model looked" });
+  await timed("first heat map", () => page.getByLabel("Show where the model looked").check(), map);
+  for (let more = 0; more < 3; more++) await timed("next heat map", () => button(page, "Next").click(), map);
+  await goTo(page, "Label");
+  await cells(page).first().click();
+  for (const key of ["Shift+PageDown", "0"]) await page.keyboard.press(key);
+  await timed("proposing", () => button(page, "Propose labels").click(), button(page, "Accept all"));
 });
