@@ -6,6 +6,7 @@ import { type BrowserContext, expect, type Page } from "@playwright/test";
 import { megabytes, peakMegabytes } from "../bench/memory";
 import { flame, flameImages, inPage, png, seeded, text } from "./helpers";
 import { button, cells, configure, download, drop, goHome, goTo, pick, saved, settled, SLOW, summary, test, train } from "./page";
+import { shellClips } from "./shell";
 import { plantTable } from "./tables";
 
 const IS_LONG = process.env.EMBERLENS_TRIALS === "long";
@@ -178,4 +179,29 @@ test("two hours of 1080p give a frame a minute", async ({ page, browser }) => {
   await pick(page, "Choose files", [whole]);
   await expect(summary(page)).toContainText(/12[12] frames/, SLOW);
   tell(`${(Date.now() - start) / 1000} s, ${stopWatching()} MB`);
+});
+
+test("training keeps going when the page's timers and frames stop, as in a hidden tab", async ({ page }) => {
+  await page.clock.install();
+  await drop(page, flameImages(10));
+  await settled(page, "30 frames");
+  await goTo(page, "Train");
+  await configure(page, { "CNN steps": 10, Folds: 2 });
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await button(page, "Train").dispatchEvent("click");
+  await expect(page.getByRole("heading", { name: "The model is ready" })).toBeVisible(SLOW);
+});
+
+test("more workers or more video than fit in memory are refused before training", async ({ page, browser }) => {
+  const files = await inPage(page, await shellClips(browser));
+  const refusals = await page.evaluate(async (files) => {
+    const refusal = (given: File[], workers: number) => {
+      const onProgress = ({ stage }: any) => stages.add(stage);
+      return emberlens.train({ study: "hot-spot" }, given, { workers, onProgress }).catch(({ code, values }: any) => [code, values.setting]);
+    };
+    const [stages, many] = [new Set(), Array.from({ length: 340 }, (_, number) => new File([files[2], `${number}`], `${number}.webm`))];
+    Object.defineProperty(navigator, "deviceMemory", { value: 1 });
+    return [await refusal(files, 5), await refusal([...files, ...many], 2), [...stages]];
+  }, files);
+  expect(refusals).toEqual([["too-large-to-fit", "workers"], ["too-large-to-fit", "spot.detail"], ["import"]]);
 });

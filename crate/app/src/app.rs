@@ -121,20 +121,18 @@ impl App {
         if self.screen.get_untracked() == Screen::Opening {
             return;
         }
-        let address = location().hash().unwrap_or_default();
-        let mut parts = address.split('/').skip(1).filter(|part| !part.is_empty());
-        let (id, rest) = (parts.next().map(String::from), parts.collect::<Vec<_>>().join("/"));
+        let (id, rest) = address();
         match self.project() {
             Some(project) if Some(project.id()) == id => project.step.set(Step::from_key(&rest).unwrap_or_default()),
             Some(project) if !may_leave(project) => project.go(project.step.get_untracked()),
             open => {
                 self.screen.set(Screen::Opening);
-                spawn_local(self.switch(open, id, rest));
+                spawn_local(self.switch(open));
             }
         }
     }
 
-    async fn switch(self, open: Option<Project>, id: Option<String>, rest: String) {
+    async fn switch(self, open: Option<Project>) {
         if let Some(project) = open {
             let was_saving = project.saver.trouble.get_untracked().is_none();
             self.closing.set_value(Some(project));
@@ -149,6 +147,8 @@ impl App {
             self.project_owner.set_value(None);
         }
         self.notice.set(None);
+        // It may have changed again while the project closed.
+        let (id, rest) = address();
         match id.as_deref() {
             Some(speed::ADDRESS) => return self.screen.set(Screen::Speed),
             Some(lab::ADDRESS) => return self.screen.set(Screen::Lab(lab::study(&rest))),
@@ -178,6 +178,13 @@ impl App {
         }
         self.screen.set(Screen::Home);
     }
+}
+
+/// The address's first part, and all after it.
+fn address() -> (Option<String>, String) {
+    let address = location().hash().unwrap_or_default();
+    let mut parts = address.split('/').skip(1).filter(|part| !part.is_empty());
+    (parts.next().map(String::from), parts.collect::<Vec<_>>().join("/"))
 }
 
 pub fn new_id() -> String {

@@ -13,6 +13,8 @@ use crate::worker::{Team, field, unexpected};
 
 /// Beyond this, a run has too few jobs to keep them busy.
 const MOST_WORKERS: u32 = 8;
+/// About what one takes while it trains.
+const WORKER_GIGABYTES: f64 = 0.25;
 
 #[derive(Clone, Default)]
 pub struct RunOptions {
@@ -28,12 +30,14 @@ pub struct Adapter {
     pub software: bool,
 }
 
+fn gigabytes() -> Option<f64> {
+    field(&gloo::utils::window().navigator(), "deviceMemory").as_f64()
+}
+
 /// One a core, and no more than two a gigabyte where the browser tells its memory.
 pub fn default_workers() -> u32 {
-    let navigator = gloo::utils::window().navigator();
-    let by_memory =
-        field(&navigator, "deviceMemory").as_f64().map_or(MOST_WORKERS, |gigabytes| (2.0 * gigabytes) as u32);
-    (navigator.hardware_concurrency() as u32).min(by_memory).clamp(1, MOST_WORKERS)
+    let by_memory = gigabytes().map_or(MOST_WORKERS, |gigabytes| (2.0 * gigabytes) as u32);
+    (gloo::utils::window().navigator().hardware_concurrency() as u32).min(by_memory).clamp(1, MOST_WORKERS)
 }
 
 pub async fn webgpu_adapter() -> Option<Adapter> {
@@ -93,8 +97,10 @@ async fn step_seconds(backend: Backend, workers: u32) -> f64 {
 
 impl RunOptions {
     pub(crate) fn worker_count(&self) -> Result<u32> {
+        let most = gigabytes().map_or(u32::MAX, |gigabytes| (gigabytes / WORKER_GIGABYTES) as u32).max(1);
         match self.workers {
             None => Ok(default_workers()),
+            Some(workers @ ..=64) if workers > most => Err(Error::TooLargeToFit { setting: "workers".into(), most }),
             Some(workers @ 1..=64) => Ok(workers),
             Some(given) => Err(Error::BadSetting {
                 setting: "workers".into(),

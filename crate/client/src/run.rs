@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use emberlens_protocol::{
-    Augment, Backend, Checkpoint, Comparison, Error, Event, FeatureNetwork, Findings, GeneratorScore, Goal, Note,
-    Recipe, Reply, Request, Result, RunOrder, RunResult, Study,
+    Augment, Backend, Checkpoint, Error, Event, FeatureNetwork, Findings, Goal, Note, Recipe, Reply, Request, Result,
+    RunOrder, RunResult, Study,
 };
 use futures::future::select;
 
@@ -30,8 +30,6 @@ pub struct RunInput {
 
 pub enum Outcome {
     Model(Model),
-    Augmentations(Comparison),
-    Generators(Vec<GeneratorScore>),
     Findings(Findings),
 }
 
@@ -101,8 +99,6 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
     };
     match control.guard(work).await? {
         Reply::Run(RunResult::Model(model)) => Ok(Outcome::Model((*model).into())),
-        Reply::Run(RunResult::Augmentations(comparison)) => Ok(Outcome::Augmentations(comparison)),
-        Reply::Run(RunResult::Generators(scores)) => Ok(Outcome::Generators(scores)),
         Reply::Run(RunResult::Findings(findings)) => Ok(Outcome::Findings(findings)),
         other => Err(unexpected(other)),
     }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{FlameReport, Recipe, risk, sensor, spot};
+use crate::{Comparison, FlameReport, GeneratorScore, Recipe, risk, sensor, spot};
 
 /// What a run found, in its study's own terms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,10 +59,12 @@ impl Report {
     }
 }
 
-/// What a run for [`crate::Goal::Compare`] found.
+/// What a run of comparisons found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Findings {
+    Augmentations(Comparison),
+    Generators(Vec<GeneratorScore>),
     EmissionRisk(risk::Comparison),
     SoftSensor(sensor::Comparison),
     HotSpot(spot::Comparison),

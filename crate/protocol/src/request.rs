@@ -2,21 +2,19 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::{
-    Checkpoint, Comparison, Error, Event, FeatureNetwork, Findings, FrameInfo, GeneratorScore, Inspection, LabelRow,
-    Note, Png, Prediction, Proposal, Reading, Recipe, Report, Result, Sampling, SourceInfo, SpeedTest, Study, Survey,
-    TableFile, Timing, TrainedModel, risk, sensor, spot,
+    Checkpoint, Error, Event, FeatureNetwork, Findings, FrameInfo, Inspection, LabelRow, Note, Png, Prediction,
+    Proposal, Reading, Recipe, Report, Result, Sampling, SourceInfo, SpeedTest, Study, Survey, TableFile, Timing,
+    TrainedModel, risk, sensor, spot,
 };
 
 /// What a run is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Goal {
     Train,
-    /// None, classic, GAN and mixed augmentation, in time order and at random, repeated.
-    CompareAugmentations,
+    /// The paper's comparisons.
+    Compare,
     /// The DCGAN beside a plain GAN and an LSGAN.
     CompareGenerators,
-    /// The paper's comparisons, in a study that has one set of them.
-    Compare,
 }
 
 /// Everything that a run needs besides the bytes of its frame packs and tables.
@@ -35,8 +33,6 @@ pub struct RunOrder {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RunResult {
     Model(Box<TrainedModel>),
-    Augmentations(Comparison),
-    Generators(Vec<GeneratorScore>),
     Findings(Findings),
 }
 

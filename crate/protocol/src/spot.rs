@@ -7,6 +7,8 @@ use crate::{Backend, Bounded, Crop, Png, Recipe, SourceInfo, TestScore, TrainedM
 
 /// Where the site keeps the model that was trained on the simulator alone.
 pub const READY_MADE: &str = "models/hot-spot.emberlens-model";
+/// 360 × 480 pixels become 88 × 120.
+pub const USUAL_DETAIL: u32 = 104;
 /// Working pixels along the side of a cell, the unit that a network judges.
 pub const CELL: usize = 4;
 

@@ -120,14 +120,16 @@ fn generated_images_are_scored_with_and_without() {
 fn both_comparisons_fill_their_tables() {
     let recipe = Recipe { repeats: Some(2), steps: Some(1), gan_steps: Some(2), ..brief() };
     let host = LocalHost::new(machine(), drop);
-    let Ok(RunResult::Augmentations(comparison)) =
-        run(&host, Goal::CompareAugmentations, recipe.clone(), clips(3, 6), vec![])
+    let Ok(RunResult::Findings(Findings::Augmentations(comparison))) =
+        run(&host, Goal::Compare, recipe.clone(), clips(3, 6), vec![])
     else {
         panic!()
     };
     let cells: Vec<_> = comparison.cells.iter().map(|cell| (cell.random, cell.accuracies.len())).collect();
     assert_eq!(cells, [[(false, 2); 4], [(true, 2); 4]].concat());
-    let Ok(RunResult::Generators(scores)) = run(&host, Goal::CompareGenerators, recipe, clips(3, 6), vec![]) else {
+    let Ok(RunResult::Findings(Findings::Generators(scores))) =
+        run(&host, Goal::CompareGenerators, recipe, clips(3, 6), vec![])
+    else {
         panic!()
     };
     assert!(scores.len() == 3 && scores.iter().all(|score| score.floor < score.minimum && score.minimum <= score.mean));
@@ -219,4 +221,12 @@ fn a_version_1_model_still_predicts_and_draws() {
     let expected: Vec<f32> = serde_json::from_str(include_str!("fixtures/version-1.json")).unwrap();
     assert!(found.iter().zip(expected).all(|(found, expected)| (found.probabilities[0] - expected).abs() < 1e-4));
     assert_eq!(block_on(model.generate(&host, "normal", 2)).unwrap().len(), 2);
+}
+
+#[test]
+fn more_generated_images_than_fit_in_memory_are_refused_before_training() {
+    let recipe = Recipe { preset: Preset::Paper, folds: Some(8), ..Recipe::default() };
+    let host = LocalHost::new(machine(), |event| assert!(matches!(event, Event::Started { .. }), "{event:?}"));
+    let refusal = run(&host, Goal::Train, recipe, clips(9, 6), vec![]).err();
+    assert_eq!(refusal, Some(Error::TooLargeToFit { setting: "folds".into(), most: 4 }));
 }

@@ -43,7 +43,7 @@ pub fn card(project: Project) -> AnyView {
         tr!("Real, virtual and mixed rows, in proportion and balanced, beside SMOTE and class weights; then the \
                        number of virtual rows and the GAN's settings. Unlike in the paper, only real rows are tested.");
     let words = [tr!("The paper's comparisons"), explanation, tr!("Run the paper's comparisons")];
-    comparison(project, Goal::Compare, words, project.findings, shown)
+    comparison(project, Goal::Compare, words, shown)
 }
 
 fn results(found: &Comparison) -> AnyView {

@@ -60,7 +60,7 @@ pub fn details(project: Project) -> AnyView {
         let explanation =
             tr!("The CNN alone, the LSTM alone, and each preprocessing step left out, on the same held-out videos.");
         let words = [tr!("The paper's comparisons"), explanation, tr!("Run the comparisons")];
-        comparison(project, Goal::Compare, words, project.findings, found)
+        comparison(project, Goal::Compare, words, found)
     };
     let explanation = tr!(
         "Each frame's score, from 0 to 1, against time. The shaded frames are labelled as a hot spot, and the dashed line is the threshold."

@@ -54,9 +54,7 @@ impl Project {
                 None => self.skipped.write().push(Error::NotStored { file: info.name }),
             }
         }
-        self.findings.set(read_part(snapshot, Part::Findings));
-        self.augmentations.set(read_part(snapshot, Part::Augmentations));
-        self.generators.set(read_part(snapshot, Part::Generators));
+        self.findings.set(read_part(snapshot, Part::Findings).unwrap_or_default());
         if let Some(PendingRecord { rows, absent }) = read_part(snapshot, Part::Pending) {
             self.pending.set(Pending { rows: rows.into_iter().map(Into::into).collect(), absent });
         }

@@ -17,9 +17,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use emberlens_client::{Model, RunOptions, TableSource, tr};
-use emberlens_protocol::{
-    Comparison, Error, Findings, FlameReport, GeneratorScore, LabelRow, Recipe, Report, Sampling,
-};
+use emberlens_protocol::{Error, Findings, FlameReport, Goal, LabelRow, Recipe, Report, Sampling};
 use leptos::prelude::*;
 use leptos::reactive::owner::WeakOwner;
 use serde::{Deserialize, Serialize};
@@ -162,9 +160,8 @@ pub struct State {
     pub current_run: RwSignal<Option<u32>>,
     pub report: Memo<Option<Arc<Report>>>,
     pub flame_report: Memo<Option<Arc<FlameReport>>>,
-    pub findings: RwSignal<Option<Made<Findings>>>,
-    pub augmentations: RwSignal<Option<Made<Comparison>>>,
-    pub generators: RwSignal<Option<Made<Vec<GeneratorScore>>>>,
+    /// The last comparison of each goal.
+    pub findings: RwSignal<Vec<(Goal, Made<Findings>)>>,
 
     pub predicting: Task,
     pub predictions: Local<Option<Predictions>>,
@@ -224,8 +221,6 @@ impl Project {
             report,
             flame_report: Memo::new(move |_| Some(Arc::new(report.read().as_ref()?.flame_state()?.clone()))),
             findings: RwSignal::default(),
-            augmentations: RwSignal::default(),
-            generators: RwSignal::default(),
             predicting: Task::new(),
             predictions: RwSignal::new_local(None),
         };

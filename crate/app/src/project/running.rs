@@ -171,17 +171,10 @@ impl Project {
                 self.trained.set(Some(made));
                 self.save(Part::Model);
             }
-            Outcome::Augmentations(value) => {
-                self.augmentations.set(Some(Made { value, fingerprint: data }));
-                self.save(Part::Augmentations);
-            }
             Outcome::Findings(value) => {
-                self.findings.set(Some(Made { value, fingerprint: data }));
+                self.findings.write().retain(|found| found.0 != goal);
+                self.findings.write().push((goal, Made { value, fingerprint: data }));
                 self.save(Part::Findings);
-            }
-            Outcome::Generators(value) => {
-                self.generators.set(Some(Made { value, fingerprint: data }));
-                self.save(Part::Generators);
             }
         }
         Ok(())

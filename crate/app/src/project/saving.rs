@@ -24,8 +24,6 @@ pub enum Part {
     Skipped,
     Pending,
     Model,
-    Augmentations,
-    Generators,
     Findings,
     Run(String),
     Source(String),
@@ -47,8 +45,6 @@ impl Part {
             Self::Skipped => (Store::Parts, "skipped"),
             Self::Pending => (Store::Parts, "pending"),
             Self::Model => (Store::Parts, "model"),
-            Self::Augmentations => (Store::Parts, "augmentations"),
-            Self::Generators => (Store::Parts, "generators"),
             Self::Run(name) => (Store::Parts, name),
             Self::Source(name) => (Store::Sources, name),
             Self::Checkpoint(key) => (Store::Checkpoints, key),
@@ -230,7 +226,7 @@ impl Project {
                 None => library.named(name)?.original.clone().filter(|file| file.size() <= ORIGINAL_BYTES)?.into(),
             },
             Part::Tables => encode(&Vec::from_iter(self.tables.read().iter().map(|table| &table.info))),
-            Part::Findings => encode(&self.findings.get()?),
+            Part::Findings => encode(&Some(self.findings.get()).filter(|all| !all.is_empty())?),
             Part::Skipped => encode(&*self.skipped.read()),
             Part::Pending => {
                 let pending = self.pending.get();
@@ -243,8 +239,6 @@ impl Project {
                 let made = self.trained.get()?;
                 encode(&FileRecord { fingerprint: made.fingerprint, file: made.value.file })
             }
-            Part::Augmentations => encode(&self.augmentations.get()?),
-            Part::Generators => encode(&self.generators.get()?),
             Part::Run(_) => encode(self.runs.read().iter().find(|run| Part::run(run.number) == *part)?),
             Part::Checkpoint(key) => encode(self.run.checkpoints.read().get(key)?),
         })
@@ -287,7 +281,7 @@ impl Project {
         let of_file = |name: &String| [Part::Source, Part::Labels, Part::Original].map(|part| part(name.clone()));
         [Part::Project, Part::Tables, Part::Skipped, Part::Pending, Part::Model]
             .into_iter()
-            .chain([Part::Augmentations, Part::Generators, Part::Findings])
+            .chain([Part::Findings])
             .chain(runs.iter().map(|run| Part::run(run.number)))
             .chain(library.infos().flat_map(|info| of_file(&info.name)))
             .chain(tables.iter().map(|table| Part::Original(table.info.name.clone())))

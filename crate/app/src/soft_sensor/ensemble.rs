@@ -76,7 +76,7 @@ pub fn cards(project: Project, ensemble: &Ensemble, measure: String) -> AnyView 
         let explanation =
             tr!("Machines from several seeds, each trained for 1 to 100 epochs: how much of the error is chance.");
         let words = [tr!("Stability study"), explanation, tr!("Run the stability study")];
-        comparison(project, Goal::Compare, words, project.findings, study)
+        comparison(project, Goal::Compare, words, study)
     };
     let explanation = tr!("Each stack of machines learns features without readings, and feeds an LSSVR of its own.");
     (

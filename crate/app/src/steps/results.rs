@@ -1,7 +1,7 @@
 //! The Results step: how good the model is, starting with one plain sentence.
 
 use emberlens_client::{finding, sentences::notes, tr};
-use emberlens_protocol::Goal;
+use emberlens_protocol::{Findings, Goal};
 use leptos::prelude::*;
 
 use crate::project::{MODEL_EXTENSION, Made, Project, Step};
@@ -62,13 +62,14 @@ pub fn finding_card(project: Project, remarks: AnyView) -> AnyView {
 }
 
 /// A card with the button that runs a comparison, its progress, and what it last found.
-pub fn comparison<Value: Clone + PartialEq + Send + Sync + 'static>(
+pub fn comparison(
     project: Project,
     goal: Goal,
     [title, explanation, label]: [&'static str; 3],
-    made: RwSignal<Option<Made<Value>>>,
-    view: impl Fn(Value) -> AnyView + Send + 'static,
+    view: impl Fn(Findings) -> AnyView + Send + 'static,
 ) -> AnyView {
+    let made =
+        Memo::new(move |_| project.findings.read().iter().find(|found| found.0 == goal).map(|found| found.1.clone()));
     match on_paper() {
         true if made.read_untracked().is_none() => ().into_any(),
         true => card(title, explanation, result(project, made, view)),
@@ -96,10 +97,10 @@ fn control(project: Project, goal: Goal, label: &'static str) -> AnyView {
     )
 }
 
-fn result<Value: Clone + PartialEq + Send + Sync + 'static>(
+fn result(
     project: Project,
-    made: RwSignal<Option<Made<Value>>>,
-    view: impl Fn(Value) -> AnyView + Send + 'static,
+    made: Memo<Option<Made<Findings>>>,
+    view: impl Fn(Findings) -> AnyView + Send + 'static,
 ) -> AnyView {
     let outgrown = move || made.read().as_ref().is_some_and(|made| project.has_outgrown(made));
     let caution = || callout("warning", tr!("The data or labels have changed since this comparison."));

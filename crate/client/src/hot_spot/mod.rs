@@ -6,7 +6,7 @@ mod script;
 use std::cell::{Cell, RefCell};
 
 use emberlens_protocol::spot::{self, Request, Settings, Survey, Verdict, View};
-use emberlens_protocol::{Backend, Error, Event, Recipe, Reply, Result, SourceInfo};
+use emberlens_protocol::{Backend, Error, Event, Recipe, Reply, Result, SourceInfo, limits};
 use futures::{StreamExt, TryStreamExt, stream};
 use web_sys::Blob;
 
@@ -62,9 +62,21 @@ pub(crate) async fn material(sources: Vec<Source>, recipe: &Recipe) -> Result<(V
             Request::Reduce { source: source.info.clone(), settings: recipe.spot, videos: sources.len() as u32 };
         Result::<_>::Ok(worker::ask(&whole(request), &[video(source)?], None).await?.1)
     };
-    let mut blobs: Vec<Blob> = across_workers(sources.iter().map(reduce)).try_concat().await?;
+    let (mut reduced, mut blobs) = (std::pin::pin!(across_workers(sources.iter().map(reduce))), Vec::new());
+    while let Some(footage) = reduced.try_next().await? {
+        blobs.extend(footage);
+        let bytes: f64 = blobs.iter().map(Blob::size).sum();
+        if bytes > limits::FOOTAGE_BYTES as f64 {
+            let excess = bytes / blobs.len() as f64 * sources.len() as f64 / limits::FOOTAGE_BYTES as f64;
+            let finest =
+                sources.iter().map(|source| (source.info.width * source.info.height).isqrt()).max().unwrap_or(0);
+            let most =
+                (0.9 * f64::from(recipe.spot.detail.unwrap_or(spot::USUAL_DETAIL).min(finest)) / excess.sqrt()) as u32;
+            return Err(Error::TooLargeToFit { setting: "spot.detail".into(), most });
+        }
+    }
     blobs.push(assets::blob(spot::READY_MADE).await?);
-    Ok((sources.into_iter().map(|source| source.info).collect(), blobs))
+    Ok((sources.iter().map(|source| source.info.clone()).collect(), blobs))
 }
 
 pub async fn survey(source: &Source, recipe: Recipe, control: &Control) -> Result<Survey> {

@@ -1,14 +1,12 @@
 //! The shell, cut out of each frame and reduced to a working picture.
 
-use emberlens_protocol::spot::{CELL, KeyFrame, Rectangle, Settings};
+use emberlens_protocol::spot::{CELL, KeyFrame, Rectangle, Settings, USUAL_DETAIL};
 use emberlens_protocol::{Crop, SourceInfo};
 use serde::{Deserialize, Serialize};
 
 use super::Size;
 use crate::frame::Frame;
 
-/// 360 × 480 pixels become 88 × 120.
-const USUAL_DETAIL: u32 = 104;
 /// Working pixels in all the frames that one run learns from: about 3,000 frames, in 350 MB.
 const TRAINING_PIXELS: usize = 32_000_000;
 /// The frames in each stretch of a video that is too long to learn from whole.

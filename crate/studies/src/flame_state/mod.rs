@@ -18,7 +18,7 @@ mod select;
 mod settings;
 mod train;
 
-use emberlens_protocol::{Goal, Result, RunOrder, RunResult};
+use emberlens_protocol::{Findings, Goal, Result, RunOrder, RunResult};
 
 use self::dataset::Dataset;
 pub use self::frames::{Sample, write_record};
@@ -44,7 +44,7 @@ pub(crate) async fn run(host: &impl Host, order: RunOrder, samples: Vec<Vec<Samp
     let study = Study { run: &run, data: &data, settings: &settings };
     Ok(match goal {
         Goal::Train => RunResult::Model(Box::new(study.train().await?)),
-        Goal::Compare | Goal::CompareAugmentations => RunResult::Augmentations(study.compare_augmentations().await?),
-        Goal::CompareGenerators => RunResult::Generators(study.compare_generators().await?),
+        Goal::Compare => RunResult::Findings(Findings::Augmentations(study.compare_augmentations().await?)),
+        Goal::CompareGenerators => RunResult::Findings(Findings::Generators(study.compare_generators().await?)),
     })
 }

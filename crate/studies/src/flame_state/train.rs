@@ -6,7 +6,7 @@
 use emberlens_data::frame::png;
 use emberlens_data::split::Fold;
 use emberlens_neural::Weights;
-use emberlens_protocol::{Augment, Event, Result, TrainedModel, Trial};
+use emberlens_protocol::{Augment, Error, Event, Picture, Result, TrainedModel, Trial, limits};
 use emberlens_stats::Matrix;
 use futures::{StreamExt, TryStreamExt, stream, try_join};
 
@@ -53,6 +53,7 @@ impl<'a, H: Host> Study<'a, H> {
         let mut split = data.test_split(settings.split, settings.test_parts, run.seed("test"))?;
         split.folds.drain(..split.folds.len().saturating_sub(settings.folds));
         let is_single = split.folds.len() == 1;
+        self.check_memory(split.folds.len())?;
         self.plan(split.folds.len());
         run.host.emit(Event::Prepared { classes: data.classes.clone(), split: self.summary(&split) });
         self.preview_augmentation().await;
@@ -108,6 +109,20 @@ impl<'a, H: Host> Study<'a, H> {
         !settings.linear_kinds.is_empty()
             || !matches!(settings.augment, Augment::None | Augment::Classic)
             || self.data.context > 0.0
+    }
+
+    /// Every side that has a GAN keeps its images until the run ends.
+    fn check_memory(&self, folds: usize) -> Result<()> {
+        let a_class = u64::from(self.settings.batches * self.settings.batch_images) * Picture::BYTES as u64;
+        let (room, classes) = ((limits::GENERATED_BYTES / a_class) as usize, self.data.classes.len());
+        let (setting, most) = match () {
+            _ if self.has_gan(true) && classes > room => ("classes", room),
+            _ if self.has_gan(false) && folds > 1 && classes * (folds + 1) > room => {
+                ("folds", (room / classes - 1).max(1))
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::TooLargeToFit { setting: setting.into(), most: most as u32 })
     }
 
     fn has_gan(&self, is_lead: bool) -> bool {

@@ -1,7 +1,7 @@
 //! The paper's two comparisons, run on the project's own frames.
 
 use emberlens_client::tr;
-use emberlens_protocol::{Comparison, ComparisonCell, GeneratorScore, Goal};
+use emberlens_protocol::{Comparison, ComparisonCell, Findings, GeneratorScore, Goal};
 use leptos::prelude::*;
 
 use crate::flame_state::train::generate;
@@ -17,13 +17,16 @@ pub fn comparisons(project: Project) -> AnyView {
     let second = tr!("Trains each kind on the same frames, and measures how close its images come to real ones.");
     let first = [tr!("The paper's comparison"), first, tr!("Run the paper's comparison")];
     let second = [tr!("DCGAN, plain GAN and LSGAN"), second, tr!("Compare the generators")];
+    let shown = move |findings| match findings {
+        Findings::Augmentations(comparison) => augmentations(comparison),
+        Findings::Generators(scores) => generators(project, scores),
+        _ => ().into_any(),
+    };
     let generating = move || project.run.goal.get() == Some(Goal::CompareGenerators);
     let learning = move || view! { <div class="card">{generate::gans(project.run.comparing)}</div> }.into_any();
     (
-        comparison(project, Goal::CompareAugmentations, first, project.augmentations, augmentations),
-        comparison(project, Goal::CompareGenerators, second, project.generators, move |scores| {
-            generators(project, scores)
-        }),
+        comparison(project, Goal::Compare, first, shown),
+        comparison(project, Goal::CompareGenerators, second, shown),
         on_screen(|| show(generating, learning)),
     )
         .into_any()
