@@ -67,10 +67,14 @@ pub fn heat_map(meaning: &'static str, verdict: impl Fn() -> Option<Verdict> + '
 }
 
 fn overlay(patches: &[f32]) -> AnyView {
-    let cells = patches.iter().map(|strength| view! { <i style:opacity=format!("{strength:.2}")></i> });
+    // Squared, so that the many faint patches recede.
+    let cells = patches
+        .iter()
+        .map(|patch| patch * patch)
+        .map(|strength| view! { <i style:opacity=format!("{strength:.2}")></i> });
     view! {
         <div class="looked" role="img" aria-label=tr!("Where the model looked") style=("--side", patches.len().isqrt().to_string())>
-            <div>{cells.collect_view()}</div>
+            {cells.collect_view()}
         </div>
     }
     .into_any()

@@ -1,7 +1,8 @@
 //! Where in the picture a model looked: each patch is covered in turn, and the whole blend is asked again.
 
 use emberlens_data::frame::Frame;
-use emberlens_protocol::{FeatureNetwork, MemberKind, Picture, SIDE, SourceInfo};
+use emberlens_protocol::{FeatureNetwork, MemberKind, Picture, SourceInfo};
+use emberlens_stats::scores::median;
 
 use super::frames::{Sample, Windows};
 use super::{Model, thinned};
@@ -15,11 +16,14 @@ const MOST_FRAMES: usize = 3;
 /// A smaller fall in log odds is not drawn at full strength, even where it is the largest.
 const NOTABLE_FALL: f32 = 0.2;
 
-/// A square picture with one of `patches` × `patches` in the picture's mean colour.
-fn covered(rgb: &[u8], side: usize, patches: usize, patch: usize) -> Vec<u8> {
-    let mean =
-        |channel: usize| rgb[channel..].iter().step_by(3).map(|&byte| usize::from(byte)).sum::<usize>() / (side * side);
-    let (colour, mut rgb) = ([0, 1, 2].map(|channel| mean(channel) as u8), rgb.to_vec());
+/// The median of each channel. Around a flame that is the background, where the mean would be a faint flame of its own.
+fn usual_colour(picture: &Picture) -> [u8; 3] {
+    [0, 1, 2].map(|channel| median(picture.rgb()[channel..].iter().step_by(3).map(|&byte| byte.into()).collect()) as u8)
+}
+
+/// A square picture with one of `patches` × `patches` painted over.
+fn covered(rgb: &[u8], patches: usize, patch: usize, colour: [u8; 3]) -> Vec<u8> {
+    let (side, mut rgb) = ((rgb.len() / 3).isqrt(), rgb.to_vec());
     for (pixel, bytes) in rgb.as_chunks_mut().0.iter_mut().enumerate() {
         if pixel / side * patches / side * patches + pixel % side * patches / side == patch {
             *bytes = colour;
@@ -58,15 +62,16 @@ impl Model {
         let (network, reads_mobilenet) = (FeatureNetwork::Mobilenet, self.reads_mobilenet(samples.len() > 1));
         let patches = if reads_mobilenet { PATCHES_WITH_MOBILENET } else { PATCHES };
         let large = thumbnail.square(source.sampling.crop, network.side());
+        let colour = usual_colour(&samples[0].picture);
         let describe = async |rgb: &[u8]| match reads_mobilenet {
             true => host.machine().features(network, rgb).await,
             false => vec![0.0; network.width()],
         };
         let (whole, mut trials) = (describe(&large).await, vec![samples.clone()]);
         for patch in 0..patches * patches {
-            let moved = describe(&covered(&large, network.side(), patches, patch)).await;
+            let moved = describe(&covered(&large, patches, patch, colour)).await;
             let cover = |Sample { picture, features }: &Sample| Sample {
-                picture: Picture::new(&covered(picture.rgb(), SIDE, patches, patch)),
+                picture: Picture::new(&covered(picture.rgb(), patches, patch, colour)),
                 features: features.iter().zip(&moved).zip(&whole).map(|((own, to), from)| own + to - from).collect(),
             };
             trials.push(samples.iter().map(cover).collect());

@@ -9,7 +9,9 @@ use wasm_bindgen::JsCast;
 use super::proposals::Proposals;
 use crate::project::{FrameAt, Project};
 use crate::text;
-use crate::widgets::{Caption, Selection, button, button_when, callout, choice, grid, key_hint, keyed, show, task_bar};
+use crate::widgets::{
+    Caption, Selection, button, button_when, callout, choice, grid, key_hint, keyed, maybe, show, task_bar,
+};
 
 #[derive(Clone, PartialEq)]
 enum Filter {
@@ -121,6 +123,9 @@ impl Frames {
             view! { <div class="row proposal-bar"><span class="hint spread">{advice}</span> {propose(tr!("Propose labels"))}</div> }.into_any()
         };
         let review = move || {
+            let caution = |classes: String| {
+                callout("warning", tr!("No frame is labelled {classes} yet, so none is proposed as that."))
+            };
             let count = move || {
                 let frames = text::count(proposals.open.read().len(), tr!("frame|frames"));
                 tr!("Proposals for {frames} count only once accepted.")
@@ -128,11 +133,12 @@ impl Frames {
             view! {
                 <div class="row proposal-bar">
                     <span class="spread" role="status">{count}</span>
+                    {button("quiet", tr!("Discard proposals"), move || proposals.dismiss())}
                     {button_when("", tr!("Accept selected"), move || selection.count() > 0, move || self.accept_selected())}
                     {button("", tr!("Accept all"), move || proposals.accept(|_| true))}
                     {propose(tr!("Propose again"))}
-                    {button("quiet", tr!("Discard proposals"), move || proposals.dismiss())}
                 </div>
+                {maybe(move || proposals.unseen_classes(), caution)}
             }
             .into_any()
         };

@@ -45,6 +45,13 @@ impl Proposals {
         !self.task.is_busy() && tally.unlabelled > 0 && tally.classes.iter().filter(|&&frames| frames > 0).count() > 1
     }
 
+    /// The names of the classes without a label, if there are any.
+    pub fn unseen_classes(self) -> Option<String> {
+        let (classes, tally) = (self.project.classes.read(), self.project.tally.read());
+        let unseen = classes.iter().zip(&tally.classes).filter(|(_, frames)| **frames == 0);
+        unseen.map(|(class, _)| format!("“{class}”")).reduce(|all, next| format!("{all} / {next}"))
+    }
+
     pub fn propose(self, then: impl FnOnce() + 'static) {
         let sources = self.project.library.read_untracked().sources().to_vec();
         self.project.spawn(self.task.perform(tr!("Proposing labels"), async move |control| {

@@ -74,7 +74,7 @@ fn browse(project: Project, classes: Vec<String>, mistakes: Vec<Mistake>, confus
         .into_any()
     };
     let meaning = tr!(
-        "The blue parts speak for the wrong state. This is the final model, which has since learned from this frame."
+        "The marked patches speak for the wrong state. This is the final model, which has since learned from this frame."
     );
     let heat = heat_map(meaning, move || {
         let (at, class) = (at(current.get())?, mistakes.read_value()[current.get()].predicted);
