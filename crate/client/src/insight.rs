@@ -14,7 +14,7 @@ pub async fn propose(sources: &[Source], control: &Control) -> Result<Vec<Propos
     }
 }
 
-/// For each of a square of patches over the crop, row by row, how much it speaks for the class, from 0 to 1.
+/// For each of a square of patches over the crop, row by row, how much it sways the odds of the class, from 0 to 1.
 pub async fn heat(model: &Model, source: &Source, frame: usize, class: u32, control: &Control) -> Result<Vec<f32>> {
     let request = Request::Heat { source: Box::new(source.info.clone()), frame: frame as u32, class };
     let blobs = [model.file.clone(), source.pack.clone()];

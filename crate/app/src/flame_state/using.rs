@@ -142,7 +142,7 @@ fn verdicts(project: Project) -> AnyView {
             {bars(tr!("Probability"), classes.iter().zip(&prediction.probabilities).map(bar).collect())}
         })
     };
-    let heat = heat_map(tr!("Covering the marked patches would weaken this verdict most."), move || {
+    let heat = heat_map(tr!("Covering the marked patches would sway this verdict most."), move || {
         let (held, at) = (project.predictions.read(), current.get());
         let Predictions { model, library, frames, .. } = held.as_ref()?;
         let (source, class) = (library.holding(at)?.clone(), frames.get(at.file)?.get(at.frame)?.class);

@@ -13,8 +13,8 @@ const PATCHES: usize = 8;
 const PATCHES_WITH_MOBILENET: usize = 6;
 /// Of a frame and its past. Each costs one pass of the CNN a patch.
 const MOST_FRAMES: usize = 3;
-/// A smaller fall in log odds is not drawn at full strength, even where it is the largest.
-const NOTABLE_FALL: f32 = 0.2;
+/// A smaller change in log odds is not drawn at full strength, even where it is the largest.
+const NOTABLE_CHANGE: f32 = 0.2;
 
 /// The median of each channel. Around a flame that is the background, where the mean would be a faint flame of its own.
 fn usual_colour(picture: &Picture) -> [u8; 3] {
@@ -47,7 +47,7 @@ impl Model {
         kinds.zip(shares).any(|(kind, &share)| kind == MemberKind::Pretrained && share > 0.0)
     }
 
-    /// For each patch of the crop, row by row, how much the last frame's odds of `class` rest on it, from 0 to 1.
+    /// For each patch of the crop, row by row, how much the last frame's odds of `class` depend on it, from 0 to 1.
     /// The host's machine must hold MobileNet.
     ///
     /// Only a thumbnail of the frame is kept, so MobileNet's features move by as much as covering moves the thumbnail's.
@@ -83,8 +83,8 @@ impl Model {
             ((own + 1e-9) / (others.iter().sum::<f32>() + 1e-9)).ln()
         });
         let odds = Vec::from_iter(odds);
-        let falls = odds[1..].iter().map(|covered| (odds[0] - covered).max(0.0));
-        let largest = falls.clone().fold(NOTABLE_FALL, f32::max);
-        falls.map(|fall| fall / largest).collect()
+        let changes = odds[1..].iter().map(|covered| (odds[0] - covered).abs());
+        let largest = changes.clone().fold(NOTABLE_CHANGE, f32::max);
+        changes.map(|change| change / largest).collect()
     }
 }

@@ -73,9 +73,7 @@ fn browse(project: Project, classes: Vec<String>, mistakes: Vec<Mistake>, confus
         }
         .into_any()
     };
-    let meaning = tr!(
-        "The marked patches speak for the wrong state. This is the final model, which has since learned from this frame."
-    );
+    let meaning = tr!("The marked patches most sway the final model, which has since learned from this frame.");
     let heat = heat_map(meaning, move || {
         let (at, class) = (at(current.get())?, mistakes.read_value()[current.get()].predicted);
         let source = project.library.read().holding(at)?.clone();
