@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "@playwright/test";
 import { type Fixture, flame, flameImages, HEIGHT, png, seeded, STATES, text, WIDTH } from "./helpers";
-import { type Exported, expectAgreement, exported, losslessVideo, probabilities, videoFrames } from "./onnx";
+import { type Exported, expectAgreement, exported, exportOf, losslessVideo, probabilities, videoFrames } from "./onnx";
 import { burnerClips, burnerLabels, DATA, dataFile, picked } from "./real-data";
 import { bandImages, plantLog } from "./sensor";
+import { shellClips, shellPictures } from "./shell";
 
 const [PICTURES, TABLES] = [1e-3, 1e-4];
 
@@ -13,14 +14,17 @@ const count = <T>(length: number, make: (number: number) => T): T[] => Array.fro
 const asFrames = (pictures: Uint8ClampedArray[], width = WIDTH) => pictures.map((rgba, number) => png(`frames/${100 + number}.png`, rgba, width));
 const renamed = (name: string, fixture: Fixture): Fixture => ({ ...fixture, name });
 
+function stretched(rgba: Uint8ClampedArray, width: number, height: number): Uint8ClampedArray {
+  const pixels = new Uint32Array(rgba.buffer);
+  const nearest = (_: number, pixel: number) => pixels[Math.floor((Math.floor(pixel / width) * HEIGHT) / height) * WIDTH + Math.floor(((pixel % width) * WIDTH) / width)];
+  return new Uint8ClampedArray(new Uint32Array(width * height).map(nearest).buffer);
+}
+
 /** Two flames at once, so that no class is certain, at any size and with grain of its own. */
 function doubtful(seed: number, width: number, height: number): Uint8ClampedArray {
   const [random, first, second] = [seeded(seed), flame(seed % 3, seed), flame((seed + 1) % 3, seed + 50)];
-  return new Uint8ClampedArray(4 * width * height).map((_, byte) => {
-    const [x, y] = [(byte >> 2) % width, Math.floor(byte / 4 / width)];
-    const source = 4 * (Math.floor((y * HEIGHT) / height) * WIDTH + Math.floor((x * WIDTH) / width)) + (byte % 4);
-    return byte % 4 === 3 ? 255 : 0.6 * (first[source] + second[source]) + 30 * (random() - 0.5);
-  });
+  const both = first.map((value, byte) => 0.6 * (value + second[byte]));
+  return stretched(both, width, height).map((value, byte) => (byte % 4 === 3 ? 255 : value + 30 * (random() - 0.5)));
 }
 
 /** The red of a picture as 12 bits of grey. */
@@ -139,6 +143,25 @@ test("a soft sensor agrees on video beside a log with lags", async ({ page }) =>
   expectValues("video with a log", model, results, await model.predict([later.video, later.log]), PICTURES, ["value_in_video"]);
 });
 
+/** At ten frames a second, from the end of the reference on. It returns the labels seen. */
+async function expectVerdicts(what: string, model: Exported, pictures: Uint8ClampedArray[], width: number): Promise<string[]> {
+  const results = model.run("Hot spots", asFrames(pictures, width));
+  const verdicts = (await model.predict([losslessVideo("new.avi", pictures, width, 10)])).filter(({ label }) => label !== "reference");
+  expectAgreement(what, results.probabilities, probabilities(model, verdicts), PICTURES);
+  expect(results.alarm).toEqual(verdicts.map(({ alarm }) => alarm));
+  return [...new Set(verdicts.map(({ label }, frame) => `${label}, ${results.steady[frame] ? "steady" : "not steady"}`))].sort();
+}
+
+test("hot spot: scores, alarms and steadiness agree along a 16:9 video", async ({ page, browser }) => {
+  const spot = { shell: { x: 0.1, y: 0.05, width: 0.83, height: 0.9 }, detail: 64 };
+  const model = await exported(page, { study: "hot-spot", steps: 3, batch: 4, spot }, await shellClips(browser));
+  // Another shell shows for a moment before the spot, and again while the alarm is held.
+  const [own, other] = [shellPictures(4, 42, 80), shellPictures(5, 999, 1)[0]];
+  const pictures = own.map((rgba, frame) => stretched([35, 36, 72].includes(frame) ? other : rgba, 320, 180));
+  const seen = await expectVerdicts("hot spot", model, pictures, 320);
+  expect(seen).toEqual(["hot-spot, not steady", "hot-spot, steady", "normal, steady", "unsettled, not steady"]);
+});
+
 test.describe("real files", () => {
   test.skip(!DATA, "EMBERLENS_DATA does not point to the real data");
   const table = (...path: string[]) => text("new.csv", readFileSync(dataFile(...path), "utf8"));
@@ -151,6 +174,12 @@ test.describe("real files", () => {
     const months = text("months.csv", year.buffer.toString().split("\n").slice(0, 1500).join("\n"));
     const sensor = await exported(page, { study: "soft-sensor", target: "NOX", folds: 1 }, [months]);
     expectValues("gas turbine", sensor, sensor.run("Tables", later), await sensor.predict(later), TABLES);
+  });
+
+  test("the ready-made hot-spot model agrees on a simulated shell", async ({ page }) => {
+    const model = await exportOf(page, await page.evaluateHandle(() => emberlens.load("hot-spot")));
+    const { pictures, width } = await videoFrames(await picked(page, [dataFile("furnace-shell", "test", "shell-4.mp4")]), count(60, (frame) => (frame < 30 ? frame / 10 : frame / 3 - 7)));
+    expect(await expectVerdicts("furnace shell", model, pictures, width)).toContain("hot-spot, steady");
   });
 
   test("burner clips agree, as flame states and as a soft sensor", async ({ page }) => {

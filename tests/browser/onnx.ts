@@ -22,7 +22,10 @@ let folders = 0;
 
 export async function exported(page: Page, recipe: object, training: Fixture[] | JSHandle<File[]>): Promise<Exported> {
   const files = Array.isArray(training) ? await inPage(page, training) : training;
-  const model = await page.evaluateHandle(({ recipe, files }) => emberlens.train(recipe, files, { backend: "cpu" }), { recipe, files });
+  return exportOf(page, await page.evaluateHandle(({ recipe, files }) => emberlens.train(recipe, files, { backend: "cpu" }), { recipe, files }));
+}
+
+export async function exportOf(page: Page, model: JSHandle): Promise<Exported> {
   const { report, onnx } = await model.evaluate(async (model) => ({
     report: model.report,
     onnx: (new Uint8Array(await (await model.onnx()).arrayBuffer()) as any).toBase64(),

@@ -6,7 +6,7 @@ import { HEIGHT, seeded, text, video, WIDTH } from "./helpers";
 export const HEADER = "file,spot,frame,x,y,width,height\n";
 
 /** A streaked shell under swinging light, with a passing puff, and from frame `onset` a spot that grows at (60, 40). */
-export function shell(browser: Browser, name: string, seed: number, onset: number, frames = 70) {
+export function shellPictures(seed: number, onset: number, frames = 70): Uint8ClampedArray[] {
   const random = seeded(seed);
   const streaks = Array.from({ length: WIDTH }, () => 80 + 16 * random());
   const surface = Array.from({ length: WIDTH * HEIGHT }, (_, pixel) => streaks[pixel % WIDTH] + 10 * random());
@@ -21,8 +21,10 @@ export function shell(browser: Browser, name: string, seed: number, onset: numbe
     });
     return rgba;
   };
-  return video(browser, name, Array.from({ length: frames }, picture));
+  return Array.from({ length: frames }, picture);
 }
+
+export const shell = (browser: Browser, name: string, seed: number, onset: number, frames?: number) => video(browser, name, shellPictures(seed, onset, frames));
 
 export const boxes = (name: string, onset: number) => `${name},1,${onset},56,36,8,8\n${name},1,69,53,33,14,14\n`;
 

@@ -4,9 +4,11 @@
 
 mod arithmetic;
 mod graph;
+mod memory;
 mod messages;
 mod value;
 
 pub use arithmetic::Operand;
 pub use graph::{Graph, Kind, Length};
+pub use memory::Memory;
 pub use value::{Attribute, END, Value};

@@ -297,6 +297,7 @@ pub enum Event {
 #[serde(rename_all = "kebab-case")]
 pub enum Error {
     NoVideo,
+    PaperExport,
     /// It ends before its reference window does, at `needed` seconds.
     ClipTooShort {
         file: String,

@@ -54,7 +54,7 @@ pub fn export_onnx(file: &[u8], mobilenet: &[u8]) -> Result<Vec<u8>> {
         Study::FlameState => flame_state::Model::read(file)?.onnx(&graph, mobilenet)?,
         Study::EmissionRisk => emission_risk::Model::read(file)?.onnx(&graph),
         Study::SoftSensor => soft_sensor::Model::read(file)?.onnx(&graph, mobilenet)?,
-        Study::HotSpot => return Err(Error::NotAvailable { feature: "ONNX export of a hot-spot model".into() }),
+        Study::HotSpot => hot_spot::Model::read(file)?.onnx(&graph)?,
     }
     Ok(graph.finish("emberlens"))
 }

@@ -10,6 +10,7 @@ pub fn error(error: &Error) -> String {
     use Error::*;
     match error {
         NoVideo => tr!("The hot-spot study needs video, since it watches how the shell changes. Add a recording of the shell.").into(),
+        PaperExport => tr!("A hot-spot model of the paper’s preset cannot be saved as ONNX. Train with the default preset.").into(),
         ClipTooShort { file, seconds, needed } => tr!("“{file}” lasts {seconds:.1} s, but its reference frames run to {needed:.1} s, so nothing is left to judge. Use a longer recording or a shorter reference."),
         BoxOutsideFrame { file, frame, width, height } => tr!("The box on frame {frame} of “{file}” lies outside the picture, which is {width} × {height} pixels. Give its left, top, width and height in pixels."),
         BoxOutsideShell { file, frame } => tr!("The box on frame {frame} of “{file}” lies outside the marked shell. Move the box, or mark more of the shell."),

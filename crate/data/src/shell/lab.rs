@@ -7,20 +7,20 @@ use serde::{Deserialize, Serialize};
 use super::plane::moments;
 
 /// From linear sRGB to XYZ as a share of white, and back.
-const TO_XYZ: [[f32; 3]; 3] =
+pub(super) const TO_XYZ: [[f32; 3]; 3] =
     [[0.433_946, 0.376_214, 0.189_825], [0.212_671, 0.715_160, 0.072_169], [0.017_757, 0.109_469, 0.872_705]];
 const TO_RGB: [[f32; 3]; 3] =
     [[3.079_98, -1.537_152, -0.542_821], [-0.921_248, 1.875_99, 0.045_247], [0.052_890, -0.204_041, 1.151_23]];
 const KNEE: f32 = 6.0 / 29.0;
-const ROOT_STEPS: usize = 4096;
+pub(super) const ROOT_STEPS: usize = 4096;
 
-static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
+pub(super) static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
     let linear = |value: f64| if value > 0.04045 { ((value + 0.055) / 1.055).powf(2.4) } else { value / 12.92 };
     std::array::from_fn(|byte| linear(byte as f64 / 255.0) as f32)
 });
 
 /// A cube root for every pixel would take longer than the network, so it is interpolated.
-static ROOTS: LazyLock<Vec<f32>> = LazyLock::new(|| {
+pub(super) static ROOTS: LazyLock<Vec<f32>> = LazyLock::new(|| {
     let root = |share: f32| if share > KNEE.powi(3) { share.cbrt() } else { share / (3.0 * KNEE * KNEE) + 4.0 / 29.0 };
     (0..ROOT_STEPS + 2).map(|step| root(step as f32 / ROOT_STEPS as f32)).collect()
 });

@@ -5,6 +5,7 @@ mod glow;
 pub(crate) mod key_frames;
 mod lab;
 mod mask;
+pub mod onnx;
 mod plane;
 mod preparer;
 mod reference;

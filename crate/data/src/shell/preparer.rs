@@ -12,14 +12,14 @@ use super::{Lab, Reference, Size};
 
 const MOST_REFERENCE_FRAMES: f64 = 100.0;
 /// Glare is smooth over this many working pixels, and a young spot is not.
-const GLARE_RADIUS: usize = 12;
+pub(super) const GLARE_RADIUS: usize = 12;
 /// Input steps for a unit of L*, a* and b*, and for the paper's residual.
-const STEPS: [f32; 3] = [4.0, 8.0, 6.0];
+pub(super) const STEPS: [f32; 3] = [4.0, 8.0, 6.0];
 const LUMA_STEPS: f32 = 400.0;
 /// Seconds in which lasting lightness rises and falls, and in which lasting colour follows.
-const RISE: f32 = 0.4;
-const FALL: f32 = 0.05;
-const FOLLOW: f32 = 0.2;
+pub(super) const RISE: f32 = 0.4;
+pub(super) const FALL: f32 = 0.05;
+pub(super) const FOLLOW: f32 = 0.2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Method {

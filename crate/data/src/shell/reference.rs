@@ -8,7 +8,7 @@ use super::steadiness::Texture;
 use super::{Lab, Size, bounding, glow};
 
 /// One pixel in this many has a say in a frame's gains.
-const GAIN_SPACING: usize = 7;
+pub(super) const GAIN_SPACING: usize = 7;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reference {

@@ -4,7 +4,12 @@ use super::plane::{detail, dot};
 use super::{Lab, Size};
 
 /// Below this likeness to its own frames, a reference has too little texture to tell.
-const FEATURELESS: f32 = 0.3;
+pub(super) const FEATURELESS: f32 = 0.3;
+/// Of a steady view, as a share of the usual.
+pub(super) const LEAST_LIKENESS: f32 = 0.35;
+/// By how much a shifted copy must fit better, for the view to have slipped.
+pub(super) const SLIP: f32 = 0.02;
+pub(super) const TEXTURE_RADIUS: usize = 2;
 /// A new view must hold still for this long, which mist does not.
 const SETTLING_SECONDS: f64 = 1.0;
 
@@ -13,7 +18,7 @@ pub struct Texture(Vec<f32>);
 
 impl Texture {
     pub fn new(picture: &Lab, size: Size) -> Self {
-        let mut values = detail(&picture.0[0], size, 2);
+        let mut values = detail(&picture.0[0], size, TEXTURE_RADIUS);
         let reach = 2.0 * dot(&values, &values, |value, _| value.abs()) / values.len() as f32;
         values.iter_mut().for_each(|value| *value = value.max(-reach).min(reach));
         let length = dot(&values, &values, |value, _| value * value).sqrt().max(1e-6);
@@ -57,8 +62,8 @@ impl Steadiness {
         // Streaks look the same after a shift along them, but a shifted copy then fits better still.
         let shifted =
             |shift| reference.shifted_likeness(&texture, shift).max(texture.shifted_likeness(reference, shift));
-        let has_slipped = [1, self.width].into_iter().any(|shift| shifted(shift) > likeness + 0.02);
-        if self.usual < FEATURELESS || (likeness > 0.35 * self.usual && !has_slipped) {
+        let has_slipped = [1, self.width].into_iter().any(|shift| shifted(shift) > likeness + SLIP);
+        if self.usual < FEATURELESS || (likeness > LEAST_LIKENESS * self.usual && !has_slipped) {
             self.candidate = None;
             return View::Steady;
         }

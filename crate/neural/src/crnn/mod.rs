@@ -5,6 +5,7 @@
 mod design;
 mod learner;
 mod network;
+mod onnx;
 mod weights;
 
 pub use design::{Body, Design};

@@ -12,11 +12,11 @@ use crate::floats::{Floats, download, upload};
 use crate::layer::Layer;
 
 /// An input byte of this size counts as 1.
-const INPUT_UNIT: f32 = 32.0;
+pub(super) const INPUT_UNIT: f32 = 32.0;
 /// The LSTM's few outputs lie between −1 and 1, and without this the head would take long to become confident.
-const HEAD_GAIN: f32 = 5.0;
+pub(super) const HEAD_GAIN: f32 = 5.0;
 /// Training sees seconds and a stream lasts hours, so the LSTM's cell is kept within the range that training reaches.
-const CELL_LIMIT: f32 = 3.0;
+pub(super) const CELL_LIMIT: f32 = 3.0;
 
 pub(super) struct Network {
     design: Design,

@@ -1,7 +1,7 @@
 //! The rule from each frame's score to its alarm.
 
 pub const USUAL_THRESHOLD: f64 = 0.7;
-const LONGEST_HOLD: f64 = 1.0;
+pub(super) const LONGEST_HOLD: f64 = 1.0;
 
 /// An alarm starts at the threshold and goes on at half of it. Mist may hide a spot, so an alarm then holds for as
 /// long as it had lasted, up to a second.

@@ -7,6 +7,7 @@ mod fit;
 mod job;
 mod model;
 mod monitor;
+mod onnx;
 mod pictures;
 mod regions;
 mod sampler;

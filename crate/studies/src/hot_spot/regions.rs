@@ -9,13 +9,14 @@ use super::clip::cell_bounds;
 const EDGE: f32 = 0.4;
 /// A spot that was out of sight for longer than this is a new one.
 const MEMORY_SECONDS: f64 = 10.0;
+pub(super) const EDGE_DOUBT: i32 = 8;
 
 /// At the picture's edge the fringe of a passing puff seems to stand still, so a cell there needs far more certainty.
 pub fn doubting_edges(mut heat: Vec<f32>, size: Size) -> Vec<f32> {
     let [columns, rows] = size.map(|side| side / CELL);
     let is_edge =
         |cell: usize| [0, columns - 1].contains(&(cell % columns)) || [0, rows - 1].contains(&(cell / columns));
-    heat.iter_mut().enumerate().filter(|(cell, _)| is_edge(*cell)).for_each(|(_, heat)| *heat = heat.powi(8));
+    heat.iter_mut().enumerate().filter(|(cell, _)| is_edge(*cell)).for_each(|(_, heat)| *heat = heat.powi(EDGE_DOUBT));
     heat
 }
 
