@@ -1,7 +1,9 @@
 /** Starts the page, or says why it cannot start. */
 
 import { assets, isSingleFile } from "./assets";
+import { attention } from "./attention";
 import { droppedFiles } from "./drops";
+import { feeds } from "./feed";
 import { drawing, picture } from "./snapshots/drawing";
 import { standalone } from "./snapshots/standalone";
 import { storage } from "./storage";
@@ -61,5 +63,5 @@ if (location.protocol === "file:" && !isSingleFile()) {
     name,
     (...values: unknown[]): Promise<unknown> => started.then(() => emberlens[name](...values)),
   ]);
-  Object.assign(globalThis, { emberlensAssets: assets, emberlensDrops: droppedFiles, emberlensSnapshots: { drawing, picture, standalone }, emberlensStorage: storage, emberlens: Object.fromEntries(waiting) });
+  Object.assign(globalThis, { emberlensAssets: assets, emberlensAttention: attention, emberlensDrops: droppedFiles, emberlensFeeds: feeds, emberlensSnapshots: { drawing, picture, standalone }, emberlensStorage: storage, emberlens: Object.fromEntries(waiting) });
 }

@@ -2,8 +2,8 @@
 
 import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import AxeBuilder from "@axe-core/playwright";
 import { type Browser, expect, type Page } from "@playwright/test";
+import { expectAccessible, expectChinese } from "./access";
 import { type Fixture, flameImages, text } from "./helpers";
 import { button, configure, download, drop, goHome, goTo, pick, saved, table, test, train } from "./page";
 import { bandImages, plantLog } from "./sensor";
@@ -29,23 +29,6 @@ const STUDIES: Record<string, Study> = {
 
 async function settle(page: Page) {
   await expect(page.locator(".waiting, .task")).toHaveCount(0);
-}
-
-async function expectAccessible(page: Page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect.soft(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`)), page.url()).toEqual([]);
-}
-
-/** Three English words in a row, outside the papers' titles. */
-async function expectChinese(page: Page) {
-  const words = await page.evaluate(() => {
-    const copy = document.body.cloneNode(true) as HTMLElement;
-    copy.querySelectorAll("[lang^=en], noscript").forEach((english) => english.remove());
-    const labels = [...copy.querySelectorAll("*")].flatMap((element) => ["aria-label", "title", "alt"].map((name) => element.getAttribute(name)));
-    return [copy.textContent, ...labels].join("\n");
-  });
-  expect.soft(words.match(/[A-Za-z][a-z]+ [a-z]+ [a-z]+/g), page.url()).toBeNull();
 }
 
 async function inspect(page: Page) {

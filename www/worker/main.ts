@@ -1,5 +1,6 @@
 /** A worker's entry. It follows wasm-bindgen's script in one Blob; its first message brings the compiled module. */
 
+import * as live from "./live";
 import { type Pack, receivePack } from "./pack";
 import * as video from "./video";
 
@@ -42,7 +43,7 @@ function dieWithDevice(): void {
   };
 }
 
-Object.assign(globalThis, { emberlensGlue: { ...video, die, reply, nextTask } });
+Object.assign(globalThis, { emberlensGlue: { ...video, ...live, die, reply, nextTask } });
 if ("GPUAdapter" in globalThis) dieWithDevice();
 
 onmessage = ({ data: { module, edition } }: MessageEvent<{ module: WebAssembly.Module; edition: number }>): void => {

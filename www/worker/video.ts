@@ -81,7 +81,7 @@ export async function indexVideo(file: Blob): Promise<VideoIndex> {
   return index;
 }
 
-async function pixels(sample: VideoSample): Promise<Frame> {
+export async function pixels(sample: VideoSample): Promise<Frame> {
   const rgba = new Uint8Array(sample.allocationSize({ format: "RGBA" }));
   await sample.copyTo(rgba, { format: "RGBA" });
   const { rotation, flip, displayWidth, displayHeight, visibleRect } = sample;

@@ -8,6 +8,7 @@ mod home;
 mod hot_spot;
 mod lab;
 mod language;
+mod monitor;
 mod project;
 mod recipes;
 mod report;

@@ -65,6 +65,7 @@ fn workspace(app: App, project: Project) -> AnyView {
         {maybe(move || project.saver.trouble.get(), trouble)}
         {notice(app)}
         {task_bar(project.reading)}
+        {crate::monitor::monitor(project)}
         {keyed(move || (project.recipe.read().study, project.step.get()), screen)}
     }
     .into_any()

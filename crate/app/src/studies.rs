@@ -1,7 +1,7 @@
 //! The studies that the page offers. Each has a folder of screens, which is reached only from here.
 
 use emberlens_client::tr;
-use emberlens_protocol::{Event, Report, Stage, Study};
+use emberlens_protocol::{Event, Goal, Report, Stage, Study};
 use leptos::prelude::*;
 
 use crate::project::{Project, Step};
@@ -17,10 +17,10 @@ pub struct Screens {
     /// For the marks on the rail.
     pub is_labelled: fn(Project) -> bool,
     pub is_used: fn(Project) -> bool,
-    /// At the start of a training run.
-    pub clear: fn(Project),
+    /// At the start of a run.
+    pub clear: fn(Project, Goal),
     /// Takes the events that are the study's own.
-    pub receive: fn(Project, &Event),
+    pub receive: fn(Project, Goal, Event),
     pub paper: &'static str,
     /// One for each stage of a run.
     pub lessons: fn() -> Vec<Lesson>,

@@ -89,6 +89,11 @@ pub(crate) mod tests {
     }
 
     #[test]
+    fn a_row_finds_a_file_that_macos_named() {
+        assert_eq!(apply_rows(&[row("écran.mp4", None)], [source("e\u{301}cran.mp4")].iter_mut()).matched, 1);
+    }
+
+    #[test]
     fn a_file_in_two_groups_is_a_problem() {
         let rows = ["one", "two"].map(|group| LabelRow { group: Some(group.into()), ..row("a.mp4", None) });
         let outcome = apply_rows(&rows, [source("a.mp4")].iter_mut());

@@ -128,7 +128,7 @@ impl Worker {
         }
     }
 
-    async fn converse(
+    pub async fn converse(
         &self,
         request: &Request,
         blobs: &[Blob],
@@ -160,7 +160,7 @@ impl Worker {
         self.converse(request, blobs, &[], drop).await
     }
 
-    async fn provide(&self, network: Option<FeatureNetwork>) -> Result<()> {
+    pub async fn provide(&self, network: Option<FeatureNetwork>) -> Result<()> {
         if let Some(network) = network.filter(|network| !self.weights_given.borrow().contains(network)) {
             self.ask(&Request::ProvideWeights(network), &[assets::blob(network.asset()).await?]).await?;
             self.weights_given.borrow_mut().push(network);

@@ -106,11 +106,7 @@ impl Frame {
         let (width, height) = self.displayed;
         let scale = f64::from(THUMBNAIL_SIDE) / f64::from(width.max(height).max(THUMBNAIL_SIDE));
         let [width, height] = [width, height].map(|side| (f64::from(side) * scale).round().max(1.0) as u32);
-        let mut jpeg = Vec::new();
-        JpegEncoder::new_with_quality(&mut jpeg, THUMBNAIL_QUALITY)
-            .encode(&self.resized(Crop::WHOLE, width, height), width, height, ExtendedColorType::Rgb8)
-            .expect("memory takes any write");
-        jpeg
+        rgb_jpeg(&self.resized(Crop::WHOLE, width, height), width)
     }
 }
 
@@ -126,6 +122,14 @@ pub fn png(picture: &Picture) -> Png {
 
 pub fn rgb_png(rgb: &[u8], width: u32) -> Png {
     encoded(rgb, width, rgb.len() as u32 / 3 / width, ExtendedColorType::Rgb8)
+}
+
+pub fn rgb_jpeg(rgb: &[u8], width: u32) -> Vec<u8> {
+    let mut jpeg = Vec::new();
+    JpegEncoder::new_with_quality(&mut jpeg, THUMBNAIL_QUALITY)
+        .encode(rgb, width, rgb.len() as u32 / 3 / width, ExtendedColorType::Rgb8)
+        .expect("memory takes any write");
+    jpeg
 }
 
 pub fn deep_grey_png(grey: &[u16], width: u32) -> Png {

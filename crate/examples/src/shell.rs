@@ -83,8 +83,14 @@ impl Recording {
             let first = (f64::from(onset) * rate).ceil() as u32;
             (first..frames - 1).step_by(spacing).chain((first < frames).then_some(frames - 1)).map(move |frame| {
                 let Blot { centre, radii, .. } = self.spot(spot, self.time(frame) as f32).0;
-                let [x, y] = [0, 1].map(|axis| ((centre[axis] - radii[axis] - 0.5) * zoom as f32).round());
-                let [width, height] = radii.map(|radius| ((2.0 * radius + 1.0) * zoom as f32).round());
+                // As a user would draw it, the box ends at the picture's edge.
+                let edge = |axis: usize, way: f32| {
+                    ((centre[axis] + way * (radii[axis] + 0.5)) * zoom as f32)
+                        .round()
+                        .clamp(0.0, self.pixels()[axis] as f32)
+                };
+                let ([x, y], [width, height]) =
+                    ([0, 1].map(|axis| edge(axis, -1.0)), [0, 1].map(|axis| edge(axis, 1.0) - edge(axis, -1.0)));
                 KeyFrame { spot: (spot + 1).to_string(), frame, bounds: Rectangle { x, y, width, height } }
             })
         });

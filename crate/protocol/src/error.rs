@@ -161,4 +161,5 @@ pub enum Error {
     Risk(crate::risk::Error),
     Sensor(crate::sensor::Error),
     Spot(crate::spot::Error),
+    Live(crate::live::Error),
 }

@@ -77,6 +77,8 @@ pub enum Event {
     Risk(crate::risk::Event),
     Sensor(crate::sensor::Event),
     Spot(crate::spot::Event),
+    /// `None` while no frame comes.
+    Live(Option<Box<crate::live::Reading>>),
 }
 
 /// Which of the GANs on show an event is about.

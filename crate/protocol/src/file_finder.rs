@@ -2,15 +2,20 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 pub struct FileFinder {
     names: Vec<String>,
     paths: Vec<Vec<String>>,
     by_name: HashMap<String, Vec<usize>>,
 }
 
-/// A path's folders and name, innermost first, spelled as Windows compares them.
+/// A path's folders and name, innermost first, in one case and with accents composed.
 fn parts(path: &str) -> Vec<String> {
-    path.rsplit(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).map(|part| part.trim().to_lowercase()).collect()
+    path.rsplit(['/', '\\'])
+        .filter(|part| !matches!(*part, "" | "."))
+        .map(|part| part.trim().to_lowercase().nfc().collect())
+        .collect()
 }
 
 impl FileFinder {

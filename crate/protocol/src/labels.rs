@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::spot::KeyFrame;
 
@@ -57,7 +58,8 @@ impl Labels {
 
 /// What two spellings of one class share: `High`, `high ` and `HIGH` have the same key.
 pub fn class_key(label: &str) -> String {
-    label.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    // macOS writes the accents of file names as separate letters, and a table's text does not.
+    label.nfc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 /// One row of a label table.

@@ -9,6 +9,7 @@ mod file_finder;
 mod flame;
 mod labels;
 pub mod limits;
+pub mod live;
 mod picture;
 mod recipe;
 mod report;
@@ -41,6 +42,7 @@ pub const EDITION: u32 = {
         include_str!("event.rs"),
         include_str!("flame.rs"),
         include_str!("labels.rs"),
+        include_str!("live.rs"),
         include_str!("picture.rs"),
         include_str!("recipe.rs"),
         include_str!("report.rs"),

@@ -127,6 +127,7 @@ pub enum Request {
     Risk(risk::Request),
     Sensor(sensor::Request),
     Spot(Box<spot::Request>),
+    Live(crate::live::Request),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -190,19 +191,33 @@ pub enum Response {
     Answer(Result<Reply>),
 }
 
+/// Takes one frame of a stream in each interval.
+pub struct Sampler {
+    interval: f64,
+    first: Option<f64>,
+    due: f64,
+}
+
+impl Sampler {
+    pub fn new(interval: f64) -> Self {
+        Self { interval, first: None, due: 0.0 }
+    }
+
+    /// The seconds from the first frame, if the frame shown at `time` is taken.
+    pub fn takes(&mut self, time: f64) -> Option<f64> {
+        // Containers round their times; without slack a frame due on the second would be passed over.
+        const SLACK: f64 = 1e-3;
+        let time = Some(time - *self.first.get_or_insert(time)).filter(|time| time + SLACK >= self.due)?;
+        self.due = (((time + SLACK) / self.interval).floor() + 1.0) * self.interval;
+        Some(time)
+    }
+}
+
 /// The frames that a sampling takes from a video whose frames are shown at `times`.
 pub fn pick_frames(times: &[f64], interval: f64) -> Vec<FrameInfo> {
-    // Containers round their times; without slack a frame due on the second would be passed over.
-    const SLACK: f64 = 1e-3;
-    let mut frames = Vec::new();
-    let mut due = 0.0;
-    for (number, time) in (0..).zip(times.iter().map(|time| time - times[0])) {
-        if time + SLACK >= due {
-            frames.push(FrameInfo { time, number, thumbnail_end: 0 });
-            due = (((time + SLACK) / interval).floor() + 1.0) * interval;
-        }
-    }
-    frames
+    let mut sampler = Sampler::new(interval);
+    let take = |(number, &time)| Some(FrameInfo { time: sampler.takes(time)?, number, thumbnail_end: 0 });
+    (0..).zip(times).filter_map(take).collect()
 }
 
 #[cfg(test)]

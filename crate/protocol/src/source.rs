@@ -14,6 +14,12 @@ pub struct Crop {
 impl Crop {
     pub const WHOLE: Self = Self { x: 0.0, y: 0.0, width: 1.0, height: 1.0 };
 
+    /// This part of an `outer` part of the picture.
+    pub fn within(self, outer: Self) -> Self {
+        let (x, y) = (outer.x + self.x * outer.width, outer.y + self.y * outer.height);
+        Self { x, y, width: self.width * outer.width, height: self.height * outer.height }
+    }
+
     pub fn is_inside(&self) -> bool {
         let fits = |start: f64, length: f64| start >= 0.0 && length > 0.0 && start + length <= 1.0 + 1e-9;
         fits(self.x, self.width) && fits(self.y, self.height)

@@ -64,6 +64,17 @@ pub struct Rectangle {
 }
 
 impl Rectangle {
+    pub fn of_crop(Crop { x, y, width, height }: Crop, size: [u32; 2]) -> Self {
+        let [across, down] = size.map(|side| side as f32);
+        Self { x: x as f32 * across, y: y as f32 * down, width: width as f32 * across, height: height as f32 * down }
+    }
+
+    pub fn to_crop(self, size: [u32; 2]) -> Crop {
+        let ([across, down], [x, y, width, height]) =
+            (size.map(f64::from), [self.x, self.y, self.width, self.height].map(f64::from));
+        Crop { x: x / across, y: y / down, width: width / across, height: height / down }
+    }
+
     pub fn centre(self) -> [f32; 2] {
         [self.x + self.width / 2.0, self.y + self.height / 2.0]
     }
@@ -193,6 +204,8 @@ pub enum State {
     Reference,
     /// Not judged: the view differs from the reference's.
     Unsettled,
+    /// No alarm, but a pale patch in the reference may be a glow.
+    Doubtful,
     Normal,
     HotSpot,
 }
@@ -234,6 +247,8 @@ pub struct Survey {
     pub moves: Vec<f64>,
     /// Whether a spot already glowed in a reference.
     pub glows: bool,
+    /// The pale patches of the references that may be glows or stains.
+    pub doubted: Vec<Rectangle>,
     /// Each row's strongest residual against time.
     pub slice: Png,
 }

@@ -8,6 +8,7 @@ pub mod flame_state;
 mod host;
 pub mod hot_spot;
 mod job;
+pub mod live;
 mod model_file;
 mod onnx;
 mod progress;

@@ -107,21 +107,26 @@ fn a_verdict_does_not_depend_on_later_frames() {
     assert_eq!(short, long[..80]);
 }
 
-/// Under some lights the simulator's glow is as white as a stain, and only its colour tells it from one.
 #[test]
-fn a_spot_that_glows_red_from_the_start_is_never_normal() {
-    let is_red = |recording: &Recording| {
-        let [x, y] = recording.source(1).labels.keys[0].bounds.centre().map(|at| at as usize);
-        let rgb = &recording.frame(0).resized(Crop::WHOLE, 56, 64)[3 * (56 * y + x)..][..3];
-        rgb[0] < 250 && f32::from(rgb[0]) > 1.15 * f32::from(rgb[1])
-    };
-    let recordings: Vec<_> = (0..24).map(|seed| Recording::new(seed, script(&[-20.0]))).filter(is_red).collect();
-    assert!(recordings.len() >= 8);
-    for recording in recordings {
+fn a_spot_that_glows_from_the_start_is_never_normal() {
+    for seed in 0..24 {
+        let recording = Recording::new(seed, script(&[-20.0]));
         let (verdicts, survey) = watch_frames(ready_made(), &recording, |number| recording.frame(number));
-        assert_eq!(count(&verdicts, State::Normal), 0);
-        assert!(survey.unwrap().glows && !verdicts[119].spots.is_empty());
+        let survey = survey.unwrap();
+        assert_eq!(count(&verdicts, State::Normal), 0, "seed {seed}");
+        assert!(survey.glows && !verdicts[119].spots.is_empty() || !survey.doubted.is_empty(), "seed {seed}");
     }
+}
+
+#[test]
+fn the_stains_of_a_healthy_shell_are_no_glow() {
+    let survey = |seed| {
+        let recording = Recording::new(seed, Script { frames: 48, ..script(&[]) });
+        watch_frames(ready_made(), &recording, |number| recording.frame(number)).1.unwrap()
+    };
+    let surveys: Vec<_> = (100..124).map(survey).collect();
+    assert!(surveys.iter().all(|survey| !survey.glows));
+    assert!(surveys.iter().filter(|survey| !survey.doubted.is_empty()).count() <= 2);
 }
 
 #[test]

@@ -190,7 +190,7 @@ fn gather<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
 }
 
 pub(crate) fn name_key(name: &str) -> String {
-    name.chars().filter(|letter| !letter.is_whitespace()).flat_map(char::to_lowercase).collect()
+    emberlens_protocol::class_key(name).replace(' ', "")
 }
 
 /// The words of a name, in lower case.

@@ -1,10 +1,11 @@
 //! What `www/worker` provides.
 
+use emberlens_data::frame::Frame;
 use emberlens_protocol::Response;
-use js_sys::{Function, Promise, Uint8Array};
+use js_sys::{Array, Function, Promise, Uint8Array};
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
-use web_sys::Blob;
+use web_sys::{Blob, MessagePort};
 
 #[wasm_bindgen(js_namespace = emberlensGlue)]
 extern "C" {
@@ -18,6 +19,10 @@ extern "C" {
     pub async fn count_frames(file: &Blob, start: f64) -> JsValue;
     #[wasm_bindgen(js_name = decodeFrames)]
     pub fn decode_frames(file: &Blob, times: Vec<f64>, take: &Function) -> Promise;
+    #[wasm_bindgen(js_name = nextFrame)]
+    pub async fn next_frame(feed: &MessagePort) -> JsValue;
+    #[wasm_bindgen(js_name = encodeClip)]
+    pub async fn encode_clip(pictures: Array, times: Vec<f64>, width: u32, height: u32) -> JsValue;
 }
 
 #[derive(Deserialize)]
@@ -39,6 +44,13 @@ pub struct DecodedFrame {
     pub flip: bool,
     pub display_width: u32,
     pub display_height: u32,
+}
+
+impl From<DecodedFrame> for Frame {
+    fn from(frame: DecodedFrame) -> Self {
+        let displayed = (frame.display_width, frame.display_height);
+        Self::from_rgba(frame.width, frame.height, frame.rgba).upright(frame.rotation, frame.flip, displayed)
+    }
 }
 
 /// A copy outside the module's memory, which can be transferred.

@@ -12,6 +12,7 @@ mod glue;
 mod heat;
 mod host;
 mod hot_spot;
+mod live;
 mod machine;
 mod media;
 mod pool;

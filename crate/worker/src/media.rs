@@ -30,9 +30,7 @@ pub async fn each_video_frame(file: &File<'_>, times: &[f64], mut take: impl Asy
     let mut frames = frames.take_until(decoding);
     while let Some((frame, _taken)) = frames.next().await {
         let frame: DecodedFrame = serde_wasm_bindgen::from_value(frame).expect("a frame");
-        let displayed = (frame.display_width, frame.display_height);
-        take(Frame::from_rgba(frame.width, frame.height, frame.rgba).upright(frame.rotation, frame.flip, displayed))
-            .await;
+        take(frame.into()).await;
     }
 }
 

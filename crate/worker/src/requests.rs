@@ -113,6 +113,7 @@ pub async fn answer(
         Request::Risk(request) => emission_risk::answer(id, request, &blobs, returned).await?,
         Request::Sensor(request) => soft_sensor::answer(id, request, &blobs, returned).await?,
         Request::Spot(request) => hot_spot::answer(id, *request, &blobs, returned).await?,
+        Request::Live(request) => crate::live::answer(id, request, &blobs, &ports, returned).await?,
         Request::Time(test) => Reply::Timing(speed::time(&WorkerHost::new(id, ports).await?, test).await?),
     })
 }

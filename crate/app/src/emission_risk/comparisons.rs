@@ -1,6 +1,6 @@
 //! Whether virtual rows helped, and the paper's comparisons.
 
-use emberlens_client::sentences::risk::{holdout, remedy, virtual_verdict};
+use emberlens_client::emission_risk::sentences::{holdout, remedy, virtual_verdict};
 use emberlens_client::tr;
 use emberlens_protocol::risk::{Comparison, Remedy, Report, Trial};
 use emberlens_protocol::{Findings, Goal};

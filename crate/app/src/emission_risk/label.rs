@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use emberlens_client::emission_risk::plan;
-use emberlens_client::sentences::risk::named;
+use emberlens_client::emission_risk::sentences::named;
 use emberlens_client::tr;
 use emberlens_protocol::risk::{Levels, Plan};
 use futures::FutureExt;

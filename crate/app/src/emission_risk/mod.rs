@@ -13,10 +13,10 @@ mod using;
 use std::sync::Arc;
 
 use emberlens_client::emission_risk as client;
-use emberlens_client::sentences::risk::named;
+use emberlens_client::emission_risk::sentences::named;
 use emberlens_client::tr;
-use emberlens_protocol::Study;
 use emberlens_protocol::risk::{Event, Holdout, Levels, Report};
+use emberlens_protocol::{Goal, Study};
 use leptos::prelude::*;
 
 use crate::project::{Curve, Local, Project, Step, Throttled};
@@ -37,10 +37,14 @@ pub const SCREENS: Screens = Screens {
     examples,
     is_labelled: |project| project.recipe.read().target.is_some() || project.report.read().is_some(),
     is_used: |project| !state(project).new_tables.read().is_empty(),
-    clear: |project| state(project).clear(),
-    receive: |project, event| {
-        if let emberlens_protocol::Event::Risk(event) = event {
-            state(project).receive(event.clone());
+    clear: |project, goal| {
+        if goal == Goal::Train {
+            state(project).clear();
+        }
+    },
+    receive: |project, goal, event| {
+        if let (Goal::Train, emberlens_protocol::Event::Risk(event)) = (goal, event) {
+            state(project).receive(event);
         }
     },
     paper: lessons::PAPER,

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use emberlens_client::emission_risk::sentences::{holdout, named};
 use emberlens_client::emission_risk::with_warning;
-use emberlens_client::sentences::risk::{holdout, named};
 use emberlens_client::tr;
 use emberlens_protocol::risk::Report;
 use leptos::prelude::*;

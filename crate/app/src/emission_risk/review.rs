@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use emberlens_client::emission_risk as client;
-use emberlens_client::sentences::risk::review_state;
+use emberlens_client::emission_risk::sentences::review_state;
 use emberlens_client::tr;
 use emberlens_protocol::risk::{Report, Review, Reviewer};
 use leptos::prelude::*;

@@ -1,6 +1,6 @@
 //! The Train step.
 
-use emberlens_client::sentences::risk::{holdout, remedy};
+use emberlens_client::emission_risk::sentences::{holdout, remedy};
 use emberlens_client::tr;
 use emberlens_protocol::risk::Screening;
 use emberlens_protocol::{Augment, SplitChoice, Stage};

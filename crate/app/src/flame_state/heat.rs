@@ -40,7 +40,7 @@ pub fn heat_map(meaning: &'static str, verdict: impl Fn() -> Option<Verdict> + '
             let (ring, rested) = oneshot::channel();
             let _timer = Timeout::new(REST_MILLISECONDS, || _ = ring.send(()));
             _ = rested.await;
-            client::heat(&model, &source, frame, class, &control).await
+            client::flame_state::heat(&model, &source, frame, class, &control).await
         };
         work.boxed_local()
     });

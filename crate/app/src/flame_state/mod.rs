@@ -4,15 +4,21 @@ pub mod data;
 mod heat;
 mod label;
 mod lessons;
+mod live;
+mod predictions;
 mod results;
 mod train;
 mod using;
 
+use std::sync::Arc;
+
 use emberlens_client::tr;
-use emberlens_protocol::{Crop, Study, example};
+use emberlens_protocol::{Crop, FlameReport, Goal, Study, example};
 use leptos::prelude::*;
 
-use crate::project::{Direction, Guides, Project, Step};
+use self::live::Live;
+use self::predictions::Predictions;
+use crate::project::{Direction, Guides, Local, Project, Step};
 use crate::steps::{given_data, given_model, results_screen};
 use crate::studies::{Example, Screens};
 use crate::widgets::share;
@@ -26,16 +32,40 @@ pub const SCREENS: Screens = Screens {
     screen,
     examples,
     is_labelled: |project| project.tally.read().classes.iter().filter(|&&frames| frames > 0).count() > 1,
-    is_used: |project| project.predictions.read().is_some(),
-    // Its stages show the events that every run keeps.
-    clear: |_| {},
-    receive: |_, _| {},
+    is_used: |project| state(project).predictions.read().is_some(),
+    clear: |project, goal| live(project, goal).clear(project.recipe.read_untracked().feature_network()),
+    receive: |project, goal, event| live(project, goal).receive(event),
     paper: lessons::PAPER,
     lessons: lessons::lessons,
     headline: results::headline,
     details: results::details,
     facts: results::facts,
 };
+
+#[derive(Clone, Copy)]
+struct State {
+    training: Live,
+    comparing: Live,
+    predictions: Local<Option<Predictions>>,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self { training: Live::default(), comparing: Live::default(), predictions: RwSignal::new_local(None) }
+    }
+}
+
+fn state(project: Project) -> State {
+    project.own()
+}
+
+fn live(project: Project, goal: Goal) -> Live {
+    if goal == Goal::Train { state(project).training } else { state(project).comparing }
+}
+
+fn report(project: Project) -> Option<Arc<FlameReport>> {
+    Some(Arc::new(project.report.read().as_ref()?.flame_state()?.clone()))
+}
 
 fn screen(project: Project, step: Step) -> AnyView {
     let screen = match step {
@@ -47,7 +77,7 @@ fn screen(project: Project, step: Step) -> AnyView {
     };
     // Every picture draws the crop and the guides from these, so that dragging one changes a single element.
     let crop = move || match step {
-        Step::Results | Step::Use => project.flame_report.read().as_ref().map(|report| report.sampling.crop),
+        Step::Results | Step::Use => report(project).map(|report| report.sampling.crop),
         _ => project.sampling.get().map(|sampling| sampling.crop),
     };
     let guide = move |number: usize| move || share(project.guides.get().positions[number]);

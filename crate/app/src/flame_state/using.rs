@@ -5,7 +5,9 @@ use leptos::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent};
 
 use super::heat::{Verdict, heat_map};
-use crate::project::{FrameAt, Predictions, Project};
+use super::predictions::{self, Material, Predictions, predict};
+use super::state;
+use crate::project::{FrameAt, Project};
 use crate::widgets::{
     Bar, Rows, Shot, Stretch, band, bars, button, button_when, callout, class_chip, class_colour, drop_zone, exact,
     keyed, place, redraw, savable, sentences, share, sharp_frame, show, simulated_mark, task_bar, time_axis,
@@ -67,7 +69,7 @@ fn lanes(predictions: &Predictions) -> Vec<Lane> {
 }
 
 pub fn screen(project: Project) -> AnyView {
-    Effect::new(move || project.refresh_predictions());
+    Effect::new(move || predictions::refresh(project));
     let model = move || {
         let report = project.report.get()?;
         Some(format!(
@@ -76,33 +78,34 @@ pub fn screen(project: Project) -> AnyView {
             finding(&report)
         ))
     };
-    let simulated = move || project.flame_report.read().as_ref().is_some_and(|report| report.simulated);
+    let simulated = move || project.report.read().as_ref().is_some_and(|report| report.is_simulated());
     let simulate = move || {
         button_when(
             "",
             tr!("Try a new simulated recording"),
             move || !project.predicting.is_busy(),
-            move || project.predict_simulation(),
+            move || predict(project, Material::Simulation),
         )
     };
     let export = move || {
-        if let Some(table) = project.predictions.read_untracked().as_ref().map(Predictions::table) {
+        if let Some(table) = state(project).predictions.read_untracked().as_ref().map(Predictions::table) {
             browser::download_table(&table, &tr!("{} predictions.csv", project.name.get_untracked()));
         }
     };
     let zone = move |used: bool| {
         let hint = tr!("They are read with the crop and interval that the model was trained on.");
         drop_zone(if used { "wide" } else { "large" }, tr!("Drop new video or images"), hint, move |files| {
-            project.predict_files(files)
+            project.notice.set(None);
+            predict(project, Material::Files(files));
         })
     };
     // Each new set of predictions gets a new number, and so a new view.
     let edition = Memo::new(move |last: Option<&u32>| {
-        project.predictions.track();
+        state(project).predictions.track();
         last.map_or(0, |last| last + 1)
     });
     let outdated = || callout("warning", tr!("These predictions come from an earlier model."));
-    let used = move || project.predictions.read().is_some();
+    let used = move || state(project).predictions.read().is_some();
     view! {
         <div class="page">
             <div class="heading">
@@ -113,7 +116,7 @@ pub fn screen(project: Project) -> AnyView {
             </div>
             {task_bar(project.predicting)}
             {keyed(used, zone)}
-            {show(move || project.has_outdated_predictions(), outdated)}
+            {show(move || predictions::are_outdated(project), outdated)}
             {keyed(move || edition.get(), move |_| verdicts(project))}
         </div>
     }
@@ -121,12 +124,12 @@ pub fn screen(project: Project) -> AnyView {
 }
 
 fn verdicts(project: Project) -> AnyView {
-    let held = project.predictions.read_untracked();
+    let held = state(project).predictions.read_untracked();
     let Some(predictions) = held.as_ref() else { return ().into_any() };
     let current = RwSignal::new(FrameAt::default());
-    let shot = Memo::new(move |_| Shot::of(&project.predictions.read().as_ref()?.library, current.get()));
+    let shot = Memo::new(move |_| Shot::of(&state(project).predictions.read().as_ref()?.library, current.get()));
     let probabilities = move || {
-        let (held, at) = (project.predictions.read(), current.get());
+        let (held, at) = (state(project).predictions.read(), current.get());
         let predictions = held.as_ref()?;
         let (source, prediction) = (predictions.library.holding(at)?, predictions.frames.get(at.file)?.get(at.frame)?);
         let classes = &predictions.classes;
@@ -143,7 +146,7 @@ fn verdicts(project: Project) -> AnyView {
         })
     };
     let heat = heat_map(tr!("Covering the marked patches would sway this verdict most."), move || {
-        let (held, at) = (project.predictions.read(), current.get());
+        let (held, at) = (state(project).predictions.read(), current.get());
         let Predictions { model, library, frames, .. } = held.as_ref()?;
         let (source, class) = (library.holding(at)?.clone(), frames.get(at.file)?.get(at.frame)?.class);
         Some(Verdict { model: model.clone(), source, frame: at.frame, class })
@@ -171,7 +174,7 @@ fn verdicts(project: Project) -> AnyView {
 }
 
 fn states(project: Project, frames: &[FrameAt]) -> Rows {
-    let held = project.predictions.read_untracked();
+    let held = state(project).predictions.read_untracked();
     let row = |at: &FrameAt| {
         let Predictions { library, frames, classes, .. } = held.as_ref()?;
         let (info, class) = (&library.holding(*at)?.info, frames[at.file][at.frame].class as usize);

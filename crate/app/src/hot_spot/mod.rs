@@ -1,11 +1,11 @@
 //! The screens of the hot-spot study, one module a step.
 
-mod boxes;
+pub mod boxes;
 mod data;
 mod events;
 mod label;
 mod lessons;
-mod pane;
+pub mod pane;
 mod player;
 mod results;
 mod timeline;
@@ -18,7 +18,7 @@ use std::sync::Arc;
 use emberlens_client::hot_spot::{self as client, Watched};
 use emberlens_client::tr;
 use emberlens_protocol::spot::{Event, Report, Survey};
-use emberlens_protocol::{Png, Study};
+use emberlens_protocol::{Goal, Png, Study};
 use leptos::prelude::*;
 use web_sys::Blob;
 
@@ -39,10 +39,14 @@ pub const SCREENS: Screens = Screens {
     examples,
     is_labelled: |project| videos::key_frames(project) > 0,
     is_used: |project| state(project).watching.read().is_some(),
-    clear: |project| state(project).clear(),
-    receive: |project, event| {
-        if let emberlens_protocol::Event::Spot(event) = event {
-            state(project).receive(event.clone());
+    clear: |project, goal| {
+        if goal == Goal::Train {
+            state(project).clear();
+        }
+    },
+    receive: |project, goal, event| {
+        if let (Goal::Train, emberlens_protocol::Event::Spot(event)) = (goal, event) {
+            state(project).receive(event);
         }
     },
     paper: lessons::PAPER,

@@ -1,7 +1,7 @@
 //! One picture of the player, with what is drawn over it.
 
 use emberlens_client::tr;
-use emberlens_protocol::spot::Rectangle;
+use emberlens_protocol::spot::{Rectangle, Spot};
 use leptos::prelude::*;
 use wasm_bindgen::Clamped;
 use wasm_bindgen::prelude::*;
@@ -103,7 +103,7 @@ pub fn outline(class: &'static str, Rectangle { x, y, width, height }: Rectangle
 }
 
 /// One cell of a grid of `size` that covers the shell.
-pub fn cell(shell: Rectangle, [across, down]: [u32; 2], index: u32) -> Rectangle {
+fn cell(shell: Rectangle, [across, down]: [u32; 2], index: u32) -> Rectangle {
     let (width, height) = (shell.width / across as f32, shell.height / down as f32);
     Rectangle {
         x: shell.x + (index % across) as f32 * width,
@@ -111,6 +111,13 @@ pub fn cell(shell: Rectangle, [across, down]: [u32; 2], index: u32) -> Rectangle
         width,
         height,
     }
+}
+
+/// The heat map over a shell, and a box around each spot.
+pub fn findings(shell: Rectangle, grid: [u32; 2], heat: Vec<(u16, u8)>, spots: Vec<Spot>) -> AnyView {
+    let warm = |(index, heat): (u16, u8)| view! { <g opacity=f32::from(heat) / 255.0>{outline("heat", cell(shell, grid, index.into()))}</g> };
+    let boxes = spots.into_iter().map(|spot| outline("drawn", spot.bounds.grown(2.0)));
+    (heat.into_iter().map(warm).collect::<Vec<_>>(), boxes.collect::<Vec<_>>()).into_any()
 }
 
 pub fn mask(player: Player) -> AnyView {

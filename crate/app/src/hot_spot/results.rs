@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use emberlens_client::hot_spot::sentences::variant;
 use emberlens_client::hot_spot::with_threshold;
-use emberlens_client::sentences::spot::variant;
 use emberlens_client::tr;
 use emberlens_protocol::spot::{Report, Scores, Tested, Trace};
 use emberlens_protocol::{Findings, Goal};

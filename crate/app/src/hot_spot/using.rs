@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use emberlens_client::hot_spot::sentences::{cautions, simulated_only};
 use emberlens_client::hot_spot::{self as client, Watched};
-use emberlens_client::sentences::spot::{cautions, simulated_only};
 use emberlens_client::{Control, Destination, Dropped, ImportEvent, Source, sentence, tr};
 use emberlens_protocol::spot::{CELL, State, Verdict};
 use emberlens_protocol::{Error, Study};
 use leptos::prelude::*;
 
-use super::pane::{Picture, cell, outline, pane};
+use super::pane::{Picture, findings, outline, pane};
 use super::player::Player;
 use super::timeline::{runs, score_line, timeline, track};
 use super::{Watching, events, report, state};
@@ -157,6 +157,7 @@ fn state_name(state: State) -> &'static str {
     match state {
         State::Reference => tr!("Taking the reference"),
         State::Unsettled => tr!("Not judged: the view has changed"),
+        State::Doubtful => tr!("No alarm, but a pale patch may be a glow"),
         State::Normal => tr!("Normal"),
         State::HotSpot => tr!("Hot spot"),
     }
@@ -171,16 +172,19 @@ fn monitor(project: Project, video: Arc<Watched>) -> AnyView {
         move |_| video.verdicts[frame.get() as usize].clone()
     });
     let (shell, grid) = (video.survey.shell, video.survey.size.map(|side| side / CELL as u32));
+    let doubted = video.survey.doubted.clone();
     let overlay = redraw(move || {
         let Verdict { heat, spots, .. } = verdict.get();
-        let warm = |(index, heat): (u16, u8)| view! { <g opacity=f32::from(heat) / 255.0>{outline("heat", cell(shell, grid, index.into()))}</g> };
-        let boxes = spots.into_iter().map(|spot| outline("drawn", spot.bounds.grown(2.0)));
-        (heat.into_iter().map(warm).collect::<Vec<_>>(), boxes.collect::<Vec<_>>()).into_any()
+        (
+            findings(shell, grid, heat, spots),
+            doubted.iter().map(|patch| outline("marked", patch.grown(4.0))).collect::<Vec<_>>(),
+        )
+            .into_any()
     });
     let named = move || state_name(verdict.read().state);
     let when = |wanted: &[State]| runs(video.verdicts.iter().map(|verdict| wanted.contains(&verdict.state)));
     let paths = view! {
-        <path class="unjudged" d=when(&[State::Reference, State::Unsettled]) />
+        <path class="unjudged" d=when(&[State::Reference, State::Unsettled, State::Doubtful]) />
         <path class="alarm" d=when(&[State::HotSpot]) />
         <path class="line" d=score_line(&video.verdicts.iter().map(|verdict| verdict.score).collect::<Vec<_>>()) />
     };

@@ -1,7 +1,7 @@
 //! The project's videos: which is on show, and what a pass over it finds.
 
 use emberlens_client::hot_spot as client;
-use emberlens_client::sentences::spot::cautions;
+use emberlens_client::hot_spot::sentences::cautions;
 use emberlens_client::{Source, sentence, tr};
 use emberlens_protocol::Recipe;
 use emberlens_protocol::spot::Survey;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use emberlens_client::{Model, RunOptions, TableSource};
+use emberlens_monitor::Log;
 use emberlens_protocol::{Error, LabelRow, Labels, Span, TableFile};
 use leptos::prelude::*;
 use serde::de::DeserializeOwned;
@@ -10,6 +11,7 @@ use wasm_bindgen::JsCast;
 
 use super::editing::Speller;
 use super::library::natural_order;
+use super::saving::EVENT;
 use super::{Direction, Guides, Library, Made, Part, Pending, Project, Step};
 use crate::browser;
 use crate::storage::records::{FileRecord, LabelsRecord, PendingRecord, RunRecord, SourceRecord, decode};
@@ -82,6 +84,9 @@ impl Project {
         self.runs.write().extend(runs.filter_map(|(_, record)| decode::<RunRecord>(record).ok()));
         self.runs.write().sort_by_key(|run| run.number);
         self.current_run.set(record.run);
+        self.monitoring.rules.set(read_part(snapshot, Part::Rules).unwrap_or_default());
+        let events = snapshot.all(Store::Parts).filter(|(name, _)| name.starts_with(EVENT));
+        self.monitoring.log.set(Log::new(events.filter_map(|(_, record)| decode(record).ok()).collect()));
         if let Some(FileRecord { fingerprint, file }) = read_part(snapshot, Part::Model) {
             match Model::load(file).await {
                 Ok(model) => self.trained.set(Some(Made { value: model, fingerprint })),

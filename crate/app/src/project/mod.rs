@@ -4,9 +4,9 @@ mod editing;
 mod fingerprint;
 mod importing;
 mod library;
-mod live;
 mod loading;
-mod predicting;
+mod monitoring;
+mod progress;
 mod running;
 mod runs;
 mod saving;
@@ -17,7 +17,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use emberlens_client::{Model, RunOptions, TableSource, tr};
-use emberlens_protocol::{Error, Findings, FlameReport, Goal, LabelRow, Recipe, Report, Sampling};
+use emberlens_protocol::{Error, Findings, Goal, LabelRow, Recipe, Report, Sampling};
 use leptos::prelude::*;
 use leptos::reactive::owner::WeakOwner;
 use serde::{Deserialize, Serialize};
@@ -27,8 +27,8 @@ use crate::storage::records::RunRecord;
 use crate::storage::{PROJECT_EXTENSION, Storage, Trouble};
 pub use editing::History;
 pub use library::{FrameAt, Library};
-pub use live::{Batch, Curve, Live, Throttled};
-pub use predicting::Predictions;
+use monitoring::Monitoring;
+pub use progress::{Curve, Throttled};
 pub use running::Run;
 use saving::{Part, Saver};
 pub use task::Task;
@@ -159,12 +159,11 @@ pub struct State {
     pub runs: Local<Vec<RunRecord>>,
     pub current_run: RwSignal<Option<u32>>,
     pub report: Memo<Option<Arc<Report>>>,
-    pub flame_report: Memo<Option<Arc<FlameReport>>>,
     /// The last comparison of each goal.
     pub findings: RwSignal<Vec<(Goal, Made<Findings>)>>,
 
     pub predicting: Task,
-    pub predictions: Local<Option<Predictions>>,
+    pub monitoring: Monitoring,
 }
 
 impl PartialEq for Project {
@@ -219,10 +218,9 @@ impl Project {
             runs: RwSignal::new_local(Vec::new()),
             current_run: RwSignal::default(),
             report,
-            flame_report: Memo::new(move |_| Some(Arc::new(report.read().as_ref()?.flame_state()?.clone()))),
             findings: RwSignal::default(),
             predicting: Task::new(),
-            predictions: RwSignal::new_local(None),
+            monitoring: Monitoring::new(),
         };
         Self(Box::leak(Box::new(state)))
     }
@@ -264,7 +262,8 @@ impl Project {
     }
 
     pub fn is_busy(self) -> bool {
-        self.run.goal.read().is_some() || self.reading.is_busy() || self.predicting.is_busy()
+        self.run.goal.read().is_some()
+            || [self.reading, self.predicting, self.monitoring.task].into_iter().any(Task::is_busy)
     }
 
     pub fn is_simulated(self) -> bool {
@@ -313,7 +312,9 @@ impl Project {
     pub async fn close(self) {
         self.reading.cancel();
         self.predicting.cancel();
+        self.monitoring.task.cancel();
         self.run.interrupt();
+        self.monitoring.task.finished().await;
         self.reading.finished().await;
         self.saver.finish().await;
     }

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use emberlens_client::{self as client, Control, Model, Outcome, RunInput, tr};
-use emberlens_protocol::{Checkpoint, Error, Event, FeatureNetwork, Goal, Note};
+use emberlens_protocol::{Checkpoint, Error, Event, Goal, Note};
 use leptos::prelude::*;
 
-use super::{Live, Made, Part, Project, fingerprint};
+use super::progress::Progress;
+use super::{Made, Part, Project, Throttled, fingerprint};
 use crate::storage::records::FileRecord;
 use crate::{browser, studies};
 
@@ -17,10 +18,8 @@ pub struct Run {
     pub paused: RwSignal<bool>,
     /// How the last run ended.
     pub ending: RwSignal<Option<(Goal, Result<(), Error>)>>,
-    /// The network behind the last training run's FID.
-    pub features: RwSignal<FeatureNetwork>,
-    pub training: Live,
-    pub comparing: Live,
+    pub training: Throttled<Progress>,
+    comparing: Throttled<Progress>,
     pub(super) checkpoints: RwSignal<BTreeMap<String, FileRecord>>,
     control: StoredValue<Control, LocalStorage>,
     /// Stopped by the project's closing, and so to be resumed later.
@@ -33,9 +32,8 @@ impl Run {
             goal: RwSignal::default(),
             paused: RwSignal::default(),
             ending: RwSignal::default(),
-            features: RwSignal::default(),
-            training: Live::new(),
-            comparing: Live::new(),
+            training: Throttled::new(),
+            comparing: Throttled::new(),
             checkpoints: RwSignal::default(),
             control: StoredValue::new_local(Control::default()),
             interrupted: StoredValue::new(false),
@@ -46,7 +44,7 @@ impl Run {
         self.goal.get() == Some(Goal::Train)
     }
 
-    pub fn live(self, goal: Goal) -> Live {
+    pub fn progress(self, goal: Goal) -> Throttled<Progress> {
         if goal == Goal::Train { self.training } else { self.comparing }
     }
 
@@ -116,11 +114,8 @@ impl Project {
         run.goal.set(Some(goal));
         run.paused.set(false);
         run.ending.set(None);
-        run.live(goal).clear();
-        if goal == Goal::Train {
-            (studies::of_project(self).clear)(self);
-            run.features.set(self.recipe.read_untracked().feature_network());
-        }
+        run.progress(goal).signal.set(Progress::default());
+        (studies::of_project(self).clear)(self, goal);
         self.spawn(async move {
             let ending = self.carry_out(goal).await;
             // After a failure that may pass, such as a lack of memory, the run can still be resumed.
@@ -154,10 +149,8 @@ impl Project {
                 self.save(Part::Checkpoint(key));
             }
             event => {
-                if goal == Goal::Train {
-                    (screens.receive)(self, &event);
-                }
-                self.run.live(goal).receive(event);
+                self.run.progress(goal).receive(&event);
+                (screens.receive)(self, goal, event);
             }
         };
         let outcome = client::run(self.input(goal).await, &self.run.control.get_value(), receive).await;

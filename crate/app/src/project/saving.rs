@@ -15,6 +15,9 @@ use crate::storage::records::{
 };
 use crate::storage::{self, BATCH, Lock, Snapshot, Storage, Store, Trouble};
 
+/// What the name of each entry of the monitor's log begins with.
+pub const EVENT: &str = "event/";
+
 /// One record. Those that would be most missed come first, and are written first.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
@@ -23,6 +26,8 @@ pub enum Part {
     Tables,
     Skipped,
     Pending,
+    Rules,
+    Event(String),
     Model,
     Findings,
     Run(String),
@@ -36,6 +41,10 @@ impl Part {
         Self::Run(format!("run/{number}"))
     }
 
+    pub fn event(number: u32) -> Self {
+        Self::Event(format!("{EVENT}{number}"))
+    }
+
     pub fn place(&self) -> (Store, &str) {
         match self {
             Self::Project => (Store::Projects, ""),
@@ -45,7 +54,8 @@ impl Part {
             Self::Skipped => (Store::Parts, "skipped"),
             Self::Pending => (Store::Parts, "pending"),
             Self::Model => (Store::Parts, "model"),
-            Self::Run(name) => (Store::Parts, name),
+            Self::Rules => (Store::Parts, "rules"),
+            Self::Run(name) | Self::Event(name) => (Store::Parts, name),
             Self::Source(name) => (Store::Sources, name),
             Self::Checkpoint(key) => (Store::Checkpoints, key),
             Self::Original(name) => (Store::Originals, name),
@@ -240,6 +250,8 @@ impl Project {
                 encode(&FileRecord { fingerprint: made.fingerprint, file: made.value.file })
             }
             Part::Run(_) => encode(self.runs.read().iter().find(|run| Part::run(run.number) == *part)?),
+            Part::Rules => encode(&*self.monitoring.rules.read()),
+            Part::Event(name) => encode(self.monitoring.log.read().entry(name[EVENT.len()..].parse().ok()?)?),
             Part::Checkpoint(key) => encode(self.run.checkpoints.read().get(key)?),
         })
     }
@@ -267,11 +279,13 @@ impl Project {
 
     fn stored_bytes(self) -> f64 {
         let (library, tables, runs) = (self.library.read(), self.tables.read(), self.runs.read());
+        let log = self.monitoring.log.read();
         let originals = library.sources().iter().flat_map(|source| &source.original).map(Blob::size);
         let others = (library.sources().iter().map(|source| source.pack.size()))
             .chain(tables.iter().map(|table| table.blob.size()))
             .chain(runs.iter().map(|run| run.file.size()))
-            .chain(self.trained.get().map(|made| made.value.file.size()));
+            .chain(self.trained.get().map(|made| made.value.file.size()))
+            .chain(log.entries().iter().flat_map(|entry| &entry.snapshot).map(|snapshot| snapshot.jpeg.size()));
         originals.filter(|&size| size <= ORIGINAL_BYTES).chain(others).sum()
     }
 
@@ -281,7 +295,8 @@ impl Project {
         let of_file = |name: &String| [Part::Source, Part::Labels, Part::Original].map(|part| part(name.clone()));
         [Part::Project, Part::Tables, Part::Skipped, Part::Pending, Part::Model]
             .into_iter()
-            .chain([Part::Findings])
+            .chain([Part::Findings, Part::Rules])
+            .chain(self.monitoring.log.read().entries().iter().map(|entry| Part::event(entry.number)))
             .chain(runs.iter().map(|run| Part::run(run.number)))
             .chain(library.infos().flat_map(|info| of_file(&info.name)))
             .chain(tables.iter().map(|table| Part::Original(table.info.name.clone())))

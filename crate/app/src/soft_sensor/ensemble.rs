@@ -1,6 +1,6 @@
 //! What the Boltzmann machines learned, and how that depends on their training.
 
-use emberlens_client::sentences::sensor::amount;
+use emberlens_client::soft_sensor::sentences::amount;
 use emberlens_client::tr;
 use emberlens_protocol::sensor::{Ensemble, Member};
 use emberlens_protocol::{Findings, Goal, Png};

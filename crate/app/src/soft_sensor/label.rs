@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use emberlens_client::sentences::sensor::{date, gathered, holdout, timing};
 use emberlens_client::soft_sensor::plan;
+use emberlens_client::soft_sensor::sentences::{date, gathered, holdout, timing};
 use emberlens_client::{summarise, tr};
 use emberlens_protocol::sensor::{Oxygen, Plan, describes_files};
 use emberlens_protocol::{ColumnKind, ColumnSummary, Error, TableError, class_key};

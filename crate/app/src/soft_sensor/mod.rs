@@ -13,8 +13,8 @@ use std::sync::Arc;
 
 use emberlens_client::soft_sensor::simulate;
 use emberlens_client::{Destination, tr};
-use emberlens_protocol::Study;
 use emberlens_protocol::sensor::{self, Ensemble, Event, Method, Report, Split};
+use emberlens_protocol::{Goal, Study};
 use leptos::prelude::*;
 
 use crate::project::{Local, Project, Step};
@@ -35,10 +35,14 @@ pub const SCREENS: Screens = Screens {
     examples,
     is_labelled: |project| project.recipe.read().target.is_some() || project.report.read().is_some(),
     is_used: |project| state(project).new_files.read().is_some(),
-    clear: |project| state(project).clear(),
-    receive: |project, event| {
-        if let emberlens_protocol::Event::Sensor(event) = event {
-            state(project).receive(event.clone());
+    clear: |project, goal| {
+        if goal == Goal::Train {
+            state(project).clear();
+        }
+    },
+    receive: |project, goal, event| {
+        if let (Goal::Train, emberlens_protocol::Event::Sensor(event)) = (goal, event) {
+            state(project).receive(event);
         }
     },
     paper: lessons::PAPER,

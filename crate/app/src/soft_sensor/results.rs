@@ -1,6 +1,6 @@
 //! The Results step.
 
-use emberlens_client::sentences::sensor::{amount, holdout, method};
+use emberlens_client::soft_sensor::sentences::{amount, holdout, method};
 use emberlens_client::tr;
 use emberlens_protocol::sensor::{Candidate, Evidence, Method, Report};
 use leptos::prelude::*;

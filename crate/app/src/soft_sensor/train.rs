@@ -1,6 +1,6 @@
 //! The Train step.
 
-use emberlens_client::sentences::sensor::{amount, history, holdout, method};
+use emberlens_client::soft_sensor::sentences::{amount, history, holdout, method};
 use emberlens_client::tr;
 use emberlens_protocol::sensor::Method;
 use emberlens_protocol::{Regressor, SplitChoice, Stage};

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use emberlens_client::sentences::sensor::{amount, assessment_notes, date, quantity};
+use emberlens_client::soft_sensor::sentences::{amount, assessment_notes, date, quantity};
 use emberlens_client::soft_sensor::{assess, destination, prediction_table, simulate};
 use emberlens_client::{Control, Destination, ImportEvent, Source, TableSource, finding, import, tr};
 use emberlens_protocol::sensor::{Assessment, Axis, Estimate, Example, Report, Trace};

@@ -88,13 +88,13 @@ fn model_so_far(project: Project) -> AnyView {
 
 /// Each stage comes with what it has to show.
 pub fn stage_cards(project: Project, cards: Vec<(Stage, AnyView)>) -> AnyView {
-    let (run, live) = (project.run, project.run.training);
+    let (run, progress) = (project.run, project.run.training.signal);
     let screens = studies::of_project(project);
     let lessons = (screens.lessons)();
     let card = |(stage, content): (Stage, AnyView)| {
         let lesson @ &Lesson { title, purpose, .. } = lessons.iter().find(|lesson| lesson.stage == stage)?;
         let finished = move || *run.ending.read() == Some((Goal::Train, Ok(())));
-        let state = move || match live.progress.signal.read().stages[stage as usize] {
+        let state = move || match progress.read().stages[stage as usize] {
             Some((step, steps)) if step >= steps || finished() => tr!("Done").into(),
             Some((step, steps)) if run.is_training() => text::percent(f64::from(step) / f64::from(steps)),
             None if finished() => tr!("Not part of this run").into(),

@@ -225,3 +225,13 @@ pub struct RunRecord {
     #[serde(with = "serde_wasm_bindgen::preserve")]
     pub file: Blob,
 }
+
+/// The picture of an entry in the monitor's log.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SnapshotRecord {
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pub jpeg: Blob,
+    /// The part of the feed that it shows, and what was found there, in the feed's pixels.
+    pub area: Rectangle,
+    pub boxes: Vec<Rectangle>,
+}

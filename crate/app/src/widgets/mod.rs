@@ -38,7 +38,7 @@ pub use grid::{Caption, Proposed, grid};
 pub use menu::menu;
 pub use paper::{Paper, may_show_pictures, on_paper, on_screen};
 pub use picture::{Shot, captioned, changing_image, frame, image, place, sharp_frame};
-pub use plot::{Frame, Layer, Plot, Shape, plot, plot_of, plot_under};
+pub use plot::{Frame, Layer, Plot, Shape, changing_plot, plot, plot_of, plot_under};
 pub use progress::{run_ending, run_progress, task_bar};
 pub use savable::{Rows, exact, savable};
 pub use scores::{accuracy_bars, confusion_table, recall_bars};

@@ -6,7 +6,7 @@ use emberlens_client::tr;
 use leptos::prelude::*;
 
 use super::axis::{Axis, Extent, Scale};
-use super::{Rows, exact, on_paper, savable};
+use super::{Rows, exact, on_paper, redraw, savable};
 use crate::text;
 
 /// Left, right, top and bottom.
@@ -135,20 +135,30 @@ pub fn plot(plot: Plot) -> AnyView {
     plot_under(plot, None::<fn(Frame) -> AnyView>)
 }
 
+/// Its menu stays open, and keeps the keyboard's focus, while it is drawn again.
+pub fn changing_plot(title: &str, plot: impl Fn() -> Option<Plot> + Copy + Send + 'static) -> AnyView {
+    let drawn = redraw(move || plot().map(|plot| fitted(plot, None::<fn(Frame) -> AnyView>)).into_any());
+    savable(title, drawn, move || untrack(plot).map(|plot| data(&plot)()).unwrap_or_default())
+}
+
 /// `overlay` gives SVG that lies over the plot, such as handles to drag.
 pub fn plot_under(plot: Plot, overlay: Option<impl FnOnce(Frame) -> AnyView>) -> AnyView {
+    let data = data(&plot);
+    plot_of(plot, overlay, data)
+}
+
+fn data(plot: &Plot) -> impl Fn() -> Rows + use<> {
     let (header, is_timed) =
         ([tr!("Series"), &plot.across.title, &plot.up.title].map(String::from), plot.across.scale == Scale::Time);
     let layers = plot.layers.clone();
-    let data = move || {
+    move || {
         let place = |x: f64| if is_timed { text::moment(x, 1.0, f64::MAX) } else { exact(x) };
         let points = layers.iter().flat_map(|layer| layer.points.iter().map(|point| (&layer.name, *point)));
         let rows = points
             .filter(|(_, (x, y))| (x + y).is_finite())
             .map(|(name, (x, y))| vec![name.clone(), place(x), exact(y)]);
         [header.to_vec()].into_iter().chain(rows).collect()
-    };
-    plot_of(plot, overlay, data)
+    }
 }
 
 /// For a plot that draws fewer points than its `data` has.
@@ -157,7 +167,11 @@ pub fn plot_of(
     overlay: Option<impl FnOnce(Frame) -> AnyView>,
     data: impl Fn() -> Rows + 'static,
 ) -> AnyView {
-    let Plot { title, across, up, layers, size } = plot;
+    let name = if plot.title.is_empty() { &plot.across.title } else { &plot.title }.clone();
+    savable(&name, fitted(plot, overlay), data)
+}
+
+fn fitted(Plot { title, across, up, layers, size }: Plot, overlay: Option<impl FnOnce(Frame) -> AnyView>) -> AnyView {
     let size = if on_paper() { (size.0.min(WIDEST_ON_PAPER), size.1) } else { size };
     let points = || layers.iter().flat_map(|layer| &layer.points);
     let marks = ((size.0 / if across.scale == Scale::Time { 130.0 } else { 70.0 }).floor(), (size.1 / 50.0).floor());
@@ -167,8 +181,7 @@ pub fn plot_of(
         size,
     };
     let overlay = overlay.filter(|_| !on_paper()).map(|overlay| overlay(frame));
-    let name = if title.is_empty() { across.title.clone() } else { title.clone() };
-    savable(&name, drawing(frame, marks, (title, across.title, up.title), &layers, overlay), data)
+    drawing(frame, marks, (title, across.title, up.title), &layers, overlay)
 }
 
 fn drawing(

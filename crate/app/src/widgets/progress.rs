@@ -26,7 +26,7 @@ pub fn task_bar(task: Task) -> AnyView {
 
 pub fn run_progress(project: Project, goal: Goal) -> AnyView {
     let run = project.run;
-    let progress = run.live(goal).progress.signal;
+    let progress = run.progress(goal).signal;
     let state = move || {
         let progress = progress.read();
         let done = text::percent(progress.fraction);

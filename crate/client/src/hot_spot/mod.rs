@@ -2,6 +2,7 @@
 
 mod events;
 mod script;
+pub mod sentences;
 
 use std::cell::{Cell, RefCell};
 

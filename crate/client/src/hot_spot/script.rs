@@ -6,8 +6,8 @@ use js_sys::{Array, Object};
 use wasm_bindgen::prelude::*;
 
 use super::{Watched, monitor};
+use crate::hot_spot::sentences::cautions;
 use crate::scripting::{Imported, Options, import_all, to_js};
-use crate::sentences::spot::cautions;
 use crate::worker::object;
 use crate::{Destination, Dropped, Model, sentence};
 

@@ -8,7 +8,7 @@ use web_sys::{File, FilePropertyBag};
 use super::arguments::{Options, bad_setting, files_of};
 use super::{Imported, import_all, method, to_js};
 use crate::worker::{field, object};
-use crate::{Destination, Dropped, Model, emission_risk, finding, hot_spot, sentence, sentences, soft_sensor};
+use crate::{Destination, Dropped, Model, emission_risk, finding, hot_spot, sentence, sentences, soft_sensor, tr};
 
 const MOST_GENERATED: f64 = 10_000.0;
 
@@ -28,10 +28,11 @@ pub fn score_line(report: &Report) -> String {
     let test = field(&report_object(report), "test");
     let [accuracy, rmse, baseline] = ["accuracy", "rmse", "baseline"].map(|name| field(&test, name).as_f64());
     match (accuracy, rmse, baseline.unwrap_or_default()) {
-        (Some(accuracy), _, baseline) => format!("{:.1}% right (baseline {:.1}%)", 100.0 * accuracy, 100.0 * baseline),
+        (Some(accuracy), _, baseline) => tr!("{:.1}% right (baseline {:.1}%)", 100.0 * accuracy, 100.0 * baseline),
         (_, Some(rmse), baseline) => {
             let decimals = (2.0 - rmse.log10().floor()).clamp(0.0, 8.0) as usize;
-            format!("RMSE {rmse:.decimals$} (baseline {baseline:.decimals$})")
+            let [rmse, baseline] = [rmse, baseline].map(|error| format!("{error:.decimals$}"));
+            tr!("RMSE {rmse} (baseline {baseline})")
         }
         _ => String::new(),
     }
@@ -101,9 +102,9 @@ pub fn with_skipped(results: Array, skipped: &[Error]) -> Array {
 }
 
 async fn generate(model: Model, class: JsValue, count: JsValue) -> Result<JsValue> {
-    let class = class.as_string().ok_or_else(|| bad_setting("label", &class, "the name of a class"))?;
+    let class = class.as_string().ok_or_else(|| bad_setting("label", &class, tr!("the name of a class")))?;
     let allowed = |count: &f64| count.fract() == 0.0 && (0.0..=MOST_GENERATED).contains(count);
-    let wrong = || bad_setting("count", &count, &format!("a whole number from 0 to {MOST_GENERATED}"));
+    let wrong = || bad_setting("count", &count, &tr!("a whole number from 0 to {MOST_GENERATED}"));
     let count = count.as_f64().filter(allowed).ok_or_else(wrong)?;
     let files = match &*model.report {
         Report::FlameState(_) => model.generate(&class, count as u32).await?,

@@ -22,6 +22,6 @@ pub async fn propose(files: JsValue, settings: JsValue) -> Result<JsValue> {
         }
         result
     };
-    let proposals = crate::propose(&sources, &options.control).await?;
+    let proposals = crate::flame_state::propose(&sources, &options.control).await?;
     Ok(with_skipped(proposals.into_iter().map(result).collect(), &skipped).into())
 }

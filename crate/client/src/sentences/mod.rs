@@ -1,21 +1,23 @@
 //! Errors, notes and findings in words: what is wrong, where, and what to do.
 
-pub mod flame;
 pub mod numbers;
-pub mod risk;
-pub mod sensor;
-pub mod spot;
 pub mod table;
 
-use crate::tr;
 use emberlens_protocol::{Error, Note, Report, TestScore, limits};
 
-fn counted(count: u32, noun: &str) -> String {
+use crate::emission_risk::sentences as risk;
+use crate::flame_state::sentences as flame;
+use crate::hot_spot::sentences as spot;
+use crate::live::sentences as live;
+use crate::soft_sensor::sentences as sensor;
+use crate::tr;
+
+pub(crate) fn counted(count: u32, noun: &str) -> String {
     numbers::count(count as usize, noun)
 }
 
 /// What follows a finding on simulated data.
-fn origin(is_simulated: bool) -> &'static str {
+pub(crate) fn origin(is_simulated: bool) -> &'static str {
     if is_simulated { tr!(" The data is simulated.") } else { "" }
 }
 
@@ -74,6 +76,7 @@ pub fn sentence(error: &Error) -> String {
         Risk(error) => risk::error(error),
         Sensor(error) => sensor::error(error),
         Spot(error) => spot::error(error),
+        Live(error) => live::error(error),
     }
 }
 
@@ -119,7 +122,7 @@ pub fn notes(report: &Report) -> Vec<String> {
     }
 }
 
-fn accuracy_finding(test: &TestScore, tested: &str, class: &str, simulated: bool) -> String {
+pub(crate) fn accuracy_finding(test: &TestScore, tested: &str, class: &str, simulated: bool) -> String {
     let percent = |share: f64| (100.0 * share).round();
     let verdict = match (test.beats_baseline, percent(test.accuracy) > percent(test.baseline)) {
         (true, _) => "",

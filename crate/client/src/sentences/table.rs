@@ -6,7 +6,7 @@ use super::counted;
 use crate::tr;
 
 #[rustfmt::skip]
-pub(super) fn error(error: &TableError) -> String {
+pub(crate) fn error(error: &TableError) -> String {
     use TableError::*;
     match error {
         UnknownColumn { file, column } => tr!("“{file}” has no column “{column}”. Add it, or check its spelling and the line of the header."),

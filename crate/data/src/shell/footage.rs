@@ -23,11 +23,15 @@ pub struct Geometry {
 
 impl Geometry {
     pub fn new(source: &SourceInfo, settings: &Settings) -> Self {
+        Self::of_size([source.width, source.height], settings)
+    }
+
+    pub fn of_size([width, height]: [u32; 2], settings: &Settings) -> Self {
         let shell = settings.shell();
-        let sides = [shell.width * f64::from(source.width), shell.height * f64::from(source.height)];
+        let sides = [shell.width * f64::from(width), shell.height * f64::from(height)];
         let scale = (f64::from(settings.detail.unwrap_or(USUAL_DETAIL)) / (sides[0] * sides[1]).sqrt()).min(1.0);
         let size = sides.map(|side| CELL * ((side * scale / CELL as f64 + 0.49) as usize).max(2));
-        Self { shell, video: [source.width as f32, source.height as f32], size }
+        Self { shell, video: [width as f32, height as f32], size }
     }
 
     pub fn reduce(&self, frame: &Frame) -> Vec<u8> {

@@ -73,14 +73,18 @@ pub struct Preparer {
     size: Size,
     /// The times at which the user wants a reference taken.
     planned: VecDeque<f64>,
+    /// Whether the user chose the present reference, and so has seen that its pale patches are stains.
+    is_vouched_for: bool,
     /// Healthy references from other recordings.
     known: Vec<Reference>,
+    vouched: Option<Reference>,
     phase: Phase,
     /// When the camera moved or the video was cut.
     pub moves: Vec<f64>,
 }
 
 enum Phase {
+    Starting,
     Waiting,
     Learning { since: f64, frames: Vec<Vec<u8>>, glowing: Vec<Rectangle> },
     Running(Box<Running>),
@@ -98,18 +102,38 @@ struct Running {
 impl Preparer {
     /// With no `references`, one is taken at the start.
     pub fn new(method: Method, size: Size, references: &[f64], known: Vec<Reference>) -> Self {
-        let planned = if references.is_empty() { vec![0.0] } else { references.to_vec() };
-        Self { method, size, planned: planned.into(), known, phase: Phase::Waiting, moves: Vec::new() }
+        let planned = references.iter().copied().collect();
+        let phase = if references.is_empty() { Phase::Starting } else { Phase::Waiting };
+        Self { method, size, planned, is_vouched_for: false, known, vouched: None, phase, moves: Vec::new() }
     }
 
     pub fn reference(&self) -> Option<&Reference> {
         if let Phase::Running(running) = &self.phase { Some(&running.reference) } else { None }
     }
 
-    /// Where its own frames glow, a healthy reference of the same view takes their place.
-    fn learn(&self, frames: &[Vec<u8>]) -> Reference {
-        let own = Reference::new(frames, self.size, self.method.paper, self.method.has_grey_consistency());
-        let healthy = self.known.iter().find(|known| !own.glowing.is_empty() && known.shows_same(&own));
+    /// Takes a new reference from the next frame on, in which the user has seen no hot spot.
+    pub fn vouch(&mut self) {
+        self.planned.push_front(f64::MIN);
+    }
+
+    /// Whether the present reference is of a view that training showed, or that the user has vouched for. The last
+    /// such view is remembered, in case the camera leaves it and comes back.
+    pub fn knows_view(&mut self) -> bool {
+        let Some(reference) = self.reference() else { return false };
+        if self.is_vouched_for && reference.is_healthy() {
+            self.vouched = Some(reference.clone());
+            return true;
+        }
+        self.known.iter().chain(&self.vouched).any(|known| known.shows_same(reference))
+    }
+
+    /// Where its own frames may glow, a healthy reference of the same view takes their place.
+    fn learn(&self, frames: &[Vec<u8>], is_whole: bool) -> Reference {
+        let mut own = Reference::new(frames, self.size, self.method.paper, self.method.has_grey_consistency());
+        if is_whole && !self.is_vouched_for {
+            own = own.searched_for_pale_glow();
+        }
+        let healthy = self.known.iter().chain(&self.vouched).find(|known| !own.is_healthy() && known.shows_same(&own));
         healthy.cloned().unwrap_or(own)
     }
 
@@ -119,17 +143,20 @@ impl Preparer {
         let learning = || Phase::Learning { since: time, frames: Vec::new(), glowing: Vec::new() };
         let window = self.method.reference_seconds;
         while self.planned.pop_front_if(|start| *start <= time + SLACK).is_some() {
+            (self.phase, self.is_vouched_for) = (learning(), true);
+        }
+        if matches!(self.phase, Phase::Starting) {
             self.phase = learning();
         }
         self.phase = match std::mem::replace(&mut self.phase, Phase::Waiting) {
             Phase::Learning { since, frames, .. } if !frames.is_empty() && time - since + SLACK >= window => {
-                Phase::Running(Box::new(Running::new(self.learn(&frames), self.method)))
+                Phase::Running(Box::new(Running::new(self.learn(&frames, true), self.method)))
             }
             Phase::Learning { since, mut frames, mut glowing } => {
                 if frames.len() as f64 <= (time - since + SLACK) / window * MOST_REFERENCE_FRAMES {
                     frames.push(rgb.to_vec());
                     if [1, 8, 32].contains(&frames.len()) {
-                        glowing = self.learn(&frames).glowing;
+                        glowing = self.learn(&frames, false).glowing;
                     }
                 }
                 self.phase = Phase::Learning { since, frames, glowing: glowing.clone() };
@@ -142,7 +169,7 @@ impl Preparer {
         match running.steadiness.watch(time, Texture::new(&frame, self.size)) {
             View::Moved(since) => {
                 self.moves.push(since);
-                self.phase = learning();
+                (self.phase, self.is_vouched_for) = (learning(), false);
                 self.push(time, rgb)
             }
             view => Step::Ready(running.prepare(time, frame, self.method, view == View::Steady)),

@@ -3,9 +3,10 @@
 use emberlens_protocol::spot::Rectangle;
 use serde::{Deserialize, Serialize};
 
+use super::glow::Search;
 use super::plane::median;
 use super::steadiness::Texture;
-use super::{Lab, Size, bounding, glow};
+use super::{Lab, Size};
 
 /// One pixel in this many has a say in a frame's gains.
 pub(super) const GAIN_SPACING: usize = 7;
@@ -21,6 +22,8 @@ pub struct Reference {
     pub(super) likeness: f32,
     /// What already glowed, in working pixels.
     pub glowing: Vec<Rectangle>,
+    /// What may be a glow or a stain.
+    pub doubted: Vec<Rectangle>,
 }
 
 /// What grey consistency matches each frame to.
@@ -95,12 +98,22 @@ impl Reference {
             }
             (wanted(Light::Gains(rgb.clone())), Lab::from_rgb(&rgb), None)
         };
-        let glowing =
-            glow::remove(&mut picture, size, frames.len()).iter().map(|patch| bounding(patch, size[0])).collect();
+        let glowing = Search::new(&mut picture, size).remove_red(frames.len());
         let texture = Texture::new(&picture, size);
         let likeness = |frame: &Vec<u8>| texture.likeness(&Texture::new(&Lab::from_rgb(frame), size));
         let likeness = median(&mut frames.iter().step_by(4).map(likeness).collect::<Vec<_>>());
-        Self { size, light, picture, luma, likeness, glowing }
+        Self { size, light, picture, luma, likeness, glowing, doubted: Vec::new() }
+    }
+
+    /// Only for a whole reference window: in a few frames, a thick puff of mist looks the same as a pale glow.
+    pub(super) fn searched_for_pale_glow(mut self) -> Self {
+        let [glowing, doubted] = Search::new(&mut self.picture, self.size).remove_pale();
+        self.glowing.extend(glowing);
+        Self { doubted, ..self }
+    }
+
+    pub fn is_healthy(&self) -> bool {
+        self.glowing.is_empty() && self.doubted.is_empty()
     }
 
     pub fn correct(&self, rgb: &[u8]) -> Lab {

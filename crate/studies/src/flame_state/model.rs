@@ -15,13 +15,15 @@ use super::frames::{Frames, Sample, Windows};
 use super::linear::Linear;
 use crate::Host;
 use crate::host::generate;
+use crate::live::Familiarity;
 use crate::model_file::{self, ModelFile};
 
 const CNN: &str = "cnn.safetensors";
 
 pub struct Model {
     pub report: FlameReport,
-    pub(super) context: f64,
+    pub(crate) context: f64,
+    pub(crate) familiarity: Option<Familiarity>,
     pub(super) classifier: Classifier,
     /// One a class, or none.
     pub(super) generators: Vec<Weights>,
@@ -41,11 +43,13 @@ fn generator_file(class: usize) -> String {
 
 impl Model {
     pub(super) fn into_trained(self) -> TrainedModel {
-        let Self { report, context, classifier: Classifier { linear, cnn, blend, .. }, generators } = self;
+        let Self { report, context, familiarity, classifier: Classifier { linear, cnn, blend, .. }, generators } = self;
         let description = Description { report, context, linear, blend };
         let generators = generators.iter().enumerate().map(|(class, weights)| (generator_file(class), weights));
         let networks = cnn.iter().map(|weights| (CNN.into(), weights)).chain(generators);
-        let parts = networks.map(|(name, weights)| (name, weights.to_safetensors()));
+        let parts = networks
+            .map(|(name, weights)| (name, weights.to_safetensors()))
+            .chain(familiarity.iter().map(Familiarity::part));
         let file = model_file::write(Study::FlameState, &description, parts);
         TrainedModel { report: Report::FlameState(Box::new(description.report)), file }
     }
@@ -57,8 +61,8 @@ impl Model {
         let classes = report.classes.len();
         let generators =
             (0..classes).filter_map(|class| network(&generator_file(class)).transpose()).collect::<Result<_>>()?;
-        let model =
-            Self { report, context, classifier: Classifier { classes, linear, cnn: network(CNN)?, blend }, generators };
+        let classifier = Classifier { classes, linear, cnn: network(CNN)?, blend };
+        let model = Self { report, context, familiarity: Familiarity::read(&file)?, classifier, generators };
         if model.is_sound() { Ok(model) } else { Err(Error::DamagedModel) }
     }
 

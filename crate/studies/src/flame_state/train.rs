@@ -18,6 +18,7 @@ use super::linear::{QUICK_WORK, Side};
 use super::report::{Findings, Scored};
 use super::{Model, Study, thinned};
 use crate::Host;
+use crate::live::Familiarity;
 
 /// What the networks added to a side.
 #[derive(Default)]
@@ -63,6 +64,8 @@ impl<'a, H: Host> Study<'a, H> {
         let sides = stream::iter(folds).map(|(number, fold)| self.fit_side(format!("side{number}"), fold));
         let sides: Vec<Side> = sides.buffered(run.host.workers()).try_collect().await?;
         let (whole, tested) = sides.split_last().expect("there is the side of all frames");
+        let familiarity =
+            Familiarity::new(&Vec::from_iter(data.labelled.iter().map(|&frame| &data.frames.samples[frame])));
         let finish = async |networks: &[&Networks], lead: &Networks, cnn: Option<Weights>, provisional: bool| {
             let mut scored = Scored::new(data.classes.len());
             for (side, networks) in tested.iter().zip(networks) {
@@ -79,7 +82,8 @@ impl<'a, H: Host> Study<'a, H> {
             let classifier = self.classifier(whole, lead, cnn);
             let generators = lead.generated.iter().flat_map(|generated| generated.generators.clone()).collect();
             let report = self.report(findings, &classifier.blend);
-            Model { report, context: data.context, classifier, generators }.into_trained()
+            Model { report, context: data.context, familiarity: Some(familiarity.clone()), classifier, generators }
+                .into_trained()
         };
         if !whole.linear.is_empty() {
             let none = Networks::default();

@@ -1,31 +1,57 @@
 //! The rule from each frame's score to its alarm.
 
 pub const USUAL_THRESHOLD: f64 = 0.7;
+/// The score of what needs no confirming, such as a glow in the reference.
+pub const CERTAIN: f32 = 1.0;
+/// Seconds for which a score must stay at the threshold. Mist that looks like a new spot seldom does.
+pub(super) const CONFIRMATION: f64 = 0.15;
+/// Seconds that an alarm must have lasted before it is held at all.
+pub(super) const BLIP: f64 = 0.3;
 pub(super) const LONGEST_HOLD: f64 = 1.0;
 
-/// An alarm starts at the threshold and goes on at half of it. Mist may hide a spot, so an alarm then holds for as
-/// long as it had lasted, up to a second.
+#[derive(Clone, Copy)]
+enum Phase {
+    Quiet,
+    Rising { since: f64 },
+    Sounding { since: f64, borne_out: f64 },
+}
+
+/// An alarm starts once the score has stayed at the threshold, and goes on at half of it. Mist may hide a spot, so an
+/// alarm then holds for nearly as long as it had lasted, up to a second.
 pub struct Alarm {
     threshold: f32,
-    /// When the present alarm began, and when a score last bore it out.
-    span: Option<(f64, f64)>,
+    phase: Phase,
 }
 
 impl Alarm {
     pub fn new(threshold: f64) -> Self {
-        Self { threshold: threshold as f32, span: None }
+        Self { threshold: threshold as f32, phase: Phase::Quiet }
     }
 
     pub fn is_borne_out(&self, score: f32) -> bool {
-        score >= if self.span.is_some() { self.threshold / 2.0 } else { self.threshold }
+        score >= if self.is_sounding() { self.threshold / 2.0 } else { self.threshold }
+    }
+
+    fn is_sounding(&self) -> bool {
+        matches!(self.phase, Phase::Sounding { .. })
     }
 
     pub fn sounds(&mut self, time: f64, score: f32) -> bool {
-        self.span = match self.span {
-            span if self.is_borne_out(score) => Some((span.map_or(time, |(since, _)| since), time)),
-            span => span.filter(|(since, last)| time - last < (last - since).min(LONGEST_HOLD)),
+        let started = Phase::Sounding { since: time, borne_out: time };
+        self.phase = match (self.phase, self.is_borne_out(score)) {
+            (Phase::Sounding { since, .. }, true) => Phase::Sounding { since, borne_out: time },
+            (Phase::Sounding { since, borne_out }, false)
+                if time - borne_out < (borne_out - since - BLIP).min(LONGEST_HOLD) =>
+            {
+                self.phase
+            }
+            (_, false) => Phase::Quiet,
+            _ if score >= CERTAIN => started,
+            (Phase::Rising { since }, true) if time - since >= CONFIRMATION => started,
+            (Phase::Rising { .. }, true) => self.phase,
+            (Phase::Quiet, true) => Phase::Rising { since: time },
         };
-        self.span.is_some()
+        self.is_sounding()
     }
 }
 
@@ -33,12 +59,30 @@ impl Alarm {
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_blip_is_not_held_but_a_spot_behind_mist_is() {
+    /// Scores are in tenths, at ten frames a second.
+    fn heard(scores: &str) -> String {
         let mut alarm = Alarm::new(0.6);
-        let scores = [0.5, 0.7, 0.0, 0.9, 0.4, 0.9, 0.9, 0.0, 0.0, 0.0, 0.0];
-        let heard: Vec<u8> =
-            (0..).zip(scores).map(|(frame, score)| alarm.sounds(f64::from(frame) / 4.0, score).into()).collect();
-        assert_eq!(heard, [0, 1, 0, 1, 1, 1, 1, 1, 1, 0, 0]);
+        let sounds = |(frame, digit): (u32, char)| {
+            let score = digit.to_digit(11).unwrap() as f32 / 10.0;
+            if alarm.sounds(f64::from(frame) / 10.0, score) { '#' } else { '.' }
+        };
+        (0..).zip(scores.chars()).map(sounds).collect()
+    }
+
+    #[test]
+    fn a_blip_is_no_alarm_and_a_brief_alarm_is_not_held() {
+        assert_eq!(heard("5770959099940000"), "..........##....");
+    }
+
+    #[test]
+    fn a_spot_behind_mist_is_held() {
+        assert_eq!(heard("99999999900900"), "..############");
+        let long = heard(&format!("{}{}", "9".repeat(40), "0".repeat(12)));
+        assert_eq!((&long[40..49], &long[50..]), ("#########", ".."));
+    }
+
+    #[test]
+    fn what_is_certain_starts_at_once() {
+        assert_eq!(heard("0a0"), ".#.");
     }
 }

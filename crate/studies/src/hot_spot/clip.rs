@@ -7,6 +7,8 @@ use emberlens_protocol::spot::{self, CELL, Note, Rectangle, boxes_at};
 use emberlens_protocol::{Error, Result, SourceInfo};
 use serde::{Deserialize, Serialize};
 
+use super::alarm::CERTAIN;
+
 /// Working pixels around a box that count neither as spot nor as shell, since a box is rough.
 const HALO: f32 = 3.0;
 /// The plain rule takes each pixel's least residual over this long.
@@ -62,7 +64,7 @@ pub struct Mark {
 
 /// A spot in the reference is always an alarm, and a view that has changed never starts one.
 pub fn settled_score(reference: &Reference, is_steady: bool) -> Option<f32> {
-    if reference.glowing.is_empty() { (!is_steady).then_some(0.0) } else { Some(1.0) }
+    if reference.glowing.is_empty() { (!is_steady).then_some(0.0) } else { Some(CERTAIN) }
 }
 
 pub fn too_short(source: &SourceInfo, method: Method) -> Error {
@@ -163,7 +165,9 @@ impl Video {
             };
             glows |= !reference.glowing.is_empty();
             if shots.is_empty() && births.is_empty() {
+                // The labels settle any doubt about a pale patch.
                 healthy = reference.glowing.is_empty().then(|| reference.clone());
+                healthy.iter_mut().for_each(|reference| reference.doubted.clear());
             }
             recent.retain(|(then, _)| time - then < RULE_SECONDS);
             recent.push_back((

@@ -5,6 +5,8 @@ mod clip;
 mod evaluate;
 mod fit;
 mod job;
+mod judge;
+mod lookout;
 mod model;
 mod monitor;
 mod onnx;
@@ -20,6 +22,7 @@ use emberlens_protocol::{Findings, Goal, Recipe, Result, RunOrder, RunResult};
 
 pub use self::clip::Video;
 pub use self::job::{Job, Output};
+pub(crate) use self::lookout::Lookout;
 pub use self::model::Model;
 pub use self::monitor::Monitor;
 pub use self::pictures::view;

@@ -2,7 +2,7 @@
 
 use emberlens_data::shell::Reference;
 use emberlens_neural::crnn::{Body, Design, Weights};
-use emberlens_protocol::spot::Report;
+use emberlens_protocol::spot::{Report, Settings};
 use emberlens_protocol::{Error, Preset, Result, Study, TrainedModel};
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +38,14 @@ impl Model {
         let is_sound =
             |references: &Vec<Reference>| references.iter().all(Reference::is_whole) && report.recipe.check().is_ok();
         Ok(Self { references: references.filter(is_sound).ok_or(Error::DamagedModel)?, report, weights })
+    }
+
+    /// A shell or a reference window in `marked` takes the place of its own.
+    pub fn with_marks(mut self, marked: Settings) -> Result<Self> {
+        let own = &mut self.report.recipe.spot;
+        (own.shell, own.reference_seconds) =
+            (marked.shell.or(own.shell), marked.reference_seconds.or(own.reference_seconds));
+        self.report.recipe.check().map(|()| self)
     }
 
     /// Scores the held-out frames again.

@@ -8,22 +8,28 @@ use emberlens_protocol::spot::{self, State};
 use emberlens_protocol::{Error, Result, Sampling};
 
 use super::Model;
-use super::alarm::LONGEST_HOLD;
+use super::alarm::{BLIP, CERTAIN, CONFIRMATION, LONGEST_HOLD};
 use super::regions::EDGE_DOUBT;
 use crate::onnx::note;
 
-/// [`super::alarm::Alarm::sounds`], remembering whether it sounds, since when, and when a score last bore it out.
+/// [`super::alarm::Alarm::sounds`], remembering its phase (quiet, rising or sounding), since when, and when a score
+/// last bore it out.
 fn sounds<'g>(score: Value<'g>, seconds: Value<'g>, threshold: f64, memory: &mut Memory<'g>) -> Value<'g> {
     let graph = score.graph;
-    let alarm = memory.update(graph.doubles(&[0.0; 3]), |alarm| {
-        let [sounded, since, last] = [0, 1, 2].map(|place| alarm.slice(0, place, place + 1));
-        let had_sounded = sounded.is_above(0.0);
+    let quiet = graph.doubles(&[0.0; 3]);
+    let alarm = memory.update(quiet, |alarm| {
+        let [phase, since, last] = [0, 1, 2].map(|place| alarm.slice(0, place, place + 1));
+        let (had_risen, had_sounded) = (phase.is_above(0.0), phase.is_above(1.0));
+        let entering = |phase: f64, since| Value::concat(&[graph.doubles(&[phase]), since, seconds], 0);
+        let (risen, started) = (since.only_if(had_risen, seconds), entering(2.0, seconds));
+        let rising = entering(1.0, risen).only_if((seconds - risen).is_below(CONFIRMATION), started);
+        let borne_out =
+            entering(2.0, since).only_if(had_sounded, rising.only_if(score.is_below(f64::from(CERTAIN)), started));
+        let is_held = (seconds - last).is_below((last - since - BLIP).min(LONGEST_HOLD));
         let bar = graph.scalar(threshold / 2.0, Kind::F32).only_if(had_sounded, threshold);
-        let is_held = (seconds - last).is_below((last - since).min(LONGEST_HOLD)).cast(Kind::F64);
-        let borne_out = Value::concat(&[graph.doubles(&[1.0]), since.only_if(had_sounded, seconds), seconds], 0);
-        Value::concat(&[sounded * is_held, since, last], 0).only_if(score.is_below(bar), borne_out)
+        alarm.only_if(had_sounded.apply("And", &[is_held], &[]), quiet).only_if(score.is_below(bar), borne_out)
     });
-    alarm.slice(0, 0, 1).is_above(0.0)
+    alarm.slice(0, 0, 1).is_above(1.0)
 }
 
 impl Model {

@@ -11,7 +11,7 @@ const SLICE_COLUMNS: usize = 800;
 
 pub struct Surveyor {
     source: SourceInfo,
-    pub(super) method: Method,
+    method: Method,
     pub(super) geometry: Geometry,
     pub(super) preparer: Preparer,
     survey: Survey,
@@ -46,6 +46,7 @@ impl Surveyor {
         if let (Step::Ready(prepared), Some(reference)) = (&step, self.preparer.reference()) {
             if prepared.is_first {
                 survey.glows |= !reference.glowing.is_empty();
+                survey.doubted.extend(reference.doubted.iter().map(|&patch| self.geometry.to_video(patch)));
                 survey.references.push((number as u32, postcard::to_stdvec(reference).expect("it serialises").into()));
             }
             let [width, height] = self.geometry.size;

@@ -13,6 +13,7 @@ mod job;
 mod lags;
 mod learner;
 mod lineup;
+mod live;
 mod model;
 mod on_images;
 mod on_table;

@@ -14,6 +14,7 @@ use super::samples::{Log, Samples, readings};
 use super::shots::Shots;
 use super::takes::gather;
 use super::testing::{Guess, score};
+use crate::live::Familiarity;
 use crate::model_file::{self, ModelFile};
 use crate::{Host, Material};
 
@@ -26,7 +27,10 @@ pub struct Model {
     pub report: Report,
     pub(super) predictor: Predictor,
     /// Seconds over which frames are averaged.
-    pub(super) context: f64,
+    pub(crate) context: f64,
+    /// Of a model that reads one camera. It has a part of its own in the file.
+    #[serde(skip)]
+    pub(crate) familiarity: Option<Familiarity>,
     /// Seconds over which a log is averaged for a laboratory's result.
     pub(super) window: Option<f64>,
     /// What takes the camera's dates to the log's.
@@ -43,12 +47,13 @@ struct Batch {
 
 impl Model {
     pub(super) fn into_trained(self) -> TrainedModel {
-        let file = model_file::write(Study::SoftSensor, &self, []);
+        let file = model_file::write(Study::SoftSensor, &self, self.familiarity.iter().map(Familiarity::part));
         TrainedModel { report: emberlens_protocol::Report::SoftSensor(Box::new(self.report)), file }
     }
 
     pub fn read(file: &[u8]) -> Result<Self> {
-        let model: Self = ModelFile::open(file)?.description()?;
+        let file = ModelFile::open(file)?;
+        let model = Self { familiarity: Familiarity::read(&file)?, ..file.description()? };
         let sensor::Trace { places, measured, predicted, reach, .. } = &model.report.trace;
         let is_whole = [measured.len(), predicted.len(), reach.len()] == [places.len(); 3];
         if is_whole && model.predictor.is_sound(model.report.bands.len()) {

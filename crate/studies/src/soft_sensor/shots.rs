@@ -7,6 +7,7 @@ use emberlens_stats::scores::mean;
 use super::inputs::{PLANE, PRETRAINED, SIDE};
 use super::takes::Take;
 use crate::flame_state::Sample;
+use crate::live::Familiarity;
 
 #[derive(Clone, Copy)]
 pub struct Shot {
@@ -97,6 +98,12 @@ impl Shots {
         self.averaged(chosen, PRETRAINED, |sample, sums| {
             sums.iter_mut().zip(&sample.features).for_each(|(sum, feature)| *sum += feature);
         })
+    }
+
+    /// `None` for several bands, which no one camera gives.
+    pub fn familiarity(&self) -> Option<Familiarity> {
+        let sample = |shot: &Shot| &self.samples[self.takes[shot.take].sources[0]][shot.frame];
+        (self.bands.len() <= 1).then(|| Familiarity::new(&Vec::from_iter(self.list.iter().map(sample))))
     }
 
     pub fn sampling(&self) -> Sampling {

@@ -12,6 +12,7 @@ use super::gallery::Layout;
 use super::lags::Lags;
 use super::lineup::{PAST, work};
 use super::model::Model;
+use super::shots::Shots;
 use super::testing::Tested;
 use crate::progress::Work;
 use crate::{Host, thinned};
@@ -58,7 +59,8 @@ impl<H: Host> Study<'_, H> {
         fit.predictor.ways[0].reach = report.reach;
         let window = self.data.survey.as_ref().and_then(|survey| survey.window);
         let (context, clock_error) = (self.data.context, self.data.clock_error);
-        Ok(Model { report, predictor: fit.predictor, context, window, clock_error }.into_trained())
+        let familiarity = self.data.samples.shots.as_ref().and_then(Shots::familiarity);
+        Ok(Model { report, predictor: fit.predictor, context, familiarity, window, clock_error }.into_trained())
     }
 
     async fn show_ensemble(&self, fit: &Fit) -> Option<Ensemble> {

@@ -37,6 +37,8 @@ pub struct Builder {
     /// Counts of the numbers by [`Mark`], and of the other cells by [`Look`].
     marks: [usize; 5],
     looks: [usize; 5],
+    /// The first that a cell carried. A cell with another is missing, since it cannot be compared.
+    unit: Option<String>,
     pub doubtful: Example,
     pub has_dates: bool,
     pub below_limit: usize,
@@ -56,6 +58,7 @@ impl Builder {
             junk: HashMap::new(),
             marks: [0; 5],
             looks: [0; 5],
+            unit: None,
             doubtful: None,
             has_dates: false,
             below_limit: 0,
@@ -96,6 +99,9 @@ impl Builder {
         }
         let text = String::from_utf8_lossy(cell);
         let text = trimmed(&text);
+        let is_own =
+            |(_, unit): &(&str, &str)| self.unit.get_or_insert_with(|| (*unit).into()).eq_ignore_ascii_case(unit);
+        let text = number::parted(text).filter(is_own).map_or(text, |(number, _)| number);
         if let Some(number) = number::parse(text.as_bytes(), self.plan.decimal) {
             return self.counted(number, cell, line);
         }
@@ -201,7 +207,13 @@ impl Builder {
             ColumnKind::Time => Values::Times(self.values),
             ColumnKind::Text => Values::Text { names: self.dictionary.names, codes: self.codes },
         };
-        Column { name, unit, values, junk: commonest(junk, JUNK_WORDS.1), below_limit: self.below_limit }
+        Column {
+            name,
+            unit: unit.or(self.unit),
+            values,
+            junk: commonest(junk, JUNK_WORDS.1),
+            below_limit: self.below_limit,
+        }
     }
 }
 

@@ -28,10 +28,11 @@ impl Look {
 }
 
 pub fn look(cell: &str) -> Look {
+    let bare = number::parted(cell).map_or(cell, |(number, _)| number);
     if cell.is_empty() {
         Look::Empty
-    } else if number::parse(cell.as_bytes(), Decimal::Point).is_some()
-        || number::censored(cell, Decimal::Point).is_some()
+    } else if number::parse(bare.as_bytes(), Decimal::Point).is_some()
+        || number::censored(bare, Decimal::Point).is_some()
     {
         Look::Number
     } else if time::parse(cell.as_bytes()).is_some() {

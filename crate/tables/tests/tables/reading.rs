@@ -31,6 +31,21 @@ fn numbers_in_every_spelling() {
 }
 
 #[test]
+fn a_unit_in_every_cell_is_the_column_s() {
+    let read =
+        table("Dioxin;Grade\n0,05 ng TEQ/m³;1 High\n<0,02 ng TEQ/m³;2 Low\n7 pg/m³;1 High\n0,1ng TEQ/m³;2 Low\n");
+    let values = read.columns[0].numbers().unwrap();
+    assert_eq!(([values[0], values[1], values[3]], values[2].is_nan()), ([0.05, 0.01, 0.1], true));
+    assert_eq!((read.columns[0].unit.as_deref(), read.columns[1].numbers()), (Some("ng TEQ/m³"), None));
+}
+
+#[test]
+fn accents_match_whether_or_not_they_are_composed() {
+    let read = table("De\u{301}bit,E\u{301}tat\n1,e\u{301}leve\u{301}\n2,élevé\n");
+    assert_eq!((read.find("Débit"), read.columns[1].text(0)), (Some(0), read.columns[1].text(1)));
+}
+
+#[test]
 fn a_doubtful_mark_is_settled_by_other_cells_or_asked() {
     assert_eq!(shown(&table("a;b\n1.234;2,5\n")), "a|b / 1234|2.5");
     assert_eq!(shown(&table("a;b\n1.234;2.5\n")), "a|b / 1.234|2.5");

@@ -88,11 +88,7 @@ pub async fn answer(id: u32, request: Request, blobs: &[Blob], returned: &mut Ve
             spot::Reply::Views(views)
         }
         Request::Monitor { source, marked } => {
-            let mut model = model(&blobs[1])?;
-            let own = &mut model.report.recipe.spot;
-            (own.shell, own.reference_seconds) =
-                (marked.shell.or(own.shell), marked.reference_seconds.or(own.reference_seconds));
-            model.report.recipe.check()?;
+            let model = model(&blobs[1])?.with_marks(marked)?;
             spot::Reply::Survey(monitor(id, &source, &blobs[0], model).await?)
         }
         Request::SetThreshold(threshold) => {

@@ -7,7 +7,8 @@ mod player;
 mod proposals;
 mod timeline;
 
-use emberlens_client::{label_table, tr};
+use emberlens_client::flame_state::label_table;
+use emberlens_client::tr;
 use leptos::prelude::*;
 
 use crate::project::{Project, Step};

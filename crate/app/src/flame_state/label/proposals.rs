@@ -55,7 +55,7 @@ impl Proposals {
     pub fn propose(self, then: impl FnOnce() + 'static) {
         let sources = self.project.library.read_untracked().sources().to_vec();
         self.project.spawn(self.task.perform(tr!("Proposing labels"), async move |control| {
-            match client::propose(&sources, control).await {
+            match client::flame_state::propose(&sources, control).await {
                 Ok(proposals) => {
                     let at = |one: &Proposal| FrameAt { file: one.source as usize, frame: one.frame as usize };
                     self.all.set(proposals.into_iter().map(|one| (at(&one), one)).collect());

@@ -4,6 +4,7 @@ use emberlens_client::tr;
 use emberlens_protocol::{Comparison, ComparisonCell, Findings, GeneratorScore, Goal};
 use leptos::prelude::*;
 
+use crate::flame_state::state;
 use crate::flame_state::train::generate;
 use crate::project::Project;
 use crate::steps::comparison;
@@ -23,7 +24,7 @@ pub fn comparisons(project: Project) -> AnyView {
         _ => ().into_any(),
     };
     let generating = move || project.run.goal.get() == Some(Goal::CompareGenerators);
-    let learning = move || view! { <div class="card">{generate::gans(project.run.comparing)}</div> }.into_any();
+    let learning = move || view! { <div class="card">{generate::gans(state(project).comparing)}</div> }.into_any();
     (
         comparison(project, Goal::Compare, first, shown),
         comparison(project, Goal::CompareGenerators, second, shown),

@@ -6,7 +6,7 @@ mod scores;
 
 use std::sync::Arc;
 
-use emberlens_client::sentences::flame::holdout;
+use emberlens_client::flame_state::sentences::holdout;
 use emberlens_client::tr;
 use emberlens_protocol::{FlameReport, Report};
 use leptos::prelude::*;
@@ -17,11 +17,11 @@ use crate::text;
 use crate::widgets::{Legend, accuracy_bars, card, confusion_table, maybe, on_paper, recall_bars, show};
 
 pub fn headline(project: Project) -> AnyView {
-    maybe(move || project.flame_report.get(), move |report| score(project, &report))
+    maybe(move || super::report(project), move |report| score(project, &report))
 }
 
 pub fn details(project: Project) -> AnyView {
-    maybe(move || project.flame_report.get(), move |report| cards(project, report))
+    maybe(move || super::report(project), move |report| cards(project, report))
 }
 
 pub fn facts(report: &Report) -> Option<Facts> {
@@ -43,7 +43,7 @@ fn score(project: Project, report: &FlameReport) -> AnyView {
         let outlook = move || match project.run.is_training() {
             true => tr!(
                 "This is the quick model. The run is {} done, and its final model will take this one's place.",
-                text::percent(project.run.training.progress.signal.read().fraction)
+                text::percent(project.run.training.signal.read().fraction)
             ),
             false => tr!("This is the quick model, from a run that did not finish.").into(),
         };

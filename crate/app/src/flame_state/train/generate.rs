@@ -4,7 +4,7 @@ use emberlens_client::tr;
 use emberlens_protocol::GanId;
 use leptos::prelude::*;
 
-use crate::project::Live;
+use crate::flame_state::live::Live;
 use crate::text;
 use crate::widgets::{Chart, Series, changing_image, chart, keyed, redraw, segments, show};
 

@@ -5,7 +5,9 @@ use emberlens_protocol::{BatchScore, Error, FeatureNetwork, FrameRef, Verdict};
 use leptos::prelude::*;
 use web_sys::Blob;
 
-use crate::project::{Batch, Project};
+use crate::flame_state::live::Batch;
+use crate::flame_state::{report, state};
+use crate::project::Project;
 use crate::widgets::{button, button_when, class_chip, image, keyed, maybe, redraw, show};
 use crate::{browser, text};
 
@@ -23,12 +25,12 @@ struct Listing {
 
 /// This run's batches or, after a reload, those in the model's report, which has no pictures.
 fn listing(project: Project) -> Option<Listing> {
-    let live = project.run.training;
+    let live = state(project).training;
     let scores: Vec<_> = live.batches.signal.read().iter().map(|batch| batch.score).collect();
     if !scores.is_empty() {
-        return Some(Listing { classes: live.prepared.get()?.0, features: project.run.features.get(), scores });
+        return Some(Listing { classes: live.prepared.get()?.0, features: live.features.get(), scores });
     }
-    let report = project.flame_report.get().filter(|_| !project.run.is_training())?;
+    let report = report(project).filter(|_| !project.run.is_training())?;
     let generation = report.generation.clone()?;
     Some(Listing { classes: report.classes.clone(), features: generation.features, scores: generation.batches })
 }
@@ -48,7 +50,7 @@ pub fn batches(project: Project) -> AnyView {
 }
 
 fn some_batches(project: Project, listing: Memo<Option<Listing>>) -> AnyView {
-    let batches = project.run.training.batches.signal;
+    let batches = state(project).training.batches.signal;
     let picked = RwSignal::new(None::<usize>);
     let shown = Memo::new(move |_| picked.get().or(batches.read().len().checked_sub(1)));
     let row = move |class: &str, place: usize, score: &BatchScore| {

@@ -1,19 +1,21 @@
 //! A card for each stage of a run, filled in as its events come.
 
-use emberlens_client::sentences::flame::holdout;
+use emberlens_client::flame_state::sentences::holdout;
 use emberlens_client::tr;
 use emberlens_protocol::{SplitSummary, Stage};
 use leptos::prelude::*;
 use web_sys::Blob;
 
 use super::{generate, select};
-use crate::project::{Live, Project};
+use crate::flame_state::live::Live;
+use crate::flame_state::state;
+use crate::project::Project;
 use crate::steps::stage_cards;
 use crate::text;
 use crate::widgets::{Chart, Series, chart, class_chip, image, maybe, redraw};
 
 pub fn stages(project: Project) -> AnyView {
-    let live = project.run.training;
+    let live = state(project).training;
     let cards = [
         (Stage::Prepare, prepare(project, live)),
         (Stage::Generate, generate::gans(live)),

@@ -1,5 +1,7 @@
 //! The soft-sensor study's requests, and its models as scripts see them.
 
+pub mod sentences;
+
 use emberlens_protocol::sensor::{self, Assessment, Axis, Estimate, Example, Plan, Report};
 use emberlens_protocol::sheet::{csv, text};
 use emberlens_protocol::{Recipe, Reply, Request, Result, SourceInfo, Study, TableFile};
@@ -8,7 +10,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::Blob;
 
 use crate::scripting::{Imported, Options, import_all, to_js};
-use crate::sentences::sensor::{assessment_notes, date};
+use crate::soft_sensor::sentences::{assessment_notes, date};
 use crate::worker::{self, object, unexpected};
 use crate::{Control, Destination, Dropped, ImportEvent, Model, Source, TableSource, import, sentence};
 

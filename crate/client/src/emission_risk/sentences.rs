@@ -3,10 +3,10 @@
 use emberlens_protocol::risk::{Error, FEWEST_ROWS, Holdout, Levels, Note, Remedy, Report, Trial};
 use emberlens_protocol::{self as protocol, RowOrder, SplitKind, limits};
 
-use super::{accuracy_finding, counted, note_sentence, table};
+use crate::sentences::{accuracy_finding, counted, note_sentence, table};
 use crate::tr;
 
-pub(super) fn error(error: &Error) -> String {
+pub(crate) fn error(error: &Error) -> String {
     use Error::*;
     match error {
         TooFewRows { rows } => tr!(
@@ -29,7 +29,7 @@ pub(super) fn error(error: &Error) -> String {
     }
 }
 
-pub(super) fn note(note: &Note) -> String {
+pub(crate) fn note(note: &Note) -> String {
     use Note::*;
     match note {
         DefaultLimits => {

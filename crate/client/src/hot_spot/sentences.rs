@@ -2,8 +2,8 @@
 
 use emberlens_protocol::spot::{Error, Note, Report, Scores, Survey, Variant};
 
-use super::numbers::fine_percent as percent;
-use super::{counted, note_sentence};
+use crate::sentences::numbers::fine_percent as percent;
+use crate::sentences::{counted, note_sentence};
 use crate::tr;
 
 pub fn error(error: &Error) -> String {
@@ -42,7 +42,12 @@ pub fn note(note: &Note) -> String {
 /// What the viewer of one video should know.
 pub fn cautions(file: &str, survey: &Survey) -> Vec<String> {
     let moves = survey.moves.iter().map(|&seconds| Note::Moved { file: file.into(), seconds });
-    moves.chain(survey.glows.then(|| Note::GlowInReference { file: file.into() })).map(|found| note(&found)).collect()
+    let doubt = (!survey.doubted.is_empty()).then(|| tr!("A pale patch in the reference frames of “{file}” may be a stain or a glow, so it is not reported as normal. If it is a stain, choose the reference frames yourself in the Data step, or train on a healthy video of this view."));
+    moves
+        .chain(survey.glows.then(|| Note::GlowInReference { file: file.into() }))
+        .map(|found| note(&found))
+        .chain(doubt)
+        .collect()
 }
 
 pub fn variant(variant: Variant) -> &'static str {
@@ -72,8 +77,11 @@ pub fn finding(report: &Report) -> String {
         true => tr!("{} it had never seen", counted(report.videos.len() as u32, tr!("video|videos"))),
         false => tr!("held-out stretches of time").into(),
     };
-    let origin =
-        if report.ready_made { format!(" {}", simulated_only()) } else { super::origin(report.simulated).into() };
+    let origin = if report.ready_made {
+        format!(" {}", simulated_only())
+    } else {
+        crate::sentences::origin(report.simulated).into()
+    };
     tr!(
         "{verdict}Right on {} of frames from {tested} (likely {:.0}–{:.0}%), with {} missed and {} false. A plain threshold gives {}, and always guessing the commoner state {}.{origin}",
         percent(test.accuracy),

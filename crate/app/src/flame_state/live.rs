@@ -1,60 +1,16 @@
 //! What a run has shown so far.
 
-use emberlens_protocol::{Augment, Backend, BatchScore, Event, FrameRef, GanId, Png, SplitSummary};
-use gloo::timers::callback::Timeout;
+use emberlens_protocol::{Augment, BatchScore, Event, FeatureNetwork, FrameRef, GanId, Png, SplitSummary};
 use leptos::prelude::*;
 use web_sys::Blob;
 
 use crate::browser;
-
-/// A value that may change with every training step, but redraws only a few times a second.
-pub struct Throttled<T: 'static> {
-    pub signal: RwSignal<T>,
-    due: StoredValue<bool>,
-}
-
-impl<T> Clone for Throttled<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Throttled<T> {}
-
-impl<T: Default + Send + Sync> Throttled<T> {
-    pub fn new() -> Self {
-        Self { signal: RwSignal::default(), due: StoredValue::new(false) }
-    }
-
-    pub fn update(self, change: impl FnOnce(&mut T)) {
-        self.signal.update_untracked(change);
-        if !std::mem::replace(&mut *self.due.write_value(), true) {
-            let redraw = move || {
-                if self.due.try_set_value(false).is_none() {
-                    self.signal.notify();
-                }
-            };
-            Timeout::new(400, redraw).forget();
-        }
-    }
-}
-
-/// Values by step.
-pub type Curve = Vec<(f64, f64)>;
+use crate::project::{Curve, Throttled};
 
 /// A restart from a checkpoint repeats steps, which replace the earlier ones.
 fn extend(curve: &mut Curve, step: u32, value: f64) {
     curve.truncate(curve.partition_point(|point| point.0 < f64::from(step)));
     curve.push((step.into(), value));
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub struct Progress {
-    pub machine: Option<(Backend, u32)>,
-    /// Steps done and steps in all, by `Stage`.
-    pub stages: [Option<(u32, u32)>; 4],
-    pub fraction: f64,
-    pub seconds_left: Option<f64>,
 }
 
 pub struct GanTrace {
@@ -84,7 +40,8 @@ pub struct Batch {
 
 #[derive(Clone, Copy)]
 pub struct Live {
-    pub progress: Throttled<Progress>,
+    /// The network behind the run's FID.
+    pub features: RwSignal<FeatureNetwork>,
     pub prepared: RwSignal<Option<(Vec<String>, SplitSummary)>>,
     pub preview: RwSignal<Vec<Vec<Blob>>>,
     pub gans: Throttled<Vec<GanTrace>>,
@@ -92,10 +49,10 @@ pub struct Live {
     pub cnns: Throttled<Vec<CnnTrace>>,
 }
 
-impl Live {
-    pub(super) fn new() -> Self {
+impl Default for Live {
+    fn default() -> Self {
         Self {
-            progress: Throttled::new(),
+            features: RwSignal::default(),
             prepared: RwSignal::default(),
             preview: RwSignal::default(),
             gans: Throttled::new(),
@@ -103,9 +60,11 @@ impl Live {
             cnns: Throttled::new(),
         }
     }
+}
 
-    pub(super) fn clear(self) {
-        self.progress.signal.set(Progress::default());
+impl Live {
+    pub fn clear(self, features: FeatureNetwork) {
+        self.features.set(features);
         self.prepared.set(None);
         self.preview.write().clear();
         self.gans.signal.write().clear();
@@ -113,14 +72,9 @@ impl Live {
         self.cnns.signal.write().clear();
     }
 
-    pub(super) fn receive(self, event: Event) {
+    pub fn receive(self, event: Event) {
         let pictures = |pictures: &[Png]| pictures.iter().map(|picture| browser::png(picture)).collect::<Vec<_>>();
         match event {
-            Event::Started { backend, workers } => self.progress.update(|all| all.machine = Some((backend, workers))),
-            Event::Progress { stage, step, steps, fraction, seconds_left } => self.progress.update(|all| {
-                all.stages[stage as usize] = Some((step, steps));
-                (all.fraction, all.seconds_left) = (fraction, seconds_left);
-            }),
             Event::Prepared { classes, split } => self.prepared.set(Some((classes, split))),
             Event::AugmentationPreview(rows) => self.preview.set(rows.iter().map(|row| pictures(row)).collect()),
             Event::GanLoss { gan, step, steps, generator, discriminator } => self.update_gan(gan, |trace| {

@@ -1,5 +1,7 @@
 //! The emission-risk study's requests, and its models as scripts see them.
 
+pub mod sentences;
+
 use emberlens_protocol::risk::{self, Plan, Predictions, Report, Review};
 use emberlens_protocol::{Recipe, Reply, Request, Result, TableFile};
 use js_sys::{Array, Object};

@@ -2,7 +2,7 @@
 
 use emberlens_protocol::{FlameReport, Note, SplitKind, SplitSummary};
 
-use super::{accuracy_finding, counted, note_sentence};
+use crate::sentences::{accuracy_finding, counted, note_sentence};
 use crate::tr;
 
 pub fn finding(report: &FlameReport) -> String {

@@ -5,14 +5,14 @@ use emberlens_protocol::sensor::{
 };
 use emberlens_protocol::{self as protocol, SplitKind, TableNote, Unfit};
 
-use super::numbers::percent;
-use super::{counted, note_sentence, table};
+use crate::sentences::numbers::percent;
+use crate::sentences::{counted, note_sentence, table};
 use crate::tr;
 
 /// Columns named in one sentence before the rest are only counted.
 const MOST_NAMED: usize = 4;
 
-pub(super) fn error(error: &Error) -> String {
+pub(crate) fn error(error: &Error) -> String {
     use Error::*;
     match error {
         TooFewSamples { samples, least } => tr!("Too few samples: {} a reading, and at least {least} are needed to learn, validate and test on separate ones.", counted(*samples, tr!("has|have"))),
@@ -138,7 +138,7 @@ pub fn finding(report: &Report) -> String {
         SplitKind::Random => tr!("{samples} held out at random, which is optimistic"),
         _ => tr!("{samples} that it had never seen"),
     };
-    scored(&report.test, &tested, report) + super::origin(report.simulated)
+    scored(&report.test, &tested, report) + crate::sentences::origin(report.simulated)
 }
 
 pub fn holdout(split: &Split) -> String {

@@ -1,0 +1,282 @@
+//! The monitor's state, and everything that changes it. It never waits on a timer, which a hidden tab would throttle.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use emberlens_client::live::{Origin, Session};
+use emberlens_client::{Control, Dropped, sentence, tr};
+use emberlens_monitor::{Happening, Pace, Standing, Trend, Watch};
+use emberlens_protocol::live::{self, Fault, Finding, Reading, Request};
+use emberlens_protocol::spot::Rectangle;
+use emberlens_protocol::{Crop, Error, Report};
+use gloo::timers::callback::Interval;
+use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+use web_sys::Blob;
+
+use super::words;
+use crate::project::{Local, Project};
+use crate::storage::records::SnapshotRecord;
+
+/// From `www/attention.ts`.
+#[wasm_bindgen(js_namespace = emberlensAttention)]
+extern "C" {
+    fn sound(is_on: bool);
+    #[wasm_bindgen(js_name = stayAwake)]
+    fn stay_awake(is_on: bool);
+}
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    fn milliseconds() -> f64;
+}
+
+fn now() -> f64 {
+    milliseconds() / 1000.0
+}
+
+/// Lasts as long as the project is open.
+#[derive(Clone, Copy)]
+pub struct State {
+    pub is_open: RwSignal<bool>,
+    pub session: Local<Option<Rc<Session>>>,
+    /// Of the model that last watched, which a newer one does not replace until the next start.
+    watcher: RwSignal<Option<Arc<Report>>>,
+    watch: StoredValue<Option<Watch>>,
+    pub reading: RwSignal<Option<Reading>>,
+    pub outcome: RwSignal<Option<Result<Finding, Fault>>>,
+    pub standing: RwSignal<Vec<Standing>>,
+    pub trend: StoredValue<Trend>,
+    pub pace: StoredValue<Pace>,
+    /// The clock in whole seconds, for what is drawn once in each.
+    pub second: RwSignal<f64>,
+    /// The part of the feed that is the camera's picture, and the name of the feed that it was marked on.
+    pub area: RwSignal<Crop>,
+    marked_on: StoredValue<String>,
+    pub is_marking: RwSignal<bool>,
+    failure: RwSignal<Option<Error>>,
+    /// Whether the title shows an alarm, and whether the siren sounds.
+    is_calling: StoredValue<[bool; 2]>,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        on_cleanup(|| call(false, false));
+        Self {
+            is_open: RwSignal::default(),
+            session: RwSignal::new_local(None),
+            watcher: RwSignal::default(),
+            watch: StoredValue::default(),
+            reading: RwSignal::default(),
+            outcome: RwSignal::default(),
+            standing: RwSignal::default(),
+            trend: StoredValue::default(),
+            pace: StoredValue::default(),
+            second: RwSignal::default(),
+            area: RwSignal::new(Crop::WHOLE),
+            marked_on: StoredValue::default(),
+            is_marking: RwSignal::default(),
+            failure: RwSignal::default(),
+            is_calling: StoredValue::default(),
+        }
+    }
+}
+
+/// The tab's title shows an alarm to someone who is looking at another.
+fn call(is_alarm: bool, is_loud: bool) {
+    sound(is_loud);
+    document().set_title(if is_alarm { tr!("⚠ Alarm · Emberlens") } else { "Emberlens" });
+}
+
+#[derive(Clone, Copy)]
+pub struct Monitor {
+    pub project: Project,
+    state: State,
+    /// Of the model that is watching, or else of the one that would.
+    pub report: Memo<Option<Arc<Report>>>,
+}
+
+impl std::ops::Deref for Monitor {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.state
+    }
+}
+
+impl Monitor {
+    pub fn of(project: Project) -> Self {
+        let state: State = project.own();
+        let report = Memo::new(move |_| {
+            let is_needed = project.monitoring.task.is_busy() || !state.standing.read().is_empty();
+            state.watcher.get().filter(|_| is_needed).or_else(|| project.report.get())
+        });
+        Self { project, state, report }
+    }
+
+    pub fn is_running(self) -> bool {
+        self.project.monitoring.task.is_busy()
+    }
+
+    pub fn watches_shell(self) -> bool {
+        self.report.read().as_ref().is_some_and(|report| report.hot_spot().is_some())
+    }
+
+    pub fn classes(self) -> Vec<String> {
+        self.report.read().as_deref().map(classes).unwrap_or_default()
+    }
+
+    pub fn problem(self) -> Option<String> {
+        self.failure.read().as_ref().map(sentence)
+    }
+
+    /// Shows an error's sentence, unless the user asked for the stop.
+    pub fn complain(self, error: Error) {
+        if error != Error::Cancelled {
+            self.failure.set(Some(error));
+        }
+    }
+
+    pub fn start(self, origin: Origin) {
+        let task = self.project.monitoring.task;
+        task.cancel();
+        self.project.spawn(task.perform(tr!("Live monitor"), async move |control| {
+            self.failure.set(None);
+            let Err(ending) = self.run(origin, control).await;
+            let had_begun = self.session.write().take().is_some();
+            let is_expected = matches!(ending, Error::Cancelled | Error::Live(live::Error::FileEnded { .. }));
+            if had_begun {
+                self.watch.write_value().take_if(|_| is_expected);
+                self.watch.write_value().iter_mut().for_each(Watch::lose_picture);
+                self.project.log(if is_expected { Happening::Stopped } else { Happening::Failed(ending.clone()) });
+            }
+            self.complain(ending);
+            self.reading.set(None);
+            self.is_marking.set(false);
+            self.publish();
+            stay_awake(false);
+        }));
+    }
+
+    async fn run(self, origin: Origin, control: &Control) -> Result<std::convert::Infallible, Error> {
+        let model = self.project.trained.get_untracked().ok_or(Error::NotAModel)?.value;
+        let report = Arc::new(Report::clone(&model.report));
+        let session = Rc::new(control.guard(Session::open(origin, model)).await?);
+        if std::mem::replace(&mut *self.marked_on.write_value(), session.name()) != session.name() {
+            self.area.set(Crop::WHOLE);
+        }
+        self.watch.set_value(Some(Watch::new(classes(&report), now())));
+        self.watcher.set(Some(report));
+        self.trend.set_value(Trend::default());
+        self.pace.set_value(Pace::default());
+        self.session.set(Some(session.clone()));
+        self.project.log(Happening::Started(session.name()));
+        stay_awake(true);
+        // Only for a worker that has fallen silent.
+        let _watchdog = Interval::new(500, move || self.receive(None));
+        let marked = self.project.recipe.read_untracked().spot;
+        let watching = session.watch(marked, self.area.get_untracked(), |reading| self.receive(reading));
+        control.guard(async { Err(watching.await) }).await
+    }
+
+    pub fn stop(self) {
+        self.project.monitoring.task.cancel();
+    }
+
+    fn receive(self, reading: Option<Reading>) {
+        let (now, rules) = (now(), self.project.monitoring.rules.get_untracked());
+        let outcome = reading.as_ref().map(|reading| reading.outcome.clone());
+        if let Some(reading) = reading {
+            self.pace.write_value().add(reading.arrived, now);
+            reading.outcome.iter().for_each(|finding| self.trend.write_value().add(now, finding));
+            self.reading.set(Some(reading));
+        }
+        let happenings = self.watch.write_value().as_mut().map(|watch| watch.advance(now, outcome, &rules));
+        for happening in happenings.into_iter().flatten() {
+            let is_raised = matches!(happening, Happening::Raised(_));
+            let number = self.project.log(happening);
+            if is_raised {
+                self.take_snapshot(number);
+            }
+        }
+        self.second.maybe_update(|second| std::mem::replace(second, now.floor()) != now.floor());
+        self.publish();
+    }
+
+    /// Brings the signals, the sound and the title up to the watch.
+    pub fn publish(self) {
+        let watch = self.watch.read_value();
+        let standing = watch.as_ref().map(Watch::standing).unwrap_or_default();
+        let is_alarm = standing.iter().any(|alarm| !alarm.is_acknowledged);
+        let calling = [is_alarm, is_alarm && self.project.monitoring.rules.read_untracked().sound];
+        if std::mem::replace(&mut *self.is_calling.write_value(), calling) != calling {
+            call(calling[0], calling[1]);
+        }
+        self.outcome.set(watch.as_ref().and_then(Watch::outcome).cloned());
+        if *self.standing.read_untracked() != standing {
+            self.standing.set(standing);
+        }
+    }
+
+    pub fn acknowledge(self) {
+        let happenings = self.watch.write_value().as_mut().map(Watch::acknowledge);
+        happenings.into_iter().flatten().for_each(|happening| _ = self.project.log(happening));
+        self.watch.write_value().take_if(|_| self.session.read_untracked().is_none());
+        self.publish();
+    }
+
+    /// Asks the worker, for as long as the session lasts.
+    fn ask(self, request: Request, then: impl FnOnce(Result<Blob, Error>) + 'static) {
+        if let Some(answer) = self.session.get_untracked().map(|session| session.ask(request)) {
+            self.project.spawn(async move { then(answer.await) });
+        }
+    }
+
+    fn take_snapshot(self, number: u32) {
+        let Some(reading) = self.reading.get_untracked() else { return };
+        let area = Rectangle::of_crop(self.area.get_untracked(), reading.size);
+        let boxes = match reading.outcome {
+            Ok(Finding::Shell(shell)) => shell.spots.iter().map(|spot| spot.bounds).collect(),
+            _ => reading.doubted,
+        };
+        self.ask(Request::Snapshot, move |jpeg| {
+            jpeg.into_iter().for_each(|jpeg| {
+                self.project.illustrate(number, SnapshotRecord { jpeg, area, boxes: boxes.clone() });
+            });
+        });
+    }
+
+    pub fn aim(self, area: Crop) {
+        self.area.set(area);
+        self.ask(Request::Aim(area), drop);
+    }
+
+    pub fn vouch(self) {
+        self.project.log(Happening::Vouched);
+        self.ask(Request::Vouch, drop);
+        let is_about_the_picture = |alarm: &Standing| matches!(alarm.cause, emberlens_monitor::Cause::Unreliable(_));
+        if self.standing.read_untracked().iter().all(is_about_the_picture) {
+            self.acknowledge();
+        }
+    }
+
+    /// Adds the present frame, or a shell's last seconds, to the project.
+    pub fn send_present(self) {
+        let (time, extension) = (js_sys::Date::now(), if untrack(|| self.watches_shell()) { "webm" } else { "png" });
+        self.ask(Request::Material, move |blob| match blob {
+            Ok(blob) => self.send(blob, time, extension),
+            Err(error) => self.complain(error),
+        });
+    }
+
+    pub fn send(self, blob: Blob, time: f64, extension: &str) {
+        let name = format!("live-{}.{extension}", words::file_time(time));
+        self.project.log(Happening::Sent(name.clone()));
+        self.project.add_files(vec![Dropped { name, blob }]);
+    }
+}
+
+fn classes(report: &Report) -> Vec<String> {
+    report.flame_state().map(|report| report.classes.clone()).unwrap_or_default()
+}

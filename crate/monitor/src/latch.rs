@@ -1,0 +1,18 @@
+//! One alarm's hold time.
+
+/// Time for a condition counts up and time against it counts down, so one stray frame restarts nothing.
+#[derive(Default)]
+pub struct Latch {
+    level: f64,
+    pub is_raised: bool,
+}
+
+impl Latch {
+    /// Returns whether this raised it or cleared it.
+    pub fn advance(&mut self, seconds: f64, holds: bool, hold: f64) -> bool {
+        self.level = (self.level + if holds { seconds } else { -seconds }).clamp(0.0, hold);
+        let turns = holds != self.is_raised && if holds { self.level >= hold } else { self.level <= 0.0 };
+        self.is_raised ^= turns;
+        turns
+    }
+}

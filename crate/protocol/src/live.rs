@@ -1,0 +1,112 @@
+//! The live monitor's messages.
+
+use serde::{Deserialize, Serialize};
+
+use crate::spot::{Rectangle, Settings, Spot};
+use crate::{Crop, Report};
+
+/// Why there is no reliable reading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fault {
+    /// No frame has been judged for a while.
+    NoPicture,
+    Black,
+    /// One colour throughout, as a capture card shows without a signal.
+    Blank,
+    Frozen,
+    /// Unlike what the model learned from.
+    Unfamiliar,
+    /// These three are the hot-spot study's states of the same names.
+    Reference,
+    Unsettled,
+    Doubtful,
+}
+
+/// What a model finds in a frame.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Finding {
+    /// Each class's probability.
+    State(Vec<f32>),
+    Shell(Shell),
+    Value(Value),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shell {
+    pub alarm: bool,
+    pub score: f32,
+    pub spots: Vec<Spot>,
+    /// The warm cells of a grid of `cells` over the watched part, as in a verdict.
+    pub heat: Vec<(u16, u8)>,
+    pub cells: [u32; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Value {
+    pub value: f64,
+    /// Of the 90% interval, to either side.
+    pub reach: f64,
+    /// Of the training readings' range.
+    pub is_outside: bool,
+}
+
+/// What became of one frame. Rectangles are in its pixels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    /// When the frame reached the page, in seconds on the page's clock.
+    pub arrived: f64,
+    pub size: [u32; 2],
+    /// The part that the model reads.
+    pub watched: Rectangle,
+    /// Pale patches of a shell's reference that may be glows.
+    pub doubted: Vec<Rectangle>,
+    pub outcome: Result<Finding, Fault>,
+}
+
+/// All but the first go to the worker that is answering it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Blob: the model. Port: the feed. Readings come as events, and there is no answer but a failure. `marked` is as
+    /// for [`crate::spot::Request::Monitor`].
+    Watch { marked: Settings, area: Crop },
+    /// The part of the feed that is the camera's picture. The model's own crop lies inside it.
+    Aim(Crop),
+    /// The user sees a healthy shell, so a new reference is taken.
+    Vouch,
+    /// The latest frame comes back as a JPEG.
+    Snapshot,
+    /// What a project can label comes back: the latest frame as a PNG, or for a shell the last seconds as WebM.
+    Material,
+}
+
+/// Whether a model can work from one camera alone.
+pub fn suits(report: &Report) -> bool {
+    match report {
+        Report::FlameState(_) | Report::HotSpot(_) => true,
+        Report::SoftSensor(report) => report.sampling.is_some() && report.bands.len() <= 1,
+        Report::EmissionRisk(_) => false,
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Error {
+    /// The browser, or this address, offers no camera or window.
+    NoCapture,
+    CameraRefused,
+    NoCamera,
+    CameraBusy,
+    CameraLost,
+    SharingRefused,
+    SharingEnded,
+    Unplayable {
+        file: String,
+    },
+    FileEnded {
+        file: String,
+    },
+    /// The model needs a table or several bands, or holds no measure of what its pictures looked like.
+    UnsuitedModel,
+    NothingToSend,
+}

@@ -1,0 +1,79 @@
+//! A model at work on live frames, of which it keeps nothing.
+
+use emberlens_data::frame::Frame;
+use emberlens_data::shell::{Geometry, Method, Preparer, Step};
+use emberlens_monitor::Guard;
+use emberlens_neural::Machine;
+use emberlens_protocol::Crop;
+use emberlens_protocol::live::{Fault, Finding, Shell};
+use emberlens_protocol::spot::{CELL, Rectangle, Settings, State, Variant, Verdict};
+
+use super::Model;
+use super::judge::Judge;
+
+/// All that depends on the feed's size and the watched part.
+struct Post {
+    geometry: Geometry,
+    preparer: Preparer,
+    judge: Judge,
+    is_familiar: bool,
+}
+
+pub struct Lookout {
+    model: Model,
+    post: Option<Post>,
+}
+
+impl Lookout {
+    pub fn new(model: Model) -> Self {
+        Self { model, post: None }
+    }
+
+    /// Starts afresh, with a new reference.
+    pub fn aim(&mut self, size: [u32; 2], shell: Crop) {
+        let recipe = &self.model.report.recipe;
+        let geometry = Geometry::of_size(size, &Settings { shell: Some(shell), ..recipe.spot });
+        let method = Method::new(recipe, Variant::Crnn);
+        let preparer = Preparer::new(method, geometry.size, &[], self.model.references.clone());
+        self.post = Some(Post { geometry, preparer, judge: Judge::new(&self.model, geometry), is_familiar: false });
+    }
+
+    pub fn vouch(&mut self) {
+        self.post.iter_mut().for_each(|post| post.preparer.vouch());
+    }
+
+    pub fn doubted(&self) -> Vec<Rectangle> {
+        let placed = |post: &Post| {
+            Some(post.preparer.reference()?.doubted.iter().map(|&patch| post.geometry.to_video(patch)).collect())
+        };
+        self.post.as_ref().and_then(placed).unwrap_or_default()
+    }
+
+    /// A hot spot is reported even in an unfamiliar view. Only the absence of one needs a view that is known.
+    pub async fn read(
+        &mut self,
+        machine: &Machine,
+        time: f64,
+        frame: &Frame,
+        guard: &mut Guard,
+    ) -> Result<Finding, Fault> {
+        let Post { geometry, preparer, judge, is_familiar } = self.post.as_mut().expect("it has been aimed");
+        let rgb = geometry.reduce(frame);
+        guard.check(time, &rgb)?;
+        let step = preparer.push(time, &rgb);
+        if matches!(&step, Step::Ready(prepared) if prepared.is_first) {
+            *is_familiar = preparer.knows_view();
+        }
+        let Verdict { state, score, spots, heat, .. } = judge.judge(machine, time, step, preparer.reference()).await;
+        match state {
+            State::Reference => Err(Fault::Reference),
+            State::Unsettled => Err(Fault::Unsettled),
+            State::Doubtful => Err(Fault::Doubtful),
+            State::Normal if !*is_familiar => Err(Fault::Unfamiliar),
+            State::Normal | State::HotSpot => {
+                let cells = geometry.size.map(|side| (side / CELL) as u32);
+                Ok(Finding::Shell(Shell { alarm: state == State::HotSpot, score, spots, heat, cells }))
+            }
+        }
+    }
+}
