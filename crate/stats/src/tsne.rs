@@ -14,6 +14,14 @@ pub fn principal_plane(basis: &Matrix, rows: &Matrix) -> Vec<[f32; 2]> {
 
 /// Starts from the principal components, so it needs no seed. There must be at least five rows.
 pub fn embed(rows: &Matrix) -> Vec<[f32; 2]> {
+    // The library's sums differ from run to run on several threads. A browser gives it one.
+    match rayon::ThreadPoolBuilder::new().num_threads(1).build() {
+        Ok(one_thread) => one_thread.install(|| fit(rows)),
+        Err(_) => fit(rows),
+    }
+}
+
+fn fit(rows: &Matrix) -> Vec<[f32; 2]> {
     let plane = principal_plane(rows, rows);
     let spread = (plane.iter().map(|point| point[0].powi(2)).sum::<f32>() / plane.len() as f32).sqrt().max(1e-12);
     // Equal rows must not start on one point, which the tree could never divide.
