@@ -45,7 +45,7 @@ class Feed {
       if (!isPushed) this.look();
       this.answer();
     };
-    if (isPushed) void this.follow(new MediaStreamTrackProcessor({ track: this.track!, maxBufferSize: 1 }).readable).catch(() => undefined);
+    if (isPushed) void this.follow(new MediaStreamTrackProcessor({ track: this.track, maxBufferSize: 1 }).readable).catch(() => undefined);
     else this.lookAtEachFrame();
   }
 

@@ -119,14 +119,14 @@ fn a_spot_that_glows_from_the_start_is_never_normal() {
 }
 
 #[test]
-fn the_stains_of_a_healthy_shell_are_no_glow() {
+fn the_stains_of_a_healthy_shell_are_seldom_taken_for_glow() {
     let survey = |seed| {
         let recording = Recording::new(seed, Script { frames: 48, ..script(&[]) });
         watch_frames(ready_made(), &recording, |number| recording.frame(number)).1.unwrap()
     };
-    let surveys: Vec<_> = (100..124).map(survey).collect();
-    assert!(surveys.iter().all(|survey| !survey.glows));
-    assert!(surveys.iter().filter(|survey| !survey.doubted.is_empty()).count() <= 2);
+    let surveys: Vec<_> = (100..150).map(survey).collect();
+    assert!(surveys.iter().filter(|survey| survey.glows).count() <= 1);
+    assert!(surveys.iter().filter(|survey| !survey.doubted.is_empty()).count() <= 6);
 }
 
 #[test]

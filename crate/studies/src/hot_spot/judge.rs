@@ -20,6 +20,8 @@ pub struct Judge {
     geometry: Geometry,
     watcher: Option<Watcher>,
     alarm: Alarm,
+    /// Whether every score since the reference has reached the threshold. Such a shell was never seen healthy.
+    is_suspect: bool,
     tracker: Tracker,
     /// The spots last seen, in working pixels, which stand while mist hides them.
     spots: Vec<Spot>,
@@ -34,6 +36,7 @@ impl Judge {
             geometry,
             watcher: None,
             alarm: Alarm::new(report.threshold),
+            is_suspect: false,
             tracker: Tracker::default(),
             spots: Vec::new(),
         }
@@ -58,8 +61,10 @@ impl Judge {
                 let counts =
                     |(score, spot): &(f32, Spot)| f64::from(*score) >= self.threshold || self.tracker.knows(spot);
                 let found = found.into_iter().flatten().filter(counts).map(|(_, spot)| spot).collect();
+                self.is_suspect = is_seen && (self.is_suspect || prepared.is_first);
                 let quiet = match (prepared.is_steady, reference.is_healthy()) {
                     (false, _) => State::Unsettled,
+                    _ if self.is_suspect => State::Reference,
                     (true, false) => State::Doubtful,
                     (true, true) => State::Normal,
                 };
