@@ -1,6 +1,6 @@
 // Projects as files, copies and kept runs, and the ways of keeping nothing.
 
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { flameImages, flameVideo, text } from "./helpers";
@@ -37,6 +37,20 @@ async function everythingStored() {
   }
   return all.replaceAll(",", "");
 }
+
+test("a file that has left the disk is named, and the project can still be saved without it", async ({ page }) => {
+  const paths = flameImages(1).map(({ buffer }, number) => {
+    writeFileSync(test.info().outputPath(`${number}.png`), buffer);
+    return test.info().outputPath(`${number}.png`);
+  });
+  await pick(page, "Choose files", paths);
+  await settled(page, "from 3 files");
+  rmSync(paths[1]);
+  await page.getByText("Save to a file").click();
+  await button(page, "With its videos and images").click();
+  await expect(page.getByRole("alert")).toContainText("“1.png” has been moved");
+  expect(Object.keys(unzipSync((await saveAs(page, "With sampled frames only")).buffer))).toHaveLength(4);
+});
 
 test("a project file opens in another browser with the same predictions, and finds its video by content", async ({ page, browser, baseURL }) => {
   const video = await flameVideo(browser, "shift.mp4", [0, 1]);

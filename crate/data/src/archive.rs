@@ -56,14 +56,18 @@ pub fn pack(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Vec<u8> {
     write().expect("the names differ, and memory takes any write").into_inner()
 }
 
-/// Streams files of the given sizes, uncompressed, since pictures and video are compressed already.
-pub fn store(files: impl IntoIterator<Item = (String, u64, impl Read)>, target: impl Write) -> Result<()> {
+/// Streams files of the given sizes, which follow each other in `contents`. Pictures and video are compressed already.
+pub fn store(
+    files: impl IntoIterator<Item = (String, u64)>,
+    mut contents: impl Read,
+    target: impl Write,
+) -> Result<()> {
     let mut archive = ZipWriter::new_stream(target);
-    for (path, size, mut content) in files {
+    for (path, size) in files {
         let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
         let started =
             archive.start_file(&path, options.large_file(size >= u32::MAX.into())).map_err(std::io::Error::from);
-        if started.and_then(|()| std::io::copy(&mut content, &mut archive)).ok() != Some(size) {
+        if started.and_then(|()| std::io::copy(&mut contents.by_ref().take(size), &mut archive)).ok() != Some(size) {
             return Err(Error::DamagedFile { file: path });
         }
     }

@@ -1,13 +1,15 @@
 //! Reading and making Blobs. A worker may read synchronously, which lets a ZIP be read in place.
 
-use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use js_sys::{Array, Uint8Array};
 use web_sys::{Blob, FileReaderSync};
 
 /// Fails where the file has been moved or changed since it was dropped.
 pub fn read_range(blob: &Blob, start: u64, length: u64) -> io::Result<Vec<u8>> {
-    let part = blob.slice_with_f64_and_f64(start as f64, start.saturating_add(length) as f64);
+    let is_whole = start == 0 && length >= blob.size() as u64;
+    let slice = || blob.slice_with_f64_and_f64(start as f64, start.saturating_add(length) as f64);
+    let part = if is_whole { Ok(blob.clone()) } else { slice() };
     let buffer = part.and_then(|part| FileReaderSync::new()?.read_as_array_buffer(&part));
     Ok(Uint8Array::new(&buffer.map_err(|_| io::ErrorKind::NotFound)?.into()).to_vec())
 }
@@ -36,7 +38,7 @@ pub struct BlobWriter {
 impl BlobWriter {
     pub fn finish(mut self) -> Blob {
         self.pieces.push(from_bytes(&self.rest));
-        join(self.pieces)
+        if self.pieces.len() == 1 { self.pieces.remove(0) } else { join(self.pieces) }
     }
 }
 
@@ -61,26 +63,41 @@ pub fn from_reader(reader: &mut dyn Read) -> io::Result<Blob> {
     Ok(writer.finish())
 }
 
-/// Each read of a Blob is costly, however short.
-pub fn buffered(blob: &Blob) -> BufReader<BlobReader<'_>> {
-    BufReader::with_capacity((blob.size() as usize).clamp(1, 1 << 20), BlobReader { blob, position: 0 })
+const WINDOW: u64 = 1 << 20;
+
+/// Each read of a Blob takes about a millisecond, however short, so this reads a window at a time.
+pub struct BlobReader {
+    blob: Blob,
+    position: u64,
+    /// Its start, and its bytes.
+    window: Option<(u64, Vec<u8>)>,
 }
 
-pub struct BlobReader<'a> {
-    pub blob: &'a Blob,
-    pub position: u64,
-}
+impl BlobReader {
+    pub fn new(blob: &Blob) -> Self {
+        Self { blob: blob.clone(), position: 0, window: None }
+    }
 
-impl Read for BlobReader<'_> {
-    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
-        let bytes = read_range(self.blob, self.position, target.len() as u64)?;
-        target[..bytes.len()].copy_from_slice(&bytes);
-        self.position += bytes.len() as u64;
-        Ok(bytes.len())
+    /// Many small Blobs, one after another, take few reads.
+    pub fn joining(blobs: &[Blob]) -> Self {
+        Self::new(&join(blobs))
     }
 }
 
-impl Seek for BlobReader<'_> {
+impl Read for BlobReader {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        let start = self.position / WINDOW * WINDOW;
+        let (_, bytes) = match &mut self.window {
+            Some(window) if window.0 == start => window,
+            other => other.insert((start, read_range(&self.blob, start, WINDOW)?)),
+        };
+        let length = bytes.get((self.position - start) as usize..).unwrap_or_default().read(target)?;
+        self.position += length as u64;
+        Ok(length)
+    }
+}
+
+impl Seek for BlobReader {
     fn seek(&mut self, target: SeekFrom) -> io::Result<u64> {
         let position = match target {
             SeekFrom::Start(position) => Some(position),

@@ -1,6 +1,6 @@
 //! What a dropped file is and holds.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 
 use emberlens_data::format::{Format, HEAD_BYTES, identify};
 use emberlens_data::frame::Frame;
@@ -16,6 +16,8 @@ use crate::{glue, media, tables};
 
 /// Counting a longer video's frames by decoding them all would take minutes, so its index is trusted.
 const MOST_FRAMES_DECODED_TO_COUNT: usize = 5000;
+/// Most images are no larger, and are then read only once to be probed.
+const SMALL_BYTES: u64 = 1 << 18;
 
 pub struct File<'a> {
     pub name: &'a str,
@@ -73,9 +75,10 @@ impl File<'_> {
 
     /// An archive's entries, or a table's copy, are added to `returned`.
     pub async fn probe(&self, as_labels: bool, returned: &mut Vec<Blob>) -> Result<Probe> {
-        Ok(match self.format()? {
+        let start = blob::read_range(self.blob, 0, SMALL_BYTES).map_err(|_| self.damaged())?;
+        Ok(match identify(self.name, &start[..start.len().min(HEAD_BYTES)])? {
             Format::Image => {
-                let bytes = self.bytes()?;
+                let bytes = if self.blob.size() as u64 <= SMALL_BYTES { start } else { self.bytes()? };
                 Probe::Image { peak: still::peak(self.name, &bytes)?, digest: digest(0, &bytes) >> 11 }
             }
             Format::Video => {
@@ -90,7 +93,7 @@ impl File<'_> {
             Format::Table => {
                 // A table is read again and again, and its file may meanwhile be moved or saved anew.
                 if self.blob.size() as u64 <= limits::FILE_BYTES {
-                    returned.push(blob::from_reader(&mut blob::buffered(self.blob)).map_err(|_| self.damaged())?);
+                    returned.push(blob::from_reader(&mut BlobReader::new(self.blob)).map_err(|_| self.damaged())?);
                 }
                 Probe::Table { digest: self.sampled_digest()? >> 11 }
             }
@@ -100,10 +103,12 @@ impl File<'_> {
 
     fn unpack(&self, returned: &mut Vec<Blob>) -> Result<Probe> {
         let (mut names, mut nested) = (Vec::new(), Vec::new());
-        let reader = BufReader::with_capacity(1 << 16, BlobReader { blob: self.blob, position: 0 });
+        let reader = BlobReader::new(self.blob);
         let mut skipped = archive::unpack(self.name, reader, |path, entry| {
-            let (name, blob) = (format!("{}/{path}", self.name), blob::from_reader(entry)?);
-            if (File { name: &name, blob: &blob }).format() == Ok(Format::Archive) {
+            let (name, mut head) = (format!("{}/{path}", self.name), Vec::new());
+            entry.take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+            let blob = blob::from_reader(&mut head.as_slice().chain(entry))?;
+            if identify(&name, &head) == Ok(Format::Archive) {
                 nested.push(Error::NestedArchive { file: name });
             } else {
                 names.push(name);
@@ -126,7 +131,7 @@ impl File<'_> {
             return Err(Error::NotAProject { file });
         }
         let mut entries = Vec::new();
-        let reader = BufReader::with_capacity(1 << 16, BlobReader { blob: self.blob, position: 0 });
+        let reader = BlobReader::new(self.blob);
         let take = |path: &str, entry: &mut dyn Read| {
             // In a file that was cut off, the last directory to be found is that of a model inside it.
             let expected = entries.len().checked_sub(1).map_or(PROJECT_ENTRY.into(), |blob| format!("blobs/{blob}"));

@@ -1,5 +1,7 @@
 //! One arm for each thing that the page can ask.
 
+use std::io::{Read, Seek};
+
 use emberlens_data::archive;
 use emberlens_protocol::{Crop, Error, Reply, Request, Result, SourceInfo, Study, limits};
 use emberlens_stats::Matrix;
@@ -9,15 +11,19 @@ use emberlens_studies::{Material, export_onnx, read_report, run, speed};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Blob, MessagePort};
 
+use crate::blob::BlobReader;
 use crate::files::File;
 use crate::host::{WorkerHost, set_paused};
 use crate::{blob, emission_risk, heat, hot_spot, machine, media, pool, soft_sensor, tables};
 
 pub fn read_samples(sources: &[SourceInfo], packs: &[Blob]) -> Result<Vec<Vec<Sample>>> {
+    let mut reader = BlobReader::joining(packs);
     let read = |(source, pack): (&SourceInfo, &Blob)| {
-        let length = source.frames.len() * SourceInfo::RECORD_BYTES;
-        let records = blob::read_range(pack, 0, length as u64).ok().filter(|records| records.len() == length);
-        Ok(Sample::read_records(&records.ok_or_else(|| Error::DamagedFile { file: source.name.clone() })?))
+        let mut records = vec![0; source.frames.len() * SourceInfo::RECORD_BYTES];
+        let thumbnails = pack.size() as i64 - records.len() as i64;
+        let outcome = reader.read_exact(&mut records).and_then(|()| reader.seek_relative(thumbnails));
+        outcome.ok().filter(|()| thumbnails >= 0).ok_or_else(|| Error::DamagedFile { file: source.name.clone() })?;
+        Ok(Sample::read_records(&records))
     };
     sources.iter().zip(packs).map(read).collect()
 }
@@ -99,10 +105,9 @@ pub async fn answer(
             Reply::Distance { fid: fid(&first, &second), kid: kid(&first, &second) }
         }
         Request::Zip { names } => {
-            let files =
-                names.into_iter().zip(&blobs).map(|(name, blob)| (name, blob.size() as u64, blob::buffered(blob)));
+            let files = names.into_iter().zip(blobs.iter().map(|blob| blob.size() as u64));
             let mut target = blob::BlobWriter::default();
-            archive::store(files, &mut target)?;
+            archive::store(files, BlobReader::joining(&blobs), &mut target)?;
             returned.push(target.finish());
             Reply::Done
         }

@@ -1,6 +1,8 @@
 //! Tables from Blobs.
 
-use emberlens_protocol::{ColumnKind, DateOrder, Reading, Recipe, Result, Study, Survey, TableFile, TableSummary};
+use emberlens_protocol::{
+    ColumnKind, DateOrder, Error, Reading, Recipe, Result, Study, Survey, TableFile, TableSummary,
+};
 use emberlens_studies::choice;
 use emberlens_tables::{Table, select};
 use web_sys::Blob;
@@ -11,7 +13,7 @@ use crate::blob::BlobReader;
 const MOST_LABORATORY_ROWS: usize = 300;
 
 pub fn read(name: &str, blob: &Blob, reading: &Reading) -> Result<(Table, TableSummary)> {
-    emberlens_tables::read(name, BlobReader { blob, position: 0 }, reading)
+    emberlens_tables::read(name, BlobReader::new(blob), reading)
 }
 
 pub fn read_all(files: &[TableFile], blobs: &[Blob]) -> Result<Vec<Table>> {
@@ -26,6 +28,9 @@ pub fn suggest(name: &str, blob: &Blob, with_pictures: bool) -> Result<Study> {
     // The Data step asks about doubtful dates, and either order suggests the same study.
     let (table, _) = read(name, blob, &Reading::default())
         .or_else(|_| read(name, blob, &Reading { dates: Some(DateOrder::DayFirst), ..Reading::default() }))?;
+    if table.columns.len() < 2 {
+        return Err(Error::UnknownFormat { file: name.into() });
+    }
     let has = |column| table.find(column).is_some();
     if has("file") && has("spot") && has("frame") {
         return Ok(Study::HotSpot);

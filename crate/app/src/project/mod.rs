@@ -298,7 +298,7 @@ impl Project {
         self.spawn(self.reading.perform(tr!("Writing the project file"), async move |control| {
             // Set first, so that a change made while the file is written clears it again.
             self.saver.is_filed.set_value(true);
-            match control.guard(async { self.snapshot(media).await?.to_file().await }).await {
+            match control.guard(async { self.snapshot(media).await.to_file().await }).await {
                 Ok(file) => browser::download(&file, &format!("{}{PROJECT_EXTENSION}", self.name.get_untracked())),
                 Err(error) => {
                     self.saver.is_filed.set_value(false);

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use emberlens_client::tr;
-use emberlens_protocol::Error;
 use leptos::prelude::*;
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::JsValue;
 use web_sys::Blob;
 
 use super::Project;
@@ -304,7 +303,7 @@ impl Project {
     }
 
     /// With `media`, it has every video and image that is at hand, even those too large to store.
-    pub(super) async fn snapshot(self, media: bool) -> Result<Snapshot, Error> {
+    pub(super) async fn snapshot(self, media: bool) -> Snapshot {
         let mut snapshot = Snapshot::default();
         for (number, part) in untrack(|| self.parts()).into_iter().enumerate() {
             let (store, name) = part.place();
@@ -312,14 +311,9 @@ impl Project {
                 Some(source) => source.original.clone().filter(|_| media).map(JsValue::from),
                 None => untrack(|| self.record(&part)),
             };
-            // A dropped file is only a pointer to the disk, until a reload replaces it by the stored copy.
-            if let Some(file) = record.as_ref().and_then(JsValue::dyn_ref::<Blob>) {
-                let start = file.slice_with_i32_and_i32(0, 1).unwrap_or_else(|_| file.clone());
-                browser::bytes(&start).await.ok_or_else(|| Error::FileMoved { file: name.into() })?;
-            }
             record.into_iter().for_each(|record| snapshot.insert(store, name.into(), record));
             browser::breathe(number).await;
         }
-        Ok(snapshot)
+        snapshot
     }
 }

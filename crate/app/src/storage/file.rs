@@ -4,7 +4,7 @@ use emberlens_client::{Dropped, project_entries, zip};
 use emberlens_protocol::{Error, PROJECT_ENTRY};
 use js_sys::Array;
 use serde::{Deserialize, Serialize};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Blob;
 
@@ -37,7 +37,20 @@ impl Snapshot {
         let description = Dropped { name: PROJECT_ENTRY.into(), blob: browser::blob(flat.json().as_bytes(), "") };
         let blobs =
             (0..).zip(flat.blobs()).map(|(number, blob): (u32, _)| Dropped { name: format!("blobs/{number}"), blob });
-        zip([description].into_iter().chain(blobs).collect()).await
+        match zip([description].into_iter().chain(blobs).collect()).await {
+            Err(error @ Error::DamagedFile { .. }) => Err(self.moved_file().await.unwrap_or(error)),
+            outcome => outcome,
+        }
+    }
+
+    /// A dropped file is only a pointer to the disk, until a reload replaces it by the stored copy.
+    async fn moved_file(&self) -> Option<Error> {
+        for (name, file) in self.all(Store::Originals) {
+            if browser::bytes(&file.unchecked_into::<Blob>().slice_with_i32_and_i32(0, 1).ok()?).await.is_none() {
+                return Some(Error::FileMoved { file: name.into() });
+            }
+        }
+        None
     }
 
     pub async fn from_file(file: &Dropped) -> Result<Self, Error> {
