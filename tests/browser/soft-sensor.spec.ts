@@ -118,3 +118,8 @@ test("the Boltzmann machines learn on WebGPU what they learn on the CPU", async 
   expect(webgpu.backend).toBe("webgpu");
   expect(Math.abs(webgpu.test.rmse / cpu.test.rmse - 1)).toBeLessThan(0.25);
 });
+
+test("a page of notes beside a log does not choose the study", async ({ page }) => {
+  await drop(page, [text("about.txt", "1. Load\n2. O2\n3. Damper\n"), plantLog(3000)]);
+  await expect(page.getByLabel("Study")).toHaveValue(/Soft sensor/);
+});

@@ -47,16 +47,18 @@ pub async fn suggest(files: &[Dropped]) -> Study {
         let extension = file.name.rsplit('.').next().unwrap_or_default().to_lowercase();
         ["csv", "tsv", "txt", "dat", "data", "prn", "xls", "xlsx", "xlsm"].contains(&extension.as_str())
     };
-    let (tables, others): (Vec<_>, Vec<_>) = files.iter().filter(|file| !is_litter(&file.name)).partition(is_table);
-    let Some(table) = tables.iter().min_by_key(|table| table.blob.size() as u64) else { return Study::FlameState };
+    let (mut tables, others): (Vec<_>, Vec<_>) = files.iter().filter(|file| !is_litter(&file.name)).partition(is_table);
     let with_pictures = !others.is_empty();
-    let fallback = if with_pictures { Study::FlameState } else { Study::SoftSensor };
-    if table.blob.size() > SUGGESTING_BYTES {
-        return Study::SoftSensor;
+    tables.sort_by_key(|table| table.blob.size() as u64);
+    // The smallest may be only a page of notes.
+    for table in tables.iter().take(3) {
+        if table.blob.size() > SUGGESTING_BYTES {
+            return Study::SoftSensor;
+        }
+        let request = Request::Suggest { name: table.name.clone(), with_pictures };
+        if let Ok((Reply::Study(study), _)) = worker::ask(&request, std::slice::from_ref(&table.blob), None).await {
+            return study;
+        }
     }
-    let request = Request::Suggest { name: table.name.clone(), with_pictures };
-    match worker::ask(&request, std::slice::from_ref(&table.blob), None).await {
-        Ok((Reply::Study(study), _)) => study,
-        _ => fallback,
-    }
+    if with_pictures || tables.is_empty() { Study::FlameState } else { Study::SoftSensor }
 }

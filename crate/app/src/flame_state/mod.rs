@@ -12,7 +12,7 @@ mod using;
 
 use std::sync::Arc;
 
-use emberlens_client::tr;
+use emberlens_client::{ImportEvent, tr};
 use emberlens_protocol::{Crop, FlameReport, Goal, Study, example};
 use leptos::prelude::*;
 
@@ -23,8 +23,10 @@ use crate::steps::{given_data, given_model, results_screen};
 use crate::studies::{Example, Screens};
 use crate::widgets::share;
 
-/// The published study's states of the combustion line.
-const STATES: [&str; 3] = ["forward", "normal", "back"];
+/// The published study's states of the combustion line, as the simulator names them and as the reader does.
+fn states() -> [(&'static str, &'static str); 3] {
+    [("forward", tr!("forward")), ("normal", tr!("normal")), ("back", tr!("back"))]
+}
 
 pub const SCREENS: Screens = Screens {
     study: Study::FlameState,
@@ -113,9 +115,20 @@ fn examples() -> Vec<Example> {
 
 /// Fills a new project with the simulated furnace, and shows the guide lines that its labels were judged against.
 fn open_example(project: Project) {
-    project.classes.set(STATES.map(String::from).into());
+    let states = states();
+    project.classes.set(states.map(|(_, name)| name.into()).into());
     project.guides.set(Guides { direction: Direction::Horizontal, positions: example::GUIDES.map(f64::from) });
-    project.add_example(async |control, receive| emberlens_client::example(0, control, receive).await);
+    let translated = move |mut event| {
+        if let ImportEvent::Source(source) = &mut event {
+            for span in &mut source.info.labels.spans {
+                states.iter().find(|(own, _)| *own == span.label).inspect(|(_, name)| span.label = (*name).into());
+            }
+        }
+        event
+    };
+    project.add_example(async move |control, receive| {
+        emberlens_client::example(0, control, |event| receive(translated(event))).await
+    });
 }
 
 /// A drawing of a grate furnace, for the example's card.

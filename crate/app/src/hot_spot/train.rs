@@ -35,7 +35,7 @@ pub fn screen(project: Project) -> AnyView {
     );
     let finished = move || report.get().filter(|_| !project.run.is_training()).map(|report| report.kernels.clone());
     let is_paper = move || project.recipe.read().preset == Preset::Paper;
-    let fit = view! { <div class="columns">{loss} {maybe(move || finished().or(live.kernels.get()), kernels)}</div> };
+    let fit = view! { <div class="charts">{loss} {maybe(move || finished().or(live.kernels.get()), kernels)}</div> };
     let cards = vec![(Stage::Prepare, prepared), (Stage::Fit, fit.into_any()), (Stage::Select, ().into_any())];
     let slow = || {
         callout(

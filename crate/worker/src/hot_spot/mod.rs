@@ -64,7 +64,12 @@ async fn monitor(id: u32, source: &SourceInfo, file: &Blob, model: Model) -> Res
 
 pub async fn answer(id: u32, request: Request, blobs: &[Blob], returned: &mut Vec<Blob>) -> Result<Reply> {
     Ok(Reply::Spot(match request {
-        Request::Simulate { seed } => return Ok(Reply::Simulated(Recording::example(seed).source(usize::MAX))),
+        Request::Simulate { seed } => {
+            let mut source = Recording::example(seed).source(usize::MAX);
+            // An example starts healthy, so its pale patches are stains.
+            source.labels.references = vec![0.0];
+            return Ok(Reply::Simulated(source));
+        }
         Request::Reduce { source, settings, videos } => {
             let footage = reduce(&source, &blobs[0], &settings, videos as usize).await?;
             returned.push(blob::from_bytes(&postcard::to_stdvec(&footage).expect("frames serialise")));

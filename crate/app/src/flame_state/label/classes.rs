@@ -26,7 +26,7 @@ pub fn panel(project: Project, assign: Assign, can_assign: Signal<bool>) -> AnyV
     let list = move |(classes, editing): (Vec<String>, bool)| {
         if classes.is_empty() {
             return button("offer", tr!("Use forward, normal and back"), move || {
-                project.add_classes(&[tr!("forward"), tr!("normal"), tr!("back")])
+                project.add_classes(&crate::flame_state::states().map(|(_, name)| name))
             });
         }
         let excess = (classes.len() > limits::CLASSES)
