@@ -83,7 +83,7 @@ test("reviewers reject one set of virtual rows and accept the next", async ({ pa
   await expect(page.getByText("Saved", { exact: true })).toBeVisible();
   await page.reload();
   await goTo(page, "Results");
-  await expect(page.getByRole("region", { name: "Reviews" }).getByRole("row")).toHaveText([/Reviewer/, /<b>Shift<\/b>.*Rejected/, /Accepted/, /Laboratory.*Accepted/]);
+  await expect(page.getByRole("table", { name: "Reviews" }).getByRole("row")).toHaveText([/Reviewer/, /<b>Shift<\/b>.*Rejected/, /Accepted/, /Laboratory.*Accepted/]);
 });
 
 test("the benchmark example runs the paper's comparisons", async ({ page }) => {

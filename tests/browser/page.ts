@@ -55,7 +55,7 @@ export async function settled(page: Page, expected: string) {
 }
 
 export async function configure(page: Page, settings: Record<string, string | number>) {
-  await page.getByText("Settings", { exact: true }).click();
+  await page.locator(".settings > summary").click();
   for (const [name, value] of Object.entries(settings)) {
     const field = page.getByLabel(name, { exact: true });
     await (typeof value === "string" ? field.selectOption(value) : field.fill(String(value)).then(() => field.blur()));

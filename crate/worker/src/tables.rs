@@ -28,9 +28,6 @@ pub fn suggest(name: &str, blob: &Blob, with_pictures: bool) -> Result<Study> {
     // The Data step asks about doubtful dates, and either order suggests the same study.
     let (table, _) = read(name, blob, &Reading::default())
         .or_else(|_| read(name, blob, &Reading { dates: Some(DateOrder::DayFirst), ..Reading::default() }))?;
-    if table.columns.len() < 2 {
-        return Err(Error::UnknownFormat { file: name.into() });
-    }
     let has = |column| table.find(column).is_some();
     if has("file") && has("spot") && has("frame") {
         return Ok(Study::HotSpot);
@@ -38,6 +35,10 @@ pub fn suggest(name: &str, blob: &Blob, with_pictures: bool) -> Result<Study> {
     if with_pictures || has("file") {
         let is_of_labels = has("label") || table.columns.iter().all(|column| column.numbers().is_none());
         return Ok(if is_of_labels { Study::FlameState } else { Study::SoftSensor });
+    }
+    // A list, such as of the tags' names, says nothing of the study.
+    if table.columns.len() < 3 && table.times().is_none() {
+        return Err(Error::UnknownFormat { file: name.into() });
     }
     if table.rows() <= MOST_LABORATORY_ROWS {
         return Ok(Study::EmissionRisk);

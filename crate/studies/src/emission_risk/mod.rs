@@ -1,4 +1,4 @@
-//! Emission risk: from a few wide rows to a risk level. `docs/emission-risk.md` describes the procedure.
+//! Emission risk: from a few wide rows to a risk level. `docs/methods.md` describes the procedure.
 
 mod compare;
 mod dataset;

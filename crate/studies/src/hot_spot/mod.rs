@@ -1,4 +1,4 @@
-//! Hot spot: from shell video to an alarm and the glowing region. `docs/hot-spot.md` describes the procedure.
+//! Hot spot: from shell video to an alarm and the glowing region. `docs/methods.md` describes the procedure.
 
 mod alarm;
 mod clip;

@@ -1,4 +1,4 @@
-//! Soft sensor: from flame images, a process table or both to a number with an interval. `docs/soft-sensor.md`
+//! Soft sensor: from flame images, a process table or both to a number with an interval. `docs/methods.md`
 //! describes the procedure.
 
 mod assemble;
