@@ -52,7 +52,13 @@ test("a fifth of the labels", async ({ page }) => {
     // Predicting lists the sampled frames.
     const frames = (await predict(full, training)).map(({ file, time }) => ({ file, time, label: truth[file] }));
     const wholeClips = fifth(clips(false).map((path) => basename(path)), fold);
-    const given = { "random frames": fifth(frames, fold), "whole clips": frames.filter(({ file }) => wholeClips.includes(file)) };
+    // As the page asks: half of the fifth at random, then the least certain proposals in five rounds.
+    const reviewed = fifth(frames, fold).slice(0, frames.length / 10);
+    for (let round = 0; round < 5; round++) {
+      const doubted = (await propose(table(reviewed))).slice(0, frames.length / 50);
+      reviewed.push(...doubted.map((frame) => ({ ...frame, label: truth[frame.file] })));
+    }
+    const given = { "least certain first": reviewed, "random frames": fifth(frames, fold), "whole clips": frames.filter(({ file }) => wholeClips.includes(file)) };
     tally("random frames alone", await predict(await train(table(given["random frames"])), heldOut));
     for (const [name, labelled] of Object.entries(given)) {
       const proposals = await propose(table(labelled));

@@ -39,7 +39,7 @@ async function record(page: Page) {
 }
 
 test("a camera's alarm is held, logged and acknowledged, and the log outlasts an unplugging and a reload", () =>
-  withCamera(film([...burning(1, 4), ...burning(2, 6)]), async (page) => {
+  withCamera(film([...burning(1, 7), ...burning(2, 7)]), async (page) => {
     await trainOnFlames(page);
     await expect(page.getByText("not a safety system")).toHaveCount(1);
     await button(page, "Watch the camera").click();
@@ -82,7 +82,7 @@ test("a camera's alarm is held, logged and acknowledged, and the log outlasts an
 
 test("a black, unfamiliar or frozen picture is no reliable reading", () => {
   const black = Uint8ClampedArray.from({ length: 4 * WIDTH * HEIGHT }, (_, byte) => (byte % 4 === 3 ? 255 : 0));
-  return withCamera(film([...seconds(3, () => black), ...seconds(3, chequers), ...seconds(8, () => flame(1, 7))]), async (page) => {
+  return withCamera(film([...seconds(6, () => black), ...seconds(3, chequers), ...seconds(8, () => flame(1, 7))]), async (page) => {
     await trainOnFlames(page);
     const shown = await record(page);
     await button(page, "Watch the camera").click();
