@@ -1,9 +1,9 @@
 // A Chromium whose camera plays a file, round and round.
 
 import { writeFileSync } from "node:fs";
-import { chromium, expect, type Page } from "@playwright/test";
+import { chromium, type Page } from "@playwright/test";
 import { HEIGHT, WIDTH } from "./helpers";
-import { button, test } from "./page";
+import { button, fromFirstScreen, test } from "./page";
 
 /** Writes RGBA pictures as Y4M, at ten frames a second. */
 export function film(pictures: Uint8ClampedArray[]) {
@@ -30,13 +30,8 @@ export async function withCamera(path: string, use: (page: Page) => Promise<void
   const args = ["--use-fake-device-for-media-stream", `--use-file-for-fake-video-capture=${path}`, ...flags];
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args });
   try {
-    const page = await (await browser.newContext({ permissions: ["camera"] })).newPage();
-    const errors: Error[] = [];
-    page.on("pageerror", (error) => errors.push(error));
-    await page.goto("./");
-    await expect(page.getByRole("heading", { name: "Your projects" })).toBeVisible();
-    await use(page);
-    expect(errors).toEqual([]);
+    const context = await browser.newContext({ permissions: ["camera"] });
+    await fromFirstScreen(await context.newPage(), use);
   } finally {
     await browser.close();
   }

@@ -6,16 +6,16 @@ import { test as base, expect, type Page } from "@playwright/test";
 import type { Fixture } from "./helpers";
 
 /** Starts on the first screen, and fails on any uncaught error, which is how a panic shows. */
-export const test = base.extend({
-  page: async ({ page }, use) => {
-    const errors: Error[] = [];
-    page.on("pageerror", (error) => errors.push(error));
-    await page.goto("./");
-    await expect(page.getByRole("heading", { name: "Your projects" })).toBeVisible();
-    await use(page);
-    expect(errors).toEqual([]);
-  },
-});
+export async function fromFirstScreen(page: Page, use: (page: Page) => Promise<void>) {
+  const errors: Error[] = [];
+  page.on("pageerror", (error) => errors.push(error));
+  await page.goto("./");
+  await expect(page.getByRole("heading", { name: "Your projects" })).toBeVisible();
+  await use(page);
+  expect(errors).toEqual([]);
+}
+
+export const test = base.extend({ page: ({ page }, use) => fromFirstScreen(page, use) });
 
 /** For waits on training. */
 export const SLOW = { timeout: 180_000 };

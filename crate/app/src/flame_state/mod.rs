@@ -79,7 +79,7 @@ fn screen(project: Project, step: Step) -> AnyView {
     };
     // Every picture draws the crop and the guides from these, so that dragging one changes a single element.
     let crop = move || match step {
-        Step::Results | Step::Use => report(project).map(|report| report.sampling.crop),
+        Step::Results | Step::Use => Some(project.report.read().as_ref()?.flame_state()?.sampling.crop),
         _ => project.sampling.get().map(|sampling| sampling.crop),
     };
     let guide = move |number: usize| move || share(project.guides.get().positions[number]);
@@ -121,7 +121,9 @@ fn open_example(project: Project) {
     let translated = move |mut event| {
         if let ImportEvent::Source(source) = &mut event {
             for span in &mut source.info.labels.spans {
-                states.iter().find(|(own, _)| *own == span.label).inspect(|(_, name)| span.label = (*name).into());
+                if let Some((_, name)) = states.into_iter().find(|(own, _)| *own == span.label) {
+                    span.label = name.into();
+                }
             }
         }
         event
