@@ -125,6 +125,8 @@ pub struct TableSettings {
     pub window: Option<f64>,
     /// Trains on shutdowns, calibrations and frozen readings too.
     pub keep_stretches: bool,
+    /// Trains on every row of a target that is held or interpolated between laboratory values.
+    pub keep_held: bool,
 }
 
 /// What a study would train on.

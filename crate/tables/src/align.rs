@@ -4,11 +4,12 @@ use emberlens_protocol::{Result, TableError};
 
 use crate::combine::{combine, combine_loosely, numbered, split_side_by_side};
 use crate::join::{Windows, attach, smooth};
+use crate::schema::Schema;
 use crate::table::Table;
 
 /// Tables that each hold every input, with every row kept. `window` is the one that training joined a log with: a
 /// table of sampling times is then joined in the same way, and a log alone is averaged over the window before each row.
-pub fn align(tables: Vec<Table>, inputs: &[String], window: Option<f64>) -> Result<Vec<Table>> {
+pub fn align(tables: Vec<Table>, inputs: &[String], window: Option<f64>, _schema: &Schema) -> Result<Vec<Table>> {
     if tables.is_empty() {
         return Err(TableError::NoTables.into());
     }

@@ -63,8 +63,13 @@ impl Table {
         self.find(name).ok_or_else(|| TableError::UnknownColumn { file: self.name.clone(), column: name.into() }.into())
     }
 
-    /// The first column of times that is at least half filled, in seconds since 1970. NaN is missing.
+    /// Each row's time in seconds since 1970, for measuring steps and lags. NaN is missing.
     pub fn times(&self) -> Option<&[f64]> {
+        self.local_times()
+    }
+
+    /// The times as the plant's clock showed them: for showing, and for meeting other local times.
+    pub fn local_times(&self) -> Option<&[f64]> {
         self.columns.iter().find_map(|column| column.times().filter(|_| 2 * column.filled() >= self.rows().max(1)))
     }
 

@@ -9,7 +9,7 @@ use emberlens_protocol::{Error, Result, Study, TableFile, TrainedModel, class_ke
 use emberlens_stats::Matrix;
 use emberlens_stats::forest::Forest;
 use emberlens_stats::scores::likeliest;
-use emberlens_tables::{Preparation, Table, align};
+use emberlens_tables::{Preparation, Schema, Table, align};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +24,7 @@ const ROWS_AT_ONCE: usize = 4096;
 pub struct Model {
     pub report: Report,
     pub(super) preparation: Preparation,
+    pub(super) schema: Schema,
     pub(super) forest: Forest,
     pub(super) generated: Option<Virtual>,
 }
@@ -38,6 +39,8 @@ pub(super) struct Virtual {
 struct Description {
     report: Report,
     preparation: Preparation,
+    #[serde(default)]
+    schema: Schema,
 }
 
 /// Warnings are judged in whole hundredths, so that the held-out counts say exactly what a threshold does.
@@ -51,20 +54,20 @@ fn part<T: DeserializeOwned>(file: &ModelFile, name: &str) -> Result<Option<T>> 
 
 impl Model {
     pub fn into_trained(self) -> TrainedModel {
-        let Self { report, preparation, forest, generated } = self;
+        let Self { report, preparation, schema, forest, generated } = self;
         let parts = [(FOREST, postcard::to_stdvec(&forest))].into_iter();
         let parts = parts.chain(generated.map(|generated| (VIRTUAL, postcard::to_stdvec(&generated))));
         let parts = parts.map(|(name, bytes)| (name.into(), bytes.expect("they serialise")));
-        let description = Description { report, preparation };
+        let description = Description { report, preparation, schema };
         let file = model_file::write(Study::EmissionRisk, &description, parts);
         TrainedModel { report: emberlens_protocol::Report::EmissionRisk(Box::new(description.report)), file }
     }
 
     pub fn read(file: &[u8]) -> Result<Self> {
         let file = ModelFile::open(file)?;
-        let Description { report, preparation } = file.description()?;
+        let Description { report, preparation, schema } = file.description()?;
         let forest = part(&file, FOREST)?.ok_or(Error::DamagedModel)?;
-        Some(Self { report, preparation, forest, generated: part(&file, VIRTUAL)? })
+        Some(Self { report, preparation, schema, forest, generated: part(&file, VIRTUAL)? })
             .filter(Self::is_sound)
             .ok_or(Error::DamagedModel)
     }
@@ -86,7 +89,7 @@ impl Model {
     /// In the order of the files and of their rows.
     pub fn predict(&self, tables: Vec<Table>) -> Result<Predictions> {
         let mut rows = Vec::new();
-        for table in align(tables, &self.report.inputs, self.report.window)? {
+        for table in align(tables, &self.report.inputs, self.report.window, &self.schema)? {
             for block in Vec::from_iter(0..table.rows()).chunks(ROWS_AT_ONCE) {
                 rows.extend(self.predict_rows(&table, block)?);
             }

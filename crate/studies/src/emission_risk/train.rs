@@ -133,7 +133,7 @@ impl<H: Host> Study<'_, H> {
             notes,
         };
         let forest = self.forest(report.remedy, &preparation, &real, generated.as_ref()).await;
-        Ok(Model { report, preparation, forest, generated })
+        Ok(Model { report, preparation, schema: data.selection.schema.clone(), forest, generated })
     }
 
     /// The final GAN, on the host's own device, and its closest set of rows. Each draw starts afresh.

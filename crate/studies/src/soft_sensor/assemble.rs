@@ -6,7 +6,7 @@ use emberlens_data::order::looks_sequential;
 use emberlens_data::random::digest;
 use emberlens_data::split::{Item, Origin};
 use emberlens_protocol::sensor::{self, Axis};
-use emberlens_protocol::{Error, Note, Recipe, Result, RowOrder, Sampling, SourceInfo, TableError};
+use emberlens_protocol::{Error, Note, Recipe, Result, RowOrder, Sampling, SourceInfo, TableError, TableSettings};
 use emberlens_tables::{Choice, Selection, Table, combine, select};
 
 use super::clock::{Clock, Timeline};
@@ -74,9 +74,12 @@ pub fn assemble(
 /// Beside pictures, a log need hold nothing but times and readings.
 fn select_log(logs: Vec<Table>, recipe: &Recipe) -> Result<Selection> {
     let clock = logs.iter().flat_map(|log| &log.columns).find(|column| column.times().is_some());
-    match (select(logs.clone(), choice(recipe)), clock.map(|column| [column.name.clone()])) {
+    // Every frame needs a reading, so one that is held between updates is used as it stands.
+    let settings = &TableSettings { keep_held: true, ..recipe.table.clone() };
+    let choice = Choice { settings, ..choice(recipe) };
+    match (select(logs.clone(), choice), clock.map(|column| [column.name.clone()])) {
         (Err(Error::Table(TableError::NoInputs { .. })), Some(stand_in)) => {
-            let selection = select(logs, Choice { inputs: Some(&stand_in), ..choice(recipe) })?;
+            let selection = select(logs, Choice { inputs: Some(&stand_in), ..choice })?;
             Ok(Selection { inputs: Vec::new(), ..selection })
         }
         (selection, _) => selection,
@@ -93,7 +96,7 @@ fn measured(selection: &Selection, recipe: &Recipe, notes: &mut Vec<Note>) -> Re
 
 fn from_table(selection: Selection, recipe: &Recipe, mut notes: Vec<Note>) -> Result<Dataset> {
     let (values, rows) = measured(&selection, recipe, &mut notes)?;
-    let Selection { table, target, inputs, groups, survey, .. } = selection;
+    let Selection { table, target, inputs, groups, survey, schema, .. } = selection;
     let is_ordered = survey.order != RowOrder::Unordered;
     let origins: Vec<Origin> = match groups {
         Some(groups) => rows.iter().map(|&row| Origin::Group(groups[row] as usize)).collect(),
@@ -131,6 +134,7 @@ fn from_table(selection: Selection, recipe: &Recipe, mut notes: Vec<Note>) -> Re
         axis,
         places,
         survey: Some(survey),
+        schema,
         ..dataset
     })
 }
@@ -223,7 +227,7 @@ fn joined(
     mut notes: Vec<Note>,
 ) -> Result<Dataset> {
     let (values, usable) = measured(&selection, recipe, &mut notes)?;
-    let Selection { table, target, inputs, survey, .. } = selection;
+    let Selection { table, target, inputs, survey, schema, .. } = selection;
     let timelines = Timeline::new(&table, usable.into_iter()).zip(Timeline::new(&table, 0..table.rows()));
     let (measured, logged) = timelines.ok_or_else(|| TableError::NoTimes { file: table.name.clone() })?;
     check_count(shots.list.len(), &notes)?;
@@ -263,6 +267,7 @@ fn joined(
         timing: Some(timing),
         clock_error: if clock.is_dated { timing.start - first } else { 0.0 },
         survey: Some(survey),
+        schema,
         ..Dataset::new(samples, &column, readings, notes)?
     })
 }

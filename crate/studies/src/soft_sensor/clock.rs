@@ -33,7 +33,7 @@ pub struct Clock {
 impl Clock {
     /// A take's time is in the table that names it, or else in its name.
     pub fn of(shots: &Shots, table: Option<&Table>) -> Result<Self> {
-        let listed = table.and_then(Table::times);
+        let listed = table.and_then(Table::local_times);
         let dates = Vec::from_iter(shots.takes.iter().map(|take| {
             let in_table = take.rows.iter().find_map(|&row| Some(listed?[row]).filter(|time| time.is_finite()));
             in_table.or_else(|| stamp(&shots.sources[take.sources[0]].name))
@@ -65,7 +65,7 @@ pub struct Timeline {
 impl Timeline {
     /// `None` for a table without times.
     pub fn new(table: &Table, rows: impl Iterator<Item = usize>) -> Option<Self> {
-        let all = table.times()?;
+        let all = table.local_times()?;
         let (times, rows): (Vec<f64>, _) = rows.map(|row| (all[row], row)).filter(|(time, _)| time.is_finite()).unzip();
         Some(Self { step: usual_step(times.iter().copied())?, times, rows })
     }

@@ -6,7 +6,7 @@ use emberlens_data::split::{Fold, Item, Origin, Splitter};
 use emberlens_protocol::sensor::{self, Axis, Timing};
 use emberlens_protocol::{Error, Note, Preset, Recipe, Result, SplitChoice, SplitKind, Survey};
 use emberlens_stats::regression::Role;
-use emberlens_tables::Column;
+use emberlens_tables::{Column, Schema};
 
 use super::samples::Samples;
 
@@ -42,6 +42,7 @@ pub struct Dataset {
     /// What takes the camera's dates to the log's.
     pub clock_error: f64,
     pub survey: Option<Survey>,
+    pub schema: Schema,
     pub notes: Vec<Note>,
 }
 
@@ -90,6 +91,7 @@ impl Dataset {
             timing: None,
             clock_error: 0.0,
             survey: None,
+            schema: Schema::default(),
             notes,
         })
     }

@@ -2,7 +2,7 @@
 
 use emberlens_protocol::sensor::{self, Assessment, Axis, Estimate, Evidence, Report};
 use emberlens_protocol::{Error, Note, Result, SourceInfo, Study, TrainedModel};
-use emberlens_tables::{Table, align};
+use emberlens_tables::{Schema, Table, align};
 use serde::{Deserialize, Serialize};
 
 use super::assemble::part_tables;
@@ -33,6 +33,8 @@ pub struct Model {
     pub(crate) familiarity: Option<Familiarity>,
     /// Seconds over which a log is averaged for a laboratory's result.
     pub(super) window: Option<f64>,
+    #[serde(default)]
+    pub(super) schema: Schema,
     /// What takes the camera's dates to the log's.
     pub(super) clock_error: f64,
 }
@@ -87,7 +89,7 @@ impl Model {
             (axis, places) = (Axis::Time, clock.times.iter().map(|time| time + shift).collect());
         }
         if let Some(timing) = self.report.timing.filter(|_| axis == Axis::Time && !logs.is_empty()) {
-            let table = align(logs, &self.report.inputs, self.window)?.remove(0);
+            let table = align(logs, &self.report.inputs, self.window, &self.schema)?.remove(0);
             let values = self.readings_in(&table);
             if let Some(timeline) = Timeline::new(&table, 0..table.rows()) {
                 let reading = |time: &f64| timeline.nearest(time + timing.delay).map_or(f64::NAN, |row| values[row]);
@@ -135,7 +137,7 @@ impl Model {
             }
             vec![self.of_shots(Shots::new(sources, material.samples, takes, self.context), listing, logs, start)?]
         } else if fullest != Evidence::Images && !material.tables.is_empty() {
-            let tables = align(material.tables, &self.report.inputs, self.window)?;
+            let tables = align(material.tables, &self.report.inputs, self.window, &self.schema)?;
             tables.into_iter().map(|table| self.of_table(table)).collect()
         } else {
             return Err(Error::Sensor(sensor::Error::Needs(fullest)));

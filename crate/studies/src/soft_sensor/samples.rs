@@ -59,7 +59,7 @@ impl Log {
 
     /// The samples' times, or else their rows.
     pub fn places(&self) -> (Axis, Vec<f64>) {
-        match self.table.times().filter(|times| self.rows.iter().all(|&row| times[row].is_finite())) {
+        match self.table.local_times().filter(|times| self.rows.iter().all(|&row| times[row].is_finite())) {
             Some(times) => (Axis::Time, self.rows.iter().map(|&row| times[row]).collect()),
             None => (Axis::Row, self.rows.iter().map(|&row| (row + 1) as f64).collect()),
         }

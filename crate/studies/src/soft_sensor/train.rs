@@ -60,7 +60,8 @@ impl<H: Host> Study<'_, H> {
         let window = self.data.survey.as_ref().and_then(|survey| survey.window);
         let (context, clock_error) = (self.data.context, self.data.clock_error);
         let familiarity = self.data.samples.shots.as_ref().and_then(Shots::familiarity);
-        Ok(Model { report, predictor: fit.predictor, context, familiarity, window, clock_error }.into_trained())
+        let schema = self.data.schema.clone();
+        Ok(Model { report, predictor: fit.predictor, context, familiarity, window, schema, clock_error }.into_trained())
     }
 
     async fn show_ensemble(&self, fit: &Fit) -> Option<Ensemble> {

@@ -4,6 +4,7 @@ mod assemble;
 mod copies;
 mod order;
 mod repeats;
+mod screening;
 mod stretches;
 mod target;
 mod unfit;
@@ -13,6 +14,8 @@ use std::collections::HashMap;
 use emberlens_protocol::{ColumnKind, Result, RowOrder, Survey, TableError, TableNote, TableSettings, Unfit};
 
 use self::assemble::Assembly;
+use self::screening::Screening;
+use crate::schema::Schema;
 use crate::summary::summarise;
 use crate::table::{Column, Table};
 
@@ -37,6 +40,33 @@ pub struct Selection {
     /// Each row's group, from 0. A row whose group is blank is a group of its own.
     pub groups: Option<Vec<u32>>,
     pub survey: Survey,
+    /// For [`align`](crate::align), when the model meets new tables.
+    pub schema: Schema,
+    /// Whether screening chose the inputs. If not, the user named them.
+    pub is_screened: bool,
+}
+
+impl Selection {
+    /// The inputs that screening gives when it sees only these rows of the table, as a fold's training side does.
+    /// Named inputs stay as named. Where the rows leave no input, those of the whole table are kept.
+    pub fn inputs_for(&self, rows: &[usize]) -> Vec<usize> {
+        if !self.is_screened {
+            return self.inputs.clone();
+        }
+        let Selection { table, target, survey, .. } = self;
+        let group = survey.left_out.iter().find(|(_, reason)| *reason == Unfit::Group);
+        let mut rows: Vec<usize> = rows.iter().copied().filter(|&row| table.columns[*target].has(row)).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        let mut screening = Screening::of(table, *target, group.and_then(|(name, _)| table.find(name)), &rows);
+        screening.drop_copies(table, &rows, is_log(survey.order, survey.window));
+        Some(screening.inputs()).filter(|inputs| !inputs.is_empty()).unwrap_or_else(|| self.inputs.clone())
+    }
+}
+
+/// Whether the rows are a plant's consecutive readings, rather than separate samples or means over windows.
+fn is_log(order: RowOrder, window: Option<f64>) -> bool {
+    order != RowOrder::Unordered && window.is_none()
 }
 
 pub fn select(tables: Vec<Table>, choice: Choice) -> Result<Selection> {
@@ -61,20 +91,11 @@ pub fn select(tables: Vec<Table>, choice: Choice) -> Result<Selection> {
         return Err(TableError::NoUsableRows { column: measured.name.clone() }.into());
     }
 
-    let mut reasons: Vec<Option<Unfit>> = table.columns.iter().map(|column| unfit::reason(column, &usable)).collect();
-    if let Some(group) = group {
-        reasons[group] = Some(Unfit::Group);
-    }
-    let fitting = |reasons: &[Option<Unfit>]| -> Vec<usize> {
-        (0..reasons.len()).filter(|&column| column != target && reasons[column].is_none()).collect()
-    };
-    let candidates = fitting(&reasons);
-    let order = order::of(&table, target, &candidates, settings.in_time_order);
-    let is_log = order != RowOrder::Unordered && window.is_none();
-    for (column, reason) in copies::find(&table, target, &candidates, &usable, is_log) {
-        reasons[column] = Some(reason);
-    }
-    let stretches = if is_log { stretches::find(&table, target, &fitting(&reasons)) } else { Vec::new() };
+    let mut screening = Screening::of(&table, target, group, &usable);
+    let order = order::of(&table, target, &screening.inputs(), settings.in_time_order);
+    screening.drop_copies(&table, &usable, is_log(order, window));
+    let stretches =
+        if is_log(order, window) { stretches::find(&table, target, &screening.inputs()) } else { Vec::new() };
     if !settings.keep_stretches {
         let mut is_out = vec![false; table.rows()];
         stretches.iter().for_each(|stretch| is_out[stretch.start as usize..stretch.end as usize].fill(true));
@@ -83,13 +104,13 @@ pub fn select(tables: Vec<Table>, choice: Choice) -> Result<Selection> {
 
     let inputs = match choice.inputs {
         Some(names) => named_inputs(&table, target, names)?,
-        None => fitting(&reasons),
+        None => screening.inputs(),
     };
     if inputs.is_empty() {
         return Err(TableError::NoInputs { target: measured.name.clone() }.into());
     }
     for &column in inputs.iter().chain([&target]) {
-        reasons[column] = None;
+        screening.reasons[column] = None;
         let Column { name, below_limit, .. } = &table.columns[column];
         notes.extend(
             (*below_limit > 0).then(|| TableNote::BelowLimit { column: name.clone(), cells: *below_limit as u32 }),
@@ -102,7 +123,7 @@ pub fn select(tables: Vec<Table>, choice: Choice) -> Result<Selection> {
         left_out: table
             .columns
             .iter()
-            .zip(reasons)
+            .zip(screening.reasons)
             .filter_map(|(column, reason)| Some((column.name.clone(), reason?)))
             .collect(),
         rows: table.rows(),
@@ -114,7 +135,8 @@ pub fn select(tables: Vec<Table>, choice: Choice) -> Result<Selection> {
         notes,
     };
     let groups = group.map(|group| groups(&table.columns[group]));
-    Ok(Selection { table, target, inputs, usable, groups, survey })
+    let (schema, is_screened) = (Schema::of(&table), choice.inputs.is_none());
+    Ok(Selection { table, target, inputs, usable, groups, survey, schema, is_screened })
 }
 
 fn named_inputs(table: &Table, target: usize, names: &[String]) -> Result<Vec<usize>> {

@@ -1,7 +1,7 @@
 //! Any table, written in any dialect, reads back the same; and no input makes the reader panic.
 
 use emberlens_protocol::{Reading, TableSettings};
-use emberlens_tables::{Preparation, Table, align};
+use emberlens_tables::{Preparation, Schema, Table, align};
 use encoding_rs::{GBK, WINDOWS_1252};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -148,7 +148,7 @@ proptest! {
         let Ok(selection) = chosen(vec![table.clone(), table.clone()], None, &TableSettings::default()) else { return Ok(()) };
         let preparation = Preparation::fit(&selection.table, &selection.inputs, &selection.usable);
         prop_assert!(preparation.is_sound());
-        for table in align(vec![table], &preparation.inputs(), Some(60.0)).unwrap_or_default() {
+        for table in align(vec![table], &preparation.inputs(), Some(60.0), &Schema::default()).unwrap_or_default() {
             let features = preparation.apply(&table, &Vec::from_iter(0..table.rows())).unwrap_or_default();
             prop_assert!(features.iter().all(|feature| feature.is_finite()));
         }

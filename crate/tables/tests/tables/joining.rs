@@ -1,7 +1,7 @@
 //! Several files: stacked, joined by time, and matched to a model's inputs.
 
 use emberlens_protocol::{TableError, TableNote, TableSettings};
-use emberlens_tables::{Table, align, combine};
+use emberlens_tables::{Schema, Table, align, combine};
 
 use crate::fixtures::*;
 
@@ -48,7 +48,7 @@ fn overlapping_exports_lose_their_repeats_in_training_only() {
         let selection = chosen(files.clone(), None, &TableSettings::default()).unwrap();
         assert_eq!(shown(&selection.table), shown(&whole));
         assert_eq!(selection.survey.notes, [TableNote::RepeatedRows { rows: 8 }]);
-        assert_eq!(align(files, &["x".into()], None).unwrap()[0].rows(), 38);
+        assert_eq!(align(files, &["x".into()], None, &Schema::default()).unwrap()[0].rows(), 38);
     }
 }
 
@@ -62,9 +62,10 @@ fn results_get_the_mean_of_their_window_in_training_and_prediction() {
     assert_eq!(selection.survey.notes, [TableNote::OutsideLog { rows: 1 }]);
 
     let inputs = ["Flow".to_owned()];
-    let joined = align(vec![log(), of(vec![times("Sampled", [300, 100])])], &inputs, Some(600.0)).unwrap();
+    let joined =
+        align(vec![log(), of(vec![times("Sampled", [300, 100])])], &inputs, Some(600.0), &Schema::default()).unwrap();
     assert_eq!((flows(&joined[0]), joined[0].origin(0)), (&[95.5, 295.5][..], (1, 1)));
-    let alone = align(vec![log()], &inputs, Some(600.0)).unwrap();
+    let alone = align(vec![log()], &inputs, Some(600.0), &Schema::default()).unwrap();
     assert_eq!([0, 1, 100, 300].map(|row| flows(&alone[0])[row]), [0.0, 0.5, 95.5, 295.5]);
 }
 
@@ -86,7 +87,10 @@ fn a_start_and_an_end_give_each_result_its_own_window() {
 #[test]
 fn a_huge_reading_spoils_only_its_own_windows() {
     let log = of(vec![times("t", 0..6), numbers("Flow", [1.0, 4e29, 1.0, 3.0, f64::NAN, 7.0])]);
-    assert_eq!(flows(&align(vec![log], &["Flow".into()], Some(120.0)).unwrap()[0])[3..], [2.0, 3.0, 7.0]);
+    assert_eq!(
+        flows(&align(vec![log], &["Flow".into()], Some(120.0), &Schema::default()).unwrap()[0])[3..],
+        [2.0, 3.0, 7.0]
+    );
 }
 
 #[test]
@@ -103,5 +107,5 @@ fn what_cannot_be_joined_or_matched_is_named() {
     assert!(matches!(join(vec![times("t", [9000, 9100]), numbers("y", [1.0, 2.0])]), TableError::NoOverlap { .. }));
     assert!(matches!(join(vec![numbers("y", [1.0, 2.0])]), TableError::NoTimes { .. }));
     let absent = TableError::UnknownColumn { file: "a.csv".into(), column: "O2".into() };
-    assert_eq!(cause(align(vec![log()], &["FLOW ".into(), "O2".into()], None)), absent);
+    assert_eq!(cause(align(vec![log()], &["FLOW ".into(), "O2".into()], None, &Schema::default())), absent);
 }

@@ -139,3 +139,24 @@ fn groups_and_blank_targets() {
         Choice { target: Some("Batch"), inputs: None, settings: &TableSettings::default(), numeric_target: true };
     assert!(matches!(cause(select(file(), text_target)), TableError::NotNumbers { .. }));
 }
+
+#[test]
+fn a_fold_screens_on_its_own_rows() {
+    let target = noise(1, 100, 50.0);
+    let early_copy = target[..60].iter().copied().chain(noise(2, 40, 50.0));
+    let late = (0..100).map(|row| if row < 60 { 1.0 } else { target[row] % 0.1 });
+    let columns = vec![
+        numbers("a", noise(3, 100, 0.0)),
+        numbers("b", early_copy),
+        numbers("c", late),
+        numbers("y", target.clone()),
+    ];
+    let (selection, early) = (selected(columns.clone(), "y"), Vec::from_iter(0..60));
+    assert_eq!((&selection.inputs[..], &selection.inputs_for(&early)[..]), (&[0, 1, 2][..], &[0][..]));
+    assert_eq!(selection.inputs_for(&[0]), selection.inputs);
+
+    let (inputs, settings) = (&["c".to_owned()], &TableSettings::default());
+    let named =
+        select(vec![of(columns)], Choice { target: Some("y"), inputs: Some(inputs), settings, numeric_target: true });
+    assert_eq!(named.unwrap().inputs_for(&early), [2]);
+}
