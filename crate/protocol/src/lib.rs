@@ -7,6 +7,7 @@ mod error;
 mod event;
 mod file_finder;
 mod flame;
+mod join;
 mod labels;
 pub mod limits;
 pub mod live;
@@ -26,6 +27,7 @@ pub use error::*;
 pub use event::*;
 pub use file_finder::*;
 pub use flame::*;
+pub use join::*;
 pub use labels::*;
 pub use picture::*;
 pub use recipe::*;
@@ -41,6 +43,7 @@ pub const EDITION: u32 = {
         include_str!("error.rs"),
         include_str!("event.rs"),
         include_str!("flame.rs"),
+        include_str!("join.rs"),
         include_str!("labels.rs"),
         include_str!("live.rs"),
         include_str!("picture.rs"),

@@ -93,6 +93,7 @@ impl Recipe {
             ("context", self.context, 0.0, 3600.0),
             ("fidThreshold", self.fid_threshold, 0.0, 1e9),
             ("table.window", self.table.window, 0.0, 1e8),
+            ("table.clockOffset", self.table.clock_offset, -26.0, 26.0),
         ];
         let own = self.risk.ranges().into_iter().chain(self.sensor.ranges()).chain(self.spot.ranges());
         for (setting, given, low, high) in ranges.into_iter().chain(own) {

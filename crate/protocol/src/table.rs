@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Join, WindowSide};
+
 /// Cells in one table, or in the files of one study together.
 pub const TABLE_CELLS: u64 = 150_000_000;
 pub const TABLE_COLUMNS: usize = 20_000;
@@ -96,7 +98,7 @@ pub struct ColumnSummary {
     pub histogram: Option<Histogram>,
     /// The commonest values of a text column, or of a column of few whole numbers, with their counts.
     pub categories: Vec<(String, u32)>,
-    /// The commonest words that were taken as missing cells, such as `Bad`, with their counts.
+    /// The commonest words that were taken as missing cells, such as `Bad` and `-9999`, with their counts.
     pub junk: Vec<(String, u32)>,
     /// Cells such as `<0.01`.
     pub below_limit: usize,
@@ -120,9 +122,14 @@ pub struct TableSettings {
     pub in_time_order: Option<bool>,
     /// A column whose equal values stay on one side of every split.
     pub group: Option<String>,
-    /// The seconds before a laboratory result's time over which the log is averaged, where its table has no start and
-    /// end. `None` tells from the data.
+    /// The laboratory's column of times on which results are joined to a log. `None` tells from the data.
+    pub join_time: Option<String>,
+    /// The seconds of log that are averaged for each laboratory result. `None` tells from the data.
     pub window: Option<f64>,
+    /// `None` tells from the name of the column of times.
+    pub window_side: Option<WindowSide>,
+    /// Hours by which the laboratory's clock is ahead of the log's.
+    pub clock_offset: Option<f64>,
     /// Trains on shutdowns, calibrations and frozen readings too.
     pub keep_stretches: bool,
     /// Trains on every row of a target that is held or interpolated between laboratory values.
@@ -144,6 +151,8 @@ pub struct Survey {
     pub order: RowOrder,
     /// The averaging window in seconds, if laboratory results were joined to a log.
     pub window: Option<f64>,
+    #[serde(default)]
+    pub join: Option<Join>,
     pub stretches: Vec<Stretch>,
     /// At most 1,000 points, by row, that keep the target's extremes. Empty unless it is numbers.
     pub trace: Vec<(u32, f64)>,
@@ -164,6 +173,18 @@ pub enum Unfit {
     MostlyMissing,
     /// Text in which nearly every row differs.
     Identifier,
+    /// A running total, which may reset or roll over.
+    Totaliser,
+    /// The laboratory's own measurement of a quantity that the log has too.
+    AlsoInLog,
+}
+
+/// How a historian fills the rows between a laboratory's values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Filling {
+    Held,
+    Interpolated,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -243,6 +264,25 @@ pub enum TableNote {
         column: String,
         cells: u32,
     },
+    /// Numbers such as -9999, taken as missing. `codes` has the commonest.
+    FaultCodes {
+        column: String,
+        codes: Vec<String>,
+        cells: u32,
+    },
+    /// Some files had the column in another unit.
+    Converted {
+        column: String,
+        from: String,
+        to: String,
+    },
+    /// The target was reduced to its measured values, and so many rows between them were blanked.
+    HeldTarget {
+        column: String,
+        filling: Filling,
+        values: u32,
+        rows: u32,
+    },
     /// Day and month were told apart by the regularity of the steps alone.
     DatesBySteps {
         file: String,
@@ -264,7 +304,7 @@ pub enum TableNote {
     RepeatedRows {
         rows: u32,
     },
-    /// Laboratory results in whose window the log has no row.
+    /// Laboratory results whose window the log does not cover.
     OutsideLog {
         rows: u32,
     },
@@ -365,6 +405,20 @@ pub enum TableError {
     NoOverlap {
         results: String,
         log: String,
+    },
+    /// A file has a column in a unit that cannot be converted to that of the other files, or of the model.
+    UnitsDiffer {
+        file: String,
+        column: String,
+        found: String,
+        expected: String,
+    },
+    /// An input that only the laboratory's table had is in none of the new files.
+    NeedsResults {
+        column: String,
+    },
+    PasswordProtected {
+        file: String,
     },
 }
 

@@ -3,47 +3,79 @@
 use emberlens_protocol::{Result, TableError};
 
 use crate::combine::{combine, combine_loosely, numbered, split_side_by_side};
-use crate::join::{Windows, attach, smooth};
+use crate::held;
+use crate::join::{self, JoinSettings, Windows, attach, smooth};
 use crate::schema::Schema;
 use crate::table::Table;
 
-/// Tables that each hold every input, with every row kept. `window` is the one that training joined a log with: a
-/// table of sampling times is then joined in the same way, and a log alone is averaged over the window before each row.
-pub fn align(tables: Vec<Table>, inputs: &[String], window: Option<f64>, _schema: &Schema) -> Result<Vec<Table>> {
+/// Tables that each hold every input, in the units of training, with every row kept. `window` is the one that training
+/// joined a log with: a table of sampling times is then joined in the same way, and a log alone is averaged over the
+/// window before each row. Readings of the target that are held or interpolated are reduced to the measured ones.
+pub fn align(mut tables: Vec<Table>, inputs: &[String], window: Option<f64>, schema: &Schema) -> Result<Vec<Table>> {
     if tables.is_empty() {
         return Err(TableError::NoTables.into());
     }
-    let held = |table: &Table| inputs.iter().filter(|input| table.find(input).is_some()).count();
-    let tables = match window {
-        None => combine(tables),
-        Some(window) => {
-            let mut tables = combine_loosely(numbered(tables).into_iter().flat_map(split_side_by_side).collect());
-            let sparsest = (0..tables.len()).min_by_key(|&index| (held(&tables[index]), tables[index].rows()));
-            match sparsest.filter(|&index| tables.len() > 1 && held(&tables[index]) < inputs.len()) {
-                Some(index) => vec![joined(tables.remove(index), &tables, window)?],
-                None => {
-                    tables.iter_mut().for_each(|log| smooth(log, window, None));
-                    tables
-                }
-            }
+    if window.is_some() {
+        tables = numbered(tables).into_iter().flat_map(split_side_by_side).collect();
+    }
+    tables.iter_mut().try_for_each(|table| schema.conform(table, inputs))?;
+    let mut tables = if window.is_some() { combine_loosely(tables) } else { combine(tables) };
+    for table in tables.iter_mut().filter(|_| schema.reduces_target) {
+        if let Some(target) = schema.target.as_ref().and_then(|target| table.find(target)) {
+            held::reduce(table, target, schema.filling);
         }
-    };
+    }
+    if let Some(window) = window {
+        tables = averaged(tables, inputs, window, schema)?;
+    }
     for table in &tables {
-        inputs.iter().try_for_each(|input| table.require(input).map(drop))?;
+        match inputs.iter().find(|input| table.find(input).is_none()) {
+            Some(input) if schema.is_of_results(input) => {
+                return Err(TableError::NeedsResults { column: input.clone() }.into());
+            }
+            Some(input) => {
+                return Err(TableError::UnknownColumn { file: table.name.clone(), column: input.clone() }.into());
+            }
+            None => table.check_units(inputs.iter().filter_map(|input| table.find(input)))?,
+        }
     }
     Ok(tables)
 }
 
-fn joined(mut samples: Table, logs: &[Table], window: f64) -> Result<Table> {
-    let untimed = |table: &Table| TableError::NoTimes { file: table.name.clone() };
-    let windows = Windows::of(&samples, Some(window)).ok_or_else(|| untimed(&samples))?;
-    for log in logs {
-        log.times().ok_or_else(|| untimed(log))?;
-        let rows = windows.rows_of(log);
-        if rows.iter().all(|rows| rows.is_empty()) {
+fn averaged(mut tables: Vec<Table>, inputs: &[String], window: f64, schema: &Schema) -> Result<Vec<Table>> {
+    let held = |table: &Table| inputs.iter().filter(|input| table.find(input).is_some()).count();
+    let smoothed = |log: &mut Table| {
+        let target = schema.target.as_ref().and_then(|target| log.find(target));
+        smooth(log, window, schema.least_coverage, target);
+    };
+    let rank = |table: &Table| (schema.is_log(table), held(table), table.rows());
+    let sparsest = (0..tables.len()).min_by_key(|&index| rank(&tables[index]));
+    let Some(index) = sparsest.filter(|&index| tables.len() > 1 && held(&tables[index]) < inputs.len()) else {
+        tables.iter_mut().for_each(smoothed);
+        return Ok(tables);
+    };
+    let mut samples = tables.remove(index);
+    let settings = if schema.is_log(&samples) {
+        // Several logs and no sampling times: the first gives the times.
+        smoothed(&mut samples);
+        JoinSettings {
+            seconds: Some(window),
+            side: Some(emberlens_protocol::WindowSide::Before),
+            ..JoinSettings::default()
+        }
+    } else {
+        let time = schema.join.time.clone().filter(|time| samples.find(time).is_some());
+        JoinSettings { time, ..schema.join.clone() }
+    };
+    let join = join::choose(&samples, &settings, Some(window))?;
+    samples.order_by(&join.time);
+    let windows = Windows::of(&samples, &join)?;
+    for log in &tables {
+        let averaging = windows.over(log, schema.least_coverage)?;
+        if averaging.is_empty() {
             return Err(TableError::NoOverlap { results: samples.name, log: log.name.clone() }.into());
         }
-        attach(&mut samples, log, &rows);
+        attach(&mut samples, log, &averaging);
     }
-    Ok(samples)
+    Ok(vec![samples])
 }

@@ -2,8 +2,13 @@
 //! turning them into features. `docs/tables.md` gives the rules.
 
 mod align;
+mod clock;
+mod column;
 mod combine;
+mod fault_codes;
+mod held;
 mod join;
+mod names;
 mod preparation;
 mod read;
 mod schema;
@@ -11,6 +16,9 @@ mod select;
 mod statistics;
 mod summary;
 mod table;
+mod time_roles;
+mod totaliser;
+mod units;
 
 pub use align::align;
 pub use combine::combine;

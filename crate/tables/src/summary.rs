@@ -2,13 +2,16 @@
 
 use std::cmp::Reverse;
 
-use emberlens_protocol::{ColumnSummary, Histogram};
+use emberlens_protocol::{ColumnSummary, Histogram, TableNote};
 
+use crate::column::shown;
 use crate::statistics::{few_distinct, range};
 use crate::table::{Column, Values};
 
 const BINS: usize = 24;
 const FIRST_CELLS: usize = 5;
+/// The most words and fault codes of a column that are shown.
+pub const JUNK_WORDS: usize = 8;
 const CATEGORIES: usize = 50;
 /// Whole numbers with no more distinct values than this may be classes.
 pub const FEW_VALUES: usize = 20;
@@ -24,10 +27,32 @@ pub fn summarise(column: &Column) -> ColumnSummary {
         mean: column.numbers().map(mean).filter(|mean| mean.is_finite()),
         histogram: column.numbers().or(column.times()).and_then(histogram),
         categories: categories(column),
-        junk: column.junk.clone(),
+        junk: commonest(codes(column).chain(column.junk.iter().cloned()).collect(), JUNK_WORDS),
         below_limit: column.below_limit,
         first: (0..column.rows().min(FIRST_CELLS)).map(|row| column.text(row).unwrap_or_default()).collect(),
     }
+}
+
+fn codes(column: &Column) -> impl Iterator<Item = (String, u32)> {
+    column.codes.iter().take(JUNK_WORDS).map(|&(code, count)| (shown(code), count))
+}
+
+/// What was done to a column's cells.
+pub fn notes(column: &Column) -> impl Iterator<Item = TableNote> + use<> {
+    let name = || column.name.clone();
+    let (below, coded) = (column.below_limit as u32, column.codes.iter().map(|(_, count)| count).sum());
+    let conversion = column.converted_from.clone().and_then(|from| Some((from, column.known_unit()?.to_owned())));
+    [
+        (below > 0).then(|| TableNote::BelowLimit { column: name(), cells: below }),
+        (coded > 0).then(|| TableNote::FaultCodes {
+            column: name(),
+            codes: codes(column).map(|code| code.0).collect(),
+            cells: coded,
+        }),
+        conversion.map(|(from, to)| TableNote::Converted { column: name(), from, to }),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 /// Equal counts keep their order.

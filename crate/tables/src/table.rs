@@ -1,12 +1,16 @@
 //! A table in memory, by column.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::sync::OnceLock;
 
-use emberlens_protocol::{ColumnKind, Result, TableError, class_key};
-use jiff::Timestamp;
+use emberlens_protocol::{Result, TableError};
 
-/// The code of an empty cell in a text column.
-pub const MISSING: u32 = u32::MAX;
+pub(crate) use crate::column::Dictionary;
+use crate::column::gather;
+pub use crate::column::{Column, MISSING, Values};
+use crate::names::NameIndex;
+use crate::time_roles::TimeRole;
+
 pub(crate) const DAY: f64 = 86_400.0;
 
 #[derive(Clone, Debug)]
@@ -16,35 +20,30 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// Each row's file, and its row in that file.
     pub(crate) origins: Vec<(u32, u32)>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Column {
-    pub name: String,
-    pub unit: Option<String>,
-    pub values: Values,
-    /// The commonest words that were taken as missing cells, with their counts.
-    pub junk: Vec<(String, u32)>,
-    /// Cells such as `<0.01`, which hold half the limit.
-    pub below_limit: usize,
-}
-
-#[derive(Clone, Debug)]
-pub enum Values {
-    /// NaN is missing.
-    Numbers(Vec<f64>),
-    /// Seconds since 1970. NaN is missing.
-    Times(Vec<f64>),
-    /// Spellings that differ only in case and spacing share a code.
-    Text { names: Vec<String>, codes: Vec<u32> },
+    /// No header was found, so the columns are named by their places.
+    pub(crate) lacks_header: bool,
+    /// The column that the rows are sorted by, once they are.
+    pub(crate) sorted_by: Option<usize>,
+    /// Each row's time, where a change of the clocks makes it differ from the local time.
+    pub(crate) steady: Option<Vec<f64>>,
+    index: OnceLock<NameIndex>,
 }
 
 impl Table {
     /// Columns shorter than the longest end in missing cells.
     pub fn from_columns(name: &str, mut columns: Vec<Column>) -> Table {
         let rows = columns.iter().map(Column::rows).max().unwrap_or(0);
-        columns.iter_mut().for_each(|column| column.values.resize(rows));
-        Table { name: name.into(), columns, origins: (0..rows as u32).map(|row| (0, row)).collect() }
+        columns.iter_mut().for_each(|column| column.resize(rows));
+        let origins = (0..rows as u32).map(|row| (0, row)).collect();
+        Table {
+            name: name.into(),
+            columns,
+            origins,
+            lacks_header: false,
+            sorted_by: None,
+            steady: None,
+            index: OnceLock::new(),
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -53,24 +52,63 @@ impl Table {
 
     /// By its exact name, else ignoring case and spacing.
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.columns.iter().position(|column| column.name == name).or_else(|| {
-            let key = name_key(name);
-            self.columns.iter().position(|column| name_key(&column.name) == key)
-        })
+        self.names().find(name)
+    }
+
+    pub(crate) fn names(&self) -> Cow<'_, NameIndex> {
+        let index = || NameIndex::of(self.columns.iter().map(|column| column.name.as_str()));
+        match self.index.get_or_init(index) {
+            kept if kept.count == self.columns.len() => Cow::Borrowed(kept),
+            _ => Cow::Owned(index()),
+        }
+    }
+
+    /// For adding or renaming columns, after which their names must be indexed afresh.
+    pub fn columns_mut(&mut self) -> &mut Vec<Column> {
+        self.index.take();
+        &mut self.columns
+    }
+
+    /// The columns that are not times.
+    pub(crate) fn tags(&self) -> impl Iterator<Item = &Column> {
+        self.columns.iter().filter(|column| column.times().is_none())
+    }
+
+    /// Fails if any of these columns came in units that could not be converted.
+    pub(crate) fn check_units(&self, columns: impl IntoIterator<Item = usize>) -> Result<()> {
+        let conflict = columns.into_iter().find_map(|column| self.columns[column].unit_conflict.clone());
+        conflict.map_or(Ok(()), |conflict| Err((*conflict).into()))
     }
 
     pub(crate) fn require(&self, name: &str) -> Result<usize> {
         self.find(name).ok_or_else(|| TableError::UnknownColumn { file: self.name.clone(), column: name.into() }.into())
     }
 
-    /// Each row's time in seconds since 1970, for measuring steps and lags. NaN is missing.
+    /// Each row's time in seconds since 1970, for measuring steps and lags. NaN is missing. In a combined table it runs
+    /// on steadily where the clocks were changed, and is then an hour off the local time.
     pub fn times(&self) -> Option<&[f64]> {
-        self.local_times()
+        self.steady.as_deref().or_else(|| self.local_times())
     }
 
     /// The times as the plant's clock showed them: for showing, and for meeting other local times.
     pub fn local_times(&self) -> Option<&[f64]> {
-        self.columns.iter().find_map(|column| column.times().filter(|_| 2 * column.filled() >= self.rows().max(1)))
+        self.clock()?.times()
+    }
+
+    /// The columns of times that are at least half filled.
+    pub(crate) fn clocks(&self) -> impl Iterator<Item = &Column> {
+        self.columns.iter().filter(|column| column.times().is_some() && 2 * column.filled() >= self.rows().max(1))
+    }
+
+    /// The column that gives each row its time.
+    pub(crate) fn clock(&self) -> Option<&Column> {
+        let of_plant = || self.clocks().find(|column| !TimeRole::of(&column.name).is_paperwork);
+        self.sorted_by.map(|column| &self.columns[column]).or_else(of_plant).or_else(|| self.clocks().next())
+    }
+
+    /// A row's cells, as keys that are equal where the cells are.
+    pub(crate) fn cells(&self, row: usize) -> impl Iterator<Item = u64> {
+        self.columns.iter().map(move |column| if column.has(row) { column.instant(row).to_bits() } else { u64::MAX })
     }
 
     /// The index of the row's file as it was passed, and its data row in that file, from 0.
@@ -82,141 +120,18 @@ impl Table {
     pub fn take(&self, rows: &[usize]) -> Table {
         Table {
             name: self.name.clone(),
-            columns: self.columns.iter().map(|column| column.with(column.values.take(rows))).collect(),
+            columns: self.columns.iter().map(|column| column.take(rows)).collect(),
             origins: gather(&self.origins, rows),
+            steady: self.steady.as_ref().map(|times| gather(times, rows)),
+            index: OnceLock::new(),
+            ..*self
         }
     }
 
     /// As `take`, with only one column held twice at a time.
     pub(crate) fn keep(&mut self, rows: &[usize]) {
-        self.columns.iter_mut().for_each(|column| column.values = column.values.take(rows));
+        self.columns.iter_mut().for_each(|column| *column = column.take(rows));
+        self.steady = self.steady.as_ref().map(|times| gather(times, rows));
         self.origins = gather(&self.origins, rows);
     }
-}
-
-impl Column {
-    pub fn new(name: impl Into<String>, unit: Option<String>, values: Values) -> Column {
-        Column { name: name.into(), unit, values, junk: Vec::new(), below_limit: 0 }
-    }
-
-    pub fn kind(&self) -> ColumnKind {
-        match self.values {
-            Values::Numbers(_) => ColumnKind::Number,
-            Values::Times(_) => ColumnKind::Time,
-            Values::Text { .. } => ColumnKind::Text,
-        }
-    }
-
-    pub fn numbers(&self) -> Option<&[f64]> {
-        if let Values::Numbers(values) = &self.values { Some(values) } else { None }
-    }
-
-    pub fn times(&self) -> Option<&[f64]> {
-        if let Values::Times(values) = &self.values { Some(values) } else { None }
-    }
-
-    /// Any cell as it was understood; `None` where it is missing.
-    pub fn text(&self, row: usize) -> Option<String> {
-        match &self.values {
-            Values::Numbers(values) => values.get(row).filter(|value| value.is_finite()).map(|&value| shown(value)),
-            Values::Times(values) => shown_time(*values.get(row)?),
-            Values::Text { names, codes } => names.get(*codes.get(row)? as usize).cloned(),
-        }
-    }
-
-    /// The cell's number, time or code; NaN where it is missing.
-    pub(crate) fn level(&self, row: usize) -> f64 {
-        match &self.values {
-            Values::Numbers(values) | Values::Times(values) => values[row] + 0.0,
-            Values::Text { codes, .. } if codes[row] == MISSING => f64::NAN,
-            Values::Text { codes, .. } => codes[row].into(),
-        }
-    }
-
-    pub(crate) fn has(&self, row: usize) -> bool {
-        self.level(row).is_finite()
-    }
-
-    pub(crate) fn rows(&self) -> usize {
-        match &self.values {
-            Values::Numbers(values) | Values::Times(values) => values.len(),
-            Values::Text { codes, .. } => codes.len(),
-        }
-    }
-
-    pub(crate) fn filled(&self) -> usize {
-        match &self.values {
-            Values::Numbers(values) | Values::Times(values) => values.iter().filter(|value| value.is_finite()).count(),
-            Values::Text { codes, .. } => codes.iter().filter(|&&code| code != MISSING).count(),
-        }
-    }
-
-    /// The same column with other values.
-    pub(crate) fn with(&self, values: Values) -> Column {
-        Column { name: self.name.clone(), unit: self.unit.clone(), values, junk: self.junk.clone(), ..*self }
-    }
-}
-
-impl Values {
-    pub(crate) fn take(&self, rows: &[usize]) -> Values {
-        match self {
-            Values::Numbers(values) => Values::Numbers(gather(values, rows)),
-            Values::Times(values) => Values::Times(gather(values, rows)),
-            Values::Text { names, codes } => Values::Text { names: names.clone(), codes: gather(codes, rows) },
-        }
-    }
-
-    pub(crate) fn resize(&mut self, rows: usize) {
-        match self {
-            Values::Numbers(values) | Values::Times(values) => values.resize(rows, f64::NAN),
-            Values::Text { codes, .. } => codes.resize(rows, MISSING),
-        }
-    }
-}
-
-/// Gives each category a code, and keeps its first spelling.
-#[derive(Default)]
-pub(crate) struct Dictionary {
-    pub names: Vec<String>,
-    codes: HashMap<String, u32>,
-}
-
-impl Dictionary {
-    pub fn code(&mut self, name: &str) -> u32 {
-        *self.codes.entry(class_key(name)).or_insert_with(|| {
-            self.names.push(name.into());
-            self.names.len() as u32 - 1
-        })
-    }
-}
-
-fn gather<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-    rows.iter().map(|&row| values[row]).collect()
-}
-
-pub(crate) fn name_key(name: &str) -> String {
-    emberlens_protocol::class_key(name).replace(' ', "")
-}
-
-/// The words of a name, in lower case.
-pub(crate) fn name_words(name: &str) -> Vec<String> {
-    name.split(|letter: char| !letter.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect()
-}
-
-/// `name`, or `name (2)` and so on where that is taken.
-pub(crate) fn unused_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{name} ({number})"));
-    std::iter::once(name.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
-}
-
-fn shown(value: f64) -> String {
-    if value == 0.0 || (1e-7..1e16).contains(&value.abs()) { (value + 0.0).to_string() } else { format!("{value:e}") }
-}
-
-fn shown_time(seconds: f64) -> Option<String> {
-    let milliseconds = Some((seconds * 1000.0).round()).filter(|time| time.is_finite())?;
-    Some(Timestamp::from_millisecond(milliseconds as i64).ok()?.strftime("%Y-%m-%d %H:%M:%S%.f").to_string())
 }

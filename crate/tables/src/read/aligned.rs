@@ -25,8 +25,7 @@ impl Alignment {
         let (width, mut spans) = (width(has_wide_gaps), Vec::new());
         for line in body {
             let pieces = pieces(line, has_wide_gaps);
-            for (column, piece) in pieces.iter().enumerate().filter(|_| pieces.len() == width) {
-                let span = characters(line, piece);
+            for (column, span) in characters(line, &pieces).enumerate().filter(|_| pieces.len() == width) {
                 match spans.get_mut(column) {
                     Some(Range { start, end }) => (*start, *end) = (span.start.min(*start), span.end.max(*end)),
                     None => spans.push(span),
@@ -61,10 +60,13 @@ impl Alignment {
     /// Gives each piece to the column that it overlaps most, or lies nearest.
     fn placed(&self, line: &str, pieces: &[Range<usize>]) -> Vec<Range<usize>> {
         let mut cells = vec![0..0; self.spans.len()];
-        for piece in pieces {
-            let own = characters(line, piece);
+        for (piece, own) in pieces.iter().zip(characters(line, pieces)) {
+            let first = self.spans.partition_point(|span| span.end <= own.start).saturating_sub(1);
+            let near = first..cells.len().min(first + 2 + own.len());
             let overlap = |span: &Range<usize>| span.end.min(own.end) as isize - span.start.max(own.start) as isize;
-            if let Some((cell, _)) = cells.iter_mut().zip(&self.spans).max_by_key(|(_, span)| overlap(span)) {
+            if let Some((cell, _)) =
+                cells[near.clone()].iter_mut().zip(&self.spans[near]).max_by_key(|(_, span)| overlap(span))
+            {
                 *cell = if cell.end == 0 { piece.clone() } else { cell.start..piece.end };
             }
         }
@@ -83,8 +85,13 @@ fn parted(line: &str, cell: Range<usize>) -> Vec<Range<usize>> {
     }
 }
 
-fn characters(line: &str, bytes: &Range<usize>) -> Range<usize> {
-    line[..bytes.start].chars().count()..line[..bytes.end].chars().count()
+/// The characters that each of a line's pieces covers.
+fn characters(line: &str, pieces: &[Range<usize>]) -> impl Iterator<Item = Range<usize>> {
+    pieces.iter().scan((0, 0), |(bytes, count), piece| {
+        let start = *count + line[*bytes..piece.start].chars().count();
+        (*bytes, *count) = (piece.end, start + line[piece.clone()].chars().count());
+        Some(start..*count)
+    })
 }
 
 /// The bytes of each cell. Quotes hold a cell together, and a time of day stays with its date.

@@ -5,13 +5,16 @@ use std::collections::HashMap;
 use emberlens_protocol::{ColumnKind, Decimal};
 
 use super::cell::{Look, is_absent, look, trimmed, unguarded};
+use super::non_detects::{self, Wording};
 use super::number::{self, Limit, Mark};
 use super::time;
-use crate::summary::commonest;
+use crate::fault_codes::{self, Known};
+use crate::summary::{JUNK_WORDS, commonest};
 use crate::table::{Column, Dictionary, MISSING, Values};
+use crate::units::Conversion;
 
-/// The distinct words that are counted in a column of numbers or times, and those of them that are shown.
-const JUNK_WORDS: (usize, usize) = (200, 8);
+/// The distinct words that are counted in a column of numbers or times.
+const COUNTED_WORDS: usize = 200;
 /// The spellings whose code is remembered, which spares a column of few categories all work on strings.
 const SPELLINGS: usize = 1000;
 
@@ -37,16 +40,25 @@ pub struct Builder {
     /// Counts of the numbers by [`Mark`], and of the other cells by [`Look`].
     marks: [usize; 5],
     looks: [usize; 5],
-    /// The first that a cell carried. A cell with another is missing, since it cannot be compared.
+    /// Above the cells.
+    stated_unit: Option<String>,
+    /// Of cells that carry one. A cell whose unit cannot be converted to it is missing.
     unit: Option<String>,
+    /// The rows of results such as `n.d.`.
+    non_detects: Vec<usize>,
+    has_plain_non_detect: bool,
+    /// Half of the lowest limit in cells such as `<0.01`.
+    half_limit: Option<f64>,
+    /// Each time's seconds ahead of UTC, up to the last time that names its zone.
+    pub zones: Vec<f32>,
     pub doubtful: Example,
     pub has_dates: bool,
-    pub below_limit: usize,
+    below_limit: usize,
     pub above_limit: usize,
 }
 
 impl Builder {
-    pub fn new(plan: Plan, rows: usize) -> Builder {
+    pub fn new(plan: Plan, rows: usize, stated_unit: Option<String>) -> Builder {
         let room = |is_used: bool| if is_used { rows } else { 0 };
         Builder {
             plan,
@@ -58,7 +70,12 @@ impl Builder {
             junk: HashMap::new(),
             marks: [0; 5],
             looks: [0; 5],
+            stated_unit,
             unit: None,
+            non_detects: Vec::new(),
+            has_plain_non_detect: false,
+            half_limit: None,
+            zones: Vec::new(),
             doubtful: None,
             has_dates: false,
             below_limit: 0,
@@ -94,20 +111,39 @@ impl Builder {
         if cell.is_empty() {
             return f64::NAN;
         }
-        if let Some(number) = number::parse(cell, self.plan.decimal) {
+        if let Some(number) = number::parse(cell, self.plan.decimal).filter(|_| !cell.ends_with(b"%")) {
             return self.counted(number, cell, line);
         }
-        let text = String::from_utf8_lossy(cell);
-        let text = trimmed(&text);
-        let is_own =
-            |(_, unit): &(&str, &str)| self.unit.get_or_insert_with(|| (*unit).into()).eq_ignore_ascii_case(unit);
-        let text = number::parted(text).filter(is_own).map_or(text, |(number, _)| number);
-        if let Some(number) = number::parse(text.as_bytes(), self.plan.decimal) {
-            return self.counted(number, cell, line);
+        let whole = String::from_utf8_lossy(cell);
+        let whole = trimmed(&whole);
+        let converted = number::parted(whole).and_then(|(number, unit)| Some((number, self.conversion(unit)?)));
+        let (text, conversion) = converted.unwrap_or((whole, Conversion::NONE));
+        if let Some((value, mark)) = number::parse(text.as_bytes(), self.plan.decimal) {
+            return self.counted((conversion.apply(value), mark), cell, line);
         }
-        let Some((value, mark, limit)) = number::censored(text, self.plan.decimal) else { return self.reject(text) };
-        *if limit == Limit::Below { &mut self.below_limit } else { &mut self.above_limit } += 1;
+        let Some((value, mark, limit)) = number::censored(text, self.plan.decimal) else {
+            let wording = non_detects::wording(whole);
+            self.non_detects.extend(wording.map(|_| self.values.len()));
+            self.has_plain_non_detect |= wording == Some(Wording::Plain);
+            return self.reject(whole);
+        };
+        let value = conversion.apply(value);
+        if limit == Limit::Below {
+            self.below_limit += 1;
+            self.half_limit = Some(self.half_limit.map_or(value, |lowest| lowest.min(value)));
+        } else {
+            self.above_limit += 1;
+        }
         self.counted((value, mark), cell, line)
+    }
+
+    /// From a cell's unit to the column's: the stated one if the first cell's converts to it, else the first cell's.
+    fn conversion(&mut self, unit: &str) -> Option<Conversion> {
+        let stated = self.stated_unit.as_deref();
+        let own = self.unit.get_or_insert_with(|| {
+            stated.filter(|stated| Conversion::between(unit, stated, "").is_some()).unwrap_or(unit).into()
+        });
+        if own == unit { Some(Conversion::NONE) } else { Conversion::between(unit, own, "") }
     }
 
     fn push_time(&mut self, cell: &[u8], line: u32) {
@@ -116,6 +152,10 @@ impl Builder {
             Some(stamp) => {
                 self.looks[Look::Time as usize] += 1;
                 self.has_dates |= stamp.has_date;
+                if let Some(zone) = stamp.zone {
+                    self.zones.resize(self.values.len(), f32::NAN);
+                    self.zones.push(zone);
+                }
                 if self.doubtful.is_none() && stamp.day_first != stamp.month_first {
                     self.doubtful = example(cell, line);
                 }
@@ -151,7 +191,7 @@ impl Builder {
             }
             None => {
                 let look = look(text);
-                if look != Look::Empty && self.junk.len() < JUNK_WORDS.0 {
+                if look != Look::Empty && self.junk.len() < COUNTED_WORDS {
                     self.junk.insert(text.into(), (1, look));
                 }
                 look
@@ -207,13 +247,15 @@ impl Builder {
             ColumnKind::Time => Values::Times(self.values),
             ColumnKind::Text => Values::Text { names: self.dictionary.names, codes: self.codes },
         };
-        Column {
-            name,
-            unit: unit.or(self.unit),
-            values,
-            junk: commonest(junk, JUNK_WORDS.1),
-            below_limit: self.below_limit,
+        // A unit that only the heading states stays part of the name.
+        let unit = self.unit.filter(|own| Some(own) != self.stated_unit.as_ref()).or(unit);
+        let mut column = Column { below_limit: self.below_limit, zones: self.zones, ..Column::new(name, unit, values) };
+        column.resize(column.rows());
+        fault_codes::remove(&mut column, Known::default());
+        if non_detects::substitute(&mut column, &self.non_detects, self.has_plain_non_detect, self.half_limit) {
+            junk.retain(|(word, _)| non_detects::wording(word).is_none());
         }
+        Column { junk: commonest(junk, JUNK_WORDS), ..column }
     }
 }
 

@@ -2,14 +2,14 @@
 
 use emberlens_protocol::Decimal;
 
-use super::{number, time};
+use super::{non_detects, number, time};
 
 /// Missing in a column of any type.
 const ABSENT: [&str; 8] = ["na", "n/a", "n.a.", "nan", "nat", "null", "\\n", "<na>"];
 /// Missing among numbers, but perhaps a category elsewhere.
 const FAULTS: &str = "bad|bad input|bad data|bad quality|calc failed|calc off|i/o timeout|comm fail|configure|error|err|\
     no data|no result|no sample|not connect|pt created|scan off|shutdown|intf shut|out of serv|over range|under range|\
-    arc off-line|failed|invalid|missing|none|nil|inf|-inf|infinity|-infinity|nd|n.d.|bdl|<lod|<loq|<dl|未检出";
+    arc off-line|failed|invalid|missing|none|nil|inf|-inf|infinity|-infinity";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Look {
@@ -40,6 +40,7 @@ pub fn look(cell: &str) -> Look {
     } else if is_absent(cell)
         || cell.chars().all(|letter| "-–—.*/?#".contains(letter))
         || FAULTS.split('|').any(|word| cell.eq_ignore_ascii_case(word))
+        || non_detects::wording(cell).is_some()
     {
         Look::Fault
     } else {

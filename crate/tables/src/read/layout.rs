@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use super::cell::{Look, look, unguarded};
 use super::number::number;
 use super::source::{Row, usual};
-use crate::table::unused_name;
+use crate::names::UniqueNames;
+use crate::statistics::range;
+use crate::units;
 
 const UNITS: &str = "- s h min c k f degc degf deg g kg t mg ng l m mm cm m3 nm3 pa kpa mpa hpa bar barg mbar psi psig \
     psia mmh2o mmhg inh2o ppm ppmv ppb w kw mw kwh mwh j kj mj gj v kv a ma hz rpm tph gpm scfm \
@@ -75,18 +77,21 @@ impl Layout {
 
     /// Each differs from the others. A column with no heading is named by its place.
     pub fn names(&self) -> Vec<String> {
-        let mut taken = HashSet::new();
+        let mut names = UniqueNames::default();
         let name = |column: usize| {
             let name = match self.heading(column) {
                 Some(heading) => unguarded(heading).replace('\n', " "),
                 None if self.header.is_some() => format!("Column {}", column + 1),
                 None => (column + 1).to_string(),
             };
-            let name = unused_name(&name, |name| taken.contains(name));
-            taken.insert(name.clone());
-            name
+            names.take(&name)
         };
         (0..self.width).map(name).collect()
+    }
+
+    /// From the row of units, or else the heading.
+    pub fn stated_unit(&self, column: usize) -> Option<String> {
+        self.unit(column).or_else(|| Some(units::split_heading(self.heading(column)?)?.1.to_owned()))
     }
 
     pub fn unit(&self, column: usize) -> Option<String> {
@@ -132,8 +137,9 @@ fn first_data(rows: &[Row], looks: &[Look]) -> usize {
         let words = cells.iter().filter(|(_, own)| *own == Look::Word).count();
         let is_under_headings = rows[..index].iter().any(|earlier| earlier.reach() >= row.reach());
         let is_numbered = !is_under_headings
-            && has_numbered_headings(row, words)
-            && !rows.get(index + 1).is_some_and(|next| has_numbered_headings(next, words));
+            && ((has_numbered_headings(row, words)
+                && !rows.get(index + 1).is_some_and(|next| has_numbered_headings(next, words)))
+                || has_tag_numbers(row, &rows[index + 1..]));
         let is_timed = cells.first() == Some(&(Look::Time, Look::Time));
         // A line such as `Interval, 60` above the header is narrower than the data, and a row of words follows it.
         let is_setting = row.reach() < looks.len()
@@ -153,6 +159,19 @@ fn has_numbered_headings(row: &Row, words: usize) -> bool {
     let is_rising = numbers.windows(2).all(|pair| number(pair[0]) < number(pair[1]));
     let is_count = counts_up(numbers.iter().copied()) && matches!(numbers.first(), Some(&("0" | "1")));
     (numbers.len() >= 4 && is_count) || (numbers.len() >= 2 && words > 0 && is_rising)
+}
+
+/// Distinct whole numbers in any order, of which most are nothing like the numbers below them.
+fn has_tag_numbers(row: &Row, below: &[Row]) -> bool {
+    let tags: Option<Vec<u32>> = row.cells.iter().map(|cell| cell.parse().ok()).collect();
+    let Some(tags) = tags.filter(|tags| tags.len() >= 4 && below.len() >= 5) else { return false };
+    let is_foreign = |&(column, &tag): &(usize, &u32)| {
+        let values = || below.iter().take(20).filter_map(|row| number(row.cell(column)?));
+        range(values())
+            .is_some_and(|(low, high)| (low - f64::from(tag)).max(f64::from(tag) - high) > 2.0 * (high - low))
+    };
+    tags.iter().collect::<HashSet<_>>().len() == tags.len()
+        && 3 * tags.iter().enumerate().filter(is_foreign).count() >= 2 * tags.len()
 }
 
 fn counts_up<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
@@ -187,6 +206,7 @@ fn is_unit(cell: &str) -> bool {
     is_bracketed
         || (is_compound && (cell == "/" || look(cell) == Look::Word))
         || UNITS.split(' ').any(|unit| word.eq_ignore_ascii_case(unit))
+        || (!cell.is_ascii() && units::is_unit(cell))
 }
 
 fn is_short(cell: &str) -> bool {

@@ -5,6 +5,7 @@ mod aligned;
 mod builder;
 mod cell;
 mod layout;
+mod non_detects;
 mod number;
 mod pass;
 mod settle;
@@ -31,7 +32,7 @@ use self::source::Source;
 use self::text::Text;
 use self::workbook::Workbook;
 pub use self::workbook::is_workbook;
-use crate::summary::summarise;
+use crate::summary::{self, summarise};
 use crate::table::{Column, Table, Values};
 
 /// Each read of a browser's file is costly, whatever its size.
@@ -107,7 +108,7 @@ fn read_source(
     content: Option<u64>,
     mut reading: Reading,
 ) -> Result<(Table, TableSummary)> {
-    let file = || name.to_owned();
+    let (file, is_header_sought) = (|| name.to_owned(), reading.header.is_none());
 
     let rows = source.first_rows(LAYOUT_ROWS + reading.header.unwrap_or(0).min(10_000) as usize)?;
     if let Some(columns) = rows.iter().map(|row| row.cells.len()).find(|&columns| columns > TABLE_COLUMNS) {
@@ -133,7 +134,7 @@ fn read_source(
     reading.dates = settle::dates(name, &mut pass.builders, &names, reading.dates, &mut notes)?;
     reading.header = Some(layout.header.as_ref().map_or(0, |header| header.line));
     pass.builders.iter_mut().zip(&names).for_each(|(builder, name)| settle::numbered_times(builder, name, &reading));
-    settle::clocks(&mut pass.builders);
+    settle::clocks(&mut pass.builders, &names);
 
     let Pass { skipped, shifted, short, .. } = pass;
     notes.extend((skipped.count > 0).then(|| TableNote::SkippedLines {
@@ -153,19 +154,20 @@ fn read_source(
     }));
     let mut columns = Vec::new();
     for (index, (builder, name)) in pass.builders.into_iter().zip(names).enumerate() {
-        let (below, above) = (builder.below_limit as u32, builder.above_limit as u32);
-        notes.extend((below > 0).then(|| TableNote::BelowLimit { column: name.clone(), cells: below }));
-        notes.extend((above > 0).then(|| TableNote::AboveLimit { column: name.clone(), cells: above }));
+        let above = builder.above_limit as u32;
         let column = builder.finish(name, layout.unit(index));
+        notes.extend(summary::notes(&column));
+        notes.extend((above > 0).then(|| TableNote::AboveLimit { column: column.name.clone(), cells: above }));
         // Margins, spacers and trailing delimiters leave columns with neither a heading nor a cell.
-        if layout.heading(index).is_some() || !column.junk.is_empty() || column.filled() > 0 {
+        if layout.heading(index).is_some() || column.faults() > 0 || column.filled() > 0 {
             columns.push(column);
         }
     }
     if let Some(encoding) = reading.encoding.clone().filter(|_| columns.iter().any(is_garbled)) {
         notes.push(TableNote::Undecodable { file: file(), encoding });
     }
-    let table = Table::from_columns(name, columns);
+    let mut table = Table::from_columns(name, columns);
+    table.lacks_header = layout.header.is_none() && is_header_sought;
     let columns = table.columns.iter().map(summarise).collect();
     let summary = TableSummary { rows: table.rows(), columns, reading, sheets: Vec::new(), notes };
     Ok((table, summary))

@@ -2,10 +2,12 @@
 
 use emberlens_protocol::Decimal;
 
+use crate::units;
+
 /// Larger values are a historian's mark for a bad reading, and their squares would overflow.
 pub const LARGEST: f64 = 1e100;
 /// Each may be followed by more, as in `mg/Nm3` and `ng TEQ/m³`.
-const UNITS: &str = "ppm ppmv ppb pg ng µg μg ug mg kg °C °F ℃ Pa hPa kPa MPa bar mbar psi kW MW m3 m³ Nm3 Nm³ rpm";
+const UNITS: &str = "% ppm ppmv ppb pg ng µg μg ug mg kg °C °F ℃ Pa hPa kPa MPa bar mbar psi kW MW m3 m³ Nm3 Nm³ rpm";
 const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
 /// What a number's spelling says of the decimal mark.
@@ -95,11 +97,14 @@ fn grouped(cell: &str) -> Option<(f64, Mark)> {
 
 /// `12 ppm` as its number and its unit. Any word will not do, since `1 High` is a category.
 pub fn parted(cell: &str) -> Option<(&str, &str)> {
-    let (number, unit) = cell.split_at(cell.find(|letter: char| letter.is_alphabetic() || "°℃".contains(letter))?);
-    let first = unit.split(['/', ' ']).next()?;
-    let is_measure = UNITS.split(' ').any(|known| known.eq_ignore_ascii_case(first));
-    (is_measure && number.trim_end().ends_with(|letter: char| letter.is_ascii_digit()))
-        .then(|| (number.trim_end(), unit))
+    let (number, unit) = cell.split_at(cell.find(|letter: char| letter.is_alphabetic() || "°℃℉%".contains(letter))?);
+    let (number, first) = (number.trim_end(), unit.split(['/', ' ']).next()?);
+    // A letter or a span of time alone, as in `2 A` and `8 h`, is as often a category.
+    let is_measure = || {
+        UNITS.split(' ').any(|known| known.eq_ignore_ascii_case(first))
+            || (unit.len() > 1 && units::is_unit(unit) && units::seconds_in(unit).is_none())
+    };
+    (number.ends_with(|letter: char| letter.is_ascii_digit()) && is_measure()).then_some((number, unit))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -64,7 +64,11 @@ impl Pass {
         expected: usize,
         most: usize,
     ) -> Result<Pass> {
-        let builders = plans.iter().map(|&plan| Builder::new(plan, expected)).collect();
+        let builders = plans
+            .iter()
+            .enumerate()
+            .map(|(column, &plan)| Builder::new(plan, expected, layout.stated_unit(column)))
+            .collect();
         let none = Lines::default();
         let mut pass = Pass { builders, rows: 0, bytes: 0, skipped: none, shifted: none, short: none };
         layout.skipped.iter().for_each(|&line| pass.skipped.add(line));

@@ -5,7 +5,9 @@ use emberlens_protocol::{ColumnKind, DateOrder, Decimal, Delimiter, Reading, Res
 use super::builder::{Builder, Plan};
 use super::number::Mark;
 use super::time;
-use crate::table::{DAY, name_words};
+use crate::names::name_words;
+use crate::table::DAY;
+use crate::time_roles::TimeRole;
 
 fn majority(points: usize, commas: usize) -> Option<Decimal> {
     (points + commas > 0).then_some(if commas > points { Decimal::Comma } else { Decimal::Point })
@@ -122,6 +124,10 @@ pub fn numbered_times(builder: &mut Builder, name: &str, reading: &Reading) {
         };
     if is_wanted {
         let are_dates = numbers().all(|number| time::from_number(number).is_some());
+        // Unix time is UTC.
+        if are_dates && numbers().all(|number| (5e8..4e12).contains(&number)) {
+            builder.zones = vec![0.0; builder.values.len()];
+        }
         for value in builder.values.iter_mut().filter(|_| are_dates) {
             *value = time::from_number(*value).unwrap_or(f64::NAN);
         }
@@ -131,7 +137,7 @@ pub fn numbered_times(builder: &mut Builder, name: &str, reading: &Reading) {
 
 /// Times of day take their date from a column of dates, which takes the first of them as its time. Without such a
 /// column they run on past midnight.
-pub fn clocks(builders: &mut [Builder]) {
+pub fn clocks(builders: &mut [Builder], names: &[String]) {
     let is_time = |builder: &Builder| builder.plan.kind == ColumnKind::Time;
     let is_days = |builder: &Builder| {
         is_time(builder) && builder.has_dates && builder.values.iter().all(|time| time.is_nan() || time % DAY == 0.0)
@@ -143,7 +149,12 @@ pub fn clocks(builders: &mut [Builder]) {
             continue;
         }
         let mut times = std::mem::take(&mut builders[index].values);
-        if let Some(&day) = days.iter().rfind(|&&day| day < index).or(days.first()) {
+        // The time of sampling does not belong to the date of the report.
+        let is_paperwork = |index: usize| TimeRole::of(&names[index]).is_paperwork;
+        let nearest = days
+            .iter()
+            .min_by_key(|&&day| (is_paperwork(day) != is_paperwork(index), day > index, day.abs_diff(index)));
+        if let Some(&day) = nearest {
             times.iter_mut().zip(&builders[day].values).for_each(|(time, date)| *time += date);
             dated.push((day, index));
         } else {
@@ -157,5 +168,6 @@ pub fn clocks(builders: &mut [Builder]) {
     }
     for (day, clock) in dated.into_iter().rev() {
         builders[day].values = builders[clock].values.clone();
+        builders[day].zones = builders[clock].zones.clone();
     }
 }

@@ -29,6 +29,8 @@ pub struct Stamp {
     pub month_first: f64,
     /// Without one, the seconds are since midnight.
     pub has_date: bool,
+    /// The seconds by which the time, which stays as written, is ahead of UTC.
+    pub zone: Option<f32>,
 }
 
 /// A cell's parts, met from left to right.
@@ -41,7 +43,7 @@ struct Parts {
 
     clock: Option<f64>,
     is_afternoon: Option<bool>,
-    offset: f64,
+    zone: Option<f64>,
 }
 
 fn digits(rest: &mut &[u8]) -> Option<(u32, usize)> {
@@ -90,7 +92,9 @@ impl Parts {
         let is = |other: &str| word.eq_ignore_ascii_case(other.as_bytes());
         let abbreviates =
             |names: &str| word.len() >= 3 && names.split(' ').any(|name| name.get(..word.len()).is_some_and(is));
-        if ["t", "z", "utc", "gmt", "st", "nd", "rd", "th", "年", "月", "日"].into_iter().any(is) {
+        if ["z", "utc", "gmt"].into_iter().any(is) {
+            self.zone.get_or_insert(0.0);
+        } else if ["t", "st", "nd", "rd", "th", "年", "月", "日"].into_iter().any(is) {
         } else if ["am", "pm", "上午", "下午"].into_iter().any(is) {
             self.is_afternoon = Some(is("pm") || is("下午"));
         } else if let Some(month) = MONTHS.into_iter().position(abbreviates) {
@@ -109,7 +113,7 @@ impl Parts {
             (both, 4) => (both / 100, both % 100),
             (hours, _) => (hours, after(rest, b":").map_or(0, |(minutes, _)| minutes)),
         };
-        self.offset = sign * clock(hours, minutes, 0)?;
+        self.zone = Some(sign * clock(hours, minutes, 0)?);
         Some(())
     }
 
@@ -160,8 +164,13 @@ pub fn parse(cell: &[u8]) -> Option<Stamp> {
     let clock = parts.clock.unwrap_or(0.0);
     let clock = parts.is_afternoon.map_or(clock, |late| clock % (DAY / 2.0) + if late { DAY / 2.0 } else { 0.0 });
     let (day_first, month_first) = parts.dates().filter(|dates| *dates != (None, None))?;
-    let seconds = |date: Option<f64>| date.map_or(f64::NAN, |date| date + clock - parts.offset);
-    Some(Stamp { day_first: seconds(day_first), month_first: seconds(month_first), has_date: parts.count > 0 })
+    let seconds = |date: Option<f64>| date.map_or(f64::NAN, |date| date + clock);
+    Some(Stamp {
+        day_first: seconds(day_first),
+        month_first: seconds(month_first),
+        has_date: parts.count > 0,
+        zone: parts.zone.map(|zone| zone as f32),
+    })
 }
 
 /// A time written as one number: Excel's days, `20210131`, `20210131063000`, or seconds or milliseconds since 1970.

@@ -3,7 +3,7 @@
 use std::io::{Read, Seek};
 use std::ops::ControlFlow;
 
-use calamine::{Data, Reader, SheetVisible, Xls, Xlsx};
+use calamine::{Data, Reader, SheetVisible, Xls, XlsError, Xlsx, XlsxError};
 use csv::ByteRecord;
 use emberlens_protocol::{Error, Result, TABLE_COLUMNS, TableError};
 
@@ -39,11 +39,23 @@ pub struct Workbook<'a, R> {
 impl<'a, R: Read + Seek> Workbook<'a, R> {
     /// Without a choice, opens the first visible sheet that is not small beside the others, as a cover sheet is.
     pub fn open(name: &'a str, mut bytes: R, head: &[u8], chosen: Option<&str>) -> Result<Self> {
-        let book = bytes.rewind().ok().and_then(|()| match head.starts_with(OLD_MAGIC) {
-            true => Some(Book::Old(Box::new(Xls::new(bytes).ok()?))),
-            false => Some(Book::New(Box::new(Xlsx::new(bytes).ok()?))),
-        });
-        let book = book.ok_or_else(|| Error::DamagedFile { file: name.into() })?;
+        let is_old = head.starts_with(OLD_MAGIC);
+        let (damaged, protected) = (
+            || Error::DamagedFile { file: name.into() },
+            || TableError::PasswordProtected { file: name.into() }.into(),
+        );
+        // An encrypted XLSX is wrapped in the container of the old format.
+        if is_old && bytes.rewind().is_ok() && matches!(Xlsx::new(&mut bytes), Err(XlsxError::Password)) {
+            return Err(protected());
+        }
+        bytes.rewind().map_err(|_| damaged())?;
+        let book = match is_old {
+            true => Book::Old(Box::new(
+                Xls::new(bytes)
+                    .map_err(|cause| if matches!(cause, XlsError::Password) { protected() } else { damaged() })?,
+            )),
+            false => Book::New(Box::new(Xlsx::new(bytes).map_err(|_| damaged())?)),
+        };
         let listed = match &book {
             Book::New(book) => book.sheets_metadata().to_vec(),
             Book::Old(book) => book.sheets_metadata().to_vec(),

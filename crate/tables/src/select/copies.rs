@@ -3,9 +3,10 @@
 use emberlens_protocol::Unfit;
 
 use super::target::emission;
+use crate::names::name_words;
 use crate::statistics::{correlation, few_distinct, median, range, ranks, spread};
 use crate::summary::FEW_VALUES;
-use crate::table::{Column, Table, name_words};
+use crate::table::{Column, Table};
 
 const SAMPLE_ROWS: usize = 5000;
 /// The natural logarithm of the odds against chance that a pattern must have, since hundreds of columns are tried.

@@ -9,14 +9,15 @@ mod stretches;
 mod target;
 mod unfit;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use emberlens_protocol::{ColumnKind, Result, RowOrder, Survey, TableError, TableNote, TableSettings, Unfit};
 
 use self::assemble::Assembly;
 use self::screening::Screening;
+pub(crate) use self::target::emission;
 use crate::schema::Schema;
-use crate::summary::summarise;
+use crate::summary::{self, summarise};
 use crate::table::{Column, Table};
 
 const TRACE_POINTS: usize = 1000;
@@ -54,12 +55,13 @@ impl Selection {
             return self.inputs.clone();
         }
         let Selection { table, target, survey, .. } = self;
-        let group = survey.left_out.iter().find(|(_, reason)| *reason == Unfit::Group);
+        let given = survey.left_out.iter().filter(|(_, reason)| matches!(reason, Unfit::Group | Unfit::AlsoInLog));
+        let given = given.filter_map(|(name, reason)| Some((table.find(name)?, *reason)));
         let mut rows: Vec<usize> = rows.iter().copied().filter(|&row| table.columns[*target].has(row)).collect();
         rows.sort_unstable();
         rows.dedup();
-        let mut screening = Screening::of(table, *target, group.and_then(|(name, _)| table.find(name)), &rows);
-        screening.drop_copies(table, &rows, is_log(survey.order, survey.window));
+        let mut screening = Screening::of(table, *target, given, &rows);
+        screening.drop_leaks(table, &rows, survey.order, is_log(survey.order, survey.window));
         Some(screening.inputs()).filter(|inputs| !inputs.is_empty()).unwrap_or_else(|| self.inputs.clone())
     }
 }
@@ -70,7 +72,8 @@ fn is_log(order: RowOrder, window: Option<f64>) -> bool {
 }
 
 pub fn select(tables: Vec<Table>, choice: Choice) -> Result<Selection> {
-    let Assembly { table, target, window, has_log, mut notes } = assemble::assemble(tables, &choice)?;
+    let Assembly { table, target, join, has_log, duplicated, schema, mut notes } = assemble::assemble(tables, &choice)?;
+    let window = join.as_ref().map(|join| join.seconds);
     let (settings, measured) = (choice.settings, &table.columns[target]);
     if measured.kind() == ColumnKind::Time || (choice.numeric_target && measured.numbers().is_none()) {
         return Err(TableError::NotNumbers { file: table.name.clone(), column: measured.name.clone() }.into());
@@ -91,9 +94,11 @@ pub fn select(tables: Vec<Table>, choice: Choice) -> Result<Selection> {
         return Err(TableError::NoUsableRows { column: measured.name.clone() }.into());
     }
 
-    let mut screening = Screening::of(&table, target, group, &usable);
+    let given =
+        duplicated.into_iter().map(|column| (column, Unfit::AlsoInLog)).chain(group.map(|group| (group, Unfit::Group)));
+    let mut screening = Screening::of(&table, target, given, &usable);
     let order = order::of(&table, target, &screening.inputs(), settings.in_time_order);
-    screening.drop_copies(&table, &usable, is_log(order, window));
+    screening.drop_leaks(&table, &usable, order, is_log(order, window));
     let stretches =
         if is_log(order, window) { stretches::find(&table, target, &screening.inputs()) } else { Vec::new() };
     if !settings.keep_stretches {
@@ -106,15 +111,14 @@ pub fn select(tables: Vec<Table>, choice: Choice) -> Result<Selection> {
         Some(names) => named_inputs(&table, target, names)?,
         None => screening.inputs(),
     };
+    // A column that lost a file to its units must not slip out as mostly missing.
+    table.check_units(if choice.inputs.is_some() { inputs.clone() } else { (0..table.columns.len()).collect() })?;
     if inputs.is_empty() {
         return Err(TableError::NoInputs { target: measured.name.clone() }.into());
     }
     for &column in inputs.iter().chain([&target]) {
         screening.reasons[column] = None;
-        let Column { name, below_limit, .. } = &table.columns[column];
-        notes.extend(
-            (*below_limit > 0).then(|| TableNote::BelowLimit { column: name.clone(), cells: *below_limit as u32 }),
-        );
+        notes.extend(summary::notes(&table.columns[column]));
     }
     let survey = Survey {
         columns: table.columns.iter().map(summarise).collect(),
@@ -130,22 +134,22 @@ pub fn select(tables: Vec<Table>, choice: Choice) -> Result<Selection> {
         usable_rows: usable.len(),
         order,
         window,
+        join,
         stretches,
         trace: measured.numbers().map(trace).unwrap_or_default(),
         notes,
     };
     let groups = group.map(|group| groups(&table.columns[group]));
-    let (schema, is_screened) = (Schema::of(&table), choice.inputs.is_none());
+    let is_screened = choice.inputs.is_none();
     Ok(Selection { table, target, inputs, usable, groups, survey, schema, is_screened })
 }
 
 fn named_inputs(table: &Table, target: usize, names: &[String]) -> Result<Vec<usize>> {
-    let mut inputs = Vec::new();
+    let (mut inputs, mut seen) = (Vec::new(), HashSet::new());
     for name in names {
-        match table.require(name)? {
+        match table.names().find_quantity(name).map_or_else(|| table.require(name), Ok)? {
             input if input == target => return Err(TableError::TargetAsInput { column: name.clone() }.into()),
-            input if inputs.contains(&input) => {}
-            input => inputs.push(input),
+            input => inputs.extend(seen.insert(input).then_some(input)),
         }
     }
     Ok(inputs)

@@ -34,9 +34,7 @@ pub fn remove(table: &mut Table) -> usize {
 
 /// Each of `rows` that equals an earlier one, with the first that it equals.
 fn twins<'a>(table: &'a Table, rows: &'a [usize]) -> impl Iterator<Item = (usize, usize)> + 'a {
-    let cells = move |row: usize| {
-        table.columns.iter().map(move |column| if column.has(row) { column.level(row).to_bits() } else { u64::MAX })
-    };
+    let cells = move |row: usize| table.cells(row);
     let mut seen = HashMap::new();
     rows.iter().filter_map(move |&row| {
         let digest =

@@ -1,11 +1,14 @@
 //! Picks a target where the user has named none.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use emberlens_protocol::Unfit;
 
 use super::{Choice, unfit};
-use crate::table::{Column, Table, name_key, name_words};
+use crate::names::{name_key, name_words};
+use crate::table::{Column, Table};
+use crate::totaliser::is_totaliser;
 
 /// The spellings of each emission, with the likeliest targets first.
 const EMISSIONS: [&[&str]; 7] = [
@@ -46,10 +49,9 @@ fn promise(name: &str) -> usize {
 
 /// By its name, else the last fitting column of the table that is likeliest to hold laboratory results.
 pub fn pick(tables: &[Table], choice: &Choice) -> Option<String> {
-    let is_taken = |column: &Column| {
-        let mut taken = choice.inputs.unwrap_or_default().iter().chain(&choice.settings.group);
-        taken.any(|name| name_key(name) == name_key(&column.name))
-    };
+    let taken = choice.inputs.unwrap_or_default().iter().chain(&choice.settings.group);
+    let taken: HashSet<String> = taken.map(|name| name_key(name)).collect();
+    let is_taken = |column: &Column| taken.contains(&name_key(&column.name));
     let mut candidates = Vec::new();
     for table in tables {
         let is_timed = table.times().is_some();
@@ -62,14 +64,14 @@ pub fn pick(tables: &[Table], choice: &Choice) -> Option<String> {
         }
     }
     candidates.sort_by_key(|(rank, _)| Reverse(*rank));
-    let fits = |promise: usize, column: &Column| {
+    let fits = |promise: usize, is_timed: bool, column: &Column| {
         let rows: Vec<usize> = (0..column.rows()).filter(|&row| column.has(row)).collect();
         let is_sound = match unfit::reason(column, &rows) {
-            None => true,
+            None => promise > 0 || !is_totaliser(column, std::slice::from_ref(&(0..column.rows())), is_timed),
             Some(Unfit::Time) => false,
             Some(_) => promise > 0 && !rows.is_empty(),
         };
         is_sound && !is_taken(column) && (column.numbers().is_some() || !choice.numeric_target)
     };
-    candidates.into_iter().find(|(rank, column)| fits(rank.0, column)).map(|(_, column)| column.name.clone())
+    candidates.into_iter().find(|(rank, column)| fits(rank.0, rank.2, column)).map(|(_, column)| column.name.clone())
 }

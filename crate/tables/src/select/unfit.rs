@@ -2,8 +2,9 @@
 
 use emberlens_protocol::Unfit;
 
+use crate::names::name_words;
 use crate::statistics::{few_distinct, finite, range};
-use crate::table::{Column, Values, name_words};
+use crate::table::{Column, Values};
 
 const COUNTER_WORDS: [&str; 12] =
     ["id", "no", "nr", "number", "index", "idx", "row", "sample", "record", "unnamed", "序号", "编号"];

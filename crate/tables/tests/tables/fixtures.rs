@@ -2,8 +2,8 @@
 
 use std::io::Cursor;
 
-use emberlens_protocol::{Error, Reading, Result, TableError, TableSettings, TableSummary};
-use emberlens_tables::{Choice, Column, Selection, Table, Values, read, select};
+use emberlens_protocol::{Decimal, Error, Reading, Result, TableError, TableSettings, TableSummary};
+use emberlens_tables::{Choice, Column, Selection, Table, Values, align, read, select};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -76,4 +76,29 @@ pub fn chosen(tables: Vec<Table>, target: Option<&str>, settings: &TableSettings
 
 pub fn selected(columns: Vec<Column>, target: &str) -> Selection {
     chosen(vec![of(columns)], Some(target), &TableSettings::default()).unwrap()
+}
+
+/// With every setting left to be found.
+pub fn trained_on(tables: Vec<Table>) -> Selection {
+    chosen(tables, None, &TableSettings::default()).unwrap()
+}
+
+/// New files as a model of this selection reads them.
+pub fn aligned(selection: &Selection, tables: Vec<Table>) -> Result<Table> {
+    Ok(align(tables, &selection.survey.inputs, selection.survey.window, &selection.schema)?.remove(0))
+}
+
+pub fn values<'a>(table: &'a Table, name: &str) -> &'a [f64] {
+    table.columns[table.find(name).unwrap()].numbers().unwrap()
+}
+
+pub fn missing(table: &Table, name: &str) -> usize {
+    values(table, name).iter().filter(|value| value.is_nan()).count()
+}
+
+/// Reads a file of these heading lines and columns of numbers.
+pub fn written(headings: &str, columns: &[&[f64]]) -> Table {
+    let line = |row: usize| columns.iter().map(|column| column[row].to_string()).collect::<Vec<_>>().join(";") + "\n";
+    let reading = Reading { decimal: Some(Decimal::Point), ..Reading::default() };
+    read_as(format!("{headings}\n{}", (0..columns[0].len()).map(line).collect::<String>()), &reading).unwrap().0
 }

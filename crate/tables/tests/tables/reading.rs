@@ -1,9 +1,9 @@
 //! The ordinary forms and faults of exported tables.
 
-use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 
 use emberlens_protocol::{ColumnKind, DateOrder, Decimal, Error, Reading, TableError, TableNote};
-use emberlens_tables::{is_workbook, read};
+use emberlens_tables::{Schema, align, is_workbook, read};
 use rust_xlsxwriter::Workbook;
 
 use crate::fixtures::*;
@@ -35,7 +35,7 @@ fn a_unit_in_every_cell_is_the_column_s() {
     let read =
         table("Dioxin;Grade\n0,05 ng TEQ/m³;1 High\n<0,02 ng TEQ/m³;2 Low\n7 pg/m³;1 High\n0,1ng TEQ/m³;2 Low\n");
     let values = read.columns[0].numbers().unwrap();
-    assert_eq!(([values[0], values[1], values[3]], values[2].is_nan()), ([0.05, 0.01, 0.1], true));
+    assert_eq!(([values[0], values[1], values[3]], (values[2] - 0.007).abs() < 1e-15), ([0.05, 0.01, 0.1], true));
     assert_eq!((read.columns[0].unit.as_deref(), read.columns[1].numbers()), (Some("ng TEQ/m³"), None));
 }
 
@@ -115,6 +115,61 @@ fn headers_of_numbers_and_of_none() {
 }
 
 #[test]
+fn tag_numbers_are_never_matched_by_position() {
+    // The readings lie among the tag numbers, so that nothing in the file tells its header from its data.
+    let columns = [1, 2, 3, 4, 5, 6]
+        .map(|seed| noise(seed, 30, 0.0).iter().map(|value| (5.0 + 9.0 * value).round()).collect::<Vec<_>>());
+    let file = |order: &[usize]| {
+        let header = order.iter().map(|tag| tag.to_string()).collect::<Vec<_>>().join(";");
+        written(&header, &order.iter().map(|tag| &columns[tag - 1][..]).collect::<Vec<_>>())
+    };
+    let named = (1..).zip(&columns).map(|(tag, values)| numbers(&tag.to_string(), values.clone()));
+    let model = selected([times("t", 0..30)].into_iter().chain(named).collect(), "6");
+    let shuffled = file(&[3, 6, 1, 5, 2, 4]);
+    for schema in [&model.schema, &Schema::default()] {
+        let new = align(vec![shuffled.clone()], &model.survey.inputs, None, schema).unwrap().remove(0);
+        assert_eq!((values(&new, "1"), values(&new, "5"), new.origin(0)), (&columns[0][..], &columns[4][..], (0, 0)));
+    }
+    let lacking = TableError::UnknownColumn { file: "a.csv".into(), column: "2".into() };
+    assert_eq!(cause(aligned(&model, vec![file(&[3, 6, 1, 5, 4])])), lacking);
+    let headless = table("1.5,2.5,3.5,4.5,5.5,6\n2.5,3.5,4.5,5.5,6.5,7\n");
+    assert!(matches!(cause(aligned(&model, vec![headless])), TableError::UnknownColumn { .. }));
+
+    let far = [900.0, 20.5, 3000.0, 0.3].map(|level| noise(1, 9, level));
+    assert_eq!(written("41;7;12;30", &[&far[0], &far[1], &far[2], &far[3]]).columns[0].name, "41");
+}
+
+#[test]
+fn results_in_words_are_below_the_detection_limit() {
+    let words =
+        ["n.d.", "ND", "<LOD", "< LOQ", "未检出", "n.n.", "<NWG", "BDL", "not detected", "ND (<0.01)", "低于检出限"];
+    for word in words {
+        let (table, summary) = read_as(format!("n;Hg\na;0.4\nb;{word}\nc;0.1\nd;0.3\n"), &Reading::default()).unwrap();
+        assert_eq!(values(&table, "Hg"), [0.4, 0.05, 0.1, 0.3], "{word}");
+        assert_eq!((summary.columns[1].below_limit, summary.columns[1].junk.len()), (1, 0), "{word}");
+    }
+    assert_eq!(shown(&table("TEQ\n0.4\n<0.02\nn.d.\n")), "TEQ / 0.4 / 0.01 / 0.01");
+    // Among temperatures, it means that there is no data.
+    assert_eq!(missing(&table("n,Temp\na,900\nb,ND\nc,910\n"), "Temp"), 1);
+    let months = emberlens_tables::combine(vec![table("TEQ\n0.8\n<LOD\n"), table("TEQ\n0.1\n0.3\n")]);
+    assert_eq!(values(&months[0], "TEQ"), [0.8, 0.05, 0.1, 0.3]);
+}
+
+#[test]
+fn a_workbook_with_a_password_says_so() {
+    let container = |stream: &str, content: &[u8]| {
+        let mut file = cfb::CompoundFile::create_with_version(cfb::Version::V3, Cursor::new(Vec::new())).unwrap();
+        file.create_stream(stream).unwrap().write_all(&[content, &[0; 8192]].concat()).unwrap();
+        file.into_inner().into_inner()
+    };
+    // An old workbook starts with its BOF record, and then FILEPASS.
+    let old = [&[9, 8, 16, 0, 0, 6, 5, 0][..], &[0; 12], &[0x2f, 0, 2, 0, 1, 0]].concat();
+    for file in [container("EncryptedPackage", b""), container("Workbook", &old)] {
+        assert_eq!(cause(read_as(file, &Reading::default())), TableError::PasswordProtected { file: "a.csv".into() });
+    }
+}
+
+#[test]
 fn aligned_cells_may_be_blank_or_hold_spaces() {
     let text = "\
 Time                 Steam flow   O2
@@ -165,7 +220,7 @@ fn times_in_every_spelling() {
         ("19/12/2019 12:05:09 AM", "2019-12-19 00:05:09"),
         ("03.04.2019 18:30", "2019-04-03 18:30:00"),
         ("2021-01-01 00:00:00+00:00", "2021-01-01 00:00:00"),
-        ("2021-01-01T08:00:00.250+0800", "2021-01-01 00:00:00.25"),
+        ("2021-01-01T08:00:00.250+0800", "2021-01-01 08:00:00.25"),
         ("Tue, March 2, 2021 1:00 PM", "2021-03-02 13:00:00"),
         ("2021年3月2日 24:00", "2021-03-03 00:00:00"),
         ("44197.25", "2021-01-01 06:00:00"),

@@ -1,10 +1,10 @@
-//! Public plant data, read as it is. The counts and means are those that pandas finds. These tests run only where
+//! Public plant data, read as it is. The counts and means are those that pandas finds, without values past 1e20. These tests run only where
 //! `EMBERLENS_DATA` names the data's folder.
 
 use std::fs::File;
 use std::path::PathBuf;
 
-use emberlens_protocol::{Reading, RowOrder, StretchKind, Survey, TableSettings, TableSummary, Unfit};
+use emberlens_protocol::{Reading, RowOrder, StretchKind, Survey, TableNote, TableSettings, TableSummary, Unfit};
 use emberlens_tables::{Table, read};
 
 use crate::fixtures::chosen;
@@ -31,7 +31,7 @@ fn every_file_agrees_with_pandas() {
         ("plant-tables/coal-plant.csv", (1846, 100), "1LDC-GROSS-MW", 0, 147.03490937811486),
         ("plant-tables/debutanizer.txt", (2394, 8), "y", 0, 0.26778780490885545),
         ("plant-tables/boiler-quoted.csv", (1429, 19), "ergcg_br_ca_cog_fg_fl", 0, 6587.560531840448),
-        ("plant-tables/historian-export.csv", (108_326, 4), "EL_Solar_BusBarn_KWH_Dtot", 103_833, 1.575573300689962e30),
+        ("plant-tables/historian-export.csv", (108_326, 4), "EL_Solar_BusBarn_KWH_Dtot", 104_915, 228.24472358034632),
         ("plant-tables/wrong-dimension.xlsx", (23_410, 2), "predict", 0, 57.85243525139893),
         (&furnace(15), (3658, 57), "43", 0, 47.74305631492619),
         (&furnace(16), (7131, 57), "43", 0, 49.014037301921185),
@@ -85,4 +85,26 @@ fn the_furnace_loses_its_second_analyser_and_its_calibration() {
         (1550..1650).contains(&left_out)
             && survey.stretches.iter().all(|stretch| stretch.kind == StretchKind::Calibration)
     );
+}
+
+#[test]
+fn real_logs_have_no_fault_codes_totalisers_or_held_tags() {
+    let files =
+        ["blast-furnace-jul-sep.csv", "boiler-quoted.csv", "coal-plant.csv", "furnace-nox/ocr_results_2025-09-18.csv"];
+    for file in files {
+        let Some((table, summary)) = open(&format!("plant-tables/{file}")) else { return };
+        assert_eq!(summary.notes, [], "{file}");
+        let tags = table.columns.iter().filter(|column| column.numbers().is_some());
+        for survey in tags
+            .flat_map(|tag| chosen(vec![table.clone()], Some(&tag.name), &TableSettings::default()))
+            .map(|selection| selection.survey)
+        {
+            assert!(
+                !survey.notes.iter().any(|note| matches!(note, TableNote::HeldTarget { .. })),
+                "{file} {}",
+                survey.target
+            );
+            assert!(survey.left_out.iter().all(|(_, reason)| *reason != Unfit::Totaliser), "{file}");
+        }
+    }
 }

@@ -160,3 +160,52 @@ fn a_fold_screens_on_its_own_rows() {
         select(vec![of(columns)], Choice { target: Some("y"), inputs: Some(inputs), settings, numeric_target: true });
     assert_eq!(named.unwrap().inputs_for(&early), [2]);
 }
+
+#[test]
+fn totalisers_are_left_out_also_where_they_reset_or_roll_over() {
+    let total = |start: f64, rollover: f64, reset: usize| {
+        let mut sum = start;
+        let add = |(row, flow): (usize, f64)| {
+            sum = if row % reset == reset - 1 { 0.0 } else { (sum + flow * f64::from(row % 50 < 40)) % rollover };
+            sum
+        };
+        Vec::from_iter(noise(5, 300, 8.0).into_iter().enumerate().map(add))
+    };
+    let columns = vec![
+        times("t", 0..300),
+        numbers("Steam", wandering(1, 300, 50.0)),
+        numbers("Flow", wandering(2, 300, 50.0)),
+        numbers(
+            "Drifting",
+            noise(3, 300, 0.0).iter().zip(0..).map(|(error, row)| 100.0 + error + 0.2 * f64::from(row)),
+        ),
+        numbers("Phase", (0..300).map(|row| f64::from(row % 24) / 2.0)),
+        numbers("Warming (°C)", total(20.0, 1e9, 1000)),
+        numbers("a", total(5e4, 1e9, 1000)),
+        numbers("b", total(9200.0, 1e4, 1000)),
+        numbers("c", total(0.0, 1e9, 24)),
+        numbers("Zähler", total(0.0, 1e9, 1000).iter().map(|sum| (sum / 40.0).floor())),
+    ];
+    let selection = selected(columns.clone(), "Steam");
+    assert_eq!((&selection.inputs[..], selection.survey.left_out[1].1), (&[2, 3, 4, 5][..], Unfit::Totaliser));
+    assert_eq!(selection.inputs_for(&Vec::from_iter((0..100).chain(200..300))), selection.inputs);
+    assert_eq!(trained_on(vec![of([&columns[..3], &columns[6..]].concat())]).survey.target, "Flow");
+
+    let results = of(vec![times("Sampled", (1..15).map(|result| 20 * result)), numbers("Dioxin", noise(4, 14, 2.0))]);
+    assert_eq!(
+        trained_on(vec![results, of(columns)]).survey.inputs,
+        ["Steam", "Flow", "Drifting", "Phase", "Warming (°C)"]
+    );
+}
+
+#[test]
+fn a_table_sorted_by_an_input_keeps_it() {
+    let mut load = noise(1, 200, 50.0);
+    load.sort_by(f64::total_cmp);
+    let follower =
+        |seed| Vec::from_iter(load.iter().zip(noise(seed, 200, 0.0)).map(|(load, error)| load + 0.3 * error));
+    assert_eq!(
+        left_out(vec![numbers("Load", load.clone()), numbers("Air", follower(2)), numbers("y", follower(3))], "y"),
+        []
+    );
+}

@@ -1,0 +1,34 @@
+//! Joins sparse results to a dense log, by averaging the log over each result's sampling window.
+
+mod average;
+mod windows;
+
+pub use self::average::Averaging;
+pub use self::windows::{JoinSettings, Windows, choose};
+use crate::names::UniqueNames;
+use crate::table::Table;
+
+/// Adds the log's columns to the results, each averaged over the windows, and gives the names that they take there.
+pub fn attach(results: &mut Table, log: &Table, averaging: &Averaging) -> Vec<String> {
+    let mut names = UniqueNames::default();
+    for column in &results.columns {
+        names.take(&column.name);
+    }
+    let attach = |column| {
+        let mut column = averaging.of(column);
+        column.name = names.take(&column.name);
+        results.columns_mut().push(column.clone());
+        column.name
+    };
+    log.tags().map(attach).collect()
+}
+
+/// Gives each row of a sorted log the mean over the window that ends at it, in every column but `spared`.
+pub fn smooth(log: &mut Table, window: f64, least_coverage: f64, spared: Option<usize>) {
+    let Some(averaging) = Averaging::trailing(log, window, least_coverage) else { return };
+    for (index, column) in log.columns.iter_mut().enumerate() {
+        if column.times().is_none() && Some(index) != spared {
+            *column = averaging.of(column);
+        }
+    }
+}
