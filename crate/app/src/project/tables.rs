@@ -6,25 +6,40 @@ use leptos::prelude::*;
 
 use super::library::natural_order;
 use super::{Part, Project};
-use crate::text;
+use crate::{browser, text};
 
 impl Project {
-    /// The same file dropped again changes nothing. Another of the same name is numbered.
+    /// The same file dropped again changes nothing. Another of the same name replaces it if the user agrees, and is
+    /// otherwise numbered.
     pub fn add_table(self, mut table: TableSource) {
-        let mut tables = self.tables.write();
         let dropped = table.info.name.clone();
         let (stem, extension) = text::split_extension(&dropped);
+        let mut tables = self.tables.get_untracked();
+        let mut namesake = None;
         for number in 2.. {
             match tables.binary_search_by(|known| natural_order(&known.info.name, &table.info.name)) {
                 Ok(place) if tables[place].info.digest == table.info.digest => return,
-                Ok(_) => table.info.name = format!("{stem} ({number}){extension}"),
+                Ok(place) => {
+                    namesake.get_or_insert(place);
+                    table.info.name = format!("{stem} ({number}){extension}");
+                }
                 Err(place) => {
-                    self.save(Part::Tables);
-                    self.save(Part::Original(table.info.name.clone()));
-                    return tables.insert(place, table);
+                    match namesake.filter(|_| !table.info.simulated && agrees_to_replace(&dropped)) {
+                        Some(old) => {
+                            // A corrected file is laid out as the first one was.
+                            (table.info.name, table.info.reading) =
+                                (tables[old].info.name.clone(), tables[old].info.reading.clone());
+                            tables[old] = table.clone();
+                        }
+                        None => tables.insert(place, table.clone()),
+                    }
+                    break;
                 }
             }
         }
+        self.tables.set(tables);
+        self.save(Part::Tables);
+        self.save(Part::Original(table.info.name));
     }
 
     /// Adds a table that a worker makes or the site holds.
@@ -48,4 +63,8 @@ impl Project {
         }
         self.save(Part::Tables);
     }
+}
+
+fn agrees_to_replace(name: &str) -> bool {
+    browser::confirm(&tr!("The project already has a different “{name}”. Replace it with this one? Cancel keeps both."))
 }

@@ -1,21 +1,27 @@
 //! The parts of the Data and Label steps that every study of tables shares.
 
 mod columns;
+mod join;
 mod preview;
 mod reading;
+mod rows;
 
 use emberlens_client::{survey, tr};
 use emberlens_protocol::{Recipe, Survey};
 use futures::FutureExt;
 use leptos::prelude::*;
 
-pub use columns::{inputs_card, rows_card, target_choice};
+pub use columns::{inputs_card, target_choice};
 pub use preview::{data_screen, file_list, preview};
 pub use reading::reading_fields;
+pub use rows::rows_card;
 
 use crate::project::Project;
 use crate::steps::given_data;
 use crate::widgets::{Computed, computed};
+
+/// More would take the page long to draw, and nobody reads them.
+const MOST_COLUMNS: usize = 500;
 
 /// The recipe without the settings that cannot change which rows and columns are used.
 pub fn table_recipe(project: Project) -> Memo<Recipe> {

@@ -6,15 +6,12 @@ use emberlens_protocol::{ColumnKind, ColumnSummary, Error, Reading, TableError, 
 use futures::FutureExt;
 use leptos::prelude::*;
 
-use super::reading_fields;
+use super::{MOST_COLUMNS, reading_fields};
 use crate::project::{Project, Step};
 use crate::steps::{skipped, without_files};
 use crate::studies::study_choice;
 use crate::text;
 use crate::widgets::{button, callout, choice, computed, drop_zone, keyed, maybe, sentences, sheet, waiting};
-
-/// More would take the page long to draw, and nobody reads them.
-const MOST_COLUMNS: usize = 500;
 
 pub fn data_screen(project: Project) -> AnyView {
     let add = move |files| project.add_files(files);
