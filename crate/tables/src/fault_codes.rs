@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use crate::statistics::{few_distinct, quantile, range};
+use crate::statistics::{few_distinct, range};
 use crate::table::{Column, Values};
 
 /// No plant measures anything this large, whatever its other readings are.
@@ -71,22 +71,16 @@ pub fn remove(column: &mut Column, known: Known) {
     if suspects.is_empty() {
         return;
     }
-    let mut others: Vec<f64> = readings(values).collect();
+    let others: Vec<f64> = readings(values).collect();
     let extent = range(others.iter().copied().chain(known.range.into_iter().flat_map(|(low, high)| [low, high])));
     let is_continuous = known.range.is_some() || few_distinct(others.iter().copied(), 20).is_none();
-    let bulk = quantile(&mut others, 0.01).zip(quantile(&mut others, 0.99));
     let is_code = |code: f64, count: u32| {
         let Some((low, high)) = extent else { return is_code_alone(code, count) };
         let gap = (low - code).max(code - high);
         if gap <= 0.0 {
-            // Misread cells may lie on both sides of a code, but they do not gather at one value.
+            // Readings may lie on both sides of a code, but they do not gather at one value with none beside it.
             let near = || others.iter().filter(|other| (*other - code).abs() < 0.1 * code.abs()).count();
-            let is_remote =
-                |(low, high): (f64, f64)| (low - code).max(code - high) > (high - low).max(0.5 * code.abs());
-            return count >= REPEATS
-                && known.range.is_none()
-                && bulk.is_some_and(is_remote)
-                && count as usize > 3 * near();
+            return count >= REPEATS && is_continuous && known.range.is_none() && count as usize > 3 * near();
         }
         let is_far = gap > 0.25 * code.abs() && (gap > 0.5 * (high - low) || (code <= -999.0 && gap > -0.5 * code));
         // An analyser at the end of its range has readings that lead up to it.

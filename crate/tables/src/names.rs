@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::units::split_heading;
 
 /// The place of each name in a list.
@@ -52,8 +54,9 @@ impl NameIndex {
     }
 }
 
+/// Without case and spacing, and with `（`, `³` and the like in their plain forms.
 pub fn name_key(name: &str) -> String {
-    emberlens_protocol::class_key(name).replace(' ', "")
+    emberlens_protocol::class_key(&name.nfkc().collect::<String>()).replace(' ', "")
 }
 
 /// The key of a name without its unit.

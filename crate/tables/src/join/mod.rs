@@ -16,9 +16,10 @@ pub fn attach(results: &mut Table, log: &Table, averaging: &Averaging) -> Vec<St
     }
     let attach = |column| {
         let mut column = averaging.of(column);
-        column.name = names.take(&column.name);
-        results.columns_mut().push(column.clone());
-        column.name
+        let name = names.take(&column.name);
+        column.name.clone_from(&name);
+        results.columns_mut().push(column);
+        name
     };
     log.tags().map(attach).collect()
 }

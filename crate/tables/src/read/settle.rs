@@ -5,7 +5,7 @@ use emberlens_protocol::{ColumnKind, DateOrder, Decimal, Delimiter, Reading, Res
 use super::builder::{Builder, Plan};
 use super::number::Mark;
 use super::time;
-use crate::names::name_words;
+use crate::names::{mentions, name_words};
 use crate::table::DAY;
 use crate::time_roles::TimeRole;
 
@@ -115,12 +115,10 @@ pub fn numbered_times(builder: &mut Builder, name: &str, reading: &Reading) {
     let is_wanted = builder.plan.kind == ColumnKind::Number
         && match chosen_kind(name, reading) {
             Some(kind) => kind == ColumnKind::Time,
-            None => {
-                !words.is_empty()
-                    && words.iter().all(is_time_word)
-                    && numbers().next().is_some()
-                    && numbers().all(is_time)
-            }
+            None if numbers().next().is_none() => false,
+            None if !words.is_empty() && words.iter().all(is_time_word) => numbers().all(is_time),
+            // A name that says more is believed only of Excel's days in this century.
+            None => numbers().all(|number| (36_526.0..55_000.0).contains(&number)) && names_a_date(name),
         };
     if is_wanted {
         let are_dates = numbers().all(|number| time::from_number(number).is_some());
@@ -133,6 +131,12 @@ pub fn numbered_times(builder: &mut Builder, name: &str, reading: &Reading) {
         }
         (builder.plan.kind, builder.has_dates) = (ColumnKind::Time, true);
     }
+}
+
+fn names_a_date(name: &str) -> bool {
+    let role = TimeRole::of(name);
+    mentions(name, "date *datum timestamp zeitstempel sampled 日期")
+        || (role.is_sampling && (role.is_start || role.is_end || mentions(name, "time *zeit probenahme 时间")))
 }
 
 /// Times of day take their date from a column of dates, which takes the first of them as its time. Without such a

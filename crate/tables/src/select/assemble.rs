@@ -10,7 +10,7 @@ use crate::held;
 use crate::join::{self, JoinSettings, Windows, attach, smooth};
 use crate::names::quantity_key;
 use crate::schema::{Field, Schema};
-use crate::statistics::few_distinct;
+use crate::statistics::{few_distinct, median, steps};
 use crate::summary::FEW_VALUES;
 use crate::table::Table;
 
@@ -98,6 +98,11 @@ fn is_same_kind(table: &Table, other: &Table) -> bool {
     2 * table.tags().filter(|column| names.find_quantity(&column.name).is_some()).count() > table.tags().count()
 }
 
+fn is_denser(log: &Table, results: &Table) -> bool {
+    let step = |table: &Table| median(steps(table.times()?));
+    step(log).zip(step(results)).is_some_and(|(own, other)| 3.0 * own <= other)
+}
+
 impl Assembly {
     fn reduce_target(&mut self, choice: &Choice) {
         let (settings, column) = (choice.settings, &self.table.columns[self.target]);
@@ -122,7 +127,7 @@ impl Assembly {
         let mut failure = None;
         for log in logs {
             // A file that lacks only the target is more of the same table, not a log to join.
-            let is_more = is_same_kind(&log, &self.table) && log.rows() < 10 * self.table.rows();
+            let is_more = is_same_kind(&log, &self.table) && !is_denser(&log, &self.table);
             match (!is_more).then(|| self.join_log(&log)) {
                 Some(Ok(())) => continue,
                 Some(Err(cause @ Error::Table(TableError::UnknownColumn { .. }))) => return Err(cause),

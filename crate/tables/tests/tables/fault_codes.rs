@@ -42,6 +42,9 @@ fn codes_are_missing_counted_and_named_in_any_share() {
             assert!(selection.survey.notes.iter().any(is_named) && selection.usable.len() == 200 - cells, "{code}");
         }
     }
+    // Between a stopped plant and a running one.
+    let flow = with_code(with_code(wandering(1, 200, 3e5), 0.0, |row| row < 20), 9999.0, |row| row > 189);
+    assert_eq!(missing(&written("x", &[&flow]), "x"), 10);
     assert_eq!(summary("x\n5\n-9999\nBad\n6\n-9999\n").columns[0].junk, [("-9999".into(), 2), ("Bad".into(), 1)]);
 }
 

@@ -43,6 +43,7 @@ fn a_unit_in_every_cell_is_the_column_s() {
 fn accents_match_whether_or_not_they_are_composed() {
     let read = table("De\u{301}bit,E\u{301}tat\n1,e\u{301}leve\u{301}\n2,élevé\n");
     assert_eq!((read.find("Débit"), read.columns[1].text(0)), (Some(0), read.columns[1].text(1)));
+    assert_eq!(table("NOx（mg/m³）,x\n1,2\n").find("NOx (mg/m3)"), Some(0));
 }
 
 #[test]
@@ -229,6 +230,10 @@ fn times_in_every_spelling() {
     for (cell, time) in cells {
         assert_eq!(shown(&table(format!("Date;x\n{cell};1\n"))), format!("Date|x / {time}|1"), "{cell}");
     }
+    for name in ["Sampled", "Sampling start", "Probenahmedatum", "采样时间"] {
+        assert_eq!(table(format!("{name};x\n44197.25;1\n")).times(), Some(&[NEW_YEAR + 21_600.0][..]), "{name}");
+    }
+    assert_eq!(table("Run time;Sample flow\n44197.25;44197\n").times(), None);
     let apart = table("Day,Hour,x\n2021-01-01,06:00,1\n");
     assert_eq!(apart.times().unwrap(), [NEW_YEAR + 6.0 * 3600.0]);
     assert_eq!(table("Hour,x\n23:00,1\n01:00,2\n").times().unwrap(), [23.0 * 3600.0, 25.0 * 3600.0]);
