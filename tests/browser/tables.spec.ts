@@ -21,7 +21,7 @@ test("the join says which column and window it used, and both can be changed, al
   await settled(page, "20 rows");
   await goTo(page, "Label");
   const join = page.getByRole("group", { name: "Joining results to the log" });
-  await expect(join).toContainText("over the 6 h after its “Sampling start”.");
+  await expect(join).toContainText("over the 4 h after its “Sampling start”.");
   await expect(page.getByText("Fault codes in “Heat” (-9999) were taken as missing: 6 cells.")).toBeVisible();
 
   await expect(join).toContainText("in UTC");

@@ -30,9 +30,13 @@ impl NameIndex {
         self.count += 1;
     }
 
+    fn find_exactly(&self, name: &str) -> Option<usize> {
+        self.exact.get(name).copied()
+    }
+
     /// By its exact name, else ignoring case and spacing.
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.exact.get(name).or_else(|| self.loose.get(&name_key(name))).copied()
+        self.find_exactly(name).or_else(|| self.loose.get(&name_key(name)).copied())
     }
 
     /// As `find`, else the one name that differs from this only in its unit.
@@ -43,11 +47,10 @@ impl NameIndex {
     /// The place of each of `names`, with no place given twice. Equal names are matched before equal quantities.
     pub fn match_all(&self, names: &[&str]) -> Vec<Option<usize>> {
         let (mut places, mut is_taken) = (vec![None; names.len()], vec![false; self.count]);
-        let rounds: [&dyn Fn(&str) -> Option<usize>; 3] =
-            [&|name| self.exact.get(name).copied(), &|name| self.find(name), &|name| self.find_quantity(name)];
+        let rounds = [Self::find_exactly, Self::find, Self::find_quantity];
         for find in rounds {
             for (place, name) in places.iter_mut().zip(names).filter(|(place, _)| place.is_none()) {
-                *place = find(name).filter(|&found| !std::mem::replace(&mut is_taken[found], true));
+                *place = find(self, name).filter(|&found| !std::mem::replace(&mut is_taken[found], true));
             }
         }
         places

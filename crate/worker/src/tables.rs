@@ -1,7 +1,7 @@
 //! Tables from Blobs.
 
 use emberlens_protocol::{
-    ColumnKind, DateOrder, Error, Reading, Recipe, Result, Study, Survey, TableFile, TableSummary,
+    ColumnKind, DateOrder, Error, Reading, Recipe, Result, Study, Survey, TableFile, TableSettings, TableSummary,
 };
 use emberlens_studies::choice;
 use emberlens_tables::{Table, select};
@@ -43,7 +43,9 @@ pub fn suggest(name: &str, blob: &Blob, with_pictures: bool) -> Result<Study> {
     if table.rows() <= MOST_LABORATORY_ROWS {
         return Ok(Study::EmissionRisk);
     }
-    let survey = survey(vec![table], &Recipe { study: Study::EmissionRisk, ..Recipe::default() })?;
+    // A value that is held from row to row belongs to a log, however few times it was measured.
+    let settings = TableSettings { keep_held: true, ..TableSettings::default() };
+    let survey = survey(vec![table], &Recipe { study: Study::EmissionRisk, table: settings, ..Recipe::default() })?;
     let target = survey.columns.iter().find(|column| column.name == survey.target);
     let is_class = target.is_some_and(|target| target.kind == ColumnKind::Text || !target.categories.is_empty());
     Ok(if is_class || survey.usable_rows <= MOST_LABORATORY_ROWS { Study::EmissionRisk } else { Study::SoftSensor })

@@ -13,6 +13,8 @@ use crate::units::seconds_in;
 const HOUR: f64 = 3600.0;
 /// The longest window that is assumed: a stack sample of dioxin takes about this long.
 const LONGEST_GUESS: f64 = 6.0 * HOUR;
+/// After a known start, a shorter guess stays within the sampling, and a longer one takes in what came afterwards.
+const LONGEST_GUESS_AFTER: f64 = 4.0 * HOUR;
 
 /// What the user has decided of a join. Whatever is `None` is found from the results.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,9 +55,10 @@ pub fn choose(results: &Table, settings: &JoinSettings, usual: Option<f64>) -> R
         (None, None) if role.is_start => SamplingWindow::After,
         (None, None) => SamplingWindow::Before,
     };
+    let longest = if window == SamplingWindow::After { LONGEST_GUESS_AFTER } else { LONGEST_GUESS };
     let guess = || match are_days(times) {
         true => usual.unwrap_or(DAY).max(DAY),
-        false => usual.or_else(|| Some(median(steps(times))?.min(LONGEST_GUESS))).unwrap_or(LONGEST_GUESS),
+        false => usual.or_else(|| Some(median(steps(times))?.min(longest))).unwrap_or(longest),
     };
     let stated = || {
         end.map(|(_, seconds)| seconds).or_else(|| duration(results).filter(|_| usual.is_none() && !are_days(times)))

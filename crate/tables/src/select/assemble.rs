@@ -13,6 +13,7 @@ use crate::schema::{Field, Schema};
 use crate::statistics::{few_distinct, median, steps};
 use crate::summary::FEW_VALUES;
 use crate::table::Table;
+use crate::units::split_heading;
 
 /// A mean over less of its window than this is missing.
 const LEAST_COVERAGE: f64 = 0.5;
@@ -37,7 +38,11 @@ pub fn assemble(tables: Vec<Table>, choice: &Choice) -> Result<Assembly> {
         Some(name) => name.to_owned(),
         None => target::pick(&parts, choice).ok_or_else(|| TableError::NoTargetColumn { file: first.clone() })?,
     };
-    let (results, logs) = with_target(parts, &name);
+    let (mut results, logs) = with_target(parts, &name);
+    // The first file gives the units, and limits are typed in the unit of the target as it was named.
+    if results.iter().all(|table| table.times().is_some()) {
+        results.sort_by_key(|table| table.find(&name).is_none());
+    }
     let names = results.iter().flat_map(|table| &table.columns).map(|column| &column.name);
     let is_partial = |name: &&String| results.iter().any(|table| table.names().find_quantity(name).is_none());
     let partial = BTreeSet::from_iter(names.filter(|_| results.len() > 1).filter(is_partial).cloned());
@@ -86,7 +91,8 @@ fn with_target(tables: Vec<Table>, target: &str) -> (Vec<Table>, Vec<Table>) {
     let first = tables.iter().find(|table| table.find(target).is_some());
     let has_target = |table: &Table| {
         table.find(target).is_some()
-            || (table.names().find_quantity(target).is_some() && first.is_none_or(|first| is_same_kind(table, first)))
+            || (table.names().find_quantity(target).is_some()
+                && first.map_or(split_heading(target).is_none(), |first| is_same_kind(table, first)))
     };
     let mut marks = Vec::from_iter(tables.iter().map(has_target)).into_iter();
     tables.into_iter().partition(|_| marks.next() == Some(true))

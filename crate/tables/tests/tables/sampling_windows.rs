@@ -33,7 +33,7 @@ fn middle(results: Table, log: Table, settings: &TableSettings) -> f64 {
 
 #[test]
 fn the_window_follows_the_names_of_the_times() {
-    let (before, after, between) = (7.5, 12.5, 11.5);
+    let (before, after, between) = (7.5, 11.5, 11.0);
     let cases = [
         ("Report date,Sampled", "#,@ 10:00", before),
         ("Sample received,Time", "# 08:00,@ 10:00", before),
@@ -47,10 +47,10 @@ fn the_window_follows_the_names_of_the_times() {
         ("Analysis finished,Sampling start", "# 14:00,@ 10:00", after),
         ("Start,Finished", "@ 10:00,# 14:00", after),
         ("Analysenbeginn,Probenahmebeginn", "# 14:00,@ 10:00", after),
-        ("StartTime,EndTime", "@ 10:00,@ 14:00", between),
-        ("Datum,von,bis", "@,10:00,14:00", between),
-        ("分析结束,采样结束,采样开始", "# 14:00,@ 14:00,@ 10:00", between),
-        ("Start,Duration (min)", "@ 10:00,240", between),
+        ("StartTime,EndTime", "@ 10:00,@ 13:00", between),
+        ("Datum,von,bis", "@,10:00,13:00", between),
+        ("分析结束,采样结束,采样开始", "# 14:00,@ 13:00,@ 10:00", between),
+        ("Start,Duration (min)", "@ 10:00,180", between),
         ("Date", "@", 11.5),
     ];
     for (headings, cells, hour) in cases {

@@ -92,3 +92,14 @@ fn units_that_cannot_be_converted_are_both_named() {
         assert_eq!(aligned(&without.unwrap(), vec![file(other)]).unwrap().rows(), 2);
     }
 }
+
+#[test]
+fn a_named_target_keeps_the_unit_in_its_name() {
+    let file = |name, minute, nox| {
+        of(vec![times("t", [minute, minute + 1]), numbers("x", [1.0, 3.0]), numbers(name, [nox, 0.1])])
+    };
+    let (files, settings) =
+        (vec![file("NOx (mg/m3)", 0, 250.0), file("NOx (g/m3)", 5, 0.2)], &TableSettings::default());
+    assert_eq!(values(&chosen(files.clone(), Some("NOx (g/m3)"), settings).unwrap().table, "NOx (g/m3)")[0], 0.25);
+    assert!(matches!(cause(chosen(files, Some("NOx (ppm)"), settings)), TableError::UnknownColumn { .. }));
+}
