@@ -148,12 +148,17 @@ test("WebGPU step", async ({ page, browser }) => {
 function countGpuCalls() {
   const totals: Record<string, number> = {};
   const channel = new BroadcastChannel("gpu");
+  const OWN_TIME = "ms of the worker's own time";
+  let readAt = 0;
   const count = (owner: any, method: string, name: string, amount: (values: any[]) => number = () => 1) => {
     const original = owner.prototype[method];
     owner.prototype[method] = function (...values: any[]) {
       totals[name] = (totals[name] ?? 0) + amount(values);
-      if (name === "read-backs") channel.postMessage(totals);
-      return original.apply(this, values);
+      if (name !== "read-backs") return original.apply(this, values);
+      // A real GPU is done sooner than the worker can ask again, so this time limits a step there.
+      totals[OWN_TIME] = (totals[OWN_TIME] ?? 0) + performance.now() - readAt;
+      channel.postMessage(totals);
+      return original.apply(this, values).then(() => void (readAt = performance.now()));
     };
   };
   count(GPUComputePassEncoder, "dispatchWorkgroups", "dispatches");
@@ -164,14 +169,15 @@ function countGpuCalls() {
 
 test("WebGPU traffic", async ({ page }) => {
   await page.route("**/worker.js", async (route) => route.fulfill({ body: `(${countGpuCalls})();${await (await route.fetch()).text()}` }));
-  await page.evaluate(() => (new BroadcastChannel("gpu").onmessage = ({ data }) => Object.assign(globalThis, { gpuTotals: data })));
+  await page.evaluate(() => (new BroadcastChannel("gpu").onmessage = ({ data }) => (globalThis as any).gpuTotals.push(data)));
   for (const [workload, kernels] of [["cnn-step", true], ["cnn-step", false], ["gan-step", true], ["gan-step", false]] as const) {
-    const totals = async (repeats: number): Promise<Record<string, number>> => {
-      await ours(page, { workload, batch: 2, kernels, repeats }, { backend: "webgpu" });
-      return page.evaluate(() => (globalThis as any).gpuTotals);
-    };
-    const [one, three] = [await totals(1), await totals(3)];
-    const each = Object.keys(three).map((name) => `${(three[name] - one[name]) / 2} ${name}`);
+    const STEPS = 15;
+    await page.evaluate(() => Object.assign(globalThis, { gpuTotals: [] }));
+    await ours(page, { workload, batch: 2, kernels, repeats: STEPS }, { backend: "webgpu" });
+    // One entry for each reading of the loss.
+    const totals: Record<string, number>[] = await page.evaluate(() => (globalThis as any).gpuTotals);
+    const median = (name: string) => totals.slice(-STEPS).map((total, step) => total[name] - totals.at(step - STEPS - 1)![name]).sort((a, b) => a - b)[STEPS >> 1];
+    const each = Object.keys(totals.at(-1)!).map((name) => `${+median(name).toFixed(1)} ${name}`);
     console.log(`${workload}, batch 2, ${kernels ? "our kernels" : "plain burn"}, a step and a reading of its loss: ${each.join(", ")}`);
   }
 });

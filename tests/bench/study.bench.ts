@@ -62,6 +62,25 @@ test.describe("burner", () => {
     console.log(`cancel: ${Date.now() - start} ms`);
   });
 
+  // A software adapter would take hours over the whole run, so it stops once every kind of network has taken some steps.
+  test("start on WebGPU", async ({ page }) => {
+    const files = await picked(page, [...burnerClips(), burnerLabels()]);
+    const seen = await page.evaluate(async (files) => {
+      const [stop, start, seen] = [new AbortController(), performance.now(), {} as Record<string, string>];
+      let starts = 0;
+      const onProgress = ({ stage, step, steps }: any) => {
+        starts += Number(stage === "prepare" && step === steps);
+        if (stage === "quick-model" || (step >= 8 && ["generate", "validate"].includes(stage))) seen[stage] ??= `${((performance.now() - start) / 1000).toFixed(0)} s`;
+        if (Object.keys(seen).length === 3) stop.abort();
+      };
+      const code = await emberlens.train({ study: "flame-state" }, files, { backend: "webgpu", onProgress, signal: stop.signal }).catch((error: any) => error.code);
+      return { code, seen, starts };
+    }, files);
+    console.log(JSON.stringify(seen));
+    expect(seen.code).toBe("cancelled");
+    expect(seen.starts, "a run that falls back to the CPU starts again").toBe(1);
+  });
+
   // The GAN has no part in the five folds' score, so the shortest one gives the default run's accuracy.
   test("accuracy over seeds", async ({ page }) => {
     const files = await picked(page, [...burnerClips(), burnerLabels()]);

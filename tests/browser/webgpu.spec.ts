@@ -60,30 +60,36 @@ test("a step of the paper's GAN has the same losses on WebGPU as on the CPU", as
   expect(largestGap(gpu, cpu)).toBeLessThan(0.002);
 });
 
-test("a run whose GPU is lost goes on with the CPU, and says so", async ({ page }) => {
-  await page.exposeFunction("loseDevice", () =>
-    Promise.allSettled(
-      page.workers().map((worker) =>
-        worker.evaluate(() => {
-          const { createCommandEncoder } = GPUDevice.prototype;
-          GPUDevice.prototype.createCommandEncoder = function (this: GPUDevice, descriptor) {
-            this.destroy();
-            return createCommandEncoder.call(this, descriptor);
-          };
-        }),
-      ),
-    ),
-  );
-  const report = await page.evaluate(
-    async (files) => {
-      const onProgress = (event: any) => event.stage === "fit" && event.step === 1 && (globalThis as any).loseDevice();
-      const recipe = { study: "flame-state", classifier: "cnn", augment: "none", folds: 1, steps: 30, batch: 2 };
-      return (await emberlens.train(recipe, files, { backend: "webgpu", onProgress })).report;
-    },
-    await inPage(page, flameImages(6)),
-  );
-  expect(report).toMatchObject({ backend: "cpu", notes: expect.arrayContaining(["WebGPU failed, so the run went on with the CPU."]) });
-});
+const FAULTS = {
+  "is lost": () => {
+    const { createCommandEncoder } = GPUDevice.prototype;
+    GPUDevice.prototype.createCommandEncoder = function (this: GPUDevice, descriptor) {
+      this.destroy();
+      return createCommandEncoder.call(this, descriptor);
+    };
+  },
+  "gives NaN": () => {
+    const { getMappedRange } = GPUBuffer.prototype;
+    GPUBuffer.prototype.getMappedRange = function (this: GPUBuffer, ...range) {
+      return new Float32Array(getMappedRange.apply(this, range)).fill(NaN).buffer;
+    };
+  },
+};
+
+for (const [name, fault] of Object.entries(FAULTS)) {
+  test(`a run whose GPU ${name} goes on with the CPU, and says so`, async ({ page }) => {
+    await page.exposeFunction("breakDevice", () => Promise.allSettled(page.workers().map((worker) => worker.evaluate(fault))));
+    const report = await page.evaluate(
+      async (files) => {
+        const onProgress = (event: any) => event.stage === "fit" && event.step === 1 && (globalThis as any).breakDevice();
+        const recipe = { study: "flame-state", classifier: "cnn", augment: "none", folds: 1, steps: 30, batch: 2 };
+        return (await emberlens.train(recipe, files, { backend: "webgpu", onProgress })).report;
+      },
+      await inPage(page, flameImages(6)),
+    );
+    expect(report).toMatchObject({ backend: "cpu", notes: expect.arrayContaining(["WebGPU failed, so the run went on with the CPU."]) });
+  });
+}
 
 test("the GAN for tables trains, saves and reloads on WebGPU, and agrees with the CPU", async ({ page }) => {
   const curves = await page.evaluate(

@@ -88,7 +88,8 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
                 select(answer, Box::pin(relay_pauses(&team, control))).await.factor_first().0
             };
             match attempt.await {
-                Err(Error::WorkerFailed { .. } | Error::NoWebgpu) if backend == Backend::Webgpu => {
+                // A GPU's arithmetic can overflow where the CPU's does not. Checkpoints hold only finite weights.
+                Err(Error::WorkerFailed { .. } | Error::NoWebgpu | Error::Diverged) if backend == Backend::Webgpu => {
                     backend = Backend::Cpu;
                     notes.push(Note::FellBackToCpu);
                 }

@@ -3,6 +3,7 @@
 //! A [`Machine`] runs networks on one device. A [`Trainer`] advances any of them a step at a time, and leaves
 //! [`Weights`]. Every network is written once, in terms of the few fused operations of `operations`.
 
+mod activation;
 mod augment;
 mod boltzmann;
 pub mod crnn;

@@ -25,8 +25,17 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Blob, MessagePort};
 
+unsafe extern "C" {
+    /// The linker makes this function, which runs the static constructors that cubecl registers.
+    fn __wasm_call_ctors();
+}
+
 #[wasm_bindgen(start)]
 fn start() {
+    // Unless the module calls it itself, the linker puts a call in front of every export, and a training step on WebGPU
+    // enters exports thousands of times. See "WebAssembly and constructors" in the documentation of `inventory`.
+    // SAFETY: this runs once, before any other export.
+    unsafe { __wasm_call_ctors() };
     std::panic::set_hook(Box::new(|panic| {
         console_error_panic_hook::hook(panic);
         glue::die(&panic.to_string());

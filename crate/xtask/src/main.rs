@@ -3,6 +3,7 @@
 mod bench;
 mod checks;
 mod labs;
+mod linkage;
 mod offline;
 mod single_file;
 mod site;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use xshell::cmd;
 
 use crate::tools::{Tools, WASM, say};
-use crate::{labs, offline, single_file, weights};
+use crate::{labs, linkage, offline, single_file, weights};
 
 const STAGE: &str = "target/site";
 
@@ -35,6 +35,7 @@ fn stage(tools: &Tools, flavour: Flavour) -> Result<()> {
         say(&format!("Building {name}"));
         cmd!(shell, "cargo build --release --target {WASM} --package emberlens-worker --features {features}").run()?;
         let module = format!("target/{WASM}/release/emberlens_worker.wasm");
+        linkage::check(shell, &module)?;
         let names = (flavour == Flavour::Release).then_some("--remove-name-section");
         cmd!(
             shell,
@@ -46,6 +47,7 @@ fn stage(tools: &Tools, flavour: Flavour) -> Result<()> {
     cmd!(shell, "cargo build --profile codecs --target {WASM} --package emberlens-codecs").run()?;
     let options = ["--no-typescript", "--remove-name-section", "--no-modules-global", "emberlens_codecs"];
     let module = format!("target/{WASM}/codecs/emberlens_codecs.wasm");
+    linkage::check(shell, &module)?;
     cmd!(shell, "wasm-bindgen {module} --target no-modules {options...} --out-dir {STAGE} --out-name codecs").run()?;
     say("Bundling the glue and the styles");
     tools
@@ -75,6 +77,8 @@ pub fn build(tools: &Tools, flavour: Flavour) -> Result<()> {
     say("Building the page");
     let profile = flavour.page_profile();
     cmd!(tools.shell, "trunk build --cargo-profile {profile}").run()?;
+    let folder = if flavour == Flavour::Release { profile } else { "debug" };
+    linkage::check(&tools.shell, &format!("target/{WASM}/{folder}/emberlens-app.wasm"))?;
     if flavour == Flavour::Release {
         offline::write(tools)?;
         say("Packing dist/emberlens.html");

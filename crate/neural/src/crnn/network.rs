@@ -8,6 +8,7 @@ use serde_bytes::ByteBuf;
 
 use super::{Body, Design, Weights};
 use crate::Machine;
+use crate::activation::tanh;
 use crate::floats::{Floats, download, upload};
 use crate::layer::Layer;
 
@@ -85,8 +86,8 @@ fn remember(recurrent: &Layer, gates: Tensor<4>, state: &[Tensor<4>]) -> Vec<Ten
     let [output, cell] = [0, 1].map(|part| state.get(part).cloned().unwrap_or_else(zeros));
     let gates = gates + recurrent.apply(output, Form::POINTWISE.then(emberlens_kernels::Activation::Linear));
     let [input, forget, candidate, output] = [0, 1, 2, 3].map(|gate| gates.clone().narrow(3, gate * hidden, hidden));
-    let cell = (sigmoid(forget) * cell + sigmoid(input) * candidate.tanh()).clamp(-CELL_LIMIT, CELL_LIMIT);
-    vec![sigmoid(output) * cell.clone().tanh(), cell]
+    let cell = (sigmoid(forget) * cell + sigmoid(input) * tanh(candidate)).clamp(-CELL_LIMIT, CELL_LIMIT);
+    vec![sigmoid(output) * tanh(cell.clone()), cell]
 }
 
 /// All that a [`Watcher`] keeps of the past, so that another worker can go on from it.

@@ -10,6 +10,7 @@ use emberlens_protocol::{Picture, SIDE};
 use super::{Blueprint, Design, Network, Stack, one_hot};
 use crate::{
     SHARD,
+    activation::tanh,
     floats::upload,
     random::{Random, grain, normals},
 };
@@ -94,8 +95,8 @@ pub fn draw(stack: &Stack, envelope: Option<Tensor<4>>, requests: &mut [Request]
             }
             confine(stack.run(depth - 1..depth, images), envelope.expect("a narrow generator has an envelope"))
         }
-        Design::Paper => stack.run(1..depth, normalise(stack, fold(start, PAPER_START), mode)).tanh(),
-        Design::Dense => fold(stack.run(1..depth, start), [SIDE, SIDE, 3]).tanh(),
+        Design::Paper => tanh(stack.run(1..depth, normalise(stack, fold(start, PAPER_START), mode))),
+        Design::Dense => tanh(fold(stack.run(1..depth, start), [SIDE, SIDE, 3])),
     }
 }
 
