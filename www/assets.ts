@@ -8,6 +8,8 @@ export interface Assets {
   provide(file: Blob): Promise<boolean>;
   blob(name: string): Promise<Blob>;
   module(name: string): Promise<WebAssembly.Module>;
+  /** Of the bytes that `module` compiled. It is empty at an insecure address, where nothing is stored. */
+  checksum(name: string): Promise<string>;
 }
 
 function embedded(name: string): string | undefined {
@@ -17,10 +19,12 @@ function embedded(name: string): string | undefined {
 const provided = new Map<string, Blob>();
 const MOST_PROVIDED_BYTES = 256 << 20;
 
+const checksumOf = async (bytes: ArrayBuffer): Promise<string> => hexadecimal(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
+
 async function provide(file: Blob): Promise<boolean> {
   if (file.size > MOST_PROVIDED_BYTES) return false;
-  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", await file.arrayBuffer()));
-  const part = weights.find(({ sha256 }) => sha256 === hexadecimal(digest));
+  const digest = await checksumOf(await file.arrayBuffer());
+  const part = weights.find(({ sha256 }) => sha256 === digest);
   if (part) provided.set(`models/${part.file}`, file);
   return part !== undefined;
 }
@@ -46,10 +50,16 @@ function remembered<T>(make: (name: string) => Promise<T>): (name: string) => Pr
   };
 }
 
+const compiled = remembered(async (name): Promise<[WebAssembly.Module, string]> => {
+  const bytes = await (await load(name)).arrayBuffer();
+  return Promise.all([WebAssembly.compile(bytes), isSecureContext ? checksumOf(bytes) : ""]);
+});
+
 export const assets: Assets = {
   provide,
   blob: remembered(load),
-  module: remembered(async (name) => WebAssembly.compile(await (await load(name)).arrayBuffer())),
+  module: async (name) => (await compiled(name))[0],
+  checksum: async (name) => (await compiled(name))[1],
 };
 
 export const isSingleFile = (): boolean => embedded("worker.js") !== undefined;

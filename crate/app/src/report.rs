@@ -78,7 +78,7 @@ fn list(facts: Facts) -> AnyView {
 
 /// A model that was opened from a file, or trained before a change, did not come from the project's files.
 fn is_made_from_these(project: Project) -> bool {
-    project.trained.read().as_ref().is_some_and(|made| made.fingerprint == *project.fingerprint.read())
+    project.trained.read().as_ref().is_some_and(|made| project.is_current(&made.fingerprint))
 }
 
 fn files(project: Project) -> Facts {

@@ -14,6 +14,8 @@ extern "C" {
     fn load_blob(name: &str) -> Promise;
     #[wasm_bindgen(js_namespace = emberlensAssets, js_name = module)]
     fn load_module(name: &str) -> Promise;
+    #[wasm_bindgen(js_namespace = emberlensAssets, js_name = checksum)]
+    fn load_checksum(name: &str) -> Promise;
     #[wasm_bindgen(js_namespace = emberlensAssets, js_name = provide)]
     fn offer(file: &Blob) -> Promise;
 }
@@ -29,6 +31,12 @@ pub async fn blob(name: &str) -> Result<Blob> {
 /// Compiled once, so that every worker shares the optimised code.
 pub async fn module(name: &str) -> Result<JsValue> {
     settle(name, load_module(name)).await
+}
+
+/// The checksum of the workers' code, which tells one build from another whatever their version numbers.
+pub async fn build() -> Result<String> {
+    const CODE: &str = "worker-cpu_bg.wasm";
+    Ok(settle(CODE, load_checksum(CODE)).await?.as_string().unwrap_or_default())
 }
 
 /// Takes a part that the single file leaves out, which is known by its checksum. It lasts until the tab closes.

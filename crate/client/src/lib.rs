@@ -7,6 +7,7 @@ mod assets;
 mod backend;
 mod control;
 pub mod emission_risk;
+pub mod fingerprint;
 pub mod flame_state;
 pub mod hot_spot;
 mod import;
@@ -22,7 +23,7 @@ mod source;
 mod table;
 mod worker;
 
-pub use assets::{blob as asset, provide};
+pub use assets::{blob as asset, build, provide};
 pub use backend::{Adapter, RunOptions, default_workers, measure_speed, webgpu_adapter};
 pub use control::Control;
 pub use emberlens_translate::tr;

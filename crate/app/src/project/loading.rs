@@ -77,9 +77,7 @@ impl Project {
             pending.absent += rows.len() as u32;
             pending.rows.extend(rows);
         }
-        let checkpoints =
-            snapshot.all(Store::Checkpoints).filter_map(|(key, record)| Some((key.into(), decode(record).ok()?)));
-        self.run.checkpoints.set(checkpoints.collect());
+        self.load_checkpoints(snapshot).await;
         let runs = snapshot.all(Store::Parts).filter(|(name, _)| name.starts_with("run/"));
         self.runs.write().extend(runs.filter_map(|(_, record)| decode::<RunRecord>(record).ok()));
         self.runs.write().sort_by_key(|run| run.number);

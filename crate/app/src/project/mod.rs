@@ -1,7 +1,7 @@
 //! The open project: its state, and everything that changes it. Screens only read it and call its verbs.
 
+mod checkpoints;
 mod editing;
-mod fingerprint;
 mod importing;
 mod library;
 mod loading;
@@ -16,6 +16,7 @@ mod task;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use emberlens_client::fingerprint::Basis;
 use emberlens_client::{Model, RunOptions, TableSource, tr};
 use emberlens_protocol::{Error, Findings, Goal, LabelRow, Recipe, Report, Sampling};
 use leptos::prelude::*;
@@ -150,7 +151,9 @@ pub struct State {
     pub skipped: RwSignal<Vec<Error>>,
     pub pending: RwSignal<Pending>,
     pub tally: Memo<Tally>,
-    pub fingerprint: Memo<String>,
+    fingerprint: Memo<String>,
+    /// What the first release would have stored as the fingerprint.
+    version_1_fingerprint: Memo<Option<String>>,
     pub reading: Task,
 
     pub run: Run,
@@ -186,6 +189,12 @@ impl Project {
             let report = trained.read().as_ref().map(|made| Arc::new(Report::clone(&made.value.report)));
             report.filter(|report| report.recipe().study == study.get())
         });
+        let digest = move |of: fn(&Basis) -> Option<String>| {
+            labelled.track();
+            let (library, tables, recipe) = (library.read(), tables.read(), recipe.read());
+            let tables = tables.iter().map(|table| &table.info).collect();
+            of(&Basis { sources: library.infos().collect(), tables, recipe: &recipe })
+        };
         let state = State {
             id: StoredValue::new(id),
             owner: StoredValue::new(owner.downgrade()),
@@ -208,10 +217,8 @@ impl Project {
                 labelled.track();
                 tally(&library.read(), &classes.read())
             }),
-            fingerprint: Memo::new(move |_| {
-                labelled.track();
-                fingerprint::of_data(library.read().infos(), &tables.read(), &recipe.read())
-            }),
+            fingerprint: Memo::new(move |_| digest(|basis| Some(basis.fingerprint())).unwrap_or_default()),
+            version_1_fingerprint: Memo::new(move |_| digest(|basis| basis.version_1_fingerprint())),
             reading: Task::new(),
             run: Run::new(),
             trained,
@@ -276,9 +283,14 @@ impl Project {
         self.tally.read().files + self.tables.read().len()
     }
 
+    /// Whether a stored fingerprint is that of the data and labels as they are now.
+    pub fn is_current(self, fingerprint: &str) -> bool {
+        *self.fingerprint.read() == fingerprint || self.version_1_fingerprint.read().as_deref() == Some(fingerprint)
+    }
+
     /// Whether the data or labels have changed since something was made from them.
     pub fn has_outgrown<T>(self, made: &Made<T>) -> bool {
-        !made.fingerprint.is_empty() && *self.fingerprint.read() != made.fingerprint
+        !made.fingerprint.is_empty() && !self.is_current(&made.fingerprint)
     }
 
     pub fn has_outgrown_model(self) -> bool {

@@ -7,8 +7,8 @@ use emberlens_protocol::{Checkpoint, Error, Event, Goal, Note};
 use leptos::prelude::*;
 
 use super::progress::Progress;
-use super::{Made, Part, Project, Throttled, fingerprint};
-use crate::storage::records::FileRecord;
+use super::{Made, Part, Project, Throttled};
+use crate::storage::records::CheckpointRecord;
 use crate::{browser, studies};
 
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub struct Run {
     pub ending: RwSignal<Option<(Goal, Result<(), Error>)>>,
     pub training: Throttled<Progress>,
     comparing: Throttled<Progress>,
-    pub(super) checkpoints: RwSignal<BTreeMap<String, FileRecord>>,
+    pub(super) checkpoints: RwSignal<BTreeMap<String, CheckpointRecord>>,
     control: StoredValue<Control, LocalStorage>,
     /// Stopped by the project's closing, and so to be resumed later.
     interrupted: StoredValue<bool>,
@@ -69,25 +69,6 @@ impl Run {
 }
 
 impl Project {
-    fn run_fingerprint(self, goal: Goal) -> String {
-        fingerprint::of_run(&self.fingerprint.read(), goal, &self.recipe.read())
-    }
-
-    /// Whether an unfinished run left checkpoints that fit the present labels and settings.
-    pub fn can_resume(self, goal: Goal) -> bool {
-        self.run
-            .checkpoints
-            .read()
-            .values()
-            .next()
-            .is_some_and(|record| record.fingerprint == self.run_fingerprint(goal))
-    }
-
-    pub fn discard_checkpoints(self) {
-        let discarded = std::mem::take(&mut *self.run.checkpoints.write());
-        discarded.into_keys().for_each(|key| self.save(Part::Checkpoint(key)));
-    }
-
     /// Why a run cannot start now.
     pub fn obstacle(self) -> Option<&'static str> {
         if self.run.goal.read().is_some() {
@@ -107,7 +88,7 @@ impl Project {
             return;
         }
         if !untrack(|| self.can_resume(goal)) {
-            self.discard_checkpoints();
+            self.discard_checkpoints(goal);
         }
         let run = self.run;
         run.control.set_value(Control::default());
@@ -122,7 +103,7 @@ impl Project {
             let may_pass =
                 matches!(ending, Err(Error::WorkerFailed { .. } | Error::MissingAsset { .. } | Error::OutOfDate));
             if !run.interrupted.get_value() && !may_pass {
-                self.discard_checkpoints();
+                self.discard_checkpoints(goal);
             }
             run.ending.set(Some((goal, ending)));
             run.goal.set(None);
@@ -135,7 +116,9 @@ impl Project {
         let earlier = self.trained.get_untracked();
         let earlier =
             earlier.filter(|made| !made.value.report.is_provisional() && !untrack(|| self.has_outgrown(made)));
-        let screens = studies::of_project(self);
+        let (screens, control) = (studies::of_project(self), self.run.control.get_value());
+        let input = self.input(goal).await;
+        let build = control.guard(client::build()).await?;
         let receive = |event| match event {
             Event::QuickModel(model) if goal == Goal::Train => {
                 self.trained.set(Some(Made { value: Model::from(*model), fingerprint: data.clone() }));
@@ -144,16 +127,15 @@ impl Project {
                 }
             }
             Event::Checkpoint(Checkpoint { key, state }) => {
-                let record = FileRecord { fingerprint: whole.clone(), file: browser::blob(&state, "") };
-                self.run.checkpoints.write().insert(key.clone(), record);
-                self.save(Part::Checkpoint(key));
+                let (build, fingerprint, file) = (build.clone(), whole.clone(), browser::blob(&state, ""));
+                self.keep_checkpoint(key, CheckpointRecord { build, goal, fingerprint, file });
             }
             event => {
                 self.run.progress(goal).receive(&event);
                 (screens.receive)(self, goal, event);
             }
         };
-        let outcome = client::run(self.input(goal).await, &self.run.control.get_value(), receive).await;
+        let outcome = client::run(input, &control, receive).await;
         if outcome.is_err() && earlier.is_some() {
             self.trained.set(earlier);
         }
@@ -176,21 +158,14 @@ impl Project {
     async fn input(self, goal: Goal) -> RunInput {
         let absent = self.pending.read_untracked().absent;
         let absent = (absent > 0).then_some(Note::AbsentFiles { rows: absent });
-        let mut input = RunInput {
+        RunInput {
             goal,
             recipe: self.recipe.get_untracked(),
             sources: self.library.read_untracked().sources().to_vec(),
             tables: self.tables.get_untracked(),
             notes: absent.into_iter().chain(self.skipped.get_untracked().into_iter().map(Note::SkippedFile)).collect(),
             options: self.options.get_untracked(),
-            checkpoints: Vec::new(),
-        };
-        for (key, record) in self.run.checkpoints.get_untracked() {
-            // Whatever an unreadable checkpoint held is simply trained again.
-            input
-                .checkpoints
-                .extend(browser::bytes(&record.file).await.map(|state| Checkpoint { key, state: state.into() }));
+            checkpoints: self.read_checkpoints(goal).await,
         }
-        input
     }
 }

@@ -26,7 +26,7 @@ fn row(project: Project, number: u32) -> Option<Vec<AnyView>> {
     let RunRecord { ended, recipe, score, fingerprint, .. } = find()?;
     let settings =
         Vec::from_iter(recipes::in_words(&recipe).into_iter().map(|(name, value)| format!("{name} {value}")));
-    let data = move || if *project.fingerprint.read() == fingerprint { tr!("As now") } else { tr!("Changed since") };
+    let data = move || if project.is_current(&fingerprint) { tr!("As now") } else { tr!("Changed since") };
     let is_used = move || {
         project.current_run.get() == Some(number)
             && project.report.read().as_ref().is_some_and(|report| !report.is_provisional())

@@ -45,7 +45,7 @@ fn starter(project: Project, usual_advice: &'static str) -> AnyView {
     let free = move || project.obstacle().is_none();
     let start = move || project.start(Goal::Train);
     let start_over = move || {
-        project.discard_checkpoints();
+        project.discard_checkpoints(Goal::Train);
         start();
     };
     let main = move |label| button_when("primary large", label, free, start);

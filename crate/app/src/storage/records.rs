@@ -4,7 +4,7 @@
 
 use emberlens_client::Source;
 use emberlens_protocol::spot::{KeyFrame, Rectangle};
-use emberlens_protocol::{Crop, FrameInfo, LabelRow, Labels, Recipe, Sampling, SourceInfo, Span};
+use emberlens_protocol::{Crop, FrameInfo, Goal, LabelRow, Labels, Recipe, Sampling, SourceInfo, Span};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
@@ -204,10 +204,21 @@ impl From<RowRecord> for LabelRow {
     }
 }
 
-/// A model file or a checkpoint.
+/// A model file.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FileRecord {
     /// Of what it was made from; empty for a model that was opened from a file.
+    pub fingerprint: String,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pub file: Blob,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CheckpointRecord {
+    /// The checksum of the code that wrote it.
+    pub build: String,
+    pub goal: Goal,
+    /// Of the run's data and recipe.
     pub fingerprint: String,
     #[serde(with = "serde_wasm_bindgen::preserve")]
     pub file: Blob,
