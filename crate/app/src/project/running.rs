@@ -112,10 +112,9 @@ impl Project {
 
     async fn carry_out(self, goal: Goal) -> Result<(), Error> {
         let (data, whole) = untrack(|| (self.fingerprint.get(), self.run_fingerprint(goal)));
-        // A finished model of the same data is worth more than the quick model of a run that may be cancelled.
-        let earlier = self.trained.get_untracked();
-        let earlier =
-            earlier.filter(|made| !made.value.report.is_provisional() && !untrack(|| self.has_outgrown(made)));
+        // A finished model is worth more than the quick model of a run that may be cancelled.
+        let is_finished = untrack(|| self.report.get()).is_some_and(|report| !report.is_provisional());
+        let earlier = self.trained.get_untracked().filter(|_| is_finished);
         let (screens, control) = (studies::of_project(self), self.run.control.get_value());
         let input = self.input(goal).await;
         let build = control.guard(client::build()).await?;
@@ -123,6 +122,7 @@ impl Project {
             Event::QuickModel(model) if goal == Goal::Train => {
                 self.trained.set(Some(Made { value: Model::from(*model), fingerprint: data.clone() }));
                 if earlier.is_none() {
+                    self.current_run.set(None);
                     self.save(Part::Model);
                 }
             }
@@ -136,7 +136,8 @@ impl Project {
             }
         };
         let outcome = client::run(input, &control, receive).await;
-        if outcome.is_err() && earlier.is_some() {
+        let has_quick_model = untrack(|| self.report.get()).is_some_and(|report| report.is_provisional());
+        if outcome.is_err() && goal == Goal::Train && has_quick_model && earlier.is_some() {
             self.trained.set(earlier);
         }
         match outcome? {

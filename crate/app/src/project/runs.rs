@@ -22,6 +22,12 @@ impl Project {
         self.save(Part::run(number));
     }
 
+    /// Whether the model in use is this run's, and not a later run's quick model.
+    pub fn uses_run(self, number: u32) -> bool {
+        self.current_run.get() == Some(number)
+            && self.report.read().as_ref().is_some_and(|report| !report.is_provisional())
+    }
+
     /// Makes an earlier run's model the project's.
     pub fn return_to_run(self, run: RunRecord) {
         self.spawn(self.predicting.perform(

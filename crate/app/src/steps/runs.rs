@@ -18,7 +18,7 @@ pub fn runs(project: Project) -> AnyView {
         });
         card(tr!("Runs"), tr!("The best of many scores on the same held-out data is somewhat optimistic."), table)
     };
-    show(move || project.runs.read().iter().any(|run| Some(run.number) != project.current_run.get()), table)
+    show(move || project.runs.read().iter().any(|run| !project.uses_run(run.number)), table)
 }
 
 fn row(project: Project, number: u32) -> Option<Vec<AnyView>> {
@@ -27,10 +27,7 @@ fn row(project: Project, number: u32) -> Option<Vec<AnyView>> {
     let settings =
         Vec::from_iter(recipes::in_words(&recipe).into_iter().map(|(name, value)| format!("{name} {value}")));
     let data = move || if project.is_current(&fingerprint) { tr!("As now") } else { tr!("Changed since") };
-    let is_used = move || {
-        project.current_run.get() == Some(number)
-            && project.report.read().as_ref().is_some_and(|report| !report.is_provisional())
-    };
+    let is_used = move || project.uses_run(number);
     let may_use = move || !project.run.is_training() && project.recipe.read().study == recipe.study;
     let delete = move || {
         if browser::confirm(&tr!("Delete run {number} and its model?")) {
