@@ -30,6 +30,11 @@ impl Model {
         }
     }
 
+    /// Whether both are copies of one loaded model, wherever their files now lie.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.report, &other.report)
+    }
+
     /// With its preprocessing inside.
     pub async fn onnx(&self) -> Result<Blob> {
         let reads_mobilenet = match &*self.report {

@@ -9,6 +9,8 @@ use crate::{Backend, Bounded, Crop, Png, Recipe, SourceInfo, TestScore, TrainedM
 pub const READY_MADE: &str = "models/hot-spot.emberlens-model";
 /// 360 × 480 pixels become 88 × 120.
 pub const USUAL_DETAIL: u32 = 104;
+/// The score at which an alarm starts, unless it is tuned.
+pub const USUAL_THRESHOLD: f64 = 0.7;
 /// Working pixels along the side of a cell, the unit that a network judges.
 pub const CELL: usize = 4;
 
@@ -173,6 +175,13 @@ pub struct Report {
     /// The first layer's kernels.
     pub kernels: Png,
     pub notes: Vec<crate::Note>,
+}
+
+impl Report {
+    /// Whether the threshold was chosen, perhaps on the very frames behind the scores.
+    pub fn is_tuned(&self) -> bool {
+        self.threshold != USUAL_THRESHOLD
+    }
 }
 
 /// One held-out video, frame by frame.

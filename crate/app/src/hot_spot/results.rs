@@ -77,7 +77,8 @@ pub fn details(project: Project) -> AnyView {
 
 fn scores(report: &Report) -> AnyView {
     let untrained = report.untrained.map(|scores| (tr!("Ready-made model"), scores));
-    let rows = [Some((tr!("This model"), report.scores)), untrained, Some((tr!("Plain threshold"), report.rule))];
+    let own = if report.is_tuned() { tr!("This model, tuned") } else { tr!("This model") };
+    let rows = [Some((own, report.scores)), untrained, Some((tr!("Plain threshold"), report.rule))];
     let overlap = report.overlap.map(|overlap| {
         tr!(
             " Where a spot was found, its box overlaps the labelled region by {} (intersection over union).",

@@ -87,7 +87,12 @@ impl Project {
         self.monitoring.log.set(Log::new(events.filter_map(|(_, record)| decode(record).ok()).collect()));
         if let Some(FileRecord { fingerprint, file }) = read_part(snapshot, Part::Model) {
             match Model::load(file).await {
-                Ok(model) => self.trained.set(Some(Made { value: model, fingerprint })),
+                Ok(model) => {
+                    if let Some(number) = record.run.filter(|_| !model.report.is_provisional()) {
+                        self.describe_run(number, &model);
+                    }
+                    self.trained.set(Some(Made { value: model, fingerprint }));
+                }
                 Err(error) => self.complain(&error),
             }
         }

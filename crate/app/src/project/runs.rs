@@ -34,6 +34,7 @@ impl Project {
             tr!("Opening the model"),
             async move |_| match Model::load(run.file).await {
                 Ok(value) => {
+                    self.describe_run(run.number, &value);
                     self.trained.set(Some(Made { value, fingerprint: run.fingerprint }));
                     self.current_run.set(Some(run.number));
                     self.save(Part::Model);
@@ -50,15 +51,24 @@ impl Project {
 
     /// Replaces the model by a changed copy of it, unless another has taken its place meanwhile.
     pub fn revise(self, old: &Model, new: Model) {
-        if self.trained.read_untracked().as_ref().is_none_or(|made| made.value.file != old.file) {
+        if self.trained.read_untracked().as_ref().is_none_or(|made| !made.value.is_same_as(old)) {
             return;
-        }
-        if let Some(run) = self.runs.write().iter_mut().find(|run| Some(run.number) == self.current_run.get_untracked())
-        {
-            run.file = new.file.clone();
-            self.save(Part::run(run.number));
         }
         self.trained.write().iter_mut().for_each(|made| made.value = new.clone());
         self.save(Part::Model);
+        if let Some(number) = self.current_run.get_untracked() {
+            self.runs.write().iter_mut().filter(|run| run.number == number).for_each(|run| run.file = new.file.clone());
+            self.describe_run(number, &new);
+            self.save(Part::run(number));
+        }
+    }
+
+    /// A model can be changed after its run, as by tuning its threshold, and the list of runs must say what it says.
+    pub(super) fn describe_run(self, number: u32, model: &Model) {
+        let (recipe, score) = (model.report.recipe(), score_line(&model.report));
+        let is_behind = |run: &RunRecord| run.number == number && (&run.recipe, &run.score) != (recipe, &score);
+        let Some(place) = self.runs.read_untracked().iter().position(is_behind) else { return };
+        self.runs.update(|runs| (runs[place].recipe, runs[place].score) = (recipe.clone(), score));
+        self.save(Part::run(number));
     }
 }

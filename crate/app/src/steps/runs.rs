@@ -10,11 +10,12 @@ use crate::{browser, recipes};
 
 pub fn runs(project: Project) -> AnyView {
     let table = move || {
-        let numbers = move || project.runs.read().iter().rev().map(|run| run.number).collect::<Vec<_>>();
+        let listed =
+            move || Vec::from_iter(project.runs.read().iter().rev().map(|run| (run.number, run.score.clone())));
         let headings =
             [tr!("Run"), tr!("Ended"), tr!("Held-out score"), tr!("Settings"), tr!("Data and labels"), tr!("Model")];
-        let table = keyed(numbers, move |numbers| {
-            sheet(tr!("Runs"), &headings, numbers.into_iter().filter_map(|number| row(project, number)).collect())
+        let table = keyed(listed, move |listed| {
+            sheet(tr!("Runs"), &headings, listed.into_iter().filter_map(|(number, _)| row(project, number)).collect())
         });
         card(tr!("Runs"), tr!("The best of many scores on the same held-out data is somewhat optimistic."), table)
     };

@@ -1,6 +1,6 @@
 //! The hot-spot study's models as scripts see them.
 
-use emberlens_protocol::spot::{Settings, Spot, State};
+use emberlens_protocol::spot::{Report, Settings, Spot, State};
 use emberlens_protocol::{Result, Study};
 use js_sys::{Array, Object};
 use wasm_bindgen::prelude::*;
@@ -12,8 +12,8 @@ use crate::worker::object;
 use crate::{Destination, Dropped, Model, sentence};
 
 /// What the contract names, beside the report's own fields.
-pub(crate) fn script_report() -> Object {
-    object([("classes", to_js(&[State::Normal, State::HotSpot].to_vec()))])
+pub(crate) fn script_report(report: &Report) -> Object {
+    object([("classes", to_js(&[State::Normal, State::HotSpot].to_vec())), ("tuned", report.is_tuned().into())])
 }
 
 fn script_box(spot: &Spot) -> Object {

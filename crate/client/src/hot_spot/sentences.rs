@@ -77,6 +77,12 @@ pub fn finding(report: &Report) -> String {
         true => tr!("{} it had never seen", counted(report.videos.len() as u32, tr!("video|videos"))),
         false => tr!("held-out stretches of time").into(),
     };
+    let tuned = report.is_tuned().then(|| {
+        tr!(
+            " The alarm threshold was tuned to {:.2}, and a score on the videos that it was tuned on is optimistic.",
+            report.threshold
+        )
+    });
     let origin = if report.ready_made {
         format!(" {}", simulated_only())
     } else {
@@ -91,7 +97,7 @@ pub fn finding(report: &Report) -> String {
         percent(false_alarms),
         percent(report.rule.right),
         percent(test.baseline),
-    )
+    ) + tuned.as_deref().unwrap_or_default()
 }
 
 pub fn notes(report: &Report) -> Vec<String> {

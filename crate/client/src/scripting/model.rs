@@ -17,7 +17,7 @@ fn report_object(report: &Report) -> Object {
     let named = match report {
         Report::FlameState(_) | Report::SoftSensor(_) => Object::new(),
         Report::EmissionRisk(report) => emission_risk::script_report(report),
-        Report::HotSpot(_) => hot_spot::script_report(),
+        Report::HotSpot(report) => hot_spot::script_report(report),
     };
     let own = with_report!(report, report => to_js(report));
     Object::assign(&Object::assign(own.unchecked_ref::<Object>(), &words), &named)
@@ -28,6 +28,9 @@ pub fn score_line(report: &Report) -> String {
     let test = field(&report_object(report), "test");
     let [accuracy, rmse, baseline] = ["accuracy", "rmse", "baseline"].map(|name| field(&test, name).as_f64());
     match (accuracy, rmse, baseline.unwrap_or_default()) {
+        (Some(accuracy), _, baseline) if report.hot_spot().is_some_and(|report| report.is_tuned()) => {
+            tr!("{:.1}% right, tuned (baseline {:.1}%)", 100.0 * accuracy, 100.0 * baseline)
+        }
         (Some(accuracy), _, baseline) => tr!("{:.1}% right (baseline {:.1}%)", 100.0 * accuracy, 100.0 * baseline),
         (_, Some(rmse), baseline) => {
             let decimals = (2.0 - rmse.log10().floor()).clamp(0.0, 8.0) as usize;

@@ -1,6 +1,5 @@
 //! The rule from each frame's score to its alarm.
 
-pub const USUAL_THRESHOLD: f64 = 0.7;
 /// The score of what needs no confirming, such as a glow in the reference.
 pub const CERTAIN: f32 = 1.0;
 /// Seconds for which a score must stay at the threshold. Mist that looks like a new spot seldom does.

@@ -3,11 +3,10 @@
 use emberlens_data::shell::Method;
 use emberlens_data::split::{Item, Origin, Splitter};
 use emberlens_neural::crnn::Weights;
-use emberlens_protocol::spot::{Scores, Tested, Trace};
+use emberlens_protocol::spot::{Scores, Tested, Trace, USUAL_THRESHOLD};
 use emberlens_protocol::{Result, SplitChoice, SplitKind};
 use futures::future::try_join_all;
 
-use super::alarm::USUAL_THRESHOLD;
 use super::clip::{Clip, Shot};
 use super::fit::{Heat, Plan, reaches};
 use super::{Study, regions, scores};

@@ -52,7 +52,7 @@ impl Model {
     pub fn with_threshold(mut self, threshold: f64) -> Self {
         let report = &mut self.report;
         (report.test, report.scores) = (test_score(&report.videos, threshold), scores(&report.videos, threshold));
-        report.threshold = threshold;
+        (report.threshold, report.recipe.spot.threshold) = (threshold, Some(threshold));
         self
     }
 

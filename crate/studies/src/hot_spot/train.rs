@@ -2,11 +2,10 @@
 
 use emberlens_data::shell::Method;
 use emberlens_neural::crnn::{Body, Design, Weights};
-use emberlens_protocol::spot::{self, Comparison, Report, Variant};
+use emberlens_protocol::spot::{self, Comparison, Report, USUAL_THRESHOLD, Variant};
 use emberlens_protocol::{Error, Event, Note, Preset, Recipe, Result, Stage};
 use futures::{StreamExt, stream};
 
-use super::alarm::USUAL_THRESHOLD;
 use super::clip::{Clip, Video};
 use super::evaluate::{Folds, HeldOut, filled};
 use super::fit::{Plan, reaches};
