@@ -11,7 +11,7 @@ use wasm_bindgen::JsCast;
 
 use super::editing::Speller;
 use super::library::natural_order;
-use super::saving::EVENT;
+use super::parts::EVENT;
 use super::{Direction, Guides, Library, Made, Part, Pending, Project, Step};
 use crate::browser;
 use crate::storage::records::{FileRecord, LabelsRecord, PendingRecord, RunRecord, SourceRecord, decode};

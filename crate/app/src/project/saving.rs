@@ -4,68 +4,10 @@ use std::collections::BTreeSet;
 
 use emberlens_client::tr;
 use leptos::prelude::*;
-use wasm_bindgen::JsValue;
-use web_sys::Blob;
 
-use super::Project;
+use super::{Part, Project};
 use crate::browser;
-use crate::storage::records::{
-    FileRecord, GuidesRecord, LabelsRecord, ORIGINAL_BYTES, PendingRecord, ProjectRecord, SourceRecord, VERSION, encode,
-};
-use crate::storage::{self, BATCH, Lock, Snapshot, Storage, Store, Trouble};
-
-/// What the name of each entry of the monitor's log begins with.
-pub const EVENT: &str = "event/";
-
-/// One record. Those that would be most missed come first, and are written first.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Part {
-    Project,
-    Labels(String),
-    Tables,
-    Skipped,
-    Pending,
-    Rules,
-    Event(String),
-    Model,
-    Findings,
-    Run(String),
-    Source(String),
-    Checkpoint(String),
-    Original(String),
-}
-
-impl Part {
-    pub fn run(number: u32) -> Self {
-        Self::Run(format!("run/{number}"))
-    }
-
-    pub fn event(number: u32) -> Self {
-        Self::Event(format!("{EVENT}{number}"))
-    }
-
-    pub fn place(&self) -> (Store, &str) {
-        match self {
-            Self::Project => (Store::Projects, ""),
-            Self::Labels(name) => (Store::Labels, name),
-            Self::Tables => (Store::Parts, "tables"),
-            Self::Findings => (Store::Parts, "findings"),
-            Self::Skipped => (Store::Parts, "skipped"),
-            Self::Pending => (Store::Parts, "pending"),
-            Self::Model => (Store::Parts, "model"),
-            Self::Rules => (Store::Parts, "rules"),
-            Self::Run(name) | Self::Event(name) => (Store::Parts, name),
-            Self::Source(name) => (Store::Sources, name),
-            Self::Checkpoint(key) => (Store::Checkpoints, key),
-            Self::Original(name) => (Store::Originals, name),
-        }
-    }
-
-    /// Bulky parts queue apart, so that a label never waits for a video to be copied.
-    fn queue(&self) -> usize {
-        usize::from(matches!(self, Self::Source(_) | Self::Checkpoint(_) | Self::Original(_)))
-    }
-}
+use crate::storage::{self, BATCH, Lock, Storage, Store, Trouble};
 
 #[derive(Default)]
 struct Queue {
@@ -222,98 +164,5 @@ impl Project {
                 saver.trouble.set(None);
             }
         });
-    }
-
-    fn record(self, part: &Part) -> Option<JsValue> {
-        let library = self.library.read();
-        Some(match part {
-            Part::Project => encode(&self.own_record()),
-            Part::Labels(name) => encode(&LabelsRecord::from(&library.named(name)?.info.labels)),
-            Part::Source(name) => encode(&SourceRecord::from(library.named(name)?)),
-            Part::Original(name) => match self.tables.read().iter().find(|table| table.info.name == *name) {
-                Some(table) => table.blob.clone().into(),
-                None => library.named(name)?.original.clone().filter(|file| file.size() <= ORIGINAL_BYTES)?.into(),
-            },
-            Part::Tables => encode(&Vec::from_iter(self.tables.read().iter().map(|table| &table.info))),
-            Part::Findings => encode(&Some(self.findings.get()).filter(|all| !all.is_empty())?),
-            Part::Skipped => encode(&*self.skipped.read()),
-            Part::Pending => {
-                let pending = self.pending.get();
-                encode(&PendingRecord {
-                    rows: pending.rows.into_iter().map(Into::into).collect(),
-                    absent: pending.absent,
-                })
-            }
-            Part::Model => {
-                let made = self.trained.get()?;
-                encode(&FileRecord { fingerprint: made.fingerprint, file: made.value.file })
-            }
-            Part::Run(_) => encode(self.runs.read().iter().find(|run| Part::run(run.number) == *part)?),
-            Part::Rules => encode(&*self.monitoring.rules.read()),
-            Part::Event(name) => encode(self.monitoring.log.read().entry(name[EVENT.len()..].parse().ok()?)?),
-            Part::Checkpoint(key) => encode(self.run.checkpoints.read().get(key)?),
-        })
-    }
-
-    fn own_record(self) -> ProjectRecord {
-        let (tally, guides, options) = (self.tally.get(), self.guides.get(), self.options.get());
-        ProjectRecord {
-            version: VERSION,
-            name: self.name.get(),
-            modified: js_sys::Date::now(),
-            files: self.file_count(),
-            frames: tally.frames,
-            simulated: self.is_simulated(),
-            step: self.step.get().key().into(),
-            sampling: self.sampling.get().map(Into::into),
-            classes: self.classes.get(),
-            guides: GuidesRecord { direction: guides.direction.key().into(), positions: guides.positions },
-            recipe: self.recipe.get(),
-            backend: options.backend,
-            workers: options.workers,
-            bytes: self.stored_bytes(),
-            run: self.current_run.get(),
-        }
-    }
-
-    fn stored_bytes(self) -> f64 {
-        let (library, tables, runs) = (self.library.read(), self.tables.read(), self.runs.read());
-        let log = self.monitoring.log.read();
-        let originals = library.sources().iter().flat_map(|source| &source.original).map(Blob::size);
-        let others = (library.sources().iter().map(|source| source.pack.size()))
-            .chain(tables.iter().map(|table| table.blob.size()))
-            .chain(runs.iter().map(|run| run.file.size()))
-            .chain(self.trained.get().map(|made| made.value.file.size()))
-            .chain(log.entries().iter().flat_map(|entry| &entry.snapshot).map(|snapshot| snapshot.jpeg.size()));
-        originals.filter(|&size| size <= ORIGINAL_BYTES).chain(others).sum()
-    }
-
-    /// Every part but the checkpoints, which belong to one release.
-    pub(super) fn parts(self) -> Vec<Part> {
-        let (library, tables, runs) = (self.library.read(), self.tables.read(), self.runs.read());
-        let of_file = |name: &String| [Part::Source, Part::Labels, Part::Original].map(|part| part(name.clone()));
-        [Part::Project, Part::Tables, Part::Skipped, Part::Pending, Part::Model]
-            .into_iter()
-            .chain([Part::Findings, Part::Rules])
-            .chain(self.monitoring.log.read().entries().iter().map(|entry| Part::event(entry.number)))
-            .chain(runs.iter().map(|run| Part::run(run.number)))
-            .chain(library.infos().flat_map(|info| of_file(&info.name)))
-            .chain(tables.iter().map(|table| Part::Original(table.info.name.clone())))
-            .collect()
-    }
-
-    /// With `media`, it has every video and image that is at hand, even those too large to store.
-    pub(super) async fn snapshot(self, media: bool) -> Snapshot {
-        let mut snapshot = Snapshot::default();
-        for (number, part) in untrack(|| self.parts()).into_iter().enumerate() {
-            let (store, name) = part.place();
-            let record = match self.library.read_untracked().named(name).filter(|_| store == Store::Originals) {
-                Some(source) => source.original.clone().filter(|_| media).map(JsValue::from),
-                None => untrack(|| self.record(&part)),
-            };
-            record.into_iter().for_each(|record| snapshot.insert(store, name.into(), record));
-            browser::breathe(number).await;
-        }
-        snapshot
     }
 }
