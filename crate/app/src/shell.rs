@@ -94,7 +94,7 @@ fn rail(project: Project) -> AnyView {
             Step::Data => project.file_count() > 0,
             Step::Label => (screens().is_labelled)(project),
             Step::Train | Step::Results => project.report.read().is_some(),
-            Step::Use => (screens().is_used)(project),
+            Step::Use => !project.new_files.is_empty(),
         };
         view! {
             <a

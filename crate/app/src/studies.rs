@@ -14,9 +14,8 @@ pub struct Screens {
     pub title: fn() -> &'static str,
     pub screen: fn(Project, Step) -> AnyView,
     pub examples: fn() -> Vec<Example>,
-    /// For the marks on the rail.
+    /// For the mark on the rail.
     pub is_labelled: fn(Project) -> bool,
-    pub is_used: fn(Project) -> bool,
     /// At the start of a run.
     pub clear: fn(Project, Goal),
     /// Takes the events that are the study's own.

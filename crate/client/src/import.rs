@@ -139,16 +139,20 @@ impl Destination {
                 white: white.max(sampling.white),
                 ..sampling
             },
-            Self::Model(sampling) => {
-                let room = limits::FRAMES.saturating_sub(found.media.len()) as f64;
-                let fits = seconds / sampling.interval <= room;
-                Sampling {
-                    interval: if fits { sampling.interval } else { Sampling::interval_for(seconds, room) },
-                    white: if sampling.white == 0 { white } else { sampling.white },
-                    ..sampling
-                }
-            }
+            Self::Model(sampling) => sampling_for_model(sampling, found.media.len(), seconds, white),
         }
+    }
+}
+
+/// A model's own sampling, with a longer interval if so many files and seconds of video would pass the limit on frames.
+/// `white` is that of the files, for a model that has seen no 16-bit image.
+pub fn sampling_for_model(sampling: Sampling, files: usize, seconds: f64, white: u16) -> Sampling {
+    let room = limits::FRAMES.saturating_sub(files) as f64;
+    let fits = seconds / sampling.interval <= room;
+    Sampling {
+        interval: if fits { sampling.interval } else { Sampling::interval_for(seconds, room) },
+        white: if sampling.white == 0 { white } else { sampling.white },
+        ..sampling
     }
 }
 

@@ -27,7 +27,9 @@ pub use assets::{blob as asset, build, provide};
 pub use backend::{Adapter, RunOptions, default_workers, measure_speed, webgpu_adapter};
 pub use control::Control;
 pub use emberlens_translate::tr;
-pub use import::{Destination, ImportEvent, example, example_at, import, needs_resampling, resample};
+pub use import::{
+    Destination, ImportEvent, example, example_at, import, needs_resampling, resample, sampling_for_model,
+};
 pub use label_rows::{RowOutcome, apply_rows};
 pub use language::Language;
 pub use model::Model;

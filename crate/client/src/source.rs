@@ -23,6 +23,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// Whether it can be sampled again, which a large video cannot after a reload.
+    pub fn can_be_read_again(&self) -> bool {
+        self.original.is_some() || self.info.simulated
+    }
+
     /// An uncropped JPEG.
     pub fn thumbnail(&self, frame: usize) -> Blob {
         let range = self.info.thumbnail_range(frame);

@@ -50,6 +50,11 @@ impl Settings {
         self.reference_seconds.unwrap_or(3.0)
     }
 
+    /// The shell and the reference window as the Data step shows them, to take the place of a model's own.
+    pub fn marks(&self) -> Self {
+        Self { shell: Some(self.shell()), reference_seconds: Some(self.reference_seconds()), ..Self::default() }
+    }
+
     /// What the Data step chooses.
     pub fn without_run_settings(self) -> Self {
         Self { shell: self.shell, reference_seconds: self.reference_seconds, ..Self::default() }

@@ -19,7 +19,7 @@ use emberlens_protocol::risk::{Event, Holdout, Levels, Report};
 use emberlens_protocol::{Goal, Study};
 use leptos::prelude::*;
 
-use crate::project::{Curve, Local, Project, Step, Throttled};
+use crate::project::{Curve, Project, Step, Throttled};
 use crate::steps::{given_model, results_screen};
 use crate::studies::{Example, Screens};
 use crate::tables::{data_screen, given_tables};
@@ -36,7 +36,6 @@ pub const SCREENS: Screens = Screens {
     },
     examples,
     is_labelled: |project| project.recipe.read().target.is_some() || project.report.read().is_some(),
-    is_used: |project| !state(project).new_tables.read().is_empty(),
     clear: |project, goal| {
         if goal == Goal::Train {
             state(project).clear();
@@ -63,8 +62,6 @@ struct State {
     /// The rows of the form outlast a change of screen.
     reviewers: RwSignal<Vec<review::Draft>>,
     threshold: RwSignal<f64>,
-    /// The Use step's.
-    new_tables: Local<Vec<emberlens_client::TableSource>>,
 }
 
 fn state(project: Project) -> State {
@@ -78,7 +75,6 @@ impl Default for State {
             mmd: Throttled::new(),
             reviewers: RwSignal::new(vec![review::Draft::default()]),
             threshold: RwSignal::new(review::USUAL_THRESHOLD),
-            new_tables: RwSignal::new_local(Vec::new()),
         }
     }
 }

@@ -1,60 +1,46 @@
 //! The Use step: a level, its probability and its reasons for each row of new tables.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use emberlens_client::emission_risk as client;
-use emberlens_client::{Destination, Dropped, ImportEvent, finding, import, tr};
+use emberlens_client::{Control, ImportEvent, finding, tr};
+use emberlens_protocol::TableFile;
 use emberlens_protocol::risk::{Prediction, Predictions, Report};
-use emberlens_protocol::{Error, Reading, Study, TableError};
-use futures::FutureExt;
 use leptos::prelude::*;
+use web_sys::Blob;
 
-use super::{report, state};
+use super::report;
 use crate::project::Project;
-use crate::tables::reading_fields;
-use crate::widgets::{
-    Legend, button, button_when, computed, drop_zone, keyed, maybe, sheet, show, simulated_mark, task_bar,
-};
+use crate::steps::{Inputs, new_file_list, predict_together, use_notices};
+use crate::widgets::{Computed, Legend, button, button_when, drop_zone, keyed, maybe, sheet, show, simulated_mark};
 use crate::{browser, text};
 
 const SHOWN: u32 = 200;
 
-fn take(project: Project, files: Vec<Dropped>) {
-    project.notice.set(None);
-    project.spawn(project.predicting.perform(tr!("Reading files"), async move |control| {
-        let tables = RefCell::new(Vec::new());
-        let receive = |event| match event {
-            ImportEvent::Table(table) => tables.borrow_mut().push(table),
-            ImportEvent::Skipped(error) => project.complain(&error),
-            _ => {}
-        };
-        match import(files, Study::EmissionRisk, Destination::New, control, receive).await {
-            Err(error) => project.complain(&error),
-            Ok(_) if !tables.borrow().is_empty() => state(project).new_tables.set(tables.take()),
-            Ok(_) if project.notice.read_untracked().is_none() => project.complain(&Error::Table(TableError::NoTables)),
-            Ok(_) => {}
-        }
-    }));
+#[derive(PartialEq)]
+struct Found {
+    /// The tables that the predictions number.
+    files: Vec<TableFile>,
+    predictions: Predictions,
+    csv: Blob,
 }
 
 fn simulate(project: Project) {
     // Far from the seed of the example that the model learned from.
     let seed = 1000 + (js_sys::Math::random() * 1e6) as u32;
-    project.spawn(async move {
-        match client::simulate(seed, 24).await {
-            Ok(table) => state(project).new_tables.set(vec![table]),
-            Err(error) => project.complain(&error),
-        }
+    project.add_new(tr!("Reading files"), async move |_, control, receive| {
+        control.guard(client::simulate(seed, 24)).await.map(|table| receive(ImportEvent::Table(table)))
     });
 }
 
 pub fn screen(project: Project) -> AnyView {
     let report = report(project);
-    let used = move || !state(project).new_tables.read().is_empty();
+    let used = move || !project.new_files.tables.read().is_empty();
     let zone = move |used: bool| {
         let hint = tr!("Columns are matched by name. The target is not needed.");
-        drop_zone(if used { "wide" } else { "large" }, tr!("Drop new tables"), hint, move |files| take(project, files))
+        drop_zone(if used { "wide" } else { "large" }, tr!("Drop new tables"), hint, move |files| {
+            project.add_new_files(files)
+        })
     };
     let simulated = move || report.read().as_ref().is_some_and(|report| report.simulated);
     view! {
@@ -64,33 +50,22 @@ pub fn screen(project: Project) -> AnyView {
                 <p class="hint spread">{move || project.report.get().map(|report| finding(&report))}</p>
                 {show(simulated, move || button("", tr!("Try new simulated rows"), move || simulate(project)))}
             </div>
-            {task_bar(project.predicting)}
+            {use_notices(project)}
             {keyed(used, zone)}
             {show(used, move || predictions(project, report))}
+            {new_file_list(project)}
         </div>
     }
     .into_any()
 }
 
 fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
-    let (tables, table) = (state(project).new_tables, StoredValue::new_local(None));
-    let found = computed(move |control| {
-        let (made, tables) = (project.trained.get(), tables.get());
-        async move {
-            let (predictions, all) =
-                client::predict(&made.ok_or(Error::NotAModel)?.value, &tables, Some(SHOWN), &control).await?;
-            table.try_set_value(Some(all));
-            Ok(predictions)
-        }
-        .boxed_local()
-    });
-    let export = move || {
-        if let Some(table) = table.get_value() {
-            browser::download(&table, &tr!("{} predictions.csv", project.name.get_untracked()));
-        }
+    let predict = async |Inputs { model, tables, .. }, control: &Control| {
+        let (predictions, csv) = client::predict(&model, &tables, Some(SHOWN), control).await?;
+        Ok(Found { files: tables.into_iter().map(|table| table.info).collect(), predictions, csv })
     };
-    let listing = move |(report, found): (Arc<Report>, Arc<Predictions>)| {
-        let (legend, files) = (Legend::of_levels(&report.levels.classes), tables.get_untracked());
+    let listing = move |(report, found): (Arc<Report>, Arc<Found>)| {
+        let (legend, Found { files, predictions: found, .. }) = (Legend::of_levels(&report.levels.classes), &*found);
         let rows = found.class_counts.iter().sum::<u32>() as usize;
         let level = &report.levels.classes[report.levels.highest as usize];
         let counts = found.class_counts.iter().enumerate().map(|(class, &rows)| {
@@ -100,12 +75,12 @@ fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
             [tr!("Row"), tr!("Level"), tr!("Probability"), &tr!("Probability of “{level}”"), tr!("Driven by")];
         let line = |prediction: &Prediction| {
             let file = files.get(prediction.file as usize).filter(|_| files.len() > 1);
-            row(&report, &legend, prediction, file.map(|file| text::file_name(&file.info.name)))
+            row(&report, &legend, prediction, file.map(|file| text::file_name(&file.name)))
         };
         view! {
             <p class="finding" role="status">
                 {tr!("{} of {} warned of as “{level}”. ", text::number(found.warnings as usize), text::count(rows, tr!("row|rows")))}
-                {files.iter().any(|file| file.info.simulated).then(simulated_mark)}
+                {files.iter().any(|file| file.simulated).then(simulated_mark)}
             </p>
             <div class="row roomy">{counts.collect_view()}</div>
             {sheet(tr!("Predictions"), &headings, found.rows.iter().map(line).collect())}
@@ -113,7 +88,12 @@ fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
         }
         .into_any()
     };
-    let content = move || {
+    let content = move |found: Computed<Found>| {
+        let export = move || {
+            if let Some(found) = untrack(|| found.get()) {
+                browser::download(&found.csv, &tr!("{} predictions.csv", project.name.get_untracked()));
+            }
+        };
         view! {
             <section class="card predictions">
                 {button_when("primary", tr!("Download CSV"), move || !found.is_busy.get(), export)}
@@ -122,13 +102,7 @@ fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
         }
         .into_any()
     };
-    let reading =
-        Signal::derive(move || tables.read().first().map(|table| table.info.reading.clone()).unwrap_or_default());
-    let change =
-        move |edit: &dyn Fn(&mut Reading), _| tables.write().iter_mut().for_each(|table| edit(&mut table.info.reading));
-    let has_failed = move || matches!(*found.outcome.read(), Some(Err(Error::Table(_))));
-    (found.given(tr!("Predicting…"), content), show(has_failed, move || reading_fields(reading, None, change)))
-        .into_any()
+    predict_together(project, predict, content)
 }
 
 fn row(report: &Report, legend: &Legend, prediction: &Prediction, file: Option<&str>) -> Vec<AnyView> {

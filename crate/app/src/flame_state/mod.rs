@@ -5,7 +5,6 @@ mod heat;
 mod label;
 mod lessons;
 mod live;
-mod predictions;
 mod results;
 mod train;
 mod using;
@@ -17,7 +16,7 @@ use emberlens_protocol::{Crop, FlameReport, Goal, Study, example};
 use leptos::prelude::*;
 
 use self::live::Live;
-use self::predictions::Predictions;
+use self::using::Predictions;
 use crate::project::{Direction, Guides, Local, Project, Step};
 use crate::steps::{given_data, given_model, results_screen};
 use crate::studies::{Example, Screens};
@@ -34,7 +33,6 @@ pub const SCREENS: Screens = Screens {
     screen,
     examples,
     is_labelled: |project| project.tally.read().classes.iter().filter(|&&frames| frames > 0).count() > 1,
-    is_used: |project| state(project).predictions.read().is_some(),
     clear: |project, goal| live(project, goal).clear(project.recipe.read_untracked().feature_network()),
     receive: |project, goal, event| live(project, goal).receive(event),
     paper: lessons::PAPER,

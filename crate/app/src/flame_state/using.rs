@@ -1,18 +1,42 @@
 //! The Use step: the model's verdict along new recordings.
 
-use emberlens_client::{finding, sentence, tr};
+use emberlens_client::{self as client, Control, Destination, Model, Source, finding, tr};
+use emberlens_protocol::{Error, Prediction};
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent};
 
 use super::heat::{Verdict, heat_map};
-use super::predictions::{self, Material, Predictions, predict};
 use super::state;
 use crate::project::{FrameAt, Project};
+use crate::steps::{PerFile, new_file_list, predict_each, use_notices};
 use crate::widgets::{
-    Bar, Rows, Shot, Stretch, band, bars, button, button_when, callout, class_chip, class_colour, drop_zone, exact,
-    keyed, place, redraw, savable, sentences, share, sharp_frame, show, simulated_mark, task_bar, time_axis,
+    Bar, Rows, Shot, Stretch, band, bars, button_when, class_chip, class_colour, drop_zone, exact, keyed, place,
+    redraw, savable, share, sharp_frame, show, simulated_mark, time_axis,
 };
 use crate::{browser, text};
+
+/// For each frame of each file.
+pub type Predictions = PerFile<Vec<Prediction>>;
+
+impl Predictions {
+    fn classes(&self) -> &[String] {
+        self.model.report.flame_state().map_or(&[], |report| &report.classes)
+    }
+
+    fn table(&self) -> String {
+        let results = Vec::from_iter(self.library.sources().iter().cloned().zip(self.results.iter().cloned()));
+        client::flame_state::prediction_table(self.classes(), &results)
+    }
+}
+
+fn simulate(project: Project) {
+    // Far from the seed of the example that the model learned from.
+    let seed = 1000 + (js_sys::Math::random() * 1e6) as u32;
+    project.add_new(tr!("Simulating the furnace"), async move |destination, control, receive| match destination {
+        Destination::Model(sampling) => client::example_at(seed, sampling, control, receive).await,
+        _ => Err(Error::NotAModel),
+    });
+}
 
 /// One timeline: a recording, or all the still images in the order of their names.
 struct Lane {
@@ -36,7 +60,7 @@ fn lanes(predictions: &Predictions) -> Vec<Lane> {
         at,
         start,
         end,
-        class: predictions.frames[at.file][at.frame].class as usize,
+        class: predictions.results[at.file][at.frame].class as usize,
     };
     let (mut lanes, mut images) = (Vec::new(), Vec::new());
     for (file, info) in predictions.library.infos().enumerate() {
@@ -69,7 +93,10 @@ fn lanes(predictions: &Predictions) -> Vec<Lane> {
 }
 
 pub fn screen(project: Project) -> AnyView {
-    Effect::new(move || predictions::refresh(project));
+    let classify = async move |model: &Model, _, sources: Vec<Source>, control: &Control| {
+        model.predict(&sources, &project.options.get_untracked(), control).await
+    };
+    let wanted = |project: Project| project.new_sources().0.into_iter().collect();
     let model = move || {
         let report = project.report.get()?;
         Some(format!(
@@ -79,12 +106,12 @@ pub fn screen(project: Project) -> AnyView {
         ))
     };
     let simulated = move || project.report.read().as_ref().is_some_and(|report| report.is_simulated());
-    let simulate = move || {
+    let try_out = move || {
         button_when(
             "",
             tr!("Try a new simulated recording"),
             move || !project.predicting.is_busy(),
-            move || predict(project, Material::Simulation),
+            move || simulate(project),
         )
     };
     let export = move || {
@@ -95,8 +122,7 @@ pub fn screen(project: Project) -> AnyView {
     let zone = move |used: bool| {
         let hint = tr!("They are read with the crop and interval that the model was trained on.");
         drop_zone(if used { "wide" } else { "large" }, tr!("Drop new video or images"), hint, move |files| {
-            project.notice.set(None);
-            predict(project, Material::Files(files));
+            project.add_new_files(files)
         })
     };
     // Each new set of predictions gets a new number, and so a new view.
@@ -104,20 +130,20 @@ pub fn screen(project: Project) -> AnyView {
         state(project).predictions.track();
         last.map_or(0, |last| last + 1)
     });
-    let outdated = || callout("warning", tr!("These predictions come from an earlier model."));
     let used = move || state(project).predictions.read().is_some();
     view! {
         <div class="page">
             <div class="heading">
                 <h1>{tr!("Use")}</h1>
                 <p class="hint spread">{model}</p>
-                {show(simulated, simulate)}
-                {show(used, move || button("primary", tr!("Download CSV"), export))}
+                {show(simulated, try_out)}
+                {show(used, move || button_when("primary", tr!("Download CSV"), move || !project.predicting.is_busy(), export))}
             </div>
-            {task_bar(project.predicting)}
+            {use_notices(project)}
             {keyed(used, zone)}
-            {show(move || predictions::are_outdated(project), outdated)}
+            {predict_each(project, tr!("Classifying frames"), state(project).predictions, wanted, classify)}
             {keyed(move || edition.get(), move |_| verdicts(project))}
+            {new_file_list(project)}
         </div>
     }
     .into_any()
@@ -127,12 +153,17 @@ fn verdicts(project: Project) -> AnyView {
     let held = state(project).predictions.read_untracked();
     let Some(predictions) = held.as_ref() else { return ().into_any() };
     let current = RwSignal::new(FrameAt::default());
-    let shot = Memo::new(move |_| Shot::of(&state(project).predictions.read().as_ref()?.library, current.get()));
+    let shot = Memo::new(move |_| {
+        // The project's own entry has the stored copy of the file, which outlasts the drive that it was dropped from.
+        let (held, library, at) = (state(project).predictions.read(), project.new_files.library.read(), current.get());
+        let file = library.place(&held.as_ref()?.library.holding(at)?.info.name)?;
+        Shot::of(&library, FrameAt { file, ..at })
+    });
     let probabilities = move || {
         let (held, at) = (state(project).predictions.read(), current.get());
         let predictions = held.as_ref()?;
-        let (source, prediction) = (predictions.library.holding(at)?, predictions.frames.get(at.file)?.get(at.frame)?);
-        let classes = &predictions.classes;
+        let (source, prediction) = (predictions.library.holding(at)?, predictions.results.get(at.file)?.get(at.frame)?);
+        let classes = predictions.classes();
         let bar = |(class, &value): (&String, &f32)| Bar {
             colour: Some(class_colour(project, class)),
             ..Bar::new(class, f64::from(value))
@@ -147,20 +178,16 @@ fn verdicts(project: Project) -> AnyView {
     };
     let heat = heat_map(tr!("Covering the marked patches would sway this verdict most."), move || {
         let (held, at) = (state(project).predictions.read(), current.get());
-        let Predictions { model, library, frames, .. } = held.as_ref()?;
-        let (source, class) = (library.holding(at)?.clone(), frames.get(at.file)?.get(at.frame)?.class);
+        let Predictions { model, library, results, .. } = held.as_ref()?;
+        let (source, class) = (library.holding(at)?.clone(), results.get(at.file)?.get(at.frame)?.class);
         Some(Verdict { model: model.clone(), source, frame: at.frame, class })
     });
-    let skipped = (!predictions.skipped.is_empty()).then(|| {
-        view! { <div class="callout warning">{sentences(predictions.skipped.iter().map(sentence).collect())}</div> }
-    });
-    let classes = &predictions.classes;
+    let classes = predictions.classes();
     let timelines = lanes(predictions).into_iter().map(|lane| {
         let (name, frames) = (lane.name.clone(), Vec::from_iter(lane.moments.iter().map(|moment| moment.at)));
         savable(&name, timeline(project, classes, lane, current), move || states(project, &frames))
     });
     view! {
-        {skipped}
         <div class="verdicts">
             <section class="card" aria-label=tr!("Frame under the cursor")>
                 <div class="viewer">{sharp_frame(shot, heat.overlay)}</div>
@@ -176,9 +203,9 @@ fn verdicts(project: Project) -> AnyView {
 fn states(project: Project, frames: &[FrameAt]) -> Rows {
     let held = state(project).predictions.read_untracked();
     let row = |at: &FrameAt| {
-        let Predictions { library, frames, classes, .. } = held.as_ref()?;
-        let (info, class) = (&library.holding(*at)?.info, frames[at.file][at.frame].class as usize);
-        Some(vec![info.name.clone(), exact(info.frames[at.frame].time), classes[class].clone()])
+        let predictions @ Predictions { library, results, .. } = held.as_ref()?;
+        let (info, class) = (&library.holding(*at)?.info, results[at.file][at.frame].class as usize);
+        Some(vec![info.name.clone(), exact(info.frames[at.frame].time), predictions.classes()[class].clone()])
     };
     let header = [tr!("Name"), tr!("Time (s)"), tr!("Class")].map(String::from).into();
     [header].into_iter().chain(frames.iter().filter_map(row)).collect()

@@ -127,8 +127,8 @@ fn list(project: Project, mut listed: Vec<Episode>, limit: Signal<f64>, player: 
         }
     };
     let export = move || {
-        let videos = state(project).watching.get_untracked().map(|watching| watching.videos).unwrap_or_default();
-        let all = videos.iter().flat_map(|video| {
+        let watching = state(project).watching.read_untracked();
+        let all = watching.iter().flat_map(|watching| watching.results.iter().flatten()).flat_map(|video| {
             episodes(&video.verdicts).into_iter().map(|episode| (video.source.info.name.as_str(), episode))
         });
         browser::download_table(&episode_table(all, limit.get_untracked()), "events.csv");

@@ -18,12 +18,11 @@ use std::sync::Arc;
 use emberlens_client::hot_spot::{self as client, Watched};
 use emberlens_client::tr;
 use emberlens_protocol::spot::{Event, Report, Survey};
-use emberlens_protocol::{Goal, Png, Study};
+use emberlens_protocol::{Error, Goal, Png, Study};
 use leptos::prelude::*;
-use web_sys::Blob;
 
-use crate::project::{Curve, Project, Step};
-use crate::steps::{given_data, given_model, results_screen};
+use crate::project::{Curve, Local, Project, Step};
+use crate::steps::{PerFile, given_data, given_model, results_screen};
 use crate::studies::{Example, Screens};
 
 pub const SCREENS: Screens = Screens {
@@ -38,7 +37,6 @@ pub const SCREENS: Screens = Screens {
     },
     examples,
     is_labelled: |project| videos::key_frames(project) > 0,
-    is_used: |project| state(project).watching.read().is_some(),
     clear: |project, goal| {
         if goal == Goal::Train {
             state(project).clear();
@@ -57,7 +55,7 @@ pub const SCREENS: Screens = Screens {
 };
 
 /// What the study shows but does not store.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct State {
     /// The video on show in the Data and Label steps, and its last survey with a description of what that was of.
     chosen: RwSignal<String>,
@@ -66,17 +64,19 @@ struct State {
     prepared: RwSignal<Option<[u32; 3]>>,
     loss: RwSignal<Curve>,
     kernels: RwSignal<Option<Png>>,
-    watching: RwSignal<Option<Watching>>,
+    watching: Local<Option<Watching>>,
     /// The area that each spot's trend is projected to, in pixels.
     limit: RwSignal<Option<f64>>,
 }
 
 /// What the Use step shows.
-#[derive(Clone)]
-struct Watching {
-    model: Blob,
-    videos: Vec<Arc<Watched>>,
-    skipped: Vec<String>,
+type Watching = PerFile<Result<Arc<Watched>, Error>>;
+
+impl Default for State {
+    fn default() -> Self {
+        let (chosen, surveyed, prepared, loss, kernels, limit) = Default::default();
+        Self { chosen, surveyed, prepared, loss, kernels, watching: RwSignal::new_local(None), limit }
+    }
 }
 
 fn state(project: Project) -> State {

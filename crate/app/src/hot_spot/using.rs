@@ -1,33 +1,20 @@
-//! The Use step: a model's alarms over the playing video. These videos are not part of the project, and are not stored.
+//! The Use step: a model's alarms over the playing video.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use emberlens_client::hot_spot::sentences::{cautions, simulated_only};
 use emberlens_client::hot_spot::{self as client, Watched};
-use emberlens_client::{Control, Destination, Dropped, ImportEvent, Source, sentence, tr};
+use emberlens_client::{Control, Model, Source, sentence, tr};
 use emberlens_protocol::spot::{CELL, State, Verdict};
-use emberlens_protocol::{Error, Study};
 use leptos::prelude::*;
 
 use super::pane::{Picture, findings, outline, pane};
 use super::player::Player;
 use super::timeline::{runs, score_line, timeline, track};
-use super::{Watching, events, report, state};
-use crate::project::{Project, Step};
-use crate::widgets::{
-    button, button_when, callout, choice, drop_zone, exact, keyed, maybe, redraw, savable, show, task_bar,
-};
-
-enum Material {
-    Files(Vec<Dropped>),
-    Sources(Vec<Source>),
-    Simulation,
-}
-
-fn own_videos(project: Project) -> Material {
-    Material::Sources(project.library.read_untracked().sources().to_vec())
-}
+use super::{events, report, state};
+use crate::project::{Library, Project, Step};
+use crate::steps::{new_file_list, predict_each, use_notices};
+use crate::widgets::{button, button_when, callout, choice, drop_zone, exact, keyed, maybe, redraw, savable, show};
 
 /// Takes on the ready-made model, and runs it over the project's videos.
 pub fn try_ready_made(project: Project) {
@@ -37,50 +24,23 @@ pub fn try_ready_made(project: Project) {
             Ok(model) => project.adopt(model),
             Err(error) => return project.complain(&error),
         }
-        if project.tally.read_untracked().videos > 0 {
-            watch(project, own_videos(project));
-        }
+        project.watch_own_videos(project.tally.read_untracked().videos > 0);
     });
 }
 
-fn watch(project: Project, material: Material) {
-    project.notice.set(None);
-    project.spawn(project.predicting.perform(tr!("Watching the video"), async move |control| {
-        match watched(project, material, control).await {
-            Ok(watching) => state(project).watching.set(Some(watching)),
-            Err(error) => project.complain(&error),
-        }
-    }));
+fn videos(project: Project) -> Library {
+    let (new, own) = (project.new_files.library.read(), project.library.read());
+    let own = if project.new_files.own_videos.get() { own.sources() } else { &[] };
+    let all = new.sources().iter().chain(own).filter(|source| source.info.duration.is_some());
+    all.cloned().collect()
 }
 
-async fn watched(project: Project, material: Material, control: &Control) -> Result<Watching, Error> {
-    let model = project.trained.get_untracked().ok_or(Error::NotAModel)?.value;
-    let (sources, skipped) = (RefCell::new(Vec::new()), RefCell::new(Vec::new()));
-    let receive = |event| match event {
-        ImportEvent::Source(source) => sources.borrow_mut().push(source),
-        ImportEvent::Skipped(error) => skipped.borrow_mut().push(error),
-        _ => {}
-    };
-    match material {
-        Material::Files(files) => {
-            drop(emberlens_client::import(files, Study::HotSpot, Destination::New, control, receive).await?)
-        }
-        Material::Sources(given) => drop(sources.replace(given)),
-        Material::Simulation => {
-            // Far from the example's seeds, and one of those with two spots.
-            let seed = 1002 + 4 * (js_sys::Math::random() * 1e5) as u32;
-            client::simulate(seed..seed + 1, control, receive).await?;
-        }
-    }
-    let (sources, mut skipped) = (sources.into_inner(), skipped.into_inner());
-    if sources.is_empty() && !skipped.is_empty() {
-        return Err(skipped.remove(0));
-    }
-    let (marked, options) = (project.recipe.read_untracked().spot, project.options.get_untracked());
-    let (videos, more) =
-        client::monitor(&model, sources, marked, &options, control, |done| project.predicting.advance(done)).await?;
-    let skipped = skipped.iter().chain(&more).map(sentence).collect();
-    Ok(Watching { model: model.file, videos: videos.into_iter().map(Arc::new).collect(), skipped })
+fn simulate(project: Project) {
+    // Far from the example's seeds, and one of those with two spots.
+    let seed = 1002 + 4 * (js_sys::Math::random() * 1e5) as u32;
+    project.add_new(tr!("Simulating the furnace"), async move |_, control, receive| {
+        client::simulate(seed..seed + 1, control, receive).await
+    });
 }
 
 pub fn screen(project: Project) -> AnyView {
@@ -101,53 +61,44 @@ pub fn screen(project: Project) -> AnyView {
 }
 
 fn with_model(project: Project) -> AnyView {
-    let (watching, report, chosen) = (state(project).watching, report(project), RwSignal::new(0));
-    let is_stale = move || {
-        let model = project.trained.read().as_ref().map(|made| made.value.file.clone());
-        watching.read().as_ref().is_some_and(|watching| Some(&watching.model) != model.as_ref())
+    let (watching, report, chosen) = (state(project).watching, report(project), project.new_files.latest);
+    let watch = async move |model: &Model, marks, sources: Vec<Source>, control: &Control| {
+        let (options, advance) = (project.options.get_untracked(), |done| project.predicting.advance(done));
+        let watched = client::monitor(model, sources, marks, &options, control, advance).await?;
+        Ok(watched.into_iter().map(|video| video.map(Arc::new)).collect())
     };
-    let again = move || {
-        let videos = watching.get_untracked().map(|watching| watching.videos).unwrap_or_default();
-        watch(project, Material::Sources(videos.iter().map(|video| video.source.clone()).collect()));
-    };
-    let stale = move || {
-        view! { <div class="callout warning heading">{tr!("The model has changed since these alarms.")} {button("", tr!("Watch again"), again)}</div> }.into_any()
+    let outcomes = move || watching.read().as_ref().map(|watching| watching.results.clone()).unwrap_or_default();
+    let watched = move || Vec::from_iter(outcomes().into_iter().flatten());
+    let shown = move || {
+        let watched = watched();
+        watched.iter().find(|video| video.source.info.name == *chosen.read()).or(watched.first()).cloned()
     };
     let names = move || {
-        let names = watching
-            .read()
-            .as_ref()?
-            .videos
-            .iter()
-            .map(|video| video.source.info.name.clone())
-            .enumerate()
-            .collect::<Vec<_>>();
-        (names.len() > 1).then_some(names)
+        let name = |video: Arc<Watched>| (video.source.info.name.clone(), video.source.info.name.clone());
+        Some(Vec::from_iter(watched().into_iter().map(name))).filter(|names| names.len() > 1)
     };
-    let place = move || watching.read().as_ref().map_or(0, |watching| chosen.get().min(watching.videos.len() - 1));
-    let shown = Memo::new_with_compare(
-        move |_| watching.read().as_ref().map(|watching| watching.videos[place()].clone()),
-        |old, new| old.map(|old| old.as_ref().map(Arc::as_ptr)) != new.map(|new| new.as_ref().map(Arc::as_ptr)),
-    );
-    let address = move || shown.read().as_ref().map(|video| Arc::as_ptr(video) as usize);
-    let skipped = move || watching.read().as_ref().map(|watching| watching.skipped.clone()).unwrap_or_default();
+    let shown_name = move || shown().map(|video| video.source.info.name.clone()).unwrap_or_default();
+    let address = move || shown().map(|video| Arc::as_ptr(&video) as usize);
+    let failures = move || Vec::from_iter(outcomes().iter().filter_map(|outcome| outcome.as_ref().err().map(sentence)));
     let size = move || if watching.read().is_some() { "wide" } else { "large" };
     let hint = tr!("The first seconds of each are its reference. Every frame is judged from the past alone.");
+    let may_add_own = move || project.tally.read().videos > 0 && !project.new_files.own_videos.get();
     view! {
-        {task_bar(project.predicting)}
         <div class="page">
             <div class="toolbar">
                 <h1>{tr!("Use")}</h1>
-                {maybe(names, move |names| choice(tr!("Video"), names, place, move |place| chosen.set(place)))}
+                {maybe(names, move |names| choice(tr!("Video"), names, shown_name, move |name| chosen.set(name)))}
                 <span class="spread"></span>
-                {button_when("", tr!("Watch the project's videos"), move || project.tally.read().videos > 0, move || watch(project, own_videos(project)))}
-                {button("", tr!("Simulate a new furnace"), move || watch(project, Material::Simulation))}
+                {button_when("", tr!("Watch the project's videos"), may_add_own, move || project.watch_own_videos(true))}
+                {button("", tr!("Simulate a new furnace"), move || simulate(project))}
             </div>
+            {use_notices(project)}
             {show(move || report.read().as_ref().is_some_and(|report| report.ready_made), || callout("warning", tr!("{} Label your own videos and train for an answer that has been scored on them.", simulated_only())))}
-            {show(is_stale, stale)}
-            {keyed(skipped, |skipped| skipped.into_iter().map(|sentence| callout("warning", sentence)).collect::<Vec<_>>().into_any())}
-            {maybe(address, move |_| shown.get_untracked().map(|video| monitor(project, video)).into_any())}
-            {keyed(size, move |size| drop_zone(size, tr!("Drop video to watch"), hint, move |files| watch(project, Material::Files(files))))}
+            {predict_each(project, tr!("Watching the video"), watching, videos, watch)}
+            {keyed(failures, |all| all.into_iter().map(|sentence| callout("warning", sentence)).collect::<Vec<_>>().into_any())}
+            {maybe(address, move |_| shown().map(|video| monitor(project, video)).into_any())}
+            {keyed(size, move |size| drop_zone(size, tr!("Drop video to watch"), hint, move |files| project.add_new_files(files)))}
+            {new_file_list(project)}
         </div>
     }
     .into_any()
@@ -166,7 +117,10 @@ fn state_name(state: State) -> &'static str {
 fn monitor(project: Project, video: Arc<Watched>) -> AnyView {
     let first_alarm = video.verdicts.iter().position(|verdict| verdict.state == State::HotSpot);
     let frame = RwSignal::new(first_alarm.unwrap_or(0) as u32);
-    let player = Player::new(Signal::stored(video.source.clone()), video.survey.clone(), None, frame);
+    // The project's own entry has the stored copy of the file, which outlasts the drive that it was dropped from.
+    let dropped = video.source.clone();
+    let source = Signal::derive(move || videos(project).named(&dropped.info.name).unwrap_or(&dropped).clone());
+    let player = Player::new(source, video.survey.clone(), None, frame);
     let verdict = Memo::new({
         let video = video.clone();
         move |_| video.verdicts[frame.get() as usize].clone()
@@ -214,7 +168,7 @@ fn monitor(project: Project, video: Arc<Watched>) -> AnyView {
                     <h2 class="end">{video.source.info.name.clone()}</h2>
                     <strong class="verdict" class:alarm=move || verdict.read().state == State::HotSpot role="status">{named}</strong>
                 </div>
-                {pane(player, Picture::Raw, overlay)}
+                {pane(player, Picture::Raw, (outline("marked watched", shell), overlay).into_any())}
                 {savable(&video.source.info.name, alarms, data)}
             </section>
             {trends}

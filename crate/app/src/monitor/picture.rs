@@ -45,9 +45,9 @@ fn overlay(monitor: Monitor, size @ [width, height]: [u32; 2]) -> AnyView {
     });
     let drawn = move || {
         let (watched, doubted) = marks.get().unwrap_or_default();
-        let outlines = doubted.into_iter().map(|patch| patch.grown(4.0)).chain((watched != whole).then_some(watched));
+        let outlines = Vec::from_iter(doubted.into_iter().map(|patch| outline("marked", patch.grown(4.0))));
         let found = shell.get().map(|(cells, heat, spots)| findings(watched, cells, heat, spots));
-        (outlines.map(|bounds| outline("marked", bounds)).collect::<Vec<_>>(), found).into_any()
+        (outline("marked watched", watched), outlines, found).into_any()
     };
     let marking = move || {
         let area = move || outline("drawn", Rectangle::of_crop(monitor.area.get(), size));

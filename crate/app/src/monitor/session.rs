@@ -175,7 +175,7 @@ impl Monitor {
         stay_awake(true);
         // Only for a worker that has fallen silent.
         let _watchdog = Interval::new(500, move || self.receive(None));
-        let marked = self.project.recipe.read_untracked().spot;
+        let marked = self.project.recipe.read_untracked().spot.marks();
         let watching = session.watch(marked, self.area.get_untracked(), |reading| self.receive(reading));
         control.guard(async { Err(watching.await) }).await
     }

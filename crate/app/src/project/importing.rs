@@ -93,7 +93,7 @@ impl Intake {
         let Some(sampling) = project.sampling.get_untracked() else { return };
         let behind: Vec<Source> = project.library.with_untracked(|library| {
             let behind = library.sources().iter().filter(|source| client::needs_resampling(&source.info, &sampling));
-            behind.filter(|source| can_be_read_again(source)).cloned().collect()
+            behind.filter(|source| source.can_be_read_again()).cloned().collect()
         });
         if !behind.is_empty() && !control.is_cancelled() {
             project.reading.begin(tr!("Sampling the files again"));
@@ -101,10 +101,6 @@ impl Intake {
             self.follow(client::resample(behind, sampling, control, |event| self.receive(event))).await;
         }
     }
-}
-
-fn can_be_read_again(source: &Source) -> bool {
-    source.original.is_some() || source.info.simulated
 }
 
 impl Project {
@@ -159,7 +155,7 @@ impl Project {
         let Some(sampling) = self.sampling.get() else { return Default::default() };
         let library = self.library.read();
         let behind = library.sources().iter().filter(|source| client::needs_resampling(&source.info, &sampling));
-        let (readable, wanted): (Vec<_>, Vec<_>) = behind.partition(|source| can_be_read_again(source));
+        let (readable, wanted): (Vec<_>, Vec<_>) = behind.partition(|source| source.can_be_read_again());
         (readable.len(), wanted.into_iter().map(|source| source.info.name.clone()).collect())
     }
 

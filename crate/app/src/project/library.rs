@@ -45,6 +45,10 @@ impl Library {
         self.0.binary_search_by(|source| natural_order(&source.info.name, name))
     }
 
+    pub fn place(&self, name: &str) -> Option<usize> {
+        self.search(name).ok()
+    }
+
     pub fn named(&self, name: &str) -> Option<&Source> {
         self.0.get(self.search(name).ok()?)
     }
@@ -100,6 +104,14 @@ impl Library {
 
     pub fn retain(&mut self, keep: impl FnMut(&Source) -> bool) {
         self.0.retain(keep);
+    }
+}
+
+impl FromIterator<Source> for Library {
+    fn from_iter<Sources: IntoIterator<Item = Source>>(sources: Sources) -> Self {
+        let mut library = Self::default();
+        sources.into_iter().for_each(|source| drop(library.add(source)));
+        library
     }
 }
 

@@ -82,6 +82,7 @@ impl Project {
         self.runs.write().extend(runs.filter_map(|(_, record)| decode::<RunRecord>(record).ok()));
         self.runs.write().sort_by_key(|run| run.number);
         self.current_run.set(record.run);
+        self.new_files.load(snapshot);
         self.monitoring.rules.set(read_part(snapshot, Part::Rules).unwrap_or_default());
         let events = snapshot.all(Store::Parts).filter(|(name, _)| name.starts_with(EVENT));
         self.monitoring.log.set(Log::new(events.filter_map(|(_, record)| decode(record).ok()).collect()));
@@ -90,6 +91,9 @@ impl Project {
                 Ok(model) => {
                     if let Some(number) = record.run.filter(|_| !model.report.is_provisional()) {
                         self.describe_run(number, &model);
+                    }
+                    if fingerprint.is_empty() && self.library.read_untracked().sources().is_empty() {
+                        self.take_marks_of(&model);
                     }
                     self.trained.set(Some(Made { value: model, fingerprint }));
                 }

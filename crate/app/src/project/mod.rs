@@ -6,6 +6,7 @@ mod importing;
 mod library;
 mod loading;
 mod monitoring;
+mod new_files;
 mod parts;
 mod progress;
 mod running;
@@ -30,6 +31,7 @@ use crate::storage::{PROJECT_EXTENSION, Storage, Trouble};
 pub use editing::History;
 pub use library::{FrameAt, Library};
 use monitoring::Monitoring;
+use new_files::NewFiles;
 use parts::Part;
 pub use progress::{Curve, Throttled};
 pub use running::Run;
@@ -167,6 +169,7 @@ pub struct State {
     /// The last comparison of each goal.
     pub findings: RwSignal<Vec<(Goal, Made<Findings>)>>,
 
+    pub new_files: NewFiles,
     pub predicting: Task,
     pub monitoring: Monitoring,
 }
@@ -228,6 +231,7 @@ impl Project {
             current_run: RwSignal::default(),
             report,
             findings: RwSignal::default(),
+            new_files: NewFiles::new(),
             predicting: Task::new(),
             monitoring: Monitoring::new(),
         };
@@ -303,8 +307,16 @@ impl Project {
     pub fn adopt(self, model: Model) {
         self.current_run.set(None);
         self.recipe.write().study = model.report.recipe().study;
+        self.take_marks_of(&model);
         self.trained.set(Some(Made { value: model, fingerprint: String::new() }));
         self.save(Part::Model);
+    }
+
+    /// A hot-spot model watches the region that its project shows, so a project with none takes the model's.
+    fn take_marks_of(self, model: &Model) {
+        let (own, given) = (&mut self.recipe.write().spot, model.report.recipe().spot);
+        (own.shell, own.reference_seconds) =
+            (own.shell.or(given.shell), own.reference_seconds.or(given.reference_seconds));
     }
 
     /// Downloads the project as one file. Without `media` it has the sampled frames, but not the videos and images.
@@ -329,6 +341,7 @@ impl Project {
         self.monitoring.task.cancel();
         self.run.interrupt();
         self.monitoring.task.finished().await;
+        self.predicting.finished().await;
         self.reading.finished().await;
         self.saver.finish().await;
     }

@@ -1,18 +1,23 @@
 //! The records that a project is stored as.
 
+use emberlens_client::TableSource;
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 use web_sys::Blob;
 
-use super::Project;
+use super::{Library, Local, Project};
 use crate::browser;
 use crate::storage::records::{
-    FileRecord, GuidesRecord, LabelsRecord, ORIGINAL_BYTES, PendingRecord, ProjectRecord, SourceRecord, VERSION, encode,
+    FileRecord, GuidesRecord, LabelsRecord, NewSourceRecord, ORIGINAL_BYTES, PendingRecord, ProjectRecord,
+    SourceRecord, VERSION, encode,
 };
 use crate::storage::{Snapshot, Store};
 
 /// What the name of each entry of the monitor's log begins with.
 pub const EVENT: &str = "event/";
+/// And the names of the Use step's sampled files, and of its files themselves.
+pub const NEW_SOURCE: &str = "use/source/";
+const NEW_ORIGINAL: &str = "use/file/";
 
 /// One record. Those that would be most missed come first, and are written first.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +35,9 @@ pub enum Part {
     Source(String),
     Checkpoint(String),
     Original(String),
+    NewSource(String),
+    NewOriginal(String),
+    NewFiles,
 }
 
 impl Part {
@@ -39,6 +47,23 @@ impl Part {
 
     pub fn event(number: u32) -> Self {
         Self::Event(format!("{EVENT}{number}"))
+    }
+
+    pub fn new_source(name: &str) -> Self {
+        Self::NewSource(format!("{NEW_SOURCE}{name}"))
+    }
+
+    pub fn new_original(name: &str) -> Self {
+        Self::NewOriginal(format!("{NEW_ORIGINAL}{name}"))
+    }
+
+    /// The name of the file, if this is its unchanged copy.
+    pub fn original(&self) -> Option<&str> {
+        match self {
+            Self::Original(name) => Some(name),
+            Self::NewOriginal(key) => key.strip_prefix(NEW_ORIGINAL),
+            _ => None,
+        }
     }
 
     pub fn place(&self) -> (Store, &str) {
@@ -51,30 +76,60 @@ impl Part {
             Self::Pending => (Store::Parts, "pending"),
             Self::Model => (Store::Parts, "model"),
             Self::Rules => (Store::Parts, "rules"),
-            Self::Run(name) | Self::Event(name) => (Store::Parts, name),
+            Self::NewFiles => (Store::Parts, "use"),
+            Self::Run(name) | Self::Event(name) | Self::NewSource(name) | Self::NewOriginal(name) => {
+                (Store::Parts, name)
+            }
             Self::Source(name) => (Store::Sources, name),
             Self::Checkpoint(key) => (Store::Checkpoints, key),
             Self::Original(name) => (Store::Originals, name),
         }
     }
 
-    /// Bulky parts queue apart, so that a label never waits for a video to be copied.
+    /// The bulky parts, from the sources on, queue apart, so that a label never waits for a video to be copied.
     pub fn queue(&self) -> usize {
-        usize::from(matches!(self, Self::Source(_) | Self::Checkpoint(_) | Self::Original(_)))
+        usize::from(*self >= Self::Source(String::new()))
     }
 }
 
+/// A dropped file itself.
+pub enum Original {
+    Table(Blob),
+    /// A video or an image.
+    Media(Blob),
+}
+
 impl Project {
+    /// The set of files that an original's part belongs to: the project's own, or the Use step's.
+    pub(super) fn holders(self, part: &Part) -> (Local<Library>, Local<Vec<TableSource>>) {
+        match part {
+            Part::NewOriginal(_) => (self.new_files.library, self.new_files.tables),
+            _ => (self.library, self.tables),
+        }
+    }
+
+    pub(super) fn original(self, part: &Part) -> Option<Original> {
+        let (name, (library, tables)) = (part.original()?, self.holders(part));
+        match tables.read_untracked().iter().find(|table| table.info.name == name) {
+            Some(table) => Some(Original::Table(table.blob.clone())),
+            None => library.read_untracked().named(name)?.original.clone().map(Original::Media),
+        }
+    }
+
     pub(super) fn record(self, part: &Part) -> Option<JsValue> {
         let library = self.library.read();
         Some(match part {
             Part::Project => encode(&self.own_record()),
             Part::Labels(name) => encode(&LabelsRecord::from(&library.named(name)?.info.labels)),
             Part::Source(name) => encode(&SourceRecord::from(library.named(name)?)),
-            Part::Original(name) => match self.tables.read().iter().find(|table| table.info.name == *name) {
-                Some(table) => table.blob.clone().into(),
-                None => library.named(name)?.original.clone().filter(|file| file.size() <= ORIGINAL_BYTES)?.into(),
+            Part::Original(_) | Part::NewOriginal(_) => match self.original(part)? {
+                Original::Table(file) => file.into(),
+                Original::Media(file) => Some(file).filter(|file| file.size() <= ORIGINAL_BYTES)?.into(),
             },
+            Part::NewSource(key) => {
+                encode(&NewSourceRecord::from(self.new_files.library.read().named(&key[NEW_SOURCE.len()..])?))
+            }
+            Part::NewFiles => encode(&self.new_files.record()?),
             Part::Tables => encode(&Vec::from_iter(self.tables.read().iter().map(|table| &table.info))),
             Part::Findings => encode(&Some(self.findings.get()).filter(|all| !all.is_empty())?),
             Part::Skipped => encode(&*self.skipped.read()),
@@ -118,18 +173,20 @@ impl Project {
     }
 
     fn stored_bytes(self) -> f64 {
-        let (library, tables, runs) = (self.library.read(), self.tables.read(), self.runs.read());
-        let log = self.monitoring.log.read();
-        let originals = library.sources().iter().flat_map(|source| &source.original).map(Blob::size);
-        let others = (library.sources().iter().map(|source| source.pack.size()))
-            .chain(tables.iter().map(|table| table.blob.size()))
+        let (runs, log) = (self.runs.read(), self.monitoring.log.read());
+        let libraries = [self.library.read(), self.new_files.library.read()];
+        let tables = [self.tables.read(), self.new_files.tables.read()];
+        let sources = || libraries.iter().flat_map(|library| library.sources());
+        let originals = sources().flat_map(|source| &source.original).map(Blob::size);
+        let others = (sources().map(|source| source.pack.size()))
+            .chain(tables.iter().flat_map(|tables| tables.iter()).map(|table| table.blob.size()))
             .chain(runs.iter().map(|run| run.file.size()))
             .chain(self.trained.get().map(|made| made.value.file.size()))
             .chain(log.entries().iter().flat_map(|entry| &entry.snapshot).map(|snapshot| snapshot.jpeg.size()));
         originals.filter(|&size| size <= ORIGINAL_BYTES).chain(others).sum()
     }
 
-    /// Every part but the checkpoints, which belong to one release.
+    /// Every part but the checkpoints, which belong to one build.
     pub(super) fn parts(self) -> Vec<Part> {
         let (library, tables, runs) = (self.library.read(), self.tables.read(), self.runs.read());
         let of_file = |name: &String| [Part::Source, Part::Labels, Part::Original].map(|part| part(name.clone()));
@@ -140,6 +197,7 @@ impl Project {
             .chain(runs.iter().map(|run| Part::run(run.number)))
             .chain(library.infos().flat_map(|info| of_file(&info.name)))
             .chain(tables.iter().map(|table| Part::Original(table.info.name.clone())))
+            .chain(self.new_files.parts())
             .collect()
     }
 
@@ -148,9 +206,9 @@ impl Project {
         let mut snapshot = Snapshot::default();
         for (number, part) in untrack(|| self.parts()).into_iter().enumerate() {
             let (store, name) = part.place();
-            let record = match self.library.read_untracked().named(name).filter(|_| store == Store::Originals) {
-                Some(source) => source.original.clone().filter(|_| media).map(JsValue::from),
-                None => untrack(|| self.record(&part)),
+            let record = match self.original(&part) {
+                Some(Original::Media(file)) => media.then(|| file.into()),
+                _ => untrack(|| self.record(&part)),
             };
             record.into_iter().for_each(|record| snapshot.insert(store, name.into(), record));
             browser::breathe(number).await;

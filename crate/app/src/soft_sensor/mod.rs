@@ -17,7 +17,7 @@ use emberlens_protocol::sensor::{self, Ensemble, Event, Method, Report, Split};
 use emberlens_protocol::{Goal, Study};
 use leptos::prelude::*;
 
-use crate::project::{Local, Project, Step};
+use crate::project::{Project, Step};
 use crate::steps::{given_model, results_screen};
 use crate::studies::{Example, Screens};
 use crate::tables::given_tables;
@@ -34,7 +34,6 @@ pub const SCREENS: Screens = Screens {
     },
     examples,
     is_labelled: |project| project.recipe.read().target.is_some() || project.report.read().is_some(),
-    is_used: |project| state(project).new_files.read().is_some(),
     clear: |project, goal| {
         if goal == Goal::Train {
             state(project).clear();
@@ -53,24 +52,16 @@ pub const SCREENS: Screens = Screens {
 };
 
 /// What the study shows but does not store.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct State {
     split: RwSignal<Option<Split>>,
     /// The final model's candidates so far, with their validation RMSE.
     validated: RwSignal<Vec<(Method, f64)>>,
     ensemble: RwSignal<Option<Ensemble>>,
-    new_files: Local<Option<using::NewFiles>>,
 }
 
 fn state(project: Project) -> State {
     project.own()
-}
-
-impl Default for State {
-    fn default() -> Self {
-        let (split, validated, ensemble) = Default::default();
-        Self { split, validated, ensemble, new_files: RwSignal::new_local(None) }
-    }
 }
 
 impl State {

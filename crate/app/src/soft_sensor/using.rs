@@ -1,68 +1,26 @@
 //! The Use step: a number with its interval for each new picture or row.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use emberlens_client::soft_sensor::sentences::{amount, assessment_notes, date, quantity};
-use emberlens_client::soft_sensor::{assess, destination, prediction_table, simulate};
-use emberlens_client::{Control, Destination, ImportEvent, Source, TableSource, finding, import, tr};
+use emberlens_client::soft_sensor::{assess, prediction_table, simulate};
+use emberlens_client::{Control, finding, tr};
 use emberlens_protocol::sensor::{Assessment, Axis, Estimate, Example, Report, Trace};
-use emberlens_protocol::{Error, Reading, Sampling, Study};
-use futures::FutureExt;
 use leptos::prelude::*;
 
 use super::label::start_field;
+use super::report;
 use super::trace::zoomable;
-use super::{report, state};
 use crate::project::Project;
-use crate::tables::reading_fields;
-use crate::widgets::{
-    button, callout, computed, drop_zone, keyed, maybe, sentences, sheet, show, simulated_mark, task_bar,
-};
+use crate::steps::{Inputs, new_file_list, predict_together, use_notices};
+use crate::widgets::{Computed, button, callout, drop_zone, keyed, maybe, sentences, sheet, show, simulated_mark};
 use crate::{browser, text};
 
 const ROWS_SHOWN: usize = 100;
 
-#[derive(Clone, Default)]
-pub struct NewFiles {
-    sources: Vec<Source>,
-    tables: Vec<TableSource>,
-    /// That of the model for which the pictures were read.
-    sampling: Option<Sampling>,
-    /// The log's time at the first frame.
-    start: Option<f64>,
-}
-
-fn take(
-    project: Project,
-    read: impl AsyncFnOnce(Destination, &Control, &dyn Fn(ImportEvent)) -> Result<(), Error> + 'static,
-) {
-    let Some(report) = project.report.get_untracked() else { return };
-    project.notice.set(None);
-    project.spawn(project.predicting.perform(tr!("Reading files"), async move |control| {
-        let Some(report) = report.soft_sensor() else { return };
-        let files = RefCell::new(NewFiles { sampling: report.sampling, ..NewFiles::default() });
-        let receive = |event| match event {
-            ImportEvent::Source(source) => files.borrow_mut().sources.push(source),
-            ImportEvent::Table(table) => files.borrow_mut().tables.push(table),
-            ImportEvent::Skipped(error) => project.complain(&error),
-            ImportEvent::Progress { fraction } => project.predicting.advance(fraction),
-            ImportEvent::Planned { .. } => {}
-        };
-        match read(destination(report), control, &receive).await.map(|()| files.take()) {
-            Ok(files) if files.sources.is_empty() && files.tables.is_empty() => {}
-            Ok(files) => state(project).new_files.set(Some(files)),
-            Err(error) => project.complain(&error),
-        }
-    }));
-}
-
 pub fn screen(project: Project) -> AnyView {
-    let (report, files) = (report(project), state(project).new_files);
-    // Pictures that were read for a model with another crop are of no use to this one.
-    let used = move || {
-        files.read().as_ref().zip(report.get()).is_some_and(|(files, report)| files.sampling == report.sampling)
-    };
+    let report = report(project);
+    let used = move || !project.new_files.tables.read().is_empty() || !project.new_sources().0.is_empty();
     let zone = move |(used, report): (bool, Option<Arc<Report>>)| {
         let (title, hint) = match report.map(|report| (report.sampling.is_some(), report.inputs.is_empty())) {
             Some((true, true)) => {
@@ -76,11 +34,7 @@ pub fn screen(project: Project) -> AnyView {
                 tr!("Columns are matched by name. If the target is there too, you get a score."),
             ),
         };
-        drop_zone(if used { "wide" } else { "large" }, title, hint, move |dropped| {
-            take(project, async move |to, control, on| {
-                import(dropped, Study::SoftSensor, to, control, on).await.map(drop)
-            });
-        })
+        drop_zone(if used { "wide" } else { "large" }, title, hint, move |files| project.add_new_files(files))
     };
     let example = move || {
         report
@@ -90,7 +44,9 @@ pub fn screen(project: Project) -> AnyView {
     };
     let try_out = move |example| {
         button("", tr!("Try new simulated data"), move || {
-            take(project, async move |to, control, on| simulate(example, true, to, control, on).await)
+            project.add_new(tr!("Reading files"), async move |to, control, on| {
+                simulate(example, true, to, control, on).await
+            })
         })
     };
     view! {
@@ -100,47 +56,32 @@ pub fn screen(project: Project) -> AnyView {
                 <p class="hint spread">{move || project.report.get().map(|report| finding(&report))}</p>
                 {maybe(example, try_out)}
             </div>
-            {task_bar(project.predicting)}
+            {use_notices(project)}
             {keyed(move || (used(), report.get()), zone)}
             {show(used, move || predictions(project, report))}
+            {new_file_list(project)}
         </div>
     }
     .into_any()
 }
 
 fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
-    let files = state(project).new_files;
-    let found = computed(move |control| {
-        let (made, NewFiles { sources, tables, start, .. }) = (project.trained.get(), files.get().unwrap_or_default());
-        async move { assess(&made.ok_or(Error::NotAModel)?.value, &sources, &tables, start, &control).await }
-            .boxed_local()
-    });
-    let edit = move |change: &dyn Fn(&mut NewFiles)| files.write().iter_mut().for_each(change);
+    let files = project.new_files;
     let is_joined = move || {
-        let has_both = files.read().as_ref().is_some_and(|files| !files.sources.is_empty() && !files.tables.is_empty());
+        let has_both = !files.library.read().sources().is_empty() && !files.tables.read().is_empty();
         has_both && report.get().is_some_and(|report| report.timing.is_some())
     };
     let start = move || {
-        let field = start_field(Signal::derive(move || files.read().as_ref()?.start), move |start| {
-            edit(&|files| files.start = start)
-        });
+        let field = start_field(files.start.into(), move |start| project.set_new_start(start));
         view! { <div class="reading wide">{field}</div> }.into_any()
     };
-    let reading = Signal::derive(move || {
-        files.read().as_ref().and_then(|files| Some(files.tables.first()?.info.reading.clone())).unwrap_or_default()
-    });
-    let reread = move |change: &dyn Fn(&mut Reading), _| {
-        edit(&|files| files.tables.iter_mut().for_each(|table| change(&mut table.info.reading)))
+    let predict = async |Inputs { model, sources, tables, start }, control: &Control| {
+        assess(&model, &sources, &tables, start, control).await
     };
-    let has_failed = move || matches!(*found.outcome.read(), Some(Err(Error::Table(_))));
-    let content =
-        move || maybe(move || report.get().zip(found.get()), move |(report, found)| listing(project, report, found));
-    (
-        show(is_joined, start),
-        found.given(tr!("Predicting…"), content),
-        show(has_failed, move || reading_fields(reading, None, reread)),
-    )
-        .into_any()
+    let content = move |found: Computed<Assessment>| {
+        maybe(move || report.get().zip(found.get()), move |(report, found)| listing(project, report, found))
+    };
+    (show(is_joined, start), predict_together(project, predict, content)).into_any()
 }
 
 fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>) -> AnyView {

@@ -2,23 +2,28 @@
 
 mod data;
 mod lesson;
+mod predicting;
 mod results;
 mod runs;
 mod settings;
 mod training;
+mod unused;
+mod using;
 
-use emberlens_client::{sentence, tr};
+use emberlens_client::tr;
 use leptos::prelude::*;
 
 pub use data::{example_cards, without_files};
 pub use lesson::formulas;
+pub use predicting::{Inputs, PerFile, predict_each, predict_together};
 pub use results::{comparison, finding_card, results_screen};
 pub use settings::{folded_settings, fractional, listed, run_fields, whole};
 pub use training::{stage_cards, training_page};
+pub use unused::skipped;
+pub use using::{new_file_list, use_notices};
 
 use crate::project::{Project, Step};
-use crate::text;
-use crate::widgets::{button, empty_state, keyed, maybe, sentences};
+use crate::widgets::{empty_state, keyed};
 
 pub fn given_model(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
     let lack = move || match (project.report.read().is_some(), project.run.is_training()) {
@@ -41,29 +46,4 @@ pub fn given_data(
 ) -> AnyView {
     let lack = move || empty_state(title, advice, tr!("Go to Data"), project.address(Step::Data));
     keyed(move || is_there(project), move |is_there| if is_there { screen(project) } else { lack() })
-}
-
-/// The files and label rows that could not be used.
-pub fn skipped(project: Project) -> AnyView {
-    let problems = move || {
-        let absent = project.pending.read().absent as usize;
-        let absent = (absent > 0).then(|| {
-            let rows = text::count(absent, tr!("row|rows"));
-            tr!("No file here matches {rows} of the label table. Drop those files and they will be labelled.")
-        });
-        Some(absent.into_iter().chain(project.skipped.read().iter().map(sentence)).collect::<Vec<_>>())
-            .filter(|all| !all.is_empty())
-    };
-    maybe(problems, move |problems| {
-        view! {
-            <section class="callout warning" aria-label=tr!("Not used") aria-live="polite">
-                <div class="heading">
-                    <h2>{tr!("Not used")}</h2>
-                    {button("quiet", tr!("Clear"), move || project.forget_skipped())}
-                </div>
-                {sentences(problems)}
-            </section>
-        }
-        .into_any()
-    })
 }

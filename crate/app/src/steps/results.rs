@@ -46,12 +46,16 @@ pub fn results_screen(project: Project) -> AnyView {
     .into_any()
 }
 
+pub fn outgrown_notice(project: Project) -> AnyView {
+    let notice =
+        || callout("warning", tr!("The data or labels have changed since this model was trained. Train again."));
+    show(move || project.has_outgrown_model(), notice)
+}
+
 /// The plain sentence and the scores behind it, above `remarks`.
 pub fn finding_card(project: Project, remarks: AnyView) -> AnyView {
-    let outgrown =
-        || callout("warning", tr!("The data or labels have changed since this model was trained. Train again."));
     view! {
-        {show(move || project.has_outgrown_model(), outgrown)}
+        {outgrown_notice(project)}
         <section class="card" aria-label=tr!("Finding")>
             <p class="finding">{move || project.report.read().as_deref().map(finding)}</p>
             {(studies::of_project(project).headline)(project)}

@@ -2,9 +2,13 @@
 //!
 //! Add only fields with defaults. Any other change needs a new [`VERSION`] and a reader for the old one.
 
+use std::collections::BTreeSet;
+
 use emberlens_client::Source;
 use emberlens_protocol::spot::{KeyFrame, Rectangle};
-use emberlens_protocol::{Crop, FrameInfo, Goal, LabelRow, Labels, Recipe, Sampling, SourceInfo, Span};
+use emberlens_protocol::{
+    Crop, Error, FrameInfo, Goal, LabelRow, Labels, Recipe, Sampling, SourceInfo, Span, TableFile,
+};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
@@ -171,6 +175,39 @@ impl From<LabelsRecord> for Labels {
     fn from(LabelsRecord { spans, group, keys, references }: LabelsRecord) -> Self {
         let spans = spans.into_iter().map(|(start, end, label)| Span { start, end, label }).collect();
         Self { spans, group, keys: keys.into_iter().map(Into::into).collect(), references }
+    }
+}
+
+/// What the Use step was given, apart from its videos and images.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NewFilesRecord {
+    pub tables: Vec<TableFile>,
+    pub start: Option<f64>,
+    pub own_videos: bool,
+    pub skipped: Vec<Error>,
+    pub unread: BTreeSet<String>,
+}
+
+/// One of the Use step's videos or images. Of its labels, only a shell's references bear on a prediction.
+#[derive(Serialize, Deserialize)]
+pub struct NewSourceRecord {
+    source: SourceRecord,
+    references: Vec<f64>,
+}
+
+impl From<&Source> for NewSourceRecord {
+    fn from(source: &Source) -> Self {
+        Self { source: source.into(), references: source.info.labels.references.clone() }
+    }
+}
+
+impl NewSourceRecord {
+    /// The source, still without its original.
+    pub fn into_source(self, name: &str) -> Source {
+        let mut source = self.source.into_source(name);
+        source.info.labels.references = self.references;
+        source
     }
 }
 

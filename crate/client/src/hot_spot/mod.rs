@@ -116,8 +116,8 @@ pub struct Watched {
     pub verdicts: Vec<Verdict>,
 }
 
-/// A worker for each video. It runs on the CPU unless WebGPU is asked for. `on_progress` gets the share done. Videos
-/// that are too short or unreadable are listed, unless that is all of them.
+/// A worker for each video. It runs on the CPU unless WebGPU is asked for. `on_progress` gets the share done. A video
+/// that is too short or unreadable has its own error.
 pub async fn monitor(
     model: &Model,
     sources: Vec<Source>,
@@ -125,7 +125,7 @@ pub async fn monitor(
     options: &RunOptions,
     control: &Control,
     on_progress: impl Fn(f64),
-) -> Result<(Vec<Watched>, Vec<Error>)> {
+) -> Result<Vec<Result<Watched>>> {
     let (sources, done) = (videos(sources)?, Cell::new(0.0));
     let seconds: f64 = sources.iter().filter_map(|source| source.info.duration).sum();
     let watch = async |source: Source, backend| {
@@ -148,17 +148,17 @@ pub async fn monitor(
         let backend = if options.backend.is_some() { options.choose_backend().await? } else { Backend::Cpu };
         let at_once = if backend == Backend::Cpu { options.worker_count()? as usize } else { 1 };
         let mut outcomes = stream::iter(sources).map(|source| watch(source, backend)).buffered(at_once);
-        let (mut watched, mut skipped) = (Vec::new(), Vec::new());
+        let mut watched = Vec::new();
         while let Some(outcome) = outcomes.next().await {
             match outcome {
-                Ok(video) => watched.push(video),
-                Err(error @ (Error::Spot(_) | Error::DamagedFile { .. } | Error::NotStored { .. })) => {
-                    skipped.push(error)
+                Ok(_)
+                | Err(Error::Spot(_) | Error::DamagedFile { .. } | Error::FileMoved { .. } | Error::NotStored { .. }) => {
+                    watched.push(outcome)
                 }
                 Err(error) => return Err(error),
             }
         }
-        if watched.is_empty() { Err(skipped.remove(0)) } else { Ok((watched, skipped)) }
+        Ok(watched)
     };
     control.guard(work).await
 }

@@ -25,9 +25,13 @@ fn script_box(spot: &Spot) -> Object {
 pub(crate) async fn script_predict(model: &Model, files: Vec<Dropped>, options: &Options) -> Result<Array> {
     let Imported { sources, mut skipped, .. } = import_all(files, Study::HotSpot, Destination::New, options).await?;
     let progress = |share: f64| options.progress("watch", (1000.0 * share).round() as u32, 1000);
-    let (watched, more) =
-        monitor(model, sources, Settings::default(), &options.run, &options.control, progress).await?;
-    skipped.extend(more);
+    let (mut watched, first_failure) = (Vec::new(), skipped.len());
+    for outcome in monitor(model, sources, Settings::default(), &options.run, &options.control, progress).await? {
+        outcome.map_or_else(|error| skipped.push(error), |video| watched.push(video));
+    }
+    if watched.is_empty() {
+        return Err(skipped.remove(first_failure));
+    }
     let results = Array::new();
     for Watched { source, verdicts, .. } in &watched {
         let file = JsValue::from(&source.info.name);

@@ -72,6 +72,7 @@ pub fn sentence(error: &Error) -> String {
         WorkerFailed { .. } => tr!("The computation stopped unexpectedly, perhaps for lack of memory. Your files and labels are unchanged. Close other tabs, or use fewer frames or workers, and try again.").into(),
         Cancelled => tr!("Cancelled.").into(),
         NotStored { file } => tr!("“{file}” had not been saved when this project closed. Drop it again."),
+        NotForModel { file } => tr!("“{file}” is not the kind of file that this model reads, so it was left out."),
         Table(error) => table::error(error),
         Risk(error) => risk::error(error),
         Sensor(error) => sensor::error(error),
