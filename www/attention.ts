@@ -1,4 +1,4 @@
-/** What keeps an operator aware of the live monitor: its sound, and a screen that stays on. */
+/** The live monitor's sound, and a screen that stays on while it or any long work runs. */
 
 const PITCH = 880;
 const BEEPS_A_SECOND = 2;

@@ -18,9 +18,18 @@ export class Seal {
     private readonly salt: string,
   ) {}
 
-  /** The salt is part of each sealed database's name, so that it cannot be lost apart from them. */
+  /**
+   * The salt is part of each sealed database's name, so that it cannot be lost apart from them. They share one, unless
+   * a tab that was open during an erasure has brought back its own.
+   */
   static async from(passphrase: string, databases: string[]): Promise<Seal> {
-    const salt = databases.map((name) => name.split("-")[1]).find(Boolean) ?? hexadecimal(crypto.getRandomValues(new Uint8Array(16)));
+    const salts = new Set(databases.flatMap((name) => name.split("-")[1] ?? []));
+    const seals = await Promise.all([...salts].map((salt) => Seal.withSalt(passphrase, salt)));
+    for (const seal of seals) if (databases.includes(await seal.database())) return seal;
+    return seals[0] ?? Seal.withSalt(passphrase, hexadecimal(crypto.getRandomValues(new Uint8Array(16))));
+  }
+
+  private static async withSalt(passphrase: string, salt: string): Promise<Seal> {
     const secret = await crypto.subtle.importKey("raw", bytesOf(passphrase.normalize()), "PBKDF2", false, ["deriveBits"]);
     const stretched = await crypto.subtle.deriveBits({ name: "PBKDF2", hash: "SHA-512", salt: bytesOf(salt), iterations: ROUNDS }, secret, 512);
     return new Seal(

@@ -23,6 +23,6 @@ export const storage = {
   flatten,
   inflate,
   seal: async (passphrase: string): Promise<Seal> => Seal.from(passphrase, await databases()),
-  /** Asks the browser not to evict projects when the disk runs low. */
-  persist: (): void => void navigator.storage.persist(),
+  /** Asks the browser not to evict projects when the disk runs low. False if it refuses. */
+  persist: async (): Promise<boolean> => navigator.storage.persist(),
 };

@@ -9,6 +9,9 @@ use crate::project::{Project, Step};
 use crate::storage::{Lock, Snapshot, Storage, Trouble};
 use crate::{browser, lab, language, recipes, speed};
 
+/// Its key in the browser's local storage.
+const MEMORY_ONLY: &str = "emberlens-memory-only";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Screen {
     Opening,
@@ -24,7 +27,7 @@ pub struct App {
     pub language: RwSignal<Language>,
     pub storage: RwSignal<Result<Storage, Trouble>, LocalStorage>,
     /// Whether new projects stay out of storage.
-    pub memory_only: RwSignal<bool>,
+    memory_only: RwSignal<bool>,
     /// A sentence about something that could not be done.
     pub notice: RwSignal<Option<String>>,
     /// A project that has been left, and is still writing its last changes.
@@ -40,7 +43,7 @@ impl App {
             screen: RwSignal::new(Screen::Opening),
             language: language::start(),
             storage: RwSignal::new_local(Err(Trouble::Forbidden)),
-            memory_only: RwSignal::new(false),
+            memory_only: RwSignal::new(is_memory_only()),
             notice: RwSignal::new(None),
             closing: StoredValue::new(None),
             root: StoredValue::new(Owner::new()),
@@ -57,6 +60,7 @@ impl App {
                 event.prevent_default();
             }
         });
+        browser::listen("storage", move |_: &web_sys::Event| app.memory_only.set(is_memory_only()));
         // A file dropped beside a drop zone would otherwise replace the page.
         browser::listen("dragover", web_sys::Event::prevent_default);
         browser::listen("drop", web_sys::Event::prevent_default);
@@ -77,7 +81,7 @@ impl App {
         self.notice.set(None);
         project.name.set(name.into());
         project.step.set(step);
-        project.spawn(async move { project.keep(Lock::take(&id).await.ok()) });
+        project.spawn(async move { project.keep(Lock::take(&id).await) });
         self.show(project, owner);
         project.go(step);
         project
@@ -101,6 +105,18 @@ impl App {
         }
         self.show(project, owner);
         project.go(project.step.get_untracked());
+    }
+
+    pub fn is_memory_only(self) -> bool {
+        self.memory_only.get()
+    }
+
+    /// It holds for every tab, and after a reload.
+    pub fn set_memory_only(self, is_on: bool) {
+        self.memory_only.set(is_on);
+        if let Ok(Some(settings)) = window().local_storage() {
+            drop(if is_on { settings.set_item(MEMORY_ONLY, "true") } else { settings.remove_item(MEMORY_ONLY) });
+        }
     }
 
     fn storage_for_new(self) -> Result<Storage, Trouble> {
@@ -178,6 +194,10 @@ impl App {
         }
         self.screen.set(Screen::Home);
     }
+}
+
+fn is_memory_only() -> bool {
+    window().local_storage().ok().flatten().and_then(|settings| settings.get_item(MEMORY_ONLY).ok()?).is_some()
 }
 
 /// The address's first part, and all after it.

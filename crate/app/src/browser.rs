@@ -24,6 +24,13 @@ pub async fn bytes(blob: &Blob) -> Option<Vec<u8>> {
     Some(js_sys::Uint8Array::new(&buffer).to_vec())
 }
 
+/// False for a dropped file that has since been moved or changed.
+pub async fn is_readable(file: &Blob) -> bool {
+    // A file that is gone may report a size of 0, and an empty slice of it can always be read.
+    let start = if file.size() > 0.0 { file.slice_with_i32_and_i32(0, 1).ok() } else { None };
+    bytes(start.as_ref().unwrap_or(file)).await.is_some()
+}
+
 /// The address of a blob, which is given back when this is dropped.
 #[derive(PartialEq)]
 pub struct ObjectUrl(pub String);

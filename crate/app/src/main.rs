@@ -9,6 +9,7 @@ mod hot_spot;
 mod lab;
 mod language;
 mod monitor;
+mod passphrase;
 mod project;
 mod recipes;
 mod report;

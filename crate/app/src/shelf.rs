@@ -7,18 +7,17 @@ use leptos::task::spawn_local;
 use crate::app::{App, new_id};
 use crate::storage::{Listed, Storage, Trouble, erase_everything};
 use crate::widgets::{button, callout, check_box, keyed, simulated_mark};
-use crate::{browser, text};
-
-const SHORTEST_PASSPHRASE: usize = 10;
+use crate::{browser, passphrase, text};
 
 pub fn shelf(app: App) -> AnyView {
     let content = move |trouble| match (trouble, app.storage.get_untracked()) {
         (_, Ok(storage)) => {
             let label = tr!("Keep new projects in memory only, as on a borrowed laptop");
-            let memory_only = check_box(label, move || app.memory_only.get(), move |only| app.memory_only.set(only));
-            view! { {saved_projects(app, storage)} <div class="heading">{memory_only} {eraser(app)}</div> }.into_any()
+            let memory_only = check_box(label, move || app.is_memory_only(), move |only| app.set_memory_only(only));
+            let lock = browser::is_on_disk().then(|| passphrase::locker(app));
+            view! { {saved_projects(app, storage)} <div class="heading">{memory_only} <div class="row">{lock} {eraser(app)}</div></div> }.into_any()
         }
-        (Some(Trouble::FromDisk), _) => passphrase_form(app),
+        (Some(Trouble::FromDisk), _) => passphrase::form(app, eraser(app)),
         (_, Err(trouble)) => callout("warning", trouble.sentence()),
     };
     keyed(move || app.storage.read().as_ref().err().copied(), content)
@@ -43,40 +42,6 @@ fn eraser(app: App) -> AnyView {
         }
     };
     button("quiet", tr!("Erase all stored data"), erase)
-}
-
-fn passphrase_form(app: App) -> AnyView {
-    let (passphrase, is_busy) = (RwSignal::new(String::new()), RwSignal::new(false));
-    let unlock = move |event: web_sys::SubmitEvent| {
-        event.prevent_default();
-        is_busy.set(true);
-        let passphrase = passphrase.get_untracked();
-        spawn_local(async move {
-            let question =
-                tr!("No projects are kept under this passphrase here. Start keeping them under it? Without it, \
-                            nobody can get them back.");
-            app.storage.set(Storage::open_sealed(&passphrase, || browser::confirm(question)).await);
-            is_busy.try_set(false);
-        });
-    };
-    view! {
-        <form class="card" on:submit=unlock>
-            <p>
-                {tr!("Other files on this computer could read what this page stores, so it stores only under a passphrase. ")}
-                {tr!("Without one, projects last until the tab closes, or you save them to a file.")}
-            </p>
-            <div class="reading wide">
-                <label class="field">
-                    <span>{tr!("Passphrase, at least {SHORTEST_PASSPHRASE} characters")}</span>
-                    <input type="password" required minlength=SHORTEST_PASSPHRASE autocomplete="off" bind:value=passphrase />
-                </label>
-                <button type="submit" disabled=is_busy>{tr!("Unlock my projects")}</button>
-                <span class="spread"></span>
-                {eraser(app)}
-            </div>
-        </form>
-    }
-    .into_any()
 }
 
 #[derive(Clone, Copy)]

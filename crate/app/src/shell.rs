@@ -1,12 +1,13 @@
 //! What surrounds every screen: the top bar with its rail of steps, and the notices.
 
 use emberlens_client::tr;
+use emberlens_protocol::Study;
 use leptos::prelude::*;
 
 use crate::app::{App, Screen};
-use crate::project::{Project, Step};
+use crate::project::{Library, Local, Project, Step};
 use crate::storage::Trouble;
-use crate::widgets::{button, keyed, maybe, menu, show, simulated_mark, task_bar, waiting};
+use crate::widgets::{accept_other_drops, button, keyed, maybe, menu, show, simulated_mark, task_bar, waiting};
 use crate::{home, lab, language, speed, studies};
 
 pub fn shell(app: App) -> AnyView {
@@ -37,6 +38,14 @@ fn brand() -> AnyView {
 }
 
 fn workspace(app: App, project: Project) -> AnyView {
+    accept_other_drops(move |files| {
+        match project.step.get_untracked() {
+        Step::Data | Step::Label | Step::Train => project.add_files(files),
+        Step::Results | Step::Use => project.notice.set(Some(
+            tr!("Nothing was added. Drop files on the Data step to learn from them, or on the Use step once there is a model.").into(),
+        )),
+    }
+    });
     let rename = move |event| {
         let name = event_target_value(&event);
         project.name.update(|old| *old = if name.trim().is_empty() { old.clone() } else { name.trim().into() });
@@ -57,7 +66,7 @@ fn workspace(app: App, project: Project) -> AnyView {
             {rail(project)}
             <div class="state">
                 {show(move || project.is_simulated(), simulated_mark)}
-                <span class="saved">{move || project.saver.status()}</span>
+                <span class="saved">{move || project.saving_status()}</span>
                 {file_menu(project)}
                 {language::switch(app.language)}
             </div>
@@ -67,15 +76,37 @@ fn workspace(app: App, project: Project) -> AnyView {
         {task_bar(project.reading)}
         {crate::monitor::monitor(project)}
         {keyed(move || (project.recipe.read().study, project.step.get()), screen)}
+        {eviction_notice(project)}
     }
     .into_any()
 }
 
+fn eviction_notice(project: Project) -> AnyView {
+    let may_be_evicted = project.saver.may_be_evicted;
+    let notice = move || {
+        view! {
+            <footer class="eviction hint">
+                <p class="spread">{tr!("The browser may delete this project if the disk runs low, so keep a copy of it.")}</p>
+                {button("quiet", tr!("Download the project file"), move || project.save_to_file(true))}
+                {button("quiet", tr!("Hide"), move || may_be_evicted.set(false))}
+            </footer>
+        }
+        .into_any()
+    };
+    show(move || may_be_evicted.get() && project.saver.trouble.read().is_none(), notice)
+}
+
 fn file_menu(project: Project) -> AnyView {
     let save = move |media| move || project.save_to_file(media);
-    let has_media = move || project.library.read().sources().iter().any(|source| source.original.is_some());
-    let choices = move |has_media| match has_media {
-        false => button("quiet", tr!("Save to a file"), save(false)),
+    let has_choice = move || {
+        let has_media =
+            |library: Local<Library>| library.read().sources().iter().any(|source| source.original.is_some());
+        // The hot-spot study reads the videos themselves, and has no use for sampled frames.
+        project.recipe.read().study != Study::HotSpot
+            && (has_media(project.library) || has_media(project.new_files.library))
+    };
+    let choices = move |has_choice| match has_choice {
+        false => button("quiet", tr!("Save to a file"), save(true)),
         true => {
             let choices = (
                 button("quiet", tr!("With its videos and images"), save(true)),
@@ -84,7 +115,7 @@ fn file_menu(project: Project) -> AnyView {
             menu("quiet", tr!("Save to a file").into(), tr!("Save to a file").into_any(), choices.into_any())
         }
     };
-    keyed(has_media, choices)
+    keyed(has_choice, choices)
 }
 
 fn rail(project: Project) -> AnyView {

@@ -66,10 +66,5 @@ pub fn of_project(project: Project) -> &'static Screens {
 /// Dropped files only suggest a study, so the Data step lets the user change it.
 pub fn study_choice(project: Project) -> AnyView {
     let options = ALL.map(|screens| (screens.study, (screens.title)().into())).to_vec();
-    choice(
-        tr!("Study"),
-        options,
-        move || project.recipe.read().study,
-        move |study| project.recipe.write().study = study,
-    )
+    choice(tr!("Study"), options, move || project.recipe.read().study, move |study| project.change_study(study))
 }

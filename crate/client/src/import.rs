@@ -19,10 +19,16 @@ const FEATURES: Option<FeatureNetwork> = Some(FeatureNetwork::Mobilenet);
 
 /// Sources arrive in the order of their files.
 pub enum ImportEvent {
-    Planned { sampling: Sampling },
-    Progress { fraction: f64 },
+    Planned {
+        sampling: Sampling,
+    },
+    Progress {
+        fraction: f64,
+    },
     Source(Source),
     Table(TableSource),
+    /// A table that came to a study of pictures, whether or not it gave labels.
+    SetAside(Dropped),
     Skipped(Error),
 }
 
@@ -62,11 +68,20 @@ pub(crate) fn across_workers<F: Future>(jobs: impl IntoIterator<Item = F>) -> im
     stream::iter(jobs).buffered(default_workers() as usize)
 }
 
+/// A worker may die of something other than its file, so the file gets a second try in a new one.
+async fn ask_about(file: &Dropped, request: &Request, network: Option<FeatureNetwork>) -> Result<(Reply, Vec<Blob>)> {
+    let ask = || worker::ask(request, std::slice::from_ref(&file.blob), network);
+    match ask().await {
+        Err(Error::WorkerFailed { .. }) => ask().await,
+        answer => answer,
+    }
+}
+
 /// A failure that is the file's own is reported and passed over. Any other ends the import.
 fn skip(error: Error, name: &str, on: &impl Fn(ImportEvent)) -> Result<()> {
     match error {
         Error::MissingAsset { .. } | Error::OutOfDate => return Err(error),
-        Error::WorkerFailed { .. } => on(ImportEvent::Skipped(Error::DamagedFile { file: name.into() })),
+        Error::WorkerFailed { .. } => on(ImportEvent::Skipped(Error::ReadingStopped { file: name.into() })),
         _ => on(ImportEvent::Skipped(error)),
     }
     Ok(())
@@ -81,7 +96,7 @@ async fn probe(files: Vec<Dropped>, found: &mut Probed, on: &impl Fn(ImportEvent
     let (mut unpacked, as_labels) = (Vec::new(), found.wants_labels);
     let mut answers = across_workers(files.into_iter().filter(|file| !is_litter(&file.name)).map(|file| async move {
         let request = Request::Probe { name: file.name.clone(), as_labels };
-        (worker::ask(&request, std::slice::from_ref(&file.blob), None).await, file)
+        (ask_about(&file, &request, None).await, file)
     }))
     .enumerate();
     while let Some((index, (answer, file))) = answers.next().await {
@@ -94,7 +109,10 @@ async fn probe(files: Vec<Dropped>, found: &mut Probed, on: &impl Fn(ImportEvent
             Ok((Reply::Probe(Probe::Video { times, is_cut_short, digest }), _)) => {
                 found.media.push(Media { file, times: Some(times), is_cut_short, digest, labels: Labels::default() });
             }
-            Ok((Reply::Probe(Probe::LabelTable(rows)), _)) => found.rows.extend(rows),
+            Ok((Reply::Probe(Probe::LabelTable(rows)), mut copy)) => {
+                rows.map_or_else(|error| on(ImportEvent::Skipped(error)), |rows| found.rows.extend(rows));
+                on(ImportEvent::SetAside(Dropped { name: file.name, blob: copy.pop().unwrap_or(file.blob) }));
+            }
             Ok((Reply::Probe(Probe::Table { digest }), mut copy)) => {
                 let info = TableFile { name: file.name, digest, ..TableFile::default() };
                 on(ImportEvent::Table(TableSource { info, blob: copy.pop().unwrap_or(file.blob) }));
@@ -110,7 +128,8 @@ async fn probe(files: Vec<Dropped>, found: &mut Probed, on: &impl Fn(ImportEvent
     Ok(unpacked)
 }
 
-fn folder_label(path: &str) -> Option<&str> {
+/// The label that a file has from its folder alone.
+pub fn folder_label(path: &str) -> Option<&str> {
     let folder = path.rsplit('/').nth(1)?.trim();
     (!folder.is_empty() && folder != "." && !folder.to_lowercase().ends_with(".zip")).then_some(folder)
 }
@@ -156,6 +175,11 @@ pub fn sampling_for_model(sampling: Sampling, files: usize, seconds: f64, white:
     }
 }
 
+/// Whether a study takes its tables as labels for pictures, and not as data.
+pub fn reads_label_tables(study: Study) -> bool {
+    matches!(study, Study::FlameState | Study::HotSpot)
+}
+
 /// Reads images, videos, ZIPs and tables by their content. For flame state and hot spot, it returns the tables' rows of labels.
 pub async fn import(
     files: Vec<Dropped>,
@@ -165,8 +189,7 @@ pub async fn import(
     on: impl Fn(ImportEvent),
 ) -> Result<Vec<LabelRow>> {
     let work = async {
-        let mut found =
-            Probed { wants_labels: matches!(study, Study::FlameState | Study::HotSpot), ..Probed::default() };
+        let mut found = Probed { wants_labels: reads_label_tables(study), ..Probed::default() };
         // Workers refuse an archive inside an archive, so two rounds reach everything.
         let unpacked = probe(files, &mut found, &on).await?;
         probe(unpacked, &mut found, &on).await?;
@@ -201,7 +224,7 @@ async fn sample(media: Vec<Media>, sampling: Sampling, frames_held: usize, on: &
         frames.chunks(FRAMES_PER_JOB).map(move |frames| async move {
             let times = media.times.as_ref().map(|all| frames.iter().map(|frame| all[frame.number as usize]).collect());
             let request = Request::Sample { name: media.file.name.clone(), sampling, times };
-            worker::ask(&request, std::slice::from_ref(&media.file.blob), FEATURES).await
+            ask_about(&media.file, &request, FEATURES).await
         })
     });
     let mut answers = across_workers(jobs);
@@ -216,13 +239,15 @@ async fn sample(media: Vec<Media>, sampling: Sampling, frames_held: usize, on: &
                     pack.push(frames, &thumbnail_ends, blobs);
                 }
                 Ok((other, _)) => return Err(unexpected(other)),
+                Err(Error::DamagedFile { .. }) => {}
                 Err(error) => failure = Some(error),
             }
             done += frames.len();
             on(ImportEvent::Progress { fraction: PROBING_SHARE + (1.0 - PROBING_SHARE) * done as f64 / total as f64 });
         }
         let name = media.file.name.clone();
-        let Some(last) = pack.frames.last() else {
+        // Only damage leaves a video usable in part. After any other failure, a second drop can read all of it.
+        let Some(last) = pack.frames.last().filter(|_| failure.is_none()) else {
             skip(failure.unwrap_or(Error::DamagedFile { file: name.clone() }), &name, on)?;
             continue;
         };

@@ -4,6 +4,7 @@
 extern crate self as emberlens_client;
 
 mod assets;
+mod awake;
 mod backend;
 mod control;
 pub mod emission_risk;
@@ -24,11 +25,13 @@ mod table;
 mod worker;
 
 pub use assets::{blob as asset, build, provide};
+pub use awake::WakeLock;
 pub use backend::{Adapter, RunOptions, default_workers, measure_speed, webgpu_adapter};
 pub use control::Control;
 pub use emberlens_translate::tr;
 pub use import::{
-    Destination, ImportEvent, example, example_at, import, needs_resampling, resample, sampling_for_model,
+    Destination, ImportEvent, example, example_at, folder_label, import, needs_resampling, reads_label_tables,
+    resample, sampling_for_model,
 };
 pub use label_rows::{RowOutcome, apply_rows};
 pub use language::Language;

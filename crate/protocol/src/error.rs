@@ -157,6 +157,10 @@ pub enum Error {
     NotStored {
         file: String,
     },
+    /// The worker that read this file died twice.
+    ReadingStopped {
+        file: String,
+    },
     /// A file of a kind that the model does not read, such as a table for a model of pictures.
     NotForModel {
         file: String,

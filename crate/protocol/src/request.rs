@@ -178,7 +178,8 @@ pub enum Probe {
         names: Vec<String>,
         skipped: Vec<Error>,
     },
-    LabelTable(Vec<LabelRow>),
+    /// Its rows, or why it gives none.
+    LabelTable(Result<Vec<LabelRow>>),
     Table {
         digest: u64,
     },

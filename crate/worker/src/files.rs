@@ -25,19 +25,25 @@ pub struct File<'a> {
 }
 
 impl File<'_> {
-    pub fn damaged(&self) -> Error {
-        Error::DamagedFile { file: self.name.into() }
+    /// Why it could not be read: it has left its drive, or else it is damaged.
+    pub fn fault(&self) -> Error {
+        self.check_present().err().unwrap_or_else(|| Error::DamagedFile { file: self.name.into() })
+    }
+
+    /// A decoder stops without a word when its file is moved or changed, so its caller checks this afterwards.
+    pub fn check_present(&self) -> Result<()> {
+        blob::read_range(self.blob, 0, 1).map(drop).map_err(|_| Error::FileMoved { file: self.name.into() })
     }
 
     fn format(&self) -> Result<Format> {
-        identify(self.name, &blob::read_range(self.blob, 0, HEAD_BYTES as u64).map_err(|_| self.damaged())?)
+        identify(self.name, &blob::read_range(self.blob, 0, HEAD_BYTES as u64).map_err(|_| self.fault())?)
     }
 
     fn bytes(&self) -> Result<Vec<u8>> {
         if self.blob.size() as u64 > limits::FILE_BYTES {
             return Err(Error::FileTooLarge { file: self.name.into(), limit: limits::FILE_BYTES });
         }
-        blob::read_all(self.blob).map_err(|_| self.damaged())
+        blob::read_all(self.blob).map_err(|_| self.fault())
     }
 
     pub fn image(&self, white: u16) -> Result<Frame> {
@@ -50,7 +56,7 @@ impl File<'_> {
         let add = |state, quarter| {
             blob::read_range(self.blob, quarter * size / 4, 1 << 16).map(|bytes| digest(state, &bytes))
         };
-        (0..4).try_fold(size, add).map_err(|_| self.damaged())
+        (0..4).try_fold(size, add).map_err(|_| self.fault())
     }
 
     /// It holds at least one frame.
@@ -68,15 +74,15 @@ impl File<'_> {
                 file,
                 codec: if codec.len() <= 4 { codec.to_uppercase() } else { codec.into() },
             }),
-            None if index.times.is_empty() => Err(self.damaged()),
+            None if index.times.is_empty() => Err(self.fault()),
             None => Ok(index),
         }
     }
 
     /// An archive's entries, or a table's copy, are added to `returned`.
     pub async fn probe(&self, as_labels: bool, returned: &mut Vec<Blob>) -> Result<Probe> {
-        let start = blob::read_range(self.blob, 0, SMALL_BYTES).map_err(|_| self.damaged())?;
-        Ok(match identify(self.name, &start[..start.len().min(HEAD_BYTES)])? {
+        let start = blob::read_range(self.blob, 0, SMALL_BYTES).map_err(|_| self.fault())?;
+        let probe = match identify(self.name, &start[..start.len().min(HEAD_BYTES)])? {
             Format::Image => {
                 let bytes = if self.blob.size() as u64 <= SMALL_BYTES { start } else { self.bytes()? };
                 Probe::Image { peak: still::peak(self.name, &bytes)?, digest: digest(0, &bytes) >> 11 }
@@ -89,16 +95,25 @@ impl File<'_> {
                     digest: self.sampled_digest()? >> 11,
                 }
             }
-            Format::Table if as_labels => Probe::LabelTable(label_table::read(self.name, &self.bytes()?)?),
+            Format::Table if as_labels => {
+                let bytes = self.bytes()?;
+                returned.push(blob::from_bytes(&bytes));
+                Probe::LabelTable(label_table::read(self.name, &bytes))
+            }
             Format::Table => {
                 // A table is read again and again, and its file may meanwhile be moved or saved anew.
                 if self.blob.size() as u64 <= limits::FILE_BYTES {
-                    returned.push(blob::from_reader(&mut BlobReader::new(self.blob)).map_err(|_| self.damaged())?);
+                    returned.push(blob::from_reader(&mut BlobReader::new(self.blob)).map_err(|_| self.fault())?);
                 }
                 Probe::Table { digest: self.sampled_digest()? >> 11 }
             }
-            Format::Archive => self.unpack(returned)?,
-        })
+            Format::Archive => self.unpack(returned).map_err(|error| self.check_present().err().unwrap_or(error))?,
+        };
+        // An image is whole once it is read, and there may be thousands of them.
+        if !matches!(probe, Probe::Image { .. }) {
+            self.check_present()?;
+        }
+        Ok(probe)
     }
 
     fn unpack(&self, returned: &mut Vec<Blob>) -> Result<Probe> {
@@ -124,6 +139,7 @@ impl File<'_> {
     pub fn project_entries(&self) -> Result<Vec<Blob>> {
         let (file, head) =
             (self.name.to_owned(), blob::read_range(self.blob, 0, HEAD_BYTES as u64).unwrap_or_default());
+        self.check_present()?;
         if starts_with_entry(&head, MODEL_ENTRY) {
             return Err(Error::ModelAsProject { file });
         }
@@ -140,7 +156,7 @@ impl File<'_> {
         };
         match archive::unpack(self.name, reader, take) {
             Ok(damaged) if damaged.is_empty() && !entries.is_empty() => Ok(entries),
-            _ => Err(Error::DamagedProject { file }),
+            _ => self.check_present().and(Err(Error::DamagedProject { file })),
         }
     }
 
@@ -153,8 +169,8 @@ impl File<'_> {
             Format::Video => {
                 let times = self.video_index().await?.times;
                 let mut size = None;
-                media::each_video_frame(self, &times[..1], async |frame| size = Some(frame.displayed_size())).await;
-                let (width, height) = size.ok_or_else(|| self.damaged())?;
+                media::each_video_frame(self, &times[..1], async |frame| size = Some(frame.displayed_size())).await?;
+                let (width, height) = size.ok_or_else(|| self.fault())?;
                 let frames = match times.len() {
                     ..=MOST_FRAMES_DECODED_TO_COUNT => {
                         glue::count_frames(self.blob, times[0]).await.as_f64().unwrap_or(0.0) as u32

@@ -19,7 +19,7 @@ use crate::{blob, machine};
 const SIMULATED_FRAME_SECONDS: f64 = 10.0;
 
 /// The decoder waits for each frame to be taken, so memory stays level.
-pub async fn each_video_frame(file: &File<'_>, times: &[f64], mut take: impl AsyncFnMut(Frame)) {
+pub async fn each_video_frame(file: &File<'_>, times: &[f64], mut take: impl AsyncFnMut(Frame)) -> Result<()> {
     let (sender, frames) = mpsc::unbounded();
     let hand_over = Closure::<dyn Fn(JsValue) -> js_sys::Promise>::new(move |frame| {
         let (taken, wait) = oneshot::channel::<()>();
@@ -32,6 +32,7 @@ pub async fn each_video_frame(file: &File<'_>, times: &[f64], mut take: impl Asy
         let frame: DecodedFrame = serde_wasm_bindgen::from_value(frame).expect("a frame");
         take(frame.into()).await;
     }
+    file.check_present()
 }
 
 struct PackWriter {
@@ -76,11 +77,11 @@ pub async fn sample(
 ) -> Result<Reply> {
     let mut pack = PackWriter::new(sampling.crop).await?;
     match times {
-        Some(times) => each_video_frame(file, &times, async |frame| pack.add(frame).await).await,
+        Some(times) => each_video_frame(file, &times, async |frame| pack.add(frame).await).await?,
         None => pack.add(file.image(sampling.white)?).await,
     }
     if pack.thumbnail_ends.is_empty() {
-        return Err(file.damaged());
+        return Err(file.fault());
     }
     returned.extend(pack.blobs());
     Ok(Reply::Sampled { width: pack.size.0, height: pack.size.1, thumbnail_ends: pack.thumbnail_ends })

@@ -32,7 +32,9 @@ pub fn model_bytes(file: &Blob) -> Result<Vec<u8>> {
     if file.size() as u64 > limits::MODEL_BYTES {
         return Err(Error::FileTooLarge { file: "The model".into(), limit: limits::MODEL_BYTES });
     }
-    blob::read_all(file).map_err(|_| Error::DamagedModel)
+    // Only a file that was picked from a drive has a name, and only such a file can leave.
+    let name = || js_sys::Reflect::get(file, &"name".into()).ok()?.as_string();
+    blob::read_all(file).map_err(|_| name().map_or(Error::DamagedModel, |file| Error::FileMoved { file }))
 }
 
 /// Blobs for the page are added to `returned`.

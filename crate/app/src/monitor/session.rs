@@ -22,8 +22,6 @@ use crate::storage::records::SnapshotRecord;
 #[wasm_bindgen(js_namespace = emberlensAttention)]
 extern "C" {
     fn sound(is_on: bool);
-    #[wasm_bindgen(js_name = stayAwake)]
-    fn stay_awake(is_on: bool);
 }
 
 #[wasm_bindgen]
@@ -155,7 +153,6 @@ impl Monitor {
             self.reading.set(None);
             self.is_marking.set(false);
             self.publish();
-            stay_awake(false);
         }));
     }
 
@@ -172,7 +169,6 @@ impl Monitor {
         self.pace.set_value(Pace::default());
         self.session.set(Some(session.clone()));
         self.project.log(Happening::Started(session.name()));
-        stay_awake(true);
         // Only for a worker that has fallen silent.
         let _watchdog = Interval::new(500, move || self.receive(None));
         let marked = self.project.recipe.read_untracked().spot.marks();

@@ -3,21 +3,23 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use emberlens_client::{self as client, Control, Destination, Dropped, ImportEvent, Source, tr};
-use emberlens_protocol::{Error, LabelRow, Sampling, SourceInfo};
+use emberlens_client::{self as client, Control, Destination, Dropped, ImportEvent, RowOutcome, Source, tr};
+use emberlens_protocol::{Error, LabelRow, Sampling, SourceInfo, is_litter};
 use futures::future::{Either, select};
 use leptos::prelude::*;
 
 use super::editing::Speller;
 use super::library::natural_order;
-use super::{Part, Pending, Project};
-use crate::browser;
+use super::{Part, Pending, Project, Step};
+use crate::{browser, text};
 
 /// Gathers what an import sends, so that the page redraws a few times a second and not once a file.
 struct Intake {
     project: Project,
     sources: RefCell<Vec<Source>>,
     skipped: RefCell<Vec<Error>>,
+    /// Everything that has been skipped so far.
+    problems: RefCell<Vec<Error>>,
     new_names: RefCell<HashSet<String>>,
     /// Sampling again must not bring back a file that was removed meanwhile.
     only_known: Cell<bool>,
@@ -25,8 +27,8 @@ struct Intake {
 
 impl Intake {
     fn new(project: Project) -> Self {
-        let (sources, skipped, new_names, only_known) = Default::default();
-        Self { project, sources, skipped, new_names, only_known }
+        let (sources, skipped, problems, new_names, only_known) = Default::default();
+        Self { project, sources, skipped, problems, new_names, only_known }
     }
 
     fn receive(&self, event: ImportEvent) {
@@ -34,28 +36,34 @@ impl Intake {
             ImportEvent::Planned { sampling } => self.project.sampling.set(Some(sampling)),
             ImportEvent::Progress { fraction } => self.project.reading.advance(fraction),
             ImportEvent::Source(source) => self.sources.borrow_mut().push(source),
-            ImportEvent::Table(table) => self.project.add_table(table),
+            ImportEvent::Table(table) => {
+                self.project.note_read([&table.info.name]);
+                self.project.add_table(table);
+            }
+            ImportEvent::SetAside(table) => self.project.set_table_aside(table),
             ImportEvent::Skipped(error) => self.skipped.borrow_mut().push(error),
         }
     }
 
-    /// Awaits an import, showing its files as they come.
-    async fn follow<T: Default>(&self, import: impl Future<Output = Result<T, Error>>) -> T {
+    /// Awaits an import, showing its files as they come. `None` if it did not reach its end.
+    async fn follow<T>(&self, import: impl Future<Output = Result<T, Error>>) -> Option<T> {
         let mut import = std::pin::pin!(import);
         loop {
             let pause = std::pin::pin!(browser::sleep(300));
             let first = select(import.as_mut(), pause).await;
             self.deliver();
             if let Either::Left((outcome, _)) = first {
-                return outcome.inspect_err(|error| self.project.complain(error)).unwrap_or_default();
+                return outcome.inspect_err(|error| self.project.complain(error)).ok();
             }
         }
     }
 
     fn deliver(&self) {
         let project = self.project;
+        self.problems.borrow_mut().extend(self.skipped.borrow().iter().cloned());
         project.note_skipped(self.skipped.take());
         let sources = self.sources.take();
+        project.note_read(sources.iter().map(|source| &source.info.name));
         let Some(first) = sources.first() else { return };
         if project.sampling.read_untracked().is_none() {
             project.sampling.set(Some(first.info.sampling));
@@ -108,15 +116,50 @@ impl Project {
         // In the grid's order, so that the pictures on show stay put while the rest arrive.
         files.sort_by(|first, second| natural_order(&first.name, &second.name));
         self.notice.set(None);
+        let names = Vec::from_iter(files.iter().map(|file| file.name.clone()).filter(|name| !is_litter(name)));
+        self.unread.write().extend(names.iter().cloned());
+        self.save(Part::Unread);
         self.spawn(self.reading.perform(tr!("Reading files"), async move |control| {
             let intake = Intake::new(self);
             let destination = self.destination(&files);
             let study = self.recipe.read_untracked().study;
             let import = client::import(files, study, destination, control, |event| intake.receive(event));
-            let rows = intake.follow(import).await;
-            self.take_rows(rows, &intake.new_names.take());
+            if let Some(rows) = intake.follow(import).await {
+                intake.problems.borrow_mut().extend(self.take_rows(rows, &intake.new_names.take()));
+                self.note_read(&names);
+            }
+            untrack(|| self.tell_unused(&intake.problems.take(), &names));
             intake.catch_up(control).await;
         }));
+    }
+
+    fn note_read<'a>(self, names: impl IntoIterator<Item = &'a String>) {
+        let mut has_changed = false;
+        self.unread.maybe_update(|unread| {
+            names.into_iter().for_each(|name| has_changed |= unread.remove(name));
+            has_changed
+        });
+        if has_changed {
+            self.save(Part::Unread);
+        }
+    }
+
+    /// Only the Data step lists what a drop left unused, so on any other it becomes a notice.
+    fn tell_unused(self, problems: &[Error], dropped: &[String]) {
+        let is_dropped = |info: &SourceInfo| dropped.iter().any(|name| info.name.starts_with(name));
+        let has_media = || self.library.read().infos().any(|info| is_dropped(info) && !self.can_use(info));
+        let unsuited = self.unsuited().filter(|_| has_media());
+        let mut all = problems.iter().map(client::sentence).chain(unsuited).chain(self.absent_rows());
+        if let Some(first) = all.next().filter(|_| self.step.get() != Step::Data && self.notice.read().is_none()) {
+            let more = if all.next().is_some() { tr!(" The Data step lists more that was not used.") } else { "" };
+            self.notice.set(Some(first + more));
+        }
+    }
+
+    /// Says that label rows wait for their files, if any do.
+    pub fn absent_rows(self) -> Option<String> {
+        let rows = text::count(Some(self.pending.read().absent as usize).filter(|&rows| rows > 0)?, tr!("row|rows"));
+        Some(tr!("No file here matches {rows} of the label table. Drop those files and they will be labelled."))
     }
 
     fn destination(self, files: &[Dropped]) -> Destination {
@@ -166,7 +209,7 @@ impl Project {
         }
     }
 
-    fn note_skipped(self, mut errors: Vec<Error>) {
+    pub(super) fn note_skipped(self, mut errors: Vec<Error>) {
         self.skipped.with_untracked(|known| errors.retain(|error| !known.contains(error)));
         if !errors.is_empty() {
             self.skipped.write().append(&mut errors);
@@ -179,33 +222,36 @@ impl Project {
         for row in std::mem::take(&mut *self.pending.write()).rows {
             self.save(Part::Labels(row.file));
         }
-        self.save(Part::Skipped);
-        self.save(Part::Pending);
+        self.unread.write().clear();
+        self.set_aside.write().clear();
+        [Part::Skipped, Part::Pending, Part::Unread, Part::SetAside].into_iter().for_each(|part| self.save(part));
     }
 
     /// Applies new rows to every file, and waiting rows only to the new files, whose labels nobody has edited.
-    fn take_rows(self, rows: Vec<LabelRow>, new_names: &HashSet<String>) {
+    /// Returns what is wrong with the rows.
+    pub(super) fn take_rows(self, rows: Vec<LabelRow>, new_names: &HashSet<String>) -> Vec<Error> {
         let mut waiting = self.pending.get_untracked().rows;
         if rows.is_empty() && waiting.is_empty() {
-            return;
+            return Vec::new();
         }
         let renewed: HashSet<&String> = rows.iter().map(|row| &row.file).collect();
         waiting.retain(|row| !renewed.contains(&row.file));
         let (mut absent, mut problems) = (0, Vec::new());
         self.edit(|library, _| {
             let mut infos: Vec<SourceInfo> = library.infos().cloned().collect();
-            absent = client::apply_rows(&waiting, infos.iter_mut()).absent;
+            RowOutcome { absent, problems, .. } = client::apply_rows(&waiting, infos.iter_mut());
             for (info, old) in infos.iter_mut().zip(library.infos()).filter(|(_, old)| !new_names.contains(&old.name)) {
                 info.labels = old.labels.clone();
             }
             let outcome = client::apply_rows(&rows, infos.iter_mut());
             absent += outcome.absent;
-            problems = outcome.problems;
+            problems.extend(outcome.problems);
             infos.into_iter().map(|info| (info.name, info.labels)).collect::<BTreeMap<_, _>>()
         });
-        self.note_skipped(problems);
+        self.note_skipped(problems.clone());
         waiting.extend(rows);
         self.pending.set(if absent > 0 { Pending { rows: waiting, absent } } else { Pending::default() });
         self.save(Part::Pending);
+        problems
     }
 }

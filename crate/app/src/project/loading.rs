@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use emberlens_client::{Model, RunOptions, TableSource};
+use emberlens_client::{Model, RunOptions, TableSource, tr};
 use emberlens_monitor::Log;
 use emberlens_protocol::{Error, LabelRow, Labels, Span, TableFile};
 use leptos::prelude::*;
@@ -14,7 +14,9 @@ use super::library::natural_order;
 use super::parts::EVENT;
 use super::{Direction, Guides, Library, Made, Part, Pending, Project, Step};
 use crate::browser;
-use crate::storage::records::{FileRecord, LabelsRecord, PendingRecord, RunRecord, SourceRecord, decode};
+use crate::storage::records::{
+    DroppedRecord, FileRecord, LabelsRecord, PendingRecord, RunRecord, SourceRecord, decode,
+};
 use crate::storage::{Lock, Snapshot, Store, Trouble};
 
 impl Project {
@@ -22,7 +24,11 @@ impl Project {
         let (id, storage) = (self.id(), self.saver.storage.get_value().ok_or(Trouble::Forbidden)?);
         let lock = Lock::take(&id).await?;
         self.fill(&storage.snapshot(&id).await?).await?;
-        self.keep(Some(lock));
+        self.keep(Ok(lock));
+        if !self.unread.read_untracked().is_empty() && self.step.get_untracked() != Step::Data {
+            self.notice
+                .set(Some(tr!("An import was interrupted. The Data step lists the files that are missing.").into()));
+        }
         Ok(())
     }
 
@@ -30,7 +36,7 @@ impl Project {
     pub async fn import(self, snapshot: &Snapshot) -> Result<(), Trouble> {
         self.fill(snapshot).await?;
         untrack(|| self.parts()).into_iter().for_each(|part| self.save(part));
-        self.keep(Lock::take(&self.id()).await.ok());
+        self.keep(Lock::take(&self.id()).await);
         self.saver.is_filed.set_value(true);
         Ok(())
     }
@@ -56,6 +62,9 @@ impl Project {
                 None => self.skipped.write().push(Error::NotStored { file: info.name }),
             }
         }
+        self.unread.set(read_part(snapshot, Part::Unread).unwrap_or_default());
+        let set_aside = read_part::<Vec<DroppedRecord>>(snapshot, Part::SetAside).unwrap_or_default();
+        self.set_aside.set(set_aside.into_iter().map(Into::into).collect());
         self.findings.set(read_part(snapshot, Part::Findings).unwrap_or_default());
         if let Some(PendingRecord { rows, absent }) = read_part(snapshot, Part::Pending) {
             self.pending.set(Pending { rows: rows.into_iter().map(Into::into).collect(), absent });
@@ -69,7 +78,7 @@ impl Project {
                 start: Some(start),
                 end: Some(end),
                 group: labels.group.clone(),
-                key: None,
+                ..LabelRow::default()
             });
             let row = |key| LabelRow { file: name.clone(), key: Some(key), ..LabelRow::default() };
             let rows: Vec<_> = rows.chain(labels.keys.into_iter().map(row)).collect();

@@ -1,6 +1,7 @@
 //! The open project: its state, and everything that changes it. Screens only read it and call its verbs.
 
 mod checkpoints;
+mod copies;
 mod editing;
 mod importing;
 mod library;
@@ -12,14 +13,15 @@ mod progress;
 mod running;
 mod runs;
 mod saving;
+mod switching;
 mod tables;
 mod task;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use emberlens_client::fingerprint::Basis;
-use emberlens_client::{Model, RunOptions, TableSource, tr};
+use emberlens_client::{Dropped, Model, RunOptions, TableSource, tr};
 use emberlens_protocol::{Error, Findings, Goal, LabelRow, Recipe, Report, Sampling};
 use leptos::prelude::*;
 use leptos::reactive::owner::WeakOwner;
@@ -154,6 +156,10 @@ pub struct State {
     pub history: RwSignal<History>,
     pub skipped: RwSignal<Vec<Error>>,
     pub pending: RwSignal<Pending>,
+    /// The dropped files that have not been read yet.
+    pub unread: RwSignal<BTreeSet<String>>,
+    /// Tables that were dropped on a study of pictures, kept in case the study is changed.
+    set_aside: Local<Vec<Dropped>>,
     pub tally: Memo<Tally>,
     fingerprint: Memo<String>,
     /// What the first release would have stored as the fingerprint.
@@ -218,6 +224,8 @@ impl Project {
             history: RwSignal::default(),
             skipped: RwSignal::default(),
             pending: RwSignal::default(),
+            unread: RwSignal::default(),
+            set_aside: RwSignal::new_local(Vec::new()),
             tally: Memo::new(move |_| {
                 labelled.track();
                 tally(&library.read(), &classes.read())
@@ -272,6 +280,12 @@ impl Project {
         if *error != Error::Cancelled {
             self.notice.set(Some(emberlens_client::sentence(error)));
         }
+    }
+
+    /// Whether dropped files are still to be read.
+    fn is_importing(self) -> bool {
+        self.reading.is_busy() && !self.unread.read().is_empty()
+            || self.predicting.is_busy() && !self.new_files.unread.read().is_empty()
     }
 
     pub fn is_busy(self) -> bool {

@@ -94,6 +94,9 @@ fn screened(report: &Report, event: ImportEvent) -> ImportEvent {
     let file = match (&event, report) {
         (ImportEvent::Source(source), Report::HotSpot(_)) if source.info.duration.is_some() => return event,
         (ImportEvent::Source(source), _) if sampling_of(report).is_none() => source.info.name.clone(),
+        (ImportEvent::SetAside(table), _) => table.name.clone(),
+        // What a table lacks as one of labels does not matter here.
+        (ImportEvent::Skipped(Error::MissingColumn { file, .. }), _) => file.clone(),
         _ => return event,
     };
     ImportEvent::Skipped(Error::NotForModel { file })

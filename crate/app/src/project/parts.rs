@@ -8,8 +8,8 @@ use web_sys::Blob;
 use super::{Library, Local, Project};
 use crate::browser;
 use crate::storage::records::{
-    FileRecord, GuidesRecord, LabelsRecord, NewSourceRecord, ORIGINAL_BYTES, PendingRecord, ProjectRecord,
-    SourceRecord, VERSION, encode,
+    DroppedRecord, FileRecord, GuidesRecord, LabelsRecord, NewSourceRecord, ORIGINAL_BYTES, PendingRecord,
+    ProjectRecord, SourceRecord, VERSION, encode,
 };
 use crate::storage::{Snapshot, Store};
 
@@ -33,6 +33,9 @@ pub enum Part {
     Findings,
     Run(String),
     Source(String),
+    /// After the sources, so that a file leaves the stored list only once it is stored itself.
+    Unread,
+    SetAside,
     Checkpoint(String),
     Original(String),
     NewSource(String),
@@ -76,6 +79,8 @@ impl Part {
             Self::Pending => (Store::Parts, "pending"),
             Self::Model => (Store::Parts, "model"),
             Self::Rules => (Store::Parts, "rules"),
+            Self::Unread => (Store::Parts, "unread"),
+            Self::SetAside => (Store::Parts, "set-aside"),
             Self::NewFiles => (Store::Parts, "use"),
             Self::Run(name) | Self::Event(name) | Self::NewSource(name) | Self::NewOriginal(name) => {
                 (Store::Parts, name)
@@ -128,6 +133,11 @@ impl Project {
             },
             Part::NewSource(key) => {
                 encode(&NewSourceRecord::from(self.new_files.library.read().named(&key[NEW_SOURCE.len()..])?))
+            }
+            Part::Unread => encode(&Some(self.unread.get()).filter(|names| !names.is_empty())?),
+            Part::SetAside => {
+                let tables = Vec::from_iter(self.set_aside.get().into_iter().map(DroppedRecord::from));
+                encode(&Some(tables).filter(|tables| !tables.is_empty())?)
             }
             Part::NewFiles => encode(&self.new_files.record()?),
             Part::Tables => encode(&Vec::from_iter(self.tables.read().iter().map(|table| &table.info))),
@@ -192,7 +202,7 @@ impl Project {
         let of_file = |name: &String| [Part::Source, Part::Labels, Part::Original].map(|part| part(name.clone()));
         [Part::Project, Part::Tables, Part::Skipped, Part::Pending, Part::Model]
             .into_iter()
-            .chain([Part::Findings, Part::Rules])
+            .chain([Part::Findings, Part::Rules, Part::Unread, Part::SetAside])
             .chain(self.monitoring.log.read().entries().iter().map(|entry| Part::event(entry.number)))
             .chain(runs.iter().map(|run| Part::run(run.number)))
             .chain(library.infos().flat_map(|info| of_file(&info.name)))

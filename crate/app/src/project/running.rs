@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use emberlens_client::{self as client, Control, Model, Outcome, RunInput, tr};
+use emberlens_client::{self as client, Control, Model, Outcome, RunInput, WakeLock, tr};
 use emberlens_protocol::{Checkpoint, Error, Event, Goal, Note};
 use leptos::prelude::*;
 
@@ -98,6 +98,7 @@ impl Project {
         run.progress(goal).signal.set(Progress::default());
         (studies::of_project(self).clear)(self, goal);
         self.spawn(async move {
+            let _awake = WakeLock::hold();
             let ending = self.carry_out(goal).await;
             // After a failure that may pass, such as a lack of memory, the run can still be resumed.
             let may_pass =
@@ -159,11 +160,13 @@ impl Project {
     async fn input(self, goal: Goal) -> RunInput {
         let absent = self.pending.read_untracked().absent;
         let absent = (absent > 0).then_some(Note::AbsentFiles { rows: absent });
+        // After a change of study, tables remain that only gave labels.
+        let reads_tables = !client::reads_label_tables(self.recipe.read_untracked().study);
         RunInput {
             goal,
             recipe: self.recipe.get_untracked(),
             sources: self.library.read_untracked().sources().to_vec(),
-            tables: self.tables.get_untracked(),
+            tables: if reads_tables { self.tables.get_untracked() } else { Vec::new() },
             notes: absent.into_iter().chain(self.skipped.get_untracked().into_iter().map(Note::SkippedFile)).collect(),
             options: self.options.get_untracked(),
             checkpoints: self.read_checkpoints(goal).await,

@@ -34,11 +34,15 @@ pub struct Saver {
     pub trouble: RwSignal<Option<Trouble>>,
     pub(super) storage: StoredValue<Option<Storage>, LocalStorage>,
     /// Nothing is written without it.
-    lock: StoredValue<Option<Lock>>,
+    lock: RwSignal<Option<Lock>>,
     queues: StoredValue<[Queue; 2]>,
     writing: RwSignal<bool>,
     /// Whether nothing has changed since the project was saved to a file.
     pub(super) is_filed: StoredValue<bool>,
+    /// Whether the browser has refused to promise that it keeps the project.
+    pub may_be_evicted: RwSignal<bool>,
+    /// What [`Storage::reopen_if_closed`] last returned.
+    reopenings: StoredValue<Option<u32>>,
 }
 
 impl Saver {
@@ -46,43 +50,55 @@ impl Saver {
         Self {
             trouble: RwSignal::new(storage.as_ref().err().copied()),
             storage: StoredValue::new_local(storage.ok()),
-            lock: StoredValue::new(None),
+            lock: RwSignal::new(None),
             queues: StoredValue::default(),
             writing: RwSignal::new(false),
             is_filed: StoredValue::new(false),
+            may_be_evicted: RwSignal::new(false),
+            reopenings: StoredValue::new(None),
         }
     }
 
-    pub fn status(self) -> &'static str {
-        match (self.trouble.get(), self.writing.get()) {
-            (Some(_), _) => tr!("Not saved"),
-            (None, true) => tr!("Saving…"),
-            (None, false) => tr!("Saved"),
-        }
+    /// Whether a change is being written, or waits for the lock.
+    fn is_behind(self) -> bool {
+        self.writing.get() || self.lock.read().is_none()
     }
 
     /// Waits for the last writes, then gives up the lock.
     pub(super) async fn finish(self) {
         loop {
             browser::sleep(20).await;
-            if !self.writing.get_untracked() {
-                return self.lock.set_value(None);
+            let awaits_lock = self.lock.read_untracked().is_none() && self.trouble.read_untracked().is_none();
+            if !self.writing.get_untracked() && !awaits_lock {
+                return self.lock.set(None);
             }
         }
     }
 }
 
 impl Project {
+    pub fn saving_status(self) -> &'static str {
+        match (self.saver.trouble.get(), self.saver.is_behind() || self.is_importing()) {
+            (Some(_), _) => tr!("Not saved"),
+            (None, true) => tr!("Saving…"),
+            (None, false) => tr!("Saved"),
+        }
+    }
+
+    fn hold(self, lock: Result<Lock, Trouble>) {
+        self.saver.trouble.update(|trouble| *trouble = trouble.or(lock.as_ref().err().copied()));
+        self.saver.lock.set(lock.ok());
+        (0..2).for_each(|queue| self.start_writing(queue));
+    }
+
     /// Starts saving, which is safe only with the project's lock.
-    pub fn keep(self, lock: Option<Lock>) {
-        if lock.is_none() {
-            self.saver.trouble.update(|trouble| *trouble = trouble.or(Some(Trouble::Forbidden)));
+    pub fn keep(self, lock: Result<Lock, Trouble>) {
+        if self.saver.storage.with_value(Option::is_some) {
+            // Firefox asks the user, who may never answer.
+            let may_be_evicted = self.saver.may_be_evicted;
+            leptos::task::spawn_local(async move { _ = may_be_evicted.try_set(!storage::persist().await) });
         }
-        if lock.is_some() && self.saver.storage.with_value(Option::is_some) {
-            storage::persist();
-        }
-        self.saver.lock.set_value(lock);
-        self.save_what_waits();
+        self.hold(lock);
         let Some(owner) = self.owner.with_value(|owner| owner.upgrade()) else { return };
         let settings = move || {
             self.name.track();
@@ -103,20 +119,26 @@ impl Project {
     }
 
     pub async fn relock(self) {
-        self.saver.lock.set_value(Lock::take(&self.id()).await.ok());
+        self.hold(Lock::take(&self.id()).await);
         self.run.allow_again();
     }
 
-    /// Also tries again whatever could not be written.
+    /// Tries again whatever could not be written, and the lock if that was refused.
     pub fn save_what_waits(self) {
-        (0..2).for_each(|queue| self.start_writing(queue));
+        match self.saver.lock.read_untracked().is_some() {
+            true => (0..2).for_each(|queue| self.start_writing(queue)),
+            false => self.spawn(self.relock()),
+        }
     }
 
     /// Whether closing the tab now would lose something.
     pub fn has_unkept_work(self) -> bool {
-        let has_work = untrack(|| self.file_count()) > 0 || self.trained.read_untracked().is_some();
-        let is_filed = self.saver.is_filed.get_value() && !untrack(|| self.reading.is_busy());
-        has_work && !is_filed && (self.saver.trouble.get_untracked().is_some() || self.saver.writing.get_untracked())
+        untrack(|| {
+            let has_work = self.file_count() > 0 || self.trained.read().is_some();
+            let is_filed = self.saver.is_filed.get_value() && !self.reading.is_busy();
+            self.is_importing()
+                || has_work && !is_filed && (self.saver.trouble.get().is_some() || self.saver.is_behind())
+        })
     }
 
     /// Has a part written as it then is, or deleted if it is gone.
@@ -137,7 +159,7 @@ impl Project {
 
     fn start_writing(self, number: usize) {
         let saver = self.saver;
-        if saver.queues.read_value()[number].writing || saver.lock.with_value(Option::is_none) {
+        if saver.queues.read_value()[number].writing || saver.lock.read_untracked().is_none() {
             return;
         }
         let Some(storage) = saver.storage.get_value() else { return };
@@ -151,8 +173,7 @@ impl Project {
             while let Some((store, batch)) =
                 saver.queues.try_update_value(|queues| queues[number].next_batch()).flatten()
             {
-                let records = batch.iter().map(|part| (part.place().1, untrack(|| self.record(part)))).collect();
-                if let Err(trouble) = storage.write(store, &self.id(), records).await {
+                if let Err(trouble) = self.write(&storage, store, &batch).await {
                     saver.trouble.set(Some(trouble));
                     saver.queues.write_value()[number].failed.extend(batch);
                 }
@@ -164,5 +185,23 @@ impl Project {
                 saver.trouble.set(None);
             }
         });
+    }
+
+    async fn write(self, storage: &Storage, store: Store, batch: &[Part]) -> Result<(), Trouble> {
+        let reopenings = storage.reopen_if_closed().await?;
+        if self.saver.reopenings.write_value().replace(reopenings).is_some_and(|earlier| earlier != reopenings) {
+            untrack(|| self.parts()).into_iter().for_each(|part| self.save(part));
+        }
+        loop {
+            let files = Vec::from_iter(batch.iter().filter_map(|part| Some((part, self.file_of(part)?))));
+            let records = batch.iter().map(|part| (part.place().1, untrack(|| self.record(part)))).collect();
+            let Err(trouble) = storage.write(store, &self.id(), records).await else {
+                self.use_stored_copies(storage, files).await;
+                return Ok(());
+            };
+            if !self.forget_moved(files).await {
+                return Err(trouble);
+            }
+        }
     }
 }

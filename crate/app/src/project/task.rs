@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use emberlens_client::Control;
+use emberlens_client::{Control, WakeLock};
 use futures::lock::Mutex;
 use leptos::prelude::*;
 
@@ -37,6 +37,7 @@ impl Task {
         let turn = self.turn.get_value();
         let _turn = turn.lock().await;
         if !control.is_cancelled() {
+            let _awake = WakeLock::hold();
             self.begin(title);
             job(&control).await;
         }

@@ -7,19 +7,16 @@ use leptos::prelude::*;
 
 use crate::project::Project;
 use crate::text;
-use crate::widgets::{button, maybe, sentences};
+use crate::widgets::{button, callout, maybe, sentences};
 
 /// Those of the project's own data.
 pub fn skipped(project: Project) -> AnyView {
     let problems = move || {
-        let absent = project.pending.read().absent as usize;
-        let absent = (absent > 0).then(|| {
-            let rows = text::count(absent, tr!("row|rows"));
-            tr!("No file here matches {rows} of the label table. Drop those files and they will be labelled.")
-        });
-        absent.into_iter().chain(project.skipped.read().iter().map(sentence)).collect()
+        let unread = if project.reading.is_busy() { Vec::new() } else { unread(&project.unread.read()) };
+        unread.into_iter().chain(project.absent_rows()).chain(project.skipped.read().iter().map(sentence)).collect()
     };
-    not_used(problems, move || project.forget_skipped())
+    let unsuited = maybe(move || project.unsuited(), |sentence| callout("warning", sentence));
+    (unsuited, not_used(problems, move || project.forget_skipped())).into_any()
 }
 
 /// A sentence, and then the name of each file that an import never reached.

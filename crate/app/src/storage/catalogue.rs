@@ -27,6 +27,7 @@ pub struct Listed {
 impl Storage {
     /// The latest changed comes first.
     pub async fn list(&self) -> Result<Vec<Listed>, Trouble> {
+        self.reopen_if_closed().await?;
         let mut projects = Vec::new();
         for key in self.reader(Store::Projects)?.get_all_keys(None, None)?.await? {
             let id = key.as_string().unwrap_or_default().trim_end_matches('/').to_owned();
@@ -70,7 +71,7 @@ impl Storage {
 
     pub async fn delete(&self, id: &str) -> Result<(), Trouble> {
         let _lock = Lock::take(id).await?;
-        let transaction = self.database.transaction(&Store::ALL.map(Store::name), TransactionMode::ReadWrite)?;
+        let transaction = self.transaction(&Store::ALL, TransactionMode::ReadWrite)?;
         for store in Store::ALL {
             transaction.object_store(store.name())?.delete(keys(id, None)?)?;
         }

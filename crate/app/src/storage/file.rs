@@ -43,10 +43,10 @@ impl Snapshot {
         }
     }
 
-    /// A dropped file is only a pointer to the disk, until a reload replaces it by the stored copy.
+    /// A dropped file is only a pointer to the disk, unless a copy of it has been stored.
     async fn moved_file(&self) -> Option<Error> {
         for (name, file) in self.all(Store::Originals) {
-            if browser::bytes(&file.unchecked_into::<Blob>().slice_with_i32_and_i32(0, 1).ok()?).await.is_none() {
+            if !browser::is_readable(file.unchecked_ref()).await {
                 return Some(Error::FileMoved { file: name.into() });
             }
         }

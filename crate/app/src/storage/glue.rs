@@ -15,7 +15,8 @@ extern "C" {
     pub fn flatten(record: &JsValue) -> Flat;
     #[wasm_bindgen(catch)]
     pub fn inflate(json: &str, blobs: Vec<Blob>) -> Result<JsValue, JsValue>;
-    pub fn persist();
+    #[wasm_bindgen(js_name = persist)]
+    fn ask_to_persist() -> Promise;
     fn seal(passphrase: &str) -> Promise;
 }
 
@@ -45,6 +46,11 @@ async fn settled(promise: Promise, trouble: Trouble) -> Result<JsValue, Trouble>
 
 pub async fn has_database(name: &str) -> Result<bool, Trouble> {
     Ok(Array::from(&settled(databases(), Trouble::Forbidden).await?).includes(&name.into(), 0))
+}
+
+/// Whether the browser promises not to evict what is stored.
+pub async fn persist() -> bool {
+    JsFuture::from(ask_to_persist()).await.is_ok_and(|promised| promised.is_truthy())
 }
 
 /// Every project, under every passphrase.

@@ -8,6 +8,7 @@ pub mod records;
 mod snapshot;
 mod trouble;
 
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use futures::StreamExt;
@@ -65,7 +66,9 @@ fn keys(project: &str, last: Option<&JsValue>) -> Result<Query, Trouble> {
 
 #[derive(Clone)]
 pub struct Storage {
-    database: Rc<Database>,
+    database: Rc<RefCell<Database>>,
+    /// How often the database had to be opened again.
+    reopenings: Rc<Cell<u32>>,
     /// With it, every name and record is encrypted.
     seal: Option<Seal>,
 }
@@ -83,18 +86,27 @@ impl Storage {
         Self::connect(DATABASE, None).await
     }
 
-    /// Each passphrase has a database of its own. `may_start` is asked before a new one is made, since a mistyped
-    /// passphrase would otherwise look as if every project were lost.
-    pub async fn open_sealed(passphrase: &str, may_start: impl FnOnce() -> bool) -> Result<Self, Trouble> {
+    /// Each passphrase has a database of its own. This is `None` if it has none yet.
+    pub async fn open_sealed(passphrase: &str) -> Result<Option<Self>, Trouble> {
         let seal = Seal::new(passphrase).await?;
         let name = seal.database_name().await?;
-        match glue::has_database(&name).await? || may_start() {
-            true => Self::connect(&name, Some(seal)).await,
-            false => Err(Trouble::FromDisk),
+        match glue::has_database(&name).await? {
+            true => Self::connect(&name, Some(seal)).await.map(Some),
+            false => Ok(None),
         }
     }
 
+    pub async fn create_sealed(passphrase: &str) -> Result<Self, Trouble> {
+        let seal = Seal::new(passphrase).await?;
+        Self::connect(&seal.database_name().await?, Some(seal)).await
+    }
+
     async fn connect(name: &str, seal: Option<Seal>) -> Result<Self, Trouble> {
+        let database = Rc::new(RefCell::new(Self::open_database(name).await?));
+        Ok(Self { database, reopenings: Rc::default(), seal })
+    }
+
+    async fn open_database(name: &str) -> Result<Database, Trouble> {
         let mut request = Factory::new()?.open(name, Some(DATABASE_VERSION))?;
         request.on_upgrade_needed(|event| {
             let Ok(database) = event.database() else { return };
@@ -110,11 +122,28 @@ impl Storage {
                 database.close();
             }
         });
-        Ok(Self { database: Rc::new(database), seal })
+        Ok(database)
+    }
+
+    /// Opens the database again if it has been closed, as when another tab erased it. Returns a number that changes
+    /// whenever that happens, since what was written before may then be gone.
+    pub async fn reopen_if_closed(&self) -> Result<u32, Trouble> {
+        if self.transaction(&[Store::Projects], TransactionMode::ReadOnly).is_err() {
+            let name = self.database.borrow().name();
+            let reopened = Self::open_database(&name).await?;
+            self.database.replace(reopened).close();
+            self.reopenings.update(|count| count + 1);
+        }
+        Ok(self.reopenings.get())
+    }
+
+    fn transaction(&self, stores: &[Store], mode: TransactionMode) -> Result<idb::Transaction, Trouble> {
+        let names = Vec::from_iter(stores.iter().map(|store| store.name()));
+        Ok(self.database.borrow().transaction(&names, mode)?)
     }
 
     fn reader(&self, store: Store) -> Result<idb::ObjectStore, Trouble> {
-        Ok(self.database.transaction(&[store.name()], TransactionMode::ReadOnly)?.object_store(store.name())?)
+        Ok(self.transaction(&[store], TransactionMode::ReadOnly)?.object_store(store.name())?)
     }
 
     /// The project's id, a slash, and the record's name, which is empty for the project's own record.
@@ -142,6 +171,7 @@ impl Storage {
     /// Reads a page of records at a time, so that the tab stays responsive.
     pub async fn snapshot(&self, project: &str) -> Result<Snapshot, Trouble> {
         const PAGE: Option<u32> = Some(250);
+        self.reopen_if_closed().await?;
         let mut snapshot = Snapshot::default();
         for store in Store::ALL {
             let mut last = None;
@@ -180,7 +210,7 @@ impl Storage {
             };
             changes.push((JsValue::from(key), stored));
         }
-        let transaction = self.database.transaction(&[store.name()], TransactionMode::ReadWrite)?;
+        let transaction = self.transaction(&[store], TransactionMode::ReadWrite)?;
         let store = transaction.object_store(store.name())?;
         for (key, stored) in changes {
             match stored {

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use emberlens_client::Source;
+use emberlens_client::{Dropped, Source};
 use emberlens_protocol::spot::{KeyFrame, Rectangle};
 use emberlens_protocol::{
     Crop, Error, FrameInfo, Goal, LabelRow, Labels, Recipe, Sampling, SourceInfo, Span, TableFile,
@@ -238,6 +238,26 @@ impl From<LabelRow> for RowRecord {
 impl From<RowRecord> for LabelRow {
     fn from(RowRecord(file, label, start, end, group, key): RowRecord) -> Self {
         Self { file, label, start, end, group, key: key.map(Into::into) }
+    }
+}
+
+/// A file as it was dropped.
+#[derive(Serialize, Deserialize)]
+pub struct DroppedRecord {
+    name: String,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    file: Blob,
+}
+
+impl From<Dropped> for DroppedRecord {
+    fn from(Dropped { name, blob }: Dropped) -> Self {
+        Self { name, file: blob }
+    }
+}
+
+impl From<DroppedRecord> for Dropped {
+    fn from(DroppedRecord { name, file }: DroppedRecord) -> Self {
+        Self { name, blob: file }
     }
 }
 

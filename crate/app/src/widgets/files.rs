@@ -1,5 +1,7 @@
 //! Getting files from the user: by dropping them, or by a picker.
 
+use std::cell::Cell;
+
 use emberlens_client::{Dropped, provide, sentence, tr};
 use js_sys::{Array, Promise, Reflect};
 use leptos::prelude::*;
@@ -70,28 +72,57 @@ fn with_path(file: File) -> Dropped {
     Dropped { name: path.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name()), blob: file.into() }
 }
 
+thread_local! {
+    /// How many of the views on show take drops.
+    static TAKERS: Cell<u32> = const { Cell::new(0) };
+}
+
 /// Takes files dropped anywhere while the calling view is shown. The signal says when some are held over the page.
-pub fn accept_drops(receive: impl Fn(Vec<Dropped>) + Copy + 'static) -> ReadSignal<bool> {
+fn accept_drops(receive: impl Fn(Vec<Dropped>) + Copy + 'static) -> ReadSignal<bool> {
     let (hovering, set_hovering) = signal(false);
+    TAKERS.set(TAKERS.get() + 1);
+    on_cleanup(|| TAKERS.set(TAKERS.get() - 1));
     browser::listen("dragenter", move |_: &DragEvent| set_hovering.set(true));
     browser::listen("dragleave", move |event: &DragEvent| set_hovering.set(event.related_target().is_some()));
     browser::listen("drop", move |event: &DragEvent| {
         set_hovering.set(false);
-        let Some(found) = event.data_transfer().map(|transfer| dropped_files(&transfer)) else { return };
-        spawn_local(async move {
-            let found: Array = JsFuture::from(found).await.map(JsCast::unchecked_into).unwrap_or_default();
-            let pairs = found.iter().map(|pair| Array::from(&pair));
-            let file = |pair: Array| Dropped {
-                name: pair.get(0).as_string().unwrap_or_default(),
-                blob: pair.get(1).unchecked_into(),
-            };
-            let files: Vec<_> = pairs.map(file).collect();
-            if !files.is_empty() && !hovering.is_disposed() {
+        read_drop(event, move |files| {
+            if !hovering.is_disposed() {
                 receive(files);
             }
         });
     });
     hovering
+}
+
+/// Takes the drops that no view on show takes.
+pub fn accept_other_drops(receive: impl Fn(Vec<Dropped>) + Copy + 'static) {
+    let is_shown = StoredValue::new(());
+    browser::listen("drop", move |event: &DragEvent| {
+        if TAKERS.get() == 0 {
+            read_drop(event, move |files| {
+                if !is_shown.is_disposed() {
+                    receive(files);
+                }
+            });
+        }
+    });
+}
+
+fn read_drop(event: &DragEvent, receive: impl FnOnce(Vec<Dropped>) + 'static) {
+    let Some(found) = event.data_transfer().map(|transfer| dropped_files(&transfer)) else { return };
+    spawn_local(async move {
+        let found: Array = JsFuture::from(found).await.map(JsCast::unchecked_into).unwrap_or_default();
+        let pairs = found.iter().map(|pair| Array::from(&pair));
+        let file = |pair: Array| Dropped {
+            name: pair.get(0).as_string().unwrap_or_default(),
+            blob: pair.get(1).unchecked_into(),
+        };
+        let files: Vec<_> = pairs.map(file).collect();
+        if !files.is_empty() {
+            receive(files);
+        }
+    });
 }
 
 pub fn drop_zone(

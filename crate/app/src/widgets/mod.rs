@@ -32,7 +32,7 @@ pub use controls::{
     button, button_when, callout, card, check_box, choice, empty_state, key_hint, optional_number, segments, sentences,
     simulated_mark, waiting,
 };
-pub use files::{Pick, accept_drops, add_parts, drop_zone, file_picker, part_picker};
+pub use files::{Pick, accept_other_drops, add_parts, drop_zone, file_picker, part_picker};
 pub use flow::{keyed, maybe, redraw, show};
 pub use grid::{Caption, Proposed, grid};
 pub use menu::menu;

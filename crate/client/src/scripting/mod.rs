@@ -123,7 +123,7 @@ pub(crate) async fn import_all(
         }
         ImportEvent::Skipped(error) => skipped.borrow_mut().push(error),
         ImportEvent::Progress { fraction } => options.progress("import", (100.0 * fraction) as u32, 100),
-        ImportEvent::Planned { .. } => {}
+        ImportEvent::Planned { .. } | ImportEvent::SetAside(_) => {}
     })
     .await?;
     let (sources, tables, skipped) = (sources.into_inner(), tables.into_inner(), skipped.into_inner());
@@ -158,6 +158,7 @@ async fn import_labelled(
 
 async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsValue> {
     let (recipe, sampling) = recipe_of(&recipe)?;
+    let _awake = crate::WakeLock::hold();
     let options = Options::new(&options)?;
     let (Imported { sources, tables, skipped, .. }, absent) =
         import_labelled(&files, recipe.study, sampling, &options).await?;

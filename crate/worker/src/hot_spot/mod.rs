@@ -39,7 +39,7 @@ async fn reduce(source: &SourceInfo, file: &Blob, settings: &Settings, videos: u
         let number = numbers[stills.len()];
         stills.push(Still { number: number as u32, time: times[number] - times[0], rgb: geometry.reduce(&frame) });
     };
-    reel.each(&Vec::from_iter(numbers.iter().map(|&number| times[number])), keep).await;
+    reel.each(&Vec::from_iter(numbers.iter().map(|&number| times[number])), keep).await?;
     Ok(Footage { stills, frames: times.len() as u32 })
 }
 
@@ -57,7 +57,7 @@ async fn monitor(id: u32, source: &SourceInfo, file: &Blob, model: Model) -> Res
             send(std::mem::take(&mut waiting));
         }
     };
-    reel.each(&times, watch).await;
+    reel.each(&times, watch).await?;
     send(waiting);
     monitor.finish()
 }
@@ -80,7 +80,7 @@ pub async fn answer(id: u32, request: Request, blobs: &[Blob], returned: &mut Ve
             let reel = Reel::new(&source, &blobs[0]);
             let times = reel.times().await?;
             let mut surveyor = Surveyor::new(&source, &recipe, times.clone(), Vec::new());
-            reel.each(&times, async |frame| drop(surveyor.push(&frame))).await;
+            reel.each(&times, async |frame| drop(surveyor.push(&frame))).await?;
             spot::Reply::Survey(surveyor.finish()?)
         }
         Request::Look { source, settings, reference, frames } => {
@@ -89,7 +89,7 @@ pub async fn answer(id: u32, request: Request, blobs: &[Blob], returned: &mut Ve
             let (numbers, times): (Vec<u32>, Vec<f64>) = frames.into_iter().unzip();
             let draw =
                 async |frame| views.push(view(&frame, numbers[views.len()], &source, geometry, reference.as_ref()));
-            Reel::new(&source, &blobs[0]).each(&times, draw).await;
+            Reel::new(&source, &blobs[0]).each(&times, draw).await?;
             spot::Reply::Views(views)
         }
         Request::Monitor { source, marked } => {

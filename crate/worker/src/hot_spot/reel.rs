@@ -30,13 +30,14 @@ impl<'a> Reel<'a> {
     }
 
     /// Hands over the frames at `times`, in order, until one cannot be decoded.
-    pub async fn each(&self, times: &[f64], mut take: impl AsyncFnMut(Frame)) {
+    pub async fn each(&self, times: &[f64], mut take: impl AsyncFnMut(Frame)) -> Result<()> {
         match self {
             Self::Video(file) => each_video_frame(file, times, take).await,
             Self::Simulated(recording) => {
                 for time in times {
                     take(recording.frame((time * recording.script.rate).round() as u32)).await;
                 }
+                Ok(())
             }
         }
     }

@@ -12,7 +12,7 @@ use emberlens_client::tr;
 use leptos::prelude::*;
 
 use crate::project::{Project, Step};
-use crate::widgets::{Shot, accept_drops, button, button_when, keyed, segments, sharp_frame, show};
+use crate::widgets::{Shot, button, button_when, keyed, segments, sharp_frame, show};
 use crate::{browser, text};
 use frames::Frames;
 use player::Player;
@@ -51,7 +51,6 @@ pub fn screen(project: Project) -> AnyView {
         }
         true
     });
-    accept_drops(move |files| project.add_files(files));
     let switch = move |new| {
         player.put_brush_down();
         player.pause();

@@ -1,0 +1,118 @@
+//! Changing the study. The files then count as if they had been dropped on the new one.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+
+use emberlens_client::{self as client, Destination, Dropped, ImportEvent, tr};
+use emberlens_protocol::{Error, FileFinder, LabelRow, Labels, SourceInfo, Study, class_key};
+use leptos::prelude::*;
+
+use super::{Part, Project};
+use crate::text;
+
+/// Whether nobody has labelled the file, by hand or by a table.
+fn is_unlabelled(info: &SourceInfo) -> bool {
+    let by_folder = client::folder_label(&info.name).map(class_key);
+    let is_by_folder = match &info.labels.spans[..] {
+        [] => true,
+        [span] => (span.start, span.end) == (0.0, Labels::END) && Some(class_key(&span.label)) == by_folder,
+        _ => false,
+    };
+    is_by_folder && info.labels.keys.is_empty()
+}
+
+impl Project {
+    pub fn change_study(self, study: Study) {
+        self.recipe.write().study = study;
+        if client::reads_label_tables(study) {
+            return self.apply_tables_as_labels();
+        }
+        let tables = std::mem::take(&mut *self.set_aside.write());
+        if !tables.is_empty() {
+            let is_about_them = |error: &Error| matches!(error, Error::MissingColumn { file, .. } if tables.iter().any(|table| table.name == *file));
+            self.skipped.write().retain(|error| !is_about_them(error));
+            self.save(Part::Skipped);
+            self.save(Part::SetAside);
+            self.add_files(tables);
+        }
+    }
+
+    pub(super) fn set_table_aside(self, table: Dropped) {
+        self.set_aside.update(|tables| {
+            tables.retain(|known| known.name != table.name);
+            tables.push(table);
+        });
+        self.save(Part::SetAside);
+    }
+
+    /// The tables may have been applied before, so files that have labels keep them.
+    fn apply_tables_as_labels(self) {
+        self.spawn(self.reading.perform(tr!("Reading files"), async move |control| {
+            let tables = self
+                .tables
+                .get_untracked()
+                .into_iter()
+                .map(|table| Dropped { name: table.info.name, blob: table.blob });
+            let (study, problems) = (self.recipe.read_untracked().study, RefCell::new(Vec::new()));
+            // A log or a table of readings lacks the columns of a label table, which is no fault of its own.
+            let receive = |event| match event {
+                ImportEvent::Skipped(Error::MissingColumn { .. }) => {}
+                ImportEvent::Skipped(error) => problems.borrow_mut().push(error),
+                _ => {}
+            };
+            match client::import(tables.collect(), study, Destination::New, control, receive).await {
+                Ok(rows) => self.take_rows_for_unlabelled(rows),
+                Err(error) => self.complain(&error),
+            }
+            self.note_skipped(problems.take());
+        }));
+    }
+
+    fn take_rows_for_unlabelled(self, mut rows: Vec<LabelRow>) {
+        let infos =
+            Vec::from_iter(self.library.read_untracked().infos().map(|info| (info.name.clone(), is_unlabelled(info))));
+        let (names, is_free): (Vec<_>, Vec<_>) = infos.into_iter().unzip();
+        let finder = FileFinder::new(names.clone());
+        rows.retain(|row| finder.find(&row.file).into_iter().all(|file| is_free[file]));
+        // Beside a label table, a folder is only where the files happen to lie.
+        if rows.iter().any(|row| row.label.is_some()) {
+            let free = names.iter().zip(&is_free).filter(|(_, is_free)| **is_free);
+            self.edit(|library, classes| {
+                let kept = library.infos().filter(|info| !is_unlabelled(info)).flat_map(|info| &info.labels.spans);
+                let kept: HashSet<&String> = kept.map(|span| &span.label).collect();
+                let folders = library.infos().flat_map(|info| &info.labels.spans).map(|span| &span.label);
+                let folders: HashSet<&String> = folders.filter(|label| !kept.contains(label)).collect();
+                classes.retain(|class| !folders.contains(class));
+                let cleared =
+                    |name: &String| Some(Labels { spans: Vec::new(), ..library.named(name)?.info.labels.clone() });
+                free.filter_map(|(name, _)| Some((name.clone(), cleared(name)?))).collect()
+            });
+        }
+        self.take_rows(rows, &HashSet::new());
+    }
+
+    /// Whether the study has any use for a video or an image.
+    pub(super) fn can_use(self, info: &SourceInfo) -> bool {
+        match self.recipe.read().study {
+            Study::HotSpot => info.duration.is_some(),
+            Study::EmissionRisk => false,
+            Study::FlameState | Study::SoftSensor => true,
+        }
+    }
+
+    /// Says which of the project's files are of no use to its study, if any are.
+    pub fn unsuited(self) -> Option<String> {
+        let count =
+            Some(self.library.read().infos().filter(|info| !self.can_use(info)).count()).filter(|&count| count > 0)?;
+        Some(match self.recipe.read().study {
+            Study::HotSpot => tr!(
+                "The hot-spot study needs video, since it watches how the shell changes, so it leaves out {}. Add a recording, or choose another study.",
+                text::count(count, tr!("image|images"))
+            ),
+            _ => tr!(
+                "This study reads only tables, so it leaves out {} of video or images. To use them, choose another study.",
+                text::count(count, tr!("file|files"))
+            ),
+        })
+    }
+}
