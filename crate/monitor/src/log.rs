@@ -36,6 +36,8 @@ pub enum Happening {
     Failed(Error),
     Raised(Cause),
     Cleared(Cause),
+    /// An alarm that was still active when monitoring stopped.
+    Interrupted(Cause),
     Acknowledged(Cause),
     /// The user called the shell healthy, and a new reference was taken.
     Vouched,

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use emberlens_protocol::class_key;
 use emberlens_protocol::live::Finding;
+use emberlens_protocol::{Crop, class_key};
 use serde::{Deserialize, Serialize};
 
 use crate::Cause;
@@ -12,7 +12,7 @@ use crate::Cause;
 const NORMAL: [&str; 8] = ["normal", "ok", "good", "stable", "healthy", "正常", "燃烧正常", "稳定"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Rules {
     /// Seconds for which a condition must last to raise an alarm, and be gone to clear it.
     pub hold: f64,
@@ -21,11 +21,23 @@ pub struct Rules {
     pub low: Option<f64>,
     pub high: Option<f64>,
     pub sound: bool,
+    /// The part that is the camera's picture, for each feed on which one was marked.
+    pub areas: BTreeMap<String, Crop>,
+    /// The area in pixels that a hot spot's growth is projected to.
+    pub area_limit: Option<f64>,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { hold: 1.0, classes: BTreeMap::new(), low: None, high: None, sound: true }
+        Self {
+            hold: 1.0,
+            classes: BTreeMap::new(),
+            low: None,
+            high: None,
+            sound: true,
+            areas: BTreeMap::new(),
+            area_limit: None,
+        }
     }
 }
 

@@ -19,31 +19,42 @@ pub struct Standing {
 #[derive(Default)]
 struct Alarm {
     latch: Latch,
+    /// While it is active.
     standing: Option<Standing>,
     /// Counts while the alarm is active for another reason than it was raised for.
     change: Latch,
 }
 
 impl Alarm {
-    fn advance(&mut self, seconds: f64, cause: Option<Cause>, hold: f64) -> Option<Happening> {
-        let active = self.standing.as_ref().filter(|standing| standing.is_active);
-        let differs = active.zip(cause.as_ref()).is_some_and(|(standing, cause)| !standing.cause.is_like(cause));
+    /// Ends the alarm if it is active, and returns its cause. Unless it was acknowledged, it joins those in `over`.
+    fn end(&mut self, over: &mut Vec<Cause>) -> Option<Cause> {
+        let Standing { cause, is_acknowledged, .. } = self.standing.take()?;
+        over.extend((!is_acknowledged).then(|| cause.clone()));
+        Some(cause)
+    }
+
+    /// It takes the place of a like alarm that is over.
+    fn raise(&mut self, cause: Cause, over: &mut Vec<Cause>) {
+        over.retain(|earlier| !earlier.is_like(&cause));
+        self.standing = Some(Standing { cause, is_active: true, is_acknowledged: false });
+    }
+
+    fn advance(&mut self, seconds: f64, cause: Option<Cause>, hold: f64, over: &mut Vec<Cause>) -> Vec<Happening> {
+        let differs =
+            self.standing.as_ref().zip(cause.as_ref()).is_some_and(|(active, cause)| !active.cause.is_like(cause));
         let has_changed = self.change.advance(seconds, differs, hold);
         if !self.latch.advance(seconds, cause.is_some(), hold) && !has_changed {
-            return None;
+            return Vec::new();
         }
         self.change = Latch::default();
-        if let Some(cause) = cause {
-            self.standing = Some(Standing { cause: cause.clone(), is_active: true, is_acknowledged: false });
-            return Some(Happening::Raised(cause));
-        }
-        let standing = self.standing.take()?;
-        self.standing = (!standing.is_acknowledged).then(|| Standing { is_active: false, ..standing.clone() });
-        Some(Happening::Cleared(standing.cause))
+        let cleared = self.end(over).map(Happening::Cleared);
+        let raised = cause.inspect(|cause| self.raise(cause.clone(), over)).map(Happening::Raised);
+        cleared.into_iter().chain(raised).collect()
     }
 }
 
-/// One session of monitoring. It has an alarm for the process and one for the picture.
+/// A project's monitoring, over any number of sessions. It has an alarm for the process and one for the picture.
+#[derive(Default)]
 pub struct Watch {
     classes: Vec<String>,
     now: f64,
@@ -52,11 +63,34 @@ pub struct Watch {
     outcome: Option<Result<Finding, Fault>>,
     process: Alarm,
     picture: Alarm,
+    /// Alarms that have ended, and that nobody has acknowledged.
+    over: Vec<Cause>,
 }
 
 impl Watch {
-    pub fn new(classes: Vec<String>, now: f64) -> Self {
-        Self { classes, now, heard: now, outcome: None, process: Alarm::default(), picture: Alarm::default() }
+    /// With the alarms on show that a stored log leaves unacknowledged.
+    pub fn after<'a>(log: impl Iterator<Item = &'a Happening>) -> Self {
+        let mut over: Vec<Cause> = Vec::new();
+        for happening in log {
+            if let Happening::Raised(cause) | Happening::Acknowledged(cause) = happening {
+                over.retain(|earlier| !earlier.is_like(cause));
+                over.extend(matches!(happening, Happening::Raised(_)).then(|| cause.clone()));
+            }
+        }
+        Self { over, ..Self::default() }
+    }
+
+    /// Begins a session. Unacknowledged alarms of earlier ones stay on show.
+    pub fn start(&mut self, classes: Vec<String>, now: f64) {
+        self.stop();
+        (self.classes, self.now, self.heard) = (classes, now, now);
+    }
+
+    /// Ends the session, and with it any active alarm. Those that nobody has acknowledged stay on show.
+    pub fn stop(&mut self) -> Vec<Happening> {
+        self.outcome = None;
+        let ended = [&mut self.process, &mut self.picture].map(|alarm| std::mem::take(alarm).end(&mut self.over));
+        ended.into_iter().flatten().map(Happening::Interrupted).collect()
     }
 
     /// `None` until the first frame has been judged, or is overdue.
@@ -73,36 +107,39 @@ impl Watch {
         } else if now - self.heard >= STALE {
             self.outcome = Some(Err(Fault::NoPicture));
         }
-        let happenings = match &self.outcome {
-            None | Some(Err(Fault::Reference)) => [None, None],
+        let (over, hold) = (&mut self.over, rules.hold);
+        match &self.outcome {
+            None | Some(Err(Fault::Reference)) => Vec::new(),
             // Without a reading, the process's alarm stays as it is.
-            Some(Err(fault)) => [None, self.picture.advance(seconds, Some(Cause::Unreliable(*fault)), rules.hold)],
+            Some(Err(fault)) => self.picture.advance(seconds, Some(Cause::Unreliable(*fault)), hold, over),
             Some(Ok(finding)) => [
-                self.process.advance(seconds, rules.cause(finding, &self.classes), rules.hold),
-                self.picture.advance(seconds, None, rules.hold),
-            ],
-        };
-        happenings.into_iter().flatten().collect()
+                self.process.advance(seconds, rules.cause(finding, &self.classes), hold, over),
+                self.picture.advance(seconds, None, hold, over),
+            ]
+            .concat(),
+        }
     }
 
-    /// The feed or the worker has failed, which needs no hold time.
+    /// After a stop for which the feed or the worker is to blame. That is an alarm, and needs no hold time.
     pub fn lose_picture(&mut self) {
         self.outcome = Some(Err(Fault::NoPicture));
-        let cause = Cause::Unreliable(Fault::NoPicture);
-        self.picture.standing = Some(Standing { cause, is_active: true, is_acknowledged: false });
+        self.picture.raise(Cause::Unreliable(Fault::NoPicture), &mut self.over);
     }
 
+    /// The active alarms come first.
     pub fn standing(&self) -> Vec<Standing> {
-        [&self.process, &self.picture].into_iter().filter_map(|alarm| alarm.standing.clone()).collect()
+        let over =
+            self.over.iter().map(|cause| Standing { cause: cause.clone(), is_active: false, is_acknowledged: false });
+        [&self.process, &self.picture].into_iter().filter_map(|alarm| alarm.standing.clone()).chain(over).collect()
     }
 
     /// Acknowledges every alarm on show. Those that are still active stay on show.
     pub fn acknowledge(&mut self) -> Vec<Happening> {
-        let acknowledge = |alarm: &mut Alarm| {
-            let standing = alarm.standing.take_if(|standing| !standing.is_acknowledged)?;
-            alarm.standing = standing.is_active.then(|| Standing { is_acknowledged: true, ..standing.clone() });
-            Some(Happening::Acknowledged(standing.cause))
-        };
-        [&mut self.process, &mut self.picture].into_iter().filter_map(acknowledge).collect()
+        let calling = self.standing().into_iter().filter(|standing| !standing.is_acknowledged);
+        self.over.clear();
+        for standing in [&mut self.process, &mut self.picture].into_iter().flat_map(|alarm| &mut alarm.standing) {
+            standing.is_acknowledged = true;
+        }
+        calling.map(|standing| Happening::Acknowledged(standing.cause)).collect()
     }
 }

@@ -37,7 +37,13 @@ struct Session(Watch, f64, Rules);
 
 impl Session {
     fn new() -> Self {
-        Self(Watch::new(CLASSES.map(String::from).into(), 0.0), 0.0, Rules::default())
+        let mut session = Self(Watch::default(), 0.0, Rules::default());
+        session.start();
+        session
+    }
+
+    fn start(&mut self) {
+        self.0.start(CLASSES.map(String::from).into(), self.1);
     }
 
     fn see(&mut self, frames: &str) -> Vec<(usize, Happening)> {
@@ -93,8 +99,46 @@ fn acknowledging_one_state_does_not_silence_the_next() {
     let mut session = Session::new();
     session.see("ffff");
     session.0.acknowledge();
-    assert_eq!(session.see("bfbbbbb"), [(5, Happening::Raised(state("back")))]);
+    assert_eq!(
+        session.see("bfbbbbb"),
+        [(5, Happening::Cleared(state("forward"))), (5, Happening::Raised(state("back")))]
+    );
     assert_eq!(session.standing(), [[true, false]]);
+}
+
+#[test]
+fn the_next_state_does_not_hide_an_unacknowledged_one() {
+    let mut session = Session::new();
+    session.see("ffffbbbb");
+    assert_eq!(session.standing(), [[true, false], [false, false]]);
+    session.see("ffff");
+    assert_eq!(session.0.acknowledge(), ["forward", "back"].map(|class| Happening::Acknowledged(state(class))));
+}
+
+#[test]
+fn an_unacknowledged_alarm_outlasts_a_stop_and_a_restart_and_its_end_is_logged() {
+    let mut session = Session::new();
+    session.see("ffff");
+    assert_eq!(session.0.stop(), [Happening::Interrupted(state("forward"))]);
+    assert_eq!((session.standing(), session.0.outcome()), (vec![[false, false]], None));
+    session.start();
+    assert_eq!((session.see("NNNNNNNN"), session.standing()), (vec![], vec![[false, false]]));
+    assert_eq!(session.0.acknowledge(), [Happening::Acknowledged(state("forward"))]);
+    session.see("bbbb");
+    session.0.acknowledge();
+    assert_eq!((session.0.stop(), session.standing()), (vec![Happening::Interrupted(state("back"))], vec![]));
+}
+
+#[test]
+fn a_stored_log_brings_back_the_alarms_that_nobody_acknowledged() {
+    let [forward, back] = [state("forward"), state("back")];
+    let log = [
+        Happening::Raised(forward.clone()),
+        Happening::Acknowledged(forward),
+        Happening::Raised(back.clone()),
+        Happening::Stopped,
+    ];
+    assert_eq!(Watch::after(log.iter()).acknowledge(), [Happening::Acknowledged(back)]);
 }
 
 #[test]

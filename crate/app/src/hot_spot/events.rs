@@ -27,7 +27,10 @@ const USUAL_LIMIT: f64 = 0.02;
 /// The card of trends, and the list of events.
 pub fn cards(project: Project, video: &Arc<Watched>, player: Player) -> (AnyView, AnyView) {
     let usual = (USUAL_LIMIT * f64::from(video.survey.shell.width * video.survey.shell.height) / 100.0).ceil() * 100.0;
-    let (limit, all) = (Signal::derive(move || state(project).limit.get().unwrap_or(usual)), episodes(&video.verdicts));
+    let (limit, all) = (
+        Signal::derive(move || project.monitoring.rules.read().area_limit.unwrap_or(usual)),
+        episodes(&video.verdicts),
+    );
     (trends(project, all.clone(), limit, player), list(project, all, limit, player))
 }
 
@@ -76,7 +79,9 @@ fn trends(project: Project, mut plotted: Vec<Episode>, limit: Signal<f64>, playe
         let line = |episode: &Episode| view! { <li>{tr!("Spot {}: {}", episode.first().2.number, forecast(episode, now(), limit.get()))}</li> };
         present.map(line).collect_view()
     };
-    let set_limit = Box::new(move |area: Option<f64>| state(project).limit.set(area.filter(|&area| area > 0.0)));
+    let set_limit = Box::new(move |area: Option<f64>| {
+        project.change_rules(|rules| rules.area_limit = area.filter(|&area| area > 0.0))
+    });
     view! {
         <section class="card growth" aria-label=tr!("Growth")>
             <div class="toolbar">

@@ -65,8 +65,6 @@ struct State {
     loss: RwSignal<Curve>,
     kernels: RwSignal<Option<Png>>,
     watching: Local<Option<Watching>>,
-    /// The area that each spot's trend is projected to, in pixels.
-    limit: RwSignal<Option<f64>>,
 }
 
 /// What the Use step shows.
@@ -74,8 +72,8 @@ type Watching = PerFile<Result<Arc<Watched>, Error>>;
 
 impl Default for State {
     fn default() -> Self {
-        let (chosen, surveyed, prepared, loss, kernels, limit) = Default::default();
-        Self { chosen, surveyed, prepared, loss, kernels, watching: RwSignal::new_local(None), limit }
+        let (chosen, surveyed, prepared, loss, kernels) = Default::default();
+        Self { chosen, surveyed, prepared, loss, kernels, watching: RwSignal::new_local(None) }
     }
 }
 

@@ -18,7 +18,7 @@ use web_sys::KeyboardEvent;
 use self::session::Monitor;
 use crate::browser;
 use crate::project::{Project, Step};
-use crate::widgets::{button, maybe, show};
+use crate::widgets::{button, maybe, show, task_bar};
 
 /// The bar that leads to the monitor, and its view.
 pub fn monitor(project: Project) -> AnyView {
@@ -104,6 +104,7 @@ fn room(monitor: Monitor) -> AnyView {
                     {button("", tr!("Back to the project"), move || monitor.is_open.set(false))}
                 </header>
                 {maybe(move || monitor.problem(), problem)}
+                {show(move || monitor.is_open.get(), move || task_bar(monitor.project.reading))}
                 <div class="panels">
                     <div class="scene">{picture::picture(monitor)} {trend::trend(monitor)}</div>
                     <div class="side">

@@ -41,7 +41,9 @@ pub struct State {
     pub session: Local<Option<Rc<Session>>>,
     /// Of the model that last watched, which a newer one does not replace until the next start.
     watcher: RwSignal<Option<Arc<Report>>>,
-    watch: StoredValue<Option<Watch>>,
+    watch: StoredValue<Watch>,
+    /// Whether the log's unacknowledged alarms have been put on show.
+    has_read_log: StoredValue<bool>,
     pub reading: RwSignal<Option<Reading>>,
     pub outcome: RwSignal<Option<Result<Finding, Fault>>>,
     pub standing: RwSignal<Vec<Standing>>,
@@ -49,9 +51,8 @@ pub struct State {
     pub pace: StoredValue<Pace>,
     /// The clock in whole seconds, for what is drawn once in each.
     pub second: RwSignal<f64>,
-    /// The part of the feed that is the camera's picture, and the name of the feed that it was marked on.
+    /// The part of the feed that is the camera's picture.
     pub area: RwSignal<Crop>,
-    marked_on: StoredValue<String>,
     pub is_marking: RwSignal<bool>,
     failure: RwSignal<Option<Error>>,
     /// Whether the title shows an alarm, and whether the siren sounds.
@@ -66,6 +67,7 @@ impl Default for State {
             session: RwSignal::new_local(None),
             watcher: RwSignal::default(),
             watch: StoredValue::default(),
+            has_read_log: StoredValue::default(),
             reading: RwSignal::default(),
             outcome: RwSignal::default(),
             standing: RwSignal::default(),
@@ -73,7 +75,6 @@ impl Default for State {
             pace: StoredValue::default(),
             second: RwSignal::default(),
             area: RwSignal::new(Crop::WHOLE),
-            marked_on: StoredValue::default(),
             is_marking: RwSignal::default(),
             failure: RwSignal::default(),
             is_calling: StoredValue::default(),
@@ -106,6 +107,11 @@ impl std::ops::Deref for Monitor {
 impl Monitor {
     pub fn of(project: Project) -> Self {
         let state: State = project.own();
+        if !std::mem::replace(&mut *state.has_read_log.write_value(), true) {
+            let log = project.monitoring.log.read_untracked();
+            state.watch.set_value(Watch::after(log.entries().iter().map(|entry| &entry.happening)));
+            state.standing.set(state.watch.read_value().standing());
+        }
         let report = Memo::new(move |_| {
             let is_needed = project.monitoring.task.is_busy() || !state.standing.read().is_empty();
             state.watcher.get().filter(|_| is_needed).or_else(|| project.report.get())
@@ -126,7 +132,8 @@ impl Monitor {
     }
 
     pub fn problem(self) -> Option<String> {
-        self.failure.read().as_ref().map(sentence)
+        // The view covers the project's own notice, which tells of a clip that could not be added.
+        self.failure.read().as_ref().map(sentence).or_else(|| self.project.notice.get().filter(|_| self.is_open.get()))
     }
 
     /// Shows an error's sentence, unless the user asked for the stop.
@@ -145,8 +152,11 @@ impl Monitor {
             let had_begun = self.session.write().take().is_some();
             let is_expected = matches!(ending, Error::Cancelled | Error::Live(live::Error::FileEnded { .. }));
             if had_begun {
-                self.watch.write_value().take_if(|_| is_expected);
-                self.watch.write_value().iter_mut().for_each(Watch::lose_picture);
+                let ended = self.watch.write_value().stop();
+                ended.into_iter().for_each(|happening| _ = self.project.log(happening));
+                if !is_expected {
+                    self.watch.write_value().lose_picture();
+                }
                 self.project.log(if is_expected { Happening::Stopped } else { Happening::Failed(ending.clone()) });
             }
             self.complain(ending);
@@ -160,10 +170,9 @@ impl Monitor {
         let model = self.project.trained.get_untracked().ok_or(Error::NotAModel)?.value;
         let report = Arc::new(Report::clone(&model.report));
         let session = Rc::new(control.guard(Session::open(origin, model)).await?);
-        if std::mem::replace(&mut *self.marked_on.write_value(), session.name()) != session.name() {
-            self.area.set(Crop::WHOLE);
-        }
-        self.watch.set_value(Some(Watch::new(classes(&report), now())));
+        let area = self.project.monitoring.rules.read_untracked().areas.get(&session.key()).copied();
+        self.area.set(area.filter(Crop::is_inside).unwrap_or(Crop::WHOLE));
+        self.watch.write_value().start(classes(&report), now());
         self.watcher.set(Some(report));
         self.trend.set_value(Trend::default());
         self.pace.set_value(Pace::default());
@@ -188,8 +197,8 @@ impl Monitor {
             reading.outcome.iter().for_each(|finding| self.trend.write_value().add(now, finding));
             self.reading.set(Some(reading));
         }
-        let happenings = self.watch.write_value().as_mut().map(|watch| watch.advance(now, outcome, &rules));
-        for happening in happenings.into_iter().flatten() {
+        let happenings = self.watch.write_value().advance(now, outcome, &rules);
+        for happening in happenings {
             let is_raised = matches!(happening, Happening::Raised(_));
             let number = self.project.log(happening);
             if is_raised {
@@ -203,26 +212,28 @@ impl Monitor {
     /// Brings the signals, the sound and the title up to the watch.
     pub fn publish(self) {
         let watch = self.watch.read_value();
-        let standing = watch.as_ref().map(Watch::standing).unwrap_or_default();
+        let standing = watch.standing();
         let is_alarm = standing.iter().any(|alarm| !alarm.is_acknowledged);
         let calling = [is_alarm, is_alarm && self.project.monitoring.rules.read_untracked().sound];
         if std::mem::replace(&mut *self.is_calling.write_value(), calling) != calling {
             call(calling[0], calling[1]);
         }
-        self.outcome.set(watch.as_ref().and_then(Watch::outcome).cloned());
+        self.outcome.set(watch.outcome().cloned());
         if *self.standing.read_untracked() != standing {
             self.standing.set(standing);
         }
     }
 
     pub fn acknowledge(self) {
-        let happenings = self.watch.write_value().as_mut().map(Watch::acknowledge);
-        happenings.into_iter().flatten().for_each(|happening| _ = self.project.log(happening));
-        self.watch.write_value().take_if(|_| self.session.read_untracked().is_none());
+        let happenings = self.watch.write_value().acknowledge();
+        happenings.into_iter().for_each(|happening| _ = self.project.log(happening));
+        // All that can be active without a session is the alarm for having lost it.
+        if self.session.read_untracked().is_none() {
+            self.watch.write_value().stop();
+        }
         self.publish();
     }
 
-    /// Asks the worker, for as long as the session lasts.
     fn ask(self, request: Request, then: impl FnOnce(Result<Blob, Error>) + 'static) {
         if let Some(answer) = self.session.get_untracked().map(|session| session.ask(request)) {
             self.project.spawn(async move { then(answer.await) });
@@ -245,6 +256,11 @@ impl Monitor {
 
     pub fn aim(self, area: Crop) {
         self.area.set(area);
+        if let Some(feed) = self.session.get_untracked().map(|session| session.key()) {
+            self.project.change_rules(|rules| {
+                _ = if area == Crop::WHOLE { rules.areas.remove(&feed) } else { rules.areas.insert(feed, area) };
+            });
+        }
         self.ask(Request::Aim(area), drop);
     }
 
@@ -260,10 +276,13 @@ impl Monitor {
     /// Adds the present frame, or a shell's last seconds, to the project.
     pub fn send_present(self) {
         let (time, extension) = (js_sys::Date::now(), if untrack(|| self.watches_shell()) { "webm" } else { "png" });
-        self.ask(Request::Material, move |blob| match blob {
-            Ok(blob) => self.send(blob, time, extension),
-            Err(error) => self.complain(error),
-        });
+        let Some(material) = self.session.get_untracked().map(|session| session.ask(Request::Material)) else { return };
+        self.project.spawn(self.project.reading.perform(tr!("Sending for labelling"), async move |control| {
+            match control.guard(material).await {
+                Ok(blob) => self.send(blob, time, extension),
+                Err(error) => self.complain(error),
+            }
+        }));
     }
 
     pub fn send(self, blob: Blob, time: f64, extension: &str) {

@@ -24,6 +24,9 @@ pub fn happening(happening: &Happening) -> (&'static str, String) {
         Happening::Failed(error) => (tr!("Monitoring failed"), sentence(error)),
         Happening::Raised(why) => (tr!("Alarm raised"), cause(why)),
         Happening::Cleared(why) => (tr!("Alarm over"), cause(why)),
+        Happening::Interrupted(why) => {
+            (tr!("Alarm over"), tr!("{} (still active when monitoring stopped)", cause(why)))
+        }
         Happening::Acknowledged(why) => (tr!("Alarm acknowledged"), cause(why)),
         Happening::Vouched => (tr!("Shell confirmed as healthy"), String::new()),
         Happening::Sent(name) => (tr!("Sent for labelling"), name.clone()),

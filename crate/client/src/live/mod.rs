@@ -17,7 +17,7 @@ use web_sys::{Blob, Element, MessagePort};
 
 use crate::source::join_blobs;
 use crate::worker::{Worker, field, unexpected};
-use crate::{Control, Dropped, Model};
+use crate::{Dropped, Model};
 
 /// From `www/feed.ts`.
 #[wasm_bindgen(js_namespace = emberlensFeeds)]
@@ -95,14 +95,7 @@ pub struct Session {
     origin: Origin,
     feed: OpenFeed,
     worker: Rc<Worker>,
-    control: Control,
     model: Model,
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        self.control.cancel();
-    }
 }
 
 impl Session {
@@ -131,7 +124,7 @@ impl Session {
             Origin::File(_) => (worker.await?, feed().await?),
             _ => futures::try_join!(worker, feed())?,
         };
-        Ok(Self { origin, feed, worker: Rc::new(worker), control: Control::default(), model })
+        Ok(Self { origin, feed, worker: Rc::new(worker), model })
     }
 
     /// The player that shows the feed.
@@ -162,11 +155,21 @@ impl Session {
         select(failure.boxed_local(), ending).await.factor_first().0
     }
 
-    /// Gives what came back as one Blob. It does not keep the feed open, and is cancelled when the session ends.
-    pub fn ask(&self, request: Request) -> impl Future<Output = Result<Blob>> + use<> {
-        let (worker, control) = (self.worker.clone(), self.control.clone());
-        async move {
-            Ok(join_blobs(control.guard(worker.ask(&emberlens_protocol::Request::Live(request), &[])).await?.1, ""))
+    /// Tells this feed from others, from one session to the next. A shared window's name changes each time.
+    pub fn key(&self) -> String {
+        match self.origin {
+            Origin::Camera(_) => format!("camera/{}", self.name()),
+            Origin::Window => "window".into(),
+            Origin::File(_) => format!("file/{}", self.name()),
         }
+    }
+
+    /// Asks at once, and gives what came back as one Blob. The worker outlasts the session until it has answered, or
+    /// until the answer is no longer awaited. The feed does not.
+    pub fn ask(&self, request: Request) -> impl Future<Output = Result<Blob>> + use<> {
+        let (worker, request) = (self.worker.clone(), emberlens_protocol::Request::Live(request));
+        let (asking, answer) = async move { Ok(join_blobs(worker.ask(&request, &[]).await?.1, "")) }.remote_handle();
+        spawn_local(asking);
+        answer
     }
 }
