@@ -1,8 +1,10 @@
 //! Matches a label table's rows to the files that were dropped.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use emberlens_protocol::{Error, FileFinder, LabelRow, Labels, SourceInfo};
+use emberlens_protocol::{Error, FileFinder, LabelRow, SourceInfo};
+
+use crate::label_spans::spans;
 
 /// Counts of rows, and what in them is ambiguous.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,23 +15,21 @@ pub struct RowOutcome {
 }
 
 /// A row names a file by the end of its path, with or without the extension. The table replaces the labels of every
-/// file that it labels.
+/// file that it labels, unless its rows for that file contradict each other.
 pub fn apply_rows<'a>(rows: &[LabelRow], sources: impl Iterator<Item = &'a mut SourceInfo>) -> RowOutcome {
     let mut sources: Vec<_> = sources.collect();
     let finder = FileFinder::new(sources.iter().map(|source| source.name.clone()).collect());
     let mut outcome = RowOutcome::default();
     let (mut cleared, mut groups) = (HashSet::new(), HashMap::new());
+    let mut labelling: BTreeMap<usize, Vec<&LabelRow>> = BTreeMap::new();
     for row in rows {
         match finder.find(&row.file)[..] {
             [] => outcome.absent += 1,
             [index] => {
                 outcome.matched += 1;
                 let labels = &mut sources[index].labels;
-                if let Some(label) = &row.label {
-                    if cleared.insert(index) {
-                        labels.spans.clear();
-                    }
-                    labels.paint(row.start.unwrap_or(0.0), row.end.unwrap_or(Labels::END), Some(label));
+                if row.label.is_some() {
+                    labelling.entry(index).or_default().push(row);
                 }
                 if let Some(key) = &row.key {
                     if cleared.insert(index) {
@@ -48,13 +48,19 @@ pub fn apply_rows<'a>(rows: &[LabelRow], sources: impl Iterator<Item = &'a mut S
             _ => outcome.problems.push(Error::AmbiguousFile { name: row.file.clone() }),
         }
     }
+    for (index, rows) in labelling {
+        match spans(&rows, sources[index]) {
+            Ok(spans) => sources[index].labels.spans = spans,
+            Err(contradiction) => outcome.problems.push(contradiction),
+        }
+    }
     outcome.problems.dedup();
     outcome
 }
 
 #[cfg(test)]
 pub(crate) mod tests {
-    use emberlens_protocol::example;
+    use emberlens_protocol::{Labels, example};
 
     use super::*;
 

@@ -13,6 +13,7 @@ pub mod flame_state;
 pub mod hot_spot;
 mod import;
 mod label_rows;
+mod label_spans;
 mod language;
 pub mod live;
 mod model;

@@ -85,6 +85,12 @@ pub enum Error {
     ConflictingGroups {
         file: String,
     },
+    /// A label table gives one moment of a file two classes.
+    ConflictingLabels {
+        file: String,
+        labels: [String; 2],
+        seconds: f64,
+    },
     NoFrames,
     NoLabels,
     OneClass {

@@ -54,6 +54,13 @@ impl Labels {
         }
         self.spans = spans;
     }
+
+    /// Labels only those parts of a stretch that have no label.
+    pub fn fill(&mut self, start: f64, end: f64, label: &str) {
+        let held = Vec::from_iter(self.spans.iter().filter(|span| span.start < end && start < span.end).cloned());
+        self.paint(start, end, Some(label));
+        held.into_iter().for_each(|span| self.paint(span.start, span.end, Some(&span.label)));
+    }
 }
 
 /// What two spellings of one class share: `High`, `high ` and `HIGH` have the same key.
@@ -72,6 +79,22 @@ pub struct LabelRow {
     pub end: Option<f64>,
     pub group: Option<String>,
     pub key: Option<KeyFrame>,
+    pub extent: Extent,
+}
+
+/// What a label row's `start` and `end` stand for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Extent {
+    /// A stretch, in seconds.
+    #[default]
+    Seconds,
+    /// A stretch, as the numbers of its first and last frame.
+    Frames,
+    /// `start` is the time of one frame.
+    FrameAtTime,
+    /// `start` is the number of one frame.
+    FrameByNumber,
 }
 
 #[cfg(test)]
@@ -87,5 +110,15 @@ mod tests {
         let seen = [0.0, 2.0, 4.9, 5.0, 6.5, 7.0].map(|time| labels.at(time));
         assert_eq!(seen, [Some("a"), Some("b"), Some("b"), Some("a"), None, Some("a")]);
         assert_eq!(labels.spans.len(), 4);
+    }
+
+    #[test]
+    fn filling_never_replaces_a_label() {
+        let mut labels = Labels::default();
+        labels.paint(0.3, 0.4, Some("by hand"));
+        labels.paint(0.9, 1.2, Some("by hand"));
+        labels.fill(0.0, 1.0, "proposed");
+        let seen = [0.0, 0.3, 0.4, 0.9, 1.1, 1.2].map(|time| labels.at(time));
+        assert_eq!(seen, [Some("proposed"), Some("by hand"), Some("proposed"), Some("by hand"), Some("by hand"), None]);
     }
 }

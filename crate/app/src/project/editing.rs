@@ -105,12 +105,20 @@ impl Project {
 
     /// Labels, or with `None` clears, some frames.
     pub fn label_frames(self, frames: &BTreeSet<FrameAt>, label: Option<&str>) {
-        self.label_each(&frames.iter().map(|&frame| (frame, label)).collect());
+        self.label_each(frames.iter().map(|&frame| (frame, label)).collect(), Labels::paint);
     }
 
-    /// Gives each frame its own label, as one edit.
-    pub fn label_each(self, frames: &BTreeMap<FrameAt, Option<&str>>) {
-        let frames = Vec::from_iter(frames.iter().map(|(&frame, &label)| (frame, label)));
+    /// Gives each frame its own label, as one edit. Labels that lie between the sampled frames stay.
+    pub fn fill_frames(self, frames: BTreeMap<FrameAt, &str>) {
+        self.label_each(frames.into_iter().collect(), Labels::fill);
+    }
+
+    /// `frames` are in order. `apply` labels a stretch.
+    fn label_each<Label: Copy + PartialEq>(
+        self,
+        frames: Vec<(FrameAt, Label)>,
+        apply: impl Fn(&mut Labels, f64, f64, Label),
+    ) {
         self.edit(|library, _| {
             let mut changed = BTreeMap::new();
             // A whole run of neighbours is painted at once: one by one, a long recording would stall the page.
@@ -121,7 +129,7 @@ impl Project {
                 let Some(info) = library.holding(last).map(|source| &source.info) else { continue };
                 let end = info.frames.get(last.frame + 1).map_or(Labels::END, |next| next.time);
                 let labels = changed.entry(info.name.clone()).or_insert_with(|| info.labels.clone());
-                labels.paint(info.frames[first.frame].time, end, label);
+                apply(labels, info.frames[first.frame].time, end, label);
             }
             changed
         });

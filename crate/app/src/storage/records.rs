@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use emberlens_client::{Dropped, Source};
 use emberlens_protocol::spot::{KeyFrame, Rectangle};
 use emberlens_protocol::{
-    Crop, Error, FrameInfo, Goal, LabelRow, Labels, Recipe, Sampling, SourceInfo, Span, TableFile,
+    Crop, Error, Extent, FrameInfo, Goal, LabelRow, Labels, Recipe, Sampling, SourceInfo, Span, TableFile,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -218,7 +218,7 @@ pub struct PendingRecord {
     pub absent: u32,
 }
 
-/// File, label, start, end, group and key frame.
+/// File, label, start, end, group, key frame, and what the start and end stand for.
 #[derive(Serialize, Deserialize)]
 pub struct RowRecord(
     String,
@@ -227,17 +227,18 @@ pub struct RowRecord(
     Option<f64>,
     Option<String>,
     #[serde(default)] Option<KeyRecord>,
+    #[serde(default)] Extent,
 );
 
 impl From<LabelRow> for RowRecord {
-    fn from(LabelRow { file, label, start, end, group, key }: LabelRow) -> Self {
-        Self(file, label, start, end, group, key.map(Into::into))
+    fn from(LabelRow { file, label, start, end, group, key, extent }: LabelRow) -> Self {
+        Self(file, label, start, end, group, key.map(Into::into), extent)
     }
 }
 
 impl From<RowRecord> for LabelRow {
-    fn from(RowRecord(file, label, start, end, group, key): RowRecord) -> Self {
-        Self { file, label, start, end, group, key: key.map(Into::into) }
+    fn from(RowRecord(file, label, start, end, group, key, extent): RowRecord) -> Self {
+        Self { file, label, start, end, group, key: key.map(Into::into), extent }
     }
 }
 

@@ -45,6 +45,7 @@ pub fn sentence(error: &Error) -> String {
         ExtraCells { file, line } => tr!("Line {line} of “{file}” has more cells than the header. Put quotes around any cell that holds a comma."),
         AmbiguousFile { name } => tr!("The label table names “{name}”, which fits more than one file. Add its folder to the name."),
         ConflictingGroups { file } => tr!("The label table puts “{file}” in more than one group, but a file is held out whole. Give all its rows one group, or none."),
+        ConflictingLabels { file, labels: [first, second], seconds } => tr!("The label table calls “{file}” both “{first}” and “{second}” at {seconds:.1} s, so its labels for that file were not used. Give its rows “start” and “end” times that do not overlap."),
         NoFrames => tr!("There are no frames yet. Add videos or images first.").into(),
         NoLabels => tr!("No frame has a label. Put the files in one folder a class, add a table with “file” and “label” columns, or label them on the page.").into(),
         OneClass { class } => tr!("Only one class, “{class}”, has labelled frames. Label frames of at least one more class."),

@@ -66,11 +66,11 @@ impl Proposals {
         }));
     }
 
-    /// As one edit. Frames that have a label keep it.
+    /// As one edit. No label is replaced.
     pub fn accept(self, is_chosen: impl Fn(&FrameAt) -> bool) {
         let (all, open) = (self.all.get_untracked(), self.open.get_untracked());
-        let labels = open.into_iter().filter(is_chosen).map(|at| (at, Some(all[&at].label.as_str())));
-        self.project.label_each(&BTreeMap::from_iter(labels));
+        let labels = open.into_iter().filter(is_chosen).map(|at| (at, all[&at].label.as_str()));
+        self.project.fill_frames(BTreeMap::from_iter(labels));
     }
 
     pub fn dismiss(self) {
