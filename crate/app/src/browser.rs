@@ -132,6 +132,12 @@ pub fn pointer_in(element: &Element, event: &MouseEvent) -> (f64, f64) {
     (share(event.client_x(), bounds.left(), bounds.width()), share(event.client_y(), bounds.top(), bounds.height()))
 }
 
+/// Whether the pointer has moved further from where it was pressed than a slip of the hand would take it.
+pub fn has_dragged(pressed: &MouseEvent, now: &MouseEvent) -> bool {
+    const SLIP_PIXELS: i32 = 8;
+    (now.client_x() - pressed.client_x()).abs().max((now.client_y() - pressed.client_y()).abs()) > SLIP_PIXELS
+}
+
 /// Keeps sending a drag to the element where it began, wherever the pointer goes.
 pub fn capture(event: &web_sys::PointerEvent) {
     event_target::<Element>(event).set_pointer_capture(event.pointer_id()).unwrap_or_default();

@@ -17,7 +17,7 @@ use leptos::prelude::*;
 
 use self::live::Live;
 use self::using::Predictions;
-use crate::project::{Direction, Guides, Local, Project, Step};
+use crate::project::{Direction, Guides, Library, Local, Project, Step};
 use crate::steps::{given_data, given_model, results_screen};
 use crate::studies::{Example, Screens};
 use crate::widgets::share;
@@ -47,11 +47,18 @@ struct State {
     training: Live,
     comparing: Live,
     predictions: Local<Option<Predictions>>,
+    /// Files sampled again as the model in use saw them, to show its wrong frames.
+    tested: Local<Library>,
 }
 
 impl Default for State {
     fn default() -> Self {
-        Self { training: Live::default(), comparing: Live::default(), predictions: RwSignal::new_local(None) }
+        Self {
+            training: Live::default(),
+            comparing: Live::default(),
+            predictions: RwSignal::new_local(None),
+            tested: RwSignal::new_local(Library::default()),
+        }
     }
 }
 

@@ -9,12 +9,23 @@ use super::pane::outline;
 use crate::browser;
 use crate::widgets::{optional_number, redraw};
 
-/// A smaller drag, in the video's pixels, is a slip of the hand.
+/// Of a box's side, in the video's pixels.
 const SMALLEST: f32 = 2.0;
+/// Of the side of a region to watch, as a share of the picture's.
+pub const SMALLEST_REGION: f64 = 0.05;
+
+/// A [`surface`] for marking the region to watch. A drag that is too small for one is ignored.
+pub fn region_surface(area: Rectangle, draw: impl Fn(Rectangle) + 'static) -> AnyView {
+    surface(area, move |bounds| {
+        if f64::from((bounds.width / area.width).min(bounds.height / area.height)) >= SMALLEST_REGION {
+            draw(bounds);
+        }
+    })
+}
 
 /// SVG that covers `area`, and reports each box that is dragged over it.
 pub fn surface(area: Rectangle, draw: impl Fn(Rectangle) + 'static) -> AnyView {
-    let drag = RwSignal::new(None::<[[f32; 2]; 2]>);
+    let (pressed, drag) = (StoredValue::new_local(None::<PointerEvent>), RwSignal::new(None::<[[f32; 2]; 2]>));
     let point = move |event: &PointerEvent| {
         let (across, down) = browser::pointer_in(&event_target(event), event);
         [area.x + across as f32 * area.width, area.y + down as f32 * area.height].map(f32::round)
@@ -26,15 +37,16 @@ pub fn surface(area: Rectangle, draw: impl Fn(Rectangle) + 'static) -> AnyView {
     };
     let press = move |event: PointerEvent| {
         browser::capture(&event);
-        drag.set(Some([point(&event); 2]));
+        pressed.set_value(Some(event));
     };
     let pull = move |event: PointerEvent| {
-        if let Some([from, _]) = drag.get_untracked() {
-            drag.set(Some([from, point(&event)]));
+        if let Some(pressed) = pressed.get_value() {
+            drag.set(browser::has_dragged(&pressed, &event).then(|| [point(&pressed), point(&event)]));
         }
     };
     let release = move |_| {
         let bounds = untrack(dragged).filter(|bounds| bounds.width.min(bounds.height) >= SMALLEST);
+        pressed.set_value(None);
         drag.set(None);
         bounds.into_iter().for_each(&draw);
     };

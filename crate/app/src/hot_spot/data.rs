@@ -60,7 +60,12 @@ fn mark_shell(project: Project, video: Rectangle, bounds: Rectangle) {
     let [across, down] = [video.width, video.height].map(f64::from);
     let (x, y) = ((f64::from(bounds.x) / across).min(0.9), (f64::from(bounds.y) / down).min(0.9));
     let (width, height) = (f64::from(bounds.width) / across, f64::from(bounds.height) / down);
-    let shell = Crop { x, y, width: width.max(0.05).min(1.0 - x), height: height.max(0.05).min(1.0 - y) };
+    let shell = Crop {
+        x,
+        y,
+        width: width.max(boxes::SMALLEST_REGION).min(1.0 - x),
+        height: height.max(boxes::SMALLEST_REGION).min(1.0 - y),
+    };
     project.recipe.write().spot.shell = Some(shell).filter(|&shell| shell != Crop::WHOLE);
 }
 
@@ -115,7 +120,8 @@ fn references(project: Project) -> AnyView {
 
 fn stage(project: Project, player: Player) -> AnyView {
     let (video, shell) = (whole(player), player.survey.read_value().shell);
-    let marking = (outline("marked", shell), boxes::surface(video, move |bounds| mark_shell(project, video, bounds)));
+    let marking =
+        (outline("marked", shell), boxes::region_surface(video, move |bounds| mark_shell(project, video, bounds)));
     let now = move || player.time_of(player.frame.get_untracked());
     let add = move |time: f64| {
         change_references(project, |starts| {

@@ -7,7 +7,7 @@ use emberlens_protocol::spot::Rectangle;
 use leptos::prelude::*;
 
 use super::Monitor;
-use crate::hot_spot::boxes::surface;
+use crate::hot_spot::boxes::region_surface;
 use crate::hot_spot::pane::{findings, outline};
 use crate::widgets::{maybe, redraw, show};
 
@@ -51,7 +51,7 @@ fn overlay(monitor: Monitor, size @ [width, height]: [u32; 2]) -> AnyView {
     };
     let marking = move || {
         let area = move || outline("drawn", Rectangle::of_crop(monitor.area.get(), size));
-        (redraw(area), surface(whole, move |bounds| monitor.aim(bounds.to_crop(size)))).into_any()
+        (redraw(area), region_surface(whole, move |bounds| monitor.aim(bounds.to_crop(size)))).into_any()
     };
     view! {
         <div class="fit">

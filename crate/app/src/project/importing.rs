@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use emberlens_client::{self as client, Control, Destination, Dropped, ImportEvent, RowOutcome, Source, tr};
-use emberlens_protocol::{Error, LabelRow, Sampling, SourceInfo, is_litter};
+use emberlens_protocol::{Crop, Error, LabelRow, Sampling, SourceInfo, is_litter};
 use futures::future::{Either, select};
 use leptos::prelude::*;
 
@@ -103,7 +103,7 @@ impl Intake {
             let behind = library.sources().iter().filter(|source| client::needs_resampling(&source.info, &sampling));
             behind.filter(|source| source.can_be_read_again()).cloned().collect()
         });
-        if !behind.is_empty() && !control.is_cancelled() {
+        if !behind.is_empty() && !control.is_cancelled() && !project.run.is_closing() {
             project.reading.begin(tr!("Sampling the files again"));
             self.only_known.set(true);
             self.follow(client::resample(behind, sampling, control, |event| self.receive(event))).await;
@@ -190,6 +190,14 @@ impl Project {
             self.sampling.update(|sampling| sampling.as_mut().map(change).unwrap_or_default());
             Intake::new(self).catch_up(control).await;
         }));
+    }
+
+    /// Takes effect at once, even if the project closes before its files are sampled again.
+    pub fn crop(self, crop: Crop) {
+        if self.sampling.get_untracked().is_some_and(|sampling| sampling.crop != crop) {
+            self.sampling.write().iter_mut().for_each(|sampling| sampling.crop = crop);
+            self.resample(|_| {});
+        }
     }
 
     /// The files whose frames do not follow the project's sampling: how many can be read again, and the names of

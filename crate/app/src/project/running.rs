@@ -58,6 +58,10 @@ impl Run {
         self.control.get_value().cancel();
     }
 
+    pub(super) fn is_closing(self) -> bool {
+        self.interrupted.get_value()
+    }
+
     pub(super) fn allow_again(self) {
         self.interrupted.set_value(false);
     }

@@ -62,10 +62,9 @@ pub fn editor(project: Project, selection: Selection) -> AnyView {
     let crop = RwSignal::new(untrack(applied));
     let shot = Memo::new(move |_| Shot::of(&project.library.read(), selection.at(selection.cursor.get())?));
     let description = move || text::region(crop.get());
-    let apply = move || {
-        let crop = crop.get_untracked();
-        project.resample(move |sampling| sampling.crop = crop);
-    };
+    let apply = move || project.crop(crop.get_untracked());
+    // Going on to another view or step must not discard what was drawn.
+    on_cleanup(apply);
     view! {
         <div class="viewer" style=("--crop", move || inset(crop.get()))>{sharp_frame(shot, surface(crop))}</div>
         <div class="toolbar">
@@ -80,6 +79,7 @@ pub fn editor(project: Project, selection: Selection) -> AnyView {
             </label>
             <span class="hint spread end" aria-live="polite">{description}</span>
             {button_when("", tr!("Whole picture"), move || crop.get() != Crop::WHOLE, move || crop.set(Crop::WHOLE))}
+            {button_when("", tr!("Discard the change"), move || crop.get() != applied(), move || crop.set(untrack(applied)))}
             {button_when("primary", tr!("Apply crop"), move || crop.get() != applied(), apply)}
         </div>
         <div id="crop-help">{key_hint(tr!("Drag over the part that the model should see, leaving out clocks and captions. Arrow keys move the region, and with [Shift] resize it."))}</div>
@@ -89,13 +89,17 @@ pub fn editor(project: Project, selection: Selection) -> AnyView {
 
 fn surface(crop: RwSignal<Crop>) -> AnyView {
     let drag = StoredValue::new(None::<Drag>);
+    // Until the pointer has moved further than a slip of the hand.
+    let pressed = StoredValue::new_local(None::<PointerEvent>);
     let point = |event: &PointerEvent| browser::pointer_in(&event_target(event), event);
     let press = move |event: PointerEvent| {
         browser::capture(&event);
         drag.set_value(Some(Drag::begin(crop.get_untracked(), point(&event))));
+        pressed.set_value(Some(event));
     };
     let pull = move |event: PointerEvent| {
-        if let Some(drag) = drag.get_value() {
+        pressed.write_value().take_if(|pressed| browser::has_dragged(pressed, &event));
+        if let Some(drag) = drag.get_value().filter(|_| pressed.read_value().is_none()) {
             crop.update(|crop| *crop = drag.to(*crop, point(&event)));
         }
     };

@@ -21,9 +21,11 @@ pub fn for_key(project: Project, event: &KeyboardEvent) -> Option<Option<String>
     }
 }
 
-pub fn panel(project: Project, assign: Assign, can_assign: Signal<bool>) -> AnyView {
-    let editing = RwSignal::new(false);
-    let list = move |(classes, editing): (Vec<String>, bool)| {
+/// `editing` is true while the classes are being renamed.
+pub fn panel(project: Project, editing: RwSignal<bool>, assign: Assign, can_assign: Signal<bool>) -> AnyView {
+    let is_editing = move || editing.get() && !project.classes.read().is_empty();
+    let list = move |classes: Option<Vec<String>>| {
+        let Some(classes) = classes else { return editors(project) };
         if classes.is_empty() {
             return button("offer", tr!("Use forward, normal and back"), move || {
                 project.add_classes(&crate::flame_state::states().map(|(_, name)| name))
@@ -31,16 +33,8 @@ pub fn panel(project: Project, assign: Assign, can_assign: Signal<bool>) -> AnyV
         }
         let excess = (classes.len() > limits::CLASSES)
             .then(|| callout("warning", sentence(&Error::TooManyClasses { classes: classes.len() as u32 })));
-        let listed = classes.into_iter().take(limits::CLASSES);
-        let rows: Vec<AnyView> = match editing {
-            true => listed.map(|class| editor(project, class)).collect(),
-            false => listed
-                .enumerate()
-                .map(Some)
-                .chain([None])
-                .map(|class| assigner(project, class, assign, can_assign))
-                .collect(),
-        };
+        let listed = classes.into_iter().take(limits::CLASSES).enumerate().map(Some).chain([None]);
+        let rows: Vec<AnyView> = listed.map(|class| assigner(project, class, assign, can_assign)).collect();
         view! { <div class="classes">{rows}</div> {excess} }.into_any()
     };
     let new_name = RwSignal::new(String::new());
@@ -63,7 +57,7 @@ pub fn panel(project: Project, assign: Assign, can_assign: Signal<bool>) -> AnyV
                 <h2>{tr!("Classes")}</h2>
                 {show(move || !project.classes.read().is_empty(), toggle)}
             </div>
-            {keyed(move || (project.classes.get(), editing.get()), list)}
+            {keyed(move || (!is_editing()).then(|| project.classes.get()), list)}
             <form class="row" on:submit=add>
                 <input aria-label=tr!("New class") placeholder=tr!("New class") bind:value=new_name />
                 <button type="submit">{tr!("Add")}</button>
@@ -96,17 +90,43 @@ fn assigner(project: Project, class: Option<(usize, String)>, assign: Assign, en
     .into_any()
 }
 
-fn editor(project: Project, class: String) -> AnyView {
-    let (renamed, removed) = (class.clone(), class.clone());
-    let rename = move |event| match event_target_value(&event).trim() {
-        "" => event_target::<web_sys::HtmlInputElement>(&event).set_value(&renamed),
-        new => project.replace_class(&renamed, Some(new)),
+/// Each class with a number that it keeps when it is renamed.
+fn numbered(before: &[(usize, String)], classes: &[String]) -> Vec<(usize, String)> {
+    let mut fresh = before.iter().map(|(number, _)| number + 1).max().unwrap_or(0)..;
+    let number = |(place, class): (usize, &String)| {
+        let renamed = before.get(place).filter(|(_, old)| !classes.contains(old));
+        let known = before.iter().find(|(_, old)| old == class).or(renamed).map(|(number, _)| *number);
+        (known.or_else(|| fresh.next()).unwrap_or_default(), class.clone())
     };
-    let remove = move |_| project.replace_class(&removed, None);
+    classes.iter().take(limits::CLASSES).enumerate().map(number).collect()
+}
+
+/// A row stays in place when any class is renamed, so the field that the user has moved to keeps the focus.
+fn editors(project: Project) -> AnyView {
+    let classes =
+        Memo::new(move |before: Option<&Vec<_>>| numbered(before.map_or(&[], Vec::as_slice), &project.classes.read()));
+    let numbers = move || Vec::from_iter(classes.read().iter().map(|(number, _)| *number));
+    let row = move |number: usize| {
+        let name = move || classes.read().iter().find(|class| class.0 == number).map(|class| class.1.clone());
+        editor(project, Memo::new(move |_| name().unwrap_or_default()))
+    };
+    view! { <div class="classes"><For each=numbers key=|number| *number children=row /></div> }.into_any()
+}
+
+fn editor(project: Project, name: Memo<String>) -> AnyView {
+    let rename = move |event| match event_target_value(&event).trim() {
+        "" => event_target::<web_sys::HtmlInputElement>(&event).set_value(&name.get_untracked()),
+        new => project.replace_class(&name.get_untracked(), Some(new)),
+    };
+    let remove = move |_| project.replace_class(&name.get_untracked(), None);
+    let labels = move || {
+        let class = name.get();
+        (tr!("Name of {class}"), tr!("Remove {class}"))
+    };
     view! {
         <div class="row">
-            <input aria-label=tr!("Name of {class}") value=class.clone() on:change=rename />
-            <button type="button" class="quiet" aria-label=tr!("Remove {class}") on:click=remove>{tr!("Remove")}</button>
+            <input aria-label=move || labels().0 prop:value=name on:change=rename />
+            <button type="button" class="quiet" aria-label=move || labels().1 on:click=remove>{tr!("Remove")}</button>
         </div>
     }
     .into_any()

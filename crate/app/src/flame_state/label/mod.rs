@@ -28,7 +28,7 @@ pub fn screen(project: Project) -> AnyView {
     let one_recording = project.tally.with_untracked(|tally| (tally.files, tally.videos) == (1, 1));
     let mode = RwSignal::new(if one_recording { Mode::Timeline } else { Mode::Frames });
     let (frames, player) = (Frames::new(project), Player::new(project));
-    let selection = frames.selection;
+    let (selection, renaming) = (frames.selection, RwSignal::new(false));
     let assign = Callback::new(move |label: Option<String>| match mode.get_untracked() {
         Mode::Timeline => player.assign(label),
         Mode::Frames => frames.assign(label.as_deref()),
@@ -44,7 +44,8 @@ pub fn screen(project: Project) -> AnyView {
             ("a", true) if mode.get_untracked() == Mode::Frames => selection.select_all(),
             // Elsewhere, Enter presses whatever has the focus.
             ("enter", false) if browser::aims_at(event, ".grid") => frames.accept_selected(),
-            (_, false) if !event.repeat() => {
+            // A digit that is meant for a name must never relabel the selection.
+            (_, false) if !event.repeat() && !renaming.get_untracked() => {
                 return classes::for_key(project, event).map(|label| assign.run(label)).is_some();
             }
             _ => return false,
@@ -101,7 +102,7 @@ pub fn screen(project: Project) -> AnyView {
                     <h1>{tr!("Label")}</h1>
                     <p class="hint summary">{summary}</p>
                 </div>
-                {classes::panel(project, assign, can_assign)}
+                {classes::panel(project, renaming, assign, can_assign)}
                 <section>
                     <h2>{tr!("Guide lines")}</h2>
                     {guides::direction(project)}

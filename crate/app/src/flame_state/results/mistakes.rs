@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use emberlens_client::tr;
-use emberlens_protocol::{FlameReport, Mistake};
+use emberlens_client::{Source, tr};
+use emberlens_protocol::{FlameReport, FrameRef, Mistake};
 use leptos::prelude::*;
 
+use super::tested::{sample_again, with_frame};
 use crate::flame_state::heat::{Verdict, heat_map};
 use crate::project::Project;
 use crate::text;
@@ -25,25 +26,33 @@ pub fn mistakes(project: Project, report: Arc<FlameReport>, confusion: Confusion
     if on_paper() {
         return printed(project, &report).into_any();
     }
+    let is_reading = sample_again(project, &report).is_busy;
     let content = move |cell: Option<(u32, u32)>| {
         let in_cell = |mistake: &&Mistake| cell.is_none_or(|cell| cell == (mistake.truth, mistake.predicted));
         let listed: Vec<Mistake> = report.mistakes.iter().filter(in_cell).cloned().collect();
         match listed.is_empty() {
             true => view! { <p>{tr!("None.")}</p> }.into_any(),
-            false => browse(project, report.classes.clone(), listed, confusion),
+            false => browse(project, report.classes.clone(), listed, confusion, is_reading),
         }
     };
     let explanation = tr!("The most confident mistakes come first. Some may be wrong labels.");
     card(tr!("Wrong frames"), explanation, keyed(move || confusion.get(), content))
 }
 
+/// The frame's source, and its number there.
+fn find(project: Project, frame: &FrameRef) -> Option<(Source, usize)> {
+    with_frame(project, frame, |library, at| Some((library.holding(at)?.clone(), at.frame)))
+}
+
 /// One from each file, since neighbouring mistakes look alike.
 fn printed(project: Project, report: &FlameReport) -> Option<AnyView> {
-    let (library, mut files) = (project.library.read_untracked(), HashSet::new());
+    let mut files = HashSet::new();
     let figure = |Mistake { frame, truth, predicted, .. }: &Mistake| {
-        let at = library.frame_at(&frame.source, frame.time).filter(|at| files.insert(at.file))?;
+        let (source, number) =
+            Some(frame).filter(|frame| !files.contains(&frame.source)).and_then(|frame| find(project, frame))?;
+        files.insert(frame.source.clone());
         let [truth, predicted] = [truth, predicted].map(|&class| &report.classes[class as usize]);
-        Some(captioned(library.holding(at)?, at.frame, tr!("Labelled {truth}, judged {predicted}")))
+        Some(captioned(&source, number, tr!("Labelled {truth}, judged {predicted}")))
     };
     let figures: Vec<_> = report.mistakes.iter().filter_map(figure).take(PRINTED).collect();
     let explanation = tr!("The most confident mistakes come first. Some may be wrong labels.");
@@ -51,18 +60,23 @@ fn printed(project: Project, report: &FlameReport) -> Option<AnyView> {
         .then(|| card(tr!("Wrong frames"), explanation, view! { <div class="plates">{figures}</div> }.into_any()))
 }
 
-fn browse(project: Project, classes: Vec<String>, mistakes: Vec<Mistake>, confusion: Confusion) -> AnyView {
+fn browse(
+    project: Project,
+    classes: Vec<String>,
+    mistakes: Vec<Mistake>,
+    confusion: Confusion,
+    is_reading: RwSignal<bool>,
+) -> AnyView {
     let (total, mistakes, current) = (mistakes.len(), StoredValue::new(mistakes), RwSignal::new(0usize));
-    let at = move |index: usize| {
-        let frame = &mistakes.read_value()[index].frame;
-        project.library.read().frame_at(&frame.source, frame.time)
-    };
-    let shot = move |index| Shot::of(&project.library.read(), at(index)?);
+    let shot = move |index: usize| with_frame(project, &mistakes.read_value()[index].frame, Shot::of);
     let details = move || {
         let index = current.get();
         let Mistake { frame, truth, predicted, probability } = mistakes.read_value()[index].clone();
-        let whence = at(index).and_then(|at| Some(place(project.library.read().holding(at)?, at.frame)));
-        let whence = whence.unwrap_or(tr!("{} is not in this project, so it cannot be shown.", frame.source));
+        let whence = match find(project, &frame) {
+            Some((source, number)) => place(&source, number),
+            None if is_reading.get() => tr!("Reading the frame again…").into(),
+            None => tr!("This frame of {} is not at hand, so it cannot be shown.", frame.source),
+        };
         let [truth, predicted] = [truth, predicted].map(|class| class_chip(project, &classes[class as usize]));
         view! {
             <p class="row">
@@ -75,9 +89,9 @@ fn browse(project: Project, classes: Vec<String>, mistakes: Vec<Mistake>, confus
     };
     let meaning = tr!("The marked patches most sway the final model, which has since learned from this frame.");
     let heat = heat_map(meaning, move || {
-        let (at, class) = (at(current.get())?, mistakes.read_value()[current.get()].predicted);
-        let source = project.library.read().holding(at)?.clone();
-        Some(Verdict { model: project.trained.get()?.value, source, frame: at.frame, class })
+        let Mistake { frame, predicted: class, .. } = mistakes.read_value()[current.get()].clone();
+        let (source, frame) = find(project, &frame)?;
+        Some(Verdict { model: project.trained.get()?.value, source, frame, class })
     });
     let thumbnail = move |index: usize| {
         let (name, pressed) = (tr!("Wrong frame {}", index + 1), move || (current.get() == index).to_string());

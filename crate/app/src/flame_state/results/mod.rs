@@ -3,6 +3,7 @@
 mod comparisons;
 mod mistakes;
 mod scores;
+mod tested;
 
 use std::sync::Arc;
 
