@@ -101,8 +101,11 @@ pub enum Note {
     },
     /// No generated batch passed, so the CNN saw real frames only.
     NoBatchAccepted,
-    /// The final model uses generated images, but the folds behind the score trained without them.
+    /// The final model uses generated images, but the folds behind the score trained without them. Only the first
+    /// release made such models.
     ScoredWithoutGenerated,
+    /// Generated images did best on validation frames, but no score included them, so the final model does not either.
+    GeneratedNotUsed,
     /// Augmentation was asked for, but only the CNN uses it.
     AugmentationUnused,
     /// WebGPU failed, and the run went on with the CPU.

@@ -96,6 +96,7 @@ pub fn note_sentence(note: &Note) -> String {
         TooFewToJudge { class } => tr!("“{class}” has too few training frames to judge generated images against, so none of that class were used."),
         NoBatchAccepted => tr!("No batch of generated images passed selection, so the CNN learned from real frames only.").into(),
         ScoredWithoutGenerated => tr!("The final model also learned from generated images, because they did better on validation frames. The score was measured without them.").into(),
+        GeneratedNotUsed => tr!("Generated images did better on validation frames, but the model does not use them, because the score was measured without them. To train and score with them, set Augmentation to “Generated images” or “Classic and generated”.").into(),
         AugmentationUnused => tr!("The pretrained classifier learns from real frames only, so augmented and generated images had no part in it.").into(),
         Table(note) => table::note(note),
         Risk(note) => risk::note(note),

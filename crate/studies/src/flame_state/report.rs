@@ -91,7 +91,7 @@ impl<H: Host> Study<'_, H> {
             .collect()
     }
 
-    fn notes(&self, Findings { split, lead, whole, .. }: &Findings, blend: &Blend) -> Vec<Note> {
+    fn notes(&self, Findings { split, lead, .. }: &Findings) -> Vec<Note> {
         let settings = self.settings;
         let mut notes = self.data.notes.clone();
         notes.extend(
@@ -106,9 +106,10 @@ impl<H: Host> Study<'_, H> {
         if settings.has_cnn && lead.generated.as_ref().is_some_and(Generated::is_empty) {
             notes.push(Note::NoBatchAccepted);
         }
-        let folds_had_no_gan = split.folds.len() > 1 && settings.augment == Augment::Auto;
-        if folds_had_no_gan && lead.augment.is_generated() && blend.uses_from(whole.votes.len()) {
-            notes.push(Note::ScoredWithoutGenerated);
+        let least_error =
+            lead.trials.iter().min_by(|first, second| first.validation_error.total_cmp(&second.validation_error));
+        if settings.augment == Augment::Auto && least_error.is_some_and(|trial| !trial.chosen) {
+            notes.push(Note::GeneratedNotUsed);
         }
         if !settings.has_cnn && settings.augment != Augment::None {
             notes.push(Note::AugmentationUnused);
@@ -157,7 +158,7 @@ impl<H: Host> Study<'_, H> {
                 features: settings.network,
                 batches: generated.batches.iter().map(|batch| batch.score).collect(),
             }),
-            notes: self.notes(&findings, blend),
+            notes: self.notes(&findings),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The training run. Every fold makes its own choices from its own training side, so no test frame has a say.
 //!
 //! There is time for one GAN, not one a fold. It is tried on the *lead* side, which decides the final model: all the
-//! labelled frames, or the training side where there is a single split.
+//! labelled frames, or the training side where there is a single split. The final model learns from generated images
+//! only if the models behind the score could too: with a single split, or where every fold has a GAN of its own.
 
 use emberlens_data::frame::png;
 use emberlens_data::split::Fold;
@@ -95,12 +96,13 @@ impl<'a, H: Host> Study<'a, H> {
 
         let leading = async {
             let lead_side = if is_single { &tested[0] } else { whole };
-            let lead = self.fit_networks(lead_side, true).await?;
+            let lead = self.fit_networks(lead_side, true, is_single).await?;
             let cnn = self.refit(whole, &lead, is_single).await?;
             Ok((lead, cnn))
         };
         // The lead's GAN is the longest chain of steps, so the folds take only what it leaves of the workers.
-        let others = stream::iter(if is_single { &[] } else { tested }).map(|side| self.fit_networks(side, false));
+        let others =
+            stream::iter(if is_single { &[] } else { tested }).map(|side| self.fit_networks(side, false, true));
         let ((lead, cnn), others) =
             try_join!(leading, others.buffered(run.host.workers().div_ceil(2)).try_collect::<Vec<_>>())?;
         let by_fold: Vec<&Networks> = if is_single { vec![&lead] } else { others.iter().collect() };
@@ -171,7 +173,8 @@ impl<'a, H: Host> Study<'a, H> {
         self.run.host.emit(Event::AugmentationPreview(rows));
     }
 
-    async fn fit_networks(&'a self, side: &Side, is_lead: bool) -> Result<Networks> {
+    /// `is_scored` says whether this side's model is tested on held-out frames.
+    async fn fit_networks(&'a self, side: &Side, is_lead: bool, is_scored: bool) -> Result<Networks> {
         let settings = self.settings;
         let showing = |is_first: bool| match (is_lead, is_first) {
             (false, _) => Showing::Nothing,
@@ -214,7 +217,9 @@ impl<'a, H: Host> Study<'a, H> {
             Some(_) => self.run.skipped(settings.cnn),
             None => {}
         }
-        let chosen = if settings.augment == Augment::Auto { best(&tried) } else { tried.len() - 1 };
+        // Without a GAN, the folds behind the score chose among the real-only trials, so the final model must too.
+        let allowed = if is_scored { tried.len() } else { self.real_augments(is_lead).len() };
+        let chosen = if settings.augment == Augment::Auto { best(&tried[..allowed]) } else { tried.len() - 1 };
         tried[chosen].trial.chosen = true;
         let trials = tried.iter().map(|tried| tried.trial).collect();
         let Tried { trial, weights, votes } = tried.swap_remove(chosen);
