@@ -5,14 +5,23 @@ use futures::channel::oneshot;
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, BlobPropertyBag, Element, HtmlAnchorElement, HtmlVideoElement, KeyboardEvent, MouseEvent, Url};
 
 pub fn blob(bytes: &[u8], media_type: &str) -> Blob {
+    blob_of(&js_sys::Uint8Array::from(bytes), media_type)
+}
+
+fn blob_of(bytes: &JsValue, media_type: &str) -> Blob {
     let options = BlobPropertyBag::new();
     options.set_type(media_type);
-    let parts = js_sys::Array::of1(&js_sys::Uint8Array::from(bytes));
-    Blob::new_with_u8_array_sequence_and_options(&parts, &options).expect("bytes are a valid blob part")
+    Blob::new_with_u8_array_sequence_and_options(&js_sys::Array::of1(bytes), &options)
+        .expect("bytes are a valid blob part")
+}
+
+/// A Blob with a file's content, which no longer depends on the file's drive.
+pub async fn copy(file: &Blob) -> Option<Blob> {
+    Some(blob_of(&wasm_bindgen_futures::JsFuture::from(file.array_buffer()).await.ok()?, &file.type_()))
 }
 
 pub fn png(bytes: &[u8]) -> Blob {

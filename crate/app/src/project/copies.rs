@@ -5,14 +5,32 @@ use emberlens_protocol::Error;
 use futures::future::join_all;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::Blob;
+use web_sys::{Blob, File};
 
 use super::parts::Original;
 use super::{Part, Project};
 use crate::browser;
 use crate::storage::Storage;
+use crate::storage::records::ORIGINAL_BYTES;
+
+/// A private window's storage keeps only the pointer to a dropped file. So files are copied before they are stored, up to
+/// this many bytes in all, since such a window must hold its copies in memory.
+const MOST_COPIED_BYTES: f64 = ORIGINAL_BYTES;
 
 impl Project {
+    /// Replaces the dropped files among these parts by copies of their content.
+    pub(super) async fn copy_from_drive(self, batch: &[Part]) {
+        let copy = async |part: &Part| {
+            let file = self.file_of(part).filter(|file| file.has_type::<File>())?;
+            let copied =
+                Some(self.saver.copied_bytes.get_value() + file.size()).filter(|&all| all <= MOST_COPIED_BYTES)?;
+            self.saver.copied_bytes.set_value(copied);
+            let copy = browser::copy(&file).await?;
+            (self.file_of(part)? == file).then(|| self.replace_file(part, copy))
+        };
+        join_all(batch.iter().map(copy)).await;
+    }
+
     /// The dropped file or the model file that a part holds.
     pub(super) fn file_of(self, part: &Part) -> Option<Blob> {
         match part {

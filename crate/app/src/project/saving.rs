@@ -41,6 +41,8 @@ pub struct Saver {
     pub(super) is_filed: StoredValue<bool>,
     /// Whether the browser has refused to promise that it keeps the project.
     pub may_be_evicted: RwSignal<bool>,
+    /// Of the dropped files that were copied before they were stored.
+    pub(super) copied_bytes: StoredValue<f64>,
     /// What [`Storage::reopen_if_closed`] last returned.
     reopenings: StoredValue<Option<u32>>,
 }
@@ -55,6 +57,7 @@ impl Saver {
             writing: RwSignal::new(false),
             is_filed: StoredValue::new(false),
             may_be_evicted: RwSignal::new(false),
+            copied_bytes: StoredValue::default(),
             reopenings: StoredValue::new(None),
         }
     }
@@ -192,6 +195,7 @@ impl Project {
         if self.saver.reopenings.write_value().replace(reopenings).is_some_and(|earlier| earlier != reopenings) {
             untrack(|| self.parts()).into_iter().for_each(|part| self.save(part));
         }
+        self.copy_from_drive(batch).await;
         loop {
             let files = Vec::from_iter(batch.iter().filter_map(|part| Some((part, self.file_of(part)?))));
             let records = batch.iter().map(|part| (part.place().1, untrack(|| self.record(part)))).collect();

@@ -179,7 +179,7 @@ mod tests {
     /// Users' projects hold such digests, so never change them to suit a new release.
     #[test]
     fn digests_are_the_same_in_every_release() {
-        assert_eq!(of_table(&table(), &recipe()).0, "PIN1");
+        assert_eq!(of_table(&table(), &recipe()).0, "a9fcab6c6b24f677");
         let (video, recipe) = marked_shell();
         assert_eq!(Basis { sources: vec![&video], tables: Vec::new(), recipe: &recipe }.fingerprint(), "PIN2");
     }
