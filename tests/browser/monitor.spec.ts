@@ -2,7 +2,8 @@ import { expect, type Page } from "@playwright/test";
 import { expectAccessible, expectChinese } from "./access";
 import { film, openMonitor, readout, withCamera } from "./camera";
 import { flame, flameImages, HEIGHT, png, seeded, text, video, WIDTH } from "./helpers";
-import { button, drop, goTo, pick, saved, summary, table, test, train } from "./page";
+import { button, drag, drop, goTo, pick, saved, summary, table, test, train } from "./page";
+import { openReleased, released } from "./release";
 import { shell, shellClips, shellPictures } from "./shell";
 
 const seconds = (count: number, picture: (frame: number) => Uint8ClampedArray) => Array.from({ length: 10 * count }, (_, frame) => picture(frame));
@@ -159,4 +160,41 @@ test("a soft sensor's value raises an alarm at its limit", async ({ page, browse
   await page.getByLabel("Save the chart “Trend”").click();
   await expect(page.locator(".live .problem")).toContainText("played to its end");
   expect((await table(page, "Save the data as CSV")).filter(([series]) => series === "NOx").length).toBeGreaterThan(5);
+});
+
+test("an alarm outlasts a stop, a restart and a reload, as do a clip that was being sent and the marked part", async ({ page }) => {
+  await openReleased(page, "hot-spot");
+  await goTo(page, "Use");
+  await openMonitor(page);
+  await pick(page, "Play a file", [released("new-shell.webm")]);
+  await expect(alarms(page)).toHaveText(["Hot spotActive"]);
+  await page.evaluate(() => {
+    const press = (name: string) => [...document.querySelectorAll("button")].find(({ textContent }) => textContent === name)!.click();
+    ["Send for labelling", "Stop watching"].forEach(press);
+  });
+  await expect(alarms(page)).toHaveText(["Hot spotOver, not acknowledged"]);
+  await expect(entries(page).filter({ hasText: /Alarm over Hot spot \(still active/ })).toHaveCount(1);
+  await expect(entries(page).filter({ hasText: /Sent for labelling live-.*webm/ })).toHaveCount(1);
+
+  await pick(page, "Play a file", [released("new-shell.webm")]);
+  await expect(readout(page).locator("strong")).toHaveText("Taking the reference");
+  await expect(alarms(page)).toHaveText(["Hot spotOver, not acknowledged"]);
+  await page.getByText("Settings", { exact: true }).click();
+  await page.getByLabel("Mark the part to watch").check();
+  await drag(page, page.locator(".live .drawing"), [0.25, 0.01], [0.999, 0.99]);
+  await button(page, "Stop watching").click();
+  await saved(page);
+
+  await page.reload();
+  await openMonitor(page);
+  await expect(alarms(page).first()).toHaveText("Hot spotOver, not acknowledged");
+  await button(page, "Acknowledge").click();
+  await expect(alarms(page)).toHaveCount(0);
+  await pick(page, "Play a file", [released("new-shell.webm")]);
+  await page.getByText("Settings", { exact: true }).click();
+  await page.getByLabel("Mark the part to watch").check();
+  await expect(page.getByLabel("Left")).toHaveValue("24");
+  await button(page, "Back to the project").click();
+  await goTo(page, "Data");
+  await expect(summary(page)).toContainText("3 videos");
 });

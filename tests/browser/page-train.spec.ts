@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { unzipSync } from "fflate";
 import { flameImages, flameVideo, STATES, text } from "./helpers";
-import { button, cells, configure, download, drop, goTo, settled, SLOW, table, test } from "./page";
+import { button, cells, configure, countCheckpoints, download, drop, goTo, settled, SLOW, table, test } from "./page";
 
 test("from a drop to a prediction, by clicks", async ({ page, browser }) => {
   await drop(page, flameImages(12));
@@ -98,17 +98,6 @@ test("a run pauses, resumes after a reload, and cancels within a second", async 
   await goTo(page, "Results");
   await expect(page.getByText("the quick model, from a run that did not finish")).toBeVisible();
 });
-
-function countCheckpoints() {
-  return new Promise<number>((resolve) => {
-    const opening = indexedDB.open("emberlens");
-    opening.onsuccess = () => {
-      const counting = opening.result.transaction("checkpoints").objectStore("checkpoints").count();
-      counting.onsuccess = () => resolve(counting.result);
-      opening.result.close();
-    };
-  });
-}
 
 test("an unreadable file, one class and too few frames each get a sentence, and nothing is lost", async ({ page }) => {
   const images = flameImages(6);

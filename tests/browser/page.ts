@@ -97,3 +97,15 @@ export async function drag(page: Page, target: ReturnType<Page["locator"]>, from
 }
 
 export const confirmNext = (page: Page, answer?: string) => page.once("dialog", (dialog) => dialog.accept(answer));
+
+/** Runs inside the page. */
+export function countCheckpoints() {
+  return new Promise<number>((resolve) => {
+    const opening = indexedDB.open("emberlens");
+    opening.onsuccess = () => {
+      const counting = opening.result.transaction("checkpoints").objectStore("checkpoints").count();
+      counting.onsuccess = () => resolve(counting.result);
+      opening.result.close();
+    };
+  });
+}

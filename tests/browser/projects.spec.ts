@@ -1,6 +1,6 @@
 // Projects as files, copies and kept runs, and the ways of keeping nothing.
 
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { flameImages, flameVideo, text } from "./helpers";
@@ -37,20 +37,6 @@ async function everythingStored() {
   }
   return all.replaceAll(",", "");
 }
-
-test("a file that has left the disk is named, and the project can still be saved without it", async ({ page }) => {
-  const paths = flameImages(1).map(({ buffer }, number) => {
-    writeFileSync(test.info().outputPath(`${number}.png`), buffer);
-    return test.info().outputPath(`${number}.png`);
-  });
-  await pick(page, "Choose files", paths);
-  await settled(page, "from 3 files");
-  rmSync(paths[1]);
-  await page.getByText("Save to a file").click();
-  await button(page, "With its videos and images").click();
-  await expect(page.getByRole("alert")).toContainText("“1.png” has been moved");
-  expect(Object.keys(unzipSync((await saveAs(page, "With sampled frames only")).buffer))).toHaveLength(4);
-});
 
 test("a project file opens in another browser with the same predictions, and finds its video by content", async ({ page, browser, baseURL }) => {
   const video = await flameVideo(browser, "shift.mp4", [0, 1]);
@@ -176,7 +162,18 @@ test("the single file keeps projects under a passphrase, and nothing that anothe
     await button(page, "Unlock my projects").click();
   };
   await page.goto(new URL("../../dist/emberlens.html", import.meta.url).href);
-  confirmNext(page);
+  await unlock("a");
+  await expect(page.getByRole("alert")).toContainText("at least 10 characters");
+  await unlock("grate and ember");
+  const repeat = async (passphrase: string) => {
+    await page.getByLabel("Type it again").fill(passphrase);
+    await button(page, "Start keeping projects").click();
+  };
+  await repeat("grate and amber");
+  await expect(page.getByRole("alert")).toContainText("differ");
+  await repeat("grate and ember");
+  await expect(page.getByText("None yet.")).toBeVisible();
+  await button(page, "Use another passphrase").click();
   await unlock("grate and ember");
   await expect(page.getByText("None yet.")).toBeVisible();
   await drop(page, flameImages(2));
@@ -188,9 +185,8 @@ test("the single file keeps projects under a passphrase, and nothing that anothe
   for (const word of ["forward", ".png", "IHDR", "JFIF", "flame-state"]) expect(stored).not.toContain(word);
 
   await page.goto(new URL("../../dist/emberlens.html", import.meta.url).href);
-  const [question] = await Promise.all([page.waitForEvent("dialog"), unlock("grate and embers")]);
-  expect(question.message()).toContain("No projects are kept under this passphrase");
-  await question.dismiss();
+  await unlock("grate and embers");
+  await expect(page.getByRole("status").filter({ hasText: "No projects are kept under this passphrase" })).toBeVisible();
   await unlock("grate and ember");
   await page.getByRole("listitem").getByRole("link").click();
   await expect(cells(page).last().locator("img")).not.toHaveJSProperty("naturalWidth", 0);

@@ -181,7 +181,10 @@ mod tests {
     fn digests_are_the_same_in_every_release() {
         assert_eq!(of_table(&table(), &recipe()).0, "a9fcab6c6b24f677");
         let (video, recipe) = marked_shell();
-        assert_eq!(Basis { sources: vec![&video], tables: Vec::new(), recipe: &recipe }.fingerprint(), "PIN2");
+        assert_eq!(
+            Basis { sources: vec![&video], tables: Vec::new(), recipe: &recipe }.fingerprint(),
+            "4d812d4c7e0e50bd"
+        );
     }
 
     #[test]
