@@ -46,7 +46,7 @@ test("from a dropped table to a warning, by clicks", async ({ page }) => {
   await expect(page.getByRole("table", { name: "Predictions" }).getByRole("row").nth(2)).toContainText(/very high.*Warning.*Heat 855/);
   const rows = await table(page, "Download CSV");
   expect(rows.map((row) => row.slice(1, 4))).toEqual([["1", "low", "false"], ["2", "very high", "true"], ["3", "low", "false"]]);
-  expect(rows[2].at(-1)).toBe("'=Oxygen");
+  expect(rows[2].slice(-3)).toEqual(["'=Oxygen", "valid", "'=Oxygen: out-of-range"]);
 
   await page.reload();
   await goTo(page, "Results");

@@ -3,7 +3,7 @@ import { expect, test } from "@playwright/test";
 import { type Fixture, flame, flameImages, HEIGHT, png, seeded, STATES, text, WIDTH } from "./helpers";
 import { type Exported, expectAgreement, exported, exportOf, losslessVideo, probabilities, videoFrames } from "./onnx";
 import { burnerClips, burnerLabels, DATA, dataFile, picked } from "./real-data";
-import { bandImages, plantLog } from "./sensor";
+import { bandImages, boilerLog, FAULTS, plantLog } from "./sensor";
 import { shellClips, shellPictures } from "./shell";
 
 const [PICTURES, TABLES] = [1e-3, 1e-4];
@@ -31,10 +31,16 @@ function doubtful(seed: number, width: number, height: number): Uint8ClampedArra
 const deep = (name: string, rgba: Uint8ClampedArray, width = WIDTH) =>
   png(name, Uint16Array.from({ length: rgba.length / 4 }, (_, pixel) => 15 * rgba[4 * pixel] + rgba[4 * pixel + 2]), width);
 
+function expectStatuses(what: string, { status, about }: any, predictions: any[]): void {
+  if (about.inputs) expect(status.map((place: number) => about.statuses[place]), what).toEqual(predictions.map((prediction) => prediction.status));
+}
+
 async function expectStates(what: string, model: Exported, heading: string, files: Fixture[], tolerance: number): Promise<void> {
   const results = model.run(heading, files);
   expect([results.names[0], results.about.classes]).toEqual(["probabilities", model.report.classes]);
-  expectAgreement(what, results.probabilities, probabilities(model, await model.predict(files)), tolerance);
+  const predictions = await model.predict(files);
+  expectStatuses(what, results, predictions);
+  expectAgreement(what, results.probabilities, probabilities(model, predictions), tolerance);
 }
 
 /** In standard deviations of the held-out readings. */
@@ -42,9 +48,11 @@ function expectValues(what: string, model: Exported, results: any, predictions: 
   const readings: number[] = model.report.trace.measured;
   const mean = readings.reduce((sum, reading) => sum + reading) / readings.length;
   const deviation = Math.hypot(...readings.map((reading) => reading - mean)) / Math.sqrt(readings.length);
-  const expected = outputs.flatMap((output) => predictions.map((prediction) => prediction[output.split("_")[0]] / deviation));
+  const scaled = (value: number | null) => (value === null ? null : value / deviation);
+  const expected = outputs.flatMap((output) => predictions.map((prediction) => scaled(prediction[output.split("_")[0]])));
+  expectStatuses(what, results, predictions);
   expect(results.names[0]).toBe("value");
-  expectAgreement(what, outputs.flatMap((output) => results[output].map((value: number) => value / deviation)), expected, tolerance);
+  expectAgreement(what, outputs.flatMap((output) => results[output].map(scaled)), expected, tolerance);
 }
 
 test("flame state: a cropped blend agrees on stills of any size, and along a video", async ({ page }) => {
@@ -105,6 +113,18 @@ test("a soft sensor with lags agrees along a log", async ({ page }) => {
   expectValues("soft sensor with lags", model, results, await model.predict(files), TABLES);
 });
 
+test("both studies agree on every kind of fault", async ({ page }) => {
+  const [training, files] = [[boilerLog("plant.csv", 500, 0)], [boilerLog("new.csv", 400, 1, FAULTS)]];
+  for (const study of ["soft-sensor", "emission-risk"]) {
+    const model = await exported(page, { study, target: "NOx", augment: "none", folds: 1 }, training);
+    const [results, predictions] = [model.run("Tables", files), await model.predict(files)];
+    expect(new Set(results.status).size, study).toBe(4);
+    expect(new Set(results.faults).size, study).toBe(5);
+    if (study === "soft-sensor") expectValues(study, model, results, predictions, TABLES);
+    else await expectStates(study, model, "Tables", files, TABLES);
+  }
+});
+
 test("a soft sensor agrees on four bands", async ({ page }) => {
   const model = await exported(page, { study: "soft-sensor", folds: 1, steps: 4 }, bandImages(4));
   const images = bandImages(1, 1).slice(0, -1);
@@ -140,7 +160,7 @@ test("a soft sensor agrees on video beside a log with lags", async ({ page }) =>
   const model = await exported(page, { study: "soft-sensor", interval: 1, context: 1, steps: 4, sensor }, [training.video, training.log]);
   const results = model.run("Pictures with a table", [...asFrames(later.pictures), later.log, text("rows.txt", count(12, String).join("\n"))]);
   expect(results.about).toMatchObject({ past_rows: 3, past_frames: 1 });
-  expectValues("video with a log", model, results, await model.predict([later.video, later.log]), PICTURES, ["value_in_video"]);
+  expectValues("video with a log", model, results, await model.predict([later.video, later.log]), PICTURES, ["value_in_video", "low_in_video", "high_in_video"]);
 });
 
 /** At ten frames a second, from the end of the reference on. It returns the labels seen. */

@@ -7,7 +7,7 @@ import { expect, type JSHandle, type Page, test } from "@playwright/test";
 import { type Fixture, inPage } from "./helpers";
 
 const MANUAL = readFileSync(new URL("../../docs/export.md", import.meta.url), "utf8");
-const PRINT = `print(json.dumps({"about": about, "names": list(results), **{name: np.ravel(values).tolist() for name, values in results.items()}}))`;
+const PRINT = `print(json.dumps({"about": about, "names": list(results), **{name: np.ravel(values).tolist() for name, values in results.items()}}).replace("NaN", "null"))`;
 
 const python = (heading: string): string => MANUAL.split(`\n## ${heading}\n`)[1].split("```python\n")[1].split("```")[0];
 
@@ -45,8 +45,9 @@ export async function exportOf(page: Page, model: JSHandle): Promise<Exported> {
   };
 }
 
-export function expectAgreement(what: string, actual: number[], expected: number[], tolerance: number): void {
-  expect(actual.length, what).toBe(expected.length);
+export function expectAgreement(what: string, found: (number | null)[], wanted: (number | null)[], tolerance: number): void {
+  expect(found.map((value) => value === null), `${what} must have no value in the same places`).toEqual(wanted.map((value) => value === null));
+  const [actual, expected] = [found, wanted].map((values) => values.filter((value) => value !== null));
   // Equal answers everywhere would agree whatever the graph did.
   expect(Math.max(...expected) - Math.min(...expected), `${what} must vary`).toBeGreaterThan(10 * tolerance);
   const worst = Math.max(...actual.map((value, place) => Math.abs(value - expected[place])));
@@ -55,7 +56,7 @@ export function expectAgreement(what: string, actual: number[], expected: number
 }
 
 export const probabilities = ({ report }: Exported, predictions: any[]): number[] =>
-  predictions.flatMap((prediction) => report.classes.map((name: string) => prediction.probabilities[name]));
+  predictions.flatMap((prediction) => report.classes.map((name: string) => prediction.probabilities?.[name] ?? null));
 
 /** RGBA pictures as an uncompressed AVI, which every decoder reads alike. Their width is a multiple of 4. */
 export function losslessVideo(name: string, pictures: Uint8ClampedArray[], width: number, rate: number): Fixture {

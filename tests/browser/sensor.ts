@@ -32,3 +32,32 @@ export function plantLog(rows: number, inputs = 3, seed = 0): Fixture {
   });
   return text("log.csv", [["Time", ...names, "NOx"].join(","), `${",".repeat(inputs + 1)}mg/m³`, ...lines].join("\n"));
 }
+
+type Cells = Record<"Heat" | "Wall" | "Oxygen" | "Load", number | string>;
+
+/** By the first of the twenty rows that each lasts. */
+export const FAULTS: Record<number, (cells: Cells) => Partial<Cells>> = {
+  40: () => ({ Heat: "Bad" }),
+  80: () => ({ Oxygen: 6.1 }),
+  120: ({ Load }) => ({ Load: Number(Load) + 900 }),
+  160: ({ Wall }) => ({ Wall: Number(Wall) + 45 }),
+  200: () => ({ Heat: "", Wall: "" }),
+  240: ({ Oxygen }) => ({ Oxygen: Number(Oxygen) + 4.5 }),
+  380: ({ Heat, Wall }) => ({ Heat: Number(Heat) / 20, Wall: Number(Wall) / 20, Oxygen: 20.9, Load: 0 }),
+};
+
+/** A simulated log of a row a minute. `Wall` follows `Heat`, and `Load` acts two minutes late. */
+export function boilerLog(name: string, rows: number, seed: number, faults: typeof FAULTS = {}): Fixture {
+  const random = seeded(seed);
+  const normal = () => 2 * (random() + random() + random()) - 3;
+  const loads = [0, 0];
+  const lines = Array.from({ length: rows }, (_, row) => {
+    const [heat, oxygen, load] = [normal(), normal(), normal()];
+    loads.push(load);
+    const cells = { Heat: 900 + 15 * heat, Wall: 700 + 10 * heat + normal(), Oxygen: 6 + 0.5 * oxygen, Load: 80 + 4 * load };
+    const written = Object.values({ ...cells, ...faults[row - (row % 20)]?.(cells) }).map((cell) => (typeof cell === "number" ? cell.toFixed(3) : cell));
+    const nox = 200 + 20 * heat + 10 * oxygen + 5 * loads[row] + 2 * normal();
+    return [new Date(Date.UTC(2025, 2, 1 + seed, 0, row)).toISOString().slice(0, 16), ...written, nox.toFixed(2)].join();
+  });
+  return text(name, ["Time,Heat,Wall,Oxygen,Load,NOx", ...lines].join("\n"));
+}

@@ -36,7 +36,7 @@ test("from a dropped log to predictions, by clicks", async ({ page }) => {
   await drop(page, [text("new.csv", "=Damper,O2,Load\n6,6,6\n60,6,6")]);
   await expect(region(page, "Predictions").getByRole("row").last()).toContainText("=Damper");
   const lines = (await download(page, "Download CSV")).buffer.toString().trim().split(/\r?\n/);
-  expect(lines.slice(1)).toEqual([expect.stringMatching(/^new.csv,1,20[12]\.\d+,[\d.]+,[\d.]+,$/), expect.stringMatching(/,'=Damper$/)]);
+  expect(lines.slice(1)).toEqual([expect.stringMatching(/^new.csv,1,20[12]\.\d+,[\d.]+,[\d.]+,,valid,$/), expect.stringMatching(/,'=Damper,valid,'=Damper: out-of-range$/)]);
 });
 
 test("the radicals example runs through every step, and is called simulated", async ({ page }) => {

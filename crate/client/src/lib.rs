@@ -10,6 +10,7 @@ mod control;
 pub mod emission_risk;
 pub mod fingerprint;
 pub mod flame_state;
+pub mod health;
 pub mod hot_spot;
 mod import;
 mod label_rows;

@@ -46,7 +46,7 @@ pub struct Split {
     pub folds: Vec<Fold>,
     /// For each item, the number of the unit that it is held out with.
     pub units: Vec<usize>,
-    /// Classes that lie nearly all in a single recording or group, which therefore had to be cut.
+    /// Classes that lie nearly all in one recording, which was therefore cut, or all in one group, which never is.
     pub cut_classes: Vec<usize>,
 }
 
@@ -76,6 +76,7 @@ impl Splitter<'_> {
             let Item { class, origin, place } = self.items[index];
             let is_whole = origin != Origin::Loose && !cut_origins.contains(&origin);
             let unit = match self.choice {
+                SplitChoice::Auto | SplitChoice::Time if matches!(origin, Origin::Group(_)) => Unit::Whole(origin),
                 SplitChoice::Auto if is_whole => Unit::Whole(origin),
                 SplitChoice::Auto if place.is_none() => Unit::Single(index),
                 SplitChoice::Random => Unit::Single(index),
@@ -109,17 +110,27 @@ impl Splitter<'_> {
         Split { kind, folds, units, cut_classes }
     }
 
-    /// Holding out the recording that has nearly all of a class would leave nothing to learn it from. A group is the
-    /// user's own word, and is cut only if it has all of one.
+    /// A split for each seed, less those that deal the same folds as an earlier one. Blocks of time always do, and
+    /// scoring them again would only look like more evidence.
+    pub fn repeated(&self, chosen: &[usize], parts: usize, seeds: impl Iterator<Item = u64>) -> Vec<Split> {
+        let mut seen = BTreeSet::new();
+        let splits = seeds.map(|seed| Self { seed, ..*self }.split(chosen, parts));
+        splits
+            .filter(|split| seen.insert(BTreeSet::from_iter(split.folds.iter().map(|fold| fold.test.clone()))))
+            .collect()
+    }
+
+    /// Holding out the recording that has nearly all of a class would leave nothing to learn it from. A group that
+    /// has all of one is listed too, but it is the user's own word, and stays whole.
     fn origins_to_cut(&self, chosen: &[usize]) -> (BTreeSet<Origin>, Vec<usize>) {
         let mut counts: BTreeMap<usize, BTreeMap<Origin, usize>> = BTreeMap::new();
         for item in chosen.iter().map(|&index| self.items[index]) {
             *counts.entry(item.class).or_default().entry(item.origin).or_default() += 1;
         }
-        let ruling = counts.iter().filter(|_| self.choice == SplitChoice::Auto).filter_map(|(&class, counts)| {
+        let ruling = counts.iter().filter(|_| self.choice != SplitChoice::Random).filter_map(|(&class, counts)| {
             let total = counts.values().sum::<usize>() as f64;
             let rules = |origin: &&Origin| match origin {
-                Origin::Recording(_) => counts[origin] as f64 >= NEARLY_ALL * total,
+                Origin::Recording(_) => self.choice == SplitChoice::Auto && counts[origin] as f64 >= NEARLY_ALL * total,
                 Origin::Group(_) => counts.len() == 1,
                 Origin::Loose => false,
             };

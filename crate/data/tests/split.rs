@@ -37,6 +37,18 @@ proptest! {
     }
 
     #[test]
+    fn no_group_lies_on_both_sides(groups in prop::collection::vec((0..4usize, 1..30usize), 2..12), in_time: bool, seed: u64) {
+        let items = groups.iter().enumerate().flat_map(|(group, &(class, length))| {
+            recording(group, vec![class; length]).map(move |item| Item { origin: Origin::Group(group), ..item })
+        });
+        let items: Vec<_> = items.collect();
+        for fold in split(&items, if in_time { SplitChoice::Time } else { SplitChoice::Auto }, seed).folds {
+            let held: BTreeSet<_> = fold.test.iter().map(|&index| items[index].origin).collect();
+            prop_assert!(fold.train.iter().all(|&index| !held.contains(&items[index].origin)));
+        }
+    }
+
+    #[test]
     fn one_recording_is_cut_into_blocks_with_gaps(lengths in prop::collection::vec(40..200usize, 3..8)) {
         let items: Vec<_> = recording(0, lengths.iter().enumerate().flat_map(|(episode, &length)| vec![episode % 3; length])).collect();
         let split = split(&items, SplitChoice::Auto, 0);

@@ -68,7 +68,11 @@ pub struct TestScore {
     pub high: f64,
     /// The accuracy of always guessing the commonest class.
     pub baseline: f64,
-    /// Whether the whole interval lies above the baseline.
+    /// Where classes last: the accuracy of guessing the class of the nearest training sample in time. Inputs that only
+    /// drift can tell a model that much.
+    #[serde(default)]
+    pub nearest_in_time: Option<f64>,
+    /// Whether the whole interval lies above both.
     pub beats_baseline: bool,
 }
 

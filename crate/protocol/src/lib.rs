@@ -21,7 +21,9 @@ pub mod sheet;
 mod source;
 mod speed;
 pub mod spot;
+mod status;
 mod table;
+mod verdict;
 
 pub use error::*;
 pub use event::*;
@@ -35,7 +37,9 @@ pub use report::*;
 pub use request::*;
 pub use source::*;
 pub use speed::*;
+pub use status::*;
 pub use table::*;
+pub use verdict::*;
 
 /// Changes whenever the messages might, so that a page never misreads a worker of another release.
 pub const EDITION: u32 = {
@@ -55,6 +59,7 @@ pub const EDITION: u32 = {
         include_str!("source.rs"),
         include_str!("speed.rs"),
         include_str!("spot.rs"),
+        include_str!("status.rs"),
         include_str!("table.rs"),
     );
     let (mut rest, mut digest) = (sources.as_bytes(), 0u32);

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Backend, Bounded, Recipe, RowOrder, Stretch, TableFile, TestScore, TrainedModel, Unfit};
+use crate::{
+    Backend, Bounded, Health, HealthSummary, Recipe, RowOrder, Stretch, TableFile, TestScore, TrainedModel, Unfit,
+};
 
 pub const MOST_LEVELS: usize = 9;
 /// Three folds, with a row to learn from in each.
@@ -89,11 +91,21 @@ pub struct Trial {
     /// Its balanced accuracy less that of real rows only, and the standard error of that.
     pub gain: f64,
     pub gain_error: f64,
+    /// Student's 95% quantile, for the number of blocks, groups or rows that were held out.
+    #[serde(default = "normal_quantile")]
+    pub gain_quantile: f64,
+}
+
+/// A report of release 0.1.0 does not tell how many units were held out.
+fn normal_quantile() -> f64 {
+    1.645
 }
 
 impl Trial {
-    /// The standard errors on either side of a gain's 90% interval.
-    pub const REACH: f64 = 1.645;
+    /// Of the gain's 90% interval.
+    pub fn gain_half_width(&self) -> f64 {
+        self.gain_quantile * self.gain_error
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,6 +121,8 @@ pub struct Report {
     pub stretches: Vec<Stretch>,
     /// Seconds of log that were averaged for each laboratory result.
     pub window: Option<f64>,
+    #[serde(default)]
+    pub join: Option<crate::Join>,
     pub levels: Levels,
     pub holdout: Holdout,
     /// Of the whole procedure, with the remedy chosen inside each fold.
@@ -250,7 +264,9 @@ pub struct Prediction {
     /// Its place among the tables, and its row there.
     pub file: u32,
     pub row: u32,
-    pub class: u32,
+    pub health: Health,
+    /// `None`, with no probabilities, where the status allows no answer.
+    pub class: Option<u32>,
     pub probabilities: Vec<f32>,
     pub warning: bool,
     /// The inputs that added most to the probability of its class.
@@ -297,6 +313,15 @@ pub enum Note {
     /// So many rows that only some were used, and no virtual ones.
     Thinned {
         rows: u32,
+    },
+    /// All of a class lies in one group.
+    Untestable {
+        class: String,
+    },
+    /// A wide table was narrowed.
+    Screened {
+        kept: u32,
+        inputs: u32,
     },
 }
 
@@ -357,4 +382,5 @@ pub struct Predictions {
     /// Over all rows, shown or not.
     pub class_counts: Vec<u32>,
     pub warnings: u32,
+    pub health: HealthSummary,
 }

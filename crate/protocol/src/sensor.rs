@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Backend, Bounded, Png, Recipe, Sampling, SourceInfo, SplitKind, TableFile, Unfit, class_key};
+use crate::{
+    Backend, Bounded, Health, Png, Recipe, Sampling, ScoreVerdict, SourceInfo, SplitKind, TableFile, Unfit, class_key,
+};
 
 /// Whatever is `None` is found from the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
-    /// How many earlier rows of a log a prediction draws on.
+    /// How many time steps of a log's past a prediction draws on.
     pub history: Option<u32>,
     /// The share of the samples that a single split holds out.
     pub test_share: Option<f64>,
@@ -62,7 +64,7 @@ pub struct Report {
     pub sampling: Option<Sampling>,
     pub split: Split,
     pub test: Score,
-    /// How far the final model's 90% interval reaches to either side.
+    /// How far the final model's 90% interval reaches to either side, at an average level and with healthy inputs.
     pub reach: f64,
     /// The held-out samples.
     pub trace: Trace,
@@ -75,6 +77,9 @@ pub struct Report {
     pub drift: Vec<Drift>,
     pub history: Option<History>,
     pub timing: Option<Timing>,
+    /// How laboratory results were joined to a log.
+    #[serde(default)]
+    pub join: Option<crate::Join>,
     pub ensemble: Option<Ensemble>,
     pub notes: Vec<crate::Note>,
 }
@@ -101,15 +106,27 @@ pub struct Score {
     pub mae: f64,
     /// `None` where the readings never vary.
     pub r2: Option<f64>,
+    /// A 90% interval for R².
+    #[serde(default)]
+    pub r2_interval: Option<(f64, f64)>,
     /// The RMSE of always guessing the training mean.
     pub baseline: f64,
     pub baseline_mae: f64,
     pub baseline_r2: Option<f64>,
-    /// Whether the errors are smaller than the baseline's by more than chance.
+    /// Whether the verdict is [`ScoreVerdict::Better`].
     pub beats_baseline: bool,
     /// The share of the readings that lay within their 90% intervals.
     pub coverage: f64,
     pub within_two_percent: f64,
+}
+
+impl Score {
+    /// R² is the lead over the held-out readings' own mean. A report of release 0.1.0 has no interval for it, and says
+    /// only whether the model beat the training mean.
+    pub fn verdict(&self) -> ScoreVerdict {
+        let r2 = self.r2.unwrap_or(0.0);
+        ScoreVerdict::of(r2, self.r2_interval.map_or(if self.beats_baseline { r2 } else { 0.0 }, |(low, _)| low))
+    }
 }
 
 /// What a run would train on.
@@ -314,6 +331,25 @@ pub enum Note {
     },
     /// The model can use images and a table, and was given only this.
     Only(Evidence),
+    /// Of the held-out samples, those with an estimated input that matters, those that the model gives no value for, and
+    /// those of the latter that the score leaves out.
+    HeldOutFaults {
+        held_out: u32,
+        substituted: u32,
+        unanswered: u32,
+        unscored: u32,
+    },
+    /// A wide table was narrowed.
+    Screened {
+        kept: u32,
+        inputs: u32,
+    },
+    /// The interval's width depends on the level.
+    WidthByLevel,
+    /// New readings cannot be corrected to the reference oxygen level, so they cannot be scored.
+    NoOxygenColumn {
+        column: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -352,6 +388,8 @@ pub enum Error {
         file: String,
     },
     NoOverlap,
+    /// Every sample is of the same group.
+    OneGroup,
     /// New files are not of the kind that the model reads.
     Needs(Evidence),
 }
@@ -368,7 +406,9 @@ pub struct Estimate {
     pub sample: Option<String>,
     /// On the assessment's axis.
     pub place: f64,
-    pub value: f64,
+    /// The value, and how far its 90% interval reaches to either side. `None` where the status allows no answer.
+    pub value: Option<(f64, f64)>,
+    pub health: Health,
     pub measured: Option<f64>,
     /// The inputs and bands that lie outside their training range, and the target if the value does.
     pub outside: Vec<String>,
@@ -381,6 +421,7 @@ pub struct Assessment {
     pub axis: Axis,
     /// In the order of the files, and of the rows or frames in each.
     pub estimates: Vec<Estimate>,
+    /// As in the report, for the kind of evidence that was given.
     pub reach: f64,
     /// Where the files hold readings too.
     pub score: Option<Score>,

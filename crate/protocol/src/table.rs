@@ -308,6 +308,12 @@ pub enum TableNote {
     OutsideLog {
         rows: u32,
     },
+    /// Missing cells of an input, which were estimated from the other inputs.
+    Estimated {
+        column: String,
+        cells: u32,
+    },
+    /// Missing cells that took the median, in a report of release 0.1.0.
     Filled {
         column: String,
         cells: u32,

@@ -49,6 +49,7 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 pub struct ClusteredMean {
     pub mean: f64,
     pub variance: f64,
+    pub units: usize,
 }
 
 impl ClusteredMean {
@@ -58,13 +59,27 @@ impl ClusteredMean {
         values.iter().zip(units).for_each(|(value, &unit)| *excess.entry(unit).or_default() += value - mean);
         let squares: f64 = excess.values().map(|excess| (excess / values.len() as f64).powi(2)).sum();
         let units = excess.len();
-        Self { mean, variance: squares * units as f64 / (units.max(2) - 1) as f64 }
+        Self { mean, variance: squares * units as f64 / (units.max(2) - 1) as f64, units }
+    }
+
+    /// The standard errors on either side of the mean's 90% interval.
+    pub fn quantile(&self) -> f64 {
+        student_quantile((self.units.max(2) - 1) as f64)
+    }
+
+    pub fn half_width(&self) -> f64 {
+        self.quantile() * self.variance.sqrt()
     }
 }
 
 /// Student's 95% quantile, by the first terms of its expansion around the normal's.
-pub(crate) fn student_quantile(freedom: f64) -> f64 {
-    1.6449 + 1.5238 / freedom + 1.4202 / freedom.powi(2) + 0.983 / freedom.powi(3)
+fn student_quantile(freedom: f64) -> f64 {
+    match freedom {
+        // The expansion falls short here.
+        1.0 => 6.3138,
+        2.0 => 2.92,
+        _ => 1.6449 + 1.5238 / freedom + 1.4202 / freedom.powi(2) + 0.983 / freedom.powi(3),
+    }
 }
 
 /// A 90% interval for the share of `hits`, which are 0 or 1: Wilson's, at the number of independent samples that they
@@ -77,7 +92,7 @@ pub fn share_interval(hits: &[f64], units: &[usize]) -> (f64, f64) {
     units.iter().for_each(|&unit| *sizes.entry(unit).or_default() += 1.0);
     let count = hits.len() as f64;
     let companions = sizes.values().map(|size| size * size).sum::<f64>() / count - 1.0;
-    let ClusteredMean { mean: share, variance } = ClusteredMean::new(hits, units);
+    let ClusteredMean { mean: share, variance, .. } = ClusteredMean::new(hits, units);
     let inflation = count * variance / (share * (1.0 - share)).max(1e-12);
     let seen = ((inflation - 1.0) / companions.max(1e-12)).clamp(0.0, 1.0);
     let weight = (sizes.len() as f64 - 1.0).min(count * share.min(1.0 - share) / (1.0 + companions * GUESSED_LIKENESS));
@@ -116,6 +131,13 @@ mod tests {
         assert!((0.5..0.7).contains(&perfect) && high == 1.0);
         hits[0] = 0.0;
         assert!((share_interval(&hits, &units).0 - perfect).abs() < 0.02);
+    }
+
+    #[test]
+    fn students_quantile_agrees_with_the_tables() {
+        for (freedom, quantile) in [(1.0, 6.314), (2.0, 2.920), (3.0, 2.353), (9.0, 1.833), (120.0, 1.658)] {
+            assert!((student_quantile(freedom) - quantile).abs() < 0.01, "{freedom}");
+        }
     }
 
     #[test]

@@ -5,6 +5,7 @@
 
 pub mod emission_risk;
 pub mod flame_state;
+mod health;
 mod host;
 pub mod hot_spot;
 mod job;
@@ -13,6 +14,7 @@ mod model_file;
 mod onnx;
 mod progress;
 mod run;
+mod screening;
 pub mod soft_sensor;
 pub mod speed;
 mod study;

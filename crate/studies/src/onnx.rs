@@ -6,13 +6,20 @@ use emberlens_protocol::Sampling;
 use emberlens_tables::Preparation;
 use serde::Serialize;
 
+use crate::health::{InputChecks, OnnxChecked};
+
 /// Every entry of the metadata is JSON.
 pub fn note(graph: &Graph, key: &str, value: &impl Serialize) {
     graph.note(key, serde_json::to_string(value).expect("it is plain data"));
 }
 
-/// Adds the input `table`, and gives its features. `window` is the seconds over which training averaged a log.
-pub fn table<'g>(graph: &'g Graph, preparation: &Preparation, window: Option<f64>, lag_rows: usize) -> Value<'g> {
+/// Adds the input `table`, and checks it. `window` is the seconds over which training averaged a log.
+pub fn table<'g>(
+    graph: &'g Graph,
+    (preparation, checks): (&Preparation, &'g InputChecks),
+    window: Option<f64>,
+    lag_rows: usize,
+) -> OnnxChecked<'g> {
     let inputs = preparation.inputs();
     note(graph, "inputs", &inputs);
     note(
@@ -21,6 +28,8 @@ pub fn table<'g>(graph: &'g Graph, preparation: &Preparation, window: Option<f64
         &serde_json::Map::from_iter(preparation.categories().map(|(input, names)| (input.into(), names.into()))),
     );
     note(graph, "window_seconds", &window);
+    note(graph, "step_seconds", &checks.step);
+    note(graph, "frozen_rows", &checks.rows_to_freeze());
     note(graph, "past_rows", &lag_rows);
     let meaning = [
         (true, "The columns of the metadata's `inputs`, in the table's own units, with NaN for a missing cell."),
@@ -29,7 +38,7 @@ pub fn table<'g>(graph: &'g Graph, preparation: &Preparation, window: Option<f64
         (lag_rows > 0, " Rows are an unbroken log, oldest first. Each draws on the `past_rows` before it."),
     ];
     let meaning: String = meaning.into_iter().filter(|sentence| sentence.0).map(|sentence| sentence.1).collect();
-    preparation.onnx(graph.input("table", Kind::F32, &[Any("rows"), Fixed(inputs.len())], &meaning))
+    checks.onnx(preparation, graph.input("table", Kind::F32, &[Any("rows"), Fixed(inputs.len())], &meaning))
 }
 
 /// The recent past of each row, where the rows are a video's sampled frames.

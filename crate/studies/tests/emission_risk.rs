@@ -75,7 +75,7 @@ fn levels_are_learned_scored_and_explained() {
 
     let new = read("extra,fuel,counter,burners,heat\n1,=waste,1000000000.5,2,815\n2,wood,1000000000.5,9,905");
     let [hot, cool] = &model.predict(vec![new]).unwrap().rows[..] else { panic!() };
-    assert_eq!((hot.class, hot.warning, cool.class, cool.warning), (2, true, 0, false));
+    assert_eq!((hot.class, hot.warning, cool.class, cool.warning), (Some(2), true, Some(0), false));
     assert_eq!((hot.drivers[0].input, hot.drivers[0].value.as_deref(), &cool.outside[..]), (0, Some("815"), &[1][..]));
     let lacking = model.predict(vec![read("heat,burners,counter\n815,2,1\n816,3,2")]).unwrap_err();
     assert!(matches!(lacking, Error::Table(TableError::UnknownColumn { column, .. }) if column == "fuel"));
@@ -171,13 +171,56 @@ fn rejected_rows_leave_the_forest_until_a_set_is_accepted() {
     let trained = || train(Recipe { folds: Some(1), ..quick(Augment::Gan) }, table(&rows)).unwrap();
     assert_eq!(judge(trained(), verdict(79.0, true)).err(), Some(Error::Risk(risk::Error::ReviewBelowThreshold)));
 
-    let plain = predictions(&train(Recipe { folds: Some(1), ..quick(Augment::None) }, table(&rows)).unwrap());
+    let scores = |Model { report, .. }: &Model| (report.test, report.confusion.clone(), report.warning_counts.clone());
+    let real_only = train(Recipe { folds: Some(1), ..quick(Augment::None) }, table(&rows)).unwrap();
+    let plain = predictions(&real_only);
     let rejected = judge(trained(), verdict(50.0, false)).unwrap();
     let second_set = rejected.reviewed_rows().unwrap();
     assert!(second_set != trained().reviewed_rows().unwrap() && predictions(&rejected) == plain);
+    assert!(scores(&rejected) == scores(&real_only) && scores(&rejected) != scores(&trained()));
+    let rejected = Model::read(&rejected.into_trained().file).unwrap();
     let accepted = Model::read(&judge(rejected, verdict(80.0, true)).unwrap().into_trained().file).unwrap();
     assert!(accepted.reviewed_rows().unwrap() == second_set && predictions(&accepted) != plain);
     assert_eq!(accepted.report.reviews, [verdict(50.0, false), verdict(80.0, true)]);
+    assert_eq!(scores(&accepted), scores(&trained()));
+}
+
+#[test]
+fn a_group_that_holds_all_of_a_level_is_never_cut() {
+    // The input tells the campaign, and nothing else.
+    let campaigns = |levels: &[usize]| {
+        let mut random = stream(0, "campaigns");
+        let rows = levels.iter().enumerate().flat_map(|row| [row; 12]);
+        let line = |(campaign, &level): (usize, &usize)| {
+            format!("c{campaign},{:.3},{}\n", campaign as f64 + 0.5 * random.random::<f64>(), LEVELS[level])
+        };
+        read(&("campaign,tag,risk\n".to_owned() + &String::from_iter(rows.map(line))))
+    };
+    let mut recipe = quick(Augment::None);
+    recipe.table.group = Some("campaign".into());
+    let refusal = Error::Risk(risk::Error::TooFewRowGroups { column: "campaign".into() });
+    assert_eq!(train(recipe.clone(), campaigns(&[0, 1, 2])).err(), Some(refusal));
+    for split in [SplitChoice::Auto, SplitChoice::Time, SplitChoice::Random] {
+        let report = train(Recipe { split, ..recipe.clone() }, campaigns(&[0, 1, 0, 1, 2])).unwrap().report;
+        assert!(report.notes.contains(&Note::Risk(risk::Note::Untestable { class: "high".into() })));
+        assert_eq!(
+            (report.holdout.kind, report.confusion[2][2], report.test.beats_baseline),
+            (SplitKind::Groups, 0, false)
+        );
+    }
+}
+
+#[test]
+fn blocks_of_time_are_scored_once_and_a_gain_is_judged_by_students_t() {
+    let mut rows = plant(9, [20, 20, 20]);
+    rows.shuffle(&mut stream(0, "order"));
+    let mut recipe = Recipe { repeats: Some(3), steps: Some(5), ..quick(Augment::Gan) };
+    assert_eq!(train(recipe.clone(), table(&rows)).unwrap().report.holdout.repeats, 3);
+    recipe.table.in_time_order = Some(true);
+    let report = train(recipe, table(&rows)).unwrap().report;
+    assert_eq!((report.holdout.repeats, report.confusion.concat().iter().sum::<u32>()), (1, 60));
+    // Ten blocks give nine degrees of freedom.
+    assert!((report.trials[1].gain_quantile - 1.833).abs() < 0.001);
 }
 
 #[test]

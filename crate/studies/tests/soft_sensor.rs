@@ -161,7 +161,12 @@ fn readings_are_corrected_to_the_reference_oxygen() {
     recipe.sensor.oxygen = Some(Oxygen { column: "O2".into(), reference: 6.0 });
     let model = train(recipe, files).unwrap();
     let estimates = assess(&model, Files::table("b,O2,a\n0.5,4,0.6\n0.5,11,0.6\n".into()), None).unwrap().estimates;
-    assert!(estimates.iter().all(|one| (one.value - 118.0).abs() < 1.0), "{estimates:?}");
+    assert!(estimates.iter().all(|one| (one.value.unwrap().0 - 118.0).abs() < 1.0), "{estimates:?}");
+    let corrected = Note::Sensor(sensor::Note::Corrected { reference: 6.0 });
+    let without_oxygen = Recipe { inputs: Some(vec!["a".into()]), ..model.report.recipe };
+    let model = train(without_oxygen, Files::table(laboratory(60, |a, _, chance| a + chance))).unwrap();
+    let notes = assess(&model, Files::table("a,y\n0.5,1\n0.6,1\n".into()), None).unwrap().notes;
+    assert_eq!(notes, [corrected, Note::Sensor(sensor::Note::NoOxygenColumn { column: "O2".into() })]);
 }
 
 #[test]
@@ -264,6 +269,62 @@ fn video_is_joined_to_a_log_at_an_estimated_start_and_delay_and_both_beat_either
     assert!(assess(&model, files, None).unwrap().notes.contains(&Note::Sensor(sensor::Note::Only(Evidence::Table))));
 }
 
+/// Six recordings, an hour apart. Each has a look and a level of its own, which say nothing of
+/// each other, and a flicker that the reading follows four seconds later. In the first two, whose flicker is far stronger,
+/// it follows after `first_delay` seconds.
+fn recordings_beside_a_log(first_delay: usize) -> Files {
+    let mut random = stream(3, "recordings");
+    let (mut files, mut log) = (Files::default(), "time,NOx\n".to_owned());
+    for recording in 0..6 {
+        let (level, flicker) =
+            (100.0 * random.random::<f64>(), Vec::from_iter((0..70).map(|_| random.random::<f64>())));
+        let (strength, delay) = if recording < 2 { (200.0, first_delay) } else { (20.0, 4) };
+        let picture = |second: usize| {
+            let value = |byte: usize| {
+                if byte * 7 / Picture::BYTES == recording { 250.0 } else { strength * flicker[second + delay] }
+            };
+            Picture::new(&Vec::from_iter((0..Picture::BYTES).map(|byte| value(byte) as u8)))
+        };
+        files.add(&format!("20250301_{recording:02}0000.mp4"), (0..40).map(picture).collect());
+        log.extend(
+            (0..60).map(|second| {
+                format!("2025-03-01 {recording:02}:00:{second:02},{:.2}\n", level + 30.0 * flicker[second])
+            }),
+        );
+    }
+    let listing =
+        files.pictures.iter().zip(0..).map(|((source, _), number)| format!("{},day {}\n", source.name, number / 2));
+    files.tables = vec![log, "file,group\n".to_owned() + &String::from_iter(listing)];
+    files
+}
+
+#[test]
+fn pictures_beside_a_log_keep_their_groups_and_each_fold_finds_its_own_timing() {
+    let recipe = Recipe { folds: None, context: Some(0.0), regressor: Regressor::Lssvr, ..recipe() };
+    let [report, other] = [4, 8].map(|delay| train(recipe.clone(), recordings_beside_a_log(delay)).unwrap().report);
+    assert_eq!((report.split.kind, report.split.test_units), (SplitKind::Groups, 3));
+    assert!(!report.test.beats_baseline, "{:?}", report.test);
+    // The first group's pictures move the final model's timing, but not that of the fold which tests them.
+    assert_eq!([&report, &other].map(|report| report.timing.unwrap().delay), [4.0, 8.0]);
+    assert_eq!(report.trace.measured[..80], other.trace.measured[..80]);
+}
+
+#[test]
+fn one_group_is_refused_and_no_choice_of_split_cuts_a_group() {
+    let table = |groups: usize| {
+        let rows = laboratory(60, |a, _, _| a * a);
+        let lines = rows.lines().enumerate().map(|(row, line)| {
+            format!("{},{line}\n", if row == 0 { "day".into() } else { format!("d{}", row * groups / 61) })
+        });
+        Files::table(lines.collect())
+    };
+    let mut grouped = Recipe { folds: None, split: SplitChoice::Random, ..recipe() };
+    grouped.table.group = Some("day".into());
+    let split = train(grouped.clone(), table(3)).unwrap().report.split;
+    assert_eq!((split.kind, split.folds), (SplitKind::Groups, 3), "three groups can be dealt in only one way");
+    assert_eq!(train(grouped, table(1)).err(), Some(Error::Sensor(sensor::Error::OneGroup)));
+}
+
 #[test]
 fn awkward_data_gives_a_model_that_loads_and_predicts_finite_numbers() {
     let table = |header: &str, rows: usize, row: &dyn Fn(usize) -> String| {
@@ -310,7 +371,11 @@ fn awkward_data_gives_a_model_that_loads_and_predicts_finite_numbers() {
             .unwrap_or_else(|cause| panic!("{case}: {cause:?}"));
         let found = assess(&model, files, None).unwrap();
         assert!(
-            found.estimates.len() >= 12 && found.estimates.iter().all(|one| (one.value + found.reach).is_finite()),
+            found.estimates.len() >= 12
+                && found
+                    .estimates
+                    .iter()
+                    .all(|one| one.value.is_some_and(|(value, reach)| (value + reach).is_finite())),
             "{case}"
         );
     }

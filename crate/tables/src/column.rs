@@ -19,6 +19,8 @@ pub struct Column {
     pub junk: Vec<(String, u32)>,
     /// Cells such as `<0.01`, which hold half the limit.
     pub below_limit: usize,
+    /// For each row, whether the tag was frozen in its window. It is empty unless the column is a joined log's.
+    pub frozen: Vec<bool>,
     /// The fault codes that were taken as missing cells, with their counts, the commonest first.
     pub(crate) codes: Vec<(f64, u32)>,
     /// What stands for results such as `n.d.`, which state no limit.
@@ -51,6 +53,7 @@ impl Column {
             values,
             junk: Vec::new(),
             below_limit: 0,
+            frozen: Vec::new(),
             codes: Vec::new(),
             non_detect: None,
             zones: Vec::new(),
@@ -126,6 +129,7 @@ impl Column {
             junk: self.junk.clone(),
             codes: self.codes.clone(),
             zones: Vec::new(),
+            frozen: Vec::new(),
             converted_from: self.converted_from.clone(),
             unit_conflict: self.unit_conflict.clone(),
             ..*self
@@ -134,7 +138,8 @@ impl Column {
 
     pub(crate) fn take(&self, rows: &[usize]) -> Column {
         let zones = if self.zones.is_empty() { Vec::new() } else { gather(&self.zones, rows) };
-        Column { zones, ..self.with(self.values.take(rows)) }
+        let frozen = if self.frozen.is_empty() { Vec::new() } else { gather(&self.frozen, rows) };
+        Column { zones, frozen, ..self.with(self.values.take(rows)) }
     }
 
     pub(crate) fn resize(&mut self, rows: usize) {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::combine::restore_header;
 use crate::fault_codes::{self, Known};
+use crate::frozen::LogHolds;
 use crate::join::JoinSettings;
 use crate::names::NameIndex;
 use crate::read::number;
@@ -31,6 +32,8 @@ pub struct Schema {
     pub(crate) join: JoinSettings,
     /// The share of a window that the log must cover for it to have a mean.
     pub(crate) least_coverage: f64,
+    /// Of each log that is averaged.
+    pub(crate) holds: Vec<LogHolds>,
 }
 
 /// One column of a training table.

@@ -18,7 +18,7 @@ pub fn trials_card(report: &Report) -> AnyView {
 
 fn table(trials: &[Trial], used: Option<Remedy>) -> AnyView {
     let row = |trial: &Trial| {
-        let gain = format!("{:+.1} ± {:.1}", 100.0 * trial.gain, 100.0 * Trial::REACH * trial.gain_error);
+        let gain = format!("{:+.1} ± {:.1}", 100.0 * trial.gain, 100.0 * trial.gain_half_width());
         vec![
             format!("{}{}", remedy(trial.remedy), if used == Some(trial.remedy) { tr!(" (used)") } else { "" }),
             format!("{} ± {:.1}", percent(trial.accuracy), 100.0 * trial.deviation),

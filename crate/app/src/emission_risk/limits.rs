@@ -19,7 +19,8 @@ const WIDTH: f64 = 1140.0;
 #[derive(Clone, Copy)]
 struct Limits {
     project: Project,
-    /// They move at once, and reach the recipe when a drag ends.
+    /// They move at once, and reach the recipe when a drag ends. Typed ones keep their fields, in whatever order, since
+    /// sorting them while the user types from left to right would put other limits under the cursor.
     shown: RwSignal<Vec<f64>>,
 }
 
@@ -31,9 +32,9 @@ impl Limits {
     /// A limit never passes its neighbours.
     fn slide(self, place: usize, value: f64) {
         let mut shown = self.shown.write();
-        let is_between =
-            shown[..place].iter().all(|&low| low < value) && shown[place + 1..].iter().all(|&high| value < high);
-        if is_between {
+        let own = shown[place];
+        let is_passed = |&other: &f64| other != own && (own.min(value)..=own.max(value)).contains(&other);
+        if !shown.iter().any(is_passed) {
             shown[place] = value;
         }
     }
@@ -41,11 +42,23 @@ impl Limits {
     fn keep(self, change: impl FnOnce(&mut Vec<f64>)) {
         let mut limits = self.shown.get_untracked();
         change(&mut limits);
-        limits.sort_by(f64::total_cmp);
-        limits.dedup();
         self.shown.set(limits.clone());
-        self.project.recipe.write().risk.limits = Some(limits);
+        self.project.recipe.write().risk.limits = Some(in_order(limits));
     }
+
+    fn sort(self, change: impl FnOnce(&mut Vec<f64>)) {
+        self.keep(|all| {
+            *all = in_order(all.clone());
+            change(all);
+            all.sort_by(f64::total_cmp);
+        });
+    }
+}
+
+fn in_order(mut limits: Vec<f64>) -> Vec<f64> {
+    limits.sort_by(f64::total_cmp);
+    limits.dedup();
+    limits
 }
 
 /// With no more digits than tell it from a value that is `beside` it.
@@ -57,7 +70,13 @@ fn rounded(value: f64, beside: f64) -> f64 {
 pub fn editor(project: Project, plan: Computed<Plan>, target: Memo<Option<String>>) -> AnyView {
     let planned = Memo::new(move |_| plan.get().map(|plan| plan.levels.limits.clone()).unwrap_or_default());
     let limits = Limits { project, shown: RwSignal::new(planned.get_untracked()) };
-    Effect::new(move || limits.shown.set(planned.get()));
+    Effect::new(move || {
+        // A plan that is still on its way may be for limits that have been typed over since.
+        let (planned, typed) = (planned.get(), project.recipe.read_untracked().risk.limits.clone());
+        if typed.map_or(planned.clone(), in_order) != in_order(limits.shown.get_untracked()) {
+            limits.shown.set(planned);
+        }
+    });
     let values = Memo::new(move |_| plan.get().map(|plan| plan.values.clone()).unwrap_or_default());
     let count = Memo::new(move |_| limits.shown.read().len());
     let field = move |place: usize| {
@@ -66,7 +85,7 @@ pub fn editor(project: Project, plan: Computed<Plan>, target: Memo<Option<String
     };
     // The new limit halves the level with the most rows.
     let add = move || {
-        limits.keep(|all| {
+        limits.sort(|all| {
             let level = |value: &f64| all.partition_point(|limit| limit <= value);
             let values = values.get_untracked();
             let levels = values.chunk_by(|first, second| level(first) == level(second));
@@ -74,7 +93,7 @@ pub fn editor(project: Project, plan: Computed<Plan>, target: Memo<Option<String
             all.extend(largest.and_then(|rows| rows[rows.len() / 2..].iter().find(|&&value| value > rows[0])));
         });
     };
-    let remove = move || limits.keep(|all| all.truncate(all.len() - 1));
+    let remove = move || limits.sort(|all| all.truncate((all.len() - 1).max(1)));
     view! {
         {keyed(move || (values.get(), count.get(), target.get()), move |(values, _, target)| histogram(limits, &values, target))}
         <div class="reading">

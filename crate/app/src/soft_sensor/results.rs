@@ -120,7 +120,7 @@ fn errors(report: &Report) -> AnyView {
     let charts = view! {
         <div class="thirds scatter">
             {chart(tr!("Parity"), tr!("Measured"), in_unit(tr!("Predicted"), report), pairs().collect(), &|low, high| line(tr!("A perfect prediction"), vec![(low, low), (high, high)]))}
-            {chart(tr!("Residuals"), tr!("Predicted"), in_unit(tr!("Measured − predicted"), report), residuals, &|low, high| rails(tr!("90% interval"), low, high, reach))}
+            {chart(tr!("Residuals"), tr!("Predicted"), in_unit(tr!("Measured − predicted"), report), residuals, &|low, high| rails(tr!("90% interval, at its mean width"), low, high, reach))}
             {chart(tr!("Relative errors"), tr!("Measured"), tr!("Error (% of the reading)").into(), relative.collect(), &|low, high| rails(&within, low, high, 2.0))}
         </div>
     };

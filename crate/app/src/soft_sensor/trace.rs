@@ -48,20 +48,23 @@ fn layers(trace: &Trace, shown: Range<usize>) -> Vec<Layer> {
     let length = shown.len().div_ceil(RUNS).max(1);
     for stretch in unbroken(&trace.places[shown.clone()]) {
         let stretch = shown.start + stretch.start..shown.start + stretch.end;
-        let indexes: Vec<usize> = stretch.clone().collect();
-        let edge = |sign: f64| {
-            indexes.chunks(length).flat_map(move |run| {
-                let reach = |&at: &usize| sign * trace.predicted[at] + f64::from(trace.reach[at]);
-                let farthest = sign * run.iter().map(reach).fold(f64::MIN, f64::max);
-                [run[0], run[run.len() - 1]].map(|at| (trace.places[at], farthest))
-            })
+        let runs = |samples: &Range<usize>| samples.len().div_ceil(length);
+        let line = |values: &[f64], samples: Range<usize>| {
+            extremes(&trace.places[samples.clone()], &values[samples.clone()], runs(&samples)).into_iter().chain([GAP])
         };
-        band.extend(edge(1.0).chain(edge(-1.0).rev()).chain([GAP]));
-        for (line, values) in [(&mut measured, &trace.measured), (&mut predicted, &trace.predicted)] {
-            let runs = stretch.len().div_ceil(length);
-            line.extend(
-                extremes(&trace.places[stretch.clone()], &values[stretch.clone()], runs).into_iter().chain([GAP]),
-            );
+        measured.extend(line(&trace.measured, stretch.clone()));
+        // Samples without a value leave a gap, unless it would be narrower than a pixel.
+        let answered: Vec<usize> = stretch.filter(|&at| trace.predicted[at].is_finite()).collect();
+        for indexes in answered.chunk_by(|earlier, later| later - earlier <= length) {
+            let edge = |sign: f64| {
+                indexes.chunks(length).flat_map(move |run| {
+                    let reach = |&at: &usize| sign * trace.predicted[at] + f64::from(trace.reach[at]);
+                    let farthest = sign * run.iter().map(reach).fold(f64::MIN, f64::max);
+                    [run[0], run[run.len() - 1]].map(|at| (trace.places[at], farthest))
+                })
+            };
+            band.extend(edge(1.0).chain(edge(-1.0).rev()).chain([GAP]));
+            predicted.extend(line(&trace.predicted, indexes[0]..indexes[indexes.len() - 1] + 1));
         }
     }
     let layers = [
@@ -171,6 +174,15 @@ mod tests {
         let layers = layers(&Trace { axis: sensor::Axis::Row, places, measured, predicted, reach }, 0..100_000);
         assert!(layers.iter().all(|layer| layer.points.len() <= 5 * RUNS));
         assert!(layers[1].points.contains(&(77_777.0, 50.0)));
+    }
+
+    #[test]
+    fn no_line_or_band_bridges_samples_without_a_value() {
+        let (places, predicted) = (vec![0.0, 1.0, 2.0, 3.0, 4.0], vec![5.0, 6.0, f64::NAN, 7.0, 8.0]);
+        let trace =
+            Trace { axis: sensor::Axis::Row, places, measured: vec![f64::NAN; 5], predicted, reach: vec![1.0; 5] };
+        let pieces = |layer: &Layer| layer.points.iter().filter(|point| point.0.is_nan()).count();
+        assert_eq!(Vec::from_iter(layers(&trace, 0..5).iter().map(pieces)), [2, 2]);
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use emberlens_client::soft_sensor::sentences::{amount, assessment_notes, date, quantity};
 use emberlens_client::soft_sensor::{assess, prediction_table, simulate};
 use emberlens_client::{Control, finding, tr};
+use emberlens_protocol::Status;
 use emberlens_protocol::sensor::{Assessment, Axis, Estimate, Example, Report, Trace};
 use leptos::prelude::*;
 
@@ -13,6 +14,7 @@ use super::report;
 use super::trace::zoomable;
 use crate::project::Project;
 use crate::steps::{Inputs, new_file_list, predict_together, use_notices};
+use crate::tables::status_cell;
 use crate::widgets::{Computed, button, callout, drop_zone, keyed, maybe, sentences, sheet, show, simulated_mark};
 use crate::{browser, text};
 
@@ -99,17 +101,19 @@ fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>) -> Any
         axis: found.axis,
         places: each(|estimate| estimate.place),
         measured: each(|estimate| estimate.measured.unwrap_or(f64::NAN)),
-        predicted: each(|estimate| estimate.value),
-        reach: vec![found.reach as f32; ordered.len()],
+        predicted: each(|estimate| estimate.value.map_or(f64::NAN, |(value, _)| value)),
+        reach: ordered.iter().map(|estimate| estimate.value.map_or(f32::NAN, |(_, reach)| reach as f32)).collect(),
     };
     let (measure, figure) =
         (text::with_unit(&report.target, report.unit.as_deref()), |value: f64| amount(value, found.reach));
-    let headline = tr!(
-        "{}. The last is {} ± {}. ",
-        text::count(ordered.len(), tr!("prediction|predictions")),
-        figure(last.value),
-        quantity(found.reach, &report)
-    );
+    let count = text::count(ordered.len(), tr!("prediction|predictions"));
+    let headline = match last.value {
+        Some((value, reach)) => tr!("{}. The last is {} ± {}. ", count, figure(value), quantity(reach, &report)),
+        None if last.health.status == Status::Stopped => {
+            tr!("{count}. The last has no value, because the plant is stopped. ")
+        }
+        None => tr!("{count}. The last has no value, because its inputs have failed. "),
+    };
     let row = |estimate: &&Estimate| {
         let file = text::file_name(&found.files[estimate.file as usize]);
         let name = match (estimate.row, estimate.frame, estimate.sample.as_deref().unwrap_or(file)) {
@@ -118,25 +122,30 @@ fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>) -> Any
             (_, Some((_, seconds)), name) => tr!("{name} at {}", text::clock(seconds)),
             (.., name) => name.into(),
         };
-        let interval = tr!("{} to {}", figure(estimate.value - found.reach), figure(estimate.value + found.reach));
-        let cells = [
-            name,
-            figure(estimate.value),
-            interval,
-            estimate.measured.map_or("–".into(), figure),
-            estimate.outside.join(", "),
-        ];
-        cells.map(IntoAny::into_any).into()
+        let [value, interval] = estimate.value.map_or(["–".into(), "–".into()], |(value, reach)| {
+            [figure(value), tr!("{} to {}", figure(value - reach), figure(value + reach))]
+        });
+        let cells = [name, value, interval, estimate.measured.map_or("–".into(), figure)].map(IntoAny::into_any);
+        let outside = estimate.value.map(|_| estimate.outside.join(", "));
+        cells.into_iter().chain([status_cell(&estimate.health, &report.inputs), outside.into_any()]).collect()
     };
-    let headings = [tr!("Sample"), &measure, tr!("90% interval"), tr!("Measured"), tr!("Outside the training range")];
+    let headings = [
+        tr!("Sample"),
+        &measure,
+        tr!("90% interval"),
+        tr!("Measured"),
+        tr!("Status"),
+        tr!("Outside the training range"),
+    ];
     let table = sheet(tr!("Predictions"), &headings, ordered.iter().take(ROWS_SHOWN).map(row).collect());
     let rest = (ordered.len() > ROWS_SHOWN)
         .then(|| view! { <p class="hint">{tr!("These are the first {}. The CSV has them all.", ROWS_SHOWN)}</p> });
-    let chart = (ordered.len() > 1).then(|| zoomable(tr!("Predictions"), measure.clone(), trace));
+    let chart = (ordered.len() > 1 && ordered.iter().any(|estimate| estimate.value.is_some()))
+        .then(|| zoomable(tr!("Predictions"), measure.clone(), trace));
     let (notes, mark) = (sentences(assessment_notes(&report, &found)), found.simulated.then(simulated_mark));
     let export = move || {
         let name = tr!("{} predictions.csv", project.name.get_untracked());
-        browser::download_table(&prediction_table(&report.target, &found), &name);
+        browser::download_table(&prediction_table(&report, &found), &name);
     };
     view! {
         <section class="card predictions" aria-label=tr!("Predictions")>

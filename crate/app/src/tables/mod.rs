@@ -1,6 +1,7 @@
 //! The parts of the Data and Label steps that every study of tables shares.
 
 mod columns;
+mod health;
 mod join;
 mod preview;
 mod reading;
@@ -12,6 +13,7 @@ use futures::FutureExt;
 use leptos::prelude::*;
 
 pub use columns::{inputs_card, target_choice};
+pub use health::status_cell;
 pub use preview::{data_screen, file_list, preview};
 pub use reading::reading_fields;
 pub use rows::rows_card;

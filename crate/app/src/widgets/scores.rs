@@ -10,7 +10,9 @@ use crate::text;
 pub fn accuracy_bars(axis: &'static str, test: TestScore) -> AnyView {
     let remark = tr!("(likely {:.0}–{})", 100.0 * test.low, text::percent(test.high));
     let model = Bar { interval: Some((test.low, test.high)), remark, ..Bar::new(tr!("This model"), test.accuracy) };
-    bars(axis, vec![model, Bar::baseline(test.baseline)])
+    let nearest =
+        test.nearest_in_time.map(|nearest| Bar::new(tr!("Guessing the nearest in time"), nearest).muted_if(true));
+    bars(axis, [model, Bar::baseline(test.baseline)].into_iter().chain(nearest).collect())
 }
 
 /// With `picked`, a cell of mistakes is a button that sets it to the cell's true and its predicted class.

@@ -11,7 +11,7 @@ use web_sys::Blob;
 use crate::scripting::{Imported, Options, import_all, probabilities, to_js, with_skipped};
 use crate::source::join_blobs;
 use crate::worker::{self, object, unexpected};
-use crate::{Control, Destination, Dropped, Model, TableSource, assets};
+use crate::{Control, Destination, Dropped, Model, TableSource, assets, health};
 
 async fn ask(request: risk::Request, model: Option<&Model>, tables: Vec<Blob>) -> Result<(Reply, Blob)> {
     let blobs: Vec<Blob> = model.map(|model| model.file.clone()).into_iter().chain(tables).collect();
@@ -94,12 +94,15 @@ pub(crate) async fn script_predict(
         object([("input", input(driver.input)), ("value", to_js(&driver.value)), ("share", driver.share.into())])
     };
     let result = |prediction: &risk::Prediction| {
+        let answer = |value: &dyn Fn(u32) -> JsValue| prediction.class.map_or(JsValue::NULL, value);
         object([
             ("file", (&tables[prediction.file as usize].info.name).into()),
             ("row", prediction.row.into()),
-            ("label", (&classes[prediction.class as usize]).into()),
-            ("probabilities", probabilities(classes, &prediction.probabilities)),
-            ("alarm", prediction.warning.into()),
+            ("status", prediction.health.status.name().into()),
+            ("faults", health::script_faults(&prediction.health, &report.inputs)),
+            ("label", answer(&|class| (&classes[class as usize]).into())),
+            ("probabilities", answer(&|_| probabilities(classes, &prediction.probabilities))),
+            ("alarm", answer(&|_| prediction.warning.into())),
             ("drivers", prediction.drivers.iter().map(driver).collect::<Array>().into()),
             ("outside", prediction.outside.iter().copied().map(input).collect::<Array>().into()),
         ])

@@ -1,10 +1,10 @@
 //! What is said of a risk model.
 
 use emberlens_protocol::risk::{Error, FEWEST_ROWS, Holdout, Levels, Note, Remedy, Report, Trial};
-use emberlens_protocol::{self as protocol, RowOrder, SplitKind, limits};
+use emberlens_protocol::{self as protocol, RowOrder, ScoreVerdict, SplitKind, limits};
 
 use crate::sentences::{accuracy_finding, counted, note_sentence, table};
-use crate::tr;
+use crate::{health, tr};
 
 pub(crate) fn error(error: &Error) -> String {
     use Error::*;
@@ -40,6 +40,10 @@ pub(crate) fn note(note: &Note) -> String {
             "“{class}” has only {}, too few to learn it well or to judge how well.",
             counted(*rows, tr!("row|rows"))
         ),
+        Untestable { class } => tr!(
+            "“{class}” occurs in only one group, so it cannot be tested, and its rows count as wrong in the score. Add other groups that have it."
+        ),
+        Screened { kept, inputs } => health::screened(*kept, *inputs),
         Thinned { rows } => tr!("The table is large, so {rows} evenly spread rows were used."),
     }
 }
@@ -94,11 +98,10 @@ pub fn holdout(holdout: &Holdout) -> String {
 /// Says plainly whether virtual rows helped. The first trial is real rows only.
 pub fn virtual_verdict(trials: &[Trial]) -> Option<String> {
     let mixed = trials.iter().find(|trial| matches!(trial.remedy, Remedy::MixedBalanced | Remedy::SmoteAndVirtual))?;
-    let reach = Trial::REACH * mixed.gain_error;
-    let verdict = match mixed.gain {
-        gain if gain > reach => tr!("Virtual rows helped"),
-        gain if gain < -reach => tr!("Virtual rows did harm"),
-        gain if gain > mixed.gain_error => tr!("Virtual rows may have helped, but not clearly"),
+    let reach = mixed.gain_half_width();
+    let verdict = match ScoreVerdict::of(mixed.gain, mixed.gain - reach) {
+        ScoreVerdict::Better => tr!("Virtual rows helped"),
+        ScoreVerdict::NoBetter if mixed.gain < -reach => tr!("Virtual rows did harm"),
         _ => tr!("Virtual rows made no clear difference"),
     };
     Some(tr!(
@@ -128,19 +131,26 @@ pub fn review_state(report: &Report) -> Option<String> {
 pub fn notes(report: &Report) -> Vec<String> {
     let refitted = tr!("The model was then refitted on every row. It uses: {}.", remedy(report.applied_remedy()));
     let names = named(&report.levels).classes;
+    let shown = |class: &String| {
+        report.levels.classes.iter().position(|known| known == class).map_or(class, |place| &names[place]).clone()
+    };
     let worded = |found: &protocol::Note| match found {
         protocol::Note::Risk(Note::RareClass { class, rows }) => {
-            let shown =
-                report.levels.classes.iter().position(|known| known == class).map_or(class, |place| &names[place]);
-            note(&Note::RareClass { class: shown.clone(), rows: *rows })
+            note(&Note::RareClass { class: shown(class), rows: *rows })
         }
+        protocol::Note::Risk(Note::Untestable { class }) => note(&Note::Untestable { class: shown(class) }),
         _ => note_sentence(found),
     };
     let left_out = report.left_out.iter().map(|(column, why)| tr!("“{column}” was left out: {}.", table::unfit(*why)));
-    ([Some(format!("{} {refitted}", holdout(&report.holdout))), virtual_verdict(&report.trials), review_state(report)])
-        .into_iter()
-        .flatten()
-        .chain(report.notes.iter().map(worded))
-        .chain(left_out)
-        .collect()
+    ([
+        Some(format!("{} {refitted}", holdout(&report.holdout))),
+        report.join.as_ref().map(table::joined),
+        virtual_verdict(&report.trials),
+        review_state(report),
+    ])
+    .into_iter()
+    .flatten()
+    .chain(report.notes.iter().map(worded))
+    .chain(left_out)
+    .collect()
 }

@@ -1,5 +1,6 @@
 //! The hot-spot study's errors, notes and findings.
 
+use emberlens_protocol::ScoreVerdict;
 use emberlens_protocol::spot::{Error, Note, Report, Scores, Survey, Variant};
 
 use crate::sentences::numbers::fine_percent as percent;
@@ -67,10 +68,10 @@ pub fn simulated_only() -> &'static str {
 
 pub fn finding(report: &Report) -> String {
     let (test, Scores { missed, false_alarms, .. }) = (report.test, report.scores);
-    let verdict = match (test.accuracy > test.baseline, test.accuracy > report.rule.right) {
-        (false, _) => tr!("This model is no better than guessing. "),
+    let verdict = match (test.verdict(), test.accuracy > report.rule.right) {
+        (ScoreVerdict::NoBetter, _) => tr!("This model is no better than guessing. "),
         (_, false) => tr!("This model is no better than a plain threshold. "),
-        _ if !test.beats_baseline => tr!("So few videos cannot show for certain that this model beats guessing. "),
+        (ScoreVerdict::Unclear, _) => tr!("So few videos cannot show for certain that this model beats guessing. "),
         _ => "",
     };
     let tested = match report.whole_videos {

@@ -3,7 +3,7 @@
 pub mod numbers;
 pub mod table;
 
-use emberlens_protocol::{Error, Note, Report, TestScore, limits};
+use emberlens_protocol::{Error, Note, Report, ScoreVerdict, TestScore, limits};
 
 use crate::emission_risk::sentences as risk;
 use crate::flame_state::sentences as flame;
@@ -128,12 +128,15 @@ pub fn notes(report: &Report) -> Vec<String> {
 
 pub(crate) fn accuracy_finding(test: &TestScore, tested: &str, class: &str, simulated: bool) -> String {
     let percent = |share: f64| (100.0 * share).round();
-    let verdict = match (test.beats_baseline, percent(test.accuracy) > percent(test.baseline)) {
-        (true, _) => "",
-        (false, true) => tr!("This model is not clearly better than guessing. "),
-        (false, false) => tr!("This model is no better than guessing. "),
+    let verdict = match test.verdict() {
+        ScoreVerdict::Better => "",
+        ScoreVerdict::Unclear => tr!("This model is not clearly better than guessing. "),
+        ScoreVerdict::NoBetter => tr!("This model is no better than guessing. "),
     };
-    let origin = origin(simulated);
+    let nearest = test.nearest_in_time.filter(|&nearest| nearest > test.baseline);
+    let nearest =
+        nearest.map(|nearest| tr!(" Guessing that of the nearest training row in time gives {}%.", percent(nearest)));
+    let origin = nearest.unwrap_or_default() + origin(simulated);
     tr!(
         "{verdict}Right on {}% of {tested} (likely {}–{}%). Always guessing the commonest {class} gives {}%.{origin}",
         percent(test.accuracy),

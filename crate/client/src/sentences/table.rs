@@ -62,6 +62,7 @@ pub fn note(note: &TableNote) -> String {
         UnusedFile { file } => tr!("“{file}” was not used: it has neither the target nor times in common with the table that has."),
         RepeatedRows { rows } => tr!("Left out as exact repeats, as from overlapping exports: {}.", of_rows(rows)),
         OutsideLog { rows } => tr!("Left out because the log covers less than half of their sampling window: {}.", counted(*rows, tr!("result|results"))),
+        Estimated { column, cells } => tr!("Missing in “{column}”, and estimated from the other inputs: {}.", of_cells(cells)),
         Filled { column, cells, value } => tr!("Missing in “{column}”, and filled with its median of {value}: {}.", of_cells(cells)),
         Clipped { column, cells, low, high } => tr!("Spikes in “{column}”, far outside its range of {low} to {high}, were clipped: {}.", of_cells(cells)),
         RareCategories { column, categories } => tr!("“{column}” has too many categories, so the rarest {categories} are not told apart."),

@@ -12,7 +12,7 @@ use web_sys::Blob;
 use crate::scripting::{Imported, Options, import_all, to_js};
 use crate::soft_sensor::sentences::{assessment_notes, date};
 use crate::worker::{self, object, unexpected};
-use crate::{Control, Destination, Dropped, ImportEvent, Model, Source, TableSource, import, sentence};
+use crate::{Control, Destination, Dropped, ImportEvent, Model, Source, TableSource, health, import, sentence};
 
 /// Imports a simulator's files. `later` ones are new to a model that learned from the others.
 pub async fn simulate(
@@ -76,23 +76,29 @@ pub async fn assess(
 }
 
 /// Only the columns that hold anything.
-pub fn prediction_table(target: &str, assessment: &Assessment) -> String {
+pub fn prediction_table(report: &Report, assessment: &Assessment) -> String {
+    let (target, oxygen) = (&report.target, report.recipe.sensor.oxygen.as_ref());
     let Assessment { files, axis, estimates, reach, simulated, .. } = assessment;
     let decimals = (3.0 - reach.log10().floor()).clamp(0.0, 15.0) as usize;
-    let number = |value: f64| Some(format!("{value:.decimals$}"));
+    let number = |one: &Estimate, side: f64| {
+        Some(one.value.map(|(value, reach)| format!("{:.decimals$}", value + side * reach)).unwrap_or_default())
+    };
     type Cell<'a> = &'a dyn Fn(&Estimate) -> Option<String>;
-    let columns: [(String, Cell); 12] = [
+    let columns: [(String, Cell); 15] = [
         ("file".into(), &|one| Some(text(&files[one.file as usize]))),
         ("row".into(), &|one| one.row.map(|row| (row + 1).to_string())),
         ("frame".into(), &|one| one.frame.map(|frame| frame.0.to_string())),
         ("seconds".into(), &|one| one.frame.map(|frame| format!("{:.3}", frame.1))),
         ("sample".into(), &|one| one.sample.as_deref().map(text)),
         ("time".into(), &|one| (*axis == Axis::Time).then(|| date(one.place))),
-        (format!("predicted {target}"), &|one| number(one.value)),
-        ("low".into(), &|one| number(one.value - reach)),
-        ("high".into(), &|one| number(one.value + reach)),
+        (format!("predicted {target}"), &|one| number(one, 0.0)),
+        ("low".into(), &|one| number(one, -1.0)),
+        ("high".into(), &|one| number(one, 1.0)),
         (format!("measured {target}"), &|one| one.measured.map(|reading| reading.to_string())),
         ("outside the training range".into(), &|one| Some(text(&one.outside.join("; ")))),
+        ("status".into(), &|one| Some(one.health.status.name().into())),
+        ("faults".into(), &|one| Some(text(&one.health.faults_text(&report.inputs)))),
+        ("corrected to oxygen (%)".into(), &|_| oxygen.map(|oxygen| oxygen.reference.to_string())),
         ("simulated".into(), &|_| simulated.then(|| "true".into())),
     ];
     let used = Vec::from_iter(columns.iter().filter(|(_, cell)| estimates.iter().any(|one| cell(one).is_some())));
@@ -111,11 +117,14 @@ pub(crate) async fn script_predict(
     let assessment = assess(model, &sources, &tables, options.start, &options.control).await?;
     let files = Vec::from_iter(assessment.files.iter().map(JsValue::from));
     let result = |one: &Estimate| {
+        let number = |side: f64| one.value.map_or(JsValue::NULL, |(value, reach)| (value + side * reach).into());
         let result = object([
             ("file", files[one.file as usize].clone()),
-            ("value", one.value.into()),
-            ("low", (one.value - assessment.reach).into()),
-            ("high", (one.value + assessment.reach).into()),
+            ("status", one.health.status.name().into()),
+            ("faults", health::script_faults(&one.health, &report.inputs)),
+            ("value", number(0.0)),
+            ("low", number(-1.0)),
+            ("high", number(1.0)),
             ("outside", to_js(&one.outside)),
         ]);
         let optional = [

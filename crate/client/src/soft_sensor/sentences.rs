@@ -3,11 +3,11 @@
 use emberlens_protocol::sensor::{
     Assessment, Drift, Error, Evidence, History, Method, Note, Report, Score, Split, Timing,
 };
-use emberlens_protocol::{self as protocol, SplitKind, TableNote, Unfit};
+use emberlens_protocol::{self as protocol, HealthSummary, ScoreVerdict, SplitKind, TableNote, Unfit};
 
 use crate::sentences::numbers::percent;
 use crate::sentences::{counted, note_sentence, table};
-use crate::tr;
+use crate::{health, tr};
 
 /// Columns named in one sentence before the rest are only counted.
 const MOST_NAMED: usize = 4;
@@ -25,6 +25,7 @@ pub(crate) fn error(error: &Error) -> String {
         NoReadings => tr!("The pictures have no readings. Add a table with a “file” column and the measured value, or a log with times.").into(),
         NoClock { file } => tr!("“{file}” cannot be joined to the log, since its time is not known. Put a date and time in its name, such as 20250301_104500, or in a table with a “file” column."),
         NoOverlap => tr!("No picture was taken while the log has readings. Check the start time and the analyser’s delay.").into(),
+        OneGroup => tr!("Every sample is of the same group, so none can be held out for testing. Add other groups, or choose no group column.").into(),
         Needs(evidence) => tr!("This model predicts from {}, and none was given.", match evidence {
             Evidence::Images => tr!("images or video"),
             Evidence::Table => tr!("a table"),
@@ -47,7 +48,14 @@ pub fn note(note: &Note) -> String {
         NoOxygen { rows } => tr!("Left out for an oxygen reading that is missing, or 20% or more: {}.", counted(*rows, tr!("row|rows"))),
         Unjoined { frames } => tr!("Left out because the log has no row or reading at their time: {}.", counted(*frames, tr!("frame|frames"))),
         WeakJoin => tr!("The pictures do not follow the log clearly at any offset, so the estimated timing may be wrong. Set the start time and the delay if you know them.").into(),
-        ShortHistory { rows } => tr!("{} too near the start of the log, or a gap in it, to have the whole past that the model draws on. Expect larger errors there.", counted(*rows, tr!("row lies|rows lie"))),
+        ShortHistory { rows } => tr!("{} too near the start of the log, or a gap in it, to have the whole past that the model draws on, so the errors are larger there.", counted(*rows, tr!("row lies|rows lie"))),
+        HeldOutFaults { held_out, substituted, unanswered, unscored } => {
+            let scored = if *unscored > 0 { tr!(" The score is over those that got a value.") } else { "" };
+            tr!("Of {held_out} held-out predictions, {substituted} needed an estimate of a failed input, and {unanswered} got no value.{scored}")
+        }
+        Screened { kept, inputs } => health::screened(*kept, *inputs),
+        WidthByLevel => tr!("The errors are larger at some levels than at others, and the interval’s width follows them.").into(),
+        NoOxygenColumn { column } => tr!("The readings in these files cannot be corrected to the reference oxygen level, so they are not scored. Add the column “{column}”."),
         Only(Evidence::Table) => tr!("These predictions come from the table alone. Add the pictures to use both.").into(),
         Only(_) => tr!("These predictions come from the pictures alone. To use both, add a log that covers them, and the time of the first frame.").into(),
     }
@@ -111,10 +119,22 @@ pub fn method(method: Method) -> &'static str {
 }
 
 fn scored(score: &Score, tested: &str, report: &Report) -> String {
-    let verdict = match (score.beats_baseline, score.rmse < score.baseline) {
-        (true, _) => "",
-        (false, true) => tr!("This model is not clearly better than guessing the mean. "),
-        (false, false) => tr!("This model is no better than guessing the mean. "),
+    let r2 = amount(score.r2.unwrap_or(0.0), 1.0);
+    let verdict = match (score.verdict(), score.r2_interval) {
+        (ScoreVerdict::Better, _) => String::new(),
+        (ScoreVerdict::Unclear, Some((low, high))) => {
+            tr!(
+                "This model is not clearly better than guessing the mean: R² is {r2}, but could be anywhere from {} to {}. ",
+                amount(low, 1.0),
+                amount(high, 1.0)
+            )
+        }
+        (ScoreVerdict::Unclear, None) => tr!("This model is not clearly better than guessing the mean. ").into(),
+        // It beats the training mean, but only because the level has moved since.
+        (ScoreVerdict::NoBetter, _) if score.rmse < score.baseline => {
+            tr!("This model is no better than guessing the mean of the readings that it was tested on (R² is {r2}). ")
+        }
+        (ScoreVerdict::NoBetter, _) => tr!("This model is no better than guessing the mean. ").into(),
     };
     let [low, high] = [score.low, score.high].map(|value| amount(value, score.high));
     let (rmse, baseline) = (quantity(score.rmse, report), quantity(score.baseline, report));
@@ -194,7 +214,9 @@ pub fn gathered(notes: &[protocol::Note]) -> Vec<String> {
     let (mut sentences, mut filled, mut clipped, mut unread) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for note in notes {
         match note {
-            protocol::Note::Table(TableNote::Filled { column, cells, .. }) => filled.push((*cells, column, note)),
+            protocol::Note::Table(TableNote::Filled { column, cells, .. } | TableNote::Estimated { column, cells }) => {
+                filled.push((*cells, column, note))
+            }
             protocol::Note::Table(TableNote::Clipped { column, cells, .. }) => clipped.push((*cells, column, note)),
             protocol::Note::Sensor(Note::LeftOut(_)) | protocol::Note::SkippedFile(_) => {
                 unread.push(note_sentence(note))
@@ -202,9 +224,7 @@ pub fn gathered(notes: &[protocol::Note]) -> Vec<String> {
             _ => sentences.push(note_sentence(note)),
         }
     }
-    for (mut columns, what) in
-        [(filled, tr!("Missing cells were filled with the median")), (clipped, tr!("Spikes were clipped"))]
-    {
+    for (mut columns, what) in [(filled, tr!("Missing cells were estimated")), (clipped, tr!("Spikes were clipped"))] {
         columns.sort_by_key(|column| std::cmp::Reverse(column.0));
         match columns[..] {
             [] => {}
@@ -228,6 +248,7 @@ pub fn notes(report: &Report) -> Vec<String> {
     let said = [
         drift(report, &report.drift, tr!("from the training period to the held-out one")),
         Some(refitted),
+        report.join.as_ref().map(table::joined),
         report.timing.as_ref().map(timing),
         report.history.as_ref().map(history),
     ];
@@ -245,5 +266,7 @@ pub fn assessment_notes(report: &Report, assessment: &Assessment) -> Vec<String>
         )
     };
     let said = [assessment.score.map(score), drift(report, &assessment.drift, tr!("since the training period"))];
-    said.into_iter().flatten().chain(gathered(&assessment.notes)).collect()
+    let health =
+        health::summary(&HealthSummary::of(assessment.estimates.iter().map(|one| &one.health)), &report.inputs);
+    health.into_iter().chain(said.into_iter().flatten()).chain(gathered(&assessment.notes)).collect()
 }

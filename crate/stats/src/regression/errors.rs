@@ -1,9 +1,9 @@
 //! Scores and intervals from the errors of predictions. Errors come in units, such as recordings or blocks of time,
 //! inside which they are not independent.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use crate::scores::{ClusteredMean, mean, student_quantile};
+use crate::scores::{ClusteredMean, mean};
 
 /// The share of readings that an interval is to hold.
 pub const COVERAGE: f64 = 0.9;
@@ -31,25 +31,26 @@ pub fn r_squared(errors: &[f64], truth: &[f64]) -> Option<f64> {
     (variance.sqrt() > 1e-12 * centre.abs()).then(|| 1.0 - rmse(errors).powi(2) / variance)
 }
 
-/// A mean, and how far its 90% interval reaches to either side.
-fn mean_and_reach(values: &[f64], units: &[usize]) -> (f64, f64) {
-    let ClusteredMean { mean, variance } = ClusteredMean::new(values, units);
-    let freedom = (BTreeSet::from_iter(units).len().max(2) - 1) as f64;
-    (mean, student_quantile(freedom) * variance.sqrt())
-}
-
 /// A 90% interval for the RMSE, even on the scale of its logarithm.
 pub fn rmse_interval(errors: &[f64], units: &[usize]) -> (f64, f64) {
-    let (square, reach) = mean_and_reach(&Vec::from_iter(errors.iter().map(|error| error * error)), units);
-    let factor = (reach / square.max(f64::MIN_POSITIVE) / 2.0).exp();
-    (square.sqrt() / factor, square.sqrt() * factor)
+    let square = ClusteredMean::new(&Vec::from_iter(errors.iter().map(|error| error * error)), units);
+    let factor = (square.half_width() / square.mean.max(f64::MIN_POSITIVE) / 2.0).exp();
+    (square.mean.sqrt() / factor, square.mean.sqrt() * factor)
 }
 
-/// Whether the errors are smaller than the baseline's, on the same samples, by more than chance would make them.
-pub fn beats(errors: &[f64], baseline: &[f64], units: &[usize]) -> bool {
-    let gains = errors.iter().zip(baseline).map(|(error, baseline)| baseline.abs() - error.abs());
-    let (gain, reach) = mean_and_reach(&gains.collect::<Vec<_>>(), units);
-    gain > reach && rmse(errors) < rmse(baseline)
+/// A 90% interval for [`r_squared`]. It pairs the model's squared errors with those of the mean, by their difference and
+/// by the logarithm of their ratio, and takes the one that is narrower below. A spike that both miss cancels only in the
+/// difference, and a stretch that is hard for the mean alone only in the ratio.
+pub fn r_squared_interval(errors: &[f64], truth: &[f64], units: &[usize]) -> Option<(f64, f64)> {
+    let (explained, centre) = (r_squared(errors, truth)?, mean(truth.iter().copied()));
+    let variance = mean(truth.iter().map(|value| (value - centre).powi(2)));
+    let half_width = |error_scale: f64| {
+        let paired = |(error, value): (&f64, &f64)| error * error / error_scale - (value - centre).powi(2) / variance;
+        ClusteredMean::new(&Vec::from_iter(errors.iter().zip(truth).map(paired)), units).half_width()
+    };
+    let (reach, factor) = (half_width(variance), half_width(rmse(errors).powi(2).max(f64::MIN_POSITIVE)).exp());
+    let by_ratio = (1.0 - (1.0 - explained) * factor, 1.0 - (1.0 - explained) / factor);
+    Some(if by_ratio.0 > explained - reach { by_ratio } else { (explained - reach, f64::min(explained + reach, 1.0)) })
 }
 
 /// How far an interval must reach to either side of a prediction: a quantile of held-out errors, raised as in conformal

@@ -9,6 +9,7 @@ mod ridge;
 mod spectrum;
 pub mod spikes;
 pub mod tuning;
+mod width;
 
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ pub use self::logarithm::Logarithm;
 pub use self::lssvr::{Lssvr, Trial};
 pub use self::nonnegative::{Parts, blend_weights, hedged_weights};
 pub use self::ridge::Ridge;
+pub use self::width::WidthByLevel;
 use crate::Matrix;
 
 /// Penalties whose errors lie within this share of the least count as equal, and the strongest of them wins.

@@ -27,7 +27,8 @@ impl<H: Host> Study<'_, H> {
         self.run.plan(FOLD.times((turns.len() * (1 + BATCHES.len() + LEARNING_RATES.len())) as u32));
         let usual = Schedule::new(self.recipe, 0);
         let trials = async |name: &str, arms: Vec<_>, schedule| {
-            let experiment = Experiment { arms, schedule, trees: self.trees(), wants_importance: false };
+            let experiment =
+                Experiment { arms, schedule, trees: self.trees(), wants_importance: false, checks_inputs: true };
             let outcomes = self.try_out(name, &turns, &experiment).await?;
             <Result<_>>::Ok(self.score_arms(&experiment.arms, &turns, &outcomes, &units))
         };

@@ -1,6 +1,6 @@
 //! The rows that a run learns from, with their classes and what a split must keep together.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use emberlens_data::random::digest;
 use emberlens_data::split::{Item, Origin};
@@ -9,9 +9,10 @@ use emberlens_protocol::{Error, Note, Recipe, Result, RowOrder};
 use emberlens_stats::Matrix;
 use emberlens_tables::{Preparation, Selection, Table, select};
 
-use super::levels;
+use super::levels::{self, Quantiles};
 use super::remedy::Rows;
-use crate::{choice, thinned};
+use crate::health::{InputChecks, Purpose, Training};
+use crate::{choice, screening, thinned};
 
 /// A forest gains little from more, and every fold's job carries its rows.
 const MOST_ROWS: usize = 20_000;
@@ -24,6 +25,7 @@ pub struct Dataset {
     /// Each sample's row in the table, and its class. Folds count samples.
     rows: Vec<usize>,
     pub classes: Vec<u32>,
+    quantiles: Option<Quantiles>,
     pub items: Vec<Item>,
     /// Samples to leave out on either side of a held-out block.
     pub gap: usize,
@@ -53,11 +55,33 @@ impl Dataset {
             .chain(selection.survey.notes.iter().cloned().map(Note::Table))
             .collect();
         let (rows, classes) = kept.iter().map(|&place| (selection.usable[place], classes[place])).unzip();
-        let mut data = Self { selection, levels, rows, classes, items: Vec::new(), gap: 1, notes, most_trees: 0 };
-        let (_, rows) = data.prepare(&data.all())?;
+        let quantiles = Quantiles::of(&selection, &levels, &recipe.risk);
+        let mut data =
+            Self { selection, levels, rows, classes, quantiles, items: Vec::new(), gap: 1, notes, most_trees: 0 };
+        data.check_groups(recipe)?;
+        let all = data.all();
+        let rows =
+            data.rows((&data.preparation(&data.classes, &all)?, None), &data.classes, &all, Purpose::Learning)?;
         (data.items, data.most_trees) = (data.items(&rows), rows.most_trees());
         data.gap = data.memory();
         Ok(data)
+    }
+
+    /// A level that lies in one group is never learned by the fold that tests it. Two levels must be testable.
+    fn check_groups(&mut self, recipe: &Recipe) -> Result<()> {
+        let Some((groups, column)) = self.selection.groups.as_ref().zip(recipe.table.group.clone()) else {
+            return Ok(());
+        };
+        let mut of_class = vec![BTreeSet::new(); self.levels.classes.len()];
+        for (&row, &class) in self.rows.iter().zip(&self.classes) {
+            of_class[class as usize].insert(groups[row]);
+        }
+        if of_class.iter().filter(|groups| groups.len() > 1).count() < 2 {
+            return Err(Error::Risk(risk::Error::TooFewRowGroups { column }));
+        }
+        let untestable = self.levels.classes.iter().zip(of_class).filter(|(_, groups)| groups.len() == 1);
+        self.notes.extend(untestable.map(|(class, _)| Note::Risk(risk::Note::Untestable { class: class.clone() })));
+        Ok(())
     }
 
     /// Rows with equal inputs stay on one side of a split, as a group would.
@@ -100,18 +124,50 @@ impl Dataset {
         (0..self.rows.len()).collect()
     }
 
-    /// Learns the preparation from these samples alone.
-    pub fn prepare(&self, samples: &[usize]) -> Result<(Preparation, Rows)> {
-        let preparation = Preparation::fit(&self.selection.table, &self.selection.inputs, &self.table_rows(samples));
-        let rows = self.rows_under(&preparation, samples)?;
-        Ok((preparation, rows))
+    /// Every sample's class, as it is for a fold with these training samples.
+    pub fn classes_for(&self, train: &[usize]) -> Vec<u32> {
+        let Some((quantiles, numbers)) =
+            self.quantiles.as_ref().zip(self.selection.table.columns[self.selection.target].numbers())
+        else {
+            return self.classes.clone();
+        };
+        quantiles.levels(&Vec::from_iter(self.rows.iter().map(|&row| numbers[row])), train)
     }
 
-    pub fn rows_under(&self, preparation: &Preparation, samples: &[usize]) -> Result<Rows> {
-        let values = preparation.apply(&self.selection.table, &self.table_rows(samples))?;
+    /// Chooses the inputs and learns their preparation, from these samples alone.
+    pub fn preparation(&self, classes: &[u32], train: &[usize]) -> Result<Preparation> {
+        let (rows, count) = (self.table_rows(train), self.levels.classes.len() as u32);
+        // Levels in order are best told by a trend, and others one at a time.
+        let target = |place: usize| {
+            let own = classes[train[place]];
+            (0..count).map(|class| f32::from(class == own)).chain([own as f32]).collect()
+        };
+        screening::prepare(&self.selection.table, &screening::inputs(&self.selection, &rows), &rows, target)
+    }
+
+    pub fn checks(&self, preparation: &Preparation, recipe: &Recipe, train: &[usize]) -> Result<InputChecks> {
+        InputChecks::fit(
+            preparation,
+            Training::new(&self.selection.table, Some(&self.selection), recipe, (train, &self.rows)),
+        )
+    }
+
+    /// Without checks, a missing cell takes its column's median.
+    pub fn rows(
+        &self,
+        (preparation, checks): (&Preparation, Option<&InputChecks>),
+        classes: &[u32],
+        samples: &[usize],
+        purpose: Purpose,
+    ) -> Result<Rows> {
+        let (table, rows) = (&*self.selection.table, self.table_rows(samples));
+        let features = match checks {
+            Some(checks) => checks.scan(preparation, table)?.check(&rows, purpose)?.features,
+            None => Matrix { columns: preparation.width(), values: preparation.apply(table, &rows)? },
+        };
         Ok(Rows {
-            features: Matrix { columns: preparation.width(), values },
-            classes: samples.iter().map(|&sample| self.classes[sample]).collect(),
+            features,
+            classes: samples.iter().map(|&sample| classes[sample]).collect(),
             class_count: self.levels.classes.len(),
         })
     }

@@ -13,7 +13,9 @@ use super::screening::Schedule;
 use super::trial::{self, Arm, Outcome};
 use super::{Job, Output, Study};
 use crate::Host;
+use crate::health::Purpose;
 use crate::progress::Work;
+use crate::study::split_choice;
 
 pub const FOLD: Work = Work { stage: Stage::Fit, steps: 1, cost: 500.0 };
 
@@ -24,6 +26,8 @@ pub struct Experiment {
     pub schedule: Schedule,
     pub trees: u32,
     pub wants_importance: bool,
+    /// Whether failed inputs are estimated, as in use. Folds that only choose a remedy save that time.
+    pub checks_inputs: bool,
 }
 
 /// A held-out sample's prediction.
@@ -31,24 +35,27 @@ pub struct Experiment {
 pub struct Verdict {
     pub sample: usize,
     pub repeat: usize,
+    /// Its class under its fold's limits.
+    pub truth: u32,
+    /// That of the fold's nearest training sample in the table.
+    pub nearest: u32,
     pub probabilities: Vec<f32>,
+}
+
+impl Verdict {
+    /// 1 if it is right, else 0.
+    pub fn hit(&self) -> f64 {
+        f64::from(likeliest(&self.probabilities) as u32 == self.truth)
+    }
 }
 
 /// A fold with the number of its repeat.
 pub type Turn = (usize, Fold);
 
-pub fn verdicts<'a>(outcomes: impl Iterator<Item = (&'a Turn, &'a Outcome)>) -> Vec<Verdict> {
-    let verdicts = outcomes.flat_map(|((repeat, fold), outcome)| {
-        let rows = fold.test.iter().zip(outcome.probabilities.rows());
-        rows.map(|(&sample, row)| Verdict { sample, repeat: *repeat, probabilities: row.to_vec() })
-    });
-    verdicts.collect()
-}
-
 /// The first is real rows only. Another is chosen if its balanced accuracy is clearly higher, at no cost in
 /// plain accuracy.
 pub fn earned(trials: &[Trial]) -> usize {
-    let margin = |arm: usize| trials[arm].gain - Trial::REACH * trials[arm].gain_error;
+    let margin = |arm: usize| trials[arm].gain - trials[arm].gain_half_width();
     let worthy =
         (1..trials.len()).rev().filter(|&arm| margin(arm) > 1e-9 && trials[arm].accuracy >= trials[0].accuracy - 1e-9);
     worthy.max_by(|&first, &second| margin(first).total_cmp(&margin(second))).unwrap_or(0)
@@ -64,17 +71,13 @@ impl<H: Host> Study<'_, H> {
         Growth { trees, seed: self.run.seed(purpose), mixed: self.recipe.preset != Preset::Paper, ..Growth::default() }
     }
 
-    /// Folds that would have nothing to learn from are left out.
-    pub fn split(&self, samples: &[usize], parts: usize, purpose: &str) -> Split {
-        let splitter = Splitter {
-            items: &self.data.items,
-            choice: self.recipe.split,
-            least_gap: self.data.gap,
-            seed: self.run.seed(purpose),
-        };
-        let mut split = splitter.split(samples, parts);
-        split.folds.retain(|fold| fold.train.len() >= 2);
-        split
+    /// A split for each purpose, unless it repeats an earlier one. Folds that would have nothing to learn from are left out.
+    pub fn splits(&self, samples: &[usize], parts: usize, purposes: impl Iterator<Item = String>) -> Vec<Split> {
+        let splitter =
+            Splitter { items: &self.data.items, choice: split_choice(self.recipe), least_gap: self.data.gap, seed: 0 };
+        let mut splits = splitter.repeated(samples, parts, purposes.map(|purpose| self.run.seed(&purpose)));
+        splits.iter_mut().for_each(|split| split.folds.retain(|fold| fold.train.len() >= 2));
+        splits
     }
 
     /// The outer folds, and each sample's unit in them.
@@ -82,8 +85,8 @@ impl<H: Host> Study<'_, H> {
         let folds = self.recipe.folds.unwrap_or(5) as usize;
         let repeats = self.recipe.repeats.unwrap_or(if folds == 1 { 1 } else { usual_repeats });
         let parts = if folds == 1 { 5 } else { folds };
-        let splits: Vec<_> =
-            (0..repeats).map(|repeat| self.split(&self.data.all(), parts, &format!("split {repeat}"))).collect();
+        let splits = self.splits(&self.data.all(), parts, (0..repeats).map(|repeat| format!("split {repeat}")));
+        let repeats = splits.len() as u32;
         let turns = splits
             .iter()
             .enumerate()
@@ -114,13 +117,20 @@ impl<H: Host> Study<'_, H> {
                     self.run.skipped(FOLD);
                     return Ok(outcomes);
                 }
-                let (preparation, train) = self.data.prepare(&fold.train)?;
+                let (data, classes) = (self.data, self.data.classes_for(&fold.train));
+                let preparation = data.preparation(&classes, &fold.train)?;
+                let checks = experiment
+                    .checks_inputs
+                    .then(|| data.checks(&preparation, self.recipe, &fold.train))
+                    .transpose()?;
+                let rows =
+                    |samples: &[usize], purpose| data.rows((&preparation, checks.as_ref()), &classes, samples, purpose);
                 let mut schedule = experiment.schedule;
                 schedule.gan.seed = self.run.seed(&format!("gan {number}"));
                 let job = trial::Fold {
-                    test: self.data.rows_under(&preparation, &fold.test)?,
+                    train: rows(&fold.train, Purpose::Learning)?,
+                    test: rows(&fold.test, Purpose::Predicting)?,
                     preparation,
-                    train,
                     arms: experiment.arms.clone(),
                     schedule,
                     growth: self.growth(0..experiment.trees, &format!("forest {number}")),
@@ -139,16 +149,25 @@ impl<H: Host> Study<'_, H> {
         stream::iter(jobs).buffered(2 * self.run.host.workers()).try_collect().await
     }
 
-    pub fn hits(&self, verdicts: &[Verdict]) -> Vec<f64> {
-        let is_right =
-            |verdict: &Verdict| likeliest(&verdict.probabilities) as u32 == self.data.classes[verdict.sample];
-        verdicts.iter().map(|verdict| f64::from(is_right(verdict))).collect()
+    pub fn verdicts<'a>(&self, outcomes: impl Iterator<Item = (&'a Turn, &'a Outcome)>) -> Vec<Verdict> {
+        let verdicts = outcomes.flat_map(|((repeat, fold), outcome)| {
+            let (rows, classes) =
+                (fold.test.iter().zip(outcome.probabilities.rows()), self.data.classes_for(&fold.train));
+            rows.map(move |(&sample, row)| {
+                let after = fold.train.partition_point(|&other| other < sample);
+                let beside = &fold.train[after.saturating_sub(1)..fold.train.len().min(after + 1)];
+                let nearest =
+                    classes[*beside.iter().min_by_key(|other| other.abs_diff(sample)).expect("every fold learns")];
+                Verdict { sample, repeat: *repeat, truth: classes[sample], nearest, probabilities: row.to_vec() }
+            })
+        });
+        verdicts.collect()
     }
 
     /// `plain` holds the verdicts of real rows only, on the same samples.
     pub fn score(&self, remedy: Remedy, verdicts: &[Verdict], plain: &[Verdict], units: &[usize]) -> Trial {
-        let (hits, plain_hits) = (self.hits(verdicts), self.hits(plain));
-        let class = |verdict: &Verdict| self.data.classes[verdict.sample] as usize;
+        let [hits, plain_hits] = [verdicts, plain].map(|verdicts| Vec::from_iter(verdicts.iter().map(Verdict::hit)));
+        let class = |verdict: &Verdict| verdict.truth as usize;
         let truth: Vec<usize> = verdicts.iter().map(class).collect();
         let weights = balancing_weights(&truth);
         let gains: Vec<f64> = (0..hits.len()).map(|place| weights[place] * (hits[place] - plain_hits[place])).collect();
@@ -167,12 +186,13 @@ impl<H: Host> Study<'_, H> {
             highest_recall: truth.contains(&highest).then(|| share_right(&|verdict| class(verdict) == highest)),
             gain: gain.mean,
             gain_error: gain.variance.sqrt(),
+            gain_quantile: gain.quantile(),
         }
     }
 
     /// Each arm against the first.
     pub fn score_arms(&self, arms: &[Arm], turns: &[Turn], outcomes: &[Vec<Outcome>], units: &[usize]) -> Vec<Trial> {
-        let of_arm = |arm: usize| verdicts(turns.iter().zip(outcomes.iter().map(|outcomes| &outcomes[arm])));
+        let of_arm = |arm: usize| self.verdicts(turns.iter().zip(outcomes.iter().map(|outcomes| &outcomes[arm])));
         let plain = of_arm(0);
         arms.iter().enumerate().map(|(arm, (remedy, _))| self.score(*remedy, &of_arm(arm), &plain, units)).collect()
     }

@@ -34,9 +34,8 @@ fn round_between(low: f64, high: f64) -> f64 {
     rounded.into_iter().find(|&limit| low < limit && limit <= high).unwrap_or(high)
 }
 
-/// Round values near the quantiles.
-fn usual_limits(sorted: &[f64]) -> Vec<f64> {
-    let count = (sorted.len() / ROWS_A_LEVEL).clamp(2, 5);
+/// Round values near the quantiles that give `count` levels. One above which there is no value is `None`.
+fn quantile_limits(sorted: &[f64], count: usize) -> Vec<Option<f64>> {
     let slack = sorted.len() / (20 * count);
     let limit = |level: usize| {
         let rank = (level * sorted.len() / count).max(1);
@@ -44,7 +43,43 @@ fn usual_limits(sorted: &[f64]) -> Vec<f64> {
         let high = sorted.get(rank + slack..)?.iter().find(|&&high| high > low);
         high.map(|&high| round_between(low, high))
     };
-    (1..count).filter_map(limit).collect()
+    (1..count).map(limit).collect()
+}
+
+fn usual_count(rows: usize) -> usize {
+    (rows / ROWS_A_LEVEL).clamp(2, 5)
+}
+
+fn usual_limits(sorted: &[f64]) -> Vec<f64> {
+    quantile_limits(sorted, usual_count(sorted.len())).into_iter().flatten().collect()
+}
+
+/// Limits that nobody typed, as quantiles. A fold takes their values from its own training rows.
+pub struct Quantiles {
+    count: usize,
+    /// Which of the quantiles each limit is.
+    places: Vec<usize>,
+}
+
+impl Quantiles {
+    pub fn of(selection: &Selection, levels: &Levels, settings: &Settings) -> Option<Self> {
+        (settings.limits.is_none() && !levels.limits.is_empty()).then_some(())?;
+        let count = usual_count(selection.usable.len());
+        let all = quantile_limits(&sorted_values(selection), count);
+        let places = levels.limits.iter().map(|&limit| all.iter().position(|&own| own == Some(limit)));
+        Some(Self { count, places: places.collect::<Option<_>>()? })
+    }
+
+    /// The level of each value, under the limits that the training values give.
+    pub fn levels(&self, values: &[f64], train: &[usize]) -> Vec<u32> {
+        let mut sorted = Vec::from_iter(train.iter().map(|&sample| values[sample]));
+        sorted.sort_by(f64::total_cmp);
+        let limits = quantile_limits(&sorted, self.count);
+        let level = |&value: &f64| {
+            self.places.iter().filter(|&&place| limits[place].is_some_and(|limit| limit <= value)).count()
+        };
+        values.iter().map(|value| level(value) as u32).collect()
+    }
 }
 
 fn level_names(count: usize) -> Vec<String> {
@@ -122,5 +157,11 @@ mod tests {
         let mut limits = usual_limits(&[vec![0.005; 24], vec![0.02, 0.03, 0.04, 0.1, 0.2, 0.4]].concat());
         limits.dedup();
         assert_eq!(limits, [0.01]);
+    }
+
+    #[test]
+    fn held_out_values_do_not_move_the_limits() {
+        let (quantiles, train) = (Quantiles { count: 2, places: vec![0] }, [0, 1, 2, 3]);
+        assert_eq!(quantiles.levels(&[1.0, 2.0, 3.0, 4.0, 50.0, 60.0, 70.0, 80.0], &train), [0, 0, 1, 1, 1, 1, 1, 1]);
     }
 }

@@ -3,30 +3,32 @@
 use emberlens_data::random::derive_seed;
 use emberlens_neural::Machine;
 use emberlens_neural::row_gan::Generator;
-use emberlens_protocol::risk::{Driver, Prediction, Predictions, Report};
+use emberlens_protocol::risk::Report;
 use emberlens_protocol::sheet::{csv, text};
-use emberlens_protocol::{Error, Result, Study, TableFile, TrainedModel, class_key};
-use emberlens_stats::Matrix;
+use emberlens_protocol::{Error, Result, Study, TrainedModel, class_key};
 use emberlens_stats::forest::Forest;
-use emberlens_stats::scores::likeliest;
-use emberlens_tables::{Preparation, Schema, Table, align};
+use emberlens_tables::{Preparation, Schema};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::remedy::Rows;
+use super::scores::Scores;
+use crate::health::{InputChecks, Sensitivity};
 use crate::model_file::{self, ModelFile};
 
 const FOREST: &str = "forest.postcard";
 const VIRTUAL: &str = "virtual.postcard";
-const DRIVERS: usize = 3;
-const ROWS_AT_ONCE: usize = 4096;
 
 pub struct Model {
     pub report: Report,
     pub(super) preparation: Preparation,
+    pub(super) checks: InputChecks,
+    pub(super) sensitivity: Sensitivity,
     pub(super) schema: Schema,
     pub(super) forest: Forest,
     pub(super) generated: Option<Virtual>,
+    /// The scores with virtual rows, while a rejection keeps those out of the forest and of the report.
+    pub(super) virtual_scores: Option<Scores>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,11 +43,27 @@ struct Description {
     preparation: Preparation,
     #[serde(default)]
     schema: Schema,
+    /// A model file of release 0.1.0 has none.
+    checks: Option<(InputChecks, Sensitivity)>,
+    virtual_scores: Option<Scores>,
 }
 
 /// Warnings are judged in whole hundredths, so that the held-out counts say exactly what a threshold does.
 pub(super) fn hundredths(probability: f32) -> usize {
     ((100.0 * probability + 1e-3) as usize).min(100)
+}
+
+/// From the held-out scores. `trends` tell the sign of each input's effect, where it is known.
+pub(super) fn sensitivity(report: &Report, trends: &[f64]) -> Sensitivity {
+    // Shuffling an input adds twice the variance that it gives the probabilities. None counts as quite unused, so that
+    // its estimate is still varied along with the others.
+    let slope = |(input, rise): (usize, &f64)| {
+        (rise / 2.0).max(1e-8).sqrt().copysign(trends.get(input).copied().unwrap_or(1.0))
+    };
+    let slopes = Vec::from_iter(report.importance.iter().enumerate().map(slope));
+    // The Brier score of a calibrated model is close to its share of mistakes.
+    let (noise, gain) = (1.0 - report.test.accuracy, report.test.accuracy - report.test.baseline);
+    Sensitivity { noise, signal: slopes.iter().map(|slope| slope * slope).sum::<f64>().max(gain), slopes }
 }
 
 fn part<T: DeserializeOwned>(file: &ModelFile, name: &str) -> Result<Option<T>> {
@@ -54,22 +72,34 @@ fn part<T: DeserializeOwned>(file: &ModelFile, name: &str) -> Result<Option<T>> 
 
 impl Model {
     pub fn into_trained(self) -> TrainedModel {
-        let Self { report, preparation, schema, forest, generated } = self;
+        let Self { report, preparation, checks, sensitivity, schema, forest, generated, virtual_scores } = self;
         let parts = [(FOREST, postcard::to_stdvec(&forest))].into_iter();
         let parts = parts.chain(generated.map(|generated| (VIRTUAL, postcard::to_stdvec(&generated))));
         let parts = parts.map(|(name, bytes)| (name.into(), bytes.expect("they serialise")));
-        let description = Description { report, preparation, schema };
+        let description =
+            Description { report, preparation, schema, checks: Some((checks, sensitivity)), virtual_scores };
         let file = model_file::write(Study::EmissionRisk, &description, parts);
         TrainedModel { report: emberlens_protocol::Report::EmissionRisk(Box::new(description.report)), file }
     }
 
     pub fn read(file: &[u8]) -> Result<Self> {
         let file = ModelFile::open(file)?;
-        let Description { report, preparation, schema } = file.description()?;
+        let Description { report, preparation, schema, checks, virtual_scores } = file.description()?;
+        let (checks, sensitivity) =
+            checks.unwrap_or_else(|| (InputChecks::of_preparation(&preparation, None), sensitivity(&report, &[])));
         let forest = part(&file, FOREST)?.ok_or(Error::DamagedModel)?;
-        Some(Self { report, preparation, schema, forest, generated: part(&file, VIRTUAL)? })
-            .filter(Self::is_sound)
-            .ok_or(Error::DamagedModel)
+        Some(Self {
+            report,
+            preparation,
+            checks,
+            sensitivity,
+            schema,
+            forest,
+            virtual_scores,
+            generated: part(&file, VIRTUAL)?,
+        })
+        .filter(Self::is_sound)
+        .ok_or(Error::DamagedModel)
     }
 
     fn is_sound(&self) -> bool {
@@ -81,76 +111,11 @@ impl Model {
         };
         self.preparation.is_sound()
             && self.preparation.inputs() == report.inputs
+            && self.checks.takes(&self.preparation)
+            && self.sensitivity.takes(report.inputs.len())
             && self.forest.takes(self.preparation.width(), classes)
             && (report.levels.highest as usize) < classes
             && self.generated.iter().all(fits)
-    }
-
-    /// In the order of the files and of their rows.
-    pub fn predict(&self, tables: Vec<Table>) -> Result<Predictions> {
-        let mut rows = Vec::new();
-        for table in align(tables, &self.report.inputs, self.report.window, &self.schema)? {
-            for block in Vec::from_iter(0..table.rows()).chunks(ROWS_AT_ONCE) {
-                rows.extend(self.predict_rows(&table, block)?);
-            }
-        }
-        rows.sort_by_key(|prediction| (prediction.file, prediction.row));
-        let mut class_counts = vec![0; self.report.levels.classes.len()];
-        rows.iter().for_each(|prediction| class_counts[prediction.class as usize] += 1);
-        Ok(Predictions { class_counts, warnings: rows.iter().filter(|row| row.warning).count() as u32, rows })
-    }
-
-    fn predict_rows(&self, table: &Table, rows: &[usize]) -> Result<Vec<Prediction>> {
-        let features = Matrix { columns: self.preparation.width(), values: self.preparation.apply(table, rows)? };
-        let (all, spans) = (self.forest.predict(&features), self.preparation.spans());
-        let columns: Vec<_> = self.report.inputs.iter().map(|input| table.find(input)).collect();
-        let threshold = (100.0 * self.report.warning).round() as usize;
-        let predict = |((&row, features), probabilities): ((&usize, &[f32]), &[f32])| {
-            let class = likeliest(probabilities);
-            let contributions = self.forest.contributions(features, class);
-            let shares = spans.iter().map(|span| contributions[span.clone()].iter().sum::<f32>());
-            let mut shares: Vec<_> = shares.enumerate().filter(|(_, share)| *share > 0.0).collect();
-            shares.sort_by(|first, second| second.1.total_cmp(&first.1));
-            let driver = |&(input, share): &(usize, f32)| Driver {
-                input: input as u32,
-                value: columns[input].and_then(|column| table.columns[column].text(row)),
-                share,
-            };
-            let (file, place) = table.origin(row);
-            Prediction {
-                file: file as u32,
-                row: place as u32,
-                class: class as u32,
-                probabilities: probabilities.to_vec(),
-                warning: hundredths(probabilities[self.report.levels.highest as usize]) >= threshold,
-                drivers: shares.iter().take(DRIVERS).map(driver).collect(),
-                outside: self.preparation.outside(table, row).into_iter().map(|input| input as u32).collect(),
-            }
-        };
-        Ok(rows.iter().zip(features.rows()).zip(all.rows()).map(predict).collect())
-    }
-
-    pub fn prediction_table(&self, files: &[TableFile], predictions: &[Prediction]) -> String {
-        let Report { inputs, levels, .. } = &self.report;
-        let simulated = self.report.simulated || files.iter().any(|file| file.simulated);
-        let header = (["file", "row", "level", "warning"].map(String::from).into_iter())
-            .chain(levels.classes.iter().map(|class| format!("probability of {class}")))
-            .chain(["driven by", "outside the training range"].map(String::from))
-            .chain(simulated.then(|| "simulated".into()));
-        let names = |numbers: &mut dyn Iterator<Item = u32>| {
-            text(&numbers.map(|input| inputs[input as usize].as_str()).collect::<Vec<_>>().join("; "))
-        };
-        let row = |prediction: &Prediction| {
-            let (file, class) = (&files[prediction.file as usize].name, &levels.classes[prediction.class as usize]);
-            let drivers = names(&mut prediction.drivers.iter().map(|driver| driver.input));
-            [text(file), (prediction.row + 1).to_string(), text(class), prediction.warning.to_string()]
-                .into_iter()
-                .chain(prediction.probabilities.iter().map(|share| format!("{share:.4}")))
-                .chain([drivers, names(&mut prediction.outside.iter().copied())])
-                .chain(simulated.then(|| "true".into()))
-                .collect()
-        };
-        csv([header.collect()].into_iter().chain(predictions.iter().map(row)))
     }
 
     /// The set that was, or is to be, reviewed.

@@ -5,6 +5,7 @@ use emberlens_protocol::limits;
 use emberlens_protocol::risk::Remedy;
 use emberlens_stats::Matrix;
 use emberlens_stats::forest::{Forest, Growth, Target};
+use emberlens_stats::scores::mean;
 use emberlens_stats::smote::smote;
 use emberlens_tables::Preparation;
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,15 @@ impl Rows {
     pub fn select(&self, rows: &[usize]) -> Self {
         let classes = rows.iter().map(|&row| self.classes[row]).collect();
         Self { features: self.features.select(rows.iter().copied()), classes, class_count: self.class_count }
+    }
+
+    /// For each input, the covariance of its first feature with the class's number.
+    pub fn trends(&self, preparation: &Preparation) -> Vec<f64> {
+        let middle = mean(self.classes.iter().copied().map(f64::from));
+        let rows = || self.features.rows().zip(&self.classes);
+        let trend =
+            |column: usize| mean(rows().map(|(row, &class)| f64::from(row[column]) * (f64::from(class) - middle)));
+        preparation.spans().into_iter().map(|span| trend(span.start)).collect()
     }
 
     /// Generated rows, made valid for their columns.

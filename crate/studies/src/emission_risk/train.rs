@@ -1,21 +1,20 @@
 //! A training run: score the whole procedure by nested cross-validation, then fit on every row.
 
-use emberlens_protocol::risk::{self, Event as RiskEvent, Remedy, Report, Review, Screening};
-use emberlens_protocol::{Augment, Error, Event, Note, Preset, Result, Stage, TestScore};
+use emberlens_protocol::risk::{self, Event as RiskEvent, Remedy, Report, Screening};
+use emberlens_protocol::{Augment, Event, Note, Preset, Result, Stage};
 use emberlens_stats::forest::{Forest, Growth};
-use emberlens_stats::scores::{confusion, likeliest, mean, share_interval};
-use emberlens_tables::{Preparation, Table};
+use emberlens_tables::Preparation;
 use futures::future::join_all;
 
-use super::dataset::Dataset;
-use super::evaluate::{Experiment, FOLD, Turn, Verdict, earned, verdicts};
-use super::model::{Model, Virtual};
+use super::evaluate::{Experiment, FOLD, Turn, earned};
+use super::model::{Model, Virtual, sensitivity};
 use super::remedy::Rows;
+use super::scores::{Scores, importance};
 use super::screening::{Schedule, Trained};
 use super::{Job, Output, Study, views};
 use crate::Host;
+use crate::health::Purpose;
 use crate::progress::Work;
-use crate::run::Run;
 
 const PREPARING: Work = Work { stage: Stage::Prepare, steps: 1, cost: 1.0 };
 const GAN_STEP: Work = Work { stage: Stage::Generate, steps: 1, cost: 1.0 };
@@ -59,13 +58,18 @@ impl<H: Host> Study<'_, H> {
     /// The arm that each outer fold's own training rows choose.
     async fn choose_inside(&self, turns: &[Turn], experiment: &Experiment, units: &[usize]) -> Result<Vec<usize>> {
         let inner = |(number, (_, fold)): (usize, &Turn)| {
-            let folds = self.split(&fold.train, INNER_FOLDS, &format!("inner {number}")).folds;
+            let folds = self.splits(&fold.train, INNER_FOLDS, [format!("inner {number}")].into_iter()).remove(0).folds;
             folds.into_iter().map(|fold| (0, fold)).collect::<Vec<Turn>>()
         };
         let inner: Vec<_> = turns.iter().enumerate().map(inner).collect();
         let all = inner.concat();
         self.run.plan(FOLD.times(all.len() as u32));
-        let quick = Experiment { trees: experiment.trees.div_ceil(2), wants_importance: false, ..experiment.clone() };
+        let quick = Experiment {
+            trees: experiment.trees.div_ceil(2),
+            wants_importance: false,
+            checks_inputs: false,
+            ..experiment.clone()
+        };
         let mut outcomes = self.try_out("inner", &all, &quick).await?.into_iter();
         let choose = |turns: &Vec<Turn>| {
             let outcomes: Vec<_> = outcomes.by_ref().take(turns.len()).collect();
@@ -77,7 +81,10 @@ impl<H: Host> Study<'_, H> {
     pub(super) async fn train(&self, simulated: bool, mut notes: Vec<Note>) -> Result<Model> {
         let (data, (remedies, is_asked)) = (self.data, self.remedies());
         let (turns, holdout, units) = self.turns(self.usual_repeats())?;
-        let (preparation, real) = data.prepare(&data.all())?;
+        let all = data.all();
+        let preparation = data.preparation(&data.classes, &all)?;
+        let checks = data.checks(&preparation, self.recipe, &all)?;
+        let real = data.rows((&preparation, Some(&checks)), &data.classes, &all, Purpose::Learning)?;
         self.emit(RiskEvent::Prepared { levels: data.levels.clone(), holdout });
         self.run.plan(FOLD.times(turns.len() as u32));
         self.run.plan(FOREST);
@@ -89,6 +96,7 @@ impl<H: Host> Study<'_, H> {
             schedule: Schedule::new(self.recipe, 0),
             trees: self.trees(),
             wants_importance: true,
+            checks_inputs: true,
         };
         let (drawn, choices, outcomes) = futures::try_join!(
             self.draw(remedies[last], &preparation, &real, 0),
@@ -103,9 +111,14 @@ impl<H: Host> Study<'_, H> {
         )?;
         let trials = self.score_arms(&experiment.arms, &turns, &outcomes, &units);
         let chosen = if is_asked { last } else { earned(&trials) };
-        let held_out = verdicts(turns.iter().zip(outcomes.iter().zip(choices).map(|(outcomes, arm)| &outcomes[arm])));
-        let measured = || outcomes.iter().map(|outcomes| &outcomes[chosen].importance).filter(|all| !all.is_empty());
-        let survey = &data.selection.survey;
+        let held_out =
+            self.verdicts(turns.iter().zip(outcomes.iter().zip(choices).map(|(outcomes, arm)| &outcomes[arm])));
+        let (survey, inputs) = (&data.selection.survey, preparation.inputs());
+        let importance = importance(&inputs, outcomes.iter().map(|outcomes| &outcomes[chosen]));
+        let Scores { holdout, test, balanced_accuracy, confusion, warning_counts, importance } =
+            self.scores((holdout, &units), &held_out, importance);
+        let (kept, offered) = (inputs.len() as u32, data.selection.inputs.len() as u32);
+        notes.extend((kept < offered).then_some(Note::Risk(risk::Note::Screened { kept, inputs: offered })));
         notes.extend(data.notes.iter().cloned().chain(preparation.notes().into_iter().map(Note::Table)));
         let (screening, generated) = drawn.unzip();
         let report = Report {
@@ -114,30 +127,32 @@ impl<H: Host> Study<'_, H> {
             simulated,
             target: survey.target.clone(),
             unit: data.selection.table.columns[data.selection.target].unit.clone(),
-            inputs: preparation.inputs(),
+            inputs,
             left_out: survey.left_out.clone(),
             stretches: survey.stretches.clone(),
             window: survey.window,
+            join: survey.join.clone(),
             levels: data.levels.clone(),
             holdout,
-            test: self.test_score(&held_out, &units),
-            balanced_accuracy: self.score(remedies[chosen], &held_out, &held_out, &units).balanced_accuracy,
-            confusion: self.confusion(&held_out),
-            warning_counts: self.warning_counts(&held_out),
+            test,
+            balanced_accuracy,
+            confusion,
+            warning_counts,
             warning: self.recipe.risk.warning.unwrap_or(USUAL_WARNING),
             trials,
             remedy: remedies[chosen],
-            importance: (0..preparation.inputs().len()).map(|input| mean(measured().map(|all| all[input]))).collect(),
+            importance,
             screening,
             reviews: Vec::new(),
             notes,
         };
         let forest = self.forest(report.remedy, &preparation, &real, generated.as_ref()).await;
-        Ok(Model { report, preparation, schema: data.selection.schema.clone(), forest, generated })
+        let (sensitivity, schema) = (sensitivity(&report, &real.trends(&preparation)), data.selection.schema.clone());
+        Ok(Model { report, preparation, checks, sensitivity, schema, forest, generated, virtual_scores: None })
     }
 
     /// The final GAN, on the host's own device, and its closest set of rows. Each draw starts afresh.
-    async fn draw(
+    pub(super) async fn draw(
         &self,
         remedy: Remedy,
         preparation: &Preparation,
@@ -173,7 +188,7 @@ impl<H: Host> Study<'_, H> {
     }
 
     /// Every worker grows a share of the trees.
-    async fn forest(
+    pub(super) async fn forest(
         &self,
         remedy: Remedy,
         preparation: &Preparation,
@@ -199,53 +214,4 @@ impl<H: Host> Study<'_, H> {
         self.run.did(FOREST);
         forest
     }
-
-    /// Repeats try the same rows again, so each row counts once, with its share of hits.
-    fn test_score(&self, held_out: &[Verdict], units: &[usize]) -> TestScore {
-        let mut tallies = vec![(0.0, 0.0); units.len()];
-        for (verdict, hit) in held_out.iter().zip(self.hits(held_out)) {
-            tallies[verdict.sample] = (tallies[verdict.sample].0 + hit, tallies[verdict.sample].1 + 1.0);
-        }
-        let tested = || tallies.iter().zip(units).filter(|(tally, _)| tally.1 > 0.0);
-        let (hits, units): (Vec<f64>, Vec<usize>) = tested().map(|(tally, &unit)| (tally.0 / tally.1, unit)).unzip();
-        let (low, high) = share_interval(&hits, &units);
-        let commonest = self.confusion(held_out).iter().map(|row| row.iter().sum::<u32>()).max().unwrap_or(0);
-        let baseline = f64::from(commonest) / held_out.len() as f64;
-        TestScore { accuracy: mean(hits), low, high, baseline, beats_baseline: low > baseline }
-    }
-
-    fn confusion(&self, held_out: &[Verdict]) -> Vec<Vec<u32>> {
-        let pair = |verdict: &Verdict| (self.data.classes[verdict.sample] as usize, likeliest(&verdict.probabilities));
-        confusion(held_out.iter().map(pair), self.data.levels.classes.len())
-    }
-
-    fn warning_counts(&self, held_out: &[Verdict]) -> Vec<[u32; 2]> {
-        let (highest, mut counts) = (self.data.levels.highest, vec![[0; 2]; 101]);
-        for verdict in held_out {
-            let hundredths = super::model::hundredths(verdict.probabilities[highest as usize]);
-            counts[hundredths][usize::from(self.data.classes[verdict.sample] == highest)] += 1;
-        }
-        counts
-    }
-}
-
-/// Records people's verdict on the model's virtual rows, draws others if they were rejected, and refits the forest.
-pub async fn review(host: &impl Host, mut model: Model, tables: Vec<Table>, review: Review) -> Result<Model> {
-    let remedy = model.report.trials.last().map(|trial| trial.remedy).filter(|_| model.generated.is_some());
-    let remedy = remedy.ok_or(Error::NoGenerator)?;
-    if review.accepted && !review.passes() {
-        return Err(Error::Risk(risk::Error::ReviewBelowThreshold));
-    }
-    let (recipe, is_rejected) = (model.report.recipe.clone(), !review.accepted);
-    let (data, run) = (Dataset::new(tables, &recipe)?, Run::new(host, recipe.seed, 0, Vec::new(), None));
-    let study = Study { run: &run, data: &data, recipe: &recipe };
-    let real = data.rows_under(&model.preparation, &data.all())?;
-    model.report.reviews.push(review);
-    if is_rejected {
-        let drawn = study.draw(remedy, &model.preparation, &real, model.report.reviews.len()).await?;
-        (model.report.screening, model.generated) = drawn.unzip();
-    }
-    model.forest =
-        study.forest(model.report.applied_remedy(), &model.preparation, &real, model.generated.as_ref()).await;
-    Ok(model)
 }

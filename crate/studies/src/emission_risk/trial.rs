@@ -31,7 +31,8 @@ pub struct Fold {
 #[derive(Serialize, Deserialize)]
 pub struct Outcome {
     pub probabilities: Matrix,
-    pub importance: Vec<f64>,
+    /// By the names of the fold's own inputs.
+    pub importance: Vec<(String, f64)>,
 }
 
 impl Fold {
@@ -56,7 +57,7 @@ impl Fold {
                 .then(|| forest.importance(&shuffled.features, &shuffled.classes, &preparation.spans(), growth.seed));
             outcomes.push(Outcome {
                 probabilities: forest.predict(&test.features),
-                importance: importance.unwrap_or_default(),
+                importance: preparation.inputs().into_iter().zip(importance.unwrap_or_default()).collect(),
             });
         }
         Ok(outcomes)

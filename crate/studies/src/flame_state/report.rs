@@ -62,15 +62,8 @@ impl<H: Host> Study<'_, H> {
     fn test_score(&self, scored: &Scored, split: &Split) -> TestScore {
         let judged = Judged { data: self.data, frames: &scored.frames, units: &split.units };
         let units: Vec<usize> = scored.frames.iter().map(|&frame| split.units[frame]).collect();
-        let (low, high) = share_interval(&judged.hits(&scored.probabilities), &units);
-        let baseline = self.baseline(&scored.frames);
-        TestScore {
-            accuracy: judged.accuracy(&scored.probabilities),
-            low,
-            high,
-            baseline,
-            beats_baseline: low > baseline,
-        }
+        let interval = share_interval(&judged.hits(&scored.probabilities), &units);
+        TestScore::new(judged.accuracy(&scored.probabilities), interval, self.baseline(&scored.frames), None)
     }
 
     fn members(&self, findings: &Findings, blend: &Blend) -> Vec<Member> {

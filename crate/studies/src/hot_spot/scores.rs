@@ -55,8 +55,7 @@ pub fn test_score(traces: &[Trace], threshold: f64) -> TestScore {
         .flat_map(|(unit, trace)| heard(trace, threshold).into_iter().map(move |frame| (hit(frame), unit)));
     let (hits, units): (Vec<f64>, Vec<usize>) = frames.unzip();
     let abnormal = mean(traces.iter().flat_map(|trace| &trace.frames).map(|frame| f64::from(frame.abnormal)));
-    let ((low, high), baseline) = (share_interval(&hits, &units), abnormal.max(1.0 - abnormal));
-    TestScore { accuracy: mean(hits), low, high, baseline, beats_baseline: low > baseline }
+    TestScore::new(mean(hits.iter().copied()), share_interval(&hits, &units), abnormal.max(1.0 - abnormal), None)
 }
 
 #[cfg(test)]

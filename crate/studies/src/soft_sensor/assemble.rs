@@ -1,20 +1,19 @@
 //! From a run's files to its dataset: a table alone, pictures with a table of readings, or pictures beside a log.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
 use emberlens_data::order::looks_sequential;
 use emberlens_data::random::digest;
 use emberlens_data::split::{Item, Origin};
-use emberlens_protocol::sensor::{self, Axis};
-use emberlens_protocol::{Error, Note, Recipe, Result, RowOrder, Sampling, SourceInfo, TableError, TableSettings};
-use emberlens_tables::{Choice, Selection, Table, combine, select};
+use emberlens_protocol::{Error, Note, Recipe, Result, RowOrder, Sampling, SourceInfo, TableError, sensor};
+use emberlens_tables::{Schema, Selection, Table, combine, select};
 
-use super::clock::{Clock, Timeline};
-use super::dataset::{Dataset, TEST_SHARE, check_count};
-use super::samples::{Log, Samples, numbers, readings};
+use super::dataset::{Dataset, check_count};
+use super::joining::join;
+use super::samples::{Log, Samples, readings};
 use super::shots::{Shot, Shots};
 use super::takes::{cell, gather, left_out};
-use super::timing::Movement;
 use crate::{Material, choice};
 
 const CONTEXT_SECONDS: f64 = 2.0;
@@ -28,7 +27,7 @@ pub fn part_tables(tables: Vec<Table>) -> (Vec<Table>, Vec<Table>) {
 }
 
 /// Numbers each key by its first appearance.
-fn numbered<Key: std::hash::Hash + Eq>(keys: impl Iterator<Item = Key>) -> Vec<usize> {
+pub fn numbered<Key: std::hash::Hash + Eq>(keys: impl Iterator<Item = Key>) -> Vec<usize> {
     let mut numbers = HashMap::new();
     keys.enumerate().map(|(index, key)| *numbers.entry(key).or_insert(index)).collect()
 }
@@ -62,7 +61,7 @@ pub fn assemble(
             );
             from_listing(shots, listing, target, recipe, notes)
         }
-        (_, listing) if !logs.is_empty() => joined(shots, listing.as_ref(), select_log(logs, recipe)?, recipe, notes),
+        (_, listing) if !logs.is_empty() => join(shots, listing.as_ref(), logs, recipe, notes),
         (_, listing) => Err(match listing.zip(recipe.target.clone()) {
             Some((listing, column)) => TableError::UnknownColumn { file: listing.name, column }.into(),
             None => Error::Sensor(sensor::Error::NoReadings),
@@ -71,23 +70,8 @@ pub fn assemble(
     Ok(Dataset { context, ..dataset? })
 }
 
-/// Beside pictures, a log need hold nothing but times and readings.
-fn select_log(logs: Vec<Table>, recipe: &Recipe) -> Result<Selection> {
-    let clock = logs.iter().flat_map(|log| &log.columns).find(|column| column.times().is_some());
-    // Every frame needs a reading, so one that is held between updates is used as it stands.
-    let settings = &TableSettings { keep_held: true, ..recipe.table.clone() };
-    let choice = Choice { settings, ..choice(recipe) };
-    match (select(logs.clone(), choice), clock.map(|column| [column.name.clone()])) {
-        (Err(Error::Table(TableError::NoInputs { .. })), Some(stand_in)) => {
-            let selection = select(logs, Choice { inputs: Some(&stand_in), ..choice })?;
-            Ok(Selection { inputs: Vec::new(), ..selection })
-        }
-        (selection, _) => selection,
-    }
-}
-
 /// The selection's readings by row, and its usable rows that have one.
-fn measured(selection: &Selection, recipe: &Recipe, notes: &mut Vec<Note>) -> Result<(Vec<f64>, Vec<usize>)> {
+pub fn measured(selection: &Selection, recipe: &Recipe, notes: &mut Vec<Note>) -> Result<(Vec<f64>, Vec<usize>)> {
     let (values, remarks) = readings(&selection.table, &selection.survey.target, recipe.sensor.oxygen.as_ref())?;
     notes.extend(selection.survey.notes.iter().cloned().map(Note::Table).chain(remarks.into_iter().map(Note::Sensor)));
     let rows = selection.usable.iter().copied().filter(|&row| values[row].is_finite()).collect();
@@ -96,7 +80,7 @@ fn measured(selection: &Selection, recipe: &Recipe, notes: &mut Vec<Note>) -> Re
 
 fn from_table(selection: Selection, recipe: &Recipe, mut notes: Vec<Note>) -> Result<Dataset> {
     let (values, rows) = measured(&selection, recipe, &mut notes)?;
-    let Selection { table, target, inputs, groups, survey, schema, .. } = selection;
+    let Selection { table, target, inputs, groups, survey, .. } = &selection;
     let is_ordered = survey.order != RowOrder::Unordered;
     let origins: Vec<Origin> = match groups {
         Some(groups) => rows.iter().map(|&row| Origin::Group(groups[row] as usize)).collect(),
@@ -122,19 +106,19 @@ fn from_table(selection: Selection, recipe: &Recipe, mut notes: Vec<Note>) -> Re
         let sequence = if let Origin::Group(group) = origin { group } else { 0 };
         Item { class: 0, origin, place: is_ordered.then_some((sequence, sample)) }
     };
-    let (readings, column) = (rows.iter().map(|&row| values[row]).collect(), table.columns[target].clone());
-    let log = Log::new(table, rows);
+    let (readings, column) = (rows.iter().map(|&row| values[row]).collect(), &table.columns[*target]);
+    let log = Log::of_training(table.clone(), rows);
     let (axis, places) = log.places();
-    let dataset = Dataset::new(Samples { log: Some(log), shots: None }, &column, readings, notes)?;
+    let dataset = Dataset::new(Samples { log: Some(log), shots: None }, column, readings, notes)?;
     Ok(Dataset {
         items: origins.into_iter().enumerate().map(item).collect(),
         has_past: is_ordered && survey.window.is_none(),
         is_in_time: is_ordered,
-        inputs,
+        inputs: inputs.clone(),
         axis,
         places,
-        survey: Some(survey),
-        schema,
+        schema: selection.schema.clone(),
+        selection: Some(selection.into()),
         ..dataset
     })
 }
@@ -182,8 +166,14 @@ fn from_listing(
         found => found.ok_or_else(|| TableError::UnknownColumn { file: listing.name.clone(), column: name.clone() }),
     };
     let inputs: Vec<usize> = recipe.inputs.iter().flatten().map(input).collect::<Result<_, _>>()?;
-    let log = (!inputs.is_empty()).then(|| Log::new(listing, rows));
-    Ok(Dataset { items, inputs, ..Dataset::new(Samples { log, shots: Some(shots) }, &column, readings, notes)? })
+    let schema = Schema::of(&listing);
+    let log = (!inputs.is_empty()).then(|| Log::of_training(Rc::new(listing), rows));
+    Ok(Dataset {
+        items,
+        inputs,
+        schema,
+        ..Dataset::new(Samples { log, shots: Some(shots.into()) }, &column, readings, notes)?
+    })
 }
 
 /// Groups, else recordings, else operating conditions, else stretches of images that look like a sequence.
@@ -217,57 +207,4 @@ fn shot_items(
         Item { class: 0, origin, place: sequence.map(|sequence| (sequence, sample)) }
     };
     numbered((0..readings.len()).map(key)).into_iter().enumerate().map(item).collect()
-}
-
-fn joined(
-    mut shots: Shots,
-    listing: Option<&Table>,
-    selection: Selection,
-    recipe: &Recipe,
-    mut notes: Vec<Note>,
-) -> Result<Dataset> {
-    let (values, usable) = measured(&selection, recipe, &mut notes)?;
-    let Selection { table, target, inputs, survey, schema, .. } = selection;
-    let timelines = Timeline::new(&table, usable.into_iter()).zip(Timeline::new(&table, 0..table.rows()));
-    let (measured, logged) = timelines.ok_or_else(|| TableError::NoTimes { file: table.name.clone() })?;
-    check_count(shots.list.len(), &notes)?;
-    let mut clock = Clock::of(&shots, listing)?;
-    let mut timed: Vec<(f64, Shot)> = clock.times.iter().copied().zip(shots.list.iter().copied()).collect();
-    timed.sort_by(|a, b| a.0.total_cmp(&b.0));
-    (clock.times, shots.list) = timed.iter().copied().unzip();
-
-    // The frames that will be held out have no part in the estimate.
-    let training = (timed.len() as f64 * (1.0 - recipe.sensor.test_share.unwrap_or(TEST_SHARE))) as usize;
-    let columns = Vec::from_iter(survey.inputs.iter().filter_map(|input| numbers(&table, input).ok()));
-    let (first, settings) = (clock.first(), &recipe.sensor);
-    let start = settings.start.or(clock.is_dated.then_some(first));
-    let (timing, is_doubtful) =
-        Movement::new(&shots, &clock, training).timing(settings, start, (&measured, &values), (&logged, &columns));
-    notes.extend(is_doubtful.then_some(Note::Sensor(sensor::Note::WeakJoin)));
-
-    let join = |&(time, shot): &(f64, Shot)| {
-        let time = time - first + timing.start;
-        Some((shot, time, logged.latest(time)?, values[measured.nearest(time + timing.delay)?]))
-    };
-    let (list, places, rows, readings): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = timed.iter().filter_map(join).collect();
-    let frames = (timed.len() - list.len()) as u32;
-    if list.is_empty() {
-        return Err(Error::Sensor(sensor::Error::NoOverlap));
-    }
-    notes.extend((frames > 0).then_some(Note::Sensor(sensor::Note::Unjoined { frames })));
-    shots.list = list;
-    let column = table.columns[target].clone();
-    let samples = Samples { log: (!inputs.is_empty()).then(|| Log::new(table, rows)), shots: Some(shots) };
-    Ok(Dataset {
-        has_past: survey.window.is_none(),
-        is_in_time: true,
-        inputs,
-        axis: Axis::Time,
-        places,
-        timing: Some(timing),
-        clock_error: if clock.is_dated { timing.start - first } else { 0.0 },
-        survey: Some(survey),
-        schema,
-        ..Dataset::new(samples, &column, readings, notes)?
-    })
 }

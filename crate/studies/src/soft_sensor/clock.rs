@@ -1,9 +1,8 @@
 //! When pictures were taken, and which rows of a log go with them.
 
 use emberlens_protocol::{Error, Result, sensor};
-use emberlens_tables::Table;
+use emberlens_tables::{Table, usual_step};
 
-use super::samples::usual_step;
 use super::shots::Shots;
 
 /// The first run of digits that reads as a date and a time, however they are punctuated: `cam1_20250301_104500.mp4`.

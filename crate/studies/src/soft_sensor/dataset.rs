@@ -1,16 +1,19 @@
 //! The samples of a run with their readings, checked and ready to split.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use emberlens_data::split::{Fold, Item, Origin, Splitter};
 use emberlens_protocol::sensor::{self, Axis, Timing};
 use emberlens_protocol::{Error, Note, Preset, Recipe, Result, SplitChoice, SplitKind, Survey};
 use emberlens_stats::regression::Role;
-use emberlens_tables::{Column, Schema};
+use emberlens_tables::{Column, Schema, Selection};
 
+use super::joining::Joining;
 use super::samples::Samples;
+use crate::study::split_choice;
 
-pub const TEST_SHARE: f64 = 0.2;
+const TEST_SHARE: f64 = 0.2;
 const PAPER_TEST_SHARE: f64 = 0.4;
 const LEAST_SAMPLES: usize = 12;
 const FOLDS: usize = 5;
@@ -22,6 +25,7 @@ const ENOUGH: usize = 5000;
 /// Below this many, cross-validation is repeated.
 const FEW: usize = 100;
 
+#[derive(Clone)]
 pub struct Dataset {
     pub samples: Samples,
     pub target: String,
@@ -39,9 +43,11 @@ pub struct Dataset {
     /// Seconds over which frames are averaged.
     pub context: f64,
     pub timing: Option<Timing>,
+    pub joining: Option<Rc<Joining>>,
     /// What takes the camera's dates to the log's.
     pub clock_error: f64,
-    pub survey: Option<Survey>,
+    /// `None` for pictures with a table of their readings.
+    pub selection: Option<Rc<Selection>>,
     pub schema: Schema,
     pub notes: Vec<Note>,
 }
@@ -90,7 +96,8 @@ impl Dataset {
             context: 0.0,
             timing: None,
             clock_error: 0.0,
-            survey: None,
+            joining: None,
+            selection: None,
             schema: Schema::default(),
             notes,
         })
@@ -100,27 +107,34 @@ impl Dataset {
         (0..self.readings.len()).collect()
     }
 
-    pub fn input_names(&self) -> Vec<String> {
-        let name = |&input: &usize| Some(self.samples.log.as_ref()?.table.columns[input].name.clone());
-        self.inputs.iter().filter_map(name).collect()
+    pub fn survey(&self) -> Option<&Survey> {
+        self.selection.as_ref().map(|selection| &selection.survey)
     }
 
-    /// The inputs, the bands' brightness and the target, by name.
-    pub fn levels(&self, chosen: &[usize]) -> Vec<(String, Vec<f64>)> {
+    /// These inputs, the bands' brightness and the target, by name.
+    pub fn levels(&self, inputs: &[String], chosen: &[usize]) -> Vec<(String, Vec<f64>)> {
         let target = (self.target.clone(), chosen.iter().map(|&sample| self.readings[sample]).collect());
-        [self.samples.columns(&self.input_names(), chosen), self.samples.brightness(chosen), vec![target]].concat()
+        [self.samples.columns(inputs, chosen), self.samples.brightness(chosen), vec![target]].concat()
     }
 
     fn splitter(&self, recipe: &Recipe, seed: u64) -> Splitter<'_> {
-        let is_paper = (recipe.preset, recipe.split) == (Preset::Paper, SplitChoice::Auto);
         let windows = self.samples.shots.iter().flat_map(|shots| &shots.list).map(|shot| shot.frame - shot.earliest);
-        let choice = if is_paper && self.survey.is_none() { SplitChoice::Random } else { recipe.split };
+        let choice = match (recipe.preset, split_choice(recipe)) {
+            (Preset::Paper, SplitChoice::Auto) if self.selection.is_none() && recipe.table.group.is_none() => {
+                SplitChoice::Random
+            }
+            (_, choice) => choice,
+        };
         Splitter { items: &self.items, choice, least_gap: windows.max().unwrap_or(0), seed }
     }
 
     /// Each training sample's part in validation, and its unit.
     pub fn roles(&self, recipe: &Recipe, train: &[usize], seed: u64) -> (Vec<Role>, Vec<usize>) {
-        let split = self.splitter(recipe, seed).split(train, FOLDS);
+        // A lone group has to be cut to validate anything. The score comes from other groups all the same.
+        let is_lone = train.iter().all(|&sample| self.items[sample].origin == self.items[train[0]].origin);
+        let loose = |item: &Item| Item { origin: if is_lone { Origin::Loose } else { item.origin }, ..*item };
+        let items = Vec::from_iter(self.items.iter().map(loose));
+        let split = Splitter { items: &items, ..self.splitter(recipe, seed) }.split(train, FOLDS);
         let mut roles = vec![Role { fold: 0, hidden: u8::MAX }; self.readings.len()];
         for (fold, Fold { train, test }) in (0..).zip(&split.folds) {
             test.iter().for_each(|&sample| roles[sample].fold = fold);
@@ -129,29 +143,31 @@ impl Dataset {
         train.iter().map(|&sample| (roles[sample], split.units[sample])).unzip()
     }
 
-    pub fn scoring(&self, recipe: &Recipe, seed: u64) -> Scoring {
+    pub fn scoring(&self, recipe: &Recipe, seed: u64) -> Result<Scoring> {
         let (all, splitter) = (self.all(), self.splitter(recipe, seed));
-        let crossed = splitter.split(&all, recipe.folds.map_or(FOLDS, |folds| folds as usize));
+        let parts = recipe.folds.map_or(FOLDS, |folds| folds as usize);
+        let crossed = splitter.split(&all, parts);
+        if crossed.kind == SplitKind::Groups && crossed.units.iter().all(|&unit| unit == 0) {
+            return Err(Error::Sensor(sensor::Error::OneGroup));
+        }
         let in_time = crossed.kind == SplitKind::Blocks;
         let is_paper = recipe.preset == Preset::Paper && crossed.kind == SplitKind::Random;
         let is_enough = all.len() >= if in_time { ENOUGH_IN_TIME } else { ENOUGH };
-        let is_asked = is_paper || recipe.sensor.test_share.is_some() || self.timing.is_some();
+        let is_asked = is_paper || recipe.sensor.test_share.is_some() || (in_time && self.timing.is_some());
         let (kind, folds, units) = if recipe.folds.map_or(is_enough || is_asked, |folds| folds == 1) {
             let share = recipe.sensor.test_share.unwrap_or(if is_paper { PAPER_TEST_SHARE } else { TEST_SHARE });
             let least_gap = splitter.least_gap.max((share * all.len() as f64) as usize / 20);
             let split = Splitter { least_gap, ..splitter }.split(&all, PARTS);
-            let held = ((share * split.folds.len() as f64).round() as usize).max(1);
+            let held = ((share * split.folds.len() as f64).round() as usize).min(split.folds.len() - 1).max(1);
             let last = &split.folds[split.folds.len() - held..];
             let test = BTreeSet::from_iter(last.iter().flat_map(|fold| fold.test.iter().copied()));
             let is_clear = |sample: &usize| last.iter().all(|fold| fold.train.binary_search(sample).is_ok());
             let fold = Fold { train: all.iter().copied().filter(is_clear).collect(), test: test.into_iter().collect() };
             (split.kind, vec![fold], split.units)
         } else {
-            let repeats = if in_time { 1 } else { recipe.repeats.unwrap_or(if all.len() < FEW { 3 } else { 1 }) };
-            let again =
-                |repeat: u32| Splitter { seed: seed ^ u64::from(repeat), ..splitter }.split(&all, crossed.folds.len());
-            let repeated: Vec<Fold> = (1..repeats).flat_map(|repeat| again(repeat).folds).collect();
-            (crossed.kind, [crossed.folds, repeated].concat(), crossed.units)
+            let repeats = recipe.repeats.unwrap_or(if all.len() < FEW { 3 } else { 1 });
+            let splits = splitter.repeated(&all, parts, (0..repeats).map(|repeat| seed ^ u64::from(repeat)));
+            (crossed.kind, splits.into_iter().flat_map(|split| split.folds).collect(), crossed.units)
         };
         let tested = BTreeSet::from_iter(folds.iter().flat_map(|fold| &fold.test));
         let summary = sensor::Split {
@@ -161,6 +177,6 @@ impl Dataset {
             test_samples: tested.len() as u32,
             test_units: BTreeSet::from_iter(tested.iter().map(|&&sample| units[sample])).len() as u32,
         };
-        Scoring { summary, folds, units }
+        Ok(Scoring { summary, folds, units })
     }
 }

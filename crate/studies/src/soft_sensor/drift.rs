@@ -46,7 +46,7 @@ impl Gauge {
             later.iter().filter(|value| value.is_finite()).map(|value| value.max(own.low).min(own.high)),
         );
         let stretches = Vec::from_iter((0..later.len()).map(|index| index * STRETCHES / later.len()));
-        let ClusteredMean { mean: after, variance } = ClusteredMean::new(&later, &stretches);
+        let ClusteredMean { mean: after, variance, .. } = ClusteredMean::new(&later, &stretches);
         let change = after - self.mean;
         let shift = change / self.deviation;
         let is_clear = later.len() >= STRETCHES && change.abs() > STANDARD_ERRORS * variance.sqrt();

@@ -4,23 +4,28 @@
 use emberlens_protocol::sensor::{self, Evidence, Member, Method};
 use emberlens_protocol::{Event, Regressor as Asked, Result};
 use emberlens_stats::Matrix;
-use emberlens_stats::regression::{Problem, Validated, blend_weights, hedged_weights};
+use emberlens_stats::regression::{Problem, Validated, blend_weights, hedged_weights, spikes};
 use emberlens_tables::Preparation;
 use futures::join;
 
 use super::Study;
 use super::drift::Gauge;
 use super::inputs::Inputs;
+use super::interval::{Interval, Residual};
 use super::job::Crew;
 use super::lags::{Lags, Past};
 use super::learner::{Blend, Learner, Regressor, weighted_sum};
 use super::lineup::{PAST, work};
 use super::predictor::{Predictor, Way};
-use crate::{Host, thinned};
+use super::probing::Probes;
+use crate::health::{InputChecks, Purpose, Training};
+use crate::{Host, screening, thinned};
 
 /// More samples than these cost time and add little, since neighbours are alike.
 const MOST_ROWS: usize = 40_000;
 const MOST_SHOTS: usize = 2000;
+/// The samples on which each input's effect is measured.
+const PROBES: usize = 200;
 /// In standard deviations. It keeps a reading of 10³⁰ from overflowing.
 const WILDEST: f64 = 1e4;
 
@@ -39,10 +44,9 @@ pub struct Fit {
     pub contenders: Vec<Contender>,
     /// For each of the predictor's ways, each contender's weight.
     pub weights: Vec<Vec<f64>>,
-    /// The samples that it learned from, each with its validation error and its unit.
+    /// The samples that it learned from, each with its validation error.
     pub samples: Vec<usize>,
-    pub errors: Vec<f64>,
-    pub units: Vec<usize>,
+    pub residuals: Vec<Residual>,
     pub spikes: usize,
 }
 
@@ -50,6 +54,8 @@ pub struct Fitting<'a, H> {
     pub study: &'a Study<'a, H>,
     /// Sets its randomness apart from the other folds'.
     name: String,
+    /// The whole training side, and those of it that are learned from.
+    train: &'a [usize],
     samples: Vec<usize>,
     target: Gauge,
 }
@@ -58,13 +64,13 @@ const FINAL: &str = "final";
 
 impl<'a, H: Host> Fitting<'a, H> {
     /// Without a fold, it is for the final model.
-    pub fn new(study: &'a Study<'a, H>, fold: Option<usize>, samples: &[usize]) -> Self {
+    pub fn new(study: &'a Study<'a, H>, fold: Option<usize>, train: &'a [usize]) -> Self {
         let data = study.data;
-        let samples = thinned(samples, if data.samples.shots.is_some() { MOST_SHOTS } else { MOST_ROWS });
+        let samples = thinned(train, if data.samples.shots.is_some() { MOST_SHOTS } else { MOST_ROWS });
         let readings = Vec::from_iter(samples.iter().map(|&sample| data.readings[sample]));
         let mut target = Gauge::new(&data.target, &readings).expect("no fold is empty");
         target.deviation = Some(target.deviation).filter(|&deviation| deviation > 0.0).unwrap_or(1.0);
-        Self { study, name: fold.map_or(FINAL.into(), |fold| format!("fold {fold}")), samples, target }
+        Self { study, name: fold.map_or(FINAL.into(), |fold| format!("fold {fold}")), train, samples, target }
     }
 
     pub fn crew(&self) -> Crew<'a, H> {
@@ -105,9 +111,18 @@ impl<'a, H: Host> Fitting<'a, H> {
         (Problem { rows, target, weights: vec![1.0; roles.len()], roles }, units)
     }
 
-    pub fn preparation(&self) -> Option<Preparation> {
-        let log = self.study.data.samples.log.as_ref()?;
-        Some(Preparation::fit(&log.table, &self.study.data.inputs, &log.rows_of(&self.samples)))
+    /// Chooses the table's inputs, and learns how to prepare and check them.
+    pub fn read_table(&self, target: &[f32]) -> Result<Option<(Preparation, InputChecks)>> {
+        let data = self.study.data;
+        let Some(log) = &data.samples.log else { return Ok(None) };
+        let (rows, selection) = (log.rows_of(&self.samples), data.selection.as_deref());
+        let inputs =
+            selection.map_or(data.inputs.clone(), |selection| screening::inputs(selection, &log.rows_of(self.train)));
+        let tamed = spikes::tamed(target);
+        let preparation = screening::prepare(&log.table, &inputs, &rows, |place| vec![tamed[place]])?;
+        let training = Training::new(&log.table, selection, self.study.recipe, (self.train, &log.rows));
+        let checks = InputChecks::fit(&preparation, training)?;
+        Ok(Some((preparation, checks)))
     }
 
     pub fn inputs(&self, past: Option<&Past>, lags: &Lags) -> Inputs {
@@ -116,21 +131,24 @@ impl<'a, H: Host> Fitting<'a, H> {
 
     pub async fn fit(self) -> Result<Fit> {
         let (data, (mut problem, units)) = (self.study.data, self.problem());
-        let (preparation, mut lags, mut kernel) = (self.preparation(), Lags::default(), None);
-        let past = data.samples.past(preparation.as_ref())?;
-        if let Some((log, past)) = data.samples.log.as_ref().zip(past.as_ref()) {
+        let (table, mut lags, mut kernel, mut spikes) = (self.read_table(&problem.target)?, Lags::default(), None, 0);
+        let model = table.as_ref().map(|(preparation, checks)| (preparation, checks));
+        let checked = data.samples.checked(model, Purpose::Learning)?;
+        let past = checked.as_ref().map(|checked| &checked.past);
+        if let Some(((log, checked), model)) = data.samples.log.as_ref().zip(checked.as_ref()).zip(model) {
             let rows = log.rows_of(&self.samples);
-            problem.rows = lags.design(past, &rows).into();
-            self.weigh(&mut problem).await;
-            let chosen = self.choose_past(&problem, past, &rows).await;
+            problem.rows = lags.design(&checked.past, &rows).into();
+            spikes = self
+                .weigh(&mut problem, model, &Vec::from_iter(rows.iter().map(|&row| &checked.failures[row][..])))
+                .await;
+            let chosen = self.choose_past(&problem, &checked.past, &rows).await;
             (lags, kernel) = (chosen.0, Some(chosen.1));
             self.study.run.did(PAST);
         }
-        let inputs = self.inputs(past.as_ref(), &lags);
-        drop(past);
+        let inputs = self.inputs(past, &lags);
         let on_table = async {
-            let Some((kernel, rows)) = kernel.zip(inputs.table.clone()) else { return Vec::new() };
-            self.on_table(&Problem { rows, ..problem.clone() }, &kernel).await
+            let Some((kernel, rows)) = kernel.as_ref().zip(inputs.table.clone()) else { return Vec::new() };
+            self.on_table(&Problem { rows, ..problem.clone() }, kernel).await
         };
         let with_features = async {
             match inputs.pixels {
@@ -149,25 +167,43 @@ impl<'a, H: Host> Fitting<'a, H> {
             let predictions = Vec::from_iter(admitted.iter().map(|contender| contender.held_out.as_slice()));
             let shares = if data.is_in_time { hedged_weights } else { blend_weights }(&problem, &predictions);
             let blended = weighted_sum(shares.iter().copied().zip(predictions));
-            let errors = blended.iter().zip(&problem.target).map(|(ours, truth)| f64::from(ours - truth));
-            let errors = Vec::from_iter(errors.map(|error| error * self.target.deviation));
             let share_of = |contender: &Contender| admitted.iter().position(|one| one.method == contender.method);
             let weights = Vec::from_iter(contenders.iter().map(|one| share_of(one).map_or(0.0, |place| shares[place])));
             let blend = Blend::mixing(shares.iter().copied().zip(admitted.iter().map(|contender| &contender.blend)));
-            (Way { evidence, blend, reach: self.study.reach(&errors, &units) }, weights, errors)
+            (Way { evidence, blend, interval: Interval::default(), reliance: None }, weights, blended)
         };
-        let (ways, weights, mut errors): (Vec<_>, Vec<_>, Vec<_>) =
+        let (ways, weights, held_out): (Vec<_>, Vec<_>, Vec<_>) =
             self.study.evidence().into_iter().map(blend).collect();
-        let levels = data.levels(&self.samples);
-        let gauges = levels.iter().filter_map(|(name, values)| Gauge::new(name, values)).collect();
-        Ok(Fit {
-            predictor: Predictor { preparation, lags, target: self.target, gauges, ways },
-            contenders,
-            weights,
-            samples: self.samples,
-            errors: errors.remove(0),
-            units,
-            spikes: problem.weights.iter().filter(|&&weight| weight < 0.5).count(),
-        })
+        let (preparation, checks) = table.unzip();
+        let (target, gauges) = (self.target.clone(), Vec::new());
+        let mut predictor = Predictor { preparation, checks, lags, target, gauges, ways: Vec::new() };
+        let levels = data.levels(&predictor.inputs(), &self.samples);
+        predictor.gauges = levels.iter().filter_map(|(name, values)| Gauge::new(name, values)).collect();
+
+        let probes = match past.zip(kernel) {
+            Some((past, kernel)) => {
+                Probes::new(&predictor, (&data.samples, past), &thinned(&self.samples, PROBES), &kernel.model)?
+            }
+            None => None,
+        };
+        let (mut finished, mut residuals) = (Vec::new(), Vec::new());
+        for (mut way, held_out) in ways.into_iter().zip(held_out) {
+            if let Some(probes) = probes.as_ref().filter(|_| way.evidence != Evidence::Images) {
+                let noise = problem.error(&held_out);
+                way.reliance = Some(probes.reliance(self.study.run.host, &way.blend, &predictor.lags, noise).await);
+            }
+            let trust = predictor.judge(&way, (&data.samples, checked.as_ref()), &self.samples);
+            let residual = |place: usize| Residual {
+                predicted: predictor.in_units(held_out[place]),
+                error: f64::from(held_out[place] - problem.target[place]) * self.target.deviation,
+                unit: units[place],
+                is_healthy: way.is_healthy(&trust[place]),
+            };
+            let own = Vec::from_iter((0..held_out.len()).map(residual));
+            finished.push(Way { interval: Interval::fit(own.clone(), data.is_in_time), ..way });
+            residuals.push(own);
+        }
+        predictor.ways = finished;
+        Ok(Fit { predictor, contenders, weights, samples: self.samples, residuals: residuals.swap_remove(0), spikes })
     }
 }

@@ -12,6 +12,13 @@ pub const SIDE: usize = 32;
 pub const PLANE: usize = SIDE * SIDE;
 pub const PRETRAINED: usize = FeatureNetwork::Mobilenet.width();
 
+const ROWS_A_JOB: usize = 3000;
+const SHOTS_A_JOB: usize = 250;
+
+pub fn rows_a_job(has_pictures: bool) -> usize {
+    if has_pictures { SHOTS_A_JOB } else { ROWS_A_JOB }
+}
+
 /// Whatever is there has a row for each sample. Clones share the rows.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Inputs {
@@ -34,6 +41,21 @@ pub struct Portion {
 impl Inputs {
     pub fn len(&self) -> usize {
         [&self.table, &self.pixels, &self.pretrained].into_iter().flatten().next().map_or(0, |rows| rows.height())
+    }
+
+    /// The rows of each in turn. All must hold the same kinds of input.
+    pub fn stacked(all: impl Iterator<Item = Self>) -> Self {
+        let append = |whole: Option<Arc<Matrix>>, part: Option<Arc<Matrix>>| {
+            let mut whole = whole?;
+            Arc::make_mut(&mut whole).values.extend_from_slice(&part?.values);
+            Some(whole)
+        };
+        let stack = |whole: Self, part: Self| Self {
+            table: append(whole.table, part.table),
+            pixels: append(whole.pixels, part.pixels),
+            pretrained: append(whole.pretrained, part.pretrained),
+        };
+        all.reduce(stack).unwrap_or_default()
     }
 
     /// With one portion of each row taken from the same row of the donors.

@@ -1,12 +1,15 @@
-//! The past of a log as columns. Each is the mean of one input over a window of earlier rows, and never of the target.
+//! The past of a log as columns. Each is the mean of one input over a window of earlier time steps, and never of the target.
+
+use std::ops::Range;
 
 use emberlens_stats::Matrix;
 use emberlens_stats::scores::mean;
 use serde::{Deserialize, Serialize};
 
+use super::row_times::RowTimes;
 use crate::thinned;
 
-/// The pasts that are tried, in rows.
+/// The pasts that are tried, in time steps.
 pub const HORIZONS: [usize; 6] = [3, 8, 16, 32, 64, 128];
 const MOST_WINDOWS: usize = 8;
 /// A wide table gets fewer and longer windows.
@@ -20,13 +23,12 @@ const CLEAR: f64 = 5.0;
 /// A log's prepared inputs, a row for each of its rows.
 pub struct Past<'a> {
     pub values: Matrix,
-    /// For each row, the first of its unbroken stretch, which stands in for any earlier one.
-    pub starts: &'a [usize],
+    pub times: &'a RowTimes,
 }
 
 impl Past<'_> {
     fn before(&self, row: usize, age: usize) -> &[f32] {
-        self.values.row(row.saturating_sub(age).max(self.starts[row]))
+        self.values.row(self.times.before(row, age).row)
     }
 
     /// For each column, the age at which its changes clearly go with the target's, if there is one. Changes, unlike
@@ -61,7 +63,7 @@ impl Past<'_> {
 /// Every column as it is now, then over each window, then the delayed ones.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lags {
-    /// Each window reaches from just past the previous edge to its own, in rows back.
+    /// Each window reaches from just past the previous edge to its own, in time steps back.
     pub edges: Vec<usize>,
     /// Columns, each with an exact age.
     pub delays: Vec<(usize, usize)>,
@@ -85,22 +87,42 @@ impl Lags {
         windows.chain(self.delays.iter().map(|delay| delay.0)).collect()
     }
 
+    /// For each column of the design, the ages that it is the mean over.
+    pub fn ages(&self, columns: usize) -> Vec<Range<usize>> {
+        let windows = self.windows().flat_map(|ages| std::iter::repeat_n(ages, columns));
+        windows.chain(self.delays.iter().map(|&(_, age)| age..age + 1)).collect()
+    }
+
+    /// The ages in each window, with the present as the first.
+    fn windows(&self) -> impl Iterator<Item = Range<usize>> {
+        [0].iter().chain(&self.edges).scan(0, |newest, &oldest| Some(std::mem::replace(newest, oldest + 1)..oldest + 1))
+    }
+
     pub fn design(&self, past: &Past, rows: &[usize]) -> Matrix {
-        let (columns, mut values) = (past.values.columns, Vec::new());
+        self.design_of(past.times, past.values.columns, |row| past.values.row(row), rows)
+    }
+
+    /// From a log whose rows, of so many columns, `features` gives. A time between two rows is interpolated.
+    pub fn design_of<'a>(
+        &self,
+        times: &RowTimes,
+        columns: usize,
+        features: impl Fn(usize) -> &'a [f32],
+        rows: &[usize],
+    ) -> Matrix {
+        let mut values = Vec::new();
         for &row in rows {
-            let mut newest = 0;
-            for &oldest in [0].iter().chain(&self.edges) {
-                let (first, share) = (values.len(), 1.0 / (oldest + 1 - newest) as f32);
+            for ages in self.windows() {
+                let (first, share) = (values.len(), 1.0 / ages.len() as f32);
                 values.resize(first + columns, 0.0);
-                for age in newest..=oldest {
-                    values[first..]
-                        .iter_mut()
-                        .zip(past.before(row, age))
-                        .for_each(|(sum, value)| *sum += share * value);
+                for (earlier, weight) in ages.flat_map(|age| times.before(row, age).rows()) {
+                    let share = share * weight;
+                    values[first..].iter_mut().zip(features(earlier)).for_each(|(sum, value)| *sum += share * value);
                 }
-                newest = oldest + 1;
             }
-            values.extend(self.delays.iter().map(|&(column, age)| past.before(row, age)[column]));
+            values.extend(self.delays.iter().map(|&(column, age)| {
+                times.before(row, age).rows().map(|(earlier, weight)| weight * features(earlier)[column]).sum::<f32>()
+            }));
         }
         Matrix { columns: self.sources(columns).len(), values }
     }
@@ -109,7 +131,7 @@ impl Lags {
     pub fn takes(&self, columns: usize) -> bool {
         self.edges.is_sorted_by(|a, b| a < b)
             && self.edges.iter().all(|edge| (1..=1000).contains(edge))
-            && self.delays.iter().all(|delay| delay.0 < columns)
+            && self.delays.iter().all(|&(column, age)| column < columns && age <= self.horizon())
     }
 }
 
@@ -117,11 +139,24 @@ impl Lags {
 mod tests {
     use super::*;
 
+    /// One column that holds each row's time.
+    fn design(steps: &[f64], rows: &[usize]) -> Vec<f32> {
+        let values = Matrix { columns: 1, values: steps.iter().map(|&step| step as f32).collect() };
+        let past = Past { values, times: &RowTimes::of_steps(steps.into()) };
+        Lags { edges: vec![1, 3], delays: vec![(0, 2)] }.design(&past, rows).values
+    }
+
     #[test]
     fn windows_average_the_past_and_stop_at_a_gap() {
-        let values = Matrix { columns: 1, values: (0..8).map(|row| row as f32).collect() };
-        let past = Past { values, starts: &[0, 0, 0, 0, 0, 0, 6, 6] };
-        let lags = Lags { edges: vec![1, 3], delays: vec![(0, 2)] };
-        assert_eq!(lags.design(&past, &[5, 7]).values, [5.0, 4.0, 2.5, 3.0, 7.0, 6.0, 6.0, 6.0]);
+        let steps = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 60.0, 61.0];
+        assert_eq!(design(&steps, &[5, 7]), [5.0, 4.0, 2.5, 3.0, 61.0, 60.0, 60.0, 60.0]);
+    }
+
+    #[test]
+    fn the_past_is_found_by_time_at_any_rate() {
+        for step in [0.25, 2.0] {
+            let steps = Vec::from_iter((0..=(8.0 / step) as u32).map(|row| f64::from(row) * step));
+            assert_eq!(design(&steps, &[steps.len() - 1]), [8.0, 7.0, 5.5, 6.0]);
+        }
     }
 }

@@ -30,11 +30,11 @@ impl Model {
         let (way, last) = (self.way_from_images().expect("it reads one camera"), [samples.len() - 1]);
         let takes = vec![Take { name: String::new(), sources: vec![0], rows: Vec::new() }];
         let shots = Shots::new(vec![source], vec![samples], (takes, self.report.bands.clone()), self.context);
-        let samples = Samples { log: None, shots: Some(shots) };
+        let samples = Samples { log: None, shots: Some(shots.into()) };
         let predicted = self.predictor.predict(host, std::slice::from_ref(&way.blend), (&samples, None), &last).await;
         let value = Some(self.predictor.in_units(predicted[0][0])).filter(|value| value.is_finite());
         let value = value.ok_or(Fault::Unfamiliar)?;
         let is_outside = !self.predictor.target.holds(value) || !self.predictor.outside(&samples, &last)[0].is_empty();
-        Ok(Value { value, reach: way.reach, is_outside })
+        Ok(Value { value, reach: way.interval.half_width(value, 0.0), is_outside })
     }
 }

@@ -9,7 +9,9 @@ mod features;
 mod fitting;
 mod gallery;
 mod inputs;
+mod interval;
 mod job;
+mod joining;
 mod lags;
 mod learner;
 mod lineup;
@@ -19,7 +21,10 @@ mod on_images;
 mod on_table;
 mod onnx;
 mod predictor;
+mod probing;
+mod reliance;
 mod report;
+mod row_times;
 mod samples;
 mod shots;
 mod takes;
@@ -67,13 +72,17 @@ pub fn plan(sources: Vec<SourceInfo>, material: Material, recipe: &Recipe) -> Re
     recipe.check()?;
     let data = assemble::assemble(sources, material, recipe, Vec::new())?;
     Ok(Plan {
-        split: data.scoring(recipe, derive_seed(recipe.seed.into(), "test")).summary,
-        bands: data.samples.shots.map(|shots| shots.bands).unwrap_or_default(),
+        split: data.scoring(recipe, derive_seed(recipe.seed.into(), "test"))?.summary,
+        bands: data.samples.shots.map(|shots| shots.bands.clone()).unwrap_or_default(),
         timing: data.timing,
         axis: data.axis,
         readings: extremes(&data.places, &data.readings, RUNS),
         // The survey shows the table's own.
-        notes: data.notes.into_iter().filter(|note| data.survey.is_none() || !matches!(note, Note::Table(_))).collect(),
+        notes: data
+            .notes
+            .into_iter()
+            .filter(|note| data.selection.is_none() || !matches!(note, Note::Table(_)))
+            .collect(),
         target: data.target,
         unit: data.unit,
     })

@@ -1,5 +1,7 @@
 //! What a run leaves, and what it makes of new files.
 
+use std::rc::Rc;
+
 use emberlens_protocol::sensor::{self, Assessment, Axis, Estimate, Evidence, Report};
 use emberlens_protocol::{Error, Note, Result, SourceInfo, Study, TrainedModel};
 use emberlens_tables::{Schema, Table, align};
@@ -14,6 +16,7 @@ use super::samples::{Log, Samples, readings};
 use super::shots::Shots;
 use super::takes::gather;
 use super::testing::{Guess, score};
+use crate::health::Purpose;
 use crate::live::Familiarity;
 use crate::model_file::{self, ModelFile};
 use crate::{Host, Material};
@@ -55,14 +58,33 @@ impl Model {
 
     pub fn read(file: &[u8]) -> Result<Self> {
         let file = ModelFile::open(file)?;
-        let model = Self { familiarity: Familiarity::read(&file)?, ..file.description()? };
+        let mut model = Self { familiarity: Familiarity::read(&file)?, ..file.description()? };
         let sensor::Trace { places, measured, predicted, reach, .. } = &model.report.trace;
         let is_whole = [measured.len(), predicted.len(), reach.len()] == [places.len(); 3];
-        if is_whole && model.predictor.is_sound(model.report.bands.len()) {
-            Ok(model)
-        } else {
-            Err(Error::DamagedModel)
+        if !is_whole || !model.predictor.is_sound(model.report.bands.len()) {
+            return Err(Error::DamagedModel);
         }
+        model.predictor.add_missing_checks(&model.report);
+        let has_inputs = model.predictor.inputs() == model.report.inputs;
+        if has_inputs && model.predictor.has_sound_checks() { Ok(model) } else { Err(Error::DamagedModel) }
+    }
+
+    fn log(&self, table: Table, rows: Vec<usize>) -> Log {
+        Log::new(Rc::new(table), rows, self.predictor.checks.as_ref().and_then(|checks| checks.step))
+    }
+
+    /// What to say of the correction to a reference oxygen level, given the new tables.
+    fn oxygen_notes(&self, tables: &[Table]) -> Vec<Note> {
+        let Some(oxygen) = &self.report.recipe.sensor.oxygen else { return Vec::new() };
+        let lacks_oxygen =
+            |table: &Table| table.find(&self.report.target).is_some() && table.find(&oxygen.column).is_none();
+        let unscored =
+            tables.iter().any(lacks_oxygen).then(|| sensor::Note::NoOxygenColumn { column: oxygen.column.clone() });
+        [sensor::Note::Corrected { reference: oxygen.reference }]
+            .into_iter()
+            .chain(unscored)
+            .map(Note::Sensor)
+            .collect()
     }
 
     /// Each row's reading, corrected as in training; NaN where the table has none.
@@ -73,7 +95,7 @@ impl Model {
 
     fn of_table(&self, table: Table) -> Batch {
         let (measured, rows) = (self.readings_in(&table), (0..table.rows()).collect());
-        let log = Log::new(table, rows);
+        let log = self.log(table, rows);
         let (axis, places) = log.places();
         Batch { samples: Samples { log: Some(log), shots: None }, axis, places, measured }
     }
@@ -95,9 +117,13 @@ impl Model {
                 let reading = |time: &f64| timeline.nearest(time + timing.delay).map_or(f64::NAN, |row| values[row]);
                 measured = places.iter().map(reading).collect();
                 let rows: Option<Vec<usize>> = places.iter().map(|&time| timeline.latest(time)).collect();
-                log = rows.filter(|_| !self.report.inputs.is_empty()).map(|rows| Log::new(table, rows));
+                log = rows.filter(|_| !self.report.inputs.is_empty()).map(|rows| self.log(table, rows));
             }
-        } else if let Some(listing) = listing {
+        } else if let Some(mut listing) = listing {
+            let present =
+                self.report.inputs.iter().chain([&self.report.target]).filter(|name| listing.find(name).is_some());
+            let present = Vec::from_iter(present.cloned());
+            self.schema.conform(&mut listing, &present)?;
             let values = self.readings_in(&listing);
             let rows = Vec::from_iter(shots.list.iter().map(|&shot| {
                 let rows = shots.takes[shot.take].rows_at(&listing, shots.seconds(shot));
@@ -109,10 +135,10 @@ impl Model {
                 && !inputs.is_empty()
                 && inputs.iter().all(|input| listing.find(input).is_some())
             {
-                log = rows.into_iter().collect::<Option<_>>().map(|rows| Log::new(listing, rows));
+                log = rows.into_iter().collect::<Option<_>>().map(|rows| self.log(listing, rows));
             }
         }
-        Ok(Batch { samples: Samples { log, shots: Some(shots) }, axis, places, measured })
+        Ok(Batch { samples: Samples { log, shots: Some(shots.into()) }, axis, places, measured })
     }
 
     /// Files are numbered with the sources first. `start` is the log's time at the first frame.
@@ -127,6 +153,7 @@ impl Model {
         let names = sources.iter().map(|source| &source.name).chain(material.tables.iter().map(|table| &table.name));
         let mut assessment = Assessment { files: names.cloned().collect(), ..Assessment::default() };
         let (first_table, notes) = (sources.len(), &mut assessment.notes);
+        notes.extend(self.oxygen_notes(&material.tables));
         let batches = if fullest != Evidence::Table && !sources.is_empty() {
             let (mut listings, logs) = part_tables(material.tables);
             listings.sort_by_key(|table| (table.find("band").is_some(), table.find(&self.report.target).is_some()));
@@ -148,7 +175,8 @@ impl Model {
         }
         assessment.estimates.sort_by_key(|estimate| (estimate.file, estimate.row));
         assessment.score = (guesses.len() >= STRETCHES).then(|| score(&guesses));
-        let samples = assessment.estimates.iter().filter(|estimate| !estimate.outside.is_empty()).count() as u32;
+        let samples =
+            assessment.estimates.iter().filter(|one| one.value.is_some() && !one.outside.is_empty()).count() as u32;
         assessment.notes.extend((samples > 0).then_some(Note::Sensor(sensor::Note::Outside { samples })));
         Ok(assessment)
     }
@@ -167,16 +195,22 @@ impl Model {
             (None, _) => Evidence::Table,
         };
         let way = predictor.ways.iter().find(|way| way.evidence == evidence).ok_or(Error::DamagedModel)?;
-        let (all, past) = (Vec::from_iter(0..places.len()), samples.past(predictor.preparation.as_ref())?);
-        let predicted =
-            predictor.predict(host, std::slice::from_ref(&way.blend), (&samples, past.as_ref()), &all).await;
-        let values = Vec::from_iter(predicted[0].iter().map(|&value| predictor.in_units(value)));
+        let (all, log) = (Vec::from_iter(0..places.len()), samples.checked(predictor.table(), Purpose::Predicting)?);
+        let trust = predictor.judge(way, (&samples, log.as_ref()), &all);
+        let answered = Vec::from_iter(all.iter().copied().filter(|&sample| trust[sample].health.status.has_answer()));
+        let (blend, past) = (std::slice::from_ref(&way.blend), log.as_ref().map(|log| &log.past));
+        let predicted = predictor.predict(host, blend, (&samples, past), &answered).await.remove(0);
+        let mut values = vec![None; all.len()];
+        for (&sample, value) in answered.iter().zip(predicted) {
+            let value = predictor.in_units(value);
+            values[sample] = Some((value, way.interval.half_width(value, predictor.added_error(&trust[sample]))));
+        }
 
-        for (sample, mut outside) in predictor.outside(&samples, &all).into_iter().enumerate() {
-            outside.extend((!predictor.target.holds(values[sample])).then(|| report.target.clone()));
+        for ((sample, mut outside), trust) in predictor.outside(&samples, &all).into_iter().enumerate().zip(trust) {
+            let (value, health) = (values[sample], trust.health);
+            outside.extend(value.filter(|(value, _)| !predictor.target.holds(*value)).map(|_| report.target.clone()));
             let measured = Some(measured[sample]).filter(|reading| reading.is_finite());
-            let estimate =
-                Estimate { place: places[sample], value: values[sample], measured, outside, ..Estimate::default() };
+            let estimate = Estimate { place: places[sample], value, health, measured, outside, ..Estimate::default() };
             if let Some(shots) = &samples.shots {
                 let (shot, take) = (shots.list[sample], &shots.takes[shots.list[sample].take]);
                 assessment.estimates.extend(take.sources.iter().map(|&file| {
@@ -195,25 +229,26 @@ impl Model {
             }
         }
 
-        let is_short =
-            |log: &Log| log.rows.iter().filter(|&&row| row - log.starts[row] < predictor.lags.horizon()).count();
+        let is_short = |log: &Log| {
+            log.rows_of(&answered)
+                .into_iter()
+                .filter(|&row| log.times.past_steps(row) < predictor.lags.horizon())
+                .count()
+        };
         let rows = samples.log.as_ref().map_or(0, is_short) as u32;
         let remarks = [
             (evidence != predictor.ways[0].evidence).then_some(sensor::Note::Only(evidence)),
             (rows > 0).then_some(sensor::Note::ShortHistory { rows }),
         ];
         assessment.notes.extend(remarks.into_iter().flatten().map(Note::Sensor));
-        let target = vec![(report.target.clone(), measured.clone())];
-        let levels = [samples.columns(&report.inputs, &all), samples.brightness(&all), target].concat();
+        let target = vec![(report.target.clone(), answered.iter().map(|&sample| measured[sample]).collect())];
+        let levels = [samples.columns(&report.inputs, &answered), samples.brightness(&answered), target].concat();
         assessment.drift.extend(drifts(&predictor.gauges, &levels, &report.target));
-        (assessment.axis, assessment.reach) = (axis, way.reach);
-        let guess = |sample: usize| Guess {
-            measured: measured[sample],
-            predicted: values[sample],
-            baseline: predictor.target.mean,
-            reach: way.reach,
-            unit: sample * STRETCHES / all.len(),
+        (assessment.axis, assessment.reach) = (axis, way.interval.reach);
+        let guess = |sample: usize| {
+            let ((predicted, reach), unit) = (values[sample]?, sample * STRETCHES / all.len());
+            Some(Guess { measured: measured[sample], predicted, baseline: predictor.target.mean, reach, unit })
         };
-        Ok((0..all.len()).map(guess).filter(|guess| guess.measured.is_finite()).collect())
+        Ok((0..all.len()).filter_map(guess).filter(|guess| guess.measured.is_finite()).collect())
     }
 }

@@ -2,8 +2,10 @@
 
 use emberlens_protocol::sensor::Method;
 use emberlens_stats::forest::{Forest, Growth};
+use emberlens_stats::regression::errors::quantile;
 use emberlens_stats::regression::tuning::{self, Effort};
 use emberlens_stats::regression::{Logarithm, Lssvr, Problem, Validated, spikes, spread};
+use emberlens_tables::Preparation;
 use futures::future::join_all;
 use futures::join;
 
@@ -11,8 +13,10 @@ use super::fitting::{Contender, Fitting};
 use super::lags::{HORIZONS, Lags, Past};
 use super::learner::{Learner, Regressor};
 use crate::Host;
+use crate::health::{Cost, Failure, InputChecks, Sensitivity};
 
 const FIRST_LOOK_BASIS: usize = 100;
+const SLOPE_ROWS: usize = 200;
 /// A log must be this many times as long as the past that is tried.
 const LEAST_HORIZONS: usize = 12;
 /// The shortest past whose error is within this share of the least is taken.
@@ -26,11 +30,42 @@ const ROWS_A_TREE: usize = 6000;
 const FINAL_FOREST_JOBS: u32 = 3;
 
 impl<H: Host> Fitting<'_, H> {
-    /// Lowers the weights of spikes, as a first fit shows them.
-    pub async fn weigh(&self, problem: &mut Problem) {
+    /// Lowers the weights of spikes, and of rows whose inputs are estimates, as a first fit shows them. `failures` are
+    /// each row's. Gives the number of spikes.
+    pub async fn weigh(
+        &self,
+        problem: &mut Problem,
+        (preparation, checks): (&Preparation, &InputChecks),
+        failures: &[&[Failure]],
+    ) -> usize {
         let tamed = Problem { target: spikes::tamed(&problem.target), ..problem.clone() };
         let first = self.crew().lssvr(tuning::first_look(tamed, FIRST_LOOK_BASIS)).await;
         problem.weights = spikes::weights(&problem.target, &first.held_out, self.study.data.is_in_time);
+
+        let slopes = first.model.slopes(&problem.rows.select(spread(failures.len(), SLOPE_ROWS)));
+        let slopes =
+            preparation.spans().into_iter().map(|span| slopes[span].iter().copied().fold(0.0, f64::max)).collect();
+        let squares = first.held_out.iter().zip(&problem.target).map(|(ours, truth)| f64::from(ours - truth).powi(2));
+        // A normal distribution's variance is this many times the median of its squares.
+        let noise = 2.2 * quantile(squares.collect(), 0.5) + 1e-12;
+        let sensitivity = Sensitivity { slopes, noise, signal: 1.0 };
+        let variance =
+            |failures: &&[Failure]| noise + sensitivity.costs(checks, failures).into_iter().sum::<Cost>().added_error;
+        let variances = Vec::from_iter(failures.iter().map(variance));
+        let spikes = problem
+            .weights
+            .iter()
+            .zip(&variances)
+            .filter(|&(&weight, &variance)| weight < 0.5 && variance < 2.0 * noise)
+            .count();
+        // The best quarter of the rows keep their weight, however few are whole.
+        let good = quantile(variances.clone(), 0.25);
+        problem
+            .weights
+            .iter_mut()
+            .zip(variances)
+            .for_each(|(weight, variance)| *weight *= (good / variance).clamp(1e-3, 1.0) as f32);
+        spikes
     }
 
     /// The past to draw on, and the best kernel for it. `rows` are the log's, one for each of the problem's.

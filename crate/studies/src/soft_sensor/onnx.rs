@@ -12,7 +12,9 @@ use super::features::{Extractor, Lens, Visible};
 use super::inputs::{PLANE, PRETRAINED, SIDE};
 use super::lags::Lags;
 use super::learner::{Learner, Regressor};
+use super::reliance::Reliance;
 use super::samples::FARTHEST;
+use crate::health::OnnxChecked;
 use crate::onnx::{Recent, note, table};
 
 /// As in [`super::inputs::Inputs`], with the number of planes of pixels.
@@ -36,6 +38,23 @@ impl Lags {
         }
         columns.extend(self.delays.iter().map(|&(column, age)| before(age).slice(1, column as i64, column as i64 + 1)));
         Value::concat(&columns, 1)
+    }
+}
+
+impl Reliance {
+    /// The status and the added error of [`Self::judge`], each `[samples, 1]`.
+    fn onnx<'g>(&self, checked: &OnnxChecked<'g>, rows: Value<'g>) -> [Value<'g>; 2] {
+        let graph = rows.graph;
+        let [reliance, added_error] = checked.costs(&self.sensitivity).map(|costs| {
+            let at_age = |(age, shares): (usize, &[f32])| {
+                let weighted = costs.matmul(graph.tensor(shares, &[shares.len(), 1]).cast(Kind::F64));
+                weighted.gather(0, (rows - age as f64).max(0.0))
+            };
+            self.shares.rows().enumerate().map(at_age).reduce(|sum, term| sum + term).expect("there is a present")
+        });
+        let short_past = graph.doubles(&[&self.short_past[..], &[0.0]].concat());
+        let short_past = short_past.gather(0, rows.min(self.short_past.len() as f64)).reshape(&[-1, 1]);
+        [checked.status(&self.sensitivity, [reliance, added_error], rows), added_error + short_past]
     }
 }
 
@@ -119,15 +138,25 @@ impl Model {
         let has_images = way.evidence != Evidence::Table;
         note(graph, "target", &self.report.target);
         note(graph, "unit", &self.report.unit);
-        note(graph, "reach", &way.reach);
+        note(graph, "reach", &way.interval.reach);
+        note(graph, "reference_oxygen", &self.report.recipe.sensor.oxygen.as_ref().map(|oxygen| oxygen.reference));
         let mut inputs = if has_images { self.picture_inputs(graph, mobilenet)? } else { Inputs::default() };
-        if let Some(preparation) = &predictor.preparation {
+        let length = if has_images { "samples" } else { "rows" };
+        // Without a table, every sample has an answer and nothing widens its interval.
+        let [mut unanswered, mut added_error] = [graph.scalar(0.0, Kind::F64); 2];
+        let mut health = None;
+        if let Some(((preparation, checks), reliance)) = predictor.table().zip(way.reliance.as_ref()) {
             let (horizon, farthest) = (predictor.lags.horizon(), f64::from(FARTHEST));
-            let past = table(graph, preparation, self.window, horizon).max(-farthest).min(farthest);
+            let checked = table(graph, (preparation, checks), self.window, horizon);
+            let past = checked.features.max(-farthest).min(farthest);
             let rows = match has_images && horizon > 0 {
                 true => graph.input("rows", Kind::I64, &[Any("samples")], "Each sample's row of `table`, from 0."),
                 false => past.length(0).count_up(),
             };
+            let [status, added] = reliance.onnx(&checked, rows);
+            unanswered = OnnxChecked::unanswered(status).reshape(&[-1]);
+            added_error = added.reshape(&[-1]) * predictor.target.deviation.powi(2);
+            health = Some((checked, status));
             let design = predictor.lags.onnx(past, rows);
             inputs.table = Some(if has_images { Value::concat(&[design; 2], 0) } else { design });
         }
@@ -136,22 +165,26 @@ impl Model {
             blended = blended + learner.onnx(&inputs).ok_or(Error::DamagedModel)? * *weight;
         }
         let values = blended.cast(Kind::F64) * predictor.target.deviation + predictor.target.mean;
-        let values = values.reshape(&[1 + i64::from(has_images), -1]);
-        let shape = [Any(if has_images { "samples" } else { "rows" })];
-        let output = |name: &str, half: i64, offset: f64, meaning: &str| {
-            graph.output(
-                name,
-                (values.slice(0, half, half + 1) + offset).reshape(&[-1]).cast(Kind::F32),
-                &shape,
-                meaning,
-            );
-        };
-        output("value", 0, 0.0, "The metadata's `target`, in its own unit.");
-        output("low", 0, -way.reach, "The lower end of its 90% interval: the value less the metadata's `reach`.");
-        output("high", 0, way.reach, "The upper end.");
-        if has_images {
-            output("value_in_video", 1, 0.0, Recent::MEANING);
+        let values = values.reshape(&[1 + i64::from(has_images), -1]) + unanswered;
+        let half_widths = way.interval.onnx(values, added_error);
+        let outputs = [
+            ("value", values, "The metadata's `target`, in its own unit."),
+            ("low", values - half_widths, "The lower end of its 90% interval."),
+            ("high", values + half_widths, "The upper end."),
+        ];
+        for half in 0..1 + i64::from(has_images) {
+            for (name, values, meaning) in outputs {
+                let (name, meaning) =
+                    if half == 0 { (name.into(), meaning) } else { (format!("{name}_in_video"), Recent::MEANING) };
+                graph.output(
+                    &name,
+                    values.slice(0, half, half + 1).reshape(&[-1]).cast(Kind::F32),
+                    &[Any(length)],
+                    meaning,
+                );
+            }
         }
+        health.into_iter().for_each(|(checked, status)| checked.add_outputs(status, length));
         Ok(())
     }
 }

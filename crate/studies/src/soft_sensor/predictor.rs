@@ -1,21 +1,24 @@
 //! Everything that turns new samples into numbers.
 
-use emberlens_protocol::sensor::Evidence;
+use emberlens_protocol::sensor::{Evidence, Report};
 use emberlens_stats::Matrix;
 use emberlens_tables::Preparation;
 use futures::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 
 use super::drift::Gauge;
-use super::inputs::{Inputs, PLANE, PRETRAINED};
+use super::inputs::{Inputs, PLANE, PRETRAINED, rows_a_job};
+use super::interval::Interval;
 use super::job::Crew;
 use super::lags::{Lags, Past};
 use super::learner::Blend;
-use super::samples::Samples;
+use super::reliance::{Reliance, Trust, shares};
+use super::samples::{CheckedLog, Samples};
 use crate::Host;
+use crate::health::{InputChecks, Sensitivity};
 
-const ROWS_A_JOB: usize = 3000;
-const SHOTS_A_JOB: usize = 250;
+/// A row counts as healthy while estimates add less than this share to the model's own squared error.
+const HEALTHY: f64 = 0.25;
 const MOST_BANDS: usize = 256;
 
 /// How to predict from one kind of evidence.
@@ -23,13 +26,22 @@ const MOST_BANDS: usize = 256;
 pub struct Way {
     pub evidence: Evidence,
     pub blend: Blend,
-    /// Of the 90% interval, to either side.
-    pub reach: f64,
+    #[serde(flatten)]
+    pub interval: Interval,
+    /// `None` where it reads no table.
+    pub reliance: Option<Reliance>,
+}
+
+impl Way {
+    pub fn is_healthy(&self, trust: &Trust) -> bool {
+        self.reliance.as_ref().is_none_or(|reliance| trust.added_error <= HEALTHY * reliance.sensitivity.noise)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Predictor {
     pub preparation: Option<Preparation>,
+    pub checks: Option<InputChecks>,
     pub lags: Lags,
     /// Standardises the readings.
     pub target: Gauge,
@@ -43,6 +55,49 @@ impl Predictor {
         self.target.mean + self.target.deviation * f64::from(standardised)
     }
 
+    /// What it reads a table with, if it reads one.
+    pub fn table(&self) -> Option<(&Preparation, &InputChecks)> {
+        self.preparation.as_ref().zip(self.checks.as_ref())
+    }
+
+    pub fn inputs(&self) -> Vec<String> {
+        self.preparation.as_ref().map(Preparation::inputs).unwrap_or_default()
+    }
+
+    /// A model file of release 0.1.0 has no checks, so they are made from its preparation and its report.
+    pub fn add_missing_checks(&mut self, report: &Report) {
+        let Some(preparation) = self.preparation.as_ref().filter(|_| self.checks.is_none()) else { return };
+        let step = report.history.as_ref().and_then(|history| history.seconds);
+        let (rmse, deviation) = (report.test.rmse, self.target.deviation);
+        // Shuffling an input adds twice the variance that it gives the prediction.
+        let slope = |input: &String| {
+            let rise = report.importance.iter().find(|(name, _)| name == input).map_or(0.0, |(_, rise)| rise.max(0.0));
+            (rise * (rise + 2.0 * rmse) / 2.0).sqrt() / deviation
+        };
+        let slopes = Vec::from_iter(preparation.inputs().iter().map(slope));
+        let signal = slopes.iter().map(|slope| slope * slope).sum::<f64>().min(1.0);
+        let sensitivity = Sensitivity { slopes, noise: (rmse / deviation).powi(2), signal };
+        let evenly = vec![1.0; self.lags.sources(preparation.width()).len()];
+        let reliance = Reliance::new(sensitivity, shares(&self.lags, preparation, &evenly));
+        for way in self.ways.iter_mut().filter(|way| way.evidence != Evidence::Images) {
+            way.reliance = Some(reliance.clone());
+        }
+        self.checks = Some(InputChecks::of_preparation(preparation, step));
+    }
+
+    /// How far each chosen sample's prediction can be trusted.
+    pub fn judge(&self, way: &Way, (samples, log): (&Samples, Option<&CheckedLog>), chosen: &[usize]) -> Vec<Trust> {
+        match (&way.reliance, &self.checks, samples.log.as_ref().zip(log)) {
+            (Some(reliance), Some(checks), Some((rows, log))) => reliance.judge(checks, log, &rows.rows_of(chosen)),
+            _ => vec![Trust::default(); chosen.len()],
+        }
+    }
+
+    /// In the square of the target's unit.
+    pub fn added_error(&self, trust: &Trust) -> f64 {
+        trust.added_error * self.target.deviation.powi(2)
+    }
+
     /// Each blend's standardised predictions. Only a few jobs' inputs exist at a time.
     pub async fn predict(
         &self,
@@ -51,7 +106,7 @@ impl Predictor {
         (samples, past): (&Samples, Option<&Past<'_>>),
         chosen: &[usize],
     ) -> Vec<Vec<f32>> {
-        let chunks = chosen.chunks(if samples.shots.is_some() { SHOTS_A_JOB } else { ROWS_A_JOB });
+        let chunks = chosen.chunks(rows_a_job(samples.shots.is_some()));
         let jobs =
             chunks.map(async |chosen| Crew(host).predict(blends, samples.inputs(past, &self.lags, chosen)).await);
         let gather = async |mut all: Vec<Vec<f32>>, part: Vec<Vec<f32>>| {
@@ -98,5 +153,16 @@ impl Predictor {
             && table.is_some() == self.preparation.is_some()
             && !self.ways.is_empty()
             && self.ways.iter().all(takes)
+    }
+
+    /// Whether a sound one's checks fit the rest of it.
+    pub fn has_sound_checks(&self) -> bool {
+        let fits = |way: &Way| match (&way.reliance, self.table()) {
+            (Some(reliance), Some((preparation, checks))) => {
+                checks.takes(preparation) && reliance.takes(preparation.spans().len(), &self.lags)
+            }
+            (reliance, _) => reliance.is_none() && way.evidence == Evidence::Images,
+        };
+        self.ways.iter().all(fits)
     }
 }

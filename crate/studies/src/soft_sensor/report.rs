@@ -3,21 +3,20 @@
 use std::collections::BTreeMap;
 
 use emberlens_protocol::sensor::{self, Candidate, Ensemble, History, Report, Trace};
-use emberlens_protocol::{Note, SplitKind};
-use emberlens_stats::regression::errors::{reach, rmse, worst_reach};
+use emberlens_protocol::{Note, SplitKind, Status};
+use emberlens_stats::regression::errors::rmse;
 use emberlens_stats::scores::mean;
 
 use super::Study;
 use super::dataset::Scoring;
 use super::fitting::Fit;
-use super::samples::usual_step;
+use super::interval::{Interval, Residual};
 use super::shots::Shots;
 use super::testing::{Guess, Tested, score};
 use crate::Host;
 
 /// With fewer recordings or groups than this, an interval is called rough.
 const ENOUGH_UNITS: u32 = 12;
-const PERIODS: usize = 5;
 
 impl<H: Host> Study<'_, H> {
     pub fn report(&self, scoring: &Scoring, tested: &[Tested], fit: &Fit, ensemble: Option<Ensemble>) -> Report {
@@ -36,10 +35,6 @@ impl<H: Host> Study<'_, H> {
             rmse: rmse_of(&|tested| &tested.candidates[index]),
         });
         let ways = fit.predictor.ways.iter().enumerate().filter(|_| fit.predictor.ways.len() > 1);
-        // An error on a sample that nothing had seen takes the place of its validation error, which tuning flatters.
-        let honest =
-            |(sample, &error): (&usize, &f64)| once.get(sample).map_or(error, |one| one.predicted - one.measured);
-        let errors: Vec<f64> = fit.samples.iter().zip(&fit.errors).map(honest).collect();
         let is_later = split.kind == SplitKind::Blocks && split.folds == 1;
         Report {
             backend: self.run.host.machine().backend(),
@@ -47,13 +42,13 @@ impl<H: Host> Study<'_, H> {
             simulated: self.simulated,
             target: data.target.clone(),
             unit: data.unit.clone(),
-            inputs: data.input_names(),
-            left_out: data.survey.as_ref().map(|survey| survey.left_out.clone()).unwrap_or_default(),
+            inputs: fit.predictor.inputs(),
+            left_out: data.survey().map(|survey| survey.left_out.clone()).unwrap_or_default(),
             bands: data.samples.shots.as_ref().map(|shots| shots.bands.clone()).unwrap_or_default(),
-            sampling: data.samples.shots.as_ref().map(Shots::sampling),
+            sampling: data.samples.shots.as_deref().map(Shots::sampling),
             split,
             test: score(&guesses),
-            reach: self.reach(&errors, &fit.units),
+            reach: fit.predictor.ways[0].interval.reach,
             trace: Trace {
                 axis: data.axis,
                 places: once.keys().map(|&sample| data.places[sample]).collect(),
@@ -63,46 +58,66 @@ impl<H: Host> Study<'_, H> {
             },
             candidates: candidates.collect(),
             alone: ways.map(|(index, way)| (way.evidence, rmse_of(&|tested| &tested.ways[index]))).collect(),
-            importance: self.importance(tested),
+            importance: self.importance(tested, fit),
             drift: if is_later { tested[0].drift.clone() } else { Vec::new() },
             history: self.history(fit),
             timing: data.timing,
+            join: data.survey().and_then(|survey| survey.join.clone()),
             ensemble,
             notes: self.notes(split, tested, fit),
         }
     }
 
+    /// Each held-out sample's, from the last repeat that tested it.
+    fn residuals(scoring: &Scoring, tested: &[Tested]) -> BTreeMap<usize, Residual> {
+        let of_fold = |tested: &Tested| {
+            Vec::from_iter(tested.samples.iter().enumerate().map(|(index, &sample)| {
+                let (predicted, is_healthy) = (tested.ways[0][index], tested.added_errors[index].1);
+                let error = predicted - tested.measured[index];
+                (sample, Residual { predicted, error, unit: scoring.units[sample], is_healthy })
+            }))
+        };
+        tested.iter().flat_map(of_fold).collect()
+    }
+
+    /// An error on a sample that nothing had seen takes the place of its validation error, which tuning flatters.
+    pub fn final_interval(&self, scoring: &Scoring, tested: &[Tested], fit: &Fit) -> Interval {
+        let held_out = Self::residuals(scoring, tested);
+        let honest =
+            |(sample, own): (&usize, &Residual)| Residual { unit: own.unit, ..*held_out.get(sample).unwrap_or(own) };
+        Interval::fit(fit.samples.iter().zip(&fit.residuals).map(honest).collect(), self.data.is_in_time)
+    }
+
     /// Every held-out prediction, fold after fold, and its sample. In cross-validation, a fold's interval comes from
     /// the other folds' held-out errors, as the final model's does from all of them.
     fn guesses(&self, scoring: &Scoring, tested: &[Tested]) -> (Vec<usize>, Vec<Guess>) {
-        let (held_out, readings) = (|| scoring.folds.iter().zip(tested), &self.data.readings);
-        let predictions: BTreeMap<usize, f64> = held_out()
-            .flat_map(|(fold, tested)| fold.test.iter().copied().zip(tested.ways[0].iter().copied()))
-            .collect();
-        let guesses = held_out().flat_map(|(fold, tested)| {
-            let others = predictions.iter().filter(|(sample, _)| fold.train.binary_search(sample).is_ok());
-            let (errors, units): (Vec<f64>, Vec<usize>) =
-                others.map(|(&sample, predicted)| (predicted - readings[sample], scoring.units[sample])).unzip();
-            let reach = if errors.is_empty() { tested.reach } else { self.reach(&errors, &units) };
-            fold.test.iter().enumerate().map(move |(index, &sample)| {
+        let residuals = Self::residuals(scoring, tested);
+        let guesses = scoring.folds.iter().zip(tested).flat_map(|(fold, tested)| {
+            let others = Vec::from_iter(fold.train.iter().filter_map(|sample| residuals.get(sample).copied()));
+            let interval =
+                if others.is_empty() { tested.interval } else { Interval::fit(others, self.data.is_in_time) };
+            tested.samples.iter().enumerate().map(move |(index, &sample)| {
                 let (predicted, baseline) = (tested.ways[0][index], tested.candidates[0][index]);
-                (sample, Guess { measured: readings[sample], predicted, baseline, reach, unit: scoring.units[sample] })
+                let reach = interval.half_width(predicted, tested.added_errors[index].0);
+                (
+                    sample,
+                    Guess { measured: tested.measured[index], predicted, baseline, reach, unit: scoring.units[sample] },
+                )
             })
         });
         guesses.unzip()
     }
 
-    /// How far a 90% interval must reach, given held-out errors in the order of their samples.
-    pub fn reach(&self, errors: &[f64], units: &[usize]) -> f64 {
-        let periods = Vec::from_iter((0..errors.len()).map(|index| index * PERIODS / errors.len()));
-        reach(errors, units).max(if self.data.is_in_time { worst_reach(errors, &periods) } else { 0.0 })
-    }
-
-    fn importance(&self, tested: &[Tested]) -> Vec<(String, f64)> {
-        let error = |portion: usize| mean(tested.iter().map(|tested| tested.shuffled[portion])).sqrt();
-        let names = self.data.input_names().into_iter().chain(self.data.samples.picture_names());
-        let mut rises: Vec<(String, f64)> =
-            names.zip(1..).map(|(name, portion)| (name, error(portion) - error(0))).collect();
+    /// An input that a fold did not use changed nothing there.
+    fn importance(&self, tested: &[Tested], fit: &Fit) -> Vec<(String, f64)> {
+        let error = |name: Option<&String>| {
+            let in_fold = |Tested { shuffled: (plain, each), .. }: &Tested| {
+                each.iter().find(|(own, _)| Some(own) == name).map_or(*plain, |(_, error)| *error)
+            };
+            mean(tested.iter().map(in_fold)).sqrt()
+        };
+        let names = fit.predictor.inputs().into_iter().chain(self.data.samples.picture_names());
+        let mut rises = Vec::from_iter(names.map(|name| (name.clone(), error(Some(&name)) - error(None))));
         rises.sort_by(|a, b| b.1.total_cmp(&a.1));
         rises
     }
@@ -115,17 +130,34 @@ impl<H: Host> Study<'_, H> {
         };
         let mut delays: Vec<(String, u32)> = lags.delays.iter().map(delay).collect();
         delays.dedup();
-        let seconds = self.data.samples.log.as_ref()?.table.times().and_then(|times| usual_step(times.iter().copied()));
+        let seconds = fit.predictor.checks.as_ref()?.step;
         (lags.horizon() > 0).then(|| History { rows: lags.horizon() as u32, seconds, delays })
     }
 
     fn notes(&self, split: sensor::Split, tested: &[Tested], fit: &Fit) -> Vec<Note> {
         let outside = tested.iter().map(|tested| tested.outside).sum::<u32>();
         let are_whole = matches!(split.kind, SplitKind::Groups | SplitKind::Recordings);
-        let stretches =
-            self.data.survey.iter().flat_map(|survey| &survey.stretches).map(|stretch| stretch.end - stretch.start);
+        let stretches = self
+            .data
+            .survey()
+            .into_iter()
+            .flat_map(|survey| &survey.stretches)
+            .map(|stretch| stretch.end - stretch.start);
         let rows = stretches.sum::<u32>();
+        let of_status = |status: Status| tested.iter().map(|tested| tested.statuses[status as usize]).sum::<u32>();
+        let (substituted, held_out) = (of_status(Status::Substituted), Status::ALL.map(of_status).iter().sum::<u32>());
+        let unscored = held_out - tested.iter().map(|tested| tested.samples.len() as u32).sum::<u32>();
+        let unanswered = held_out - of_status(Status::Valid) - substituted;
+        let (kept, inputs) = (fit.predictor.inputs().len() as u32, self.data.inputs.len() as u32);
         let own = [
+            (substituted + unanswered > 0).then_some(sensor::Note::HeldOutFaults {
+                held_out,
+                substituted,
+                unanswered,
+                unscored,
+            }),
+            (kept < inputs).then_some(sensor::Note::Screened { kept, inputs }),
+            fit.predictor.ways[0].interval.varies().then_some(sensor::Note::WidthByLevel),
             (are_whole && split.test_units < ENOUGH_UNITS)
                 .then_some(sensor::Note::RoughInterval { units: split.test_units }),
             (outside > 0 && split.folds == 1).then_some(sensor::Note::Outside { samples: outside }),

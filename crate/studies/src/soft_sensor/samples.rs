@@ -1,17 +1,17 @@
 //! What is known of each sample apart from its reading, in training and in use alike.
 
+use std::rc::Rc;
+
 use emberlens_protocol::sensor::{self, Axis, Oxygen};
 use emberlens_protocol::{Result, TableError};
-use emberlens_stats::Matrix;
-use emberlens_stats::scores::median;
-use emberlens_tables::{Preparation, Table};
+use emberlens_tables::{Preparation, Table, usual_step};
 
 use super::inputs::Inputs;
 use super::lags::{Lags, Past};
+use super::row_times::RowTimes;
 use super::shots::Shots;
+use crate::health::{Checked, Failure, InputChecks, Purpose};
 
-/// A pause of this many usual steps breaks a log.
-const GAP_STEPS: f64 = 10.0;
 /// No clipped input lies farther out, in standard deviations, so that a misread cell cannot throw a linear model.
 pub const FARTHEST: f32 = 6.0;
 /// Historians write numbers beyond this for a tag that is down.
@@ -20,37 +20,30 @@ const OXYGEN_IN_AIR: f64 = 21.0;
 /// What unbanded pictures are called beside a table's columns.
 const IMAGES: &str = "images";
 
+#[derive(Clone)]
 pub struct Log {
-    pub table: Table,
+    pub table: Rc<Table>,
     /// Each sample's row.
     pub rows: Vec<usize>,
-    /// For each row, the first of its unbroken stretch.
-    pub starts: Vec<usize>,
+    pub times: Rc<RowTimes>,
 }
 
-/// From one time to the next. Times that repeat, as when seconds were cut off, share the step to the next.
-pub fn usual_step(times: impl Iterator<Item = f64>) -> Option<f64> {
-    let times: Vec<f64> = times.filter(|time| time.is_finite()).collect();
-    let runs: Vec<&[f64]> = times.chunk_by(|first, second| first == second).collect();
-    let steps = runs.windows(2).flat_map(|pair| vec![(pair[1][0] - pair[0][0]) / pair[0].len() as f64; pair[0].len()]);
-    Some(steps.collect::<Vec<_>>()).filter(|steps| !steps.is_empty()).map(median)
+/// A log after the checks of its inputs, with an entry for each of its rows.
+pub struct CheckedLog<'a> {
+    pub past: Past<'a>,
+    pub failures: Vec<Vec<Failure>>,
+    pub stopped: Vec<bool>,
 }
 
 impl Log {
-    pub fn new(table: Table, rows: Vec<usize>) -> Self {
-        let mut starts = vec![0; table.rows()];
-        if let Some((times, step)) = table.times().and_then(|times| Some((times, usual_step(times.iter().copied())?))) {
-            for row in 1..times.len() {
-                starts[row] = if times[row] - times[row - 1] > GAP_STEPS * step { row } else { starts[row - 1] };
-            }
-        }
-        Self { table, rows, starts }
+    /// `step` is the seconds between the rows that the model learned from.
+    pub fn new(table: Rc<Table>, rows: Vec<usize>, step: Option<f64>) -> Self {
+        Self { times: RowTimes::new(&table, step).into(), table, rows }
     }
 
-    fn past(&self, preparation: &Preparation) -> Result<Past<'_>> {
-        let mut values = preparation.apply(&self.table, &Vec::from_iter(0..self.table.rows()))?;
-        values.iter_mut().for_each(|value| *value = value.clamp(-FARTHEST, FARTHEST));
-        Ok(Past { values: Matrix { columns: preparation.width(), values }, starts: &self.starts })
+    pub fn of_training(table: Rc<Table>, rows: Vec<usize>) -> Self {
+        let step = table.times().and_then(|times| usual_step(times.iter().copied()));
+        Self::new(table, rows, step)
     }
 
     pub fn rows_of(&self, samples: &[usize]) -> Vec<usize> {
@@ -92,14 +85,24 @@ pub fn readings(table: &Table, target: &str, oxygen: Option<&Oxygen>) -> Result<
 }
 
 /// Where both are there, they list the same samples.
+#[derive(Clone)]
 pub struct Samples {
     pub log: Option<Log>,
-    pub shots: Option<Shots>,
+    pub shots: Option<Rc<Shots>>,
 }
 
 impl Samples {
-    pub fn past(&self, preparation: Option<&Preparation>) -> Result<Option<Past<'_>>> {
-        self.log.as_ref().zip(preparation).map(|(log, preparation)| log.past(preparation)).transpose()
+    /// `None` unless there is a log and a model that reads one.
+    pub fn checked(
+        &self,
+        model: Option<(&Preparation, &InputChecks)>,
+        purpose: Purpose,
+    ) -> Result<Option<CheckedLog<'_>>> {
+        let Some((log, (preparation, checks))) = self.log.as_ref().zip(model) else { return Ok(None) };
+        let Checked { mut features, failures, stopped } =
+            checks.scan(preparation, &log.table)?.check(&Vec::from_iter(0..log.table.rows()), purpose)?;
+        features.values.iter_mut().for_each(|value| *value = value.clamp(-FARTHEST, FARTHEST));
+        Ok(Some(CheckedLog { past: Past { values: features, times: &log.times }, failures, stopped }))
     }
 
     pub fn inputs(&self, past: Option<&Past>, lags: &Lags, chosen: &[usize]) -> Inputs {
@@ -114,7 +117,7 @@ impl Samples {
     /// The bands, or one name for pictures without any.
     pub fn picture_names(&self) -> Vec<String> {
         let names = |shots: &Shots| if shots.bands.is_empty() { vec![IMAGES.into()] } else { shots.bands.clone() };
-        self.shots.as_ref().map(names).unwrap_or_default()
+        self.shots.as_deref().map(names).unwrap_or_default()
     }
 
     /// Each band's name, and its brightness in the chosen samples.

@@ -2,37 +2,44 @@
 
 use emberlens_data::random::stream;
 use emberlens_data::split::Fold;
-use emberlens_protocol::Result;
-use emberlens_protocol::sensor::{Drift, Score};
-use emberlens_stats::regression::errors::{beats, mae, r_squared, rmse, rmse_interval};
+use emberlens_protocol::sensor::{self, Drift, Score};
+use emberlens_protocol::{Error, HealthSummary, Result, ScoreVerdict};
+use emberlens_stats::regression::errors::{mae, r_squared, r_squared_interval, rmse, rmse_interval};
 use emberlens_stats::scores::mean;
-use futures::{StreamExt, stream as jobs};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use super::Study;
 use super::drift::drifts;
 use super::fitting::{Fit, Fitting};
-use super::inputs::{Inputs, PRETRAINED, Portion};
-use super::job::Crew;
+use super::interval::Interval;
 use super::lags::Past;
 use super::learner::weighted_sum;
 use super::predictor::Predictor;
+use super::probing::{band_portions, predict_swapped, table_portions};
+use crate::health::Purpose;
 use crate::{Host, thinned};
 
 /// Over all folds.
 const IMPORTANCE_SAMPLES: usize = 600;
 
-/// Predictions are in the target's unit, one for each held-out sample.
+/// Readings and predictions are in the target's unit, one for each of its samples.
 #[derive(Serialize, Deserialize)]
 pub struct Tested {
+    /// The held-out samples that the fold's model gave a value for.
+    pub samples: Vec<usize>,
+    pub measured: Vec<f64>,
     /// By each of the predictor's ways.
     pub ways: Vec<Vec<f64>>,
     /// By each candidate.
     pub candidates: Vec<Vec<f64>>,
-    pub reach: f64,
+    pub interval: Interval,
+    /// What estimated inputs added to each squared error, and whether that is little.
+    pub added_errors: Vec<(f64, bool)>,
+    /// The held-out samples of each status.
+    pub statuses: [u32; 4],
     /// The mean squared error as it is, and then with each input or band shuffled.
-    pub shuffled: Vec<f64>,
+    pub shuffled: (f64, Vec<(String, f64)>),
     pub drift: Vec<Drift>,
     pub outside: u32,
 }
@@ -55,38 +62,61 @@ pub fn score(guesses: &[Guess]) -> Score {
         mean(guesses.iter().zip(&errors).map(|(one, error)| f64::from(error.abs() <= reach(one))))
     };
     let (low, high) = rmse_interval(&errors, &units);
-    Score {
+    let score = Score {
         rmse: rmse(&errors),
         low,
         high,
         mae: mae(&errors),
         r2: r_squared(&errors, &measured),
+        r2_interval: r_squared_interval(&errors, &measured, &units),
         baseline: rmse(&trivial),
         baseline_mae: mae(&trivial),
         baseline_r2: r_squared(&trivial, &measured),
-        beats_baseline: beats(&errors, &trivial, &units),
+        beats_baseline: false,
         coverage: within(|one| one.reach),
         within_two_percent: within(|one| 0.02 * one.measured.abs()),
-    }
+    };
+    Score { beats_baseline: score.verdict() == ScoreVerdict::Better, ..score }
 }
 
 impl<H: Host> Study<'_, H> {
     pub async fn test(&self, number: usize, fold: &Fold, folds: usize) -> Result<Tested> {
+        let Some((data, fold)) = self.data.retimed(fold) else { return self.test_as_joined(number, fold, folds).await };
+        if fold.train.is_empty() || fold.test.is_empty() {
+            return Err(Error::Sensor(sensor::Error::NoOverlap));
+        }
+        Study { data: &data, final_steps: Default::default(), ..*self }.test_as_joined(number, &fold, folds).await
+    }
+
+    async fn test_as_joined(&self, number: usize, fold: &Fold, folds: usize) -> Result<Tested> {
         let Fit { predictor, contenders, weights, .. } = Fitting::new(self, Some(number), &fold.train).fit().await?;
-        let samples = &self.data.samples;
-        let past = samples.past(predictor.preparation.as_ref())?;
+        let (samples, way) = (&self.data.samples, &predictor.ways[0]);
+        let log = samples.checked(predictor.table(), Purpose::Predicting)?;
+        let past = log.as_ref().map(|log| &log.past);
+        let trust = predictor.judge(way, (samples, log.as_ref()), &fold.test);
+        let statuses = HealthSummary::of(trust.iter().map(|trust| &trust.health)).rows;
+        // A model that answers nothing is scored on what it would have said, or it would have no score at all.
+        let answers_any = trust.iter().any(|trust| trust.health.status.has_answer());
+        let scored = fold.test.iter().zip(&trust).filter(|(_, trust)| trust.health.status.has_answer() || !answers_any);
+        let (tested, added_errors): (Vec<usize>, _) =
+            scored.map(|(&sample, trust)| (sample, (predictor.added_error(trust), way.is_healthy(trust)))).unzip();
+
         let blends = Vec::from_iter(contenders.into_iter().map(|contender| contender.blend));
-        let each = predictor.predict(self.run.host, &blends, (samples, past.as_ref()), &fold.test).await;
+        let each = predictor.predict(self.run.host, &blends, (samples, past), &tested).await;
         let in_units = |values: &Vec<f32>| values.iter().map(|&value| predictor.in_units(value)).collect();
-        let way = |weights: &Vec<f64>| weighted_sum(weights.iter().copied().zip(each.iter().map(Vec::as_slice)));
-        let probes = thinned(&fold.test, IMPORTANCE_SAMPLES.div_ceil(folds));
+        let blended = |weights: &Vec<f64>| weighted_sum(weights.iter().copied().zip(each.iter().map(Vec::as_slice)));
+        let probes = thinned(&tested, IMPORTANCE_SAMPLES.div_ceil(folds));
         Ok(Tested {
-            ways: weights.iter().map(|weights| in_units(&way(weights))).collect(),
+            measured: tested.iter().map(|&sample| self.data.readings[sample]).collect(),
+            ways: weights.iter().map(|weights| in_units(&blended(weights))).collect(),
             candidates: each.iter().map(in_units).collect(),
-            reach: predictor.ways[0].reach,
-            shuffled: self.shuffled(&predictor, past.as_ref(), &probes, &fold.train).await,
-            drift: drifts(&predictor.gauges, &self.data.levels(&fold.test), &self.data.target),
-            outside: predictor.outside(samples, &fold.test).iter().filter(|names| !names.is_empty()).count() as u32,
+            interval: way.interval,
+            added_errors,
+            statuses,
+            shuffled: self.shuffled(&predictor, past, &probes, &fold.train).await,
+            drift: drifts(&predictor.gauges, &self.data.levels(&predictor.inputs(), &tested), &self.data.target),
+            outside: predictor.outside(samples, &tested).iter().filter(|names| !names.is_empty()).count() as u32,
+            samples: tested,
         })
     }
 
@@ -97,42 +127,20 @@ impl<H: Host> Study<'_, H> {
         past: Option<&Past<'_>>,
         probes: &[usize],
         train: &[usize],
-    ) -> Vec<f64> {
+    ) -> (f64, Vec<(String, f64)>) {
         let (samples, mut donors) = (&self.data.samples, train.to_vec());
         donors.shuffle(&mut stream(self.run.seed("importance"), ""));
         let donors = Vec::from_iter(donors.into_iter().cycle().take(probes.len()));
         let [inputs, donors] = [probes, &donors].map(|chosen| samples.inputs(past, &predictor.lags, chosen));
-        let blend = [predictor.ways[0].blend.clone()];
-        let error = async |portion: Portion| {
-            let predicted = Crew(self.run.host).predict(&blend, inputs.swapped(&portion, &donors)).await.remove(0);
-            let errors = predicted
-                .iter()
-                .zip(probes)
-                .map(|(&ours, &sample)| predictor.in_units(ours) - self.data.readings[sample]);
-            rmse(&errors.collect::<Vec<_>>()).powi(2)
+        let (of_table, bands) = (predictor.preparation.iter(), samples.picture_names());
+        let of_table = of_table.flat_map(|preparation| table_portions(preparation, &predictor.lags));
+        let portions = of_table.chain(band_portions(&inputs, bands.len())).collect();
+        let predictions = predict_swapped(self.run.host, &predictor.ways[0].blend, [&inputs, &donors], portions).await;
+        let error = |predicted: &Vec<f32>| {
+            let error = |(&ours, &sample): (&f32, &usize)| predictor.in_units(ours) - self.data.readings[sample];
+            rmse(&Vec::from_iter(predicted.iter().zip(probes).map(error))).powi(2)
         };
-        let portions = portions(predictor, &inputs, samples.picture_names().len());
-        jobs::iter([Portion::default()].into_iter().chain(portions).map(error))
-            .buffered(2 * self.run.host.workers())
-            .collect()
-            .await
+        let names = predictor.inputs().into_iter().chain(bands);
+        (error(&predictions[0]), names.zip(predictions[1..].iter().map(error)).collect())
     }
-}
-
-/// Each input with all its lags, then each band.
-fn portions(predictor: &Predictor, inputs: &Inputs, bands: usize) -> Vec<Portion> {
-    let of_table = predictor.preparation.iter().flat_map(|preparation| {
-        let sources = predictor.lags.sources(preparation.width());
-        preparation.spans().into_iter().map(move |span| Portion {
-            table: (0..sources.len()).filter(|&column| span.contains(&sources[column])).collect(),
-            ..Portion::default()
-        })
-    });
-    let width = inputs.pixels.as_ref().map_or(0, |pixels| pixels.columns / bands);
-    let of_band = |band: usize| Portion {
-        table: Vec::new(),
-        pixels: band * width..(band + 1) * width,
-        pretrained: band * PRETRAINED..(band + 1) * PRETRAINED,
-    };
-    of_table.chain((0..bands).map(of_band)).collect()
 }

@@ -6,7 +6,7 @@ use emberlens_stats::regression::spikes::tamed;
 use emberlens_stats::scores::mean;
 use emberlens_stats::{Matrix, Scaler};
 
-use super::clock::{Clock, Timeline};
+use super::clock::Timeline;
 use super::inputs::halved;
 use super::shots::{Shot, Shots};
 use crate::thinned;
@@ -58,9 +58,9 @@ impl<'a> Signal<'a> {
 }
 
 impl Movement {
-    /// Of the first `count` shots, which are in time order.
-    pub fn new(shots: &Shots, clock: &Clock, count: usize) -> Self {
-        let chosen = thinned(&Vec::from_iter(0..count), MOST_SHOTS);
+    /// Of the chosen shots, which are in time order. `seconds` has every shot's, from the first frame.
+    pub fn new(shots: &Shots, seconds: &[f64], chosen: &[usize]) -> Self {
+        let chosen = thinned(chosen, MOST_SHOTS);
         // Averaged with its past, a frame would seem earlier than it is.
         let alone = chosen.iter().map(|&shot| Shot { earliest: shots.list[shot].frame, ..shots.list[shot] });
         let mut pixels = halved(&shots.pixels(&alone.collect::<Vec<_>>()));
@@ -69,9 +69,8 @@ impl Movement {
             pixels.rows_mut().zip(changed).for_each(|(row, change)| row[pixel] = change);
         }
         let components = Pca::fit(pixels.clone(), COMPONENTS).project(pixels);
-        let first = clock.first();
         Self {
-            seconds: chosen.iter().map(|&shot| clock.times[shot] - first).collect(),
+            seconds: chosen.iter().map(|&shot| seconds[shot]).collect(),
             components: Scaler::standardising(&components).apply(components),
         }
     }

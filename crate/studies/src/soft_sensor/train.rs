@@ -14,6 +14,7 @@ use super::lineup::{PAST, work};
 use super::model::Model;
 use super::shots::Shots;
 use super::testing::Tested;
+use crate::health::Purpose;
 use crate::progress::Work;
 use crate::{Host, thinned};
 
@@ -29,7 +30,7 @@ impl<H: Host> Study<'_, H> {
 
     pub async fn train(&self) -> Result<TrainedModel> {
         let run = self.run;
-        let scoring = self.data.scoring(self.recipe, run.seed("test"));
+        let scoring = self.data.scoring(self.recipe, run.seed("test"))?;
         let folds = scoring.folds.len();
         self.fitting_work().for_each(|work| run.plan(work.times(folds as u32 + 1)));
         [PREPARING, TESTING.times(folds as u32)].into_iter().for_each(|work| run.plan(work));
@@ -49,17 +50,18 @@ impl<H: Host> Study<'_, H> {
         };
         // Each fit holds its inputs, so only as many are under way as it takes to keep the workers busy.
         let tests = stream::iter(scoring.folds.iter().enumerate().map(test)).buffered(run.host.workers().div_ceil(3));
+        let all = self.data.all();
         let last = async {
-            let fit = Fitting::new(self, None, &self.data.all()).fit().await?;
+            let fit = Fitting::new(self, None, &all).fit().await?;
             let ensemble = self.show_ensemble(&fit).await;
             Ok((fit, ensemble))
         };
         let ((mut fit, ensemble), tested) = try_join!(last, tests.try_collect::<Vec<_>>())?;
+        fit.predictor.ways[0].interval = self.final_interval(&scoring, &tested, &fit);
         let report = self.report(&scoring, &tested, &fit, ensemble);
-        fit.predictor.ways[0].reach = report.reach;
-        let window = self.data.survey.as_ref().and_then(|survey| survey.window);
+        let window = self.data.survey().and_then(|survey| survey.window);
         let (context, clock_error) = (self.data.context, self.data.clock_error);
-        let familiarity = self.data.samples.shots.as_ref().and_then(Shots::familiarity);
+        let familiarity = self.data.samples.shots.as_deref().and_then(Shots::familiarity);
         let schema = self.data.schema.clone();
         Ok(Model { report, predictor: fit.predictor, context, familiarity, window, schema, clock_error }.into_trained())
     }
@@ -84,9 +86,13 @@ impl<H: Host> Study<'_, H> {
 
     /// The validation RMSE against the training length, for machines from several seeds.
     pub async fn stability(&self) -> Result<Comparison> {
-        let (fitting, work) = (Fitting::new(self, None, &self.data.all()), work(Method::Boltzmann));
-        let past = self.data.samples.past(fitting.preparation().as_ref())?;
-        let (problem, inputs) = (fitting.problem().0, fitting.inputs(past.as_ref(), &Lags::default()));
+        let (all, work) = (self.data.all(), work(Method::Boltzmann));
+        let fitting = Fitting::new(self, None, &all);
+        let problem = fitting.problem().0;
+        let table = fitting.read_table(&problem.target)?;
+        let model = table.as_ref().map(|(preparation, checks)| (preparation, checks));
+        let checked = self.data.samples.checked(model, Purpose::Learning)?;
+        let inputs = fitting.inputs(checked.as_ref().map(|checked| &checked.past), &Lags::default());
         let seeds = self.recipe.repeats.unwrap_or(STABILITY_SEEDS);
         self.run.plan(work.times(seeds));
         let chain = async |seed: u32| {

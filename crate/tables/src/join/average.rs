@@ -37,6 +37,11 @@ impl Averaging {
     pub(super) fn trailing(log: &Table, window: f64, least_coverage: f64) -> Option<Averaging> {
         let spans = Vec::from_iter(log.times()?.iter().map(|&time| (time - window, time)));
         let mut averaging = Averaging::new(log, &spans, false, least_coverage);
+        // The log's first rows have no more of a past to be judged by.
+        let first = spans.iter().map(|span| span.1).fold(f64::INFINITY, f64::min);
+        for (needed, (_, time)) in averaging.needed.iter_mut().zip(&spans) {
+            *needed = needed.min(least_coverage * (time - first));
+        }
         for (row, rows) in averaging.rows.iter_mut().enumerate() {
             // Later rows with the same time are still the future, and a row with no time stands alone.
             *rows = if rows.contains(&row) { rows.start..row + 1 } else { row..row + 1 };
@@ -96,7 +101,13 @@ impl Averaging {
         };
         // Averaging hides a totaliser's resets and a drifting tag's falls, so they are told apart beforehand.
         let all = 0..column.rows();
-        Column { is_totaliser: Some(totaliser::is_totaliser(column, &[all], true)), ..column.with(values) }
+        let is_totaliser = Some(totaliser::is_totaliser(column, &[all], true));
+        let frozen_rows = Vec::from_iter((0..column.frozen.len()).filter(|&row| column.frozen[row]));
+        let has_frozen = |rows: &Range<usize>| {
+            frozen_rows.get(frozen_rows.partition_point(|&row| row < rows.start)).is_some_and(|&row| row < rows.end)
+        };
+        let frozen = self.rows.iter().filter(|_| !frozen_rows.is_empty()).map(has_frozen).collect();
+        Column { is_totaliser, frozen, ..column.with(values) }
     }
 }
 

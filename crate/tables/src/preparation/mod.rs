@@ -3,6 +3,7 @@
 mod onnx;
 mod scale;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -40,6 +41,15 @@ enum Coding {
         names: Vec<String>,
         rare: u32,
     },
+}
+
+/// The values that an input took in training.
+#[derive(Clone, Copy, Debug)]
+pub enum Domain {
+    /// The range leaves out spikes.
+    Number { low: f64, high: f64, mean: f64, deviation: f64 },
+    /// `has_others` says that more categories were seen than got a feature.
+    Categories { count: usize, has_others: bool },
 }
 
 /// An input's way from a row of one table to its feature.
@@ -97,6 +107,46 @@ impl Preparation {
             }
         }
         Ok(features)
+    }
+
+    /// Each input's cells, as an exported model takes them: a number, or a category's place, which is −1 for an unknown
+    /// one. A missing cell is NaN.
+    pub fn columns<'a>(&'a self, table: &'a Table) -> Result<Vec<Cow<'a, [f64]>>> {
+        let cells = |input: &'a Input| {
+            let (lookup, column) = (input.lookup(table)?, &table.columns[table.require(&input.name)?]);
+            let cell = |row: usize| match (lookup.number(row), lookup.category(row)) {
+                (Some((_, value)), _) if is_known(value) => value,
+                (_, Some(place)) => place as f64,
+                (None, None) if column.has(row) => -1.0,
+                _ => f64::NAN,
+            };
+            Ok(match lookup {
+                Lookup::Number(_, values) if values.iter().all(|&value| is_known(value) || value.is_nan()) => {
+                    values.into()
+                }
+                _ => (0..table.rows()).map(cell).collect(),
+            })
+        };
+        self.inputs.iter().map(cells).collect()
+    }
+
+    /// Writes one cell, as [`Self::columns`] gives it, to its input's features.
+    pub fn encode(&self, input: usize, cell: f64, features: &mut [f32]) {
+        match &self.inputs[input].coding {
+            Coding::Number(scale) => features[0] = scale.feature(cell),
+            Coding::Categories { names, .. } => {
+                let is_set = |place: usize| names.len() > 1 && place as f64 == cell;
+                features.iter_mut().enumerate().for_each(|(place, feature)| *feature = f32::from(is_set(place)));
+            }
+        }
+    }
+
+    pub fn domains(&self) -> Vec<Domain> {
+        let domain = |input: &Input| match &input.coding {
+            &Coding::Number(Scale { low, high, mean, deviation, .. }) => Domain::Number { low, high, mean, deviation },
+            Coding::Categories { names, rare } => Domain::Categories { count: names.len(), has_others: *rare > 0 },
+        };
+        self.inputs.iter().map(domain).collect()
     }
 
     pub fn width(&self) -> usize {
@@ -176,18 +226,14 @@ impl Preparation {
         if let Coding::Number(scale) = &self.inputs.get(input)?.coding { Some(scale.value(feature)) } else { None }
     }
 
-    /// What was filled and clipped in the training rows.
+    /// What was missing and what was clipped in the training rows.
     pub fn notes(&self) -> Vec<TableNote> {
         let mut notes = Vec::new();
         for Input { name, coding } in &self.inputs {
             let column = || name.clone();
             match *coding {
-                Coding::Number(Scale { filled, clipped, median, low, high, .. }) => {
-                    notes.extend((filled > 0).then(|| TableNote::Filled {
-                        column: column(),
-                        cells: filled,
-                        value: median,
-                    }));
+                Coding::Number(Scale { filled, clipped, low, high, .. }) => {
+                    notes.extend((filled > 0).then(|| TableNote::Estimated { column: column(), cells: filled }));
                     notes.extend((clipped > 0).then(|| TableNote::Clipped {
                         column: column(),
                         cells: clipped,

@@ -20,9 +20,9 @@ pub struct Scale {
     floor: f64,
     ceiling: f64,
     pub median: f64,
-    mean: f64,
+    pub mean: f64,
     /// 0 for a constant.
-    deviation: f64,
+    pub deviation: f64,
     decimals: u8,
     /// Of the training cells.
     pub filled: u32,

@@ -1,11 +1,12 @@
 //! Makes one table of all the files: those with the target are stacked, and the others are joined to them by time.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use emberlens_protocol::{Error, Join, Result, SamplingWindow, TABLE_CELLS, TableError, TableNote};
 
 use super::{Choice, repeats, target};
 use crate::combine::{combine_loosely, numbered, restore_header, split_side_by_side, stack};
+use crate::frozen::LogHolds;
 use crate::held;
 use crate::join::{self, JoinSettings, Windows, attach, smooth};
 use crate::names::quantity_key;
@@ -131,10 +132,10 @@ impl Assembly {
         // Results that have only times beside them, or little more, are of no use without their log.
         let needs_log = self.table.columns.iter().filter(|column| column.numbers().is_some()).count() <= 2;
         let mut failure = None;
-        for log in logs {
+        for mut log in logs {
             // A file that lacks only the target is more of the same table, not a log to join.
             let is_more = is_same_kind(&log, &self.table) && !is_denser(&log, &self.table);
-            match (!is_more).then(|| self.join_log(&log)) {
+            match (!is_more).then(|| self.join_log(&mut log)) {
                 Some(Ok(())) => continue,
                 Some(Err(cause @ Error::Table(TableError::UnknownColumn { .. }))) => return Err(cause),
                 Some(Err(cause)) if log.columns.len() > 1 => failure = failure.or(Some(cause)),
@@ -145,7 +146,7 @@ impl Assembly {
         failure.filter(|_| needs_log && self.join.is_none()).map_or(Ok(()), Err)
     }
 
-    fn join_log(&mut self, log: &Table) -> Result<()> {
+    fn join_log(&mut self, log: &mut Table) -> Result<()> {
         let mut join = self.join.clone().map_or_else(|| join::choose(&self.table, &self.schema.join, None), Ok)?;
         self.table.order_by(&join.time);
         let windows = Windows::of(&self.table, &join)?;
@@ -160,7 +161,12 @@ impl Assembly {
         let logged: HashSet<String> = log.tags().map(|column| quantity_key(&column.name)).collect();
         let own = self.schema.tables[0].iter().filter(|field| logged.contains(&quantity_key(&field.name)));
         self.duplicated.extend(own.filter_map(|field| self.table.find(&field.name)));
+        let mut holds = LogHolds::fit(log, None);
+        holds.blank(log);
         let names = attach(&mut self.table, log, &averaging);
+        let renamed: HashMap<&str, &String> = log.tags().map(|column| column.name.as_str()).zip(&names).collect();
+        holds.rename(|name| renamed.get(name).copied().cloned());
+        self.schema.holds.push(holds);
         self.schema.tables.push(log.tags().zip(names).map(|(column, name)| Field::of(column, &name)).collect());
         self.schema.has_header &= !log.lacks_header;
         self.schema.join.time = Some(join.time.clone());
@@ -174,6 +180,9 @@ impl Assembly {
         let is_sparse = 2 * self.table.columns[self.target].filled() < self.table.rows();
         let seconds = self.schema.join.seconds.filter(|&seconds| seconds > 0.0 && is_sparse && self.join.is_none());
         if let Some((seconds, time)) = seconds.zip(self.table.clock().map(|clock| clock.name.clone())) {
+            let holds = LogHolds::fit(&self.table, Some(self.target));
+            holds.blank(&mut self.table);
+            self.schema.holds.push(holds);
             smooth(&mut self.table, seconds, LEAST_COVERAGE, Some(self.target));
             self.join = Some(Join {
                 time,

@@ -10,6 +10,7 @@ mod target;
 mod unfit;
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use emberlens_protocol::{ColumnKind, Result, RowOrder, Survey, TableError, TableNote, TableSettings, Unfit};
 
@@ -33,7 +34,7 @@ pub struct Choice<'a> {
 
 #[derive(Clone, Debug)]
 pub struct Selection {
-    pub table: Table,
+    pub table: Rc<Table>,
     pub target: usize,
     pub inputs: Vec<usize>,
     /// The rows to train and test on, rising. Each has a target, and a time if the table has times.
@@ -141,7 +142,7 @@ pub fn select(tables: Vec<Table>, choice: Choice) -> Result<Selection> {
     };
     let groups = group.map(|group| groups(&table.columns[group]));
     let is_screened = choice.inputs.is_none();
-    Ok(Selection { table, target, inputs, usable, groups, survey, schema, is_screened })
+    Ok(Selection { table: table.into(), target, inputs, usable, groups, survey, schema, is_screened })
 }
 
 fn named_inputs(table: &Table, target: usize, names: &[String]) -> Result<Vec<usize>> {

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use emberlens_protocol::{Stretch, StretchKind};
 
-use crate::statistics::{few_distinct, finite, median, quantile, range, spread};
+use crate::shutdown::{Normal, ShutdownRule, Tally};
+use crate::statistics::{few_distinct, finite, quantile, range, spread};
 use crate::summary::FEW_VALUES;
 use crate::table::Table;
 
@@ -16,50 +17,33 @@ const LARGEST_SHARE: f64 = 0.35;
 /// The readings in which an analyser reaches a test gas.
 const SETTLING: usize = 8;
 
-/// A column's usual value, and its robust standard deviation.
-#[derive(Clone, Copy)]
-struct Normal {
-    level: f64,
-    deviation: f64,
-}
-
-impl Normal {
-    fn of(values: &[f64]) -> Option<Normal> {
-        let level = median(spread(values, 20_000))?;
-        Some(Normal { level, deviation: 1.4826 * median(spread(values, 20_000).map(|value| (value - level).abs()))? })
-    }
-
-    /// Whether zero lies far outside the usual readings, so that falling towards it means something.
-    fn is_clear_of_zero(self) -> bool {
-        self.deviation > 0.0 && self.level > 2.5 * self.deviation
-    }
-}
-
 pub fn find(table: &Table, target: usize, inputs: &[usize]) -> Vec<Stretch> {
-    let Some(values) = table.columns[target].numbers() else { return Vec::new() };
-    // The rules count readings, so rows without one neither start nor end a stretch.
+    let values = table.columns[target].numbers().unwrap_or_default();
+    // The analyser's rules count readings, so rows without one neither start nor end a stretch.
     let rows: Vec<usize> = (0..values.len()).filter(|&row| values[row].is_finite()).collect();
     let readings = finite(values.iter().copied());
     let is_measurement =
         readings.len() >= FEWEST_READINGS && few_distinct(readings.iter().copied(), FEW_VALUES / 2).is_none();
-    let Some(normal) = Normal::of(&readings).filter(|_| is_measurement) else { return Vec::new() };
-    let found = [
-        (StretchKind::Shutdown, shutdowns(table, inputs, &rows, &readings, normal)),
-        (StretchKind::Calibration, calibrations(&readings, normal)),
-        (StretchKind::Frozen, frozen(&readings)),
-    ];
-    let mut kinds = vec![None; readings.len()];
+    let normal = Normal::of(spread(&readings, 20_000)).filter(|_| is_measurement);
+    let in_rows =
+        |runs: Vec<Range<usize>>| runs.into_iter().map(|run| rows[run.start]..rows[run.end - 1] + 1).collect();
+    let mut found = vec![(StretchKind::Shutdown, shutdowns(table, inputs, values, normal))];
+    if let Some(normal) = normal {
+        found.push((StretchKind::Calibration, in_rows(calibrations(&readings, normal))));
+        found.push((StretchKind::Frozen, in_rows(frozen(&readings))));
+    }
+    let mut kinds = vec![None; table.rows()];
     for (kind, runs) in found {
-        let free: Vec<usize> = runs.into_iter().flatten().filter(|&index| kinds[index].is_none()).collect();
-        if free.len() as f64 <= LARGEST_SHARE * readings.len() as f64 {
-            free.into_iter().for_each(|index| kinds[index] = Some(kind));
+        let free: Vec<usize> = runs.into_iter().flatten().filter(|&row| kinds[row].is_none()).collect();
+        if free.len() as f64 <= LARGEST_SHARE * table.rows() as f64 {
+            free.into_iter().for_each(|row| kinds[row] = Some(kind));
         }
     }
     let times = table.times();
     let stretch = |run: Range<usize>| {
-        let (first, last) = (rows[run.start], rows[run.end - 1]);
-        let times = times.map(|times| (times[first], times[last])).filter(|(start, end)| (start + end).is_finite());
-        Some(Stretch { kind: kinds[run.start]?, start: first as u32, end: last as u32 + 1, times })
+        let times = times.map(|times| (times[run.start], times[run.end - 1]));
+        let times = times.filter(|(start, end)| (start + end).is_finite());
+        Some(Stretch { kind: kinds[run.start]?, start: run.start as u32, end: run.end as u32, times })
     };
     runs(&kinds).filter_map(stretch).collect()
 }
@@ -72,24 +56,19 @@ fn runs<T: PartialEq>(items: &[T]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Much of the plant falls towards zero together.
-fn shutdowns(table: &Table, inputs: &[usize], rows: &[usize], readings: &[f64], target: Normal) -> Vec<Range<usize>> {
-    let (mut fallen, mut watched) = (vec![0usize; rows.len()], 0);
-    for values in inputs.iter().filter_map(|&input| table.columns[input].numbers()) {
-        if let Some(normal) = Normal::of(values).filter(|normal| normal.is_clear_of_zero()) {
-            watched += 1;
-            fallen
-                .iter_mut()
-                .zip(rows)
-                .for_each(|(count, &row)| *count += usize::from(values[row] < 0.25 * normal.level));
-        }
+/// By the rule that a model uses later, or where the target falls together with a fifth of the inputs for five rows.
+fn shutdowns(table: &Table, inputs: &[usize], target: &[f64], normal: Option<Normal>) -> Vec<Range<usize>> {
+    if table.rows() < FEWEST_READINGS {
+        return Vec::new();
     }
-    let is_down = |(&fallen, &reading): (&usize, &f64)| {
-        let has_target_fallen = target.is_clear_of_zero() && reading < 0.25 * target.level;
-        (fallen >= 2 && 2 * fallen >= watched) || (has_target_fallen && fallen >= 1 && 5 * fallen >= watched)
+    let tallies = ShutdownRule::fit(table, inputs, &Vec::from_iter(0..table.rows())).tallies(table);
+    let is_down = |(row, tally): (usize, Tally)| {
+        let has_target_fallen = normal.is_some_and(|normal| normal.has_fallen(target[row]));
+        tally.is_stopped() || (has_target_fallen && tally.fallen >= 1 && 5 * tally.fallen >= tally.watched)
     };
-    let is_down: Vec<bool> = fallen.iter().zip(readings).map(is_down).collect();
-    runs(&is_down).filter(|run| is_down[run.start] && run.len() >= 5).collect()
+    let is_down: Vec<bool> = tallies.iter().copied().enumerate().map(is_down).collect();
+    let is_sure = |run: &Range<usize>| run.len() >= 5 || tallies[run.clone()].iter().any(|tally| tally.is_stopped());
+    runs(&is_down).filter(|run| is_down[run.start] && is_sure(run)).collect()
 }
 
 /// The reading drops abruptly to zero gas, or jumps to a level plateau of span gas.

@@ -28,7 +28,7 @@ fn only_the_training_rows_are_learned_from() {
     let features = preparation.apply(&table, &[3, 4]).unwrap();
     assert_eq!((&features[..3], &features[4..]), (&[0.0, 0.0, 1.0][..], &[0.0, 0.0][..]));
     assert_eq!([3, 4].map(|row| preparation.outside(&table, row)), [vec![], vec![0, 1]]);
-    assert_eq!(preparation.notes(), [TableNote::Filled { column: "x".into(), cells: 1, value: 2.0 }]);
+    assert_eq!(preparation.notes(), [TableNote::Estimated { column: "x".into(), cells: 1 }]);
 }
 
 #[test]

@@ -114,5 +114,5 @@ fn a_window_with_too_little_log_in_it_has_no_mean() {
 
     let line = |hour: u32| format!("2025-03-01 {hour}:00,{}\n", if (8..20).contains(&hour) { "Bad" } else { "5" });
     let failing = known(vec![table(format!("Time,Hour\n{}", (0..24).map(line).collect::<String>()))]);
-    assert_eq!(Vec::from_iter((0..24).filter(|&hour| failing[hour])), [2, 3, 4, 5, 6, 7, 8, 9, 10, 22, 23]);
+    assert_eq!(Vec::from_iter((0..24).filter(|&hour| failing[hour])), [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 22, 23]);
 }

@@ -1,0 +1,36 @@
+//! The one rule by which every study's score is called good or not.
+
+use crate::TestScore;
+
+/// How a model compares with the best guess that needs no inputs, such as the held-out samples' commonest class or mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScoreVerdict {
+    /// Its score is better, over the whole of the score's 90% interval.
+    Better,
+    /// Its score is better, but chance could explain that.
+    Unclear,
+    NoBetter,
+}
+
+impl ScoreVerdict {
+    /// `gain` is the score's lead over that guess, and `least_gain` the lower end of its 90% interval.
+    pub fn of(gain: f64, least_gain: f64) -> Self {
+        match (gain > 0.0, least_gain > 0.0) {
+            (true, true) => Self::Better,
+            (true, false) => Self::Unclear,
+            (false, _) => Self::NoBetter,
+        }
+    }
+}
+
+impl TestScore {
+    pub fn new(accuracy: f64, (low, high): (f64, f64), baseline: f64, nearest_in_time: Option<f64>) -> Self {
+        let score = Self { accuracy, low, high, baseline, nearest_in_time, beats_baseline: false };
+        Self { beats_baseline: score.verdict() == ScoreVerdict::Better, ..score }
+    }
+
+    pub fn verdict(&self) -> ScoreVerdict {
+        let guess = self.baseline.max(self.nearest_in_time.unwrap_or(0.0));
+        ScoreVerdict::of(self.accuracy - guess, self.low - guess)
+    }
+}

@@ -1,0 +1,57 @@
+//! What people's judgement of the virtual rows does to a model.
+
+use emberlens_protocol::risk::{self, Remedy, Review};
+use emberlens_protocol::{Error, Result};
+use emberlens_tables::Table;
+
+use super::dataset::Dataset;
+use super::evaluate::{Experiment, FOLD};
+use super::scores::{Scores, importance};
+use super::screening::Schedule;
+use super::{Model, Study};
+use crate::Host;
+use crate::health::Purpose;
+use crate::run::Run;
+
+/// Records the judgement, draws other rows if these were rejected, and refits the forest. The report's scores follow
+/// the forest: without the virtual rows after a rejection, and with them again once a set is accepted.
+pub async fn review(host: &impl Host, mut model: Model, tables: Vec<Table>, review: Review) -> Result<Model> {
+    let remedy = model.report.trials.last().map(|trial| trial.remedy).filter(|_| model.generated.is_some());
+    let remedy = remedy.ok_or(Error::NoGenerator)?;
+    if review.accepted && !review.passes() {
+        return Err(Error::Risk(risk::Error::ReviewBelowThreshold));
+    }
+    let (recipe, is_rejected) = (model.report.recipe.clone(), !review.accepted);
+    let (data, run) = (Dataset::new(tables, &recipe)?, Run::new(host, recipe.seed, 0, Vec::new(), None));
+    let study = Study { run: &run, data: &data, recipe: &recipe };
+    let real = data.rows((&model.preparation, Some(&model.checks)), &data.classes, &data.all(), Purpose::Learning)?;
+    model.report.reviews.push(review);
+    if is_rejected {
+        let drawn = study.draw(remedy, &model.preparation, &real, model.report.reviews.len()).await?;
+        (model.report.screening, model.generated) = drawn.unzip();
+    }
+    let applied = model.report.applied_remedy();
+    if applied == model.report.remedy {
+        if let Some(scores) = model.virtual_scores.take() {
+            scores.swap_into(&mut model.report);
+        }
+    } else if model.virtual_scores.is_none() {
+        let scores = study.scores_of(applied, &model.report.inputs).await?;
+        model.virtual_scores = Some(scores.swap_into(&mut model.report));
+    }
+    model.forest = study.forest(applied, &model.preparation, &real, model.generated.as_ref()).await;
+    Ok(model)
+}
+
+impl<H: Host> Study<'_, H> {
+    async fn scores_of(&self, remedy: Remedy, inputs: &[String]) -> Result<Scores> {
+        let (turns, holdout, units) = self.turns(self.usual_repeats())?;
+        self.run.plan(FOLD.times(turns.len() as u32));
+        let (arms, schedule) = (vec![(remedy, 1.0)], Schedule::new(self.recipe, 0));
+        let experiment =
+            Experiment { arms, schedule, trees: self.trees(), wants_importance: true, checks_inputs: true };
+        let outcomes = self.try_out("outer", &turns, &experiment).await?;
+        let held_out = self.verdicts(turns.iter().zip(outcomes.iter().flatten()));
+        Ok(self.scores((holdout, &units), &held_out, importance(inputs, outcomes.iter().flatten())))
+    }
+}
