@@ -17,21 +17,23 @@ async function measure(page: Page, name: string, recipe: object, files: JSHandle
   let peak = 0;
   // A process may end between being listed and being read.
   const watch = setInterval(() => megabytes(page.context().browser()!).then((used) => (peak = Math.max(peak, used)), () => {}), 500);
-  const { seconds, report, scored, notes } = await page.evaluate(
+  const { seconds, report, scored, notes, statuses } = await page.evaluate(
     async ({ recipe, files, later }) => {
       const start = performance.now();
       const model = await emberlens.train({ study: "soft-sensor", ...recipe }, files, { backend: "cpu" });
       const seconds = (performance.now() - start) / 1000;
-      const { test, notes } = later ? await model.predict(later) : { test: undefined, notes: [] };
-      return { seconds, report: model.report, scored: test, notes };
+      const predictions = later ? await model.predict(later) : [];
+      const statuses: Record<string, number> = {};
+      for (const { status } of predictions) statuses[status] = (statuses[status] ?? 0) + 1;
+      return { seconds, report: model.report, scored: predictions.test, notes: predictions.notes, statuses };
     },
     { recipe, files, later },
   );
   clearInterval(watch);
-  const score = ({ rmse, baseline, coverage }: any) => `RMSE ${rmse.toPrecision(4)}, the mean ${baseline.toPrecision(4)}, coverage ${coverage.toFixed(3)}`;
+  const score = ({ rmse, r2, baseline, coverage }: any) => `RMSE ${rmse.toPrecision(4)}, R² ${r2.toFixed(2)}, the mean ${baseline.toPrecision(4)}, coverage ${coverage.toFixed(3)}`;
   console.log(`${name}: ${score(report.test)}; ${seconds.toFixed(1)} s, ${peak.toFixed(0)} MB`);
   console.log(`  ${report.candidates.map(({ method, rmse }: any) => `${method} ${rmse.toPrecision(3)}`).join(", ")}`);
-  if (scored) console.log(`  later: ${score(scored)}. ${notes.filter((note: string) => note.startsWith("Drift"))}`);
+  if (scored) console.log(`  later: ${score(scored)}; ${JSON.stringify(statuses)}. ${notes.filter((note: string) => note.startsWith("Drift"))}`);
 }
 
 /** Through the disk, since handing large fixtures to the page directly would add to its memory. */
@@ -83,6 +85,13 @@ test.describe("real data", () => {
     const folder = dataFile("plant-tables", "furnace-nox");
     const logs = readdirSync(folder).filter((name) => name.endsWith(".csv"));
     await measure(page, "furnace NOx", { target: "43" }, await picked(page, logs.map((name) => `${folder}/${name}`)));
+    const days = logs.sort().map((name) => `${folder}/${name}`);
+    await measure(page, "three days of it, then the fourth", { target: "43" }, await picked(page, days.slice(0, 3)), await picked(page, days.slice(3)));
+  });
+
+  test("blast furnace and boiler", async ({ page }) => {
+    await measure(page, "blast furnace shell", { target: "SKIN_TEMP_AVG" }, ...(await cut(page, dataFile("plant-tables", "blast-furnace-jul-sep.csv"))));
+    await measure(page, "boiler", { target: "ergcg_br_fg_o2_c_a_ca_noxz_qt" }, ...(await cut(page, dataFile("plant-tables", "boiler-quoted.csv"))));
   });
 
   test("LSSVR beside scikit-learn", () => {
