@@ -67,7 +67,10 @@ fn shutdowns(table: &Table, inputs: &[usize], target: &[f64], normal: Option<Nor
         tally.is_stopped() || (has_target_fallen && tally.fallen >= 1 && 5 * tally.fallen >= tally.watched)
     };
     let is_down: Vec<bool> = tallies.iter().copied().enumerate().map(is_down).collect();
-    let is_sure = |run: &Range<usize>| run.len() >= 5 || tallies[run.clone()].iter().any(|tally| tally.is_stopped());
+    // A single row is a glitch of the historian.
+    let is_sure = |run: &Range<usize>| {
+        run.len() >= if tallies[run.clone()].iter().any(|tally| tally.is_stopped()) { 2 } else { 5 }
+    };
     runs(&is_down).filter(|run| is_down[run.start] && is_sure(run)).collect()
 }
 
