@@ -39,6 +39,15 @@ pub struct Fold {
     pub test: Vec<usize>,
 }
 
+impl Fold {
+    /// The training sample that lies closest to this one in their order. There must be one.
+    pub fn nearest_in_training(&self, sample: usize) -> usize {
+        let after = self.train.partition_point(|&other| other < sample);
+        let beside = &self.train[after.saturating_sub(1)..self.train.len().min(after + 1)];
+        *beside.iter().min_by_key(|other| other.abs_diff(sample)).expect("a fold has training samples")
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Split {
     pub kind: SplitKind,

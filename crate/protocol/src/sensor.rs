@@ -113,6 +113,9 @@ pub struct Score {
     pub baseline: f64,
     pub baseline_mae: f64,
     pub baseline_r2: Option<f64>,
+    /// Where blocks of time were held out from between others. Inputs that only drift can tell a model this much.
+    #[serde(default)]
+    pub nearest_in_time: Option<NearestInTime>,
     /// Whether the verdict is [`ScoreVerdict::Better`].
     pub beats_baseline: bool,
     /// The share of the readings that lay within their 90% intervals.
@@ -120,12 +123,28 @@ pub struct Score {
     pub within_two_percent: f64,
 }
 
+/// The score of guessing the nearest training reading in time.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct NearestInTime {
+    pub rmse: f64,
+    /// The lower end of a 90% interval for the share of its squared error that the model removes.
+    pub least_skill: f64,
+}
+
 impl Score {
     /// R² is the lead over the held-out readings' own mean. A report of release 0.1.0 has no interval for it, and says
     /// only whether the model beat the training mean.
-    pub fn verdict(&self) -> ScoreVerdict {
+    pub fn verdict_on_mean(&self) -> ScoreVerdict {
         let r2 = self.r2.unwrap_or(0.0);
         ScoreVerdict::of(r2, self.r2_interval.map_or(if self.beats_baseline { r2 } else { 0.0 }, |(low, _)| low))
+    }
+
+    /// The worse of those against the mean and against the nearest reading.
+    pub fn verdict(&self) -> ScoreVerdict {
+        let on_nearest =
+            self.nearest_in_time.map(|nearest| ScoreVerdict::of(nearest.rmse - self.rmse, nearest.least_skill));
+        self.verdict_on_mean().max(on_nearest.unwrap_or(ScoreVerdict::Better))
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::TestScore;
 
 /// How a model compares with the best guess that needs no inputs, such as the held-out samples' commonest class or mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ScoreVerdict {
     /// Its score is better, over the whole of the score's 90% interval.
     Better,

@@ -243,6 +243,19 @@ fn held_out_readings_choose_no_column_and_a_shifted_level_gets_no_good_verdict()
 }
 
 #[test]
+fn an_input_that_only_drifts_with_the_target_earns_no_good_verdict() {
+    // The analyser was adjusted once, and `Idle` creeps upwards all the while, as a fouling tag does.
+    let mut log = Log::plain(14, 200);
+    for (number, row) in log.rows.iter_mut().enumerate() {
+        row[IDLE] += number as f64;
+        row[NOX] = if number < 100 { 100.0 } else { 140.0 } + (number as f64).sin();
+    }
+    let recipe = Recipe { study: Study::SoftSensor, ..Recipe::default() };
+    let test = soft_sensor::Model::read(&model_file(recipe, vec![log.table()])).unwrap().report.test;
+    assert_eq!((test.verdict_on_mean(), test.beats_baseline), (ScoreVerdict::Better, false), "{test:?}");
+}
+
+#[test]
 fn emission_risk_gives_no_reassuring_level_when_inputs_fail() {
     let (model, later) = (risk(vec![Log::plain(9, 300).table()]), Log::plain(10, 300));
     let predict = |log: &Log| model.predict(vec![log.table()]).unwrap();

@@ -120,8 +120,14 @@ pub fn method(method: Method) -> &'static str {
 
 fn scored(score: &Score, tested: &str, report: &Report) -> String {
     let r2 = amount(score.r2.unwrap_or(0.0), 1.0);
-    let verdict = match (score.verdict(), score.r2_interval) {
-        (ScoreVerdict::Better, _) => String::new(),
+    let verdict = match (score.verdict_on_mean(), score.r2_interval) {
+        (ScoreVerdict::Better, _) => match score.nearest_in_time.filter(|_| score.verdict() != ScoreVerdict::Better) {
+            Some(nearest) => tr!(
+                "This model is not clearly better than guessing the nearest training reading in time, which is off by {}. ",
+                quantity(nearest.rmse, report)
+            ),
+            None => String::new(),
+        },
         (ScoreVerdict::Unclear, Some((low, high))) => {
             tr!(
                 "This model is not clearly better than guessing the mean: R² is {r2}, but could be anywhere from {} to {}. ",

@@ -38,19 +38,25 @@ pub fn rmse_interval(errors: &[f64], units: &[usize]) -> (f64, f64) {
     (square.mean.sqrt() / factor, square.mean.sqrt() * factor)
 }
 
-/// A 90% interval for [`r_squared`]. It pairs the model's squared errors with those of the mean, by their difference and
-/// by the logarithm of their ratio, and takes the one that is narrower below. A spike that both miss cancels only in the
-/// difference, and a stretch that is hard for the mean alone only in the ratio.
-pub fn r_squared_interval(errors: &[f64], truth: &[f64], units: &[usize]) -> Option<(f64, f64)> {
-    let (explained, centre) = (r_squared(errors, truth)?, mean(truth.iter().copied()));
-    let variance = mean(truth.iter().map(|value| (value - centre).powi(2)));
-    let half_width = |error_scale: f64| {
-        let paired = |(error, value): (&f64, &f64)| error * error / error_scale - (value - centre).powi(2) / variance;
-        ClusteredMean::new(&Vec::from_iter(errors.iter().zip(truth).map(paired)), units).half_width()
+/// A 90% interval for the skill: the share of a baseline's squared errors that a model removes. It pairs the two by their
+/// difference and by the logarithm of their ratio, and takes the one that is narrower below. A spike that both miss
+/// cancels only in the difference, and a stretch that is hard for the baseline alone only in the ratio.
+pub fn skill_interval(errors: &[f64], baseline: &[f64], units: &[usize]) -> (f64, f64) {
+    let [own, trivial] = [errors, baseline].map(|errors| rmse(errors).powi(2).max(1e-200));
+    let half_width = |scale: f64| {
+        let paired = |(error, baseline): (&f64, &f64)| error * error / scale - baseline * baseline / trivial;
+        ClusteredMean::new(&Vec::from_iter(errors.iter().zip(baseline).map(paired)), units).half_width()
     };
-    let (reach, factor) = (half_width(variance), half_width(rmse(errors).powi(2).max(f64::MIN_POSITIVE)).exp());
-    let by_ratio = (1.0 - (1.0 - explained) * factor, 1.0 - (1.0 - explained) / factor);
-    Some(if by_ratio.0 > explained - reach { by_ratio } else { (explained - reach, f64::min(explained + reach, 1.0)) })
+    let (skill, reach, factor) = (1.0 - own / trivial, half_width(trivial), half_width(own).exp());
+    let by_ratio = (1.0 - (1.0 - skill) * factor, 1.0 - (1.0 - skill) / factor);
+    if by_ratio.0 > skill - reach { by_ratio } else { (skill - reach, f64::min(skill + reach, 1.0)) }
+}
+
+/// A 90% interval for [`r_squared`], which is the skill against the readings' own mean.
+pub fn r_squared_interval(errors: &[f64], truth: &[f64], units: &[usize]) -> Option<(f64, f64)> {
+    let centre = mean(truth.iter().copied());
+    r_squared(errors, truth)
+        .map(|_| skill_interval(errors, &Vec::from_iter(truth.iter().map(|value| centre - value)), units))
 }
 
 /// How far an interval must reach to either side of a prediction: a quantile of held-out errors, raised as in conformal

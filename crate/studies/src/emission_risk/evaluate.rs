@@ -154,10 +154,7 @@ impl<H: Host> Study<'_, H> {
             let (rows, classes) =
                 (fold.test.iter().zip(outcome.probabilities.rows()), self.data.classes_for(&fold.train));
             rows.map(move |(&sample, row)| {
-                let after = fold.train.partition_point(|&other| other < sample);
-                let beside = &fold.train[after.saturating_sub(1)..fold.train.len().min(after + 1)];
-                let nearest =
-                    classes[*beside.iter().min_by_key(|other| other.abs_diff(sample)).expect("every fold learns")];
+                let nearest = classes[fold.nearest_in_training(sample)];
                 Verdict { sample, repeat: *repeat, truth: classes[sample], nearest, probabilities: row.to_vec() }
             })
         });

@@ -247,7 +247,14 @@ impl Model {
         (assessment.axis, assessment.reach) = (axis, way.interval.reach);
         let guess = |sample: usize| {
             let ((predicted, reach), unit) = (values[sample]?, sample * STRETCHES / all.len());
-            Some(Guess { measured: measured[sample], predicted, baseline: predictor.target.mean, reach, unit })
+            Some(Guess {
+                measured: measured[sample],
+                predicted,
+                baseline: predictor.target.mean,
+                nearest: None,
+                reach,
+                unit,
+            })
         };
         Ok((0..all.len()).filter_map(guess).filter(|guess| guess.measured.is_finite()).collect())
     }

@@ -92,6 +92,7 @@ impl<H: Host> Study<'_, H> {
     /// the other folds' held-out errors, as the final model's does from all of them.
     fn guesses(&self, scoring: &Scoring, tested: &[Tested]) -> (Vec<usize>, Vec<Guess>) {
         let residuals = Self::residuals(scoring, tested);
+        let is_between = scoring.summary.kind == SplitKind::Blocks && scoring.folds.len() > 1;
         let guesses = scoring.folds.iter().zip(tested).flat_map(|(fold, tested)| {
             let others = Vec::from_iter(fold.train.iter().filter_map(|sample| residuals.get(sample).copied()));
             let interval =
@@ -101,7 +102,14 @@ impl<H: Host> Study<'_, H> {
                 let reach = interval.half_width(predicted, tested.added_errors[index].0);
                 (
                     sample,
-                    Guess { measured: tested.measured[index], predicted, baseline, reach, unit: scoring.units[sample] },
+                    Guess {
+                        measured: tested.measured[index],
+                        nearest: is_between.then(|| self.data.readings[fold.nearest_in_training(sample)]),
+                        predicted,
+                        baseline,
+                        reach,
+                        unit: scoring.units[sample],
+                    },
                 )
             })
         });

@@ -2,9 +2,9 @@
 
 use emberlens_data::random::stream;
 use emberlens_data::split::Fold;
-use emberlens_protocol::sensor::{self, Drift, Score};
+use emberlens_protocol::sensor::{self, Drift, NearestInTime, Score};
 use emberlens_protocol::{Error, HealthSummary, Result, ScoreVerdict};
-use emberlens_stats::regression::errors::{mae, r_squared, r_squared_interval, rmse, rmse_interval};
+use emberlens_stats::regression::errors::{mae, r_squared, r_squared_interval, rmse, rmse_interval, skill_interval};
 use emberlens_stats::scores::mean;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
@@ -50,6 +50,8 @@ pub struct Guess {
     pub measured: f64,
     pub predicted: f64,
     pub baseline: f64,
+    /// The nearest training reading in time, where that is a fair guess to beat.
+    pub nearest: Option<f64>,
     pub reach: f64,
     pub unit: usize,
 }
@@ -62,7 +64,13 @@ pub fn score(guesses: &[Guess]) -> Score {
         mean(guesses.iter().zip(&errors).map(|(one, error)| f64::from(error.abs() <= reach(one))))
     };
     let (low, high) = rmse_interval(&errors, &units);
+    let nearest: Option<Vec<f64>> = guesses.iter().map(|one| Some(one.nearest? - one.measured)).collect();
+    let nearest_in_time = nearest.map(|nearest| NearestInTime {
+        rmse: rmse(&nearest),
+        least_skill: skill_interval(&errors, &nearest, &units).0,
+    });
     let score = Score {
+        nearest_in_time,
         rmse: rmse(&errors),
         low,
         high,
