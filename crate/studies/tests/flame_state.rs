@@ -4,8 +4,10 @@ mod crowd;
 mod support;
 
 use std::cell::RefCell;
+use std::io::Cursor;
 
 use crowd::Crowd;
+use emberlens_data::archive;
 use emberlens_neural::Machine;
 use emberlens_protocol::*;
 use emberlens_studies::LocalHost;
@@ -114,6 +116,39 @@ fn generated_images_are_scored_with_and_without() {
     let (model, host) = (Model::read(&model.file).unwrap(), LocalHost::new(Machine::cpu(), drop));
     assert_eq!(block_on(model.generate(&host, "Back", 70)).unwrap().len(), 70);
     assert!(matches!(block_on(model.generate(&host, "sideways", 1)), Err(Error::UnknownClass { .. })));
+}
+
+#[test]
+fn the_final_model_learns_from_generated_images_only_if_the_score_did() {
+    let cnn = |file: &[u8]| parts(file).into_iter().find(|(name, _)| name == "cnn.safetensors").unwrap();
+    let recipe = |seed| Recipe { seed, classifier: Classifier::Cnn, gan_steps: Some(16), ..brief() };
+    let mut runs = (0..12).map(|seed| (seed, train(recipe(seed), clips(9, 6)).unwrap()));
+    let (seed, tempted) = runs
+        .find(|(_, run)| run.report.notes.contains(&Note::GeneratedNotUsed))
+        .expect("for some seed, generated images do best on validation frames");
+    assert!(tempted.report.trials.iter().all(|trial| !(trial.chosen && trial.augment.is_generated())));
+    let without = train(Recipe { fid_threshold: Some(0.0), ..recipe(seed) }, clips(9, 6)).unwrap();
+    assert!(without.report.notes.contains(&Note::NoBatchAccepted));
+    assert!(cnn(&tempted.file) == cnn(&without.file) && tempted.report.test == without.report.test);
+}
+
+fn parts(file: &[u8]) -> Vec<(String, Vec<u8>)> {
+    let mut parts = Vec::new();
+    let damaged = archive::unpack("", Cursor::new(file), |name, entry| {
+        parts.push((name.to_owned(), Vec::new()));
+        entry.read_to_end(&mut parts.last_mut().unwrap().1).map(drop)
+    });
+    assert_eq!(damaged, Ok(Vec::new()));
+    parts
+}
+
+#[test]
+fn a_version_1_model_that_was_scored_without_its_generated_images_still_opens() {
+    let mut parts = parts(include_bytes!("fixtures/version-1.emberlens-model"));
+    let mut description: serde_json::Value = serde_json::from_slice(&parts[0].1).unwrap();
+    description["report"]["notes"] = serde_json::json!(["scoredWithoutGenerated"]);
+    parts[0].1 = serde_json::to_vec(&description).unwrap();
+    assert_eq!(Model::read(&archive::pack(parts)).unwrap().report.notes, [Note::ScoredWithoutGenerated]);
 }
 
 #[test]
