@@ -198,3 +198,30 @@ test("a tuned hot-spot score is the same everywhere and says so, and its project
   const video = unzipSync((await download(page, "Save to a file")).buffer);
   expect(Object.values(video).filter((entry) => Buffer.from(entry).includes("webm") && entry[0] === 0x1a)).toHaveLength(2);
 });
+
+test("a repeated run stores its model once, and keeps it when the first is deleted", async ({ page }) => {
+  await openReleased(page, "emission-risk");
+  await goTo(page, "Train");
+  for (const seed of [1, 1, 1, 2]) {
+    await configure(page, { Seed: seed });
+    await button(page, "Train again").click();
+    await expect(page.locator(".settings")).not.toHaveAttribute("open", SLOW);
+    await expect(button(page, "Train again")).toBeVisible(SLOW);
+  }
+  await goTo(page, "Results");
+  const entries = Object.values(unzipSync((await download(page, "Save to a file")).buffer));
+  // Runs 1, 2 and 5, and the model in use.
+  expect(entries.filter((entry) => Buffer.from(entry).indexOf("model.json") === 30)).toHaveLength(4);
+  const run = (number: number) => page.getByRole("region", { name: "Runs" }).getByRole("row", { name: new RegExp(`^${number} `) });
+  const modelOf = async (number: number) => {
+    await run(number).getByRole("button", { name: "Use this" }).click();
+    await expect(run(number)).toContainText("In use");
+    return (await download(page, "Save the model")).buffer;
+  };
+  const [repeated] = [await modelOf(2), await modelOf(1)];
+  confirmNext(page);
+  await run(2).getByRole("button", { name: "Delete" }).click();
+  await saved(page);
+  await page.reload();
+  expect([await modelOf(4), await modelOf(3)].map((model) => model.equals(repeated))).toEqual([true, true]);
+});

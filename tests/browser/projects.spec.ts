@@ -191,4 +191,16 @@ test("the single file keeps projects under a passphrase, and nothing that anothe
   await page.getByRole("listitem").getByRole("link").click();
   await expect(cells(page).last().locator("img")).not.toHaveJSProperty("naturalWidth", 0);
   await expect(page.getByRole("list", { name: "Frames in each class" })).toContainText("forward");
+
+  await test.step("a short passphrase that version 1 took still opens", async () => {
+    await goHome(page);
+    await page.evaluate(async () => {
+      const opening = indexedDB.open(await (await (globalThis as any).emberlensStorage.seal("a")).database(), 1);
+      opening.onupgradeneeded = () => ["projects", "sources", "labels", "originals", "parts", "checkpoints"].map((store) => opening.result.createObjectStore(store));
+      await new Promise((resolve) => (opening.onsuccess = resolve));
+    });
+    await button(page, "Use another passphrase").click();
+    await unlock("a");
+    await expect(page.getByText("None yet.")).toBeVisible();
+  });
 });

@@ -2,10 +2,10 @@
 
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { type BrowserContext, expect, type Page } from "@playwright/test";
+import { type Browser, type BrowserContext, chromium, expect, type Page } from "@playwright/test";
 import { megabytes, peakMegabytes } from "../bench/memory";
 import { flame, flameImages, inPage, png, seeded, text } from "./helpers";
-import { button, cells, configure, download, drop, goHome, goTo, pick, saved, settled, SLOW, summary, test, train } from "./page";
+import { button, cells, configure, download, drop, fromFirstScreen, goHome, goTo, pick, saved, settled, SLOW, summary, test, train } from "./page";
 import { shellClips } from "./shell";
 import { plantTable } from "./tables";
 
@@ -118,23 +118,45 @@ test("a cut or changed project, model or label file gives a sentence, or what it
   }
 });
 
-test("memory levels off over runs in a row", async ({ page, browser }) => {
-  await drop(page, flameImages(10));
-  await settled(page, "30 frames");
-  await goTo(page, "Train");
-  await configure(page, { "CNN steps": 10, Folds: 1 });
+/** The growth of the whole browser's memory over runs in a row, in MB. `prepare` comes before each. */
+async function growthOverRuns(page: Page, browser: Browser, prepare: (run: number) => Promise<unknown>): Promise<number> {
   const used = [];
   while (used.length < size(4, 20)) {
+    await prepare(used.length);
     await page.getByRole("button", { name: /^Train( again)?$/ }).click();
     await expect(page.getByRole("progressbar")).toBeVisible();
     await expect(button(page, "Train again")).toBeVisible(SLOW);
     await expect.poll(() => page.workers()).toEqual([]);
+    await saved(page);
     await page.requestGC();
     used.push(Math.round(await megabytes(browser)));
   }
   tell(`MB after each run: ${used.join(", ")}`);
+  return Math.min(...used.slice(-2)) - Math.max(...used.slice(0, 2));
+}
+
+async function readyToTrain(page: Page): Promise<void> {
+  await drop(page, flameImages(10));
+  await settled(page, "30 frames");
+  await goTo(page, "Train");
+}
+
+test("memory levels off over runs in a row", async ({ page, browser }) => {
+  await readyToTrain(page);
   // A run's workers take several hundred.
-  expect(Math.min(...used.slice(-2)) - Math.max(...used.slice(0, 2))).toBeLessThan(100);
+  expect(await growthOverRuns(page, browser, async (run) => run || configure(page, { "CNN steps": 10, Folds: 1 }))).toBeLessThan(100);
+});
+
+// The tests' usual window is private, and so holds all that it stores in memory.
+test("memory levels off over runs that each give another model, where storage is on disk", async ({ baseURL, viewport }) => {
+  test.skip(!IS_LONG, "a few models are too small to measure");
+  const options = { executablePath: process.env.CHROMIUM, baseURL, viewport, serviceWorkers: "block" as const };
+  const context = await chromium.launchPersistentContext(test.info().outputPath("profile"), options);
+  await fromFirstScreen(await context.newPage(), async (page) => {
+    await readyToTrain(page);
+    // Twenty models that stayed in memory would take 90.
+    expect(await growthOverRuns(page, context.browser()!, (Seed) => configure(page, { "CNN steps": 10, Folds: 1, Seed }))).toBeLessThan(60);
+  }).finally(() => context.close());
 });
 
 test("thousands of images are read while the page answers, and open again", async ({ page, browser }) => {

@@ -33,6 +33,23 @@ pub async fn bytes(blob: &Blob) -> Option<Vec<u8>> {
     Some(js_sys::Uint8Array::new(&buffer).to_vec())
 }
 
+/// Reads a piece at a time, since the page's memory never shrinks.
+pub async fn have_same_bytes(first: &Blob, second: &Blob) -> bool {
+    const PIECE: usize = 1 << 20;
+    let piece = async |blob: &Blob, start: usize| {
+        bytes(&blob.slice_with_f64_and_f64(start as f64, (start + PIECE) as f64).ok()?).await
+    };
+    if first.size() != second.size() {
+        return false;
+    }
+    for start in (0..first.size() as usize).step_by(PIECE) {
+        if piece(first, start).await.zip(piece(second, start).await).is_none_or(|(one, other)| one != other) {
+            return false;
+        }
+    }
+    true
+}
+
 /// False for a dropped file that has since been moved or changed.
 pub async fn is_readable(file: &Blob) -> bool {
     // A file that is gone may report a size of 0, and an empty slice of it can always be read.

@@ -148,7 +148,7 @@ impl Project {
         match outcome? {
             Outcome::Model(value) => {
                 let made = Made { value, fingerprint: data };
-                self.keep_run(made.clone());
+                self.keep_run(made.clone()).await;
                 self.trained.set(Some(made));
                 self.save(Part::Model);
             }

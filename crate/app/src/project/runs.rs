@@ -4,22 +4,50 @@ use emberlens_client::{Model, score_line, tr};
 use leptos::prelude::*;
 
 use super::{Made, Part, Project};
+use crate::browser;
 use crate::storage::records::RunRecord;
 
 impl Project {
-    pub(super) fn keep_run(self, Made { value: model, fingerprint }: Made<Model>) {
+    /// Runs are deterministic, so one that is repeated gives the same file, which is then stored only once.
+    pub(super) async fn keep_run(self, Made { value: model, fingerprint }: Made<Model>) {
+        let mut same_as = None;
+        for earlier in self.runs.get_untracked() {
+            if earlier.fingerprint == fingerprint && browser::have_same_bytes(&earlier.file, &model.file).await {
+                same_as = Some(earlier);
+                break;
+            }
+        }
+        // It may have been deleted or revised meanwhile.
+        let same_as =
+            same_as.filter(|earlier| self.runs.read_untracked().contains(earlier)).map(|earlier| earlier.number);
         let number = self.runs.read_untracked().last().map_or(1, |last| last.number + 1);
         let (recipe, score) = (model.report.recipe().clone(), score_line(&model.report));
+        let file = if same_as.is_some() { browser::blob(&[], "") } else { model.file };
         self.runs.write().push(RunRecord {
             number,
             ended: js_sys::Date::now(),
             recipe,
             score,
             fingerprint,
-            file: model.file,
+            file,
+            same_as,
         });
         self.current_run.set(Some(number));
         self.save(Part::run(number));
+    }
+
+    /// Before a run's file is deleted or changed, passes it to the runs that share it.
+    fn hand_on_file(self, number: u32) {
+        let mut runs = self.runs.write();
+        let mut file = runs.iter().find(|run| run.number == number).map(|run| run.file.clone());
+        let mut holder = None;
+        for run in runs.iter_mut().filter(|run| run.same_as == Some(number)) {
+            run.same_as = holder;
+            if let Some(file) = file.take() {
+                (run.file, holder) = (file, Some(run.number));
+            }
+            self.save(Part::run(run.number));
+        }
     }
 
     /// Whether the model in use is this run's, and not a later run's quick model.
@@ -30,21 +58,21 @@ impl Project {
 
     /// Makes an earlier run's model the project's.
     pub fn return_to_run(self, run: RunRecord) {
-        self.spawn(self.predicting.perform(
-            tr!("Opening the model"),
-            async move |_| match Model::load(run.file).await {
-                Ok(value) => {
-                    self.describe_run(run.number, &value);
-                    self.trained.set(Some(Made { value, fingerprint: run.fingerprint }));
-                    self.current_run.set(Some(run.number));
-                    self.save(Part::Model);
-                }
-                Err(error) => self.complain(&error),
-            },
-        ));
+        let shared = self.runs.read_untracked().iter().find(|other| Some(other.number) == run.same_as).cloned();
+        let file = shared.map_or(run.file, |other| other.file);
+        self.spawn(self.predicting.perform(tr!("Opening the model"), async move |_| match Model::load(file).await {
+            Ok(value) => {
+                self.describe_run(run.number, &value);
+                self.trained.set(Some(Made { value, fingerprint: run.fingerprint }));
+                self.current_run.set(Some(run.number));
+                self.save(Part::Model);
+            }
+            Err(error) => self.complain(&error),
+        }));
     }
 
     pub fn delete_run(self, number: u32) {
+        self.hand_on_file(number);
         self.runs.write().retain(|run| run.number != number);
         self.save(Part::run(number));
     }
@@ -57,7 +85,10 @@ impl Project {
         self.trained.write().iter_mut().for_each(|made| made.value = new.clone());
         self.save(Part::Model);
         if let Some(number) = self.current_run.get_untracked() {
-            self.runs.write().iter_mut().filter(|run| run.number == number).for_each(|run| run.file = new.file.clone());
+            self.hand_on_file(number);
+            for run in self.runs.write().iter_mut().filter(|run| run.number == number) {
+                (run.file, run.same_as) = (new.file.clone(), None);
+            }
             self.describe_run(number, &new);
             self.save(Part::run(number));
         }

@@ -27,6 +27,16 @@ impl Project {
         if client::reads_label_tables(study) {
             return self.apply_tables_as_labels();
         }
+        self.spawn(async move {
+            // An import that is under way may still set tables aside.
+            self.reading.finished().await;
+            if !client::reads_label_tables(self.recipe.read_untracked().study) && !self.run.is_closing() {
+                self.take_back_tables();
+            }
+        });
+    }
+
+    fn take_back_tables(self) {
         let tables = std::mem::take(&mut *self.set_aside.write());
         if !tables.is_empty() {
             let is_about_them = |error: &Error| matches!(error, Error::MissingColumn { file, .. } if tables.iter().any(|table| table.name == *file));

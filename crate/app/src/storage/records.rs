@@ -293,6 +293,9 @@ pub struct RunRecord {
     pub fingerprint: String,
     #[serde(with = "serde_wasm_bindgen::preserve")]
     pub file: Blob,
+    /// An earlier run that gave the same file, which is then empty here.
+    #[serde(default, rename = "sameAs")]
+    pub same_as: Option<u32>,
 }
 
 /// The picture of an entry in the monitor's log.

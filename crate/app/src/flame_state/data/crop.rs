@@ -79,7 +79,7 @@ pub fn editor(project: Project, selection: Selection) -> AnyView {
             </label>
             <span class="hint spread end" aria-live="polite">{description}</span>
             {button_when("", tr!("Whole picture"), move || crop.get() != Crop::WHOLE, move || crop.set(Crop::WHOLE))}
-            {button_when("", tr!("Discard the change"), move || crop.get() != applied(), move || crop.set(untrack(applied)))}
+            {button_when("", tr!("Revert"), move || crop.get() != applied(), move || crop.set(untrack(applied)))}
             {button_when("primary", tr!("Apply crop"), move || crop.get() != applied(), apply)}
         </div>
         <div id="crop-help">{key_hint(tr!("Drag over the part that the model should see, leaving out clocks and captions. Arrow keys move the region, and with [Shift] resize it."))}</div>
