@@ -33,8 +33,8 @@ enum End {
 fn stretch(row: &LabelRow, info: &SourceInfo) -> (f64, f64, End) {
     let (start, frames) = (row.start.unwrap_or(0.0), &info.frames);
     let time = match (row.extent, row.end) {
-        (Extent::Seconds, Some(end)) => return (start, end, End::Given),
-        (Extent::Seconds, None) => return (start, Labels::END, End::Open),
+        (Extent::Seconds | Extent::DistinctSeconds, Some(end)) => return (start, end, End::Given),
+        (Extent::Seconds | Extent::DistinctSeconds, None) => return (start, Labels::END, End::Open),
         // An image's frame or time tells where it was taken from.
         _ if info.duration.is_none() => return (0.0, Labels::END, End::Given),
         (Extent::Frames, Some(last)) => {
@@ -53,8 +53,30 @@ fn stretch(row: &LabelRow, info: &SourceInfo) -> (f64, f64, End) {
     }
 }
 
-/// Rows that give one moment two classes are an error.
+/// Rows that contradict each other are an error.
 pub fn spans(rows: &[&LabelRow], info: &SourceInfo) -> Result<Vec<Span>> {
+    if rows.iter().all(|row| row.extent == Extent::Seconds) { layered(rows, info) } else { distinct(rows, info) }
+}
+
+/// Later rows win where they overlap earlier ones, but none may be overruled whole.
+fn layered(rows: &[&LabelRow], info: &SourceInfo) -> Result<Vec<Span>> {
+    let stretches = || rows.iter().filter_map(|&row| Some((stretch(row, info), row.label.as_ref()?, row)));
+    let mut labels = Labels::default();
+    stretches().for_each(|((start, end, _), label, _)| labels.paint(start, end, Some(label)));
+    for ((start, end, _), label, row) in stretches() {
+        let later = &labels.spans[labels.spans.partition_point(|span| span.end <= start)..];
+        let is_kept =
+            later.iter().take_while(|span| span.start < end).any(|span| class_key(&span.label) == class_key(label));
+        if let Some(winner) = later.first().filter(|_| !is_kept) {
+            let labels = [label.clone(), winner.label.clone()];
+            return Err(Error::ConflictingLabels { file: row.file.clone(), labels, seconds: start });
+        }
+    }
+    Ok(labels.spans)
+}
+
+/// No moment may have two classes.
+fn distinct(rows: &[&LabelRow], info: &SourceInfo) -> Result<Vec<Span>> {
     let mut stretches =
         Vec::from_iter(rows.iter().filter_map(|&row| Some((stretch(row, info), row.label.as_ref()?, row))));
     stretches.sort_by(|first, second| first.0.0.total_cmp(&second.0.0));
@@ -117,20 +139,33 @@ mod tests {
     #[test]
     fn stretches_may_touch_come_in_any_order_and_run_until_the_next() {
         assert_eq!(
-            labelled(Extent::Seconds, &[(Some(1.0), Some(2.0), "b"), (None, Some(1.0), "a")]).unwrap(),
+            labelled(Extent::DistinctSeconds, &[(Some(1.0), Some(2.0), "b"), (None, Some(1.0), "a")]).unwrap(),
             "aabb--"
         );
-        assert_eq!(labelled(Extent::Seconds, &[(Some(2.0), None, "b"), (Some(0.0), None, "a")]).unwrap(), "aaaabb");
-        assert_eq!(labelled(Extent::Seconds, &[(None, None, "a"), (Some(1.0), Some(2.0), "A ")]).unwrap(), "aaaaaa");
+        assert_eq!(
+            labelled(Extent::DistinctSeconds, &[(Some(2.0), None, "b"), (Some(0.0), None, "a")]).unwrap(),
+            "aaaabb"
+        );
+        assert_eq!(
+            labelled(Extent::DistinctSeconds, &[(None, None, "a"), (Some(1.0), Some(2.0), "A ")]).unwrap(),
+            "aaaaaa"
+        );
         let frames = |last: f64| [(Some(0.0), Some(last), "a"), (Some(30.0), Some(45.0), "b")];
         assert_eq!([29.0, 30.0].map(|last| labelled(Extent::Frames, &frames(last)).unwrap()), ["aabb--"; 2]);
+    }
+
+    #[test]
+    fn under_start_and_end_a_later_row_makes_an_exception_to_an_earlier_one() {
+        assert_eq!(labelled(Extent::Seconds, &[(None, None, "a"), (Some(1.0), Some(2.0), "b")]).unwrap(), "aabbaa");
+        assert_eq!(labelled(Extent::Seconds, &[(None, Some(2.0), "a"), (Some(1.0), None, "b")]).unwrap(), "aabbbb");
     }
 
     #[test]
     fn rows_that_contradict_each_other_are_an_error() {
         let contradictions = [
             (Extent::Seconds, [(None, None, "a"), (None, None, "b")], 0.0),
-            (Extent::Seconds, [(None, Some(2.0), "a"), (Some(1.0), None, "b")], 1.0),
+            (Extent::Seconds, [(Some(1.0), Some(2.0), "a"), (Some(0.5), Some(2.0), "b")], 1.0),
+            (Extent::DistinctSeconds, [(None, Some(2.0), "a"), (Some(1.0), None, "b")], 1.0),
             (Extent::FrameAtTime, [(Some(0.7), None, "a"), (Some(0.7), None, "b")], 0.7),
             (Extent::Frames, [(Some(0.0), Some(40.0), "a"), (Some(30.0), Some(45.0), "b")], 30.0 / 29.97),
         ];

@@ -49,9 +49,10 @@ impl<'a> Place<'a> {
 
     /// The start, the end, and what they stand for.
     fn read(&self, row: &Row) -> Result<(Option<f64>, Option<f64>, Extent)> {
+        let own_headings = ["start", "end"].map(|name| column(self.header, name));
         let value = |place: Option<usize>, is_allowed: &dyn Fn(f64) -> bool| {
             let Some((place, cell)) = place.and_then(|place| Some((place, row.cell(place)?))) else { return Ok(None) };
-            let is_required = ["start", "end"].map(|name| column(self.header, name)).contains(&Some(place));
+            let is_required = own_headings.contains(&Some(place));
             match seconds(cell) {
                 Some(value) if is_allowed(value) => Ok(Some(value)),
                 // A date says when a file was recorded, and is no place in it.
@@ -62,7 +63,8 @@ impl<'a> Place<'a> {
                 }
             }
         };
-        for ([start, end], extent) in [(self.seconds, Extent::Seconds), (self.frames, Extent::Frames)] {
+        let in_seconds = if self.seconds == own_headings { Extent::Seconds } else { Extent::DistinctSeconds };
+        for ([start, end], extent) in [(self.seconds, in_seconds), (self.frames, Extent::Frames)] {
             let start = value(start, &|_| true)?;
             let after = start.unwrap_or(0.0);
             let end = value(end, &|end| end > after || end == after && extent == Extent::Frames)?;
@@ -154,7 +156,7 @@ mod tests {
         for bounds in ["start_time,end_time", "Start Time (s),End Time (s)", "from,to", "startSec,stopSec"] {
             assert_eq!(
                 place(&format!("file,label,{bounds}\nx,y,1.5,0:04")),
-                Ok((Some(1.5), Some(4.0), Extent::Seconds))
+                Ok((Some(1.5), Some(4.0), Extent::DistinctSeconds))
             );
         }
         assert_eq!(place("file,label,first_frame,last_frame\nx,y,7,7"), Ok((Some(7.0), Some(7.0), Extent::Frames)));

@@ -86,9 +86,11 @@ pub struct LabelRow {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Extent {
-    /// A stretch, in seconds.
+    /// A stretch in seconds, under the headings `start` and `end`. It may make an exception to an earlier row's.
     #[default]
     Seconds,
+    /// A stretch in seconds under other headings. It may not overlap one of another class.
+    DistinctSeconds,
     /// A stretch, as the numbers of its first and last frame.
     Frames,
     /// `start` is the time of one frame.
