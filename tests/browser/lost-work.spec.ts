@@ -3,7 +3,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
 import { unzipSync } from "fflate";
-import { flameImages, text } from "./helpers";
+import { type Fixture, flameImages, text } from "./helpers";
 import { button, cells, configure, confirmNext, countCheckpoints, download, drop, goTo, pick, saved, settled, SLOW, summary, test } from "./page";
 import { openReleased, released } from "./release";
 
@@ -124,7 +124,23 @@ for (const isStored of [true, false]) {
   });
 }
 
-async function saveLight(page: Page) {
+test("a file that leaves its drive before it is stored is named, and its frames are saved", async ({ page }) => {
+  await page.evaluate(() => {
+    const request = navigator.locks.request.bind(navigator.locks) as (...values: unknown[]) => Promise<unknown>;
+    const granted = new Promise((grant) => Object.assign(globalThis, { grant }));
+    Object.assign(navigator.locks, { request: (...values: unknown[]) => granted.then(() => request(...values)) });
+  });
+  const path = test.info().outputPath("stick.webm");
+  writeFileSync(path, released("new-flames.webm").buffer);
+  await pick(page, "Choose files", [path]);
+  await expect(summary(page)).toContainText("30 frames");
+  rmSync(path);
+  await page.evaluate("grant()");
+  await expect(notUsed(page)).toContainText("“stick.webm” has been moved");
+  await settled(page, "30 frames");
+});
+
+async function saveLight(page: Page): Promise<Fixture> {
   await page.getByText("Save to a file").click();
   return download(page, "With sampled frames only");
 }

@@ -25,7 +25,10 @@ impl Project {
             let copied =
                 Some(self.saver.copied_bytes.get_value() + file.size()).filter(|&all| all <= MOST_COPIED_BYTES)?;
             self.saver.copied_bytes.set_value(copied);
-            let copy = browser::copy(&file).await?;
+            let Some(copy) = browser::copy(&file).await else {
+                self.forget_moved(vec![(part, file)]).await;
+                return None;
+            };
             (self.file_of(part)? == file).then(|| self.replace_file(part, copy))
         };
         join_all(batch.iter().map(copy)).await;
