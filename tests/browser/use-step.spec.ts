@@ -27,6 +27,8 @@ for (const [study, [first, second]] of Object.entries(STUDIES)) {
     for (const [count, file] of [first, second].entries()) {
       await drop(page, [file]);
       await expect(listed(page)).toHaveCount(count + 1);
+      // A simulated drop is lost if the element under it is replaced at that moment.
+      await expect(button(page, label)).toBeEnabled(SLOW);
     }
     await saved(page);
     await page.reload();

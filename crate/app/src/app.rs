@@ -201,7 +201,7 @@ fn is_memory_only() -> bool {
 }
 
 /// The address's first part, and all after it.
-fn address() -> (Option<String>, String) {
+pub fn address() -> (Option<String>, String) {
     let address = location().hash().unwrap_or_default();
     let mut parts = address.split('/').skip(1).filter(|part| !part.is_empty());
     (parts.next().map(String::from), parts.collect::<Vec<_>>().join("/"))

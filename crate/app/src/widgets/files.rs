@@ -86,31 +86,24 @@ fn accept_drops(receive: impl Fn(Vec<Dropped>) + Copy + 'static) -> ReadSignal<b
     browser::listen("dragleave", move |event: &DragEvent| set_hovering.set(event.related_target().is_some()));
     browser::listen("drop", move |event: &DragEvent| {
         set_hovering.set(false);
-        read_drop(event, move |files| {
-            if !hovering.is_disposed() {
-                receive(files);
-            }
-        });
+        read_drop(event, receive);
     });
     hovering
 }
 
 /// Takes the drops that no view on show takes.
 pub fn accept_other_drops(receive: impl Fn(Vec<Dropped>) + Copy + 'static) {
-    let is_shown = StoredValue::new(());
     browser::listen("drop", move |event: &DragEvent| {
         if TAKERS.get() == 0 {
-            read_drop(event, move |files| {
-                if !is_shown.is_disposed() {
-                    receive(files);
-                }
-            });
+            read_drop(event, receive);
         }
     });
 }
 
+/// Listing a folder takes a while. The files still count if the view changes meanwhile, but not if the project does.
 fn read_drop(event: &DragEvent, receive: impl FnOnce(Vec<Dropped>) + 'static) {
     let Some(found) = event.data_transfer().map(|transfer| dropped_files(&transfer)) else { return };
+    let project = crate::app::address().0;
     spawn_local(async move {
         let found: Array = JsFuture::from(found).await.map(JsCast::unchecked_into).unwrap_or_default();
         let pairs = found.iter().map(|pair| Array::from(&pair));
@@ -119,7 +112,7 @@ fn read_drop(event: &DragEvent, receive: impl FnOnce(Vec<Dropped>) + 'static) {
             blob: pair.get(1).unchecked_into(),
         };
         let files: Vec<_> = pairs.map(file).collect();
-        if !files.is_empty() {
+        if !files.is_empty() && crate::app::address().0 == project {
             receive(files);
         }
     });
