@@ -70,7 +70,9 @@ test("a version-1 project file opens whole", async ({ page }) => {
   await expect(page.locator(".finding")).toContainText("of 40 rows");
   await expect(page.getByRole("region", { name: "Runs" }).getByRole("row")).toHaveText([/Run/, /^2.*seed 5.*As now.*In use/, /^1.*As now/]);
   const found = await predictions(page, [plantTable("new.csv", 4, 7)]);
-  expect(found).toEqual(JSON.parse(readFileSync(new URL("../fixtures/version-1.json", import.meta.url), "utf8")));
+  const expected: string[][] = JSON.parse(readFileSync(new URL("../fixtures/version-1.json", import.meta.url), "utf8"));
+  // The status and the faults follow version 1's columns.
+  expect(found).toEqual(expected.map((row) => [...row, "valid", ""]));
   await goTo(page, "Data");
   await settled(page, "40 rows, 4 columns");
 });
