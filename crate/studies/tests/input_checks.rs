@@ -178,7 +178,14 @@ fn a_shutdown_and_a_dead_sensor_in_training_harm_neither_the_model_nor_its_inter
     let stopped = log.with(&[LOAD], |_| 0.0).with(&[O2, IDLE], |_| f64::NAN);
     log.rows[100..180].copy_from_slice(&stopped.rows[100..180]);
     log.rows[300..380].iter_mut().for_each(|row| row[O2] = f64::NAN);
+    log.rows[450..462].iter_mut().for_each(|row| row[TEMP] = 0.0);
     let model = sensor(log.table());
+    let dead = estimates(&model, &Log::plain(3, 50).with(&[TEMP], |_| 0.0));
+    assert!(
+        dead.iter().all(|one| one.health == health(Status::Substituted, &[(TEMP, Cause::OutOfRange)])),
+        "{:?}",
+        dead[0]
+    );
     assert!(
         model.report.notes.contains(&Note::Sensor(sensor::Note::Stretches { rows: 80 })),
         "{:?}",
@@ -291,7 +298,7 @@ fn emission_risk_gives_no_reassuring_level_when_inputs_fail() {
 }
 
 #[test]
-fn a_tag_that_freezes_is_found_before_its_log_is_averaged() {
+fn a_freeze_a_dropout_and_a_shutdown_are_found_before_a_log_is_averaged() {
     let log = Log::plain(11, 4000);
     let mean = |rows: &[[f64; 6]]| rows.iter().map(|row| row[NOX]).sum::<f64>() / rows.len() as f64;
     let result = |end: usize| format!("{},{:.2}\n", 1_740_787_200 + 60 * end, mean(&log.rows[end - 39..=end]));
@@ -304,6 +311,14 @@ fn a_tag_that_freezes_is_found_before_its_log_is_averaged() {
     assert!(found[40..200].iter().all(|row| row.health.status == Status::Valid) && found[0].class.is_some());
     let expected = health(Status::Invalid, &[(TEMP, Cause::Frozen), (TWIN, Cause::Frozen)]);
     assert!(found[225..].iter().all(|row| row.health == expected), "{:?}", found[225]);
+
+    let mut later = Log::plain(12, 300);
+    later.rows[100][..2].fill(0.0);
+    later.rows[200..].copy_from_slice(&Log::plain(12, 100).shut_down().rows);
+    let found = model.predict(vec![later.table_of(NOX)]).unwrap().rows;
+    let statuses = [99, 100, 139, 140, 200, 250].map(|row| found[row].health.status.name());
+    assert_eq!(statuses, ["valid", "invalid", "invalid", "valid", "invalid", "stopped"]);
+    assert_eq!(model.predict(vec![Log::plain(12, 1).table_of(NOX)]).unwrap().rows[0].class, None, "one row is no mean");
 }
 
 #[test]

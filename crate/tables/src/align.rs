@@ -44,7 +44,10 @@ pub fn align(mut tables: Vec<Table>, inputs: &[String], window: Option<f64>, sch
 
 fn averaged(mut tables: Vec<Table>, inputs: &[String], window: f64, schema: &Schema) -> Result<Vec<Table>> {
     for log in tables.iter_mut().filter(|table| schema.is_log(table) || schema.tables.len() == 1) {
-        schema.holds.iter().for_each(|holds| holds.blank(log));
+        for checks in &schema.checks {
+            checks.blank_if_sparse(log, window);
+            checks.apply(log);
+        }
     }
     let held = |table: &Table| inputs.iter().filter(|input| table.find(input).is_some()).count();
     let smoothed = |log: &mut Table| {

@@ -19,8 +19,8 @@ pub struct Column {
     pub junk: Vec<(String, u32)>,
     /// Cells such as `<0.01`, which hold half the limit.
     pub below_limit: usize,
-    /// For each row, whether the tag was frozen in its window. It is empty unless the column is a joined log's.
-    pub frozen: Vec<bool>,
+    /// For each row, the fault that the log had in its window. It is empty unless a joined log's column had any.
+    pub failed: Vec<Option<emberlens_protocol::Cause>>,
     /// The fault codes that were taken as missing cells, with their counts, the commonest first.
     pub(crate) codes: Vec<(f64, u32)>,
     /// What stands for results such as `n.d.`, which state no limit.
@@ -53,7 +53,7 @@ impl Column {
             values,
             junk: Vec::new(),
             below_limit: 0,
-            frozen: Vec::new(),
+            failed: Vec::new(),
             codes: Vec::new(),
             non_detect: None,
             zones: Vec::new(),
@@ -129,7 +129,7 @@ impl Column {
             junk: self.junk.clone(),
             codes: self.codes.clone(),
             zones: Vec::new(),
-            frozen: Vec::new(),
+            failed: Vec::new(),
             converted_from: self.converted_from.clone(),
             unit_conflict: self.unit_conflict.clone(),
             ..*self
@@ -138,8 +138,8 @@ impl Column {
 
     pub(crate) fn take(&self, rows: &[usize]) -> Column {
         let zones = if self.zones.is_empty() { Vec::new() } else { gather(&self.zones, rows) };
-        let frozen = if self.frozen.is_empty() { Vec::new() } else { gather(&self.frozen, rows) };
-        Column { zones, frozen, ..self.with(self.values.take(rows)) }
+        let failed = if self.failed.is_empty() { Vec::new() } else { gather(&self.failed, rows) };
+        Column { zones, failed, ..self.with(self.values.take(rows)) }
     }
 
     pub(crate) fn resize(&mut self, rows: usize) {

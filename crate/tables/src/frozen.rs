@@ -6,31 +6,47 @@ use emberlens_onnx::Attribute::Integer;
 use emberlens_onnx::{Kind, Value};
 use serde::{Deserialize, Serialize};
 
-use crate::statistics::range;
-use crate::table::{Table, Values};
-use crate::time_steps::{time_steps, usual_step};
+use crate::statistics::{median, range};
 
 /// A tag that changed less often than this is a setting, which may stay as it is for ever.
 const FEWEST_CHANGES: usize = 30;
 /// In rows. A tag that has rested this long at an end of its range, as a shut valve does, may rest there again.
 const REST: usize = 3;
+/// Both ends of the range, and one setpoint.
+const MOST_RESTS: usize = 3;
+/// A change of up to this share of the tag's usual one is only the noise of a dead sensor. It is no round number, so that
+/// a change by one last digit never lies exactly on it.
+const DEAD_BAND: f64 = 0.19;
+/// A hold goes on across fewer than two to this power of blank rows.
+const BRIDGED: u32 = 3;
 
 /// How long a tag may keep one value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HoldLimit {
     /// In rows, and in time steps.
     pub longest: usize,
+    dead_band: f64,
     /// The values at which it may stay for longer.
     rests: Vec<f32>,
 }
 
-/// The runs of one value, among consecutive rows.
-fn runs(values: &[f64], rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let run = |start: &mut usize, run: &[f64]| {
-        *start += run.len();
-        Some(*start - run.len()..*start)
-    };
-    values[rows.clone()].chunk_by(f64::eq).scan(rows.start, run).filter(|run| values[run.start].is_finite())
+/// The runs of consecutive rows in which the tag does not move, each with its value.
+fn runs(values: &[f64], rows: Range<usize>, dead_band: f64) -> Vec<(Range<usize>, f64)> {
+    let (mut runs, mut last) = (Vec::<(Range<usize>, f64)>::new(), None);
+    for row in rows {
+        let value = Some(values[row]).filter(|value| value.is_finite());
+        let blanks = |last: usize| row - last - usize::from(value.is_some());
+        let earlier = last.filter(|&last| blanks(last) < 1 << BRIDGED).map(|last: usize| values[last]);
+        match (runs.last_mut(), earlier, value) {
+            (Some((run, _)), Some(earlier), _) if value.is_none_or(|value| (value - earlier).abs() <= dead_band) => {
+                run.end = row + 1
+            }
+            (.., Some(value)) => runs.push((row..row + 1, value)),
+            _ => {}
+        }
+        last = value.map_or(last, |_| Some(row));
+    }
+    runs
 }
 
 /// What a hold must exceed to be of another kind than those of this length.
@@ -42,26 +58,43 @@ impl HoldLimit {
     /// From these stretches of rows. The limit lies well beyond the longest ordinary hold. A hold that is itself well
     /// beyond all shorter ones was a freeze, and does not count.
     pub fn fit(values: &[f64], stretches: &[Range<usize>]) -> Option<Self> {
-        let all = || stretches.iter().flat_map(|rows| runs(values, rows.clone()));
-        let (low, high) = range(all().map(|run| values[run.start]))?;
-        let is_rest = |&end: &f64| all().any(|run| run.len() >= REST && values[run.start] == end);
-        let rests = Vec::from_iter([low, high].into_iter().filter(is_rest));
-        let mut lengths = Vec::from_iter(all().filter(|run| !rests.contains(&values[run.start])).map(|run| run.len()));
+        let changes =
+            stretches.iter().flat_map(|rows| values[rows.clone()].windows(2)).map(|pair| (pair[1] - pair[0]).abs());
+        let dead_band = DEAD_BAND * median(changes).unwrap_or(0.0);
+        let all = Vec::from_iter(stretches.iter().flat_map(|rows| runs(values, rows.clone(), dead_band)));
+        let (low, high) = range(all.iter().map(|(_, value)| *value))?;
+        let holds = |least: usize| all.iter().filter(move |(run, _)| run.len() >= least).map(|(_, value)| *value);
+        // A controller's setpoint or limit is where most of the long holds are, and not only one of them.
+        let long = Vec::from_iter(holds(2 * REST));
+        let is_setpoint =
+            |&value: &f64| 2 * long.iter().filter(|&&own| own == value).count() > long.len().max(2 * REST);
+        let ends = [low, high].into_iter().filter(|&end| holds(REST).any(|value| value == end));
+        let rests = Vec::from_iter(ends.chain(median(long.iter().copied()).filter(is_setpoint)));
+
+        let mut lengths =
+            Vec::from_iter(all.iter().filter(|(_, value)| !rests.contains(value)).map(|(run, _)| run.len()));
         lengths.sort_unstable();
         let longer = Some(&lengths[lengths.len() * 9 / 10..]).filter(|_| lengths.len() >= FEWEST_CHANGES)?;
-        let ordinary = longer.chunk_by(|&shorter, &next| next <= well_beyond(shorter)).next()?.last()?;
-        Some(Self { longest: well_beyond(*ordinary), rests: rests.into_iter().map(|rest| rest as f32).collect() })
+        // Freezes of growing lengths must not vouch for each other without end.
+        let most = well_beyond(well_beyond(lengths[lengths.len() * 98 / 100]));
+        let ordinary = longer.chunk_by(|&shorter, &next| next <= well_beyond(shorter).min(most)).next()?.last()?;
+        Some(Self {
+            longest: well_beyond(*ordinary),
+            dead_band,
+            rests: rests.into_iter().map(|rest| rest as f32).collect(),
+        })
     }
 
     /// The runs in which the tag is frozen, each from its first row. `steps` are the rows' [`time_steps`].
     ///
     /// [`time_steps`]: crate::time_steps
     pub fn frozen<'a>(&'a self, values: &'a [f64], steps: &'a [f64]) -> impl Iterator<Item = Range<usize>> {
-        runs(values, 0..values.len()).filter(|run| {
+        let is_frozen = |(run, value): &(Range<usize>, f64)| {
             run.len() > self.longest
                 && steps[run.end - 1] - steps[run.start] >= self.longest as f64
-                && !self.rests.contains(&(values[run.start] as f32))
-        })
+                && !self.rests.contains(&(*value as f32))
+        };
+        runs(values, 0..values.len(), self.dead_band).into_iter().filter(is_frozen).map(|(run, _)| run)
     }
 
     /// 1 in each frozen cell, else 0. `cells` are doubles, with a row for each time step and a column for each limit.
@@ -72,54 +105,24 @@ impl HoldLimit {
         let (longest, rows) = (graph.integers(&longest), count.count_up());
         let at = |values: Value<'g>, rows: Value<'g>| values.apply("GatherElements", &[rows], &[("axis", Integer(0))]);
         let flag = |condition: Value<'g>| condition.cast(Kind::F64);
-        let repeats = flag(cells.equals(cells.gather(0, (rows - 1.0).max(0.0)))).running_sum(0);
+        let earlier = |cells: Value<'g>, by: u32| cells.gather(0, (rows - f64::from(by)).max(0.0));
+        let cells =
+            (0..BRIDGED).fold(cells, |cells, power| cells.only_if(cells.equals(cells), earlier(cells, 1 << power)));
+        let dead_bands = Vec::from_iter(limits.iter().map(|limit| limit.map_or(0.0, |limit| limit.dead_band)));
+        let changes = (cells - earlier(cells, 1)).map("Abs");
+        let repeats =
+            (flag(changes.equals(changes)) - flag(changes.is_above(graph.doubles(&dead_bands)))).running_sum(0);
         let rows = rows.reshape(&[-1, 1]);
         let is_too_long = flag((repeats - at(repeats, (rows - longest).max(0.0))).equals(longest.cast(Kind::F64)));
         // Every row of a run lies at most `longest` rows before one at which the run has become too long.
         let so_far = is_too_long.running_sum(0);
         let is_frozen = (at(so_far, (rows + longest).min(count - 1.0)) - so_far + is_too_long).min(1.0);
-        (0..2).fold(is_frozen, |is_frozen, end| {
+        (0..MOST_RESTS).fold(is_frozen, |is_frozen, end| {
             let rest = |limit: &Option<&Self>| {
                 limit.and_then(|limit| limit.rests.get(end)).map_or(f64::NAN, |&rest| rest.into())
             };
             is_frozen - is_frozen * flag(cells.equals(graph.doubles(&Vec::from_iter(limits.iter().map(rest)))))
         })
-    }
-}
-
-/// The limits of a log that is averaged over windows. A mean hides a freeze, so frozen cells are blanked beforehand.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct LogHolds {
-    step: Option<f64>,
-    limits: Vec<(String, HoldLimit)>,
-}
-
-impl LogHolds {
-    /// The log is sorted by time. `spared` is the target, which may be held between readings.
-    pub fn fit(log: &Table, spared: Option<usize>) -> Self {
-        let all = Vec::from_iter(std::iter::once(0..log.rows()));
-        let columns = log.columns.iter().enumerate().filter(|(index, _)| Some(*index) != spared);
-        let limits =
-            columns.filter_map(|(_, column)| Some((column.name.clone(), HoldLimit::fit(column.numbers()?, &all)?)));
-        Self { step: log.times().and_then(|times| usual_step(times.iter().copied())), limits: limits.collect() }
-    }
-
-    /// Follows the names that the log's columns take in a joined table.
-    pub fn rename(&mut self, new_name: impl Fn(&str) -> Option<String>) {
-        self.limits.iter_mut().for_each(|(name, _)| *name = new_name(name).unwrap_or_default());
-    }
-
-    pub fn blank(&self, log: &mut Table) {
-        let steps = time_steps(log, self.step);
-        for (name, limit) in &self.limits {
-            let Some(column) = log.find(name).map(|index| &mut log.columns[index]) else { continue };
-            let Values::Numbers(values) = &mut column.values else { continue };
-            for run in Vec::from_iter(limit.frozen(values, &steps)) {
-                column.frozen.resize(values.len(), false);
-                column.frozen[run.clone()].fill(true);
-                values[run].fill(f64::NAN);
-            }
-        }
     }
 }
 
@@ -136,7 +139,7 @@ mod tests {
     #[test]
     fn a_hold_is_judged_by_how_the_tag_moved_in_training() {
         let moving = |rows_a_value: usize| Vec::from_iter((0..1000).map(|row| ((row / rows_a_value) as f64).sin()));
-        let later = [vec![0.1, 0.2], vec![0.3; 12], vec![0.4]].concat();
+        let later = [vec![-0.9, -0.3], vec![0.3; 12], vec![0.9]].concat();
         assert_eq!(frozen(&moving(1), &later, 1.0), Vec::from_iter(std::iter::once(2..14)));
         assert_eq!(frozen(&[moving(1), vec![0.5; 200]].concat(), &later, 1.0).len(), 1, "a freeze in training");
         assert_eq!(frozen(&moving(10), &later, 1.0), [], "an analyser that updates every ten rows");
@@ -144,5 +147,14 @@ mod tests {
         assert_eq!(frozen(&moving(100), &[0.3; 5000], 1.0), [], "a setting");
         let valve = Vec::from_iter(moving(1).into_iter().map(|opening| opening.max(0.0)));
         assert_eq!(frozen(&valve, &[0.0; 500], 1.0), [], "a shut valve");
+        let limited = Vec::from_iter(
+            moving(1).into_iter().enumerate().map(|(row, value)| if row % 100 < 8 { 0.25 } else { value }),
+        );
+        assert_eq!(frozen(&limited, &[0.25; 500], 1.0), [], "a setpoint");
+        assert_eq!(
+            frozen(&moving(1), &[0.3, 0.31, f64::NAN].repeat(9), 1.0),
+            Vec::from_iter(std::iter::once(0..27)),
+            "noise and blanks"
+        );
     }
 }

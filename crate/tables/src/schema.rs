@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::combine::restore_header;
 use crate::fault_codes::{self, Known};
-use crate::frozen::LogHolds;
-use crate::join::JoinSettings;
+use crate::join::{JoinSettings, LogChecks};
 use crate::names::NameIndex;
 use crate::read::number;
 use crate::statistics::range;
@@ -33,7 +32,7 @@ pub struct Schema {
     /// The share of a window that the log must cover for it to have a mean.
     pub(crate) least_coverage: f64,
     /// Of each log that is averaged.
-    pub(crate) holds: Vec<LogHolds>,
+    pub(crate) checks: Vec<LogChecks>,
 }
 
 /// One column of a training table.

@@ -15,6 +15,8 @@ const FAR: f64 = 5.0;
 /// A tag that has fallen in more than this share of the running rows is switched off at will, as a burner or an
 /// injection is. Its fall shows no shutdown.
 const OFTEN: f64 = 0.02;
+/// So many fallen tags, if they are a quarter of all, show a trip before the temperatures have moved.
+const TRIPPED: u32 = 3;
 
 /// A column's usual value, and its robust standard deviation.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -52,7 +54,8 @@ impl Tally {
     /// A stopped plant's flows and pressures fall to nothing, its other tags leave their usual levels, and a historian
     /// may stop logging some. A dead sensor does this to one tag, and an outage of the historian lets none fall.
     pub fn is_stopped(self) -> bool {
-        self.fallen >= 1 && self.abnormal >= 2 && 2 * self.abnormal >= self.watched
+        let has_tripped = self.fallen >= TRIPPED && 4 * self.fallen >= self.watched;
+        has_tripped || (self.fallen >= 1 && self.abnormal >= 2 && 2 * self.abnormal >= self.watched)
     }
 }
 
@@ -148,6 +151,8 @@ impl ShutdownRule {
         let watched = inputs.iter().filter(|input| tags.contains_key(input)).count() as f64;
         let fallen = count(has_fallen * each(|tag| f64::from(!tag.is_switched)));
         let abnormal = count((is_near * has_fallen - is_near + 1.0) * each(|_| 1.0));
-        fallen.min(1.0) * abnormal.is_above(f64::max(2.0, watched / 2.0) - 0.25).cast(Kind::F64)
+        let reaches = |count: Value<'g>, least: f64| count.is_above(least - 0.1).cast(Kind::F64);
+        let has_tripped = reaches(fallen, f64::max(TRIPPED.into(), watched / 4.0));
+        has_tripped.max(fallen.min(1.0) * reaches(abnormal, f64::max(2.0, watched / 2.0)))
     }
 }

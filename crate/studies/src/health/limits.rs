@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 /// A reading is out of range beyond the first of these many training ranges past either end, and surely false beyond
 /// the second. Neither limit lies within [`FARTHEST`] of the mean, since a few rows show little of a range.
 const MARGINS: [f64; 2] = [0.5, 3.0];
-/// Readings past the margin are part of how a tag behaves if so many training rows, and this share of them, have one.
+/// Peaks past the margin are part of how a tag behaves if the training rows have this many different ones, and if that
+/// is this share of the rows. Readings far below the range are dropouts, however often they come.
 const RECURRING: (usize, f64) = (2, 0.01);
 /// In standard deviations. No reading counts as farther out when the others are estimated from it.
 pub const FARTHEST: f64 = 6.0;
@@ -52,14 +53,12 @@ impl Limits {
         let Domain::Number { low, high, .. } = domain else { return Self::of(domain) };
         let (cells, [floor, ceiling]) = (Vec::from_iter(cells.filter(|cell| cell.is_finite())), Self::of(domain).range);
         let often = RECURRING.0.max((RECURRING.1 * cells.len() as f64) as usize);
-        let end = |own: f64, margin: f64, sign: f64| {
-            let mut beyond =
-                Vec::from_iter(cells.iter().filter(|&&cell| sign * cell > sign * margin).map(|cell| sign * cell));
-            beyond.sort_by(f64::total_cmp);
-            if beyond.len() >= often { sign * beyond[beyond.len() * 9 / 10] } else { own }
-        };
-        let tamed = Vec::from_iter(cells.iter().map(|cell| cell.max(floor).min(ceiling)));
-        Self::around(end(low, floor, -1.0), end(high, ceiling, 1.0), mean(tamed.iter().copied()), deviation(&tamed))
+        let mut peaks = Vec::from_iter(cells.iter().copied().filter(|&cell| cell > ceiling));
+        peaks.sort_by(f64::total_cmp);
+        peaks.dedup();
+        let high = if peaks.len() >= often { peaks[peaks.len() * 9 / 10] } else { high };
+        let tamed = Vec::from_iter(cells.iter().filter(|&&cell| cell >= floor).map(|cell| cell.min(ceiling)));
+        Self::around(low, high, mean(tamed.iter().copied()), deviation(&tamed))
     }
 
     /// `steps` are the rows' time steps.

@@ -33,6 +33,9 @@ const VOUCHED_FOR: f64 = 0.25;
 const TOLERANCE: [f64; 3] = [6.0, 1.5, 1.0];
 /// An input that disagrees by this share of what the worst one does cannot be told apart from it.
 const AS_SUSPECT: f64 = 0.9;
+/// The same for a row with estimates in it, which side with whichever input they follow most closely. There the inputs
+/// are compared by how hard the others pull at them.
+const AS_PULLED: f64 = 0.7;
 /// Each round finds one inconsistent input, or one set that cannot be told apart.
 const ROUNDS: usize = 2;
 
@@ -99,12 +102,12 @@ impl InputChecks {
         let steps = time_steps(table, self.step);
         let faults = |((limits, cells), name): ((&Limits, &Cow<[f64]>), String)| {
             let mut causes = limits.faults(cells, &steps);
-            // Joining has blanked the frozen stretches of a log already.
-            let was_frozen = table.find(&name).map_or(&[][..], |column| &table.columns[column].frozen);
-            for (cause, _) in
-                causes.iter_mut().zip(was_frozen).filter(|(cause, frozen)| **frozen && **cause == Some(Cause::Missing))
-            {
-                *cause = Some(Cause::Frozen);
+            // A mean over the rest of a window is sound where a frozen stretch was blanked, but not around a wild reading.
+            let in_log = table.find(&name).map_or(&[][..], |column| &table.columns[column].failed);
+            for (cause, &in_log) in causes.iter_mut().zip(in_log) {
+                if in_log == Some(Cause::OutOfRange) || *cause == Some(Cause::Missing) {
+                    *cause = in_log.or(*cause);
+                }
             }
             causes
         };
@@ -120,7 +123,7 @@ impl InputChecks {
 
     /// The input that disagrees most with the others, if it does so beyond its tolerance, and any that may as well be
     /// the one at fault.
-    fn inconsistent(&self, row: &[f64]) -> Vec<usize> {
+    fn inconsistent(&self, row: &[f64], has_estimates: bool) -> Vec<usize> {
         let residuals = self.imputer.residuals(row);
         let is_beyond = |input: usize| residuals[input].abs() > self.tolerance(input);
         if !(0..row.len()).any(is_beyond) {
@@ -128,7 +131,11 @@ impl InputChecks {
         }
         let score = |input: usize| residuals[input].abs() / self.imputer.conditional_variance(input).sqrt();
         let worst = (0..row.len()).map(score).fold(0.0, f64::max);
-        let suspects = Vec::from_iter((0..row.len()).filter(|&input| score(input) > AS_SUSPECT * worst));
+        let pull = |input: usize| residuals[input].abs() / self.imputer.conditional_variance(input);
+        let hardest = (0..row.len()).map(pull).fold(0.0, f64::max);
+        let is_suspect =
+            |&input: &usize| score(input) > AS_SUSPECT * worst || (has_estimates && pull(input) > AS_PULLED * hardest);
+        let suspects = Vec::from_iter((0..row.len()).filter(is_suspect));
         if suspects.iter().any(|&input| is_beyond(input)) { suspects } else { Vec::new() }
     }
 

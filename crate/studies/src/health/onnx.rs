@@ -7,7 +7,7 @@ use emberlens_stats::imputation::OnnxImputer;
 use emberlens_tables::{HoldLimit, Preparation};
 
 use super::limits::{FARTHEST, Limits};
-use super::{AS_SUSPECT, InputChecks, ROUNDS, Sensitivity, VOUCHED_FOR};
+use super::{AS_PULLED, AS_SUSPECT, InputChecks, ROUNDS, Sensitivity, VOUCHED_FOR};
 use crate::onnx::note;
 
 /// A table after the checks. Each value is `[rows, inputs]`, unless it says otherwise.
@@ -63,7 +63,10 @@ impl InputChecks {
         for _ in 0..if (0..inputs).any(|input| self.tolerance(input).is_finite()) { ROUNDS } else { 0 } {
             let residuals = imputer.residuals(standard).map("Abs") * not(failed);
             let scores = residuals / imputer.conditional_variances.map("Sqrt");
-            let suspects = flag(scores.is_above(scores.reduce("ReduceMax", &[1]) * AS_SUSPECT));
+            let near_most =
+                |sizes: Value<'g>, share: f64| flag(sizes.is_above(sizes.reduce("ReduceMax", &[1]) * share));
+            let pulled = near_most(residuals / imputer.conditional_variances, AS_PULLED) * sum(failed).min(1.0);
+            let suspects = near_most(scores, AS_SUSPECT).max(pulled);
             let is_beyond = flag(residuals.is_above(each(&|input| self.tolerance(input))));
             failed = failed + suspects * sum(suspects * is_beyond).min(1.0);
             standard = imputer.fill(standard, failed);

@@ -79,7 +79,7 @@ impl Scan<'_> {
             let mut standard = Vec::from_iter(cells.map(|(limits, cells)| limits.standard(cells[row])));
             checks.imputer.fill(&mut standard, &inputs_of(&failures));
             for _ in 0..rounds {
-                let suspects = checks.inconsistent(&standard);
+                let suspects = checks.inconsistent(&standard, !failures.is_empty());
                 if suspects.is_empty() {
                     break;
                 }

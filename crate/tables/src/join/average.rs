@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use emberlens_protocol::Cause;
+
 use crate::combine::carried;
 use crate::statistics::{median, quantile, steps};
 use crate::table::{Column, MISSING, Table, Values};
@@ -102,12 +104,16 @@ impl Averaging {
         // Averaging hides a totaliser's resets and a drifting tag's falls, so they are told apart beforehand.
         let all = 0..column.rows();
         let is_totaliser = Some(totaliser::is_totaliser(column, &[all], true));
-        let frozen_rows = Vec::from_iter((0..column.frozen.len()).filter(|&row| column.frozen[row]));
-        let has_frozen = |rows: &Range<usize>| {
-            frozen_rows.get(frozen_rows.partition_point(|&row| row < rows.start)).is_some_and(|&row| row < rows.end)
+        let rows_of = |cause| Vec::from_iter((0..column.failed.len()).filter(|&row| column.failed[row] == Some(cause)));
+        let faults = [Cause::OutOfRange, Cause::Frozen].map(|cause| (cause, rows_of(cause)));
+        let fault = |window: &Range<usize>| {
+            let is_in = |rows: &[usize]| {
+                rows.get(rows.partition_point(|&row| row < window.start)).is_some_and(|&row| row < window.end)
+            };
+            faults.iter().find(|(_, rows)| is_in(rows)).map(|(cause, _)| *cause)
         };
-        let frozen = self.rows.iter().filter(|_| !frozen_rows.is_empty()).map(has_frozen).collect();
-        Column { is_totaliser, frozen, ..column.with(values) }
+        let failed = self.rows.iter().filter(|_| !column.failed.is_empty()).map(fault).collect();
+        Column { is_totaliser, failed, ..column.with(values) }
     }
 }
 

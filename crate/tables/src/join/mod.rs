@@ -1,9 +1,11 @@
 //! Joins sparse results to a dense log, by averaging the log over each result's sampling window.
 
 mod average;
+mod log_checks;
 mod windows;
 
 pub use self::average::Averaging;
+pub(crate) use self::log_checks::LogChecks;
 pub use self::windows::{JoinSettings, Windows, choose};
 use crate::names::UniqueNames;
 use crate::table::Table;

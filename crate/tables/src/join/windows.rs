@@ -74,12 +74,20 @@ fn are_days(times: &[f64]) -> bool {
 
 /// By its name, else the earliest, since a sample is taken before anything else is done with it.
 fn sampling_time(results: &Table) -> Option<&Column> {
-    let rank = |column: &&Column| {
-        let (role, times) = (TimeRole::of(&column.name), column.times().unwrap_or_default());
-        let middle = median(times.iter().copied()).unwrap_or(0.0);
+    let middle = |column: &Column| {
+        let times = column.times().unwrap_or_default();
         // A date alone counts as the end of its day, so that a time on the same day comes first.
-        let middle = middle + if are_days(times) { DAY } else { 0.0 };
-        (role.is_paperwork, !role.is_start, !role.is_sampling, middle as i64)
+        median(times.iter().copied()).unwrap_or(0.0) + if are_days(times) { DAY } else { 0.0 }
+    };
+    let is_sampling =
+        |column: &&Column| TimeRole::of(&column.name).is_sampling && !TimeRole::of(&column.name).is_paperwork;
+    let sampled = results.clocks().filter(is_sampling).map(middle).reduce(f64::min);
+    let earliest = results.clocks().map(middle).fold(f64::INFINITY, f64::min);
+    let rank = |column: &&Column| {
+        let role = TimeRole::of(&column.name);
+        // What happens over a day after the sampling is done in the laboratory, whatever it is called.
+        let is_late = middle(column) > sampled.unwrap_or(if role.is_start { f64::INFINITY } else { earliest }) + DAY;
+        (is_late, role.is_paperwork, !role.is_start, !role.is_sampling, middle(column) as i64)
     };
     results.clocks().min_by_key(rank)
 }

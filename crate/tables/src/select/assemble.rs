@@ -6,9 +6,8 @@ use emberlens_protocol::{Error, Join, Result, SamplingWindow, TABLE_CELLS, Table
 
 use super::{Choice, repeats, target};
 use crate::combine::{combine_loosely, numbered, restore_header, split_side_by_side, stack};
-use crate::frozen::LogHolds;
 use crate::held;
-use crate::join::{self, JoinSettings, Windows, attach, smooth};
+use crate::join::{self, JoinSettings, LogChecks, Windows, attach, smooth};
 use crate::names::quantity_key;
 use crate::schema::{Field, Schema};
 use crate::statistics::{few_distinct, median, steps};
@@ -161,12 +160,12 @@ impl Assembly {
         let logged: HashSet<String> = log.tags().map(|column| quantity_key(&column.name)).collect();
         let own = self.schema.tables[0].iter().filter(|field| logged.contains(&quantity_key(&field.name)));
         self.duplicated.extend(own.filter_map(|field| self.table.find(&field.name)));
-        let mut holds = LogHolds::fit(log, None);
-        holds.blank(log);
+        let mut checks = LogChecks::fit(log, None);
+        checks.apply(log);
         let names = attach(&mut self.table, log, &averaging);
         let renamed: HashMap<&str, &String> = log.tags().map(|column| column.name.as_str()).zip(&names).collect();
-        holds.rename(|name| renamed.get(name).copied().cloned());
-        self.schema.holds.push(holds);
+        checks.rename(|name| renamed.get(name).copied().cloned());
+        self.schema.checks.push(checks);
         self.schema.tables.push(log.tags().zip(names).map(|(column, name)| Field::of(column, &name)).collect());
         self.schema.has_header &= !log.lacks_header;
         self.schema.join.time = Some(join.time.clone());
@@ -180,9 +179,9 @@ impl Assembly {
         let is_sparse = 2 * self.table.columns[self.target].filled() < self.table.rows();
         let seconds = self.schema.join.seconds.filter(|&seconds| seconds > 0.0 && is_sparse && self.join.is_none());
         if let Some((seconds, time)) = seconds.zip(self.table.clock().map(|clock| clock.name.clone())) {
-            let holds = LogHolds::fit(&self.table, Some(self.target));
-            holds.blank(&mut self.table);
-            self.schema.holds.push(holds);
+            let checks = LogChecks::fit(&self.table, Some(self.target));
+            checks.apply(&mut self.table);
+            self.schema.checks.push(checks);
             smooth(&mut self.table, seconds, LEAST_COVERAGE, Some(self.target));
             self.join = Some(Join {
                 time,

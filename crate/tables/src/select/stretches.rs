@@ -12,7 +12,7 @@ use crate::table::Table;
 
 /// Fewer readings do not show what is normal.
 const FEWEST_READINGS: usize = 100;
-/// What fills more of a log than this is the way that its plant runs.
+/// What fills more of a log than this is the way that its analyser works.
 const LARGEST_SHARE: f64 = 0.35;
 /// The readings in which an analyser reaches a test gas.
 const SETTLING: usize = 8;
@@ -35,7 +35,7 @@ pub fn find(table: &Table, target: usize, inputs: &[usize]) -> Vec<Stretch> {
     let mut kinds = vec![None; table.rows()];
     for (kind, runs) in found {
         let free: Vec<usize> = runs.into_iter().flatten().filter(|&row| kinds[row].is_none()).collect();
-        if free.len() as f64 <= LARGEST_SHARE * table.rows() as f64 {
+        if kind == StretchKind::Shutdown || free.len() as f64 <= LARGEST_SHARE * table.rows() as f64 {
             free.into_iter().for_each(|row| kinds[row] = Some(kind));
         }
     }
