@@ -1,4 +1,4 @@
-//! Packets in, pictures out in the order in which they are shown.
+//! Decodes packets into pictures, in presentation order.
 
 use std::collections::VecDeque;
 
@@ -95,7 +95,7 @@ impl Decoder {
         decoded.is_some()
     }
 
-    /// Gives up the pictures that it was holding back for their order.
+    /// Flushes the pictures that were held back for reordering.
     pub fn finish(&mut self) {
         let (width, height) = self.size;
         match &mut self.engine {

@@ -1,4 +1,4 @@
-//! The units that H.264 and H.265 are made of.
+//! The NAL units that H.264 and H.265 are made of.
 
 use crate::source::big_endian;
 
@@ -8,7 +8,7 @@ pub const START: [u8; 3] = [0, 0, 1];
 pub enum Unit {
     Parameters,
     /// Comes before the slices of its picture.
-    Preface,
+    Prefix,
     Slice {
         is_first: bool,
         role: Role,
@@ -35,7 +35,7 @@ pub fn kind(is_hevc: bool, unit: &[u8]) -> Unit {
         (true, 8 | 9) => slice(Role::Leading),
         (false, 1) | (true, 0..=7) => slice(Role::Plain),
         (false, 7 | 8) | (true, 32..=34) => Unit::Parameters,
-        (false, 6 | 9) | (true, 35 | 39) => Unit::Preface,
+        (false, 6 | 9) | (true, 35 | 39) => Unit::Prefix,
         _ => Unit::Other,
     }
 }
@@ -46,12 +46,12 @@ pub fn units(stream: &[u8]) -> Vec<&[u8]> {
     starts.windows(2).map(|pair| &stream[pair[0] + START.len()..pair[1]]).collect()
 }
 
-pub fn joined<'a>(units: impl IntoIterator<Item = &'a [u8]>) -> Vec<u8> {
+pub fn annex_b<'a>(units: impl IntoIterator<Item = &'a [u8]>) -> Vec<u8> {
     units.into_iter().flat_map(|unit| [&[0, 0, 0, 1], unit]).collect::<Vec<_>>().concat()
 }
 
-/// Takes units that each follow their length off the front.
-fn counted<'a>(rest: &mut &'a [u8], length_bytes: usize, most: usize) -> Vec<&'a [u8]> {
+/// Takes length-prefixed units off the front of `rest`.
+fn length_prefixed<'a>(rest: &mut &'a [u8], length_bytes: usize, most: usize) -> Vec<&'a [u8]> {
     let next = || {
         let length = big_endian(rest.split_off(..length_bytes)?);
         rest.split_off(..length as usize)
@@ -59,7 +59,8 @@ fn counted<'a>(rest: &mut &'a [u8], length_bytes: usize, most: usize) -> Vec<&'a
     std::iter::from_fn(next).take(most).collect()
 }
 
-/// How MP4 and its kin store a stream: the parameters apart, and each unit after its length.
+/// How MP4 and similar containers store a stream: the parameter sets in a separate record, and each unit after its
+/// length.
 #[derive(Default)]
 pub struct Framing {
     /// With start codes.
@@ -80,16 +81,16 @@ impl Framing {
                 } else {
                     (rest.split_off_first()? & 0x1f).into()
                 };
-                units.extend(counted(&mut rest, 2, count as usize));
+                units.extend(length_prefixed(&mut rest, 2, count as usize));
             }
-            Some(Self { parameters: joined(units), length_bytes: Some(usize::from(head.last()? & 3) + 1) })
+            Some(Self { parameters: annex_b(units), length_bytes: Some(usize::from(head.last()? & 3) + 1) })
         };
         read().unwrap_or_else(|| Self { parameters: record.to_vec(), length_bytes: None })
     }
 
     pub fn with_start_codes(&self, mut packet: &[u8]) -> Vec<u8> {
         match self.length_bytes {
-            Some(length_bytes) => joined(counted(&mut packet, length_bytes, usize::MAX)),
+            Some(length_bytes) => annex_b(length_prefixed(&mut packet, length_bytes, usize::MAX)),
             None => packet.to_vec(),
         }
     }

@@ -4,13 +4,13 @@ use crate::nal::{self, Role, START, Unit};
 use crate::reel::{Packet, Reel, USUAL_FRAME_SECONDS};
 use crate::source::{Source, big_endian};
 
-const TICKS: f64 = 90_000.0;
+const TICKS_PER_SECOND: f64 = 90_000.0;
 /// A start code and the three bytes that tell its unit's kind.
 const UNIT_HEAD: usize = 6;
 
 /// Cuts the video stream into frames as its pieces come.
 #[derive(Default)]
-struct Cutter {
+struct FrameSplitter {
     /// The end of the last piece, in which a unit's head may have begun.
     carried: Vec<u8>,
     has_slice: bool,
@@ -18,17 +18,17 @@ struct Cutter {
     stamp: Option<f64>,
 }
 
-impl Cutter {
+impl FrameSplitter {
     fn take(&mut self, reel: &mut Reel, piece: &[u8]) {
         let offset = reel.stream_length() - self.carried.len() as u64;
         let window = [&self.carried, piece].concat();
         for start in memchr::memmem::find_iter(&window, &START).filter(|start| start + UNIT_HEAD <= window.len()) {
-            self.meet(reel, offset + start as u64, &window[start + START.len()..]);
+            self.add_unit(reel, offset + start as u64, &window[start + START.len()..]);
         }
         self.carried = window[window.len().saturating_sub(UNIT_HEAD - 1)..].to_vec();
     }
 
-    fn meet(&mut self, reel: &mut Reel, place: u64, unit: &[u8]) {
+    fn add_unit(&mut self, reel: &mut Reel, place: u64, unit: &[u8]) {
         if reel.codec.is_empty() {
             reel.codec = match unit[..2] {
                 [0x40, 1] => "hevc",
@@ -40,7 +40,7 @@ impl Cutter {
             .into();
         }
         let kind = nal::kind(reel.codec == "hevc", unit);
-        let opens = matches!(kind, Unit::Parameters | Unit::Preface | Unit::Slice { is_first: true, .. });
+        let opens = matches!(kind, Unit::Parameters | Unit::Prefix | Unit::Slice { is_first: true, .. });
         if opens && (std::mem::take(&mut self.has_slice) || reel.packets.is_empty()) {
             reel.packets.last_mut().into_iter().for_each(|last| last.bytes.end = place);
             reel.packets.push(Packet {
@@ -57,19 +57,19 @@ impl Cutter {
 
 /// `None` if it breaks off.
 pub fn read(source: &mut Source, reel: &mut Reel) -> Option<()> {
-    let mut cutter = Cutter::default();
-    let whole = walk(source, reel, &mut cutter);
+    let mut splitter = FrameSplitter::default();
+    let whole = walk(source, reel, &mut splitter);
     let end = reel.stream_length();
     reel.packets.last_mut().into_iter().for_each(|last| last.bytes.end = end);
-    if whole.is_none() || !cutter.has_slice {
+    if whole.is_none() || !splitter.has_slice {
         reel.packets.pop();
     }
-    reel.mend_clock();
+    reel.fix_timestamps();
     fill_times(&mut reel.packets);
     whole
 }
 
-fn walk(source: &mut Source, reel: &mut Reel, cutter: &mut Cutter) -> Option<()> {
+fn walk(source: &mut Source, reel: &mut Reel, splitter: &mut FrameSplitter) -> Option<()> {
     let (mut place, mut video) = (0, None);
     while let Some(head) = source.array::<6>(place) {
         // A recorder's own header, a pack header or padding is passed over by looking for the next packet.
@@ -83,12 +83,14 @@ fn walk(source: &mut Source, reel: &mut Reel, cutter: &mut Cutter) -> Option<()>
             continue;
         }
         let Some((stamps, piece)) = stamps_and_payload(source.at(start, length)?) else { continue };
-        // Where there are two times, the second is that of decoding. Like the packets it never goes back.
+        // If there are two timestamps, the second is the decoding time (DTS), which never goes back.
         if let Some(stamp) = stamps.last_chunk::<5>().map(|stamp| big_endian(stamp)) {
-            cutter.stamp =
-                Some(((stamp >> 33 & 7) << 30 | (stamp >> 17 & 0x7fff) << 15 | stamp >> 1 & 0x7fff) as f64 / TICKS);
+            splitter.stamp = Some(
+                ((stamp >> 33 & 7) << 30 | (stamp >> 17 & 0x7fff) << 15 | stamp >> 1 & 0x7fff) as f64
+                    / TICKS_PER_SECOND,
+            );
         }
-        cutter.take(reel, piece);
+        splitter.take(reel, piece);
         reel.add_piece(place - piece.len() as u64, piece.len() as u64);
     }
     Some(())

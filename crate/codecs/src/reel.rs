@@ -87,13 +87,13 @@ impl Reel {
             _ => return None,
         };
         reel.is_cut_short = whole.is_none();
-        reel.mend_clock();
+        reel.fix_timestamps();
         reel.begin_at_key(source);
         Some(reel)
     }
 
     /// Where a clock starts again, as in joined recordings, time goes on from the latest frame before.
-    pub(crate) fn mend_clock(&mut self) {
+    pub(crate) fn fix_timestamps(&mut self) {
         const LONGEST_REORDERING: f64 = 1.0;
         let (mut latest, mut offset) = (f64::MIN, 0.0);
         for packet in self.packets.iter_mut().filter(|packet| packet.time.is_finite()) {
@@ -122,7 +122,7 @@ impl Reel {
     }
 
     fn role(&self, packet: &[u8]) -> Role {
-        // A picture's type is its first two bits: 0 stands alone, and 2 looks both ways.
+        // A picture's type is its first two bits: 0 is an I-frame, and 2 a B-frame.
         let by_type =
             |first: Option<&u8>| match (first.map(|byte| byte >> 6), self.packets.last().map(|last| last.role)) {
                 (Some(0), _) => Role::Key,
@@ -164,7 +164,7 @@ impl Reel {
         let leading = self.packets[1..].iter().take_while(|packet| packet.role == Role::Leading).count();
         self.packets.drain(1..1 + leading);
         let own = match self.codec.as_str() {
-            "avc" | "hevc" => nal::joined(
+            "avc" | "hevc" => nal::annex_b(
                 nal::units(&first).into_iter().filter(|unit| nal::kind(self.codec == "hevc", unit) == Unit::Parameters),
             ),
             "mpeg4" => first[..memchr::memmem::find(&first, &MPEG4_PICTURE).unwrap_or(0)].to_vec(),
@@ -205,7 +205,7 @@ mod tests {
     fn time_goes_on_where_a_clock_starts_again() {
         let packets = [5.0, 9.0, 8.5, 1.0, 2.0].map(|time| Packet { bytes: 0..0, time, role: Role::Key });
         let mut reel = Reel { packets: packets.into(), ..Reel::default() };
-        reel.mend_clock();
+        reel.fix_timestamps();
         assert_eq!(
             Vec::from_iter(reel.packets.iter().map(|packet| (100.0 * packet.time).round())),
             [500., 900., 850., 904., 1004.]

@@ -78,7 +78,7 @@ impl<'a> Place<'a> {
     }
 }
 
-/// Any title lines lie above it.
+/// The header row, which may lie below title lines.
 fn header_index(rows: &[Row]) -> Option<usize> {
     rows.iter().position(|row| row.cells.len() > 1 && column(row, "file").is_some())
 }

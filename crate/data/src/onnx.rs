@@ -30,7 +30,7 @@ fn filter<'g>(pixels: Value<'g>, [start, length]: [f64; 2], outputs: Value<'g>) 
 }
 
 /// As `fast_image_resize` does it: in 16-bit weights, at the finest scale that holds the largest.
-fn weigh_bytes<'g>(weights: Value<'g>, bytes: Value<'g>) -> Value<'g> {
+fn convolve_u8<'g>(weights: Value<'g>, bytes: Value<'g>) -> Value<'g> {
     let graph = bytes.graph;
     let units = graph.doubles(&Vec::from_iter((0..22).map(|bits| f64::from(1 << bits))));
     let has_room = (weights.reduce("ReduceMax", &[0, 1]).reshape(&[1]) * 2.0 * units).round().is_below(32768.0);
@@ -46,7 +46,7 @@ fn weigh_bytes<'g>(weights: Value<'g>, bytes: Value<'g>) -> Value<'g> {
     ((sums + unit / 2.0) / unit).max(0.0).min(255.0).cast(Kind::U8)
 }
 
-fn weigh_deep<'g>(weights: Value<'g>, values: Value<'g>) -> Value<'g> {
+fn convolve_u16<'g>(weights: Value<'g>, values: Value<'g>) -> Value<'g> {
     ((weights * UNIT).round().matmul(values.cast(Kind::F64)) / UNIT).round().max(0.0).min(f64::from(u16::MAX))
 }
 
@@ -71,13 +71,13 @@ impl<'g> Images<'g> {
         self,
         pixels: Value<'g>,
         [width, height]: [Value<'g>; 2],
-        weigh: fn(Value<'g>, Value<'g>) -> Value<'g>,
+        convolve: fn(Value<'g>, Value<'g>) -> Value<'g>,
     ) -> Value<'g> {
         let ([columns, rows], crop) = (self.size(), self.crop);
         let passes = [(rows, [crop.y, crop.height], height), (columns, [crop.x, crop.width], width)];
         let resized = passes.into_iter().fold(pixels, |pixels, (count, span, outputs)| {
-            let weighed = weigh(filter(count, span, outputs), pixels.reshape(&[0, 0, -1]));
-            weighed.reshape(&[0, 0, -1, 3]).transpose(&[0, 2, 1, 3])
+            let convolved = convolve(filter(count, span, outputs), pixels.reshape(&[0, 0, -1]));
+            convolved.reshape(&[0, 0, -1, 3]).transpose(&[0, 2, 1, 3])
         });
         resized.transpose(&[0, 3, 1, 2])
     }
@@ -88,7 +88,7 @@ impl<'g> Images<'g> {
             0 => self.pixels,
             white => (self.pixels.cast(Kind::F32) * 255.0 / f64::from(white)).round().min(255.0).cast(Kind::U8),
         };
-        self.filtered(bytes, size, weigh_bytes).cast(Kind::F32)
+        self.filtered(bytes, size, convolve_u8).cast(Kind::F32)
     }
 
     pub fn square(self, side: usize) -> Value<'g> {
@@ -100,10 +100,10 @@ impl<'g> Images<'g> {
             return self.square(SIDE);
         }
         let (graph, white, side) = (self.pixels.graph, f64::from(self.white), SIDE as i64);
-        let values = self.filtered(self.pixels, [graph.integers(&[side]); 2], weigh_deep);
+        let values = self.filtered(self.pixels, [graph.integers(&[side]); 2], convolve_u16);
         let colourfulness = (values - values.slice(1, 0, 1)).map("Abs").reduce("ReduceMax", &[1, 2, 3]);
-        let curve = Vec::from_iter(deep::curve());
-        let along = values.min(white).reshape(&[0, 3, -1]).gather(2, graph.indices(&curve)).transpose(&[0, 2, 1]);
+        let z_order = Vec::from_iter(deep::z_order());
+        let along = values.min(white).reshape(&[0, 3, -1]).gather(2, graph.indices(&z_order)).transpose(&[0, 2, 1]);
         // Carrying each error on is the same as rounding the running sum.
         let dithered = |runs: Value<'g>| {
             let sums = (runs.running_sum(1) * 255.0 / white).round();
@@ -111,8 +111,8 @@ impl<'g> Images<'g> {
         };
         let is_grey = colourfulness.reshape(&[0, 1, 1]).is_below(0.5);
         let bytes = dithered(along.reshape(&[0, -1])).only_if(is_grey, dithered(along));
-        let mut places = vec![0; curve.len()];
-        curve.iter().enumerate().for_each(|(place, &pixel)| places[pixel] = place);
+        let mut places = vec![0; z_order.len()];
+        z_order.iter().enumerate().for_each(|(place, &pixel)| places[pixel] = place);
         bytes.gather(1, graph.indices(&places)).transpose(&[0, 2, 1]).reshape(&[0, 3, side, side]).cast(Kind::F32)
     }
 }

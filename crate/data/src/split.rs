@@ -13,7 +13,7 @@ use crate::random::stream;
 const BLOCKS_A_FOLD: usize = 2;
 const NEARLY_ALL: f64 = 0.8;
 /// A gap never leaves a class fewer samples than it takes to split it again.
-const LEAST_KEPT: usize = 3;
+const MIN_KEPT: usize = 3;
 
 /// A labelled sample. Those of one sequence are given in time order.
 #[derive(Clone, Copy, Debug)]
@@ -206,9 +206,8 @@ impl Splitter<'_> {
         for mut samples in clearances.into_values() {
             samples.sort_unstable_by_key(|&sample| Reverse(sample));
             let clear = samples.partition_point(|&(clearance, _)| clearance > gap);
-            train.extend(
-                samples.iter().take(clear.max(samples.len().div_ceil(2)).max(LEAST_KEPT)).map(|sample| sample.1),
-            );
+            train
+                .extend(samples.iter().take(clear.max(samples.len().div_ceil(2)).max(MIN_KEPT)).map(|sample| sample.1));
         }
         train.sort_unstable();
         train

@@ -31,7 +31,7 @@ fn is_deep(colour: ColorType) -> bool {
     colour.bytes_per_pixel() == 2 * colour.channel_count()
 }
 
-/// Upright.
+/// The pixels, with the EXIF orientation applied.
 fn pixels(name: &str, bytes: &[u8]) -> Result<DynamicImage> {
     let mut decoder = match open(name, bytes) {
         Err(error @ Error::UnsupportedImage { .. }) => return packed_tiff::decode(bytes).ok_or(error),

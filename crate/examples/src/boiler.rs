@@ -25,7 +25,7 @@ struct State {
 impl State {
     fn at(noise: Noise, minute: u32) -> Self {
         let days = minute as f32 / DAY as f32;
-        let wander = |which: u32, minutes: f32| 2.0 * noise.branch(which).rough(minute as f32 / minutes, 0.0) - 1.0;
+        let wander = |which: u32, minutes: f32| 2.0 * noise.branch(which).fractal(minute as f32 / minutes, 0.0) - 1.0;
         let load = 225.0 - 45.0 * (TAU * days).cos() + 50.0 * wander(1, 110.0);
         let oxygen = 4.6 - 0.012 * (load - 225.0) + 1.6 * wander(2, 9.0);
         Self {
@@ -56,11 +56,11 @@ pub fn file(seed: u32, days: Range<u32>) -> (String, Vec<u8>) {
          ,MW,%,%,L/h,°C,°C,°C,mm,mg/m³\n",
     );
     for minute in days.start * DAY..days.end * DAY {
-        let chance = |which: i32| noise.at(minute as i32, which);
+        let uniform = |which: i32| noise.at(minute as i32, which);
         let State { load, oxygen, overfire, urea, ambient, furnace, stack, drum } = State::at(noise, minute + DELAY);
-        let spike = if chance(1) < 0.002 { 120.0 + 150.0 * chance(2) } else { 0.0 };
-        let nox = State::at(noise, minute).nox() + 9.0 * (chance(3) + chance(4) - 1.0) + spike;
-        let ambient = if chance(5) < 0.004 { "Bad".into() } else { format!("{ambient:.1}") };
+        let spike = if uniform(1) < 0.002 { 120.0 + 150.0 * uniform(2) } else { 0.0 };
+        let nox = State::at(noise, minute).nox() + 9.0 * (uniform(3) + uniform(4) - 1.0) + spike;
+        let ambient = if uniform(5) < 0.004 { "Bad".into() } else { format!("{ambient:.1}") };
         let time = format!("2025-03-{:02} {:02}:{:02}", 1 + minute / DAY, minute % DAY / 60, minute % 60);
         log += &format!(
             "{time},{load:.1},{oxygen:.2},{overfire:.1},{urea:.1},{ambient},{furnace:.0},{stack:.1},{drum:.0},{nox:.1}\n"

@@ -36,7 +36,7 @@ impl Recording {
     }
 
     /// A constant of this recording, from -1 to 1.
-    fn habit(&self, which: i32) -> f32 {
+    fn constant(&self, which: i32) -> f32 {
         2.0 * self.noise.at(which, 0) - 1.0
     }
 
@@ -47,7 +47,7 @@ impl Recording {
 
     /// Where the burning bed ends, as a fraction of the height. It lingers in each state and crosses quickly.
     fn line(&self, minutes: f32) -> f32 {
-        let phase = minutes / (22.0 + 5.0 * self.habit(1)) + self.habit(2);
+        let phase = minutes / (22.0 + 5.0 * self.constant(1)) + self.constant(2);
         let swing = 0.17 * (TAU * phase).sin().asin() * 4.0 / TAU;
         let dwell = 0.018 * (TAU * swing / 0.14).sin();
         (GUIDES[0] + GUIDES[1]) / 2.0 + 1.2 * swing - dwell + 0.012 * self.wander(1, minutes)
@@ -75,9 +75,9 @@ impl Recording {
         let scene = Scene {
             flames,
             line: self.line(minutes),
-            flame_height: 0.27 + 0.08 * self.habit(3) + 0.08 * self.wander(2, minutes) + 0.08 * flames.at(0, 0),
+            flame_height: 0.27 + 0.08 * self.constant(3) + 0.08 * self.wander(2, minutes) + 0.08 * flames.at(0, 0),
             smoke: 0.65 + 0.35 * self.wander(3, minutes),
-            exposure: (1.0 + 0.25 * self.habit(4) + 0.15 * self.wander(4, minutes)) * (0.9 + 0.2 * flames.at(1, 0)),
+            exposure: (1.0 + 0.25 * self.constant(4) + 0.15 * self.wander(4, minutes)) * (0.9 + 0.2 * flames.at(1, 0)),
             minutes,
         };
         let pixels = (0..HEIGHT).flat_map(|row| (0..WIDTH).map(move |column| (column, row)));
@@ -91,18 +91,18 @@ impl Recording {
     }
 
     fn through_lens(&self, scene: &Scene, x: f32, y: f32) -> [f32; 3] {
-        let across = x - 0.5 + 0.56 * (self.age - 0.5) + 0.03 * self.habit(5);
-        let light = self.furnace(scene, across, y + 0.07 * self.habit(6) * across);
+        let across = x - 0.5 + 0.56 * (self.age - 0.5) + 0.03 * self.constant(5);
+        let light = self.furnace(scene, across, y + 0.07 * self.constant(6) * across);
         let smoke = scene.smoke
             * smooth_step(
                 0.4,
                 0.85,
-                self.noise.branch(5).rough(2.5 * x + scene.minutes, 2.5 * y + 1.3 * scene.minutes),
+                self.noise.branch(5).fractal(2.5 * x + scene.minutes, 2.5 * y + 1.3 * scene.minutes),
             );
         let dirt =
-            (0.35 + 0.55 * self.age).min(0.9) * smooth_step(0.52, 0.75, self.noise.branch(6).rough(5.0 * x, 4.0 * y));
+            (0.35 + 0.55 * self.age).min(0.9) * smooth_step(0.52, 0.75, self.noise.branch(6).fractal(5.0 * x, 4.0 * y));
         let vignette = 1.0 - 0.9 * ((x - 0.5).powi(2) + (y - 0.5).powi(2));
-        let haze = [0.42, 0.27 + 0.05 * self.habit(7), 0.17];
+        let haze = [0.42, 0.27 + 0.05 * self.constant(7), 0.17];
         let gain = scene.exposure * vignette * (1.0 - dirt);
         std::array::from_fn(|channel| gain * (light[channel] * (1.0 - smoke) + haze[channel] * smoke))
     }
@@ -112,16 +112,17 @@ impl Recording {
         let inside = 1.0 - smooth_step(-0.04, 0.04, across.abs() - (0.06 + 0.2 * y));
         let ragged = 0.09 * (self.noise.branch(7).smooth(7.0 * across + 9.0, scene.minutes / 2.0) - 0.5);
         let above_line = scene.line + ragged - y;
-        let lean = across - 0.07 * self.habit(8);
+        let lean = across - 0.07 * self.constant(8);
         let strength = 0.3 + 0.7 * (-(lean / 0.14).powi(2)).exp();
-        let tongues = scene.flames.rough(16.0 * across + 20.0, 4.0 * y);
+        let tongues = scene.flames.fractal(16.0 * across + 20.0, 4.0 * y);
         let fading = (1.0 - above_line / (scene.flame_height * (0.4 + 1.5 * tongues))).clamp(0.0, 1.0);
         let flame = smooth_step(-0.02, 0.03, above_line) * fading * (0.35 + 1.5 * tongues) * strength;
-        let bed = self.noise.branch(8).rough(22.0 * across + 30.0, 26.0 * y - 0.6 * scene.minutes);
+        let bed = self.noise.branch(8).fractal(22.0 * across + 30.0, 26.0 * y - 0.6 * scene.minutes);
         // Embers glow on past the line, so brightness alone does not give the state away.
-        let embers = smooth_step(0.02, -0.02, above_line) * smooth_step(0.6 - 0.08 * self.habit(9), 0.85, bed) * 0.75;
+        let embers =
+            smooth_step(0.02, -0.02, above_line) * smooth_step(0.6 - 0.08 * self.constant(9), 0.85, bed) * 0.75;
         // Slag glows on the side walls, in places that say nothing about the line.
-        let lumps = self.noise.branch(9).rough(7.0 * across + 9.0, 4.0 * y + scene.minutes / 9.0);
+        let lumps = self.noise.branch(9).fractal(7.0 * across + 9.0, 4.0 * y + scene.minutes / 9.0);
         let slag = smooth_step(0.5, 0.8, lumps) * smooth_step(0.95, 0.7, y) * (0.35 + 0.9 * bed);
         let heat = inside * (flame + embers) + (1.0 - inside) * slag;
         let walls = (0.05 + 0.1 * bed) * (1.0 + 0.8 * (1.0 - inside) * (-(above_line - 0.15).powi(2) / 0.06).exp());

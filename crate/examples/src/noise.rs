@@ -1,4 +1,4 @@
-//! Smooth noise that is a function of its seed and position alone.
+//! Value noise, which depends only on its seed and position.
 
 #[derive(Clone, Copy)]
 pub struct Noise(pub u32);
@@ -35,7 +35,7 @@ impl Noise {
     }
 
     /// Smooth noise with two finer octaves.
-    pub fn rough(self, x: f32, y: f32) -> f32 {
+    pub fn fractal(self, x: f32, y: f32) -> f32 {
         0.57 * self.smooth(x, y)
             + 0.29 * self.smooth(2.1 * x + 7.0, 2.1 * y)
             + 0.14 * self.smooth(4.3 * x, 4.3 * y + 3.0)

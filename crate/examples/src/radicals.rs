@@ -22,18 +22,18 @@ pub struct Flame {
 impl Flame {
     pub fn new(seed: u32, rate: u32, moment: u32) -> Self {
         let slow = Noise(seed).branch(rate);
-        let richness = 2.0 * slow.rough(moment as f32 / 5.0, 0.0) - 1.0;
+        let richness = 2.0 * slow.fractal(moment as f32 / 5.0, 0.0) - 1.0;
         Self { noise: slow.branch(moment), fuel: rate as f32 / (RATES - 1) as f32, richness }
     }
 
     /// From -1 to 1.
-    fn chance(&self, which: i32) -> f32 {
+    fn uniform(&self, which: i32) -> f32 {
         2.0 * self.noise.at(which, -2) - 1.0
     }
 
     /// In mg/m³, as an analyser reads it.
     pub fn nox(&self) -> f32 {
-        118.0 + 62.0 * self.fuel - 14.0 * self.fuel.powi(2) - 11.0 * self.richness + self.chance(0) + self.chance(1)
+        118.0 + 62.0 * self.fuel - 14.0 * self.fuel.powi(2) - 11.0 * self.richness + self.uniform(0) + self.uniform(1)
     }
 
     pub fn image(&self, band: usize) -> Vec<u16> {
@@ -45,14 +45,14 @@ impl Flame {
             (2100.0 * heat * (1.0 + 0.1 * self.richness), 0.72, 0.8),
             (1700.0 * heat * (1.0 + 0.45 * self.richness), 0.6, 0.45),
         ][band];
-        let gain = strength * (1.0 + 0.05 * self.chance(2));
-        let length = reach * (0.55 + 0.3 * self.fuel + 0.04 * self.richness + 0.04 * self.chance(3));
+        let gain = strength * (1.0 + 0.05 * self.uniform(2));
+        let length = reach * (0.55 + 0.3 * self.fuel + 0.04 * self.richness + 0.04 * self.uniform(3));
         let grain = self.noise.branch(band as u32);
         let pixel = |index: u32| {
             let (column, row) = (index % WIDTH, index / WIDTH);
             let up = 0.96 - row as f32 / HEIGHT as f32;
-            let eddies = self.noise.rough(column as f32 / 11.0, row as f32 / 15.0);
-            let across = column as f32 / WIDTH as f32 - 0.5 - up * (0.07 * self.chance(4) + 0.22 * (eddies - 0.5));
+            let eddies = self.noise.fractal(column as f32 / 11.0, row as f32 / 15.0);
+            let across = column as f32 / WIDTH as f32 - 0.5 - up * (0.07 * self.uniform(4) + 0.22 * (eddies - 0.5));
             let along = (up / length).clamp(0.0, 1.0);
             let width = radius * (0.05 + 0.42 * along.sqrt() * (1.0 - along)) * (0.85 + 0.3 * self.fuel);
             let sheath = (-((across.abs() / width - 0.6) / 0.55).powi(2)).exp();

@@ -9,7 +9,7 @@ use crate::{
     winograd,
 };
 
-/// A filter rearranged for the kernels, made on first use. It must only ever meet one filter and one convolution.
+/// A filter packed for the kernels, made on first use. It must be used with only one filter and one convolution.
 #[derive(Debug, Default)]
 pub struct Packings {
     pub(crate) forward: OnceLock<Vec<f32>>,

@@ -2,7 +2,7 @@
 
 use crate::{
     Operands, Wanted,
-    padding::Frame,
+    padding::Padding,
     vector::{LANES, Vector, load, store},
 };
 
@@ -10,9 +10,9 @@ use crate::{
 const GROUP: usize = 4;
 
 struct Windows {
-    input: Frame,
-    filter: Frame,
-    output: Frame,
+    input: Padding,
+    filter: Padding,
+    output: Padding,
     starts: Vec<usize>,
     /// Where each of the filter's pixels lies from a window's start.
     taps: Vec<usize>,
@@ -21,11 +21,11 @@ struct Windows {
 impl Windows {
     fn new(operands: &Operands) -> Self {
         let ((stride, padding), [height, width, ..]) = (operands.convolution.form.window(), operands.filter_shape);
-        let (input, shape) = (Frame::around(operands.shape, padding).vectors(), operands.output_shape());
+        let (input, shape) = (Padding::around(operands.shape, padding).vectors(), operands.output_shape());
         Self {
             input,
-            filter: Frame::around(operands.filter_shape, [0, 0]).vectors(),
-            output: Frame::around(shape, [0, 0]).vectors(),
+            filter: Padding::around(operands.filter_shape, [0, 0]).vectors(),
+            output: Padding::around(shape, [0, 0]).vectors(),
             starts: input.windows([shape[1], shape[2]], stride),
             taps: (0..height * width).map(|tap| input.offset(0, tap / width, tap % width)).collect(),
         }
@@ -65,7 +65,7 @@ pub fn backward(operands: &Operands, gradient: &[f32], wanted: Wanted) -> (Optio
     let windows = Windows::new(operands);
     let (gradient, channels) = (windows.output.pad(gradient), windows.input.outer[3]);
     // `places` turns an offset into the images and one into the filter into the target's and the other factor's.
-    let accumulate = |target: Frame, factor: &[f32], places: fn(usize, usize) -> (usize, usize)| {
+    let accumulate = |target: Padding, factor: &[f32], places: fn(usize, usize) -> (usize, usize)| {
         let mut totals = target.zeros();
         for (start, gradient) in windows.starts.iter().zip(gradient.chunks_exact(channels)) {
             for (index, tap) in windows.taps.iter().enumerate() {

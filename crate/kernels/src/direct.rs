@@ -1,18 +1,18 @@
-//! Any convolution as a matrix product: each window of the input is one row.
+//! Any convolution as a matrix product (im2col): each window of the input is one row.
 
 use crate::{
     Operands, Wanted,
     matrix::{Left, Right, Write, multiply, pack, transpose},
-    padding::Frame,
+    padding::Padding,
     vector::{LANES, add},
 };
 
-/// Windows at a time, so that their rows stay in the second-level cache.
+/// How many windows are processed at a time, so that their rows stay in the L2 cache.
 const BLOCK: usize = 96;
 
 struct Windows {
-    input: Frame,
-    output: Frame,
+    input: Padding,
+    output: Padding,
     starts: Vec<usize>,
     /// A window is `height` runs of `run` values.
     height: usize,
@@ -25,10 +25,10 @@ impl Windows {
     fn new(operands: &Operands) -> Self {
         let ((stride, padding), [height, width, inputs, _]) =
             (operands.convolution.form.window(), operands.filter_shape);
-        let (input, shape) = (Frame::around(operands.shape, padding), operands.output_shape());
+        let (input, shape) = (Padding::around(operands.shape, padding), operands.output_shape());
         Self {
             input,
-            output: Frame::around(shape, [0, 0]).vectors(),
+            output: Padding::around(shape, [0, 0]).vectors(),
             starts: input.windows([shape[1], shape[2]], stride),
             height,
             run: width * inputs,
@@ -103,7 +103,7 @@ fn images_gradient(operands: &Operands, windows: &Windows, gradient: &[f32]) -> 
 fn filter_gradient(operands: &Operands, windows: &Windows, gradient: &[f32]) -> Vec<f32> {
     let (depth, columns) = (windows.depth(), windows.output.outer[3]);
     let (images, gradient) = (windows.input.pad(operands.images), windows.output.pad(gradient));
-    let frame = Frame::around(operands.filter_shape, [0, 0]).vectors();
+    let frame = Padding::around(operands.filter_shape, [0, 0]).vectors();
     let (mut filter, mut rows) = (frame.zeros(), Vec::new());
     for (first, starts) in windows.blocks() {
         let left = Left::transposed(windows.gather(&images, starts, &mut rows), depth);

@@ -1,4 +1,4 @@
-//! The matrix product under every convolution.
+//! The matrix product (GEMM) under every convolution.
 
 use crate::vector::{LANES, Vector, load, store};
 

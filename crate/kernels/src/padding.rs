@@ -4,15 +4,16 @@ use std::borrow::Cow;
 
 use crate::vector::LANES;
 
-/// Images of shape `inner` set into larger ones of shape `outer`, `margin` rows and columns from the corner.
+/// Zero padding: images of shape `inner` are placed in larger ones of shape `outer`, `margin` rows and columns from the
+/// corner.
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub struct Padding {
     pub inner: [usize; 4],
     pub outer: [usize; 4],
     pub margin: [usize; 2],
 }
 
-impl Frame {
+impl Padding {
     /// With the same margin on both sides.
     pub fn around(inner @ [count, height, width, channels]: [usize; 4], margin: [usize; 2]) -> Self {
         Self { inner, outer: [count, height + 2 * margin[0], width + 2 * margin[1], channels], margin }

@@ -3,7 +3,7 @@
 use crate::{
     Pool,
     convolution::sum_pixels,
-    padding::Frame,
+    padding::Padding,
     vector::{add, at_least},
 };
 
@@ -20,9 +20,9 @@ impl Pool {
                 let largest = |largest: &mut [f32], pixel: &[f32]| {
                     largest.iter_mut().zip(pixel).for_each(|(largest, &value)| *largest = at_least(*largest, value));
                 };
-                (fold(images, Frame::around(shape, [0, 0]), grid, 2, largest), [count, rows, columns, channels])
+                (fold(images, Padding::around(shape, [0, 0]), grid, 2, largest), [count, rows, columns, channels])
             }
-            Self::Mean => (scaled(fold(images, Frame::around(shape, [1, 1]), [height, width], 1, add), 9), shape),
+            Self::Mean => (scaled(fold(images, Padding::around(shape, [1, 1]), [height, width], 1, add), 9), shape),
             Self::Global => {
                 let sums = images.chunks_exact(height * width * channels).flat_map(|image| sum_pixels(image, channels));
                 (scaled(sums.collect(), height * width), [count, 1, 1, channels])
@@ -32,7 +32,13 @@ impl Pool {
 }
 
 /// Merges the pixels of each 3×3 window into its first.
-fn fold(images: &[f32], frame: Frame, grid: [usize; 2], stride: usize, merge: impl Fn(&mut [f32], &[f32])) -> Vec<f32> {
+fn fold(
+    images: &[f32],
+    frame: Padding,
+    grid: [usize; 2],
+    stride: usize,
+    merge: impl Fn(&mut [f32], &[f32]),
+) -> Vec<f32> {
     let (images, starts, channels) = (frame.pad(images), frame.windows(grid, stride), frame.outer[3]);
     let mut pooled = Vec::with_capacity(starts.len() * channels);
     for (index, start) in starts.into_iter().enumerate() {

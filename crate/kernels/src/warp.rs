@@ -2,7 +2,7 @@
 
 use crate::{
     Fill,
-    padding::Frame,
+    padding::Padding,
     vector::{LANES, Vector},
 };
 
@@ -40,7 +40,7 @@ fn shift(source: &[f32], target: &mut [f32], [height, width]: [usize; 2], [down,
 }
 
 fn resample(source: &[f32], target: &mut [f32], [height, width]: [usize; 2], transform: Transform, fill: Fill) {
-    let padded = Frame::around([1, height, width, 3], [0, 0]).vectors().pad(source);
+    let padded = Padding::around([1, height, width, 3], [0, 0]).vectors().pad(source);
     let pixels = padded.as_chunks::<LANES>().0;
     let [centre_y, centre_x] = [height, width].map(|side| (side - 1) as f32 / 2.0);
     for (row, target) in target.chunks_exact_mut(3 * width).enumerate() {

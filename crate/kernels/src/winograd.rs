@@ -4,26 +4,26 @@
 use crate::{
     Form, Operands, Output, Wanted,
     matrix::{Left, PANEL, Right, Write, multiply, transpose},
-    padding::Frame,
+    padding::Padding,
     transform::{self, Back, Filter, Input, Scheme, Transform, transform, unrolled},
     vector::{LANES, Vector, load, store},
 };
 
 /// The floats of transformed tiles that are in flight at once, to stay in the second-level cache.
-const CACHED: usize = 64 * 1024;
+const CACHE_FLOATS: usize = 64 * 1024;
 /// The fewest tiles that repay a pass over the transformed filter.
-const LEAST_BLOCK: usize = 32;
+const MIN_BLOCK: usize = 32;
 
 /// Tiles within images whose channels are whole vectors.
 struct Tiles {
-    frame: Frame,
+    frame: Padding,
     starts: Vec<usize>,
     side: usize,
 }
 
 impl Tiles {
     fn new(shape: [usize; 4], margin: [usize; 2], grid: [usize; 2], step: usize, side: usize) -> Self {
-        let mut frame = Frame::around(shape, margin).vectors();
+        let mut frame = Padding::around(shape, margin).vectors();
         for (length, tiles) in frame.outer[1..].iter_mut().zip(grid) {
             *length = ((tiles - 1) * step + side).max(*length);
         }
@@ -103,18 +103,18 @@ impl Planes {
 }
 
 /// The geometry of one convolution.
-struct Plan {
+struct Geometry {
     input: Tiles,
     output: Tiles,
     /// The filter, with whole vectors of inputs and of outputs.
-    filter: Frame,
+    filter: Padding,
     /// A block of transformed input tiles, and one of their products with the filter.
     points: Planes,
     products: Planes,
     max_pooled: bool,
 }
 
-impl Plan {
+impl Geometry {
     fn new<S: Scheme>(operands: &Operands) -> Self {
         let (form, shape) = (operands.convolution.form, operands.output_shape());
         let max_pooled = form == Form::MaxPooled;
@@ -123,13 +123,13 @@ impl Plan {
         let input = Tiles::new(operands.shape, form.window().1, grid, S::STEP, S::INPUT.columns);
         let output = Tiles::new(shape, [0, 0], grid, side, side);
         let (inputs, outputs) = (input.channels(), output.channels());
-        let fitting = CACHED / (S::POINTS * S::POINTS * (inputs + outputs));
-        let blocks = (input.starts.len() / fitting.max(LEAST_BLOCK)).max(1);
+        let fitting = CACHE_FLOATS / (S::POINTS * S::POINTS * (inputs + outputs));
+        let blocks = (input.starts.len() / fitting.max(MIN_BLOCK)).max(1);
         let rows = input.starts.len().div_ceil(blocks).next_multiple_of(4);
         Self {
             input,
             output,
-            filter: Frame { inner: operands.filter_shape, outer: [3, 3, inputs, outputs], margin: [0, 0] },
+            filter: Padding { inner: operands.filter_shape, outer: [3, 3, inputs, outputs], margin: [0, 0] },
             points: Planes { side: S::POINTS, rows, channels: inputs },
             products: Planes { side: S::POINTS, rows, channels: outputs },
             max_pooled,
@@ -144,23 +144,29 @@ impl Plan {
 }
 
 pub fn forward<S: Scheme>(operands: &Operands, training: bool) -> Output {
-    let plan = Plan::new::<S>(operands);
-    let [.., inputs, outputs] = plan.filter.outer;
+    let geometry = Geometry::new::<S>(operands);
+    let [.., inputs, outputs] = geometry.filter.outer;
     let filter =
-        operands.packings.forward.get_or_init(|| pack::<S>(&plan.filter.pad(operands.filter), inputs, outputs));
-    let (images, mut sums) = (plan.input.frame.pad(operands.images), plan.output.frame.zeros());
-    let mut choices = if plan.max_pooled && training { plan.output.frame.zeros() } else { Vec::new() };
-    let (mut points, mut products) = (plan.points.zeros(), plan.products.zeros());
-    for (first, tiles) in plan.blocks() {
-        spread::<Input<S>>(&plan.input, first, &images, &plan.points, &mut points);
-        weigh(tiles, (&plan.points, &points), filter, (&plan.products, &mut products));
-        if plan.max_pooled {
-            collect_largest(&plan, first, &products, &mut sums, &mut choices);
+        operands.packings.forward.get_or_init(|| pack::<S>(&geometry.filter.pad(operands.filter), inputs, outputs));
+    let (images, mut sums) = (geometry.input.frame.pad(operands.images), geometry.output.frame.zeros());
+    let mut choices = if geometry.max_pooled && training { geometry.output.frame.zeros() } else { Vec::new() };
+    let (mut points, mut products) = (geometry.points.zeros(), geometry.products.zeros());
+    for (first, tiles) in geometry.blocks() {
+        transform_tiles::<Input<S>>(&geometry.input, first, &images, &geometry.points, &mut points);
+        multiply_planes(tiles, (&geometry.points, &points), filter, (&geometry.products, &mut products));
+        if geometry.max_pooled {
+            inverse_transform_and_pool(&geometry, first, &products, &mut sums, &mut choices);
         } else {
-            collect::<transform::Output<S>, false>(&plan.output, first, &plan.products, &products, &mut sums);
+            inverse_transform::<transform::Output<S>, false>(
+                &geometry.output,
+                first,
+                &geometry.products,
+                &products,
+                &mut sums,
+            );
         }
     }
-    Output { values: plan.output.frame.crop(sums), choices }
+    Output { values: geometry.output.frame.crop(sums), choices }
 }
 
 /// The gradients of the images and of the filter.
@@ -170,42 +176,54 @@ pub fn backward<S: Scheme>(
     choices: &[f32],
     wanted: Wanted,
 ) -> (Option<Vec<f32>>, Option<Vec<f32>>) {
-    let plan = Plan::new::<S>(operands);
-    let [.., inputs, outputs] = plan.filter.outer;
-    let transposed = || pack::<S>(&transpose(&plan.filter.pad(operands.filter), [inputs, outputs]), outputs, inputs);
+    let geometry = Geometry::new::<S>(operands);
+    let [.., inputs, outputs] = geometry.filter.outer;
+    let transposed =
+        || pack::<S>(&transpose(&geometry.filter.pad(operands.filter), [inputs, outputs]), outputs, inputs);
     let matrices = Planes { side: S::POINTS, rows: inputs, channels: outputs };
     let mut to_images =
-        wanted.images.then(|| (operands.packings.backward.get_or_init(transposed), plan.input.frame.zeros()));
-    let mut to_filter = wanted.weights.then(|| (plan.input.frame.pad(operands.images), matrices.zeros()));
+        wanted.images.then(|| (operands.packings.backward.get_or_init(transposed), geometry.input.frame.zeros()));
+    let mut to_filter = wanted.weights.then(|| (geometry.input.frame.pad(operands.images), matrices.zeros()));
     let (gradient, mut points, mut products) =
-        (plan.output.frame.pad(gradient), plan.points.zeros(), plan.products.zeros());
-    for (first, tiles) in plan.blocks() {
-        if plan.max_pooled {
-            spread_largest(&plan, first, &gradient, choices, &mut products);
+        (geometry.output.frame.pad(gradient), geometry.points.zeros(), geometry.products.zeros());
+    for (first, tiles) in geometry.blocks() {
+        if geometry.max_pooled {
+            unpool_and_transform(&geometry, first, &gradient, choices, &mut products);
         } else {
-            spread::<Back<transform::Output<S>>>(&plan.output, first, &gradient, &plan.products, &mut products);
+            transform_tiles::<Back<transform::Output<S>>>(
+                &geometry.output,
+                first,
+                &gradient,
+                &geometry.products,
+                &mut products,
+            );
         }
         if let Some((images, totals)) = &mut to_filter {
-            spread::<Input<S>>(&plan.input, first, images, &plan.points, &mut points);
-            let factors = points.chunks(plan.points.stride()).zip(products.chunks(plan.products.stride()));
+            transform_tiles::<Input<S>>(&geometry.input, first, images, &geometry.points, &mut points);
+            let factors = points.chunks(geometry.points.stride()).zip(products.chunks(geometry.products.stride()));
             for ((points, products), total) in factors.zip(totals.chunks_mut(matrices.stride())) {
                 let (left, right) = (Left::transposed(points, inputs), Right::rows(products, outputs));
                 multiply([inputs, tiles, outputs], left, right, total, Write::from(first));
             }
         }
         if let Some((filter, totals)) = &mut to_images {
-            weigh(tiles, (&plan.products, &products), filter, (&plan.points, &mut points));
-            collect::<Back<Input<S>>, true>(&plan.input, first, &plan.points, &points, totals);
+            multiply_planes(tiles, (&geometry.products, &products), filter, (&geometry.points, &mut points));
+            inverse_transform::<Back<Input<S>>, true>(&geometry.input, first, &geometry.points, &points, totals);
         }
     }
     (
-        to_images.map(|(_, totals)| plan.input.frame.crop(totals)),
-        to_filter.map(|(_, totals)| plan.filter.crop(unpack::<S>(&matrices, &totals))),
+        to_images.map(|(_, totals)| geometry.input.frame.crop(totals)),
+        to_filter.map(|(_, totals)| geometry.filter.crop(unpack::<S>(&matrices, &totals))),
     )
 }
 
 /// Multiplies each point's tiles by that point's packed filter.
-fn weigh(tiles: usize, (from, source): (&Planes, &[f32]), filter: &[f32], (to, target): (&Planes, &mut [f32])) {
+fn multiply_planes(
+    tiles: usize,
+    (from, source): (&Planes, &[f32]),
+    filter: &[f32],
+    (to, target): (&Planes, &mut [f32]),
+) {
     let factors = source.chunks(from.stride()).zip(filter.chunks(filter.len() / (from.side * from.side)));
     for ((source, filter), target) in factors.zip(target.chunks_mut(to.stride())) {
         let (left, right) = (Left::rows(source, from.channels), Right::packed(filter, from.channels));
@@ -253,7 +271,7 @@ fn unpack<S: Scheme>(planes: &Planes, matrices: &[f32]) -> Vec<f32> {
 
 /// Transforms a block of tiles into planes.
 #[inline(never)]
-fn spread<T: Transform>(tiles: &Tiles, first: usize, images: &[f32], planes: &Planes, points: &mut [f32]) {
+fn transform_tiles<T: Transform>(tiles: &Tiles, first: usize, images: &[f32], planes: &Planes, points: &mut [f32]) {
     assert!([T::MATRIX.columns, T::MATRIX.rows, points.len()] == [tiles.side, planes.side, planes.length()]);
     let (source, target) = (images.as_ptr(), points.as_mut_ptr());
     tiles.each(first, images.len(), planes, |from, to| {
@@ -264,7 +282,7 @@ fn spread<T: Transform>(tiles: &Tiles, first: usize, images: &[f32], planes: &Pl
 
 /// Transforms planes into a block of tiles, which are added to the images if they `OVERLAP`.
 #[inline(never)]
-fn collect<T: Transform, const OVERLAP: bool>(
+fn inverse_transform<T: Transform, const OVERLAP: bool>(
     tiles: &Tiles,
     first: usize,
     planes: &Planes,
@@ -285,14 +303,20 @@ fn collect<T: Transform, const OVERLAP: bool>(
 
 type Unpooled = transform::Output<transform::Same>;
 
-/// [`collect`] with max pooling. Notes which pixel won, unless `choices` is empty.
+/// [`inverse_transform`] with max pooling. Notes which pixel won, unless `choices` is empty.
 #[inline(never)]
-fn collect_largest(plan: &Plan, first: usize, products: &[f32], images: &mut [f32], choices: &mut [f32]) {
+fn inverse_transform_and_pool(
+    geometry: &Geometry,
+    first: usize,
+    products: &[f32],
+    images: &mut [f32],
+    choices: &mut [f32],
+) {
     let (length, training) = (images.len(), !choices.is_empty());
-    assert!([plan.output.side, plan.products.side, products.len()] == [2, 6, plan.products.length()]);
+    assert!([geometry.output.side, geometry.products.side, products.len()] == [2, 6, geometry.products.length()]);
     assert!(!training || choices.len() == length);
     let (source, target, choices) = (products.as_ptr(), images.as_mut_ptr(), choices.as_mut_ptr());
-    plan.output.each(first, length, &plan.products, |to, from| {
+    geometry.output.each(first, length, &geometry.products, |to, from| {
         let mut tile = [[Vector::ZERO; 4]; 4];
         // SAFETY: `each` leaves room for the 6×6 points, and for 2×2 pixels in the images and so in the choices.
         unsafe {
@@ -314,13 +338,13 @@ fn collect_largest(plan: &Plan, first: usize, products: &[f32], images: &mut [f3
     });
 }
 
-/// [`spread`] of a gradient through max pooling: it reaches only the pixel that won.
+/// [`transform_tiles`] of a gradient through max pooling: it reaches only the pixel that won.
 #[inline(never)]
-fn spread_largest(plan: &Plan, first: usize, gradient: &[f32], choices: &[f32], products: &mut [f32]) {
-    assert!([plan.output.side, plan.products.side, products.len()] == [2, 6, plan.products.length()]);
+fn unpool_and_transform(geometry: &Geometry, first: usize, gradient: &[f32], choices: &[f32], products: &mut [f32]) {
+    assert!([geometry.output.side, geometry.products.side, products.len()] == [2, 6, geometry.products.length()]);
     assert!(choices.len() == gradient.len(), "the forward pass was not for training");
     let (source, choices, target) = (gradient.as_ptr(), choices.as_ptr(), products.as_mut_ptr());
-    plan.output.each(first, gradient.len(), &plan.products, |from, to| {
+    geometry.output.each(first, gradient.len(), &geometry.products, |from, to| {
         // SAFETY: `each` leaves room for the 6×6 points, and for 2×2 pixels in the gradient and so in the choices.
         unsafe {
             let read = |y: usize, x: usize| {

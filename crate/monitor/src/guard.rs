@@ -4,7 +4,7 @@ use emberlens_protocol::live::Fault;
 
 /// In levels of 255. Video's black is 16 where its range is misread.
 const DARK: u8 = 20;
-const LEAST_CONTRAST: u8 = 6;
+const MIN_CONTRAST: u8 = 6;
 /// One pixel in this many, at each end of the range, may be a stuck pixel or a caption.
 const OUTLIERS: usize = 200;
 /// A live picture changes in more than one lit pixel in this many. A frozen viewer's clock does not.
@@ -40,7 +40,7 @@ impl Guard {
         let ranges = [0, 1, 2].map(|channel| range(pixels, channel));
         if ranges.iter().all(|&[_, high]| high <= DARK) {
             Err(Fault::Black)
-        } else if ranges.iter().all(|[low, high]| high - low < LEAST_CONTRAST) {
+        } else if ranges.iter().all(|[low, high]| high - low < MIN_CONTRAST) {
             Err(Fault::Blank)
         } else if time - *since >= FROZEN_SECONDS {
             Err(Fault::Frozen)

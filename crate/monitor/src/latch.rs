@@ -1,6 +1,7 @@
-//! One alarm's hold time.
+//! Debounces one alarm's condition over its hold time.
 
-/// Time for a condition counts up and time against it counts down, so one stray frame restarts nothing.
+/// A timer that counts up while the condition holds and down while it does not, so that one stray frame does not
+/// restart it.
 #[derive(Default)]
 pub struct Latch {
     level: f64,

@@ -60,7 +60,7 @@ pub struct Entry<Snapshot> {
 pub struct Log<Snapshot>(VecDeque<Entry<Snapshot>>);
 
 impl<Snapshot> Log<Snapshot> {
-    /// Older entries give way, so that a monitor left running cannot fill the disk.
+    /// Older entries are dropped, so that a monitor left running cannot fill the disk.
     pub const MOST_ENTRIES: usize = 2000;
 
     pub fn new(mut entries: Vec<Entry<Snapshot>>) -> Self {
@@ -80,7 +80,7 @@ impl<Snapshot> Log<Snapshot> {
         self.0.get(self.place(number)?)
     }
 
-    /// Returns the new entry's number, and that of any entry that gave way.
+    /// Returns the new entry's number, and that of any entry that was dropped.
     pub fn add(&mut self, time: f64, happening: Happening) -> (u32, Option<u32>) {
         let number = self.0.back().map_or(1, |last| last.number.saturating_add(1));
         self.0.push_back(Entry { number, time, happening, snapshot: None });

@@ -17,7 +17,7 @@ pub struct Trend(VecDeque<Second>);
 impl Trend {
     pub const SECONDS: f64 = 600.0;
 
-    /// Its series are each class's probability; or a shell's score; or a value, then its interval's two ends.
+    /// Records each class's probability, or a shell's score, or a value and both ends of its interval.
     pub fn add(&mut self, time: f64, finding: &Finding) {
         let values = match *finding {
             Finding::State(ref probabilities) => probabilities.iter().copied().map(f64::from).collect(),

@@ -8,7 +8,7 @@ use crate::{Cause, Happening, Rules};
 /// A reading older than this many seconds no longer stands.
 const STALE: f64 = 2.0;
 
-/// An alarm that is on show: it is active, or nobody has acknowledged it, or both.
+/// An alarm that is displayed, because it is active or unacknowledged.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Standing {
     pub cause: Cause,
@@ -26,20 +26,26 @@ struct Alarm {
 }
 
 impl Alarm {
-    /// Ends the alarm if it is active, and returns its cause. Unless it was acknowledged, it joins those in `over`.
-    fn end(&mut self, over: &mut Vec<Cause>) -> Option<Cause> {
+    /// Ends the alarm if it is active, and returns its cause. Unless it was acknowledged, it joins those in `unacknowledged`.
+    fn end(&mut self, unacknowledged: &mut Vec<Cause>) -> Option<Cause> {
         let Standing { cause, is_acknowledged, .. } = self.standing.take()?;
-        over.extend((!is_acknowledged).then(|| cause.clone()));
+        unacknowledged.extend((!is_acknowledged).then(|| cause.clone()));
         Some(cause)
     }
 
     /// It takes the place of a like alarm that is over.
-    fn raise(&mut self, cause: Cause, over: &mut Vec<Cause>) {
-        over.retain(|earlier| !earlier.is_like(&cause));
+    fn raise(&mut self, cause: Cause, unacknowledged: &mut Vec<Cause>) {
+        unacknowledged.retain(|earlier| !earlier.is_like(&cause));
         self.standing = Some(Standing { cause, is_active: true, is_acknowledged: false });
     }
 
-    fn advance(&mut self, seconds: f64, cause: Option<Cause>, hold: f64, over: &mut Vec<Cause>) -> Vec<Happening> {
+    fn advance(
+        &mut self,
+        seconds: f64,
+        cause: Option<Cause>,
+        hold: f64,
+        unacknowledged: &mut Vec<Cause>,
+    ) -> Vec<Happening> {
         let differs =
             self.standing.as_ref().zip(cause.as_ref()).is_some_and(|(active, cause)| !active.cause.is_like(cause));
         let has_changed = self.change.advance(seconds, differs, hold);
@@ -47,8 +53,8 @@ impl Alarm {
             return Vec::new();
         }
         self.change = Latch::default();
-        let cleared = self.end(over).map(Happening::Cleared);
-        let raised = cause.inspect(|cause| self.raise(cause.clone(), over)).map(Happening::Raised);
+        let cleared = self.end(unacknowledged).map(Happening::Cleared);
+        let raised = cause.inspect(|cause| self.raise(cause.clone(), unacknowledged)).map(Happening::Raised);
         cleared.into_iter().chain(raised).collect()
     }
 }
@@ -59,37 +65,38 @@ pub struct Watch {
     classes: Vec<String>,
     now: f64,
     /// When the last outcome came.
-    heard: f64,
+    last_outcome_time: f64,
     outcome: Option<Result<Finding, Fault>>,
     process: Alarm,
     picture: Alarm,
     /// Alarms that have ended, and that nobody has acknowledged.
-    over: Vec<Cause>,
+    unacknowledged: Vec<Cause>,
 }
 
 impl Watch {
     /// With the alarms on show that a stored log leaves unacknowledged.
     pub fn after<'a>(log: impl Iterator<Item = &'a Happening>) -> Self {
-        let mut over: Vec<Cause> = Vec::new();
+        let mut unacknowledged: Vec<Cause> = Vec::new();
         for happening in log {
             if let Happening::Raised(cause) | Happening::Acknowledged(cause) = happening {
-                over.retain(|earlier| !earlier.is_like(cause));
-                over.extend(matches!(happening, Happening::Raised(_)).then(|| cause.clone()));
+                unacknowledged.retain(|earlier| !earlier.is_like(cause));
+                unacknowledged.extend(matches!(happening, Happening::Raised(_)).then(|| cause.clone()));
             }
         }
-        Self { over, ..Self::default() }
+        Self { unacknowledged, ..Self::default() }
     }
 
     /// Begins a session. Unacknowledged alarms of earlier ones stay on show.
     pub fn start(&mut self, classes: Vec<String>, now: f64) {
         self.stop();
-        (self.classes, self.now, self.heard) = (classes, now, now);
+        (self.classes, self.now, self.last_outcome_time) = (classes, now, now);
     }
 
     /// Ends the session, and with it any active alarm. Those that nobody has acknowledged stay on show.
     pub fn stop(&mut self) -> Vec<Happening> {
         self.outcome = None;
-        let ended = [&mut self.process, &mut self.picture].map(|alarm| std::mem::take(alarm).end(&mut self.over));
+        let ended =
+            [&mut self.process, &mut self.picture].map(|alarm| std::mem::take(alarm).end(&mut self.unacknowledged));
         ended.into_iter().flatten().map(Happening::Interrupted).collect()
     }
 
@@ -103,18 +110,18 @@ impl Watch {
         // After a sleep, one frame must not count for all the time that has passed.
         let seconds = (now - std::mem::replace(&mut self.now, now)).clamp(0.0, STALE / 4.0);
         if outcome.is_some() {
-            (self.heard, self.outcome) = (now, outcome);
-        } else if now - self.heard >= STALE {
+            (self.last_outcome_time, self.outcome) = (now, outcome);
+        } else if now - self.last_outcome_time >= STALE {
             self.outcome = Some(Err(Fault::NoPicture));
         }
-        let (over, hold) = (&mut self.over, rules.hold);
+        let (unacknowledged, hold) = (&mut self.unacknowledged, rules.hold);
         match &self.outcome {
             None | Some(Err(Fault::Reference)) => Vec::new(),
             // Without a reading, the process's alarm stays as it is.
-            Some(Err(fault)) => self.picture.advance(seconds, Some(Cause::Unreliable(*fault)), hold, over),
+            Some(Err(fault)) => self.picture.advance(seconds, Some(Cause::Unreliable(*fault)), hold, unacknowledged),
             Some(Ok(finding)) => [
-                self.process.advance(seconds, rules.cause(finding, &self.classes), hold, over),
-                self.picture.advance(seconds, None, hold, over),
+                self.process.advance(seconds, rules.cause(finding, &self.classes), hold, unacknowledged),
+                self.picture.advance(seconds, None, hold, unacknowledged),
             ]
             .concat(),
         }
@@ -123,23 +130,30 @@ impl Watch {
     /// After a stop for which the feed or the worker is to blame. That is an alarm, and needs no hold time.
     pub fn lose_picture(&mut self) {
         self.outcome = Some(Err(Fault::NoPicture));
-        self.picture.raise(Cause::Unreliable(Fault::NoPicture), &mut self.over);
+        self.picture.raise(Cause::Unreliable(Fault::NoPicture), &mut self.unacknowledged);
     }
 
     /// The active alarms come first.
     pub fn standing(&self) -> Vec<Standing> {
-        let over =
-            self.over.iter().map(|cause| Standing { cause: cause.clone(), is_active: false, is_acknowledged: false });
-        [&self.process, &self.picture].into_iter().filter_map(|alarm| alarm.standing.clone()).chain(over).collect()
+        let unacknowledged = self.unacknowledged.iter().map(|cause| Standing {
+            cause: cause.clone(),
+            is_active: false,
+            is_acknowledged: false,
+        });
+        [&self.process, &self.picture]
+            .into_iter()
+            .filter_map(|alarm| alarm.standing.clone())
+            .chain(unacknowledged)
+            .collect()
     }
 
     /// Acknowledges every alarm on show. Those that are still active stay on show.
     pub fn acknowledge(&mut self) -> Vec<Happening> {
-        let calling = self.standing().into_iter().filter(|standing| !standing.is_acknowledged);
-        self.over.clear();
+        let pending = self.standing().into_iter().filter(|standing| !standing.is_acknowledged);
+        self.unacknowledged.clear();
         for standing in [&mut self.process, &mut self.picture].into_iter().flat_map(|alarm| &mut alarm.standing) {
             standing.is_acknowledged = true;
         }
-        calling.map(|standing| Happening::Acknowledged(standing.cause)).collect()
+        pending.map(|standing| Happening::Acknowledged(standing.cause)).collect()
     }
 }

@@ -3,24 +3,24 @@
 use crate::scores::{ClusteredMean, mean};
 
 /// Smaller shares are not worth computing.
-const LEAST_SHARE: f64 = 0.05;
+const MIN_SHARE: f64 = 0.05;
 
-/// `errors` holds each candidate's error on each validation sample. Picking the single best would follow the noise of a
-/// few recordings, so a candidate's share falls off with how many standard errors it trails the best.
+/// `errors` holds each candidate's error on each validation sample. With only a few recordings the best candidate is
+/// partly luck, so each one gets a weight that falls with the number of standard errors by which it trails the best.
 pub fn weights(errors: &[Vec<f64>], units: &[usize]) -> Vec<f64> {
     let average = |errors: &&Vec<f64>| mean(errors.iter().copied());
     let Some(best) = errors.iter().min_by(|a, b| average(a).total_cmp(&average(b))) else { return Vec::new() };
-    let plausibility = |errors: &Vec<f64>| {
+    let likelihood = |errors: &Vec<f64>| {
         let excess: Vec<f64> = errors.iter().zip(best).map(|(error, best)| error - best).collect();
-        let trail = ClusteredMean::new(&excess, units);
-        (-0.5 * trail.mean.powi(2) / (trail.variance + 1e-12)).exp()
+        let gap = ClusteredMean::new(&excess, units);
+        (-0.5 * gap.mean.powi(2) / (gap.variance + 1e-12)).exp()
     };
     let normalised = |shares: Vec<f64>| {
         let total: f64 = shares.iter().sum();
         shares.into_iter().map(move |share| share / total)
     };
-    let shares = normalised(errors.iter().map(plausibility).collect());
-    normalised(shares.map(|share| if share < LEAST_SHARE { 0.0 } else { share }).collect()).collect()
+    let shares = normalised(errors.iter().map(likelihood).collect());
+    normalised(shares.map(|share| if share < MIN_SHARE { 0.0 } else { share }).collect()).collect()
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Distances between two sets of feature rows, each of at least two.
+//! MMD, FID and KID: distances between two sets of feature rows. Each set needs at least two rows.
 
 use faer::Mat;
 
@@ -8,14 +8,14 @@ pub fn squared_distance(first: &[f32], second: &[f32]) -> f32 {
     first.iter().zip(second).map(|(first, second)| (first - second).powi(2)).sum()
 }
 
-/// The maximum mean discrepancy from one set of rows, under a Gaussian kernel whose width is their median distance.
-/// Rows of different classes count as wholly unlike, so it is small only if every class is matched.
+/// The maximum mean discrepancy (MMD) from a fixed set of rows. The kernel is Gaussian, with its width from the median
+/// heuristic. It is 0 between rows of different classes, so the MMD is small only if every class is matched.
 pub struct Mmd {
     rows: Matrix,
     classes: Vec<u32>,
     /// The kernel is `exp(-gamma × squared distance)`.
     pub gamma: f64,
-    within: f64,
+    self_kernel: f64,
 }
 
 fn squared_distances(first: &Matrix, second: &Matrix) -> Matrix {
@@ -34,14 +34,14 @@ impl Mmd {
     pub fn new(rows: Matrix, classes: Vec<u32>) -> Self {
         let distances = squared_distances(&rows, &rows);
         let pairs = distances.rows().enumerate().flat_map(|(own, row)| &row[..own]).map(|&value| f64::from(value));
-        let apart: Vec<f64> = pairs.filter(|&value| value > 0.0).collect();
-        let gamma = if apart.is_empty() { 1.0 } else { 0.5 / crate::scores::median(apart) };
-        let mut mmd = Self { rows, classes, gamma, within: 0.0 };
-        mmd.within = mmd.likeness((&mmd.rows, &mmd.classes), (&mmd.rows, &mmd.classes));
+        let nonzero: Vec<f64> = pairs.filter(|&value| value > 0.0).collect();
+        let gamma = if nonzero.is_empty() { 1.0 } else { 0.5 / crate::scores::median(nonzero) };
+        let mut mmd = Self { rows, classes, gamma, self_kernel: 0.0 };
+        mmd.self_kernel = mmd.mean_kernel((&mmd.rows, &mmd.classes), (&mmd.rows, &mmd.classes));
         mmd
     }
 
-    fn likeness(&self, first: (&Matrix, &[u32]), second: (&Matrix, &[u32])) -> f64 {
+    fn mean_kernel(&self, first: (&Matrix, &[u32]), second: (&Matrix, &[u32])) -> f64 {
         let distances = squared_distances(first.0, second.0);
         let pairs = distances.rows().zip(first.1).flat_map(|(row, class)| {
             row.iter().zip(second.1).filter(move |(_, other)| *other == class).map(|(&distance, _)| f64::from(distance))
@@ -52,11 +52,11 @@ impl Mmd {
     /// The biased estimate, which is never negative.
     pub fn to(&self, rows: &Matrix, classes: &[u32]) -> f64 {
         let (own, other) = ((&self.rows, &self.classes[..]), (rows, classes));
-        (self.within + self.likeness(other, other) - 2.0 * self.likeness(own, other)).max(0.0).sqrt()
+        (self.self_kernel + self.mean_kernel(other, other) - 2.0 * self.mean_kernel(own, other)).max(0.0).sqrt()
     }
 }
 
-/// Rows whose cross-product with themselves is the covariance; never more of them than there are columns.
+/// A matrix `R` whose `RᵀR` is the covariance. It has no more rows than columns.
 fn covariance_root(rows: &Matrix, means: &[f64]) -> Mat<f64> {
     let scale = ((rows.height() - 1) as f64).sqrt();
     let centred = Mat::from_fn(rows.height(), rows.columns, |row, column| {
@@ -69,26 +69,28 @@ fn covariance_root(rows: &Matrix, means: &[f64]) -> Mat<f64> {
 /// centred cross-product, which is exact however few the samples.
 pub fn fid(first: &Matrix, second: &Matrix) -> f64 {
     let (first_means, second_means) = (first.column_means(), second.column_means());
-    let shift: f64 = first_means.iter().zip(&second_means).map(|(first, second)| (first - second).powi(2)).sum();
+    let mean_distance: f64 =
+        first_means.iter().zip(&second_means).map(|(first, second)| (first - second).powi(2)).sum();
     let (first, second) = (covariance_root(first, &first_means), covariance_root(second, &second_means));
-    let shared: f64 = (&first * second.transpose()).singular_values().expect("features are finite").iter().sum();
-    (shift + first.squared_norm_l2() + second.squared_norm_l2() - 2.0 * shared).max(0.0)
+    let trace_of_root: f64 = (&first * second.transpose()).singular_values().expect("features are finite").iter().sum();
+    (mean_distance + first.squared_norm_l2() + second.squared_norm_l2() - 2.0 * trace_of_root).max(0.0)
 }
 
 /// The unbiased squared MMD under the cubic kernel. It may be slightly negative.
 pub fn kid(first: &Matrix, second: &Matrix) -> f64 {
-    const ROWS_AT_ONCE: usize = 512;
+    const BLOCK_ROWS: usize = 512;
     let (first, second) = (first.to_faer(), second.to_faer());
     let kernel = |product: f64| (product / first.ncols() as f64 + 1.0).powi(3);
     let total = |left: &Mat<f64>, right: &Mat<f64>| -> f64 {
-        let block = |start: usize| left.subrows(start, ROWS_AT_ONCE.min(left.nrows() - start)) * right.transpose();
+        let block = |start: usize| left.subrows(start, BLOCK_ROWS.min(left.nrows() - start)) * right.transpose();
         let sum =
             |products: Mat<f64>| products.col_iter().flat_map(|column| column.iter().copied()).map(kernel).sum::<f64>();
-        (0..left.nrows()).step_by(ROWS_AT_ONCE).map(block).map(sum).sum()
+        (0..left.nrows()).step_by(BLOCK_ROWS).map(block).map(sum).sum()
     };
-    let within = |rows: &Mat<f64>| {
+    let self_kernel = |rows: &Mat<f64>| {
         let with_itself: f64 = rows.row_iter().map(|row| kernel(row.squared_norm_l2())).sum();
         (total(rows, rows) - with_itself) / (rows.nrows() as f64 * (rows.nrows() - 1) as f64)
     };
-    within(&first) + within(&second) - 2.0 * total(&first, &second) / (first.nrows() as f64 * second.nrows() as f64)
+    self_kernel(&first) + self_kernel(&second)
+        - 2.0 * total(&first, &second) / (first.nrows() as f64 * second.nrows() as f64)
 }

@@ -10,15 +10,16 @@ use crate::regression::errors::quantile;
 use crate::scores::mean;
 
 const FOLDS: usize = 4;
-/// Each covariance is divided by one more than this. Cross-validation picks one.
+/// Candidates for shrinkage, chosen by cross-validation. Each covariance off the diagonal is divided by `1 +
+/// shrinkage`.
 const SHRINKAGES: [f64; 5] = [0.001, 0.01, 0.1, 1.0, 10.0];
 /// With fewer rows, correlations are mostly chance.
-const FEWEST_ROWS: usize = 12;
+const MIN_ROWS: usize = 12;
 /// ONNX has no linear solver, so the graph takes at most this many steps of conjugate gradients. They are exact for
 /// about as many failed columns.
-const MOST_ITERATIONS: usize = 24;
+const MAX_ITERATIONS: usize = 24;
 
-/// For columns of zero mean and unit variance.
+/// A Gaussian imputer for standardised columns.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Imputer {
     /// The inverse of the covariance. `None` takes the columns as independent.
@@ -26,11 +27,11 @@ pub struct Imputer {
     pub errors: Vec<HeldOutError>,
 }
 
-/// Of estimating one column from all the others.
+/// The held-out error of estimating one column from all the others.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct HeldOutError {
     pub variance: f64,
-    /// The size that one error in a thousand exceeds.
+    /// The 99.9th percentile of the absolute error.
     pub extreme: f64,
 }
 
@@ -55,12 +56,12 @@ impl Imputer {
 
     /// NaN is a missing cell. Rows in time order are validated in blocks.
     pub fn fit(rows: &Matrix, is_ordered: bool) -> Self {
-        let is_whole = |&row: &usize| rows.row(row).iter().all(|value| value.is_finite());
-        let whole = Vec::from_iter((0..rows.height()).filter(is_whole));
+        let is_complete = |&row: &usize| rows.row(row).iter().all(|value| value.is_finite());
+        let complete = Vec::from_iter((0..rows.height()).filter(is_complete));
         // A missing cell taken as the mean weakens every correlation, so such rows are used only where they are needed.
-        let rows = if 4 * whole.len() >= rows.height() { rows.select(whole) } else { rows.clone() };
+        let rows = if 4 * complete.len() >= rows.height() { rows.select(complete) } else { rows.clone() };
         let (count, columns) = (rows.height(), rows.columns);
-        if count < FEWEST_ROWS || columns < 2 {
+        if count < MIN_ROWS || columns < 2 {
             return Self::independent(columns);
         }
         let fold_of = |row: usize| if is_ordered { row * FOLDS / count } else { row % FOLDS };
@@ -192,7 +193,7 @@ impl<'g> OnnxImputer<'g> {
         let (mut residual, mut solution) = (vectors * failed, vectors * 0.0);
         let mut direction = residual * self.conditional_variances;
         let mut size = dot(residual, direction);
-        for _ in 0..if self.precision.is_some() { (self.columns + 2).min(MOST_ITERATIONS) } else { 1 } {
+        for _ in 0..if self.precision.is_some() { (self.columns + 2).min(MAX_ITERATIONS) } else { 1 } {
             let image = self.times_precision(direction) * failed;
             let step = ratio(size, dot(direction, image));
             (solution, residual) = (solution + direction * step, residual - image * step);

@@ -27,8 +27,8 @@ fn probabilities(rows: &Matrix, weights: &Matrix, biases: &[f32]) -> Matrix {
 }
 
 impl Logistic {
-    /// One model for each penalty, each starting from the last. The loss is the mean cross-entropy plus half the
-    /// penalty times the squared weights.
+    /// The regularisation path: one model for each penalty, each warm-started from the one before. The loss is the mean
+    /// cross-entropy plus half the penalty times the squared weights.
     pub fn fit_path(rows: Matrix, truth: &[usize], classes: usize, penalties: &[f64]) -> Vec<Self> {
         let scaler = Scaler::half_standardising(&rows);
         let rows = scaler.apply(rows);
@@ -48,11 +48,13 @@ impl Logistic {
                     loss -= f64::from(row[class].max(f32::MIN_POSITIVE)).ln() / count;
                     row[class] -= 1.0;
                 }
-                let slopes = errors.transposed().times(rows.plain()).values;
-                let slopes =
-                    slopes.iter().zip(point).map(|(&slope, weight)| f64::from(slope) / count + penalty * weight);
+                let gradients = errors.transposed().times(rows.plain()).values;
+                let gradients = gradients
+                    .iter()
+                    .zip(point)
+                    .map(|(&gradient, weight)| f64::from(gradient) / count + penalty * weight);
                 let ridge: f64 = point[..size].iter().map(|weight| 0.5 * penalty * weight * weight).sum();
-                (loss + ridge, slopes.chain(errors.column_means()).collect())
+                (loss + ridge, gradients.chain(errors.column_means()).collect())
             });
             let (weights, biases) = unpack(&point);
             Self { scaler: scaler.clone(), weights, biases }

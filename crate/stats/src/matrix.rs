@@ -43,7 +43,7 @@ impl Matrix {
         Self::from_rows(self.columns, rows.into_iter().map(|index| self.row(index)))
     }
 
-    /// Each row followed by the other's.
+    /// Concatenates the columns of both matrices.
     pub fn beside(&self, other: &Self) -> Self {
         let values = self.rows().zip(other.rows()).flat_map(|(left, right)| left.iter().chain(right)).copied();
         Self { columns: self.columns + other.columns, values: values.collect() }
@@ -122,7 +122,7 @@ impl Operand<'_> {
     }
 }
 
-/// Takes each column's mean off, and multiplies it by a factor.
+/// Subtracts each column's mean, and multiplies the column by a factor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scaler {
     pub means: Vec<f32>,
@@ -142,8 +142,9 @@ impl Scaler {
         Self { factors: factors.collect(), ..Self::centring(rows) }
     }
 
-    /// Halfway to standardising, with a mean variance of 1. Standardising principal components would make the weakest,
-    /// which are mostly noise, count as much as the strongest; leaving them be would hide all but the strongest.
+    /// Pareto scaling, normalised to a mean variance of 1. Fully standardised principal components would give the
+    /// weakest, which are mostly noise, as much weight as the strongest. Unscaled ones would hide all but the
+    /// strongest.
     pub fn half_standardising(rows: &Matrix) -> Self {
         let deviations: Vec<f64> = rows.column_variances().into_iter().map(|variance| variance.sqrt() + 1e-6).collect();
         let typical = deviations.iter().sum::<f64>() / deviations.len() as f64;

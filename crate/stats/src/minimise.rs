@@ -2,15 +2,15 @@
 
 use std::collections::VecDeque;
 
-const MEMORY: usize = 8;
-const MOST_ITERATIONS: usize = 100;
-const FLAT_ENOUGH: f64 = 2e-4;
+const HISTORY: usize = 8;
+const MAX_ITERATIONS: usize = 100;
+const GRADIENT_TOLERANCE: f64 = 2e-4;
 
 fn dot(first: &[f64], second: &[f64]) -> f64 {
     first.iter().zip(second).map(|(first, second)| first * second).sum()
 }
 
-fn plus(base: &[f64], factor: f64, other: &[f64]) -> Vec<f64> {
+fn add_scaled(base: &[f64], factor: f64, other: &[f64]) -> Vec<f64> {
     base.iter().zip(other).map(|(base, other)| base + factor * other).collect()
 }
 
@@ -18,32 +18,32 @@ fn plus(base: &[f64], factor: f64, other: &[f64]) -> Vec<f64> {
 pub fn minimise(mut point: Vec<f64>, function: impl Fn(&[f64]) -> (f64, Vec<f64>)) -> Vec<f64> {
     let (mut value, mut gradient) = function(&point);
     let mut history: VecDeque<(Vec<f64>, Vec<f64>)> = VecDeque::new();
-    for _ in 0..MOST_ITERATIONS {
-        if gradient.iter().all(|slope| slope.abs() < FLAT_ENOUGH) {
+    for _ in 0..MAX_ITERATIONS {
+        if gradient.iter().all(|slope| slope.abs() < GRADIENT_TOLERANCE) {
             break;
         }
-        let mut uphill = gradient.clone();
-        let mut amounts = Vec::new();
+        let mut direction = gradient.clone();
+        let mut alphas = Vec::new();
         for (step, change) in history.iter().rev() {
-            amounts.push(dot(step, &uphill) / dot(step, change));
-            uphill = plus(&uphill, -amounts[amounts.len() - 1], change);
+            alphas.push(dot(step, &direction) / dot(step, change));
+            direction = add_scaled(&direction, -alphas[alphas.len() - 1], change);
         }
         let scale = history.back().map_or(1.0, |(step, change)| dot(step, change) / dot(change, change));
-        uphill.iter_mut().for_each(|value| *value *= scale);
-        for ((step, change), amount) in history.iter().zip(amounts.iter().rev()) {
-            uphill = plus(&uphill, amount - dot(change, &uphill) / dot(step, change), step);
+        direction.iter_mut().for_each(|value| *value *= scale);
+        for ((step, change), alpha) in history.iter().zip(alphas.iter().rev()) {
+            direction = add_scaled(&direction, alpha - dot(change, &direction) / dot(step, change), step);
         }
-        let promised = 1e-4 * dot(&gradient, &uphill);
+        let armijo_slope = 1e-4 * dot(&gradient, &direction);
         let better = (0..16).map(|halvings| 0.5f64.powi(halvings)).find_map(|length| {
-            let next = plus(&point, -length, &uphill);
+            let next = add_scaled(&point, -length, &direction);
             let (next_value, next_gradient) = function(&next);
-            (next_value <= value - length * promised).then_some((next, next_value, next_gradient))
+            (next_value <= value - length * armijo_slope).then_some((next, next_value, next_gradient))
         });
         let Some((next, next_value, next_gradient)) = better else { break };
-        let (step, change) = (plus(&next, -1.0, &point), plus(&next_gradient, -1.0, &gradient));
+        let (step, change) = (add_scaled(&next, -1.0, &point), add_scaled(&next_gradient, -1.0, &gradient));
         if dot(&step, &change) > 1e-14 {
             history.push_back((step, change));
-            history.drain(..history.len().saturating_sub(MEMORY));
+            history.drain(..history.len().saturating_sub(HISTORY));
         }
         (point, value, gradient) = (next, next_value, next_gradient);
     }

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Matrix, Scaler};
 
-/// Directions carried beyond those asked for, so that the last ones converge.
-const SPARE_DIRECTIONS: usize = 10;
-const ITERATIONS: usize = 3;
+/// Extra dimensions of the sketch, which help the last components converge.
+const OVERSAMPLING: usize = 10;
+const POWER_ITERATIONS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pca {
@@ -30,16 +30,17 @@ impl Pca {
         let centring = Scaler::centring(&rows);
         let rows = centring.apply(rows);
         let rank = rows.columns.min(rows.height() - 1).max(1);
-        let carried = (components + SPARE_DIRECTIONS).min(rank);
+        let sketch_size = (components + OVERSAMPLING).min(rank);
         let mut random = ChaCha8Rng::seed_from_u64(0);
-        let values = (0..rows.height() * carried).map(|_| random.random_range(-1.0..1.0)).collect();
-        // Orthonormal mixtures of the rows, which are far fewer than the pixels.
-        let mut mixtures = Matrix { columns: carried, values };
-        for _ in 0..ITERATIONS {
-            let directions = rows.transposed().times(mixtures.plain());
-            mixtures = from_faer(rows.plain().times(directions.plain()).to_faer().qr().compute_thin_Q().as_ref());
+        let values = (0..rows.height() * sketch_size).map(|_| random.random_range(-1.0..1.0)).collect();
+        // An orthonormal basis in the space of the samples, which are far fewer than the pixels.
+        let mut range_basis = Matrix { columns: sketch_size, values };
+        for _ in 0..POWER_ITERATIONS {
+            let directions = rows.transposed().times(range_basis.plain());
+            range_basis = from_faer(rows.plain().times(directions.plain()).to_faer().qr().compute_thin_Q().as_ref());
         }
-        let directions = rows.transposed().times(mixtures.plain()).to_faer().thin_svd().expect("the rows are finite");
+        let directions =
+            rows.transposed().times(range_basis.plain()).to_faer().thin_svd().expect("the rows are finite");
         Self { centring, directions: from_faer(directions.U().subcols(0, components.min(rank))) }
     }
 

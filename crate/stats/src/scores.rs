@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-/// The first of the highest.
+/// The index of the largest value, or of the first if several are equal.
 pub fn likeliest(probabilities: &[f32]) -> usize {
     (0..probabilities.len()).rev().max_by(|&a, &b| probabilities[a].total_cmp(&probabilities[b])).unwrap_or(0)
 }
@@ -13,7 +13,7 @@ pub fn brier(probabilities: &[f32], truth: usize) -> f64 {
     probabilities.iter().enumerate().map(|(class, &share)| (f64::from(share) - f64::from(class == truth)).powi(2)).sum()
 }
 
-/// Counts of pairs of a true and a predicted class, by the true and then by the predicted.
+/// The confusion matrix, indexed by the true class and then by the predicted class.
 pub fn confusion(pairs: impl IntoIterator<Item = (usize, usize)>, classes: usize) -> Vec<Vec<u32>> {
     let mut counts = vec![vec![0; classes]; classes];
     pairs.into_iter().for_each(|(truth, predicted)| counts[truth][predicted] += 1);
@@ -45,7 +45,7 @@ pub fn median(mut values: Vec<f64>) -> f64 {
     (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
 }
 
-/// A mean whose values come in units, such as recordings, inside which they are not independent.
+/// A mean with a cluster-robust variance, for values that are correlated within units such as recordings.
 pub struct ClusteredMean {
     pub mean: f64,
     pub variance: f64,
@@ -62,7 +62,7 @@ impl ClusteredMean {
         Self { mean, variance: squares * units as f64 / (units.max(2) - 1) as f64, units }
     }
 
-    /// The standard errors on either side of the mean's 90% interval.
+    /// The critical value of Student's t for the mean's 90% interval.
     pub fn quantile(&self) -> f64 {
         student_quantile((self.units.max(2) - 1) as f64)
     }
@@ -73,35 +73,43 @@ impl ClusteredMean {
 }
 
 /// Student's 95% quantile, by the first terms of its expansion around the normal's.
-fn student_quantile(freedom: f64) -> f64 {
-    match freedom {
+fn student_quantile(degrees_of_freedom: f64) -> f64 {
+    match degrees_of_freedom {
         // The expansion falls short here.
         1.0 => 6.3138,
         2.0 => 2.92,
-        _ => 1.6449 + 1.5238 / freedom + 1.4202 / freedom.powi(2) + 0.983 / freedom.powi(3),
+        _ => {
+            1.6449
+                + 1.5238 / degrees_of_freedom
+                + 1.4202 / degrees_of_freedom.powi(2)
+                + 0.983 / degrees_of_freedom.powi(3)
+        }
     }
 }
 
-/// A 90% interval for the share of `hits`, which are 0 or 1: Wilson's, at the number of independent samples that they
-/// are worth, given how alike the samples of a unit are.
+/// Wilson's 90% interval for the share of `hits`, which are 0 or 1. The sample size is reduced for the correlation
+/// within each unit.
 pub fn share_interval(hits: &[f64], units: &[usize]) -> (f64, f64) {
-    // A few units, or a few mistakes, say little about that likeness, so it starts from a guess worth this many units.
-    const GUESSED_LIKENESS: f64 = 0.4;
-    const GUESS_WEIGHT: f64 = 2.0;
+    // A few units or a few mistakes say little about the intraclass correlation, so it is shrunk towards a prior that
+    // is worth this many units.
+    const PRIOR_CORRELATION: f64 = 0.4;
+    const PRIOR_WEIGHT: f64 = 2.0;
     let mut sizes: BTreeMap<usize, f64> = BTreeMap::new();
     units.iter().for_each(|&unit| *sizes.entry(unit).or_default() += 1.0);
     let count = hits.len() as f64;
-    let companions = sizes.values().map(|size| size * size).sum::<f64>() / count - 1.0;
+    let excess_cluster_size = sizes.values().map(|size| size * size).sum::<f64>() / count - 1.0;
     let ClusteredMean { mean: share, variance, .. } = ClusteredMean::new(hits, units);
-    let inflation = count * variance / (share * (1.0 - share)).max(1e-12);
-    let seen = ((inflation - 1.0) / companions.max(1e-12)).clamp(0.0, 1.0);
-    let weight = (sizes.len() as f64 - 1.0).min(count * share.min(1.0 - share) / (1.0 + companions * GUESSED_LIKENESS));
-    let likeness = (weight * seen + GUESS_WEIGHT * GUESSED_LIKENESS) / (weight + GUESS_WEIGHT);
-    let effective = count / (1.0 + companions * likeness);
-    let quantile = student_quantile(sizes.len() as f64 - 1.0 + GUESS_WEIGHT);
-    let pull = quantile * quantile / effective;
-    let reach = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
-    let [low, high] = [-reach, reach].map(|reach| (share + pull / 2.0 + reach) / (1.0 + pull));
+    let design_effect = count * variance / (share * (1.0 - share)).max(1e-12);
+    let observed = ((design_effect - 1.0) / excess_cluster_size.max(1e-12)).clamp(0.0, 1.0);
+    let weight = (sizes.len() as f64 - 1.0)
+        .min(count * share.min(1.0 - share) / (1.0 + excess_cluster_size * PRIOR_CORRELATION));
+    let correlation = (weight * observed + PRIOR_WEIGHT * PRIOR_CORRELATION) / (weight + PRIOR_WEIGHT);
+    let effective = count / (1.0 + excess_cluster_size * correlation);
+    let quantile = student_quantile(sizes.len() as f64 - 1.0 + PRIOR_WEIGHT);
+    let z2_over_n = quantile * quantile / effective;
+    let half_width = (z2_over_n * share * (1.0 - share) + z2_over_n * z2_over_n / 4.0).sqrt();
+    let [low, high] =
+        [-half_width, half_width].map(|half_width| (share + z2_over_n / 2.0 + half_width) / (1.0 + z2_over_n));
     (low.clamp(0.0, share), high.clamp(share, 1.0))
 }
 
@@ -135,8 +143,8 @@ mod tests {
 
     #[test]
     fn students_quantile_agrees_with_the_tables() {
-        for (freedom, quantile) in [(1.0, 6.314), (2.0, 2.920), (3.0, 2.353), (9.0, 1.833), (120.0, 1.658)] {
-            assert!((student_quantile(freedom) - quantile).abs() < 0.01, "{freedom}");
+        for (degrees_of_freedom, quantile) in [(1.0, 6.314), (2.0, 2.920), (3.0, 2.353), (9.0, 1.833), (120.0, 1.658)] {
+            assert!((student_quantile(degrees_of_freedom) - quantile).abs() < 0.01, "{degrees_of_freedom}");
         }
     }
 

@@ -2,14 +2,14 @@
 
 use crate::{Matrix, Scaler};
 
-/// Rounds in which the best column is taken out of the targets, so that weaker ones show beside it.
-const MOST_ROUNDS: usize = 20;
+/// Rounds in which the best column is regressed out of the targets, so that weaker columns can be seen.
+const MAX_ROUNDS: usize = 20;
 
 fn dot(first: &[f32], second: &[f32]) -> f32 {
     first.iter().zip(second).map(|(first, second)| first * second).sum()
 }
 
-fn remove(values: &mut [f32], unit_direction: &[f32]) {
+fn project_out(values: &mut [f32], unit_direction: &[f32]) {
     let along = dot(values, unit_direction);
     values.iter_mut().zip(unit_direction).for_each(|(value, direction)| *value -= along * direction);
 }
@@ -24,8 +24,8 @@ pub fn screen(rows: Matrix, targets: Matrix) -> Vec<usize> {
     let targets = Scaler::centring(&targets).apply(targets);
     let column = |matrix: &Matrix, column: usize| Vec::from_iter(matrix.rows().map(|row| row[column]));
     let mut residuals = Vec::from_iter((0..targets.columns).map(|target| column(&targets, target)));
-    // The squared standard score that the best of the useless columns reaches about once in ten tables.
-    let chance = 2.0 * (width as f32).ln() + 1.0;
+    // The squared z-score that the best of the irrelevant columns reaches in about one table in ten.
+    let threshold = 2.0 * (width as f32).ln() + 1.0;
     let ranked = |residuals: &[Vec<f32>]| {
         let products = Matrix::from_rows(rows.height(), residuals).plain().times(rows.plain());
         let sizes = Vec::from_iter(residuals.iter().map(|residual| dot(residual, residual).max(1e-12)));
@@ -34,24 +34,24 @@ pub fn screen(rows: Matrix, targets: Matrix) -> Vec<usize> {
         ranked.sort_by(|first, second| second.1.total_cmp(&first.1));
         ranked
     };
-    let alone = ranked(&residuals);
-    let (mut kept, mut basis, mut latest) = (Vec::new(), Vec::<Vec<f32>>::new(), alone.clone());
-    while latest[0].1 > chance && kept.len() < MOST_ROUNDS {
+    let marginal = ranked(&residuals);
+    let (mut kept, mut basis, mut latest) = (Vec::new(), Vec::<Vec<f32>>::new(), marginal.clone());
+    while latest[0].1 > threshold && kept.len() < MAX_ROUNDS {
         let mut direction = column(&rows, latest[0].0);
-        basis.iter().for_each(|earlier| remove(&mut direction, earlier));
+        basis.iter().for_each(|earlier| project_out(&mut direction, earlier));
         let length = dot(&direction, &direction).sqrt().max(1e-12);
         direction.iter_mut().for_each(|value| *value /= length);
-        residuals.iter_mut().for_each(|residual| remove(residual, &direction));
+        residuals.iter_mut().for_each(|residual| project_out(residual, &direction));
         kept.push(latest[0].0);
         basis.push(direction);
         latest = ranked(&residuals);
     }
     let mut is_kept = vec![false; width];
     let mut is_new = |&column: &usize| !std::mem::replace(&mut is_kept[column], true);
-    kept.extend(alone.iter().take_while(|(_, score)| *score > chance).map(|(column, _)| *column));
+    kept.extend(marginal.iter().take_while(|(_, score)| *score > threshold).map(|(column, _)| *column));
     kept.retain(&mut is_new);
     let lacking = ((count / count.ln().max(1.0)) as usize).saturating_sub(kept.len());
-    kept.extend(alone.iter().map(|(column, _)| *column).filter(is_new).take(lacking));
+    kept.extend(marginal.iter().map(|(column, _)| *column).filter(is_new).take(lacking));
     kept
 }
 

@@ -25,12 +25,12 @@ fn fit(rows: &Matrix) -> Vec<[f32; 2]> {
     let plane = principal_plane(rows, rows);
     let spread = (plane.iter().map(|point| point[0].powi(2)).sum::<f32>() / plane.len() as f32).sqrt().max(1e-12);
     // Equal rows must not start on one point, which the tree could never divide.
-    let nudged = plane.as_flattened().iter().zip(0..).map(|(value, place): (_, u32)| {
+    let jittered = plane.as_flattened().iter().zip(0..).map(|(value, place): (_, u32)| {
         1e-4 * value / spread + 1e-6 * (place.wrapping_mul(0x9e37_79b1) >> 8) as f32 / (1 << 24) as f32
     });
     let samples: Vec<&[f32]> = rows.rows().collect();
     let embedding = bhtsne::tSNE::<f32, _, 2>::new(&samples)
-        .initial_embedding(nudged.collect::<Vec<_>>())
+        .initial_embedding(jittered.collect::<Vec<_>>())
         .perplexity(PERPLEXITY.min((samples.len() - 2) as f32 / 3.0))
         // The library's gradient leaves out the factor 4, so this is the usual rate of 50.
         .learning_rate(200.0)

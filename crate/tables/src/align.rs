@@ -8,9 +8,9 @@ use crate::join::{self, JoinSettings, Windows, attach, smooth};
 use crate::schema::Schema;
 use crate::table::Table;
 
-/// Tables that each hold every input, in the units of training, with every row kept. `window` is the one that training
-/// joined a log with: a table of sampling times is then joined in the same way, and a log alone is averaged over the
-/// window before each row. Readings of the target that are held or interpolated are reduced to the measured ones.
+/// Returns tables that each hold every input, in the units of training, with every row kept. `window` is the one that
+/// training joined a log with. A table of sampling times is then joined in the same way, and a log alone is averaged
+/// over the window before each row. Held or interpolated values of the target are reduced to the measured ones.
 pub fn align(mut tables: Vec<Table>, inputs: &[String], window: Option<f64>, schema: &Schema) -> Result<Vec<Table>> {
     if tables.is_empty() {
         return Err(TableError::NoTables.into());

@@ -1,4 +1,4 @@
-//! A steady time for each row, from local times that repeat an hour in autumn and skip one in spring.
+//! Undoes daylight saving time: local times repeat an hour in autumn and skip one in spring.
 
 use std::ops::Range;
 
@@ -10,16 +10,16 @@ use crate::table::{Column, Table};
 
 const HOUR: f64 = 3600.0;
 
-/// The steady time of each row of a table whose files follow each other, each in its own order. It equals the local
-/// time at the start. `None` where the clock never changes.
-pub fn steady_times(table: &Table, clock: &Column) -> Option<Vec<f64>> {
+/// A monotonic time for each row, which equals the local time at the start. The table's files follow each other, each
+/// in its own order. Returns `None` if the clock never changes.
+pub fn monotonic_times(table: &Table, clock: &Column) -> Option<Vec<f64>> {
     let local = clock.times()?;
     let timed = || (0..local.len()).filter(|&row| local[row].is_finite());
-    let mut steady = local.to_vec();
+    let mut monotonic = local.to_vec();
     if timed().all(|row| clock.zone(row).is_some()) {
         let first = timed().min_by(|&a, &b| clock.instant(a).total_cmp(&clock.instant(b)))?;
         let zone = clock.zone(first)?;
-        timed().for_each(|row| steady[row] = clock.instant(row) + zone);
+        timed().for_each(|row| monotonic[row] = clock.instant(row) + zone);
     } else {
         let step = median(steps(local)).filter(|&step| step <= HOUR)?;
         let files = files_in_order(table, local);
@@ -29,14 +29,14 @@ pub fn steady_times(table: &Table, clock: &Column) -> Option<Vec<f64>> {
                 let is_later = |&(place, &row): &(usize, &usize)| {
                     local[row] >= repeat.hour.end || (local[row] >= repeat.hour.start && place >= second)
                 };
-                rows.iter().enumerate().filter(is_later).for_each(|(_, &row)| steady[row] += HOUR);
+                rows.iter().enumerate().filter(is_later).for_each(|(_, &row)| monotonic[row] += HOUR);
             }
         }
         for skip in skips(local, step) {
-            timed().filter(|&row| local[row] >= skip).for_each(|row| steady[row] -= HOUR);
+            timed().filter(|&row| local[row] >= skip).for_each(|row| monotonic[row] -= HOUR);
         }
     }
-    timed().any(|row| steady[row] != local[row]).then_some(steady)
+    timed().any(|row| monotonic[row] != local[row]).then_some(monotonic)
 }
 
 /// Each file's rows that have a time, oldest first, with the files in the order in which they begin.
@@ -61,12 +61,12 @@ fn falls(rows: &[usize], local: &[f64]) -> usize {
 /// An hour that the clock showed twice.
 struct Repeat {
     hour: Range<f64>,
-    /// The files in which its second pass is seen to begin, each with the place among its rows.
+    /// Where its second occurrence begins: the file, and the index among that file's rows.
     starts: Vec<(usize, usize)>,
 }
 
 impl Repeat {
-    /// The place among a file's rows from which those in this hour are of its second pass.
+    /// The index from which a file's rows in this hour belong to its second occurrence.
     fn second_pass(&self, file: usize, rows: &[usize], local: &[f64]) -> usize {
         let seen = self.starts.iter().find(|start| start.0 == file).map(|start| start.1);
         let runs_on = local[rows[0]] >= self.hour.start && local[rows[rows.len() - 1]] >= self.hour.end;
@@ -90,7 +90,7 @@ fn repeats(table: &Table, local: &[f64], files: &[Vec<usize>], step: f64) -> Vec
                 continue;
             }
             let is_one_step = (back + step - HOUR).abs() <= step;
-            // Off the usual dates, it takes a log at fixed steps on both sides.
+            // On any other date, the log must have fixed steps on both sides of the change.
             let is_regular = |rows: &[usize]| {
                 let within = rows.iter().filter(|&&row| (now..=before).contains(&local[row])).count();
                 (within as f64 * step / HOUR - 1.0).abs() <= 0.1 && falls(rows, local) <= 1
@@ -120,12 +120,12 @@ fn repeats(table: &Table, local: &[f64], files: &[Vec<usize>], step: f64) -> Vec
 fn is_copy(table: &Table, local: &[f64], earlier: &[usize], later: &[usize]) -> bool {
     let (now, before) = (local[later[0]], local[earlier[earlier.len() - 1]]);
     let overlap = || earlier.iter().rev().take_while(|&&row| local[row] >= now);
-    let has_twin =
+    let has_duplicate =
         |&row: &usize| overlap().any(|&other| local[other] == local[row] && table.cells(row).eq(table.cells(other)));
-    later.iter().take(3).take_while(|&&row| local[row] <= before).all(has_twin)
+    later.iter().take(3).take_while(|&&row| local[row] <= before).all(has_duplicate)
 }
 
-/// The time at which the log goes on after each hour that the clock skipped.
+/// The first time in the log after each hour that the clock skipped.
 fn skips(local: &[f64], step: f64) -> Vec<f64> {
     let mut times: Vec<f64> = local.iter().copied().filter(|time| time.is_finite()).collect();
     times.sort_unstable_by(f64::total_cmp);

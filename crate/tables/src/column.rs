@@ -23,7 +23,7 @@ pub struct Column {
     pub failed: Vec<Option<emberlens_protocol::Cause>>,
     /// The fault codes that were taken as missing cells, with their counts, the commonest first.
     pub(crate) codes: Vec<(f64, u32)>,
-    /// What stands for results such as `n.d.`, which state no limit.
+    /// The value substituted for results such as `n.d.`, which state no limit.
     pub(crate) non_detect: Option<f64>,
     /// Each time's seconds ahead of UTC, or NaN. It is empty where no time names its zone.
     pub(crate) zones: Vec<f32>,
@@ -31,7 +31,7 @@ pub struct Column {
     pub(crate) converted_from: Option<String>,
     /// Why some files' numbers could not be converted, and are missing.
     pub(crate) unit_conflict: Option<Box<TableError>>,
-    /// Of means over windows: whether the log's column is a totaliser.
+    /// Set on a column of window means: whether the log's original column is a totaliser.
     pub(crate) is_totaliser: Option<bool>,
 }
 
@@ -63,7 +63,7 @@ impl Column {
         }
     }
 
-    /// From a row of units, the cells or the heading.
+    /// The unit, whether it came from a row of units, the cells or the heading.
     pub fn known_unit(&self) -> Option<&str> {
         self.unit.as_deref().or_else(|| Some(split_heading(&self.name)?.1))
     }

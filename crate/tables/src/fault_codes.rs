@@ -1,14 +1,14 @@
-//! Numbers such as -9999 that a historian writes in place of a reading. They look like no other number, so one is a
-//! code only where the tag's readings show that it cannot be a reading.
+//! Fault codes: numbers such as -9999 that a historian writes in place of a reading. Such a number is taken as a code
+//! only if the tag's other readings show that it cannot be a real one.
 
 use std::collections::HashMap;
 
-use crate::statistics::{few_distinct, range};
+use crate::statistics::{distinct_up_to, range};
 use crate::table::{Column, Values};
 
 /// No plant measures anything this large, whatever its other readings are.
 const IMPOSSIBLE: f64 = 1e20;
-/// The ends of the ranges of whole numbers in controllers, also as scaled by ten and a hundred.
+/// The limits of controllers' integer types, also divided by ten and by a hundred.
 #[rustfmt::skip]
 const REGISTER_LIMITS: [f64; 16] = [
     327.67, 327.68, 655.35, 3276.7, 3276.8, 6553.5, 32_766.0, 32_767.0, 32_768.0, 65_534.0, 65_535.0, 65_536.0,
@@ -16,7 +16,7 @@ const REGISTER_LIMITS: [f64; 16] = [
 ];
 /// Customary in loggers and in laboratory systems.
 const CUSTOMARY: [f64; 9] = [888.0, 999.25, 6999.0, 7777.0, 7999.0, 8888.0, 9998.0, 88_888.0, 888_888.0];
-/// A number that comes this often is no accident.
+/// A suspect number that occurs this often is not a coincidence.
 const REPEATS: u32 = 5;
 
 /// What other files have shown of a tag, in this file's unit.
@@ -29,12 +29,12 @@ pub struct Known<'a> {
 #[inline]
 fn looks_like_code(value: f64) -> bool {
     // Nearly every cell of a large file ends here.
-    let is_worth_a_look = matches!(
+    let is_candidate = matches!(
         value.abs() as u64,
         99 | 327 | 655 | 888 | 999 | 3276 | 6553 | 6999 | 7777 | 7999 | 8888 | 9998 | 9999 | 32_766..=32_768
             | 65_534..=65_536 | 88_888 | 99_999 | 888_888 | 999_999..
     );
-    is_worth_a_look && is_spelled_as_code(value)
+    is_candidate && is_spelled_as_code(value)
 }
 
 fn is_spelled_as_code(value: f64) -> bool {
@@ -73,7 +73,7 @@ pub fn remove(column: &mut Column, known: Known) {
     }
     let others: Vec<f64> = readings(values).collect();
     let extent = range(others.iter().copied().chain(known.range.into_iter().flat_map(|(low, high)| [low, high])));
-    let is_continuous = known.range.is_some() || few_distinct(others.iter().copied(), 20).is_none();
+    let is_continuous = known.range.is_some() || distinct_up_to(others.iter().copied(), 20).is_none();
     let is_code = |code: f64, count: u32| {
         let Some((low, high)) = extent else { return is_code_alone(code, count) };
         let gap = (low - code).max(code - high);

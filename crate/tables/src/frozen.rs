@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 use crate::statistics::{median, range};
 
 /// A tag that changed less often than this is a setting, which may stay as it is for ever.
-const FEWEST_CHANGES: usize = 30;
+const MIN_CHANGES: usize = 30;
 /// In rows. A tag that has rested this long at an end of its range, as a shut valve does, may rest there again.
 const REST: usize = 3;
 /// Both ends of the range, and one setpoint.
-const MOST_RESTS: usize = 3;
+const MAX_RESTS: usize = 3;
 /// A change of up to this share of the tag's usual one is only the noise of a dead sensor. It is no round number, so that
 /// a change by one last digit never lies exactly on it.
 const DEAD_BAND: f64 = 0.19;
-/// A hold goes on across fewer than two to this power of blank rows.
+/// A hold continues across a gap of fewer than `2^BRIDGED` blank rows.
 const BRIDGED: u32 = 3;
 
 /// How long a tag may keep one value.
@@ -49,14 +49,14 @@ fn runs(values: &[f64], rows: Range<usize>, dead_band: f64) -> Vec<(Range<usize>
     runs
 }
 
-/// What a hold must exceed to be of another kind than those of this length.
+/// The length beyond which a hold is clearly longer than holds of this length.
 fn well_beyond(length: usize) -> usize {
     3 * length + 2
 }
 
 impl HoldLimit {
-    /// From these stretches of rows. The limit lies well beyond the longest ordinary hold. A hold that is itself well
-    /// beyond all shorter ones was a freeze, and does not count.
+    /// Learns from these ranges of rows. The limit lies well beyond the longest ordinary hold. A hold that is itself
+    /// well beyond all shorter ones was a freeze, and is ignored.
     pub fn fit(values: &[f64], stretches: &[Range<usize>]) -> Option<Self> {
         let changes =
             stretches.iter().flat_map(|rows| values[rows.clone()].windows(2)).map(|pair| (pair[1] - pair[0]).abs());
@@ -74,8 +74,8 @@ impl HoldLimit {
         let mut lengths =
             Vec::from_iter(all.iter().filter(|(_, value)| !rests.contains(value)).map(|(run, _)| run.len()));
         lengths.sort_unstable();
-        let longer = Some(&lengths[lengths.len() * 9 / 10..]).filter(|_| lengths.len() >= FEWEST_CHANGES)?;
-        // Freezes of growing lengths must not vouch for each other without end.
+        let longer = Some(&lengths[lengths.len() * 9 / 10..]).filter(|_| lengths.len() >= MIN_CHANGES)?;
+        // The cap keeps a series of ever longer freezes from passing as ordinary holds.
         let most = well_beyond(well_beyond(lengths[lengths.len() * 98 / 100]));
         let ordinary = longer.chunk_by(|&shorter, &next| next <= well_beyond(shorter).min(most)).next()?.last()?;
         Some(Self {
@@ -117,7 +117,7 @@ impl HoldLimit {
         // Every row of a run lies at most `longest` rows before one at which the run has become too long.
         let so_far = is_too_long.running_sum(0);
         let is_frozen = (at(so_far, (rows + longest).min(count - 1.0)) - so_far + is_too_long).min(1.0);
-        (0..MOST_RESTS).fold(is_frozen, |is_frozen, end| {
+        (0..MAX_RESTS).fold(is_frozen, |is_frozen, end| {
             let rest = |limit: &Option<&Self>| {
                 limit.and_then(|limit| limit.rests.get(end)).map_or(f64::NAN, |&rest| rest.into())
             };

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use emberlens_protocol::Filling;
 
-use crate::statistics::{few_distinct, median, quantile, range, steps};
+use crate::statistics::{distinct_up_to, median, quantile, range, steps};
 use crate::table::{Table, Values};
 
 /// Fewer values do not show a pattern.
-const FEWEST_VALUES: usize = 5;
+const MIN_VALUES: usize = 5;
 /// In rows.
 const SHORTEST_HOLD: f64 = 3.0;
 const LONG_HOLD: f64 = 8.0;
@@ -23,15 +23,15 @@ pub struct Reduction {
     pub blanked: usize,
 }
 
-/// Blanks every row of a sorted table's column but those that were measured. `expected` is how earlier files of the
-/// column were filled, which is believed on less evidence, so that a short file is treated as a long one.
+/// Blanks the rows of a column that were not measured. The table must be sorted. `expected` is how the column was
+/// filled in earlier files. That needs less evidence, so that a short file is treated in the same way as a long one.
 pub fn reduce(table: &mut Table, column: usize, expected: Option<Filling>) -> Option<Reduction> {
     let all = table.columns[column].numbers()?;
     let rows: Vec<usize> = (0..all.len()).filter(|&row| all[row].is_finite()).collect();
     let values: Vec<f64> = rows.iter().map(|&row| all[row]).collect();
     let times = table.times().map(|times| Vec::from_iter(rows.iter().map(|&row| times[row])));
-    let places = times.filter(|times| times.is_sorted_by(|a, b| a < b));
-    let signal = Signal { places: places.unwrap_or_else(|| rows.iter().map(|&row| row as f64).collect()), values };
+    let times = times.filter(|times| times.is_sorted_by(|a, b| a < b));
+    let signal = Signal { times: times.unwrap_or_else(|| rows.iter().map(|&row| row as f64).collect()), values };
     let held = || Some((Filling::Held, signal.held(expected == Some(Filling::Held))?));
     let interpolated = || Some((Filling::Interpolated, signal.interpolated(expected == Some(Filling::Interpolated))?));
     let (filling, kept) = held().or_else(interpolated)?;
@@ -43,7 +43,7 @@ pub fn reduce(table: &mut Table, column: usize, expected: Option<Filling>) -> Op
 
 struct Signal {
     /// Rising.
-    places: Vec<f64>,
+    times: Vec<f64>,
     values: Vec<f64>,
 }
 
@@ -56,7 +56,7 @@ struct Line {
 
 impl Signal {
     fn length(&self, points: &Range<usize>) -> f64 {
-        self.places[points.end - 1] - self.places[points.start]
+        self.times[points.end - 1] - self.times[points.start]
     }
 
     /// The first point of each run of equal values.
@@ -70,8 +70,8 @@ impl Signal {
             return None;
         }
         // The first value may have been measured before the file begins, and one after a gap at any time in the gap.
-        let step = median(self.places.windows(2).map(|pair| pair[1] - pair[0]))?;
-        let is_seen = |&point: &usize| self.places[point] - self.places[point - 1] <= step * (usual / 2.0).max(3.0);
+        let step = median(self.times.windows(2).map(|pair| pair[1] - pair[0]))?;
+        let is_seen = |&point: &usize| self.times[point] - self.times[point - 1] <= step * (usual / 2.0).max(3.0);
         let whole = median(changes.windows(2).map(|pair| (pair[1] - pair[0]) as f64));
         let first = whole.filter(|&whole| changes[0] as f64 >= whole).map(|_| 0);
         Some(first.into_iter().chain(changes.into_iter().filter(is_seen)).collect())
@@ -80,7 +80,7 @@ impl Signal {
     /// Whether the value changes when a sample is taken. An analyser that is coarse, or has a dead band, changes whenever
     /// the plant has moved by its smallest step: at any time, and by little.
     fn is_sampled(&self, changes: &[usize]) -> bool {
-        if changes.len() < FEWEST_VALUES || few_distinct(self.values.iter().copied(), FEWEST_VALUES - 1).is_some() {
+        if changes.len() < MIN_VALUES || distinct_up_to(self.values.iter().copied(), MIN_VALUES - 1).is_some() {
             return false;
         }
         let at =
@@ -111,16 +111,16 @@ impl Signal {
         let mut points: Vec<usize> = corners.iter().map(|corner| corner.0).collect();
         // A smooth curve also passes for straight lines once it is rounded, but its corners are as small as the rounding.
         let is_sharp = median(corners.iter().map(|corner| corner.1)).is_some_and(|bend| bend >= 12.0 * resolution);
-        let is_varied = few_distinct(points.iter().map(|&point| self.values[point]), FEWEST_VALUES - 1).is_none();
+        let is_varied = distinct_up_to(points.iter().map(|&point| self.values[point]), MIN_VALUES - 1).is_none();
         if !(is_expected || (is_sharp && is_varied && 3 * corners.len() >= 2 * (lines.len() - 1))) {
             return None;
         }
         // The file's first and last rows are measured only if a whole line leads to them.
-        let usual = median(points.windows(2).map(|pair| self.places[pair[1]] - self.places[pair[0]]));
+        let usual = median(points.windows(2).map(|pair| self.times[pair[1]] - self.times[pair[0]]));
         let ends = [points.first().map(|&first| (0, first)), points.last().map(|&last| (self.values.len() - 1, last))];
         for (end, corner) in ends.into_iter().flatten() {
             let is_whole =
-                usual.is_some_and(|usual| ((self.places[end] - self.places[corner]).abs() / usual - 1.0).abs() < 0.02);
+                usual.is_some_and(|usual| ((self.times[end] - self.times[corner]).abs() / usual - 1.0).abs() < 0.02);
             points.extend((is_whole && self.values[end] != self.values[corner]).then_some(end));
         }
         points.sort_unstable();
@@ -128,13 +128,13 @@ impl Signal {
         Some(points)
     }
 
-    /// The swinging door: each piece is the longest whose points all lie within `tolerance` of its chord.
+    /// The swinging-door algorithm: each piece is the longest whose points all lie within `tolerance` of its chord.
     fn straight_pieces(&self, tolerance: f64) -> Vec<Range<usize>> {
         let (mut pieces, mut start) = (Vec::new(), 0);
         while start + 1 < self.values.len() {
             let (mut least, mut most, mut end) = (f64::NEG_INFINITY, f64::INFINITY, start + 1);
             for point in start + 1..self.values.len() {
-                let (run, rise) = (self.places[point] - self.places[start], self.values[point] - self.values[start]);
+                let (run, rise) = (self.times[point] - self.times[start], self.values[point] - self.values[start]);
                 (least, most) = (least.max((rise - tolerance) / run), most.min((rise + tolerance) / run));
                 if least > most {
                     break;
@@ -151,13 +151,13 @@ impl Signal {
     /// By least squares, without the ends, which rounding lets run past a corner.
     fn fit(&self, points: Range<usize>) -> Line {
         let inner = points.start + points.len() / 6..points.end - points.len() / 6;
-        let (places, values) = (&self.places[inner.clone()], &self.values[inner]);
+        let (times, values) = (&self.times[inner.clone()], &self.values[inner]);
         let mean = |numbers: &[f64]| {
             numbers[0] + numbers.iter().map(|number| number - numbers[0]).sum::<f64>() / numbers.len() as f64
         };
-        let centre = (mean(places), mean(values));
-        let covariance: f64 = places.iter().zip(values).map(|(x, y)| (x - centre.0) * (y - centre.1)).sum();
-        Line { points, centre, slope: covariance / places.iter().map(|x| (x - centre.0).powi(2)).sum::<f64>() }
+        let centre = (mean(times), mean(values));
+        let covariance: f64 = times.iter().zip(values).map(|(x, y)| (x - centre.0) * (y - centre.1)).sum();
+        Line { points, centre, slope: covariance / times.iter().map(|x| (x - centre.0).powi(2)).sum::<f64>() }
     }
 
     /// The point nearest to where two lines cross, and how far the shorter strays from the other's course.
@@ -165,8 +165,8 @@ impl Signal {
         let (turn, shorter) = (first.slope - second.slope, self.length(&first.points).min(self.length(&second.points)));
         let second_at_first = second.centre.1 + second.slope * (first.centre.0 - second.centre.0);
         let crossing = first.centre.0 + (second_at_first - first.centre.1) / turn;
-        let joint = self.places[first.points.end - 1] - shorter / 3.0..self.places[second.points.start] + shorter / 3.0;
-        let distance = |point: &usize| (self.places[*point] - crossing).abs();
+        let joint = self.times[first.points.end - 1] - shorter / 3.0..self.times[second.points.start] + shorter / 3.0;
+        let distance = |point: &usize| (self.times[*point] - crossing).abs();
         let nearest = (first.points.start..second.points.end).min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
         joint.contains(&crossing).then_some((nearest, turn.abs() * shorter))
     }
@@ -179,10 +179,10 @@ fn is_scheduled(changes: &[usize], values: &[f64]) -> bool {
     let Some(period) = quantile(&mut lengths, 0.1).filter(|&period| period >= LONG_HOLD) else { return false };
     let on_time = lengths.iter().filter(|&&length| length % period == 0.0).count();
     let rises = changes.iter().filter(|&&point| values[point] > values[point - 1]).count();
-    lengths.len() >= 2 * FEWEST_VALUES
+    lengths.len() >= 2 * MIN_VALUES
         && 10 * on_time >= 9 * lengths.len()
         && (changes.len() / 4..=3 * changes.len() / 4).contains(&rises)
-        && few_distinct(values.iter().copied(), 3).is_none()
+        && distinct_up_to(values.iter().copied(), 3).is_none()
 }
 
 /// The step to which the values were rounded. It is judged by the larger ones, since a fixed count of digits rounds
@@ -191,7 +191,7 @@ fn resolution(values: &[f64]) -> Option<f64> {
     let largest = range(values.iter().map(|value| value.abs()))?.1;
     let decade = 10f64.powf(largest.log10().floor());
     let top: Vec<f64> = values.iter().copied().filter(|value| value.abs() >= decade).collect();
-    let judged = if few_distinct(top.iter().copied(), 5).is_none() { &top[..] } else { values };
+    let judged = if distinct_up_to(top.iter().copied(), 5).is_none() { &top[..] } else { values };
     let steps = (1..=5).flat_map(|digits| [10.0, 5.0, 2.0].map(|step| step * decade / 10f64.powi(digits)));
     let mut steps =
         steps.filter(|step| judged.iter().all(|value| (value / step - (value / step).round()).abs() < 0.02));

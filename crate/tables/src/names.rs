@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::units::split_heading;
 
-/// The place of each name in a list.
+/// Looks up the index of a name in a list.
 #[derive(Clone, Debug, Default)]
 pub struct NameIndex {
     exact: HashMap<String, usize>,
@@ -75,7 +75,7 @@ pub fn name_words(name: &str) -> Vec<String> {
         .collect()
 }
 
-/// Whether a name has one of these words, which are parted by spaces. A `*` at either end stands for any letters.
+/// Whether a name has one of these words, which are separated by spaces. A `*` at either end stands for any letters.
 /// Chinese is written without spaces, so its words match anywhere.
 pub fn mentions(name: &str, words: &str) -> bool {
     let mut spaced = String::new();

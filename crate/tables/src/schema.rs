@@ -14,7 +14,7 @@ use crate::statistics::range;
 use crate::table::{Column, Table, Values};
 
 /// Headings of so many inputs are not found in a row of data by chance.
-const FEWEST_NUMBERED_HEADINGS: usize = 5;
+const MIN_NUMBERED_HEADINGS: usize = 5;
 
 /// The default knows nothing of the training tables, and suits a model whose file holds no schema.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -94,7 +94,7 @@ impl Schema {
     /// [`align`](crate::align) does this itself.
     pub fn conform(&self, table: &mut Table, inputs: &[String]) -> Result<()> {
         let names = Vec::from_iter(inputs.iter().map(String::as_str));
-        if self.has_header || names.len() >= FEWEST_NUMBERED_HEADINGS {
+        if self.has_header || names.len() >= MIN_NUMBERED_HEADINGS {
             restore_header(table, &names);
         }
         if let Some(input) =
@@ -107,7 +107,7 @@ impl Schema {
         let by_name = [if self.tables.is_empty() { inputs.iter().map(named).collect() } else { Vec::new() }];
         let mut matches = Vec::from_iter(self.tables.iter().chain(&by_name).map(|fields| matched(fields, table)));
         // A name that two training tables shared belongs to the one that this file is most like.
-        matches.sort_by_key(|(likeness, _)| Reverse(*likeness));
+        matches.sort_by_key(|(similarity, _)| Reverse(*similarity));
         let (file, mut is_done) = (table.name.clone(), vec![false; table.columns.len()]);
         for (field, index) in matches.into_iter().flat_map(|(_, pairs)| pairs) {
             if !std::mem::replace(&mut is_done[index], true) {
@@ -131,7 +131,7 @@ impl Schema {
     }
 }
 
-/// The thousandths of their columns that the fields and the table share, and each field's column.
+/// The Jaccard similarity of the fields and the table's columns, in thousandths, and each field's column.
 fn matched<'a>(fields: &'a [Field], table: &Table) -> (usize, Vec<(&'a Field, usize)>) {
     let heading = |field: &'a Field| {
         field.heading.as_deref().filter(|_| table.find(&field.name).is_none()).unwrap_or(&field.name)

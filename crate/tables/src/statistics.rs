@@ -24,7 +24,7 @@ pub fn range(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
 }
 
 /// The distinct values in rising order, unless there are more than `most`.
-pub fn few_distinct(values: impl IntoIterator<Item = f64>, most: usize) -> Option<Vec<f64>> {
+pub fn distinct_up_to(values: impl IntoIterator<Item = f64>, most: usize) -> Option<Vec<f64>> {
     let mut seen: Vec<f64> = Vec::new();
     for value in values.into_iter().filter(|value| value.is_finite()) {
         let place = seen.partition_point(|&other| other < value);
@@ -50,7 +50,7 @@ pub fn spread<T: Copy>(items: &[T], most: usize) -> impl Iterator<Item = T> + Cl
     items.iter().copied().step_by(items.len().div_ceil(most).max(1))
 }
 
-/// Pearson's, of the pairs that are whole; 0 where either side is constant.
+/// Pearson's correlation, over the complete pairs. It is 0 if either side is constant.
 pub fn correlation(first: &[f64], second: &[f64]) -> f64 {
     let pairs = || first.iter().zip(second).filter(|(x, y)| x.is_finite() && y.is_finite());
     let count = pairs().count() as f64;

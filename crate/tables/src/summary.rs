@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use emberlens_protocol::{ColumnSummary, Histogram, TableNote};
 
 use crate::column::shown;
-use crate::statistics::{few_distinct, range};
+use crate::statistics::{distinct_up_to, range};
 use crate::table::{Column, Values};
 
 const BINS: usize = 24;
@@ -27,7 +27,7 @@ pub fn summarise(column: &Column) -> ColumnSummary {
         mean: column.numbers().map(mean).filter(|mean| mean.is_finite()),
         histogram: column.numbers().or(column.times()).and_then(histogram),
         categories: categories(column),
-        junk: commonest(codes(column).chain(column.junk.iter().cloned()).collect(), JUNK_WORDS),
+        junk: most_frequent(codes(column).chain(column.junk.iter().cloned()).collect(), JUNK_WORDS),
         below_limit: column.below_limit,
         first: (0..column.rows().min(FIRST_CELLS)).map(|row| column.text(row).unwrap_or_default()).collect(),
     }
@@ -56,7 +56,7 @@ pub fn notes(column: &Column) -> impl Iterator<Item = TableNote> + use<> {
 }
 
 /// Equal counts keep their order.
-pub fn commonest(mut counts: Vec<(String, u32)>, most: usize) -> Vec<(String, u32)> {
+pub fn most_frequent(mut counts: Vec<(String, u32)>, most: usize) -> Vec<(String, u32)> {
     counts.sort_by_key(|(_, count)| Reverse(*count));
     counts.truncate(most);
     counts
@@ -76,10 +76,13 @@ fn categories(column: &Column) -> Vec<(String, u32)> {
     match &column.values {
         Values::Times(_) => Vec::new(),
         Values::Numbers(values) => {
-            let levels = few_distinct(values.iter().copied(), FEW_VALUES);
+            let levels = distinct_up_to(values.iter().copied(), FEW_VALUES);
             let levels = levels.filter(|levels| levels.iter().all(|level| level.fract() == 0.0)).unwrap_or_default();
             let count = |level: f64| values.iter().filter(|&&value| value == level).count() as u32;
-            commonest(levels.into_iter().map(|level| ((level + 0.0).to_string(), count(level))).collect(), CATEGORIES)
+            most_frequent(
+                levels.into_iter().map(|level| ((level + 0.0).to_string(), count(level))).collect(),
+                CATEGORIES,
+            )
         }
         Values::Text { names, codes } => {
             let mut counts = vec![0; names.len()];
@@ -88,7 +91,7 @@ fn categories(column: &Column) -> Vec<(String, u32)> {
                     *count += 1;
                 }
             }
-            commonest(names.iter().cloned().zip(counts).filter(|(_, count)| *count > 0).collect(), CATEGORIES)
+            most_frequent(names.iter().cloned().zip(counts).filter(|(_, count)| *count > 0).collect(), CATEGORIES)
         }
     }
 }

@@ -15,7 +15,7 @@ pub(crate) const DAY: f64 = 86_400.0;
 
 #[derive(Clone, Debug)]
 pub struct Table {
-    /// The first file's.
+    /// The name of the first file.
     pub name: String,
     pub columns: Vec<Column>,
     /// Each row's file, and its row in that file.
@@ -25,7 +25,7 @@ pub struct Table {
     /// The column that the rows are sorted by, once they are.
     pub(crate) sorted_by: Option<usize>,
     /// Each row's time, where a change of the clocks makes it differ from the local time.
-    pub(crate) steady: Option<Vec<f64>>,
+    pub(crate) monotonic: Option<Vec<f64>>,
     index: OnceLock<NameIndex>,
 }
 
@@ -41,7 +41,7 @@ impl Table {
             origins,
             lacks_header: false,
             sorted_by: None,
-            steady: None,
+            monotonic: None,
             index: OnceLock::new(),
         }
     }
@@ -87,7 +87,7 @@ impl Table {
     /// Each row's time in seconds since 1970, for measuring steps and lags. NaN is missing. In a combined table it runs
     /// on steadily where the clocks were changed, and is then an hour off the local time.
     pub fn times(&self) -> Option<&[f64]> {
-        self.steady.as_deref().or_else(|| self.local_times())
+        self.monotonic.as_deref().or_else(|| self.local_times())
     }
 
     /// The times as the plant's clock showed them: for showing, and for meeting other local times.
@@ -102,7 +102,7 @@ impl Table {
 
     /// The column that gives each row its time.
     pub(crate) fn clock(&self) -> Option<&Column> {
-        let of_plant = || self.clocks().find(|column| !TimeRole::of(&column.name).is_paperwork);
+        let of_plant = || self.clocks().find(|column| !TimeRole::of(&column.name).is_administrative);
         self.sorted_by.map(|column| &self.columns[column]).or_else(of_plant).or_else(|| self.clocks().next())
     }
 
@@ -122,7 +122,7 @@ impl Table {
             name: self.name.clone(),
             columns: self.columns.iter().map(|column| column.take(rows)).collect(),
             origins: gather(&self.origins, rows),
-            steady: self.steady.as_ref().map(|times| gather(times, rows)),
+            monotonic: self.monotonic.as_ref().map(|times| gather(times, rows)),
             index: OnceLock::new(),
             ..*self
         }
@@ -131,7 +131,7 @@ impl Table {
     /// As `take`, with only one column held twice at a time.
     pub(crate) fn keep(&mut self, rows: &[usize]) {
         self.columns.iter_mut().for_each(|column| *column = column.take(rows));
-        self.steady = self.steady.as_ref().map(|times| gather(times, rows));
+        self.monotonic = self.monotonic.as_ref().map(|times| gather(times, rows));
         self.origins = gather(&self.origins, rows);
     }
 }

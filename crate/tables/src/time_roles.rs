@@ -2,7 +2,7 @@
 
 use crate::names::mentions;
 
-const PAPERWORK: &str = "report* analy* test tested receiv* receipt issued entered printed approv* released result* \
+const ADMINISTRATIVE: &str = "report* analy* test tested receiv* receipt issued entered printed approv* released result* \
     deliver* due created modified *bericht* *eingang* befund* prüf* freigabe* ausgabe* auswert* rapport réception \
     informe análisis 报告 報告 分析 化验 检测 检验 收样 接收 送样 送检 录入 签发 审核";
 const SAMPLING: &str =
@@ -13,7 +13,7 @@ const END: &str = "end ended ending endtime enddate *ende endzeit* enddatum stop
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct TimeRole {
     /// When a sample was received, analysed or reported, which says nothing of the plant.
-    pub is_paperwork: bool,
+    pub is_administrative: bool,
     pub is_sampling: bool,
     pub is_start: bool,
     pub is_end: bool,
@@ -24,7 +24,8 @@ impl TimeRole {
         let is_start = mentions(name, START);
         TimeRole {
             // A stack test that starts is a sampling, and a sample that is tested is not.
-            is_paperwork: mentions(name, PAPERWORK) && !(mentions(name, "test") && (is_start || mentions(name, END))),
+            is_administrative: mentions(name, ADMINISTRATIVE)
+                && !(mentions(name, "test") && (is_start || mentions(name, END))),
             is_sampling: mentions(name, SAMPLING),
             is_start,
             is_end: !is_start && mentions(name, END),

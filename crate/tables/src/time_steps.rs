@@ -1,4 +1,4 @@
-//! A log's rows on a clock that counts in a model's time steps, whatever the rate at which the log was written.
+//! Expresses a log's times in a model's time steps, whatever the rate at which the log was written.
 
 use crate::statistics::finite;
 use crate::table::Table;
@@ -8,7 +8,8 @@ const SAME_RATE: f64 = 0.1;
 /// At the same rate, a row may be early or late by this share of a step.
 const JITTER: f64 = 0.35;
 
-/// From one time to the next. Times that repeat, as when seconds were cut off, share the step to the next.
+/// The median step between times. Rows with equal times, as when the seconds were cut off, share the step to the next
+/// time.
 pub fn usual_step(times: impl IntoIterator<Item = f64>) -> Option<f64> {
     let times = finite(times);
     let runs: Vec<&[f64]> = times.chunk_by(|first, second| first == second).collect();

@@ -10,7 +10,7 @@ use crate::units::is_intensive;
 
 const NAMES: &str = "total* tot cumul* accum* counter count fq* *zähler* *zaehler* *summe kumul* 累计 累积 累計 总量";
 const MEASUREMENTS: &str = "flow load temp* pressure level speed feed 流量 负荷 温度 压力";
-const FEWEST_RISES: usize = 10;
+const MIN_RISES: usize = 10;
 
 /// Whether the column only ever rises within these runs of rows, apart from resets and rollovers. Without times, a
 /// table may merely be sorted by the column.
@@ -28,7 +28,7 @@ pub fn is_totaliser(column: &Column, runs: &[Range<usize>], is_timed: bool) -> b
             falls.push((before, after));
         }
     }
-    if rises.len() < FEWEST_RISES.max(5 * falls.len()) || column.known_unit().is_some_and(is_intensive) {
+    if rises.len() < MIN_RISES.max(5 * falls.len()) || column.known_unit().is_some_and(is_intensive) {
         return false;
     }
     let usual = median(rises.iter().copied()).unwrap_or(0.0);
@@ -37,7 +37,7 @@ pub fn is_totaliser(column: &Column, runs: &[Range<usize>], is_timed: bool) -> b
         return false;
     }
     let mean = rises.iter().sum::<f64>() / rises.len() as f64;
-    // Equal steps are also those of a ramp in a trial, or of a phase such as the hour of the day: honest inputs.
+    // Equal steps also occur in legitimate inputs, such as a ramp in a trial or the hour of the day.
     let is_ramp = rises.iter().all(|rise| (rise - usual).abs() <= 1e-6 * usual)
         && (resets >= 2 || mentions(&column.name, MEASUREMENTS));
     // The gaps between sorted values are far more uneven than the increments of a total.

@@ -4,8 +4,8 @@ use emberlens_protocol::spot::Rectangle;
 
 use super::{Size, bounding, pixels_in};
 
-const RESIDUAL_SPREAD: f32 = 0.08;
-const DISTANCE_SPREAD: f32 = 2.0;
+const RANGE_SIGMA: f32 = 0.08;
+const SPATIAL_SIGMA: f32 = 2.0;
 /// Of the median's window, in pixels.
 const RADIUS: f32 = 3.0;
 
@@ -16,8 +16,8 @@ pub fn weighted_median(residual: &[f32], size @ [width, _]: Size, bounds: Rectan
         let [x, y] = centre(pixel);
         let vote = |other: usize| {
             let [across, down] = centre(other);
-            let unlike = ((residual[pixel] - residual[other]) / RESIDUAL_SPREAD).powi(2);
-            let far = ((across - x).powi(2) + (down - y).powi(2)) / DISTANCE_SPREAD.powi(2);
+            let unlike = ((residual[pixel] - residual[other]) / RANGE_SIGMA).powi(2);
+            let far = ((across - x).powi(2) + (down - y).powi(2)) / SPATIAL_SIGMA.powi(2);
             (-(unlike + far) / 2.0).exp() * if bounds.holds([across, down]) { 1.0 } else { -1.0 }
         };
         pixels_in(bounding(&[pixel], width).grown(RADIUS), size).map(vote).sum::<f32>() > 0.0

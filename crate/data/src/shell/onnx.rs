@@ -10,7 +10,7 @@ use emberlens_protocol::spot::{CELL, Settings, USUAL_DETAIL};
 use super::lab::{LINEAR, ROOT_STEPS, ROOTS, TO_XYZ};
 use super::preparer::{FALL, FOLLOW, GLARE_RADIUS, RISE, STEPS};
 use super::reference::GAIN_SPACING;
-use super::steadiness::{FEATURELESS, LEAST_LIKENESS, SLIP, TEXTURE_RADIUS};
+use super::steadiness::{FEATURELESS, MIN_CORRELATION, SLIP, TEXTURE_RADIUS};
 use crate::onnx::Images;
 
 fn reduce<'g>(images: Images<'g>, settings: &Settings) -> Value<'g> {
@@ -22,8 +22,8 @@ fn reduce<'g>(images: Images<'g>, settings: &Settings) -> Value<'g> {
     images.resized(cells.map(|cells| (cells * CELL as f64).cast(Kind::I64)))
 }
 
-/// The value that lies one part in `parts` of the way up, along an axis.
-fn ranked(values: Value, axis: i64, parts: f64) -> Value {
+/// The quantile at `1 / parts`, along an axis.
+fn order_statistic(values: Value, axis: i64, parts: f64) -> Value {
     let count = values.length(axis) / parts + 1.0;
     values.apply("TopK", &[count], &[("axis", Integer(axis)), ("largest", Integer(0))]).reduce("ReduceMax", &[axis])
 }
@@ -32,9 +32,9 @@ fn every(step: usize, values: Value, axis: i64) -> Value {
     values.apply("Slice", &[0, END, axis, step as i64].map(|place| values.graph.integers(&[place])), &[])
 }
 
-fn gained<'g>(template: Value<'g>, rgb: Value<'g>) -> Value<'g> {
+fn match_gains<'g>(template: Value<'g>, rgb: Value<'g>) -> Value<'g> {
     let ratios = every(GAIN_SPACING, ((template + 0.5) / (rgb + 0.5)).reshape(&[0, 0, 1, -1]), 3);
-    ((rgb + 0.5) * ranked(ratios, 3, 2.0)).map("Floor").min(255.0)
+    ((rgb + 0.5) * order_statistic(ratios, 3, 2.0)).map("Floor").min(255.0)
 }
 
 fn lab<'g>(rgb: Value<'g>) -> Value<'g> {
@@ -51,12 +51,12 @@ fn lab<'g>(rgb: Value<'g>) -> Value<'g> {
     Value::concat(&[y * 116.0 - 16.0, (x - y) * 500.0, (y - z) * 200.0], 1)
 }
 
-fn detail<'g>(planes: Value<'g>, radius: usize) -> Value<'g> {
-    let (height, width, reach) = (planes.length(2), planes.length(3), radius as i64);
+fn high_pass<'g>(planes: Value<'g>, radius: usize) -> Value<'g> {
+    let (height, width, extent) = (planes.length(2), planes.length(3), radius as i64);
     // Down each column, one row enters the sum and then one leaves it.
-    let turns = [planes.pad(2, 0, reach), planes.pad(2, 2 * reach + 1, 0).slice(2, 0, -reach - 1).map("Neg")];
+    let turns = [planes.pad(2, 0, extent), planes.pad(2, 2 * extent + 1, 0).slice(2, 0, -extent - 1).map("Neg")];
     let sums = Value::concat(&turns, 3).reshape_to(&[planes.graph.integers(&[0, 0, -1]), width]).running_sum(2);
-    let totals = every(2, sums.slice(2, 2 * reach + 1, END), 2).running_sum(3).pad(3, 1, 0);
+    let totals = every(2, sums.slice(2, 2 * extent + 1, END), 2).running_sum(3).pad(3, 1, 0);
     let [[top, bottom], [left, right]] = [height, width].map(|length| {
         [(length.count_up() - radius as f64).max(0.0), (length.count_up() + (radius + 1) as f64).min(length)]
     });
@@ -66,22 +66,22 @@ fn detail<'g>(planes: Value<'g>, radius: usize) -> Value<'g> {
 
 /// `[frames, pixels]`
 fn texture(picture: Value) -> Value {
-    let values = detail(picture.slice(1, 0, 1), TEXTURE_RADIUS).map("Flatten");
-    let reach = values.map("Abs").reduce("ReduceMean", &[1]) * 2.0;
-    let values = values.max(reach.map("Neg")).min(reach);
+    let values = high_pass(picture.slice(1, 0, 1), TEXTURE_RADIUS).map("Flatten");
+    let extent = values.map("Abs").reduce("ReduceMean", &[1]) * 2.0;
+    let values = values.max(extent.map("Neg")).min(extent);
     values / values.reduce("ReduceL2", &[1]).max(1e-6)
 }
 
 fn is_steady<'g>(reference: Value<'g>, own: Value<'g>, usual: Value<'g>, width: Value<'g>) -> Value<'g> {
     let [zero, one, end] = [0, 1, END].map(|place| own.graph.integers(&[place]));
-    let likeness = (reference * own).reduce("ReduceSum", &[1]);
+    let correlation = (reference * own).reduce("ReduceSum", &[1]);
     let shifted = |first: Value<'g>, second: Value<'g>, shift: Value<'g>| {
         let ahead = first.apply("Slice", &[shift, end, one], &[]);
         (ahead * second.apply("Slice", &[zero, zero - shift, one], &[])).reduce("ReduceSum", &[1])
     };
     let [across, down] = [one, width].map(|shift| shifted(reference, own, shift).max(shifted(own, reference, shift)));
-    let is_alike = likeness.is_above(usual * f64::from(LEAST_LIKENESS));
-    let has_slipped = across.max(down).is_above(likeness + f64::from(SLIP));
+    let is_alike = correlation.is_above(usual * f64::from(MIN_CORRELATION));
+    let has_slipped = across.max(down).is_above(correlation + f64::from(SLIP));
     is_alike.apply("And", &[has_slipped.map("Not")], &[]).apply("Or", &[usual.is_below(f64::from(FEATURELESS))], &[])
 }
 
@@ -94,11 +94,12 @@ pub fn prepare<'g>(
     memory: &mut Memory<'g>,
 ) -> [Value<'g>; 2] {
     let (graph, frames) = (seconds.graph, reduce(images, settings));
-    let template = memory.update(ranked(gained(ranked(frames, 0, 3.0), frames), 0, 3.0), |kept| kept);
-    let (reference, corrected) = (lab(template), lab(gained(template, frames.slice(0, -1, END))));
+    let template =
+        memory.update(order_statistic(match_gains(order_statistic(frames, 0, 3.0), frames), 0, 3.0), |kept| kept);
+    let (reference, corrected) = (lab(template), lab(match_gains(template, frames.slice(0, -1, END))));
     let pattern = texture(reference);
-    let likenesses = (pattern * texture(lab(every(4, frames, 0)))).reduce("ReduceSum", &[1]);
-    let usual = memory.update(ranked(likenesses, 0, 2.0), |kept| kept);
+    let correlations = (pattern * texture(lab(every(4, frames, 0)))).reduce("ReduceSum", &[1]);
+    let usual = memory.update(order_statistic(correlations, 0, 2.0), |kept| kept);
 
     let mut elapsed = seconds;
     // The first frame under a reference has no earlier one.
@@ -107,11 +108,11 @@ pub fn prepare<'g>(
         seconds
     });
     let [rise, fall] = [RISE, FALL].map(|own| elapsed / (elapsed + graph.tensor(&[own, FOLLOW, FOLLOW], &[3, 1, 1])));
-    let residual = detail(corrected - reference, GLARE_RADIUS);
-    let lasting = memory.update(residual * 0.0, |lasting| {
-        lasting + (residual - lasting) * rise.only_if(residual.is_above(lasting), fall)
+    let residual = high_pass(corrected - reference, GLARE_RADIUS);
+    let smoothed = memory.update(residual * 0.0, |smoothed| {
+        smoothed + (residual - smoothed) * rise.only_if(residual.is_above(smoothed), fall)
     });
-    let planes = Value::concat(&[residual, lasting, detail(reference.slice(1, 0, 2), GLARE_RADIUS)], 1);
+    let planes = Value::concat(&[residual, smoothed, high_pass(reference.slice(1, 0, 2), GLARE_RADIUS)], 1);
     let bytes = (planes * graph.tensor(&STEPS.repeat(3)[..8], &[8, 1, 1]) + 128.5).map("Floor").max(1.0).min(255.0);
     [bytes - 128.0, is_steady(pattern, texture(corrected), usual, frames.length(3))]
 }

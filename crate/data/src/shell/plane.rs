@@ -5,8 +5,8 @@ use emberlens_protocol::spot::Rectangle;
 /// Width and height.
 pub type Size = [usize; 2];
 
-/// Each value less the mean of the square that reaches `radius` pixels around it.
-pub fn detail(plane: &[f32], [width, height]: Size, radius: usize) -> Vec<f32> {
+/// A high-pass filter: each value minus its box blur of this `radius`.
+pub fn high_pass(plane: &[f32], [width, height]: Size, radius: usize) -> Vec<f32> {
     let span = |at: usize, length: usize| (at.saturating_sub(radius), length.min(at + radius + 1));
     let (mut columns, mut totals) = (vec![0.0; width], vec![0.0; width + 1]);
     let add = |row: usize, sign: f32, columns: &mut [f32]| {
@@ -66,7 +66,7 @@ pub fn bounding(pixels: &[usize], width: usize) -> Rectangle {
     Rectangle { x, y, width: across, height: down }
 }
 
-/// The groups of set pixels that touch, at a side or a corner.
+/// The connected components of the set pixels, with 8-connectivity.
 pub fn connected(mut set: Vec<bool>, size: Size) -> Vec<Vec<usize>> {
     let mut groups = Vec::new();
     for start in 0..set.len() {

@@ -6,17 +6,18 @@ use emberlens_protocol::spot::{Rectangle, Variant};
 use emberlens_protocol::{Preset, Recipe};
 use serde::{Deserialize, Serialize};
 
-use super::plane::detail;
+use super::plane::high_pass;
 use super::steadiness::{Steadiness, Texture, View};
 use super::{Lab, Reference, Size};
 
-const MOST_REFERENCE_FRAMES: f64 = 100.0;
+const MAX_REFERENCE_FRAMES: f64 = 100.0;
 /// Glare is smooth over this many working pixels, and a young spot is not.
 pub(super) const GLARE_RADIUS: usize = 12;
 /// Input steps for a unit of L*, a* and b*, and for the paper's residual.
 pub(super) const STEPS: [f32; 3] = [4.0, 8.0, 6.0];
 const LUMA_STEPS: f32 = 400.0;
-/// Seconds in which lasting lightness rises and falls, and in which lasting colour follows.
+/// Time constants, in seconds, of the exponential smoothing: for rising lightness, for falling lightness, and for
+/// colour.
 pub(super) const RISE: f32 = 0.4;
 pub(super) const FALL: f32 = 0.05;
 pub(super) const FOLLOW: f32 = 0.2;
@@ -33,13 +34,13 @@ impl Method {
         Self { paper: recipe.preset == Preset::Paper, variant, reference_seconds: recipe.spot.reference_seconds() }
     }
 
-    /// The paper has the residual alone. Ours are the residual in L*, a* and b*, the part of each that has lasted, and
-    /// the reference's own L* and a*, all without their smooth part.
+    /// The paper's input is the residual alone. Ours has eight high-pass filtered channels: the residual in L*, a* and
+    /// b*, each of those smoothed over time, and the reference's own L* and a*.
     pub fn channels(self) -> usize {
         if self.paper { 1 } else { 8 }
     }
 
-    /// One pixel's lasting lightness above the reference, in L*, and how much it looks like glow.
+    /// One pixel's smoothed lightness above the reference, in L*, and how much it looks like glow.
     pub fn glow(self, inputs: &[u8], pixel: usize) -> [f32; 2] {
         let input = |channel: usize| f32::from(inputs[pixel * self.channels() + channel].cast_signed());
         match self.paper {
@@ -93,9 +94,9 @@ enum Phase {
 struct Running {
     reference: Reference,
     subtracted: Reference,
-    own_detail: [Vec<f32>; 2],
+    reference_high_pass: [Vec<f32>; 2],
     steadiness: Steadiness,
-    lasting: [Vec<f32>; 3],
+    smoothed: [Vec<f32>; 3],
     last_time: Option<f64>,
 }
 
@@ -153,7 +154,7 @@ impl Preparer {
                 Phase::Running(Box::new(Running::new(self.learn(&frames, true), self.method)))
             }
             Phase::Learning { since, mut frames, mut glowing } => {
-                if frames.len() as f64 <= (time - since + SLACK) / window * MOST_REFERENCE_FRAMES {
+                if frames.len() as f64 <= (time - since + SLACK) / window * MAX_REFERENCE_FRAMES {
                     frames.push(rgb.to_vec());
                     if [1, 8, 32].contains(&frames.len()) {
                         glowing = self.learn(&frames, false).glowing;
@@ -188,9 +189,9 @@ impl Running {
         let keeps_frame = matches!(method.variant, Variant::NoPreprocessing | Variant::NoResidual);
         let subtracted = if keeps_frame { reference.flattened() } else { reference.clone() };
         Self {
-            own_detail: [0, 1].map(|plane| detail(&subtracted.picture.0[plane], size, GLARE_RADIUS)),
-            steadiness: Steadiness::new(Texture::new(picture, size), reference.likeness, size[0]),
-            lasting: [(); 3].map(|()| vec![0.0; size[0] * size[1]]),
+            reference_high_pass: [0, 1].map(|plane| high_pass(&subtracted.picture.0[plane], size, GLARE_RADIUS)),
+            steadiness: Steadiness::new(Texture::new(picture, size), reference.correlation, size[0]),
+            smoothed: [(); 3].map(|()| vec![0.0; size[0] * size[1]]),
             last_time: None,
             subtracted,
             reference,
@@ -210,16 +211,16 @@ impl Running {
     fn inputs(&mut self, Lab(mut planes): Lab, elapsed: f32) -> Vec<u8> {
         let share = |seconds: f32| elapsed / (elapsed + seconds);
         let rates = [[RISE, FALL], [FOLLOW; 2], [FOLLOW; 2]].map(|pair| pair.map(share));
-        for (index, (plane, lasting)) in planes.iter_mut().zip(&mut self.lasting).enumerate() {
+        for (index, (plane, smoothed)) in planes.iter_mut().zip(&mut self.smoothed).enumerate() {
             plane.iter_mut().zip(&self.subtracted.picture.0[index]).for_each(|(value, usual)| *value -= usual);
-            *plane = detail(plane, self.reference.size, GLARE_RADIUS);
+            *plane = high_pass(plane, self.reference.size, GLARE_RADIUS);
             let [rise, fall] = rates[index];
-            for (lasting, &value) in lasting.iter_mut().zip(&*plane) {
-                *lasting += (value - *lasting) * if value > *lasting { rise } else { fall };
+            for (smoothed, &value) in smoothed.iter_mut().zip(&*plane) {
+                *smoothed += (value - *smoothed) * if value > *smoothed { rise } else { fall };
             }
         }
         let mut inputs = vec![0; 8 * planes[0].len()];
-        for (channel, plane) in planes.iter().chain(&self.lasting).chain(&self.own_detail).enumerate() {
+        for (channel, plane) in planes.iter().chain(&self.smoothed).chain(&self.reference_high_pass).enumerate() {
             let steps = STEPS[channel % 3];
             inputs
                 .as_chunks_mut::<8>()

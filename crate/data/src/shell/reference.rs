@@ -8,7 +8,7 @@ use super::plane::median;
 use super::steadiness::Texture;
 use super::{Lab, Size};
 
-/// One pixel in this many has a say in a frame's gains.
+/// A frame's gains are estimated from one pixel in this many.
 pub(super) const GAIN_SPACING: usize = 7;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -18,8 +18,8 @@ pub struct Reference {
     pub(super) picture: Lab,
     /// The paper's mean luma, in place of the picture's lightness.
     luma: Option<Vec<f32>>,
-    /// How alike its texture and that of its own frames are.
-    pub(super) likeness: f32,
+    /// The median correlation of its texture with that of its own frames.
+    pub(super) correlation: f32,
     /// What already glowed, in working pixels.
     pub glowing: Vec<Rectangle>,
     /// What may be a glow or a stain.
@@ -38,7 +38,7 @@ enum Light {
 }
 
 impl Light {
-    fn gained(template: &[u8], rgb: &[u8]) -> Vec<u8> {
+    fn match_gains(template: &[u8], rgb: &[u8]) -> Vec<u8> {
         let tables = [0, 1, 2].map(|channel| {
             let pairs = template[channel..].iter().zip(&rgb[channel..]).step_by(3 * GAIN_SPACING);
             let ratio = |(&usual, &now): (&u8, &u8)| (f32::from(usual) + 0.5) / (f32::from(now) + 0.5);
@@ -53,7 +53,7 @@ impl Light {
         match self {
             Self::Unmatched => Lab::from_rgb(rgb),
             Self::Moments(template) => Lab::from_rgb(rgb).matched(*template),
-            Self::Gains(template) => Lab::from_rgb(&Self::gained(template, rgb)),
+            Self::Gains(template) => Lab::from_rgb(&Self::match_gains(template, rgb)),
         }
     }
 }
@@ -94,15 +94,15 @@ impl Reference {
         } else {
             let mut rgb = across(frames, lower_third);
             if grey_consistency {
-                rgb = across(&Vec::from_iter(frames.iter().map(|frame| Light::gained(&rgb, frame))), lower_third);
+                rgb = across(&Vec::from_iter(frames.iter().map(|frame| Light::match_gains(&rgb, frame))), lower_third);
             }
             (wanted(Light::Gains(rgb.clone())), Lab::from_rgb(&rgb), None)
         };
         let glowing = Search::new(&mut picture, size).remove_red(frames.len());
         let texture = Texture::new(&picture, size);
-        let likeness = |frame: &Vec<u8>| texture.likeness(&Texture::new(&Lab::from_rgb(frame), size));
-        let likeness = median(&mut frames.iter().step_by(4).map(likeness).collect::<Vec<_>>());
-        Self { size, light, picture, luma, likeness, glowing, doubted: Vec::new() }
+        let correlation = |frame: &Vec<u8>| texture.correlation(&Texture::new(&Lab::from_rgb(frame), size));
+        let correlation = median(&mut frames.iter().step_by(4).map(correlation).collect::<Vec<_>>());
+        Self { size, light, picture, luma, correlation, glowing, doubted: Vec::new() }
     }
 
     /// Only for a whole reference window: in a few frames, a thick puff of mist looks the same as a pale glow.
@@ -137,7 +137,7 @@ impl Reference {
     /// Whether both are of the same shell from the same place.
     pub(super) fn shows_same(&self, other: &Self) -> bool {
         let texture = |reference: &Self| Texture::new(&reference.picture, self.size);
-        self.size == other.size && texture(self).likeness(&texture(other)) > 0.85
+        self.size == other.size && texture(self).correlation(&texture(other)) > 0.85
     }
 
     /// Whether its parts fit each other, which a file need not guarantee.

@@ -1,4 +1,4 @@
-//! A column's values as ranks of one byte, so that a split is found by counting and never by sorting.
+//! Histogram binning: each value becomes a one-byte bin, so that finding a split needs no sorting.
 
 pub const BINS: usize = 256;
 
@@ -34,7 +34,8 @@ impl Binned {
         Self { bins, bounds }
     }
 
-    /// The last bin below a cut that lies this share of the way from one bin to a higher one, and the cut itself.
+    /// A threshold that lies this share of the way from bin `low` to bin `high`. Returns the last bin below it, and the
+    /// threshold.
     pub fn cut(&self, low: usize, high: usize, share: f32) -> (usize, f32) {
         let value = self.bounds[low].1 + share * (self.bounds[high].0 - self.bounds[low].1);
         let below = low + self.bounds[low + 1..high].partition_point(|bounds| bounds.1 <= value);

@@ -1,4 +1,4 @@
-//! A random forest for classes or numbers, whose trees can be grown apart and asked why.
+//! A random forest for classification and regression. Its trees can be grown on separate workers.
 
 mod bins;
 mod explain;
@@ -29,10 +29,10 @@ pub struct Growth {
     pub least_leaf: usize,
     /// The most rows drawn for one tree.
     pub most_rows: usize,
-    /// Whether every class weighs the same in all.
+    /// Whether rows are weighted so that every class has the same total weight.
     pub balanced: bool,
-    /// Whether every second tree is extremely randomised: it sees every row, and cuts each column that it tries at
-    /// random. That smooths the boundaries that few rows leave ragged.
+    /// Whether every second tree is an extremely randomised tree, which sees every row and picks its thresholds at
+    /// random. That smooths the decision boundaries of a small table.
     pub mixed: bool,
 }
 
@@ -76,11 +76,11 @@ struct Node {
 }
 
 impl Tree {
-    /// Calls `passing` with each step down from `node`, and returns the leaf.
-    fn descend(&self, mut node: usize, value: impl Fn(usize) -> f32, mut passing: impl FnMut(usize, usize)) -> usize {
+    /// Walks down from `node` and returns the leaf. `visit` gets each parent and child on the way.
+    fn descend(&self, mut node: usize, value: impl Fn(usize) -> f32, mut visit: impl FnMut(usize, usize)) -> usize {
         while let Node { column, threshold, right: right @ 1.. } = self.nodes[node] {
             let child = if value(column as usize) <= threshold { node + 1 } else { right as usize };
-            passing(node, child);
+            visit(node, child);
             node = child;
         }
         node
@@ -121,15 +121,15 @@ impl Forest {
         sums
     }
 
-    /// Whether it fits rows of this width and every path ends in a leaf, which a file need not guarantee.
+    /// Validates a forest that was loaded from a file: it must have this shape, and every path must end in a leaf.
     pub fn takes(&self, columns: usize, outputs: usize) -> bool {
-        let is_sound = |Tree { nodes, values }: &Tree| {
+        let is_valid = |Tree { nodes, values }: &Tree| {
             let leads_down = |(number, node): (usize, &Node)| {
                 node.right == 0
                     || (number + 1..nodes.len()).contains(&(node.right as usize)) && (node.column as usize) < columns
             };
             !nodes.is_empty() && values.len() == nodes.len() * outputs && nodes.iter().enumerate().all(leads_down)
         };
-        (self.columns, self.outputs) == (columns, outputs) && !self.trees.is_empty() && self.trees.iter().all(is_sound)
+        (self.columns, self.outputs) == (columns, outputs) && !self.trees.is_empty() && self.trees.iter().all(is_valid)
     }
 }

@@ -8,7 +8,7 @@ use crate::scores::{ClusteredMean, mean};
 /// The share of readings that an interval is to hold.
 pub const COVERAGE: f64 = 0.9;
 
-/// Linear between neighbours. There must be a value.
+/// With linear interpolation, as NumPy's default. `values` must not be empty.
 pub fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
     values.sort_by(f64::total_cmp);
     let place = share * (values.len() - 1) as f64;
@@ -31,7 +31,7 @@ pub fn r_squared(errors: &[f64], truth: &[f64]) -> Option<f64> {
     (variance.sqrt() > 1e-12 * centre.abs()).then(|| 1.0 - rmse(errors).powi(2) / variance)
 }
 
-/// A 90% interval for the RMSE, even on the scale of its logarithm.
+/// A 90% interval for the RMSE, symmetric on a log scale.
 pub fn rmse_interval(errors: &[f64], units: &[usize]) -> (f64, f64) {
     let square = ClusteredMean::new(&Vec::from_iter(errors.iter().map(|error| error * error)), units);
     let factor = (square.half_width() / square.mean.max(f64::MIN_POSITIVE) / 2.0).exp();
@@ -42,12 +42,12 @@ pub fn rmse_interval(errors: &[f64], units: &[usize]) -> (f64, f64) {
 /// difference and by the logarithm of their ratio, and takes the one that is narrower below. A spike that both miss
 /// cancels only in the difference, and a stretch that is hard for the baseline alone only in the ratio.
 pub fn skill_interval(errors: &[f64], baseline: &[f64], units: &[usize]) -> (f64, f64) {
-    let [own, trivial] = [errors, baseline].map(|errors| rmse(errors).powi(2).max(1e-200));
+    let [mse, baseline_mse] = [errors, baseline].map(|errors| rmse(errors).powi(2).max(1e-200));
     let half_width = |scale: f64| {
-        let paired = |(error, baseline): (&f64, &f64)| error * error / scale - baseline * baseline / trivial;
+        let paired = |(error, baseline): (&f64, &f64)| error * error / scale - baseline * baseline / baseline_mse;
         ClusteredMean::new(&Vec::from_iter(errors.iter().zip(baseline).map(paired)), units).half_width()
     };
-    let (skill, reach, factor) = (1.0 - own / trivial, half_width(trivial), half_width(own).exp());
+    let (skill, reach, factor) = (1.0 - mse / baseline_mse, half_width(baseline_mse), half_width(mse).exp());
     let by_ratio = (1.0 - (1.0 - skill) * factor, 1.0 - (1.0 - skill) / factor);
     if by_ratio.0 > skill - reach { by_ratio } else { (skill - reach, f64::min(skill + reach, 1.0)) }
 }
@@ -59,25 +59,25 @@ pub fn r_squared_interval(errors: &[f64], truth: &[f64], units: &[usize]) -> Opt
         .map(|_| skill_interval(errors, &Vec::from_iter(truth.iter().map(|value| centre - value)), units))
 }
 
-/// How far an interval must reach to either side of a prediction: a quantile of held-out errors, raised as in conformal
-/// prediction for the number of independent errors that they are worth.
+/// The half-width of a prediction interval: a quantile of the absolute held-out errors, with the finite-sample
+/// correction of conformal prediction at their effective sample size.
 pub fn reach(errors: &[f64], units: &[usize]) -> f64 {
     let sizes: Vec<f64> = errors.iter().map(|error| error.abs()).collect();
     let plain = quantile(sizes.clone(), COVERAGE);
     let hits: Vec<f64> = sizes.iter().map(|&size| f64::from(size <= plain)).collect();
-    let worth = COVERAGE * (1.0 - COVERAGE) / ClusteredMean::new(&hits, units).variance.max(1e-12);
-    quantile(sizes, (COVERAGE * (1.0 + 1.0 / worth.min(errors.len() as f64))).min(0.97))
+    let effective_size = COVERAGE * (1.0 - COVERAGE) / ClusteredMean::new(&hits, units).variance.max(1e-12);
+    quantile(sizes, (COVERAGE * (1.0 + 1.0 / effective_size.min(errors.len() as f64))).min(0.97))
 }
 
-/// The reach that the worst period needed, of those that `periods` gives the errors to. A plant's next period may well
-/// be like it. The quantile is lowered by what chance alone adds to the worst of five.
+/// The half-width that the worst of the `periods` needed, since a plant's next period may be like it. The quantile is
+/// lowered by the amount that chance alone adds to the worst of five.
 pub fn worst_reach(errors: &[f64], periods: &[usize]) -> f64 {
     const WORST_OF_FIVE: f64 = 1.16;
     let mut sizes: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
     errors.iter().zip(periods).for_each(|(error, &period)| sizes.entry(period).or_default().push(error.abs()));
     let reach = |sizes: Vec<f64>| {
-        let chance = (COVERAGE * (1.0 - COVERAGE) / sizes.len() as f64).sqrt();
-        quantile(sizes, COVERAGE - WORST_OF_FIVE * chance)
+        let standard_error = (COVERAGE * (1.0 - COVERAGE) / sizes.len() as f64).sqrt();
+        quantile(sizes, COVERAGE - WORST_OF_FIVE * standard_error)
     };
     sizes.into_values().map(reach).fold(0.0, f64::max)
 }

@@ -8,7 +8,7 @@ use super::moments::{self, CHUNK};
 use super::{Problem, Validated, spectrum, spread};
 use crate::Matrix;
 
-/// Keeps a basis with repeated rows solvable.
+/// Added to the diagonal, so that a basis with repeated rows can be solved.
 const JITTER: f64 = 1e-7;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,17 +26,17 @@ pub struct Lssvr {
 pub struct Trial {
     pub problem: Problem,
     pub scales: Vec<f32>,
-    /// With more rows than this, so many of them form a Nyström basis. Otherwise the model is exact.
+    /// The size of the Nyström basis. With no more rows than this, the model is exact.
     pub basis: usize,
     /// In rising order.
     pub penalties: Vec<f64>,
-    /// Of a broken line in time that takes up slow drift while it is fitted; 0 for none.
+    /// Knots of a piecewise-linear trend, which absorbs slow drift during fitting. 0 fits no trend.
     pub knots: usize,
 }
 
-/// Scaled rows, and the square of each one's length.
+/// Scaled rows, with their squared norms.
 struct Points {
-    places: Mat<f64>,
+    coordinates: Mat<f64>,
     squares: Vec<f64>,
 }
 
@@ -45,14 +45,14 @@ impl Points {
         let used: Vec<usize> = (0..scales.len()).filter(|&column| scales[column] > 0.0).collect();
         let place = |row: usize, index: usize| f64::from(rows.row(row)[used[index]]) * f64::from(scales[used[index]]);
         let squares = (0..rows.height()).map(|row| (0..used.len()).map(|index| place(row, index).powi(2)).sum());
-        Self { places: Mat::from_fn(rows.height(), used.len(), place), squares: squares.collect() }
+        Self { coordinates: Mat::from_fn(rows.height(), used.len(), place), squares: squares.collect() }
     }
 
     fn kernel(&self, basis: &Self) -> Mat<f64> {
-        let mut kernel = &self.places * basis.places.transpose();
+        let mut kernel = &self.coordinates * basis.coordinates.transpose();
         for (column, other) in basis.squares.iter().enumerate() {
             let products = kernel.col_as_slice_mut(column).iter_mut().zip(&self.squares);
-            products.for_each(|(value, own)| *value = decay(own + other - 2.0 * *value));
+            products.for_each(|(value, own)| *value = exp_negative(own + other - 2.0 * *value));
         }
         kernel
     }
@@ -61,7 +61,7 @@ impl Points {
 /// `exp(−distance)` to 13 digits, in arithmetic that vectorises: WebAssembly's own `exp` took most of a fit's time.
 /// It levels off at 10⁻²⁶, so that no product of kernels is subnormal.
 #[inline(always)]
-fn decay(distance: f64) -> f64 {
+fn exp_negative(distance: f64) -> f64 {
     const TERMS: [f64; 11] = [3628800.0, 362880.0, 40320.0, 5040.0, 720.0, 120.0, 24.0, 6.0, 2.0, 1.0, 1.0];
     let step = if distance < 60.0 { distance } else { 60.0 } / -256.0;
     let root = TERMS.iter().fold(0.0, |sum, factorial| sum * step + 1.0 / factorial);
@@ -73,12 +73,12 @@ impl Trial {
         let Self { problem, scales, basis, penalties, knots } = self;
         let basis = problem.rows.select(spread(problem.target.len(), basis));
         let points = Points::new(&basis, &scales);
-        let mut within = points.kernel(&points);
+        let mut gram = points.kernel(&points);
         let validated = if basis.height() == problem.target.len() && knots == 0 {
-            spectrum::validate(&problem, &within, &penalties)
+            spectrum::validate(&problem, &gram, &penalties)
         } else {
-            (0..basis.height()).for_each(|row| within[(row, row)] += JITTER);
-            moments::validate(&problem, |rows| Points::new(rows, &scales).kernel(&points), &within, &penalties, knots)
+            (0..basis.height()).for_each(|row| gram[(row, row)] += JITTER);
+            moments::validate(&problem, |rows| Points::new(rows, &scales).kernel(&points), &gram, &penalties, knots)
         };
         validated.map(|solution| Lssvr { scales, basis, factors: solution.factors, bias: solution.bias })
     }
@@ -112,9 +112,9 @@ impl Lssvr {
         let weighted = Mat::from_fn(self.factors.len(), rows.columns, |row, column| {
             self.factors[row] * f64::from(self.basis.row(row)[column])
         });
-        let (pulls, totals) = (&kernel * weighted, &kernel * ColRef::from_slice(&self.factors));
+        let (weighted_sums, totals) = (&kernel * weighted, &kernel * ColRef::from_slice(&self.factors));
         let slope = |column: usize| {
-            let offset = |row: usize| pulls[(row, column)] - totals[row] * f64::from(rows.row(row)[column]);
+            let offset = |row: usize| weighted_sums[(row, column)] - totals[row] * f64::from(rows.row(row)[column]);
             let squares: f64 = (0..rows.height()).map(|row| offset(row).powi(2)).sum();
             2.0 * f64::from(self.scales[column]).powi(2) * (squares / rows.height() as f64).sqrt()
         };
@@ -132,7 +132,7 @@ mod tests {
     #[test]
     fn decay_is_the_exponential() {
         for distance in (0..600).map(|tenths| f64::from(tenths) / 10.0) {
-            assert!((super::decay(distance) - (-distance).exp()).abs() < 1e-13, "{distance}");
+            assert!((super::exp_negative(distance) - (-distance).exp()).abs() < 1e-13, "{distance}");
         }
     }
 }

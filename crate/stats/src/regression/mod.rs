@@ -1,4 +1,4 @@
-//! Predicting a number: ridge, LSSVR, their cross-validation for every penalty at once, and what surrounds them.
+//! Regression: ridge and LSSVR, cross-validated for a whole grid of penalties at once.
 
 pub mod errors;
 mod logarithm;
@@ -23,14 +23,14 @@ pub use self::width::WidthByLevel;
 use crate::Matrix;
 
 /// Penalties whose errors lie within this share of the least count as equal, and the strongest of them wins.
-const AS_GOOD: f64 = 0.005;
+const TIE_TOLERANCE: f64 = 0.005;
 
-/// A row's part in cross-validation, over at most eight folds.
+/// A row's fold assignment, for at most eight folds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Role {
     /// The fold that predicts it.
     pub fold: u8,
-    /// A bit for each fold that may not learn from it: its own, and any whose gap it lies in.
+    /// A bit mask of the folds that may not train on the row: its own fold, and any fold in whose gap it lies.
     pub hidden: u8,
 }
 
@@ -40,7 +40,7 @@ impl Role {
     }
 }
 
-/// Rows to learn from, already dealt into folds.
+/// Training rows, with their fold assignments.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Problem {
     /// Shared, since many trials wait for a worker at once.
@@ -51,7 +51,7 @@ pub struct Problem {
     pub roles: Vec<Role>,
 }
 
-/// A model fitted on every row, with what its like predicted for each row that it had not seen.
+/// A model fitted on all rows, with the out-of-fold predictions from its cross-validation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Validated<Model> {
     pub model: Model,
@@ -114,7 +114,8 @@ impl Problem {
         Validated { model: over(&|_| true), error: self.error(&held_out), held_out, penalty: 0.0 }
     }
 
-    /// Chooses among each penalty's held-out predictions, and has `fit` make the model. Penalties are in rising order.
+    /// Picks the penalty with the best out-of-fold predictions, and calls `fit` with it. Penalties are in ascending
+    /// order.
     fn choose<Model>(
         &self,
         penalties: &[f64],
@@ -123,7 +124,7 @@ impl Problem {
     ) -> Validated<Model> {
         let errors: Vec<f64> = held_out.iter().map(|predictions| self.error(predictions)).collect();
         let least = errors.iter().copied().fold(f64::INFINITY, f64::min);
-        let best = errors.iter().rposition(|&error| error <= least * (1.0 + AS_GOOD)).unwrap_or(errors.len() - 1);
+        let best = errors.iter().rposition(|&error| error <= least * (1.0 + TIE_TOLERANCE)).unwrap_or(errors.len() - 1);
         let penalty = penalties[best];
         Validated { model: fit(penalty), held_out: held_out.swap_remove(best), error: errors[best], penalty }
     }

@@ -29,7 +29,7 @@ struct Moments(Mat<f64>);
 
 impl Moments {
     /// The bias carries no penalty, so it is eliminated by centring.
-    fn solve(&self, centre: &[f64], roughness: &Mat<f64>, penalty: f64) -> Solution {
+    fn solve(&self, centre: &[f64], penalty_matrix: &Mat<f64>, penalty: f64) -> Solution {
         let (sums, width, features) = (&self.0, self.0.ncols() - 2, centre.len());
         let total = sums[(width, width)].max(1e-12);
         let means: Vec<f64> = (0..width).map(|feature| sums[(width, feature)] / total).collect();
@@ -37,18 +37,18 @@ impl Moments {
         let jitter = JITTER * (0..features).map(|feature| sums[(feature, feature)]).sum::<f64>() + 1e-12 * penalty;
         let mut system = Mat::zeros(width, width);
         for column in 0..width {
-            let (sums, pull) = (sums.col_as_slice(column), total * means[column]);
+            let (sums, column_sum) = (sums.col_as_slice(column), total * means[column]);
             let system = system.col_as_slice_mut(column);
-            (column..width).for_each(|row| system[row] = sums[row] - pull * means[row]);
+            (column..width).for_each(|row| system[row] = sums[row] - column_sum * means[row]);
             if column < features {
-                let roughness = &roughness.col_as_slice(column)[column..];
-                system[column..].iter_mut().zip(roughness).for_each(|(sum, rough)| *sum += penalty * rough);
+                let penalty_matrix = &penalty_matrix.col_as_slice(column)[column..];
+                system[column..].iter_mut().zip(penalty_matrix).for_each(|(sum, entry)| *sum += penalty * entry);
             }
             system[column] += if column < features { jitter } else { KNOT_PENALTY };
         }
-        let pulls = Col::from_fn(width, |feature| sums[(width + 1, feature)] - total * level * means[feature]);
+        let right_side = Col::from_fn(width, |feature| sums[(width + 1, feature)] - total * level * means[feature]);
         let factors: Vec<f64> = match system.llt(Side::Lower) {
-            Ok(factored) => factored.solve(pulls).iter().copied().take(features).collect(),
+            Ok(factored) => factored.solve(right_side).iter().copied().take(features).collect(),
             Err(_) => vec![0.0; features],
         };
         let at_mean: f64 = (0..features).map(|feature| factors[feature] * (centre[feature] + means[feature])).sum();
@@ -56,28 +56,28 @@ impl Moments {
     }
 }
 
-/// Minimises the weighted squared error plus `penalty · factorsᵀ roughness factors`, at the best of the penalties.
+/// Minimises the weighted squared error plus `penalty · factorsᵀ penalty_matrix factors`, at the best of the penalties.
 ///
-/// With two `knots` or more, a broken line through that many even places among the rows is fitted too. It soaks up
-/// slow drift, which the features would otherwise be bent to explain. Predictions leave it at its mean.
+/// With two `knots` or more, a piecewise-linear trend in time is fitted too. It absorbs slow drift, which would
+/// otherwise distort the features' coefficients. Predictions hold the trend at its mean.
 pub fn validate(
     problem: &Problem,
     features: impl Fn(&Matrix) -> Mat<f64>,
-    roughness: &Mat<f64>,
+    penalty_matrix: &Mat<f64>,
     penalties: &[f64],
     knots: usize,
 ) -> Validated<Solution> {
-    let (count, width, folds) = (problem.target.len(), roughness.ncols(), problem.folds());
+    let (count, width, folds) = (problem.target.len(), penalty_matrix.ncols(), problem.folds());
     let of = |rows: &[usize]| features(&problem.rows.select(rows.iter().copied()));
     let sample = of(&Vec::from_iter(spread(count, 32)));
     let centre: Vec<f64> = sample.col_iter().map(|column| column.sum() / sample.nrows() as f64).collect();
 
     let size = width + knots + 2;
-    let mut alike: BTreeMap<u8, Vec<usize>> = BTreeMap::new();
-    (0..count).for_each(|row| alike.entry(problem.roles[row].hidden).or_default().push(row));
-    // The last hides nothing.
+    let mut by_mask: BTreeMap<u8, Vec<usize>> = BTreeMap::new();
+    (0..count).for_each(|row| by_mask.entry(problem.roles[row].hidden).or_default().push(row));
+    // The last entry is for the final model, which trains on every row.
     let mut moments = vec![Moments(Mat::zeros(size, size)); folds + 1];
-    for rows in alike.values() {
+    for rows in by_mask.values() {
         let mut sums = Mat::zeros(size, size);
         for rows in rows.chunks(CHUNK) {
             let roots: Vec<f64> = rows.iter().map(|&row| f64::from(problem.weights[row]).sqrt()).collect();
@@ -105,7 +105,8 @@ pub fn validate(
 
     let mut held_out = vec![vec![0.0; count]; penalties.len()];
     for (fold, moments) in moments[..folds].iter().enumerate() {
-        let path: Vec<Solution> = penalties.iter().map(|&penalty| moments.solve(&centre, roughness, penalty)).collect();
+        let path: Vec<Solution> =
+            penalties.iter().map(|&penalty| moments.solve(&centre, penalty_matrix, penalty)).collect();
         let factors = Mat::from_fn(width, path.len(), |feature, penalty| path[penalty].factors[feature]);
         let tested: Vec<usize> = (0..count).filter(|&row| usize::from(problem.roles[row].fold) == fold).collect();
         for rows in tested.chunks(CHUNK) {
@@ -115,5 +116,5 @@ pub fn validate(
             }
         }
     }
-    problem.choose(penalties, held_out, |penalty| moments[folds].solve(&centre, roughness, penalty))
+    problem.choose(penalties, held_out, |penalty| moments[folds].solve(&centre, penalty_matrix, penalty))
 }

@@ -1,4 +1,4 @@
-//! Fits that admit no negative numbers: the weights of a blend, and the parts of pictures.
+//! Non-negative fits: stacking weights for an ensemble, and non-negative matrix factorisation (NMF) of pictures.
 
 use emberlens_onnx::Value;
 use rand::{RngExt, SeedableRng};
@@ -8,14 +8,15 @@ use serde::{Deserialize, Serialize};
 use super::Problem;
 use crate::Matrix;
 
-/// Adds this share to each member's own error, so that near-equals share the weight and noise picks no winner.
-const SHARING: f64 = 0.02;
+/// Each member's own squared error is raised by this share, so that members of about equal skill share the weight.
+const DIAGONAL_LOADING: f64 = 0.02;
 /// Smaller shares are not worth computing.
-const LEAST_SHARE: f64 = 0.03;
+const MIN_SHARE: f64 = 0.03;
 const SWEEPS: usize = 2000;
 const UPDATES: usize = 40;
 
-/// The weights, none negative and summing to 1, under which the members' held-out predictions err least.
+/// Stacking: the non-negative weights, summing to 1, that minimise the error of the members' blended out-of-fold
+/// predictions.
 ///
 /// Non-negative least squares of `|E w|² + (Σ w − 1)²`, for the errors `E`, has them as its solution once rescaled.
 pub fn blend_weights(problem: &Problem, members: &[&[f32]]) -> Vec<f64> {
@@ -30,7 +31,7 @@ pub fn blend_weights(problem: &Problem, members: &[&[f32]]) -> Vec<f64> {
         weights[member] = 0.0;
         let taken: f64 =
             products[member].iter().zip(&weights).map(|(shared, weight)| (shared / least + 1.0) * weight).sum();
-        weights[member] = (1.0 - taken).max(0.0) / (products[member][member] / least * (1.0 + SHARING) + 1.0);
+        weights[member] = (1.0 - taken).max(0.0) / (products[member][member] / least * (1.0 + DIAGONAL_LOADING) + 1.0);
     }
     shares(weights)
 }
@@ -42,7 +43,7 @@ pub fn hedged_weights(problem: &Problem, members: &[&[f32]]) -> Vec<f64> {
 }
 
 fn shares(mut weights: Vec<f64>) -> Vec<f64> {
-    let floor = (LEAST_SHARE * weights.iter().sum::<f64>()).min(weights.iter().copied().fold(0.0, f64::max));
+    let floor = (MIN_SHARE * weights.iter().sum::<f64>()).min(weights.iter().copied().fold(0.0, f64::max));
     weights.iter_mut().filter(|weight| **weight < floor).for_each(|weight| *weight = 0.0);
     let total: f64 = weights.iter().sum();
     weights.into_iter().map(|weight| weight / total).collect()
@@ -51,14 +52,15 @@ fn shares(mut weights: Vec<f64>) -> Vec<f64> {
 /// A non-negative factorisation, by Lee and Seung's multiplicative updates.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parts {
-    /// One row a part.
+    /// One row for each component.
     parts: Matrix,
 }
 
-fn update(values: &mut Matrix, gains: &Matrix, losses: &Matrix) {
-    for ((value, gain), loss) in values.values.iter_mut().zip(&gains.values).zip(&losses.values) {
+fn update(values: &mut Matrix, numerators: &Matrix, denominators: &Matrix) {
+    for ((value, numerator), denominator) in values.values.iter_mut().zip(&numerators.values).zip(&denominators.values)
+    {
         // The floor keeps vanishing values out of the slow subnormal range.
-        *value = (*value * gain / (loss + 1e-12)).max(1e-9);
+        *value = (*value * numerator / (denominator + 1e-12)).max(1e-9);
     }
 }
 
@@ -71,22 +73,22 @@ impl Parts {
         };
         let (mut amounts, mut parts) = (draw(rows.height(), count), draw(count, rows.columns));
         for _ in 0..UPDATES {
-            let losses = amounts.plain().times(parts.plain().times(parts.transposed()).plain());
-            update(&mut amounts, &rows.plain().times(parts.transposed()), &losses);
-            let losses = amounts.transposed().times(amounts.plain()).plain().times(parts.plain());
-            update(&mut parts, &amounts.transposed().times(rows.plain()), &losses);
+            let denominators = amounts.plain().times(parts.plain().times(parts.transposed()).plain());
+            update(&mut amounts, &rows.plain().times(parts.transposed()), &denominators);
+            let denominators = amounts.transposed().times(amounts.plain()).plain().times(parts.plain());
+            update(&mut parts, &amounts.transposed().times(rows.plain()), &denominators);
         }
         Self { parts }
     }
 
-    /// How much of each part each row holds.
+    /// Each row's coefficient for each component.
     pub fn amounts(&self, rows: &Matrix) -> Matrix {
-        let gains = rows.plain().times(self.parts.transposed());
-        let overlaps = self.parts.plain().times(self.parts.transposed());
-        let mut amounts = Matrix { columns: gains.columns, values: vec![1.0; gains.values.len()] };
+        let numerators = rows.plain().times(self.parts.transposed());
+        let gram = self.parts.plain().times(self.parts.transposed());
+        let mut amounts = Matrix { columns: numerators.columns, values: vec![1.0; numerators.values.len()] };
         for _ in 0..UPDATES {
-            let losses = amounts.plain().times(overlaps.plain());
-            update(&mut amounts, &gains, &losses);
+            let denominators = amounts.plain().times(gram.plain());
+            update(&mut amounts, &numerators, &denominators);
         }
         amounts
     }
@@ -94,9 +96,9 @@ impl Parts {
     /// [`Self::amounts`] as ONNX.
     pub fn onnx<'g>(&self, rows: Value<'g>) -> Value<'g> {
         let parts = self.parts.constant(rows.graph);
-        let [gains, overlaps] = [rows, parts].map(|rows| rows.matmul(parts.transpose(&[1, 0])));
-        let update = |amounts: Value<'g>, _| (amounts * gains / (amounts.matmul(overlaps) + 1e-12)).max(1e-9);
-        (0..UPDATES).fold(gains * 0.0 + 1.0, update)
+        let [numerators, gram] = [rows, parts].map(|rows| rows.matmul(parts.transpose(&[1, 0])));
+        let update = |amounts: Value<'g>, _| (amounts * numerators / (amounts.matmul(gram) + 1e-12)).max(1e-9);
+        (0..UPDATES).fold(numerators * 0.0 + 1.0, update)
     }
 
     /// How many parts there are, if they fit rows of this width.

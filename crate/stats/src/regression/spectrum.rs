@@ -21,7 +21,7 @@ impl Spectrum {
         &self.vectors * Col::from_fn(along.nrows(), |index| along[index] / (self.values[index] + penalty))
     }
 
-    /// Also gives the system's answer to a target of ones, through which the bias acts.
+    /// Also returns the solution for a target of all ones, which the bias is computed from.
     fn solve(&self, penalty: f64, target: &Col<f64>) -> (Solution, Col<f64>) {
         let (to_ones, to_target) = (self.invert(penalty, &Col::ones(target.nrows())), self.invert(penalty, target));
         let bias = to_target.sum() / to_ones.sum();

@@ -5,26 +5,26 @@ use crate::scores::median;
 
 /// Rows to either side that a reading in time order is compared with.
 const NEIGHBOURS: usize = 4;
-/// A spike stands out by this many deviations of the errors, and by this many of the target itself.
+/// An outlier's error exceeds this many standard deviations of the errors, and this many of the target itself.
 const ERROR_DEVIATIONS: f64 = 6.0;
 const TARGET_DEVIATIONS: f64 = 1.5;
-const LEAST_WEIGHT: f64 = 1e-12;
+const MIN_WEIGHT: f64 = 1e-12;
 
-/// The centre and the deviation of a normal distribution with the values' outer deciles.
-fn bulk(values: &[f32]) -> (f64, f64) {
+/// A robust mean and standard deviation: those of the normal distribution with the same 10th and 90th percentiles.
+fn robust_normal(values: &[f32]) -> (f64, f64) {
     let [low, high] = [0.1, 0.9].map(|share| quantile(values.iter().copied().map(f64::from).collect(), share));
     ((low + high) / 2.0, (high - low) / 2.563)
 }
 
-/// The target with its wildest values drawn in, for the first fit.
+/// The target with its extreme values clipped, for the first fit.
 pub fn tamed(target: &[f32]) -> Vec<f32> {
-    let (centre, deviation) = bulk(target);
-    let reach = if deviation > 0.0 { 8.0 * deviation } else { f64::INFINITY };
-    target.iter().map(|&value| f64::from(value).clamp(centre - reach, centre + reach) as f32).collect()
+    let (centre, deviation) = robust_normal(target);
+    let limit = if deviation > 0.0 { 8.0 * deviation } else { f64::INFINITY };
+    target.iter().map(|&value| f64::from(value).clamp(centre - limit, centre + limit) as f32).collect()
 }
 
-/// 1 for an ordinary reading, and less the farther it lies from a first fit's prediction. In time order an error that
-/// lasts is the plant's doing, and keeps its weight.
+/// Each row's weight: 1 for an ordinary reading, and less the farther it lies from the first fit's prediction. In a
+/// time series, an error that persists is real plant behaviour and keeps its weight.
 pub fn weights(target: &[f32], predicted: &[f32], is_ordered: bool) -> Vec<f32> {
     let errors: Vec<f32> = target.iter().zip(predicted).map(|(truth, predicted)| truth - predicted).collect();
     let jump = |row: usize| {
@@ -32,9 +32,9 @@ pub fn weights(target: &[f32], predicted: &[f32], is_ordered: bool) -> Vec<f32> 
         errors[row] - median(around.iter().copied().map(f64::from).collect()) as f32
     };
     let jumps = if is_ordered { (0..errors.len()).map(jump).collect() } else { errors.clone() };
-    let limit = (ERROR_DEVIATIONS * bulk(&jumps).1).max(TARGET_DEVIATIONS * bulk(target).1);
+    let limit = (ERROR_DEVIATIONS * robust_normal(&jumps).1).max(TARGET_DEVIATIONS * robust_normal(target).1);
     let weight = |(jump, error): (&f32, &f32)| match f64::from(jump.abs().min(error.abs())) {
-        size if size > limit && limit > 0.0 => (limit / size).powi(4).max(LEAST_WEIGHT) as f32,
+        size if size > limit && limit > 0.0 => (limit / size).powi(4).max(MIN_WEIGHT) as f32,
         _ => 1.0,
     };
     jumps.iter().zip(&errors).map(weight).collect()

@@ -1,4 +1,4 @@
-//! How the size of a model's errors changes with the level that it predicts.
+//! Heteroscedasticity: how the size of a model's errors changes with the level that it predicts.
 
 use emberlens_onnx::Value;
 use faer::linalg::solvers::Solve;
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::errors::quantile;
 use crate::scores::{ClusteredMean, mean};
 
-const FEWEST_ERRORS: usize = 60;
+const MIN_ERRORS: usize = 60;
 const ITERATIONS: usize = 12;
 /// No error counts as more than this many times the expected size, so that a spike cannot bend the curve.
 const LARGEST_RATIO: f64 = 5.0;
@@ -27,7 +27,7 @@ impl WidthByLevel {
     /// A generalised linear model of the errors' sizes. It stays flat unless it fits better than chance would make it,
     /// with each unit as one draw.
     pub fn fit(levels: &[f64], errors: &[f64], units: &[usize]) -> Self {
-        if errors.len() < FEWEST_ERRORS {
+        if errors.len() < MIN_ERRORS {
             return Self::default();
         }
         let [low, high] = [0.01, 0.99].map(|share| quantile(levels.to_vec(), share));
@@ -37,7 +37,7 @@ impl WidthByLevel {
         }
         let start =
             Self { middle: low.midpoint(high), scale: 2.0 / (high - low), coefficients: [usual.ln(), 0.0, 0.0] };
-        let (flat, mut curved) = (start.refined(1, levels, errors), start.refined(3, levels, errors));
+        let (flat, mut curved) = (start.fisher_scoring(1, levels, errors), start.fisher_scoring(3, levels, errors));
         let loss = |width: &Self, level: f64, error: f64| {
             let ratio = error.abs() / width.factor(level);
             width.factor(level).ln() + ratio.min(LARGEST_RATIO) + LARGEST_RATIO * (ratio / LARGEST_RATIO).max(1.0).ln()
@@ -51,8 +51,9 @@ impl WidthByLevel {
     }
 
     /// Fisher scoring on the first `terms` coefficients.
-    fn refined(mut self, terms: usize, levels: &[f64], errors: &[f64]) -> Self {
-        let design = Mat::from_fn(levels.len(), terms, |row, power| self.place(levels[row]).powi(power as i32));
+    fn fisher_scoring(mut self, terms: usize, levels: &[f64], errors: &[f64]) -> Self {
+        let design =
+            Mat::from_fn(levels.len(), terms, |row, power| self.normalised_level(levels[row]).powi(power as i32));
         let products = design.transpose() * &design + Mat::<f64>::identity(terms, terms);
         let factored = products.llt(Side::Lower).expect("the identity makes it positive definite");
         for _ in 0..ITERATIONS {
@@ -63,20 +64,20 @@ impl WidthByLevel {
         self
     }
 
-    fn place(&self, level: f64) -> f64 {
+    fn normalised_level(&self, level: f64) -> f64 {
         ((level - self.middle) * self.scale).clamp(-1.0, 1.0)
     }
 
     pub fn factor(&self, level: f64) -> f64 {
-        let ([constant, linear, quadratic], place) = (self.coefficients, self.place(level));
-        (constant + place * (linear + place * quadratic)).exp()
+        let ([constant, linear, quadratic], normalised_level) = (self.coefficients, self.normalised_level(level));
+        (constant + normalised_level * (linear + normalised_level * quadratic)).exp()
     }
 
     /// [`Self::factor`] as ONNX.
     pub fn onnx<'g>(&self, levels: Value<'g>) -> Value<'g> {
         let [constant, linear, quadratic] = self.coefficients;
-        let place = ((levels - self.middle) * self.scale).max(-1.0).min(1.0);
-        (place * (place * quadratic + linear) + constant).map("Exp")
+        let normalised_level = ((levels - self.middle) * self.scale).max(-1.0).min(1.0);
+        (normalised_level * (normalised_level * quadratic + linear) + constant).map("Exp")
     }
 }
 

@@ -3,20 +3,20 @@
 use emberlens_protocol::{ColumnKind, TableError};
 
 use crate::fault_codes::{self, Known};
-use crate::statistics::{few_distinct, range};
-use crate::summary::{JUNK_WORDS, commonest, summarise};
+use crate::statistics::{distinct_up_to, range};
+use crate::summary::{JUNK_WORDS, most_frequent, summarise};
 use crate::table::{Column, Dictionary, MISSING, Values};
 use crate::units::Conversion;
 
 /// One file's share of a column.
 pub struct Part<'a> {
     pub file: &'a str,
-    /// Of the whole table.
+    /// Where this part starts in the merged table.
     pub first_row: usize,
     pub column: Column,
 }
 
-/// In the unit of the first part that has one. Rows of files that lack the column are missing.
+/// The result has the unit of the first part that states one. Rows of files that lack the column are missing.
 pub fn merge(mut parts: Vec<Part>, rows: usize) -> Option<Column> {
     let unit = parts.iter().find_map(|part| part.column.known_unit()).map(str::to_owned);
     if parts.len() > 1 {
@@ -24,7 +24,7 @@ pub fn merge(mut parts: Vec<Part>, rows: usize) -> Option<Column> {
             Vec::from_iter(parts.iter_mut().map(|part| part.column.conversion_to(unit.as_deref(), part.file)));
         remove_codes(&mut parts, &conversions);
         parts.iter_mut().zip(conversions).for_each(|(part, conversion)| part.column.convert(conversion));
-        level_non_detects(&mut parts);
+        unify_non_detects(&mut parts);
         localise(&mut parts);
     }
     let mut parts = parts.into_iter();
@@ -44,7 +44,7 @@ pub fn merge(mut parts: Vec<Part>, rows: usize) -> Option<Column> {
     Some(whole)
 }
 
-/// A file in which a tag read 999 all day cannot show that this is a code, but the other days can.
+/// One file in which a tag read 999 all day cannot show that this is a fault code, but the other files can.
 fn remove_codes(parts: &mut [Part], conversions: &[Conversion]) {
     if !parts.iter().any(|part| fault_codes::has_suspects(&part.column)) {
         return;
@@ -63,7 +63,7 @@ fn remove_codes(parts: &mut [Part], conversions: &[Conversion]) {
 }
 
 /// A non-detect lies below every result of any file, and not just below those of its own.
-fn level_non_detects(parts: &mut [Part]) {
+fn unify_non_detects(parts: &mut [Part]) {
     if parts.iter().all(|part| part.column.non_detect.is_none()) {
         return;
     }
@@ -80,7 +80,8 @@ fn level_non_detects(parts: &mut [Part]) {
     }
 }
 
-/// Puts an export in UTC on the clock of the other files. Within an hour of UTC, it may be a local winter time.
+/// Converts an export in UTC to the time zone of the other files. If that zone is within an hour of UTC, the export may
+/// be in local winter time, and is left alone.
 fn localise(parts: &mut [Part]) {
     let Some(zone) = parts.iter().flat_map(|part| part.column.zones.first()).copied().find(|zone| zone.abs() > 3600.0)
     else {
@@ -98,8 +99,8 @@ fn localise(parts: &mut [Part]) {
 }
 
 impl Column {
-    /// What takes this column's numbers to `unit`. Where nothing does, they become missing and the column keeps the
-    /// reason, which is an error only if the column is used.
+    /// The conversion of this column's numbers to `unit`. If there is none, they become missing and the column records
+    /// why. That is an error only if the column is used.
     pub(crate) fn conversion_to(&mut self, unit: Option<&str>, file: &str) -> Conversion {
         let Some((own, unit)) =
             self.known_unit().zip(unit).filter(|(own, unit)| own != unit && self.numbers().is_some())
@@ -156,7 +157,7 @@ fn append(column: &mut Column, mut more: Column, total: usize) {
             None => column.junk.push((word, count)),
         }
     }
-    column.junk = commonest(std::mem::take(&mut column.junk), JUNK_WORDS);
+    column.junk = most_frequent(std::mem::take(&mut column.junk), JUNK_WORDS);
     column.below_limit += more.below_limit;
     column.count_codes(more.codes);
     column.converted_from = column.converted_from.take().or(more.converted_from);
@@ -168,7 +169,7 @@ fn reconcile(first: &mut Column, second: &mut Column) {
     // A tag that was down all day holds a word or two, which must not turn the other days' numbers into text.
     let is_down = |column: &Column, other: &Column| match &column.values {
         Values::Text { names, .. } if names.len() <= 2 && other.kind() != ColumnKind::Text => {
-            few_distinct((0..other.rows()).map(|row| other.level(row)), 5).is_none()
+            distinct_up_to((0..other.rows()).map(|row| other.level(row)), 5).is_none()
         }
         _ => column.filled() == 0,
     };

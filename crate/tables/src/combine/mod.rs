@@ -11,7 +11,7 @@ use emberlens_protocol::ColumnKind;
 use self::merge::{Part, merge};
 pub(crate) use self::numbered_header::restore_header;
 pub(crate) use self::side_by_side::split_side_by_side;
-use crate::clock::steady_times;
+use crate::clock::monotonic_times;
 use crate::names::{NameIndex, quantity_key};
 use crate::table::{Column, Table};
 use crate::time_roles::TimeRole;
@@ -29,7 +29,7 @@ pub(crate) fn combine_loosely(tables: Vec<Table>) -> Vec<Table> {
     })
 }
 
-/// Marks each row with the place of its file.
+/// Marks each row with the index of its file.
 pub(crate) fn numbered(mut tables: Vec<Table>) -> Vec<Table> {
     for (file, table) in (0..).zip(&mut tables) {
         table.origins.iter_mut().for_each(|origin| origin.0 = file);
@@ -86,7 +86,7 @@ pub(crate) fn stack(mut tables: Vec<Table>) -> Option<Table> {
     Some(whole)
 }
 
-/// Which of the columns so far each of a table's columns continues.
+/// For each of a table's columns, the index of the existing column that it belongs to.
 fn places(table: &Table, names: &NameIndex, columns: &[Vec<Part>]) -> Vec<Option<usize>> {
     let mut places = names.match_all(&Vec::from_iter(table.columns.iter().map(|column| column.name.as_str())));
     // `Time` in one export is `Timestamp` in the next.
@@ -102,7 +102,7 @@ fn places(table: &Table, names: &NameIndex, columns: &[Vec<Part>]) -> Vec<Option
 }
 
 /// Each row's time, or that of the row above where it has none.
-pub(crate) fn carried(times: &[f64]) -> Vec<f64> {
+pub(crate) fn forward_filled(times: &[f64]) -> Vec<f64> {
     let mut last = f64::NEG_INFINITY;
     let carry = |&time: &f64| {
         last = if time.is_finite() { time } else { last };
@@ -115,8 +115,8 @@ impl Table {
     /// Sorts the rows stably by a column of times, keeping each file's order through an hour that repeats.
     pub(crate) fn order_by(&mut self, clock: &str) {
         let Some(clock) = self.find(clock).filter(|&clock| self.sorted_by != Some(clock)) else { return };
-        (self.sorted_by, self.steady) = (Some(clock), steady_times(self, &self.columns[clock]));
-        if let Some(times) = self.times().map(carried).filter(|times| !times.is_sorted()) {
+        (self.sorted_by, self.monotonic) = (Some(clock), monotonic_times(self, &self.columns[clock]));
+        if let Some(times) = self.times().map(forward_filled).filter(|times| !times.is_sorted()) {
             let mut order: Vec<usize> = (0..times.len()).collect();
             order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
             self.keep(&order);

@@ -1,4 +1,4 @@
-//! Parts the tables that one file holds side by side.
+//! Separates the tables that one file holds side by side.
 
 use emberlens_protocol::ColumnKind;
 

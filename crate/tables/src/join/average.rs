@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use emberlens_protocol::Cause;
 
-use crate::combine::carried;
+use crate::combine::forward_filled;
 use crate::statistics::{median, quantile, steps};
 use crate::table::{Column, MISSING, Table, Values};
 use crate::totaliser;
@@ -18,9 +18,9 @@ pub struct Averaging {
 }
 
 impl Averaging {
-    /// `spans` are in the log's steady time. Where the log is slower than a window, its latest row still holds.
+    /// `spans` are in the log's monotonic time. If the log's step is longer than a window, its latest row is used.
     pub(super) fn new(log: &Table, spans: &[(f64, f64)], holds_start: bool, least_coverage: f64) -> Averaging {
-        let times = carried(log.times().unwrap_or_default());
+        let times = forward_filled(log.times().unwrap_or_default());
         let step = median(steps(&times)).unwrap_or(0.0);
         let place = |edge: f64| times.partition_point(|&time| time < edge || (time == edge && !holds_start));
         let rows = |&(start, end): &(f64, f64)| match place(start)..place(end) {
@@ -39,7 +39,7 @@ impl Averaging {
     pub(super) fn trailing(log: &Table, window: f64, least_coverage: f64) -> Option<Averaging> {
         let spans = Vec::from_iter(log.times()?.iter().map(|&time| (time - window, time)));
         let mut averaging = Averaging::new(log, &spans, false, least_coverage);
-        // The log's first rows have no more of a past to be judged by.
+        // The log's first rows are judged only on the part of their window that the log can cover.
         let first = spans.iter().map(|span| span.1).fold(f64::INFINITY, f64::min);
         for (needed, (_, time)) in averaging.needed.iter_mut().zip(&spans) {
             *needed = needed.min(least_coverage * (time - first));
@@ -81,7 +81,8 @@ impl Averaging {
 
     /// The mean of numbers, and the last of categories, in each window.
     pub(super) fn of(&self, column: &Column) -> Column {
-        // Blanks between readings are a slow tag. Faults between them are a failed one, whose few readings are scraps.
+        // Blanks between readings mean a slow tag. Faults between them mean a failed tag, whose few readings do not
+        // cover a window.
         let has_failed = column.faults() > column.filled();
         let longest = if has_failed { 2.0 * median(steps(&self.times)).unwrap_or(0.0) } else { f64::INFINITY };
         let values = match &column.values {
@@ -117,7 +118,7 @@ impl Averaging {
     }
 }
 
-/// Linear in time for windows that slide forward. Each is a sum back from a pivot and a sum on from it: nothing is ever
+/// Sliding-window means in linear time. Each is a suffix sum before a pivot plus a prefix sum after it. Nothing is
 /// subtracted, so a reading of 1e30 spoils only the windows that hold it.
 fn means(values: &[f64], rows: &[Range<usize>]) -> Vec<f64> {
     let add =

@@ -12,7 +12,7 @@ use crate::time_steps::{time_steps, usual_step};
 /// A reading is out of range this share of the training range beyond it.
 const MARGIN: f64 = 0.5;
 /// A window's mean needs this many rows, unless the training log had hardly more.
-const FEWEST_ROWS: f64 = 3.0;
+const MIN_ROWS: f64 = 3.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct LogChecks {
@@ -28,8 +28,8 @@ struct Tag {
 }
 
 impl LogChecks {
-    /// The log is sorted by time. `spared` is the target, which may be held between readings.
-    pub fn fit(log: &Table, spared: Option<usize>) -> Self {
+    /// The log must be sorted by time. `excluded` is the target, which may be held between readings.
+    pub fn fit(log: &Table, excluded: Option<usize>) -> Self {
         let (stretch, rows) = (Vec::from_iter(std::iter::once(0..log.rows())), Vec::from_iter(0..log.rows()));
         let tag = |index: usize| {
             let (column, values) = (&log.columns[index], log.columns[index].numbers()?);
@@ -43,7 +43,7 @@ impl LogChecks {
                 hold: HoldLimit::fit(values, &stretch),
             })
         };
-        let tags = (0..log.columns.len()).filter(|&index| Some(index) != spared).filter_map(tag).collect();
+        let tags = (0..log.columns.len()).filter(|&index| Some(index) != excluded).filter_map(tag).collect();
         Self { step: log.times().and_then(|times| usual_step(times.iter().copied())), tags }
     }
 
@@ -72,7 +72,7 @@ impl LogChecks {
     /// Blanks the tags of a new log that has too few rows in a window for their mean to be like those of training.
     pub fn blank_if_sparse(&self, log: &mut Table, window: f64) {
         let (Some(times), Some(step)) = (log.times(), self.step) else { return };
-        let needed = FEWEST_ROWS.min(window / step / 2.0);
+        let needed = MIN_ROWS.min(window / step / 2.0);
         let in_window = usual_step(times.iter().copied()).map_or(1.0, |own| window / own).min(log.rows() as f64);
         for tag in self.tags.iter().filter(|_| in_window.max(1.0) < needed) {
             if let Some(Values::Numbers(values)) = log.find(&tag.name).map(|index| &mut log.columns[index].values) {

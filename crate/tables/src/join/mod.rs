@@ -26,11 +26,11 @@ pub fn attach(results: &mut Table, log: &Table, averaging: &Averaging) -> Vec<St
     log.tags().map(attach).collect()
 }
 
-/// Gives each row of a sorted log the mean over the window that ends at it, in every column but `spared`.
-pub fn smooth(log: &mut Table, window: f64, least_coverage: f64, spared: Option<usize>) {
+/// Gives each row of a sorted log the mean over the window that ends at it, in every column but `excluded`.
+pub fn smooth(log: &mut Table, window: f64, least_coverage: f64, excluded: Option<usize>) {
     let Some(averaging) = Averaging::trailing(log, window, least_coverage) else { return };
     for (index, column) in log.columns.iter_mut().enumerate() {
-        if column.times().is_none() && Some(index) != spared {
+        if column.times().is_none() && Some(index) != excluded {
             *column = averaging.of(column);
         }
     }

@@ -72,7 +72,8 @@ fn are_days(times: &[f64]) -> bool {
     times.iter().all(|time| time.is_nan() || time % DAY == 0.0)
 }
 
-/// By its name, else the earliest, since a sample is taken before anything else is done with it.
+/// Chooses the column of sampling times by its name. Failing that it takes the earliest, since sampling comes before
+/// all else.
 fn sampling_time(results: &Table) -> Option<&Column> {
     let middle = |column: &Column| {
         let times = column.times().unwrap_or_default();
@@ -80,14 +81,14 @@ fn sampling_time(results: &Table) -> Option<&Column> {
         median(times.iter().copied()).unwrap_or(0.0) + if are_days(times) { DAY } else { 0.0 }
     };
     let is_sampling =
-        |column: &&Column| TimeRole::of(&column.name).is_sampling && !TimeRole::of(&column.name).is_paperwork;
+        |column: &&Column| TimeRole::of(&column.name).is_sampling && !TimeRole::of(&column.name).is_administrative;
     let sampled = results.clocks().filter(is_sampling).map(middle).reduce(f64::min);
     let earliest = results.clocks().map(middle).fold(f64::INFINITY, f64::min);
     let rank = |column: &&Column| {
         let role = TimeRole::of(&column.name);
         // What happens over a day after the sampling is done in the laboratory, whatever it is called.
         let is_late = middle(column) > sampled.unwrap_or(if role.is_start { f64::INFINITY } else { earliest }) + DAY;
-        (is_late, role.is_paperwork, !role.is_start, !role.is_sampling, middle(column) as i64)
+        (is_late, role.is_administrative, !role.is_start, !role.is_sampling, middle(column) as i64)
     };
     results.clocks().min_by_key(rank)
 }
@@ -96,7 +97,7 @@ fn sampling_time(results: &Table) -> Option<&Column> {
 fn sampling_end<'a>(results: &'a Table, start: &Column) -> Option<(&'a Column, f64)> {
     let starts = start.times()?;
     let plausible = |end: &'a Column| {
-        let role = Some(TimeRole::of(&end.name)).filter(|role| role.is_end && !role.is_paperwork)?;
+        let role = Some(TimeRole::of(&end.name)).filter(|role| role.is_end && !role.is_administrative)?;
         let seconds = median(spans_between(starts, end.times()?).iter().map(|(start, end)| end - start))?;
         // A sampler may run for weeks, but then each sample ends before the next begins.
         let is_own = role.is_sampling || !TimeRole::of(&start.name).is_sampling;
@@ -112,7 +113,7 @@ fn duration(results: &Table) -> Option<f64> {
     results.columns.iter().find_map(|column| {
         let unit = seconds_in(column.known_unit()?)?;
         let is_duration =
-            mentions(&column.name, "duration *dauer durée 时长 历时") && !TimeRole::of(&column.name).is_paperwork;
+            mentions(&column.name, "duration *dauer durée 时长 历时") && !TimeRole::of(&column.name).is_administrative;
         Some(unit * median(column.numbers()?.iter().copied())?).filter(|&seconds| is_duration && seconds > 0.0)
     })
 }
@@ -156,9 +157,10 @@ impl Windows {
         log.clock().is_some_and(|clock| is_mixed(clock, &self.clock) || is_mixed(&self.clock, clock))
     }
 
-    /// Where both sides name their zones, instants meet instants. Otherwise local times meet local times.
+    /// If both tables state their time zones, times are matched in UTC. Otherwise local times are matched as they are
+    /// written.
     pub fn over(&self, log: &Table, least_coverage: f64) -> Result<Averaging> {
-        let (clock, steady) =
+        let (clock, monotonic) =
             log.clock().zip(log.times()).ok_or_else(|| TableError::NoTimes { file: log.name.clone() })?;
         let timed: Vec<usize> = (0..log.rows()).filter(|&row| clock.has(row)).collect();
         let latest = |last: &mut f64, &row: &usize| {
@@ -166,15 +168,16 @@ impl Windows {
             Some(*last)
         };
         let reached: Vec<f64> = timed.iter().scan(f64::NEG_INFINITY, latest).collect();
-        let to_steady = |result: usize, time: f64| {
+        let to_monotonic = |result: usize, time: f64| {
             let time = time - self.clock_offset;
             let row = timed[reached.partition_point(|&local| local < time).min(timed.len() - 1)];
             match self.clock.zone(result).filter(|_| clock.zone(row).is_some()) {
-                Some(zone) => time - zone + (steady[row] - clock.instant(row)),
-                None => time + (steady[row] - clock.level(row)),
+                Some(zone) => time - zone + (monotonic[row] - clock.instant(row)),
+                None => time + (monotonic[row] - clock.level(row)),
             }
         };
-        let span = |(result, &(start, end)): (usize, &(f64, f64))| (to_steady(result, start), to_steady(result, end));
+        let span =
+            |(result, &(start, end)): (usize, &(f64, f64))| (to_monotonic(result, start), to_monotonic(result, end));
         let spans: Vec<_> = self.spans.iter().enumerate().map(span).collect();
         Ok(Averaging::new(log, &spans, self.holds_start, least_coverage))
     }

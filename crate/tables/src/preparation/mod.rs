@@ -12,12 +12,13 @@ use serde::{Deserialize, Serialize};
 
 use self::scale::{Scale, is_known};
 use crate::read::number;
-use crate::summary::commonest;
+use crate::summary::most_frequent;
 use crate::table::{Column, Table, Values};
 
-/// Of the training range. Among a hundred inputs of a few dozen rows, some are always just past their extremes.
+/// The margin beyond the training range, as a share of it. With a hundred inputs and a few dozen rows, some input is
+/// always just past its extreme.
 const OUTSIDE_SLACK: f64 = 0.1;
-const MOST_CATEGORIES: usize = 50;
+const MAX_CATEGORIES: usize = 50;
 /// Features are written a block of rows at a time, so that the block stays in the cache from column to column.
 const BLOCK_ROWS: usize = 512;
 
@@ -36,7 +37,7 @@ struct Input {
 #[serde(rename_all = "lowercase")]
 enum Coding {
     Number(Scale),
-    /// One feature for each name, the commonest first. `rare` more had none.
+    /// One-hot encoding, with the most frequent name first. `rare` counts the categories that got no feature.
     Categories {
         names: Vec<String>,
         rare: u32,
@@ -52,7 +53,7 @@ pub enum Domain {
     Categories { count: usize, has_others: bool },
 }
 
-/// An input's way from a row of one table to its feature.
+/// How an input's cells in one table are turned into its features.
 enum Lookup<'a> {
     Number(&'a Scale, &'a [f64]),
     /// Numbers that this table holds as text, by code.
@@ -78,9 +79,9 @@ impl Preparation {
                         }
                     }
                     let seen: Vec<_> = names.iter().cloned().zip(counts).filter(|(_, count)| *count > 0).collect();
-                    let rare = seen.len().saturating_sub(MOST_CATEGORIES) as u32;
+                    let rare = seen.len().saturating_sub(MAX_CATEGORIES) as u32;
                     Coding::Categories {
-                        names: commonest(seen, MOST_CATEGORIES).into_iter().map(|(name, _)| name).collect(),
+                        names: most_frequent(seen, MAX_CATEGORIES).into_iter().map(|(name, _)| name).collect(),
                         rare,
                     }
                 }
@@ -198,7 +199,7 @@ impl Preparation {
             match &input.coding {
                 Coding::Number(scale) => features[0] = scale.snapped(features[0]),
                 Coding::Categories { names, .. } => {
-                    let category = strongest(features);
+                    let category = argmax(features);
                     features.fill(0.0);
                     features[category] = f32::from(names.len() > 1);
                 }
@@ -214,7 +215,7 @@ impl Preparation {
                 Coding::Number(scale) => Some(scale.cell(features[0])),
                 Coding::Categories { names, .. } => {
                     let has_category = names.len() == 1 || features.iter().any(|&feature| feature != 0.0);
-                    names.get(strongest(features)).filter(|_| has_category).cloned()
+                    names.get(argmax(features)).filter(|_| has_category).cloned()
                 }
             }
         };
@@ -253,7 +254,7 @@ impl Preparation {
     pub fn is_sound(&self) -> bool {
         let is_sound = |input: &Input| match &input.coding {
             Coding::Number(scale) => scale.is_sound(),
-            Coding::Categories { names, .. } => names.len() <= MOST_CATEGORIES,
+            Coding::Categories { names, .. } => names.len() <= MAX_CATEGORIES,
         };
         self.inputs.iter().all(is_sound)
     }
@@ -318,6 +319,6 @@ impl Lookup<'_> {
 }
 
 /// The place of the first largest.
-fn strongest(features: &[f32]) -> usize {
+fn argmax(features: &[f32]) -> usize {
     (0..features.len()).fold(0, |best, place| if features[place] > features[best] { place } else { best })
 }

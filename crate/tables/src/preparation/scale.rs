@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::read::LARGEST;
-use crate::statistics::{few_distinct, quantile, range};
+use crate::statistics::{distinct_up_to, quantile, range};
 
-const MOST_DECIMALS: u8 = 15;
+const MAX_DECIMALS: u8 = 15;
 /// In standard deviations.
 const NEGLIGIBLE: f64 = 1e-3;
-/// A value is a spike when an empty gap of this many times the range of the others parts it from them.
+/// An outlier is separated from the other values by an empty gap of this many times their range.
 const SPIKE_GAP: f64 = 4.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,7 +24,7 @@ pub struct Scale {
     /// 0 for a constant.
     pub deviation: f64,
     decimals: u8,
-    /// Of the training cells.
+    /// How many training cells were missing, and how many were clipped.
     pub filled: u32,
     pub clipped: u32,
 }
@@ -49,7 +49,7 @@ impl Scale {
         let variance = offsets().map(|offset| (offset - shift).powi(2)).sum::<f64>() / count;
         let mut decimals = 0;
         for &value in &values {
-            while decimals < MOST_DECIMALS && (rounded(value, decimals) - value).abs() > 1e-14 * value.abs() {
+            while decimals < MAX_DECIMALS && (rounded(value, decimals) - value).abs() > 1e-14 * value.abs() {
                 decimals += 1;
             }
         }
@@ -94,7 +94,7 @@ impl Scale {
         // A feature has seven digits, whose rounding must not carry a value at its bound past it.
         let bound = [self.low, self.high].into_iter().find(|&bound| self.feature(bound) == feature);
         let value = bound.unwrap_or_else(|| rounded(self.value(feature), self.decimals)) + 0.0;
-        if self.decimals < MOST_DECIMALS {
+        if self.decimals < MAX_DECIMALS {
             format!("{value:.0$}", usize::from(self.decimals))
         } else {
             value.to_string()
@@ -106,24 +106,25 @@ impl Scale {
         numbers.iter().chain([&self.mean, &self.deviation]).all(|number| number.is_finite())
             && numbers.is_sorted()
             && self.deviation >= 0.0
-            && self.decimals <= MOST_DECIMALS
+            && self.decimals <= MAX_DECIMALS
             && [self.floor, self.ceiling].iter().all(|&edge| self.feature(edge).is_finite())
     }
 }
 
 fn rounded(value: f64, decimals: u8) -> f64 {
     let power = 10f64.powi(decimals.into());
-    if decimals < MOST_DECIMALS { (value * power).round() / power } else { value }
+    if decimals < MAX_DECIMALS { (value * power).round() / power } else { value }
 }
 
-/// The range up to the first wide gap in each outer twentieth. A heavy tail thins out without such a gap, and a column
-/// of few values, whose rare ones may be its whole meaning, has no spikes.
+/// The range without outliers: values in the top or bottom 5% that lie far from all others. A heavy tail has no such
+/// gap, and is kept. So are all values of a column with only a few distinct ones, whose rare values may be what
+/// matters.
 fn without_spikes(values: &mut [f64]) -> Option<(f64, f64)> {
     let (count, tail) = (values.len(), values.len().div_ceil(20));
     (count >= 12).then_some(())?;
     let (lower, &mut mut low, rest) = values.select_nth_unstable_by(tail, f64::total_cmp);
     let (core, &mut mut high, upper) = rest.select_nth_unstable_by(count - 2 * tail - 2, f64::total_cmp);
-    few_distinct(core.iter().copied(), 3).is_none().then_some(())?;
+    distinct_up_to(core.iter().copied(), 3).is_none().then_some(())?;
     lower.sort_unstable_by(f64::total_cmp);
     upper.sort_unstable_by(f64::total_cmp);
     for &value in upper.iter() {

@@ -1,25 +1,26 @@
-//! Columns set apart by spaces, whose cells may themselves be blank or hold a space.
+//! Fixed-width and space-separated columns, whose cells may be blank or hold a space.
 
 use std::ops::Range;
 
 use csv::ByteRecord;
 
-use super::cell::{Look, look};
+use super::cell::{CellType, cell_type};
 use super::source::usual;
 use super::time;
 
 pub struct Alignment {
-    /// Whether a single space lies within a cell, and only more part two cells.
+    /// Whether cells are separated by two or more spaces, so that a single space lies within a cell.
     has_wide_gaps: bool,
-    /// The characters that each column covers in the rows that are whole.
+    /// The range of characters that each column covers in the complete rows.
     spans: Vec<Range<usize>>,
 }
 
 impl Alignment {
     pub fn of(lines: &[&str]) -> Alignment {
         let body = &lines[lines.len() / 2..];
-        let width = |wide| usual(body.iter().map(|line| pieces(line, wide).len()));
-        let is_several = |cell: &str| cell.split(' ').all(|word| look(word).is_value()) && look(cell) == Look::Word;
+        let width = |wide| mode(body.iter().map(|line| pieces(line, wide).len()));
+        let is_several =
+            |cell: &str| cell.split(' ').all(|word| cell_type(word).is_value()) && cell_type(cell) == CellType::Word;
         let has_wide_gaps = width(true) > 1
             && !body.iter().any(|line| pieces(line, true).into_iter().any(|piece| is_several(&line[piece])));
         let (width, mut spans) = (width(has_wide_gaps), Vec::new());
@@ -42,12 +43,12 @@ impl Alignment {
             let other = pieces(line, !self.has_wide_gaps);
             let is_padded = line.starts_with(' ') || line.contains("  ");
             if other.len() == width
-                && (cells.len() > width || self.placed(line, &other).iter().all(|cell| !cell.is_empty()))
+                && (cells.len() > width || self.assign_columns(line, &other).iter().all(|cell| !cell.is_empty()))
             {
                 cells = other;
             } else if is_padded && self.spans.windows(2).all(|pair| pair[0].end <= pair[1].start) {
-                let parted: Vec<_> = cells.into_iter().flat_map(|cell| parted(line, cell)).collect();
-                cells = self.placed(line, &parted);
+                let separated: Vec<_> = cells.into_iter().flat_map(|cell| separated(line, cell)).collect();
+                cells = self.assign_columns(line, &separated);
             }
         }
         record.clear();
@@ -58,7 +59,7 @@ impl Alignment {
     }
 
     /// Gives each piece to the column that it overlaps most, or lies nearest.
-    fn placed(&self, line: &str, pieces: &[Range<usize>]) -> Vec<Range<usize>> {
+    fn assign_columns(&self, line: &str, pieces: &[Range<usize>]) -> Vec<Range<usize>> {
         let mut cells = vec![0..0; self.spans.len()];
         for (piece, own) in pieces.iter().zip(characters(line, pieces)) {
             let first = self.spans.partition_point(|span| span.end <= own.start).saturating_sub(1);
@@ -75,10 +76,10 @@ impl Alignment {
 }
 
 /// A long cell may crowd up to the value on its left.
-fn parted(line: &str, cell: Range<usize>) -> Vec<Range<usize>> {
+fn separated(line: &str, cell: Range<usize>) -> Vec<Range<usize>> {
     let text = &line[cell.clone()];
     match &pieces(text, false)[..] {
-        [first, second, ..] if look(&text[first.clone()]).is_value() && !look(text).is_value() => {
+        [first, second, ..] if cell_type(&text[first.clone()]).is_value() && !cell_type(text).is_value() => {
             vec![cell.start..cell.start + first.end, cell.start + second.start..cell.end]
         }
         _ => vec![cell],

@@ -12,7 +12,7 @@ const FAULTS: &str = "bad|bad input|bad data|bad quality|calc failed|calc off|i/
     arc off-line|failed|invalid|missing|none|nil|inf|-inf|infinity|-infinity";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Look {
+pub enum CellType {
     Empty,
     Number,
     Time,
@@ -21,30 +21,30 @@ pub enum Look {
     Word,
 }
 
-impl Look {
+impl CellType {
     pub fn is_value(self) -> bool {
-        matches!(self, Look::Number | Look::Time)
+        matches!(self, CellType::Number | CellType::Time)
     }
 }
 
-pub fn look(cell: &str) -> Look {
-    let bare = number::parted(cell).map_or(cell, |(number, _)| number);
+pub fn cell_type(cell: &str) -> CellType {
+    let bare = number::split_unit(cell).map_or(cell, |(number, _)| number);
     if cell.is_empty() {
-        Look::Empty
+        CellType::Empty
     } else if number::parse(bare.as_bytes(), Decimal::Point).is_some()
         || number::censored(bare, Decimal::Point).is_some()
     {
-        Look::Number
+        CellType::Number
     } else if time::parse(cell.as_bytes()).is_some() {
-        Look::Time
+        CellType::Time
     } else if is_absent(cell)
         || cell.chars().all(|letter| "-–—.*/?#".contains(letter))
         || FAULTS.split('|').any(|word| cell.eq_ignore_ascii_case(word))
         || non_detects::wording(cell).is_some()
     {
-        Look::Fault
+        CellType::Fault
     } else {
-        Look::Word
+        CellType::Word
     }
 }
 
@@ -53,7 +53,7 @@ pub fn is_absent(cell: &str) -> bool {
     is_formula_error || cell == "?" || ABSENT.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
-/// Takes off the apostrophe with which an export keeps a spreadsheet from seeing a formula.
+/// Removes the apostrophe that exports put before text which a spreadsheet would read as a formula.
 pub fn unguarded(cell: &str) -> &str {
     let is_guarded = |rest: &&str| rest.trim_start_matches('\'').starts_with(['=', '+', '-', '@']);
     cell.strip_prefix('\'').filter(is_guarded).unwrap_or(cell)

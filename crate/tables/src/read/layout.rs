@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::cell::{Look, look, unguarded};
+use super::cell::{CellType, cell_type, unguarded};
 use super::number::number;
-use super::source::{Row, usual};
+use super::source::{Row, mode};
 use crate::names::UniqueNames;
 use crate::statistics::range;
 use crate::units;
@@ -24,22 +24,23 @@ pub struct Layout {
     /// In a workbook no cell can have slipped into the next column.
     pub is_grid: bool,
     /// What most cells of each column look like.
-    pub looks: Vec<Look>,
+    pub cell_types: Vec<CellType>,
 }
 
 impl Layout {
     /// `chosen` is the header's line, or 0 for none.
     pub fn of(rows: &[Row], chosen: Option<u32>, is_grid: bool) -> Layout {
-        let looks = column_looks(rows);
-        let first_data = first_data(rows, &looks);
+        let cell_types = column_types(rows);
+        let first_data = first_data(rows, &cell_types);
         let index = match chosen {
             Some(0) => None,
             Some(line) => rows.iter().position(|row| row.line >= line),
-            None => header_index(&rows[..first_data], usual(rows[first_data..].iter().map(|row| row.filled().count()))),
+            None => header_index(&rows[..first_data], mode(rows[first_data..].iter().map(|row| row.filled().count()))),
         };
         let mut start = index.map_or(if chosen.is_some() { 0 } else { first_data }, |index| index + 1);
         let is_words = |row: &Row| {
-            row.filled().any(|cell| look(cell) == Look::Word) && !row.filled().any(|cell| look(cell).is_value())
+            row.filled().any(|cell| cell_type(cell) == CellType::Word)
+                && !row.filled().any(|cell| cell_type(cell).is_value())
         };
         // Under the names, one known unit among short cells is enough.
         let has_units = |row: &Row| is_units(row) || (row.filled().any(is_unit) && row.filled().all(is_short));
@@ -50,12 +51,12 @@ impl Layout {
         }
         let (body, mut header) = (&rows[start..], index.map(|index| rows[index].clone()));
         let width = match is_grid {
-            true => body.iter().map(Row::reach).max().unwrap_or(0),
-            false => usual(body.iter().map(|row| row.cells.len())),
+            true => body.iter().map(Row::used_width).max().unwrap_or(0),
+            false => mode(body.iter().map(|row| row.cells.len())),
         };
         // R writes no heading above its row numbers.
         if let Some(header) = header.as_mut().filter(|header| !is_grid && header.cells.len() + 1 == width)
-            && body.iter().all(|row| row.reach() == width)
+            && body.iter().all(|row| row.used_width() == width)
             && counts_up(body.iter().map(|row| row.cell(0).unwrap_or_default()))
         {
             header.cells.insert(0, String::new());
@@ -67,7 +68,7 @@ impl Layout {
             top: start.checked_sub(1).map_or(0, |last| rows[last].line),
             skipped: (0..start).filter(|&row| ![index, units].contains(&Some(row))).map(|row| rows[row].line).collect(),
             is_grid,
-            looks,
+            cell_types,
         }
     }
 
@@ -102,60 +103,64 @@ impl Layout {
     }
 }
 
-/// From the later rows, which lie below any titles.
-fn column_looks(rows: &[Row]) -> Vec<Look> {
+/// Judged from the later rows, which lie below any titles.
+fn column_types(rows: &[Row]) -> Vec<CellType> {
     let later = &rows[rows.len() / 3 + usize::from(rows.len() == 2)..];
-    let has_values = |row: &&Row| row.filled().any(|cell| look(cell).is_value());
+    let has_values = |row: &&Row| row.filled().any(|cell| cell_type(cell).is_value());
     // In a short table the later rows may still be headings and remarks, unless it is words throughout.
     let is_words = 4 * later.iter().filter(has_values).count() < later.len();
     let body: Vec<&Row> = later.iter().filter(|row| is_words || has_values(row)).collect();
     let of_column = |column| {
-        let looks: Vec<Look> = body.iter().map(|row| look(row.cell(column).unwrap_or_default())).collect();
-        let counts =
-            [Look::Word, Look::Time, Look::Number].map(|own| (own, looks.iter().filter(|&&look| look == own).count()));
+        let cell_types: Vec<CellType> =
+            body.iter().map(|row| cell_type(row.cell(column).unwrap_or_default())).collect();
+        let counts = [CellType::Word, CellType::Time, CellType::Number]
+            .map(|own| (own, cell_types.iter().filter(|&&cell_type| cell_type == own).count()));
         counts
             .into_iter()
             .filter(|(_, count)| *count > 0)
             .max_by_key(|(_, count)| *count)
-            .map_or(Look::Empty, |(look, _)| look)
+            .map_or(CellType::Empty, |(cell_type, _)| cell_type)
     };
-    (0..body.iter().map(|row| row.reach()).max().unwrap_or(0)).map(of_column).collect()
+    (0..body.iter().map(|row| row.used_width()).max().unwrap_or(0)).map(of_column).collect()
 }
 
-fn first_data(rows: &[Row], looks: &[Look]) -> usize {
-    let filled = usual(rows.iter().map(|row| row.filled().count()));
-    if !looks.iter().any(|look| look.is_value()) {
+fn first_data(rows: &[Row], cell_types: &[CellType]) -> usize {
+    let filled = mode(rows.iter().map(|row| row.filled().count()));
+    if !cell_types.iter().any(|cell_type| cell_type.is_value()) {
         // Nothing tells words from their headings, so the first full row is the header.
         return rows.iter().position(|row| row.filled().count() >= filled).map_or(0, |header| header + 1);
     }
     let is_data = |index: usize| {
         let row = &rows[index];
-        let cells =
-            looks.iter().enumerate().map(|(column, &usual)| (usual, look(row.cell(column).unwrap_or_default())));
-        let cells: Vec<(Look, Look)> = cells.filter(|(usual, _)| usual.is_value()).collect();
+        let cells = cell_types
+            .iter()
+            .enumerate()
+            .map(|(column, &usual)| (usual, cell_type(row.cell(column).unwrap_or_default())));
+        let cells: Vec<(CellType, CellType)> = cells.filter(|(usual, _)| usual.is_value()).collect();
         let fitting = cells.iter().filter(|(usual, own)| usual == own).count();
-        let words = cells.iter().filter(|(_, own)| *own == Look::Word).count();
-        let is_under_headings = rows[..index].iter().any(|earlier| earlier.reach() >= row.reach());
+        let words = cells.iter().filter(|(_, own)| *own == CellType::Word).count();
+        let is_under_headings = rows[..index].iter().any(|earlier| earlier.used_width() >= row.used_width());
         let is_numbered = !is_under_headings
             && ((has_numbered_headings(row, words)
                 && !rows.get(index + 1).is_some_and(|next| has_numbered_headings(next, words)))
                 || has_tag_numbers(row, &rows[index + 1..]));
-        let is_timed = cells.first() == Some(&(Look::Time, Look::Time));
+        let is_timed = cells.first() == Some(&(CellType::Time, CellType::Time));
         // A line such as `Interval, 60` above the header is narrower than the data, and a row of words follows it.
-        let is_setting = row.reach() < looks.len()
+        let is_setting = row.used_width() < cell_types.len()
             && rows[index + 1..].iter().take(30).any(|later| {
-                later.reach() > row.reach()
-                    && later.filled().all(|cell| look(cell) == Look::Word)
-                    && !rows[..index].iter().any(|earlier| earlier.reach() >= later.reach())
+                later.used_width() > row.used_width()
+                    && later.filled().all(|cell| cell_type(cell) == CellType::Word)
+                    && !rows[..index].iter().any(|earlier| earlier.used_width() >= later.used_width())
             });
-        !is_setting && (is_timed || (fitting > words && !cells.contains(&(Look::Time, Look::Word)) && !is_numbered))
+        !is_setting
+            && (is_timed || (fitting > words && !cells.contains(&(CellType::Time, CellType::Word)) && !is_numbered))
     };
     (0..rows.len()).find(|&index| is_data(index)).unwrap_or(1).min(rows.len())
 }
 
 /// `0, 1, 2, 3`, or rising numbers such as wavelengths beside a word that stands over numbers.
 fn has_numbered_headings(row: &Row, words: usize) -> bool {
-    let numbers: Vec<&str> = row.filled().filter(|cell| look(cell) == Look::Number).collect();
+    let numbers: Vec<&str> = row.filled().filter(|cell| cell_type(cell) == CellType::Number).collect();
     let is_rising = numbers.windows(2).all(|pair| number(pair[0]) < number(pair[1]));
     let is_count = counts_up(numbers.iter().copied()) && matches!(numbers.first(), Some(&("0" | "1")));
     (numbers.len() >= 4 && is_count) || (numbers.len() >= 2 && words > 0 && is_rising)
@@ -193,7 +198,7 @@ fn header_index(above: &[Row], filled: usize) -> Option<usize> {
     // A blank line ends a title. Tags come above their descriptions, but two cells may be a setting above the header.
     candidates.max_by_key(|&index| {
         let distinct = above[index].filled().collect::<HashSet<_>>().len();
-        let words = above[index].filled().filter(|cell| !look(cell).is_value()).count();
+        let words = above[index].filled().filter(|cell| !cell_type(cell).is_value()).count();
         let gaps_above = (above[index].line as usize).saturating_sub(index);
         (named(index), distinct, words, gaps_above, if named(index) > 2 { above.len() - index } else { index })
     })
@@ -204,7 +209,7 @@ fn is_unit(cell: &str) -> bool {
     let is_compound = cell.contains(['/', '%', '°', '℃', '³', 'µ']) && !cell.contains(['(', '[']) && is_short(cell);
     let word = cell.replace(' ', "");
     is_bracketed
-        || (is_compound && (cell == "/" || look(cell) == Look::Word))
+        || (is_compound && (cell == "/" || cell_type(cell) == CellType::Word))
         || UNITS.split(' ').any(|unit| word.eq_ignore_ascii_case(unit))
         || (!cell.is_ascii() && units::is_unit(cell))
 }

@@ -1,14 +1,14 @@
-//! Reads a file into a table. The first rows give a plan for each column, one pass follows it, and a second pass is
-//! made only where later rows prove the plan wrong.
+//! Reads a file into a table. Each column's format is inferred from the first rows. One pass parses the file in those
+//! formats, and a second pass is made only if later rows prove a format wrong.
 
 mod aligned;
 mod builder;
 mod cell;
+mod infer;
 mod layout;
 mod non_detects;
 mod number;
 mod pass;
-mod settle;
 mod source;
 mod text;
 mod time;
@@ -21,7 +21,7 @@ use emberlens_protocol::{
     TableNote, TableSummary, WORKBOOK_BYTES,
 };
 
-use self::builder::Plan;
+use self::builder::ColumnFormat;
 pub use self::cell::unguarded;
 use self::layout::Layout;
 pub(crate) use self::number::LARGEST;
@@ -37,9 +37,9 @@ use crate::table::{Column, Table, Values};
 
 /// Each read of a browser's file is costly, whatever its size.
 const PIECE_BYTES: u64 = 2 << 20;
-/// From these the encoding and the delimiter are found.
+/// The encoding and the delimiter are found from this many bytes.
 const HEAD_BYTES: u64 = 256 << 10;
-/// The rows in which the header is sought, and the cells from which the first plan is made.
+/// How many rows are searched for the header, and how many cells the first formats are inferred from.
 const LAYOUT_ROWS: usize = 150;
 const SAMPLE_CELLS: usize = 50_000;
 
@@ -120,7 +120,7 @@ fn read_source(
         layout.header.as_ref().filter(|header| reading.delimiter == Some(Delimiter::Comma) && header.cells.len() > 1)
     {
         let longer: Vec<&Row> =
-            rows.iter().filter(|row| row.line > layout.top && row.reach() > header.cells.len()).collect();
+            rows.iter().filter(|row| row.line > layout.top && row.used_width() > header.cells.len()).collect();
         if 2 * longer.len() >= rows.len() {
             return Err(Error::ExtraCells { file: file(), line: longer[0].line });
         }
@@ -129,12 +129,12 @@ fn read_source(
     let mut pass = read_rows(name, source, &layout, &names, content, &reading)?;
 
     let mut notes = Vec::new();
-    settle::check_decimal(name, &pass.builders, &names, &reading)?;
-    reading.decimal = settle::decimal(&pass.builders, &reading).or(Some(Decimal::Point));
-    reading.dates = settle::dates(name, &mut pass.builders, &names, reading.dates, &mut notes)?;
+    infer::check_decimal(name, &pass.builders, &names, &reading)?;
+    reading.decimal = infer::decimal(&pass.builders, &reading).or(Some(Decimal::Point));
+    reading.dates = infer::dates(name, &mut pass.builders, &names, reading.dates, &mut notes)?;
     reading.header = Some(layout.header.as_ref().map_or(0, |header| header.line));
-    pass.builders.iter_mut().zip(&names).for_each(|(builder, name)| settle::numbered_times(builder, name, &reading));
-    settle::clocks(&mut pass.builders, &names);
+    pass.builders.iter_mut().zip(&names).for_each(|(builder, name)| infer::numbered_times(builder, name, &reading));
+    infer::clocks(&mut pass.builders, &names);
 
     let Pass { skipped, shifted, short, .. } = pass;
     notes.extend((skipped.count > 0).then(|| TableNote::SkippedLines {
@@ -181,9 +181,9 @@ fn read_rows(
     content: Option<u64>,
     reading: &Reading,
 ) -> Result<Pass> {
-    let first_plans = vec![Plan { kind: ColumnKind::Number, decimal: Decimal::Point }; layout.width];
+    let first_formats = vec![ColumnFormat { kind: ColumnKind::Number, decimal: Decimal::Point }; layout.width];
     let sample =
-        Pass::run(name, source, layout, &first_plans, 0, (SAMPLE_CELLS / layout.width.max(1)).max(LAYOUT_ROWS))?;
+        Pass::run(name, source, layout, &first_formats, 0, (SAMPLE_CELLS / layout.width.max(1)).max(LAYOUT_ROWS))?;
     if sample.rows == 0 {
         return Err(TableError::NoRows { file: name.into() }.into());
     }
@@ -193,16 +193,16 @@ fn read_rows(
     if cells > TABLE_CELLS + TABLE_CELLS / 10 {
         return Err(TableError::TooManyCells { file: name.into(), cells }.into());
     }
-    let mut plans = settle::plans(&sample.builders, names, reading);
-    let mut pass = Pass::run(name, source, layout, &plans, (expected + expected / 32) as usize, usize::MAX)?;
+    let mut formats = infer::formats(&sample.builders, names, reading);
+    let mut pass = Pass::run(name, source, layout, &formats, (expected + expected / 32) as usize, usize::MAX)?;
     // A column that turns out to be numbers shows its decimal mark only on the pass after.
     for _ in 0..2 {
-        plans = settle::plans(&pass.builders, names, reading);
-        if pass.builders.iter().zip(&plans).all(|(builder, &plan)| settle::fits(builder, plan)) {
+        formats = infer::formats(&pass.builders, names, reading);
+        if pass.builders.iter().zip(&formats).all(|(builder, &format)| infer::fits(builder, format)) {
             break;
         }
         pass.builders.clear();
-        pass = Pass::run(name, source, layout, &plans, pass.rows, usize::MAX)?;
+        pass = Pass::run(name, source, layout, &formats, pass.rows, usize::MAX)?;
     }
     Ok(pass)
 }

@@ -10,19 +10,19 @@ pub const LARGEST: f64 = 1e100;
 const UNITS: &str = "% ppm ppmv ppb pg ng µg μg ug mg kg °C °F ℃ Pa hPa kPa MPa bar mbar psi kW MW m3 m³ Nm3 Nm³ rpm";
 const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
-/// What a number's spelling says of the decimal mark.
+/// What a number's spelling shows about the decimal mark.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mark {
-    Silent,
+    None,
     Point,
     Comma,
     /// As in `1.234`.
-    DoubtfulPoint,
+    AmbiguousPoint,
     /// As in `1,234`.
-    DoubtfulComma,
+    AmbiguousComma,
 }
 
-/// Digits with a minus and one mark at most: nearly every cell of a large file. `decimal` settles doubtful cells only.
+/// The fast path, for digits with at most a minus sign and one mark. `decimal` is used only for ambiguous cells.
 #[inline]
 pub fn plain(cell: &[u8], decimal: Decimal) -> Option<(f64, Mark)> {
     let digits = cell.strip_prefix(b"-").unwrap_or(cell);
@@ -39,11 +39,11 @@ pub fn plain(cell: &[u8], decimal: Decimal) -> Option<(f64, Mark)> {
         }
     }
     let value = if digits.len() < cell.len() { -whole } else { whole } as f64;
-    let Some(place) = place else { return Some((value, Mark::Silent)) };
+    let Some(place) = place else { return Some((value, Mark::None)) };
     let (decimals, is_point) = (digits.len() - place - 1, digits[place] == b'.');
     if decimals == 3 && (1..=3).contains(&place) && digits[0] != b'0' {
         let value = if is_point == (decimal == Decimal::Point) { value / 1000.0 } else { value };
-        return Some((value, if is_point { Mark::DoubtfulPoint } else { Mark::DoubtfulComma }));
+        return Some((value, if is_point { Mark::AmbiguousPoint } else { Mark::AmbiguousComma }));
     }
     Some((value / POWERS[decimals], if is_point { Mark::Point } else { Mark::Comma }))
 }
@@ -52,15 +52,15 @@ pub fn plain(cell: &[u8], decimal: Decimal) -> Option<(f64, Mark)> {
 pub fn parse(cell: &[u8], decimal: Decimal) -> Option<(f64, Mark)> {
     let cell = cell.trim_ascii();
     let scientific = || {
-        let mark = if cell.contains(&b'.') { Mark::Point } else { Mark::Silent };
+        let mark = if cell.contains(&b'.') { Mark::Point } else { Mark::None };
         fast_float2::parse(cell).ok().filter(|_| !cell.starts_with(b"+")).map(|value| (value, mark))
     };
-    let number = plain(cell, decimal).or_else(scientific).or_else(|| dressed(str::from_utf8(cell).ok()?, decimal));
+    let number = plain(cell, decimal).or_else(scientific).or_else(|| decorated(str::from_utf8(cell).ok()?, decimal));
     number.filter(|(value, _)| value.abs() < LARGEST)
 }
 
 /// With a sign of any kind, a percent sign, a spreadsheet's guard against formulas, or groups of thousands.
-fn dressed(cell: &str, decimal: Decimal) -> Option<(f64, Mark)> {
+fn decorated(cell: &str, decimal: Decimal) -> Option<(f64, Mark)> {
     // A Chinese or Japanese keyboard types full-width digits and signs.
     let narrow =
         |letter| if ('！'..='～').contains(&letter) { char::from((letter as u32 - 0xfee0) as u8) } else { letter };
@@ -68,8 +68,8 @@ fn dressed(cell: &str, decimal: Decimal) -> Option<(f64, Mark)> {
     let cell = cell.trim().trim_start_matches('\'');
     let cell = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell);
     let cell = cell.strip_suffix('%').unwrap_or(cell).trim_end();
-    let bracketed = || cell.strip_suffix('-').or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
-    let negative = cell.strip_prefix(['-', '−', '–']).or_else(bracketed);
+    let accounting = || cell.strip_suffix('-').or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
+    let negative = cell.strip_prefix(['-', '−', '–']).or_else(accounting);
     let digits = negative.or(cell.strip_prefix('+')).unwrap_or(cell);
     if !digits.starts_with(|letter: char| letter.is_ascii_digit() || letter == '.' || letter == ',') {
         return None;
@@ -91,12 +91,12 @@ fn grouped(cell: &str) -> Option<(f64, Mark)> {
         let is_sound = (groups.len() == 1 || are_thousands)
             && whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit());
         let text = is_sound.then(|| format!("{whole}.{fraction}e{}", exponent.replace('−', "-")))?;
-        Some((fast_float2::parse(text).ok()?, if digits.contains(['.', ',']) { mark } else { Mark::Silent }))
+        Some((fast_float2::parse(text).ok()?, if digits.contains(['.', ',']) { mark } else { Mark::None }))
     })
 }
 
 /// `12 ppm` as its number and its unit. Any word will not do, since `1 High` is a category.
-pub fn parted(cell: &str) -> Option<(&str, &str)> {
+pub fn split_unit(cell: &str) -> Option<(&str, &str)> {
     let (number, unit) = cell.split_at(cell.find(|letter: char| letter.is_alphabetic() || "°℃℉%".contains(letter))?);
     let (number, first) = (number.trim_end(), unit.split(['/', ' ']).next()?);
     // A letter or a span of time alone, as in `2 A` and `8 h`, is as often a category.

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use csv::ByteRecord;
 use emberlens_protocol::{Result, TABLE_CELLS, TableError};
 
-use super::builder::{Builder, Plan};
-use super::cell::{Look, look};
+use super::builder::{Builder, ColumnFormat};
+use super::cell::{CellType, cell_type};
 use super::layout::Layout;
 use super::source::{Row, Source};
 
@@ -60,19 +60,19 @@ impl Pass {
         name: &str,
         source: &mut dyn Source,
         layout: &Layout,
-        plans: &[Plan],
+        formats: &[ColumnFormat],
         expected: usize,
         most: usize,
     ) -> Result<Pass> {
-        let builders = plans
+        let builders = formats
             .iter()
             .enumerate()
-            .map(|(column, &plan)| Builder::new(plan, expected, layout.stated_unit(column)))
+            .map(|(column, &format)| Builder::new(format, expected, layout.stated_unit(column)))
             .collect();
         let none = Lines::default();
         let mut pass = Pass { builders, rows: 0, bytes: 0, skipped: none, shifted: none, short: none };
         layout.skipped.iter().for_each(|&line| pass.skipped.add(line));
-        let limit = (TABLE_CELLS / plans.len().max(1) as u64) as usize;
+        let limit = (TABLE_CELLS / formats.len().max(1) as u64) as usize;
         source.scan(&mut |line, record| {
             if line > layout.top {
                 pass.add(layout, line, record);
@@ -81,7 +81,7 @@ impl Pass {
         })?;
         if pass.rows > limit {
             return Err(
-                TableError::TooManyCells { file: name.into(), cells: pass.rows as u64 * plans.len() as u64 }.into()
+                TableError::TooManyCells { file: name.into(), cells: pass.rows as u64 * formats.len() as u64 }.into()
             );
         }
         Ok(pass)
@@ -90,7 +90,7 @@ impl Pass {
     fn add(&mut self, layout: &Layout, line: u32, record: &ByteRecord) {
         if !is_plainly_data(layout, record) {
             let Some(row) = Row::new(line, record) else { return };
-            if is_aside(layout, &row, record.len()) {
+            if is_non_data(layout, &row, record.len()) {
                 return self.skipped.add(line);
             }
         }
@@ -103,7 +103,7 @@ impl Pass {
         {
             self.shifted.add(line);
             cells = 0;
-        } else if !layout.is_grid && cells < layout.looks.len().min(layout.width) {
+        } else if !layout.is_grid && cells < layout.cell_types.len().min(layout.width) {
             self.short.add(line);
         }
         let (filled, rest) = self.builders.split_at_mut(cells);
@@ -114,7 +114,8 @@ impl Pass {
 
 /// A quick test that spares nearly every row a closer look: one of its first values starts as a number does.
 fn is_plainly_data(layout: &Layout, record: &ByteRecord) -> bool {
-    let mut values = record.iter().zip(&layout.looks).enumerate().filter(|(_, (_, look))| look.is_value());
+    let mut values =
+        record.iter().zip(&layout.cell_types).enumerate().filter(|(_, (_, cell_type))| cell_type.is_value());
     let found =
         values.find(|(_, (cell, _))| matches!(cell.trim_ascii(), [b'0'..=b'9', ..] | [b'-' | b'.', b'0'..=b'9', ..]));
     found.is_some_and(|(column, (cell, _))| {
@@ -131,19 +132,30 @@ fn is_total(cell: &[u8]) -> bool {
 }
 
 /// A repeated header, a total, a rule or a remark.
-fn is_aside(layout: &Layout, row: &Row, cells: usize) -> bool {
+fn is_non_data(layout: &Layout, row: &Row, cells: usize) -> bool {
     let repeats = |other: &Option<Row>| other.as_ref().is_some_and(|other| row.filled().eq(other.filled()));
     let first = row.filled().next().unwrap_or_default();
-    let has_values = layout.looks.iter().any(|look| look.is_value());
+    let has_values = layout.cell_types.iter().any(|cell_type| cell_type.is_value());
     // Under a column of names, a name with every other cell blank is a sample that has no results yet.
-    let is_blank_sample = layout.looks.first() == Some(&Look::Word) && cells >= layout.width;
-    let is_remark = has_values && !is_blank_sample && layout.width > 1 && row.reach() == 1 && look(first) == Look::Word;
+    let is_blank_sample = layout.cell_types.first() == Some(&CellType::Word) && cells >= layout.width;
+    let is_remark = has_values
+        && !is_blank_sample
+        && layout.width > 1
+        && row.used_width() == 1
+        && cell_type(first) == CellType::Word;
     let is_comment = first.starts_with("# ") && row.cell(0).is_some();
     let is_rule = row.filled().all(|cell| cell.len() > 2 && cell.chars().all(|letter| "-=+".contains(letter)));
     // Among words, `Max` may be a category: a total then leaves the other columns of words and times empty.
-    let others = || layout.looks.iter().enumerate().skip(1).filter(|(_, look)| matches!(look, Look::Word | Look::Time));
+    let others = || {
+        layout
+            .cell_types
+            .iter()
+            .enumerate()
+            .skip(1)
+            .filter(|(_, cell_type)| matches!(cell_type, CellType::Word | CellType::Time))
+    };
     let is_summary = row.cell(0).is_some_and(|cell| is_total(cell.as_bytes()))
-        && (layout.looks.first() != Some(&Look::Word)
+        && (layout.cell_types.first() != Some(&CellType::Word)
             || first.to_lowercase().contains("total")
             || (others().count() > 0 && others().all(|(column, _)| row.cell(column).is_none())));
     repeats(&layout.header) || repeats(&layout.units) || is_remark || is_comment || is_rule || is_summary

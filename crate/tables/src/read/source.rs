@@ -37,7 +37,7 @@ impl Row {
     pub(super) fn new(line: u32, record: &ByteRecord) -> Option<Row> {
         let row =
             Row { line, cells: record.iter().map(|cell| trimmed(&String::from_utf8_lossy(cell)).into()).collect() };
-        (row.reach() > 0).then_some(row)
+        (row.used_width() > 0).then_some(row)
     }
 
     pub fn cell(&self, column: usize) -> Option<&str> {
@@ -49,13 +49,13 @@ impl Row {
     }
 
     /// The count of cells up to the last that holds anything.
-    pub(super) fn reach(&self) -> usize {
+    pub(super) fn used_width(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 }
 
-/// The commonest of the counts, and the largest of equally common ones.
-pub fn usual(counts: impl Iterator<Item = usize>) -> usize {
+/// The most frequent value. Ties go to the largest.
+pub fn mode(counts: impl Iterator<Item = usize>) -> usize {
     let mut counts: Vec<usize> = counts.collect();
     counts.sort_unstable();
     counts.chunk_by(usize::eq).max_by_key(|equal| equal.len()).map_or(0, |equal| equal[0])

@@ -10,8 +10,8 @@ use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::aligned::Alignment;
-use super::cell::{Look, look};
-use super::source::{Row, Source, Visit, usual};
+use super::cell::{CellType, cell_type};
+use super::source::{Row, Source, Visit, mode};
 
 const BUFFER_BYTES: usize = 1 << 16;
 /// The lines from which the delimiter is found.
@@ -48,7 +48,7 @@ impl<'a, R: Read + Seek> Text<'a, R> {
         let lines: Vec<&str> =
             head.split(['\r', '\n']).filter(|line| !line.trim().is_empty()).take(SAMPLE_LINES).collect();
         let alignment = Alignment::of(&lines);
-        let delimiter = reading.delimiter.unwrap_or_else(|| likeliest(&lines.join("\n"), &alignment));
+        let delimiter = reading.delimiter.unwrap_or_else(|| detect_delimiter(&lines.join("\n"), &alignment));
         Ok(Text { name, bytes, encoding, delimiter, alignment })
     }
 }
@@ -138,7 +138,7 @@ impl<R: Read> Read for LineFeeds<R> {
 }
 
 /// The delimiter that cuts the lines most evenly into the cleanest cells.
-fn likeliest(sample: &str, alignment: &Alignment) -> Delimiter {
+fn detect_delimiter(sample: &str, alignment: &Alignment) -> Delimiter {
     let mut best = (Delimiter::Comma, f64::NEG_INFINITY);
     for delimiter in [Delimiter::Comma, Delimiter::Tab, Delimiter::Semicolon, Delimiter::Bar, Delimiter::Spaces] {
         let mut rows = Vec::new();
@@ -158,13 +158,13 @@ fn likeliest(sample: &str, alignment: &Alignment) -> Delimiter {
 }
 
 fn score(rows: &[Row]) -> f64 {
-    let width = usual(rows.iter().map(|row| row.cells.len())).max(2);
+    let width = mode(rows.iter().map(|row| row.cells.len())).max(2);
     let evenness = |row: &Row| f64::from(row.cells.len() > 1) + f64::from(row.cells.len() == width) / 2.0;
-    let worth = |cell: &str| match look(cell) {
-        Look::Number | Look::Time => 1.0,
+    let cell_score = |cell: &str| match cell_type(cell) {
+        CellType::Number | CellType::Time => 1.0,
         _ if cell.contains([',', ';', '\t', '|']) => -1.0,
         _ => 0.0,
     };
-    let cleanness = |row: &Row| row.filled().map(worth).sum::<f64>() / row.filled().count() as f64;
+    let cleanness = |row: &Row| row.filled().map(cell_score).sum::<f64>() / row.filled().count() as f64;
     rows.iter().map(|row| evenness(row) + cleanness(row)).sum::<f64>() / rows.len() as f64
 }

@@ -33,7 +33,7 @@ pub struct Stamp {
     pub zone: Option<f32>,
 }
 
-/// A cell's parts, met from left to right.
+/// The parts of a date and time, collected from left to right.
 #[derive(Default)]
 struct Parts {
     /// The numbers of the date, with their counts of digits.

@@ -10,13 +10,13 @@ use crate::held;
 use crate::join::{self, JoinSettings, LogChecks, Windows, attach, smooth};
 use crate::names::quantity_key;
 use crate::schema::{Field, Schema};
-use crate::statistics::{few_distinct, median, steps};
+use crate::statistics::{distinct_up_to, median, steps};
 use crate::summary::FEW_VALUES;
 use crate::table::Table;
 use crate::units::split_heading;
 
 /// A mean over less of its window than this is missing.
-const LEAST_COVERAGE: f64 = 0.5;
+const MIN_COVERAGE: f64 = 0.5;
 
 pub struct Assembly {
     pub table: Table,
@@ -56,7 +56,7 @@ pub fn assemble(tables: Vec<Table>, choice: &Choice) -> Result<Assembly> {
     repeated += logs.iter_mut().map(repeats::remove).sum::<usize>();
 
     let (join, target_name) = (JoinSettings::of(choice.settings), table.columns[target].name.clone());
-    let schema = Schema { target: Some(target_name), join, least_coverage: LEAST_COVERAGE, ..Schema::of(&table) };
+    let schema = Schema { target: Some(target_name), join, least_coverage: MIN_COVERAGE, ..Schema::of(&table) };
     let mut assembly = Assembly { table, target, join: None, has_log: None, duplicated: Vec::new(), schema, notes };
     assembly.reduce_target(choice);
     assembly.join_logs(logs)?;
@@ -112,7 +112,7 @@ fn is_denser(log: &Table, results: &Table) -> bool {
 impl Assembly {
     fn reduce_target(&mut self, choice: &Choice) {
         let (settings, column) = (choice.settings, &self.table.columns[self.target]);
-        let levels = column.numbers().and_then(|values| few_distinct(values.iter().copied(), FEW_VALUES + 1));
+        let levels = column.numbers().and_then(|values| distinct_up_to(values.iter().copied(), FEW_VALUES + 1));
         // A class lasts for many rows by nature, and so does a result that belongs to a whole group.
         let may_be_classes =
             !choice.numeric_target && levels.is_some_and(|levels| levels.iter().all(|level| level.fract() == 0.0));
@@ -149,7 +149,7 @@ impl Assembly {
         let mut join = self.join.clone().map_or_else(|| join::choose(&self.table, &self.schema.join, None), Ok)?;
         self.table.order_by(&join.time);
         let windows = Windows::of(&self.table, &join)?;
-        let averaging = windows.over(log, LEAST_COVERAGE)?;
+        let averaging = windows.over(log, MIN_COVERAGE)?;
         let covered = averaging.has_log();
         if !covered.contains(&true) {
             return Err(TableError::NoOverlap { results: self.table.name.clone(), log: log.name.clone() }.into());
@@ -182,7 +182,7 @@ impl Assembly {
             let checks = LogChecks::fit(&self.table, Some(self.target));
             checks.apply(&mut self.table);
             self.schema.checks.push(checks);
-            smooth(&mut self.table, seconds, LEAST_COVERAGE, Some(self.target));
+            smooth(&mut self.table, seconds, MIN_COVERAGE, Some(self.target));
             self.join = Some(Join {
                 time,
                 window: SamplingWindow::Before,

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use crate::table::Table;
 
-/// Without times, equal rows may be honest, so only this many in a row that another file has too are an overlap.
+/// Without times, equal rows may be genuine. They count as an overlap only if this many consecutive rows are also in
+/// another file.
 const OVERLAP_ROWS: usize = 5;
 
 /// Gives the count removed.
@@ -13,11 +14,11 @@ pub fn remove(table: &mut Table) -> usize {
     let mut is_repeat = vec![false; rows.len()];
     if let Some(times) = table.times() {
         for rows in rows.chunk_by(|&a, &b| times[a] == times[b]).filter(|rows| rows.len() > 1) {
-            twins(table, rows).for_each(|(row, _)| is_repeat[row] = true);
+            duplicates(table, rows).for_each(|(row, _)| is_repeat[row] = true);
         }
     } else if table.origins.iter().any(|origin| origin.0 != table.origins[0].0) {
         let copies: Vec<_> =
-            twins(table, &rows).filter(|&(row, first)| table.origin(row).0 != table.origin(first).0).collect();
+            duplicates(table, &rows).filter(|&(row, first)| table.origin(row).0 != table.origin(first).0).collect();
         for run in copies.chunk_by(|a, b| a.0 + 1 == b.0) {
             let in_step = run.windows(2).filter(|pair| pair[0].1 + 1 == pair[1].1).count() + 1;
             if in_step >= OVERLAP_ROWS && 2 * in_step > run.len() {
@@ -33,7 +34,7 @@ pub fn remove(table: &mut Table) -> usize {
 }
 
 /// Each of `rows` that equals an earlier one, with the first that it equals.
-fn twins<'a>(table: &'a Table, rows: &'a [usize]) -> impl Iterator<Item = (usize, usize)> + 'a {
+fn duplicates<'a>(table: &'a Table, rows: &'a [usize]) -> impl Iterator<Item = (usize, usize)> + 'a {
     let cells = move |row: usize| table.cells(row);
     let mut seen = HashMap::new();
     rows.iter().filter_map(move |&row| {

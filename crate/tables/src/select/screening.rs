@@ -15,7 +15,8 @@ pub struct Screening {
 }
 
 impl Screening {
-    /// Judges each column by its own values in `rows`, which rise. `given` are reasons that no row bears on.
+    /// Judges each column by its own values in `rows`, which ascend. `given` holds the reasons that do not depend on
+    /// the rows.
     pub fn of(table: &Table, target: usize, given: impl Iterator<Item = (usize, Unfit)>, rows: &[usize]) -> Screening {
         let mut reasons: Vec<Option<Unfit>> = table.columns.iter().map(|column| unfit::reason(column, rows)).collect();
         given.for_each(|(column, reason)| reasons[column] = Some(reason));

@@ -6,15 +6,15 @@ use std::ops::Range;
 use emberlens_protocol::{Stretch, StretchKind};
 
 use crate::shutdown::{Normal, ShutdownRule, Tally};
-use crate::statistics::{few_distinct, finite, quantile, range, spread};
+use crate::statistics::{distinct_up_to, finite, quantile, range, spread};
 use crate::summary::FEW_VALUES;
 use crate::table::Table;
 
 /// Fewer readings do not show what is normal.
-const FEWEST_READINGS: usize = 100;
-/// What fills more of a log than this is the way that its analyser works.
+const MIN_READINGS: usize = 100;
+/// A kind of stretch that covers more of the log than this is the analyser's normal behaviour.
 const LARGEST_SHARE: f64 = 0.35;
-/// The readings in which an analyser reaches a test gas.
+/// How many readings an analyser takes to settle on a calibration gas.
 const SETTLING: usize = 8;
 
 pub fn find(table: &Table, target: usize, inputs: &[usize]) -> Vec<Stretch> {
@@ -23,7 +23,7 @@ pub fn find(table: &Table, target: usize, inputs: &[usize]) -> Vec<Stretch> {
     let rows: Vec<usize> = (0..values.len()).filter(|&row| values[row].is_finite()).collect();
     let readings = finite(values.iter().copied());
     let is_measurement =
-        readings.len() >= FEWEST_READINGS && few_distinct(readings.iter().copied(), FEW_VALUES / 2).is_none();
+        readings.len() >= MIN_READINGS && distinct_up_to(readings.iter().copied(), FEW_VALUES / 2).is_none();
     let normal = Normal::of(spread(&readings, 20_000)).filter(|_| is_measurement);
     let in_rows =
         |runs: Vec<Range<usize>>| runs.into_iter().map(|run| rows[run.start]..rows[run.end - 1] + 1).collect();
@@ -58,7 +58,7 @@ fn runs<T: PartialEq>(items: &[T]) -> impl Iterator<Item = Range<usize>> {
 
 /// By the rule that a model uses later, or where the target falls together with a fifth of the inputs for five rows.
 fn shutdowns(table: &Table, inputs: &[usize], target: &[f64], normal: Option<Normal>) -> Vec<Range<usize>> {
-    if table.rows() < FEWEST_READINGS {
+    if table.rows() < MIN_READINGS {
         return Vec::new();
     }
     let tallies = ShutdownRule::fit(table, inputs, &Vec::from_iter(0..table.rows())).tallies(table);
@@ -80,8 +80,8 @@ fn calibrations(readings: &[f64], normal: Normal) -> Vec<Range<usize>> {
         let is_off: Vec<bool> = readings.iter().map(|&reading| is_off(reading)).collect();
         runs(&is_off).filter(|run| is_off[run.start]).collect::<Vec<_>>()
     };
-    let before = |run: &Range<usize>, reach: usize| readings[..run.start].iter().rev().take(reach);
-    let after = |run: &Range<usize>, reach: usize| readings[run.end..].iter().take(reach);
+    let before = |run: &Range<usize>, count: usize| readings[..run.start].iter().rev().take(count);
+    let after = |run: &Range<usize>, count: usize| readings[run.end..].iter().take(count);
     let is_settling = |reading: &&f64| **reading < 0.6 * normal.level;
 
     // Span gas and flushing come between the spells of zero gas, and belong to the same visit.

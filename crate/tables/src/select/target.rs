@@ -29,8 +29,8 @@ pub fn emission(name: &str) -> Option<usize> {
     EMISSIONS.iter().position(|spellings| spellings.iter().any(names))
 }
 
-/// How surely a name marks a target.
-fn promise(name: &str) -> usize {
+/// How strongly a name suggests that its column is the target.
+fn name_score(name: &str) -> usize {
     let words = name_words(name);
     let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
     // A drum's level is no risk level.
@@ -59,19 +59,19 @@ pub fn pick(tables: &[Table], choice: &Choice) -> Option<String> {
             // A log of many files is still denser than the results.
             let alike = tables.iter().filter(|other| other.find(&column.name).is_some());
             let rows: usize = alike.map(Table::rows).sum();
-            let rank = (promise(&column.name), table.columns.len() > 1, is_timed, Reverse(rows), place);
+            let rank = (name_score(&column.name), table.columns.len() > 1, is_timed, Reverse(rows), place);
             candidates.push((rank, column));
         }
     }
     candidates.sort_by_key(|(rank, _)| Reverse(*rank));
-    let fits = |promise: usize, is_timed: bool, column: &Column| {
+    let fits = |name_score: usize, is_timed: bool, column: &Column| {
         let rows: Vec<usize> = (0..column.rows()).filter(|&row| column.has(row)).collect();
-        let is_sound = match unfit::reason(column, &rows) {
-            None => promise > 0 || !is_totaliser(column, std::slice::from_ref(&(0..column.rows())), is_timed),
+        let is_usable = match unfit::reason(column, &rows) {
+            None => name_score > 0 || !is_totaliser(column, std::slice::from_ref(&(0..column.rows())), is_timed),
             Some(Unfit::Time) => false,
-            Some(_) => promise > 0 && !rows.is_empty(),
+            Some(_) => name_score > 0 && !rows.is_empty(),
         };
-        is_sound && !is_taken(column) && (column.numbers().is_some() || !choice.numeric_target)
+        is_usable && !is_taken(column) && (column.numbers().is_some() || !choice.numeric_target)
     };
     candidates.into_iter().find(|(rank, column)| fits(rank.0, rank.2, column)).map(|(_, column)| column.name.clone())
 }

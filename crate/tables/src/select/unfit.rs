@@ -3,7 +3,7 @@
 use emberlens_protocol::Unfit;
 
 use crate::names::name_words;
-use crate::statistics::{few_distinct, finite, range};
+use crate::statistics::{distinct_up_to, finite, range};
 use crate::table::{Column, Values};
 
 const COUNTER_WORDS: [&str; 12] =
@@ -15,7 +15,7 @@ pub fn reason(column: &Column, rows: &[usize]) -> Option<Unfit> {
     match &column.values {
         Values::Times(_) => Some(Unfit::Time),
         _ if 2 * filled < rows.len() => Some(Unfit::MostlyMissing),
-        _ if few_distinct(rows.iter().map(|&row| column.level(row)), 1).is_some() => Some(Unfit::Constant),
+        _ if distinct_up_to(rows.iter().map(|&row| column.level(row)), 1).is_some() => Some(Unfit::Constant),
         Values::Numbers(values) => is_row_number(&column.name, values).then_some(Unfit::RowNumber),
         Values::Text { names, codes } => {
             let mut is_used = vec![false; names.len()];

@@ -2,7 +2,7 @@
 
 use emberlens_protocol::{ColumnKind, DateOrder, Decimal, Delimiter, Reading, Result, TableError, TableNote};
 
-use super::builder::{Builder, Plan};
+use super::builder::{Builder, ColumnFormat};
 use super::number::Mark;
 use super::time;
 use crate::names::{mentions, name_words};
@@ -23,38 +23,39 @@ fn chosen_kind(name: &str, reading: &Reading) -> Option<ColumnKind> {
     reading.kinds.iter().rev().find(|(column, _)| column == name).map(|(_, kind)| *kind)
 }
 
-/// The plans that fit what the builders saw.
-pub fn plans(builders: &[Builder], names: &[String], reading: &Reading) -> Vec<Plan> {
+/// The formats that fit what the builders saw.
+pub fn formats(builders: &[Builder], names: &[String], reading: &Reading) -> Vec<ColumnFormat> {
     let of_file = decimal(builders, reading).unwrap_or(Decimal::Point);
-    let plan = |(builder, name): (&Builder, &String)| {
+    let format = |(builder, name): (&Builder, &String)| {
         let kind = match (chosen_kind(name, reading), builder.kind()) {
             // Numbers become times once they are read.
             (Some(ColumnKind::Time), ColumnKind::Number) => ColumnKind::Number,
             (chosen, found) => chosen.unwrap_or(found),
         };
         let own = majority(builder.marks(Mark::Point), builder.marks(Mark::Comma));
-        Plan { kind, decimal: reading.decimal.or(own).unwrap_or(of_file) }
+        ColumnFormat { kind, decimal: reading.decimal.or(own).unwrap_or(of_file) }
     };
-    builders.iter().zip(names).map(plan).collect()
+    builders.iter().zip(names).map(format).collect()
 }
 
-/// Whether the builder would hold the same under this plan.
-pub fn fits(builder: &Builder, plan: Plan) -> bool {
-    let is_doubtful = plan.kind == ColumnKind::Number && builder.doubtful.is_some();
-    builder.plan.kind == plan.kind && (builder.plan.decimal == plan.decimal || !is_doubtful)
+/// Whether parsing again in this format would give the same values.
+pub fn fits(builder: &Builder, format: ColumnFormat) -> bool {
+    let is_ambiguous = format.kind == ColumnKind::Number && builder.ambiguous.is_some();
+    builder.format.kind == format.kind && (builder.format.decimal == format.decimal || !is_ambiguous)
 }
 
-/// Stops where the file's only marks could be decimals or thousands.
+/// Fails if every mark in the file could be either a decimal mark or a thousands separator.
 pub fn check_decimal(file: &str, builders: &[Builder], names: &[String], reading: &Reading) -> Result<()> {
     if decimal(builders, reading).is_some() {
         return Ok(());
     }
-    // Where points group thousands, commas do not part cells; and programs that align columns do not group.
+    // A file whose points group thousands does not separate its cells with commas, and programs that align columns do
+    // not group digits.
     let points_are_decimal = matches!(reading.delimiter, None | Some(Delimiter::Comma | Delimiter::Spaces));
     for (builder, column) in builders.iter().zip(names) {
-        let is_open = builder.marks(Mark::DoubtfulComma) > 0 || !points_are_decimal;
+        let is_open = builder.marks(Mark::AmbiguousComma) > 0 || !points_are_decimal;
         if let Some((line, value)) =
-            builder.doubtful.clone().filter(|_| is_open && builder.plan.kind == ColumnKind::Number)
+            builder.ambiguous.clone().filter(|_| is_open && builder.format.kind == ColumnKind::Number)
         {
             return Err(TableError::AmbiguousDecimal { file: file.into(), column: column.clone(), line, value }.into());
         }
@@ -70,29 +71,30 @@ pub fn dates(
     chosen: Option<DateOrder>,
     notes: &mut Vec<TableNote>,
 ) -> Result<Option<DateOrder>> {
-    let is_doubtful = |builder: &Builder| builder.plan.kind == ColumnKind::Time && builder.doubtful.is_some();
+    let is_ambiguous = |builder: &Builder| builder.format.kind == ColumnKind::Time && builder.ambiguous.is_some();
     let valid = |times: &[f64]| times.iter().filter(|time| time.is_finite()).count();
     let by_validity = |builder: &Builder| match valid(&builder.values).cmp(&valid(&builder.month_first)) {
         std::cmp::Ordering::Greater => Some(DateOrder::DayFirst),
         std::cmp::Ordering::Less => Some(DateOrder::MonthFirst),
         std::cmp::Ordering::Equal => None,
     };
-    let doubtful = || builders.iter().filter(|builder| is_doubtful(builder));
+    let ambiguous = || builders.iter().filter(|builder| is_ambiguous(builder));
     // No country writes the month first between dots.
     let is_dotted =
         |(_, cell): &(u32, String)| cell.trim_start_matches(|letter: char| letter.is_ascii_digit()).starts_with('.');
-    let by_custom = || doubtful().any(|builder| builder.doubtful.iter().any(is_dotted)).then_some(DateOrder::DayFirst);
-    let order = chosen.or_else(|| doubtful().find_map(by_validity)).or_else(by_custom).or_else(|| {
-        let order = doubtful().find_map(|builder| time::order_by_steps(&builder.values, &builder.month_first))?;
+    let by_custom =
+        || ambiguous().any(|builder| builder.ambiguous.iter().any(is_dotted)).then_some(DateOrder::DayFirst);
+    let order = chosen.or_else(|| ambiguous().find_map(by_validity)).or_else(by_custom).or_else(|| {
+        let order = ambiguous().find_map(|builder| time::order_by_steps(&builder.values, &builder.month_first))?;
         notes.push(TableNote::DatesBySteps { file: file.into(), order });
         Some(order)
     });
-    for (builder, column) in builders.iter_mut().zip(names).filter(|(builder, _)| is_doubtful(builder)) {
+    for (builder, column) in builders.iter_mut().zip(names).filter(|(builder, _)| is_ambiguous(builder)) {
         match order {
             Some(DateOrder::DayFirst) => {}
             Some(DateOrder::MonthFirst) => builder.values = std::mem::take(&mut builder.month_first),
             None => {
-                let (line, value) = builder.doubtful.take().unwrap_or_default();
+                let (line, value) = builder.ambiguous.take().unwrap_or_default();
                 return Err(
                     TableError::AmbiguousDates { file: file.into(), column: column.clone(), line, value }.into()
                 );
@@ -112,7 +114,7 @@ pub fn numbered_times(builder: &mut Builder, name: &str, reading: &Reading) {
     // Whole seconds since the start of a test can fall in the range of Excel's days.
     let may_be_days = words != ["time"] || numbers().any(|number| number.fract() != 0.0);
     let is_time = |number: f64| time::from_number(number).is_some() && (number > 1e6 || may_be_days);
-    let is_wanted = builder.plan.kind == ColumnKind::Number
+    let is_wanted = builder.format.kind == ColumnKind::Number
         && match chosen_kind(name, reading) {
             Some(kind) => kind == ColumnKind::Time,
             None if numbers().next().is_none() => false,
@@ -129,7 +131,7 @@ pub fn numbered_times(builder: &mut Builder, name: &str, reading: &Reading) {
         for value in builder.values.iter_mut().filter(|_| are_dates) {
             *value = time::from_number(*value).unwrap_or(f64::NAN);
         }
-        (builder.plan.kind, builder.has_dates) = (ColumnKind::Time, true);
+        (builder.format.kind, builder.has_dates) = (ColumnKind::Time, true);
     }
 }
 
@@ -142,7 +144,7 @@ fn names_a_date(name: &str) -> bool {
 /// Times of day take their date from a column of dates, which takes the first of them as its time. Without such a
 /// column they run on past midnight.
 pub fn clocks(builders: &mut [Builder], names: &[String]) {
-    let is_time = |builder: &Builder| builder.plan.kind == ColumnKind::Time;
+    let is_time = |builder: &Builder| builder.format.kind == ColumnKind::Time;
     let is_days = |builder: &Builder| {
         is_time(builder) && builder.has_dates && builder.values.iter().all(|time| time.is_nan() || time % DAY == 0.0)
     };
@@ -154,10 +156,10 @@ pub fn clocks(builders: &mut [Builder], names: &[String]) {
         }
         let mut times = std::mem::take(&mut builders[index].values);
         // The time of sampling does not belong to the date of the report.
-        let is_paperwork = |index: usize| TimeRole::of(&names[index]).is_paperwork;
+        let is_administrative = |index: usize| TimeRole::of(&names[index]).is_administrative;
         let nearest = days
             .iter()
-            .min_by_key(|&&day| (is_paperwork(day) != is_paperwork(index), day > index, day.abs_diff(index)));
+            .min_by_key(|&&day| (is_administrative(day) != is_administrative(index), day > index, day.abs_diff(index)));
         if let Some(&day) = nearest {
             times.iter_mut().zip(&builders[day].values).for_each(|(time, date)| *time += date);
             dated.push((day, index));
