@@ -2,11 +2,10 @@
 
 use std::io::{Cursor, Read, Seek, SeekFrom, Write};
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use emberlens_protocol::{Error, Result, is_litter, limits};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
-
-use crate::table::guess_encoding;
 
 /// Hands each file to `take`, with its path inside the archive, and returns what could not be read.
 pub fn unpack(
@@ -28,7 +27,9 @@ pub fn unpack(
         return Err(Error::FileTooLarge { file, limit });
     }
     // Windows writes names in the local code page, and does not say which.
-    let encoding = guess_encoding(&archive.file_names_raw().collect::<Vec<_>>().join(&b'\n'));
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&archive.file_names_raw().collect::<Vec<_>>().join(&b'\n'), true);
+    let encoding = detector.guess(None, Utf8Detection::Allow);
     let paths: Vec<_> = archive.file_names_raw().map(|raw| encoding.decode(raw).0.replace('\\', "/")).collect();
     let mut skipped = Vec::new();
     for (index, path) in paths.iter().enumerate().filter(|(_, path)| !path.ends_with('/') && !is_litter(path)) {

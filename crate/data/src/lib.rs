@@ -12,4 +12,3 @@ pub mod random;
 pub mod shell;
 pub mod split;
 pub mod still;
-pub mod table;
