@@ -42,7 +42,8 @@ pub fn all(tools: &Tools) -> Result<()> {
     lint(tools)?;
     weights::fetch(tools)?;
     say("Running the native tests");
-    cmd!(tools.shell, "cargo test --locked {NATIVE...}").run()?;
+    let real_files = tools.shell.var_os("EMBERLENS_DATA").map(|_| "--include-ignored");
+    cmd!(tools.shell, "cargo test --locked {NATIVE...} -- {real_files...}").run()?;
     site::build(tools, Flavour::Release)?;
     playwright(tools, "tests/playwright.config.ts", &[])
 }

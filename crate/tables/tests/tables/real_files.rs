@@ -1,5 +1,5 @@
-//! Public plant data, read as it is. The counts and means are those that pandas finds, without values past 1e20. These tests run only where
-//! `EMBERLENS_DATA` names the data's folder.
+//! Public plant data, read as it is. The counts and means are those that pandas finds, without values past 1e20.
+//! `cargo xtask test` runs these tests if `EMBERLENS_DATA` names the data's folder, and otherwise lists them as ignored.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -9,17 +9,18 @@ use emberlens_tables::{Table, read};
 
 use crate::fixtures::chosen;
 
-fn open(path: &str) -> Option<(Table, TableSummary)> {
-    let folder = PathBuf::from(std::env::var_os("EMBERLENS_DATA")?);
-    Some(read(path, File::open(folder.join(path)).unwrap(), &Reading::default()).unwrap())
+fn open(path: &str) -> (Table, TableSummary) {
+    let folder = PathBuf::from(std::env::var_os("EMBERLENS_DATA").expect("EMBERLENS_DATA is set"));
+    read(path, File::open(folder.join(path)).unwrap(), &Reading::default()).unwrap()
 }
 
-fn survey(paths: &[impl AsRef<str>], target: Option<&str>) -> Option<Survey> {
-    let tables = paths.iter().map(|path| Some(open(path.as_ref())?.0)).collect::<Option<_>>()?;
-    Some(chosen(tables, target, &TableSettings::default()).unwrap().survey)
+fn survey(paths: &[impl AsRef<str>], target: Option<&str>) -> Survey {
+    let tables = paths.iter().map(|path| open(path.as_ref()).0).collect();
+    chosen(tables, target, &TableSettings::default()).unwrap().survey
 }
 
 #[test]
+#[ignore = "needs EMBERLENS_DATA"]
 fn every_file_agrees_with_pandas() {
     let furnace = |day| format!("plant-tables/furnace-nox/ocr_results_2025-09-{day}.csv");
     let files = [
@@ -39,7 +40,7 @@ fn every_file_agrees_with_pandas() {
         (&furnace(18), (3101, 57), "43", 1, 48.70725806451614),
     ];
     for (path, size, name, missing, mean) in files {
-        let Some((table, summary)) = open(path) else { return };
+        let (table, summary) = open(path);
         let column = &summary.columns[table.find(name).unwrap()];
         assert_eq!(((summary.rows, summary.columns.len()), column.missing), (size, missing), "{path}");
         assert!((column.mean.unwrap() / mean - 1.0).abs() < 1e-12, "{path}");
@@ -47,6 +48,7 @@ fn every_file_agrees_with_pandas() {
 }
 
 #[test]
+#[ignore = "needs EMBERLENS_DATA"]
 fn benchmarks_keep_every_row_and_input() {
     let files = [
         ("uci/iris.csv", "5", RowOrder::Unordered),
@@ -57,26 +59,28 @@ fn benchmarks_keep_every_row_and_input() {
         ("gas-turbine/gt_2012.csv", "NOX", RowOrder::InTimeOrder),
     ];
     for (path, target, order) in files {
-        let Some(survey) = survey(&[path], None) else { return };
+        let survey = survey(&[path], None);
         assert_eq!((survey.target.as_str(), survey.order, survey.usable_rows), (target, order, survey.rows), "{path}");
         assert_eq!(survey.left_out, [], "{path}");
     }
 }
 
 #[test]
+#[ignore = "needs EMBERLENS_DATA"]
 fn the_turbine_has_one_frozen_stretch() {
     let years = [2014, 2011, 2015, 2012, 2013].map(|year| format!("gas-turbine/gt_{year}.csv"));
-    let Some(nox) = survey(&years, None) else { return };
+    let nox = survey(&years, None);
     // NOX is 60.38 for 102 hours of 2011.
     let found: Vec<_> = nox.stretches.iter().map(|stretch| (stretch.kind, stretch.start, stretch.end)).collect();
     assert_eq!((nox.rows, found), (36_733, vec![(StretchKind::Frozen, 1336, 1438)]));
-    assert_eq!(survey(&years, Some("CO")).unwrap().stretches, []);
+    assert_eq!(survey(&years, Some("CO")).stretches, []);
 }
 
 #[test]
+#[ignore = "needs EMBERLENS_DATA"]
 fn the_furnace_loses_its_second_analyser_and_its_calibration() {
     let days = [15, 16, 17, 18].map(|day| format!("plant-tables/furnace-nox/ocr_results_2025-09-{day}.csv"));
-    let Some(survey) = survey(&days, Some("43")) else { return };
+    let survey = survey(&days, Some("43"));
     assert_eq!((survey.rows, survey.order), (21_049, RowOrder::Timed));
     assert!(survey.left_out.contains(&("40".into(), Unfit::SecondAnalyser)));
     // On the 17th the stack analyser draws air from 09:09 to 14:32.
@@ -88,11 +92,12 @@ fn the_furnace_loses_its_second_analyser_and_its_calibration() {
 }
 
 #[test]
+#[ignore = "needs EMBERLENS_DATA"]
 fn real_logs_have_no_fault_codes_totalisers_or_held_tags() {
     let files =
         ["blast-furnace-jul-sep.csv", "boiler-quoted.csv", "coal-plant.csv", "furnace-nox/ocr_results_2025-09-18.csv"];
     for file in files {
-        let Some((table, summary)) = open(&format!("plant-tables/{file}")) else { return };
+        let (table, summary) = open(&format!("plant-tables/{file}"));
         assert_eq!(summary.notes, [], "{file}");
         let tags = table.columns.iter().filter(|column| column.numbers().is_some());
         for survey in tags
