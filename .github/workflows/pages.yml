@@ -1,4 +1,4 @@
-# Publishes dist/ to GitHub Pages. In the repository's settings, set Pages → Source to "GitHub Actions".
+# Tests the site and publishes it to GitHub Pages. In the repository's settings, set Pages → Source to "GitHub Actions".
 name: Pages
 
 on:
@@ -15,18 +15,21 @@ concurrency:
 jobs:
   build:
     runs-on: ubuntu-latest
+    timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v6
         with:
-          node-version: 20
+          node-version: 24
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
-      - uses: actions/cache@v4
+      # Cargo's own cache, and the tools and weights that the build installs.
+      - uses: Swatinem/rust-cache@v2
         with:
-          path: ~/.cache/emberlens
-          key: tools-${{ hashFiles('Cargo.lock', 'models/manifest.json', 'crate/xtask/src/tools.rs') }}
-      - run: cargo xtask build
-      - uses: actions/upload-pages-artifact@v3
+          cache-directories: ~/.cache/emberlens
+          key: ${{ hashFiles('models/manifest.json', 'crate/xtask/src/tools.rs') }}
+      # This leaves the site that it tested in dist/.
+      - run: cargo xtask test
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: dist
 
@@ -41,4 +44,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
