@@ -1,5 +1,6 @@
 //! `cargo xtask`: serves, builds, tests and benchmarks Emberlens, installing what is missing.
 
+mod background;
 mod bench;
 mod checks;
 mod labs;
@@ -19,7 +20,7 @@ use crate::tools::Tools;
 
 const USAGE: &str = "usage: cargo xtask <command>
 
-  serve [--dev] [--port N]   build the site and serve it on this machine
+  serve [--dev] [--port N]   serve the site on this machine; WebGPU follows once it is built
   build [--dev]              write the static site to dist/
   test                       run every check and test
   lint                       run only the format, lint and type checks

@@ -1,12 +1,21 @@
 //! Builds the workers, the glue and the weights into `target/site`, and has Trunk build the page around them.
 
+use std::net::TcpStream;
+use std::thread::sleep;
+use std::time::Duration;
+
 use anyhow::Result;
 use xshell::cmd;
 
+use crate::background::Background;
 use crate::tools::{Tools, WASM, say};
 use crate::{labs, linkage, offline, single_file, weights};
 
 const STAGE: &str = "target/site";
+const SERVED: &str = "target/served";
+/// Each build's name and features.
+const CPU_WORKER: (&str, &str) = ("worker-cpu", "");
+const WEBGPU_WORKER: (&str, &str) = ("worker-webgpu", "webgpu");
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Flavour {
@@ -20,7 +29,23 @@ impl Flavour {
     }
 }
 
-fn stage(tools: &Tools, flavour: Flavour) -> Result<()> {
+/// Writes a module and its JavaScript bindings to the stage.
+fn bind(tools: &Tools, module: &str, name: &str, options: &[&str]) -> Result<()> {
+    linkage::check(&tools.shell, module)?;
+    let output = ["--out-dir", STAGE, "--out-name", name];
+    Ok(cmd!(tools.shell, "wasm-bindgen {module} --target no-modules --no-typescript {options...} {output...}").run()?)
+}
+
+fn worker(tools: &Tools, (name, features): (&str, &str), flavour: Flavour) -> Result<()> {
+    say(&format!("Building {name}"));
+    cmd!(tools.shell, "cargo build --release --target {WASM} --package emberlens-worker --features {features}")
+        .run()?;
+    let names = (flavour == Flavour::Release).then_some("--remove-name-section");
+    bind(tools, &format!("target/{WASM}/release/emberlens_worker.wasm"), name, names.as_slice())
+}
+
+/// Everything that Trunk copies beside the page. `workers` are optimised in either flavour.
+fn stage(tools: &Tools, flavour: Flavour, workers: &[(&str, &str)]) -> Result<()> {
     let shell = &tools.shell;
     shell.remove_path(STAGE)?;
     let models = shell.create_dir(format!("{STAGE}/models"))?;
@@ -30,25 +55,17 @@ fn stage(tools: &Tools, flavour: Flavour) -> Result<()> {
     shell.copy_file(weights::READY_MADE, &models)?;
     // Trunk runs offline, and reads the metadata of every platform's dependencies.
     cmd!(shell, "cargo fetch --quiet").run()?;
-    let builds = [("worker-cpu", ""), ("worker-webgpu", "webgpu")];
-    for (name, features) in builds.into_iter().take(if flavour == Flavour::Release { 2 } else { 1 }) {
-        say(&format!("Building {name}"));
-        cmd!(shell, "cargo build --release --target {WASM} --package emberlens-worker --features {features}").run()?;
-        let module = format!("target/{WASM}/release/emberlens_worker.wasm");
-        linkage::check(shell, &module)?;
-        let names = (flavour == Flavour::Release).then_some("--remove-name-section");
-        cmd!(
-            shell,
-            "wasm-bindgen {module} --target no-modules --no-typescript {names...} --out-dir {STAGE} --out-name {name}"
-        )
-        .run()?;
-    }
-    say("Building the codec pack");
-    cmd!(shell, "cargo build --profile codecs --target {WASM} --package emberlens-codecs").run()?;
-    let options = ["--no-typescript", "--remove-name-section", "--no-modules-global", "emberlens_codecs"];
-    let module = format!("target/{WASM}/codecs/emberlens_codecs.wasm");
-    linkage::check(shell, &module)?;
-    cmd!(shell, "wasm-bindgen {module} --target no-modules {options...} --out-dir {STAGE} --out-name codecs").run()?;
+    // Each of these builds ends in a long stretch on one core, so they run beside the workers'.
+    let compile = |package: &str, profile: &str| {
+        Background::start(cmd!(shell, "cargo build --quiet --target {WASM} --package {package} --profile {profile}"))
+    };
+    say("Building the page and the codec pack in the background");
+    let (page, codecs) = (compile("emberlens-app", flavour.page_profile())?, compile("emberlens-codecs", "codecs")?);
+    workers.iter().try_for_each(|&build| worker(tools, build, flavour))?;
+    codecs.wait()?;
+    let options = ["--remove-name-section", "--no-modules-global", "emberlens_codecs"];
+    bind(tools, &format!("target/{WASM}/codecs/emberlens_codecs.wasm"), "codecs", &options)?;
+    page.wait()?;
     say("Bundling the glue and the styles");
     tools
         .node_program("esbuild")
@@ -73,8 +90,8 @@ fn iris(tools: &Tools) -> Result<String> {
 }
 
 pub fn build(tools: &Tools, flavour: Flavour) -> Result<()> {
-    stage(tools, flavour)?;
-    say("Building the page");
+    stage(tools, flavour, if flavour == Flavour::Release { &[CPU_WORKER, WEBGPU_WORKER] } else { &[CPU_WORKER] })?;
+    say("Assembling the site");
     let profile = flavour.page_profile();
     cmd!(tools.shell, "trunk build --cargo-profile {profile}").run()?;
     let folder = if flavour == Flavour::Release { profile } else { "debug" };
@@ -87,9 +104,23 @@ pub fn build(tools: &Tools, flavour: Flavour) -> Result<()> {
     Ok(())
 }
 
+/// Serves an unoptimised page as soon as it can train on the CPU. The WebGPU worker, which takes as long again, follows.
 pub fn serve(tools: &Tools, flavour: Flavour, port: &str) -> Result<()> {
-    stage(tools, flavour)?;
-    say(&format!("Building the page, then serving it at http://localhost:{port}/"));
-    let profile = flavour.page_profile();
-    Ok(cmd!(tools.shell, "trunk serve --cargo-profile {profile} --port {port} --dist target/served").run()?)
+    let (shell, address) = (&tools.shell, format!("127.0.0.1:{port}"));
+    stage(tools, Flavour::Development, &[CPU_WORKER])?;
+    let mut server = Background::start(cmd!(shell, "trunk serve --cargo-profile dev --port {port} --dist {SERVED}"))?;
+    // Trunk replaces the served folder, and only then opens its port.
+    while TcpStream::connect(&address).is_err() {
+        server.ensure_running()?;
+        sleep(Duration::from_millis(200));
+    }
+    say(&format!("Emberlens is at http://localhost:{port}/"));
+    if flavour == Flavour::Release {
+        worker(tools, WEBGPU_WORKER, flavour)?;
+        for ending in [".js", "_bg.wasm"] {
+            shell.copy_file(format!("{STAGE}/{}{ending}", WEBGPU_WORKER.0), SERVED)?;
+        }
+        say("WebGPU is ready: reload the page to use it");
+    }
+    server.wait()
 }

@@ -2,6 +2,8 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
@@ -19,8 +21,11 @@ pub struct Tools {
     pub cache: PathBuf,
 }
 
+/// Announces a step, with the minutes and seconds since the first.
 pub fn say(doing: &str) {
-    eprintln!("\n== {doing}");
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    let seconds = START.elapsed().as_secs();
+    eprintln!("\n== {}:{:02} {doing}", seconds / 60, seconds % 60);
 }
 
 impl Tools {
