@@ -3,13 +3,15 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use emberlens_protocol::{Backend, Error, Reply, Request, Result, SpeedTest, Timing};
+use emberlens_protocol::request::runs::Benchmark;
+use emberlens_protocol::{Backend, Error, Result, SpeedTest, Timing};
 use js_sys::{Function, Promise};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 
 use crate::Control;
-use crate::worker::{Team, field, unexpected};
+use crate::js::field;
+use crate::transport::Team;
 
 /// Beyond this, a run has too few jobs to keep them busy.
 const MOST_WORKERS: u32 = 8;
@@ -66,10 +68,7 @@ fn path(backend: Backend, workers: u32) -> (bool, u32) {
 /// On WebGPU it first checks that the GPU agrees with the CPU.
 pub(crate) async fn time(test: SpeedTest, backend: Backend, workers: u32) -> Result<Timing> {
     let team = Team::spawn(backend, path(backend, workers).1, test.workload.feature_network()).await?;
-    match team.ask(&Request::Time(test), &[], drop).await? {
-        Reply::Timing(timing) => Ok(timing),
-        other => Err(unexpected(other)),
-    }
+    team.ask(|helpers| Benchmark { test, helpers }, &drop).await
 }
 
 /// Seconds for a step of [`SpeedTest::STANDARD`]. Later runs choose their path and estimate their time by it.

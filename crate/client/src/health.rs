@@ -4,9 +4,9 @@ use emberlens_protocol::{Cause, Health, HealthSummary, InputFault, Status};
 use js_sys::Array;
 use wasm_bindgen::JsValue;
 
+use crate::js::object;
 use crate::sentences::counted;
 use crate::tr;
-use crate::worker::object;
 
 /// Faults named in one sentence before the rest are only counted.
 const MOST_NAMED: usize = 4;

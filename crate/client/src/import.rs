@@ -1,15 +1,16 @@
 //! From dropped files to sources: probe them all, settle one sampling, then sample on every core.
 
+use emberlens_protocol::request::files::{Probe, Probed, Sample, Sampled};
+use emberlens_protocol::request::{FramePack, Request, flame};
 use emberlens_protocol::{
-    Crop, Error, FeatureNetwork, FrameInfo, LabelRow, Labels, Probe, Reply, Request, Result, Sampling, SourceInfo,
-    Study, TableFile, example, is_litter, limits, pick_frames,
+    Crop, Error, FeatureNetwork, FrameInfo, LabelRow, Labels, Result, Sampling, SourceInfo, Study, TableFile, example,
+    is_litter, limits, pick_frames,
 };
 use futures::{Stream, StreamExt, stream};
 use web_sys::Blob;
 
-use crate::source::join_blobs;
-use crate::worker::{self, unexpected};
-use crate::{Control, Dropped, Source, TableSource, default_workers};
+use crate::js::join_blobs;
+use crate::{Control, Dropped, Source, TableSource, default_workers, transport};
 
 /// A long video is cut into jobs of this many sampled frames.
 const FRAMES_PER_JOB: usize = 60;
@@ -55,7 +56,7 @@ impl Media {
 }
 
 #[derive(Default)]
-struct Probed {
+struct Found {
     /// Whether tables are read as class labels, not kept as they are.
     wants_labels: bool,
     media: Vec<Media>,
@@ -69,8 +70,8 @@ pub(crate) fn across_workers<F: Future>(jobs: impl IntoIterator<Item = F>) -> im
 }
 
 /// A worker may die of something other than its file, so the file gets a second try in a new one.
-async fn ask_about(file: &Dropped, request: &Request, network: Option<FeatureNetwork>) -> Result<(Reply, Vec<Blob>)> {
-    let ask = || worker::ask(request, std::slice::from_ref(&file.blob), network);
+async fn ask_twice<R: Request + Clone>(request: R, network: Option<FeatureNetwork>) -> Result<R::Reply> {
+    let ask = || transport::ask_with_weights(request.clone(), network);
     match ask().await {
         Err(Error::WorkerFailed { .. }) => ask().await,
         answer => answer,
@@ -88,40 +89,41 @@ fn skip(error: Error, name: &str, on: &impl Fn(ImportEvent)) -> Result<()> {
 }
 
 /// Returns what the archives among the files hold.
-async fn probe(files: Vec<Dropped>, found: &mut Probed, on: &impl Fn(ImportEvent)) -> Result<Vec<Dropped>> {
+async fn probe(files: Vec<Dropped>, found: &mut Found, on: &impl Fn(ImportEvent)) -> Result<Vec<Dropped>> {
     if files.len() > limits::FILES {
         return Err(Error::TooManyFiles { files: files.len() as u64 });
     }
     let count = files.len() as f64;
     let (mut unpacked, as_labels) = (Vec::new(), found.wants_labels);
-    let mut answers = across_workers(files.into_iter().filter(|file| !is_litter(&file.name)).map(|file| async move {
-        let request = Request::Probe { name: file.name.clone(), as_labels };
-        (ask_about(&file, &request, None).await, file)
-    }))
+    let mut answers = across_workers(
+        files
+            .into_iter()
+            .filter(|file| !is_litter(&file.name))
+            .map(|file| async move { (ask_twice(Probe { file: file.clone(), as_labels }, None).await, file) }),
+    )
     .enumerate();
     while let Some((index, (answer, file))) = answers.next().await {
         on(ImportEvent::Progress { fraction: PROBING_SHARE * index as f64 / count });
         match answer {
-            Ok((Reply::Probe(Probe::Image { peak, digest }), _)) => {
+            Ok(Probed::Image { peak, digest }) => {
                 found.peak = found.peak.max(peak);
                 found.media.push(Media { file, times: None, is_cut_short: false, digest, labels: Labels::default() });
             }
-            Ok((Reply::Probe(Probe::Video { times, is_cut_short, digest }), _)) => {
+            Ok(Probed::Video { times, is_cut_short, digest }) => {
                 found.media.push(Media { file, times: Some(times), is_cut_short, digest, labels: Labels::default() });
             }
-            Ok((Reply::Probe(Probe::LabelTable(rows)), mut copy)) => {
+            Ok(Probed::LabelTable { rows, copy }) => {
                 rows.map_or_else(|error| on(ImportEvent::Skipped(error)), |rows| found.rows.extend(rows));
-                on(ImportEvent::SetAside(Dropped { name: file.name, blob: copy.pop().unwrap_or(file.blob) }));
+                on(ImportEvent::SetAside(Dropped { name: file.name, blob: copy }));
             }
-            Ok((Reply::Probe(Probe::Table { digest }), mut copy)) => {
+            Ok(Probed::Table { digest, copy }) => {
                 let info = TableFile { name: file.name, digest, ..TableFile::default() };
-                on(ImportEvent::Table(TableSource { info, blob: copy.pop().unwrap_or(file.blob) }));
+                on(ImportEvent::Table(TableSource { info, blob: copy.unwrap_or(file.blob) }));
             }
-            Ok((Reply::Probe(Probe::Archive { names, skipped }), blobs)) => {
+            Ok(Probed::Archive { entries, skipped }) => {
                 skipped.into_iter().for_each(|error| on(ImportEvent::Skipped(error)));
-                unpacked.extend(names.into_iter().zip(blobs).map(|(name, blob)| Dropped { name, blob }));
+                unpacked.extend(entries);
             }
-            Ok((other, _)) => return Err(unexpected(other)),
             Err(error) => skip(error, &file.name, on)?,
         }
     }
@@ -146,7 +148,7 @@ pub enum Destination {
 }
 
 impl Destination {
-    fn sampling(self, found: &Probed) -> Sampling {
+    fn sampling(self, found: &Found) -> Sampling {
         let seconds = found.media.iter().filter_map(Media::duration).sum();
         let interval = Sampling::interval_for(seconds, Sampling::ENOUGH_FRAMES);
         // A camera's depth is a whole number of bits, so a slightly brighter image seldom changes the scale.
@@ -189,7 +191,7 @@ pub async fn import(
     on: impl Fn(ImportEvent),
 ) -> Result<Vec<LabelRow>> {
     let work = async {
-        let mut found = Probed { wants_labels: reads_label_tables(study), ..Probed::default() };
+        let mut found = Found { wants_labels: reads_label_tables(study), ..Found::default() };
         // Workers refuse an archive inside an archive, so two rounds reach everything.
         let unpacked = probe(files, &mut found, &on).await?;
         probe(unpacked, &mut found, &on).await?;
@@ -223,8 +225,7 @@ async fn sample(media: Vec<Media>, sampling: Sampling, frames_held: usize, on: &
     let jobs = media.iter().zip(&wanted).flat_map(|(media, frames)| {
         frames.chunks(FRAMES_PER_JOB).map(move |frames| async move {
             let times = media.times.as_ref().map(|all| frames.iter().map(|frame| all[frame.number as usize]).collect());
-            let request = Request::Sample { name: media.file.name.clone(), sampling, times };
-            ask_about(&media.file, &request, FEATURES).await
+            ask_twice(Sample { file: media.file.clone(), sampling, times }, FEATURES).await
         })
     });
     let mut answers = across_workers(jobs);
@@ -234,11 +235,10 @@ async fn sample(media: Vec<Media>, sampling: Sampling, frames_held: usize, on: &
         let (mut size, mut failure) = ((0, 0), None);
         for frames in wanted.chunks(FRAMES_PER_JOB) {
             match answers.next().await.expect("one answer a job") {
-                Ok((Reply::Sampled { width, height, thumbnail_ends }, blobs)) => {
-                    size = (width, height);
-                    pack.push(frames, &thumbnail_ends, blobs);
+                Ok(sampled) => {
+                    size = (sampled.width, sampled.height);
+                    pack.push(frames, sampled);
                 }
-                Ok((other, _)) => return Err(unexpected(other)),
                 Err(Error::DamagedFile { .. }) => {}
                 Err(error) => failure = Some(error),
             }
@@ -281,14 +281,15 @@ struct PackParts {
 }
 
 impl PackParts {
-    fn push(&mut self, frames: &[FrameInfo], thumbnail_ends: &[u32], blobs: Vec<Blob>) {
+    fn push(&mut self, frames: &[FrameInfo], sampled: Sampled) {
         let offset = self.frames.last().map_or(0, |frame| frame.thumbnail_end);
-        let placed =
-            frames.iter().zip(thumbnail_ends).map(|(frame, end)| FrameInfo { thumbnail_end: offset + end, ..*frame });
+        let placed = frames
+            .iter()
+            .zip(sampled.thumbnail_ends)
+            .map(|(frame, end)| FrameInfo { thumbnail_end: offset + end, ..*frame });
         self.frames.extend(placed);
-        let mut blobs = blobs.into_iter();
-        self.records.extend(blobs.next());
-        self.thumbnails.extend(blobs);
+        self.records.push(sampled.records);
+        self.thumbnails.push(sampled.thumbnails);
     }
 }
 
@@ -314,7 +315,7 @@ pub async fn resample(
         let files = real
             .iter()
             .filter_map(|source| Some(Dropped { name: source.info.name.clone(), blob: source.original.clone()? }));
-        let mut found = Probed::default();
+        let mut found = Found::default();
         probe(files.collect(), &mut found, &on).await?;
         let mut labels: std::collections::HashMap<_, _> =
             real.into_iter().map(|source| (source.info.name, source.info.labels)).collect();
@@ -339,17 +340,13 @@ async fn simulate(
 ) -> Result<()> {
     let count = recordings.len() as f64;
     let mut answers = across_workers(recordings.into_iter().map(|(seed, recording, labels)| async move {
-        (worker::ask(&Request::Simulate { seed, recording, sampling }, &[], FEATURES).await, labels)
+        (transport::ask_with_weights(flame::Simulate { seed, recording, sampling }, FEATURES).await, labels)
     }))
     .enumerate();
     while let Some((index, (answer, labels))) = answers.next().await {
-        match answer? {
-            (Reply::Simulated(mut info), blobs) => {
-                info.labels = labels.unwrap_or(info.labels);
-                on(ImportEvent::Source(Source { info, pack: join_blobs(blobs, ""), original: None }));
-            }
-            (other, _) => return Err(unexpected(other)),
-        }
+        let FramePack { mut info, blob: pack } = answer?;
+        info.labels = labels.unwrap_or(info.labels);
+        on(ImportEvent::Source(Source { info, pack, original: None }));
         on(ImportEvent::Progress { fraction: (index + 1) as f64 / count });
     }
     Ok(())

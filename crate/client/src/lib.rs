@@ -13,6 +13,7 @@ pub mod flame_state;
 pub mod health;
 pub mod hot_spot;
 mod import;
+mod js;
 mod label_rows;
 mod label_spans;
 mod language;
@@ -24,12 +25,13 @@ pub mod sentences;
 pub mod soft_sensor;
 mod source;
 mod table;
-mod worker;
+mod transport;
 
 pub use assets::{blob as asset, build, provide};
 pub use awake::WakeLock;
 pub use backend::{Adapter, RunOptions, default_workers, measure_speed, webgpu_adapter};
 pub use control::Control;
+pub use emberlens_protocol::request::{Dropped, TableSource};
 pub use emberlens_translate::tr;
 pub use import::{
     Destination, ImportEvent, example, example_at, folder_label, import, needs_resampling, reads_label_tables,
@@ -41,5 +43,5 @@ pub use model::Model;
 pub use run::{Outcome, RunInput, run};
 pub use scripting::{install, read_recipe, score_line};
 pub use sentences::{finding, note_sentence, sentence};
-pub use source::{Dropped, Source, project_entries, zip};
-pub use table::{TableSource, suggest, summarise, survey};
+pub use source::{Source, project_entries, zip};
+pub use table::{suggest, summarise, survey};

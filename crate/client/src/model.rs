@@ -1,12 +1,15 @@
 use std::rc::Rc;
 
-use emberlens_protocol::{Backend, FeatureNetwork, Prediction, Reply, Report, Request, Result, TrainedModel};
+use emberlens_protocol::request::flame::{Generate, Predict};
+use emberlens_protocol::request::models::{ExportOnnx, ReadReport};
+use emberlens_protocol::{Backend, FeatureNetwork, Png, Prediction, Report, Result, TrainedModel};
 use futures::TryStreamExt;
 use web_sys::Blob;
 
 use crate::import::across_workers;
-use crate::source::blob_of;
-use crate::worker::{self, Worker, unexpected};
+use crate::js::blob_of;
+use crate::source::frame_packs;
+use crate::transport::{self, Worker};
 use crate::{Control, Dropped, RunOptions, Source, assets, default_workers};
 
 /// Workers read the file afresh for each request, so a model holds none.
@@ -24,10 +27,7 @@ impl From<TrainedModel> for Model {
 
 impl Model {
     pub async fn load(file: Blob) -> Result<Self> {
-        match worker::ask(&Request::ReadModel, std::slice::from_ref(&file), None).await?.0 {
-            Reply::Report(report) => Ok(Self { report: Rc::new(report), file }),
-            other => Err(unexpected(other)),
-        }
+        Ok(Self { report: Rc::new(transport::ask(ReadReport { model: file.clone() }).await?), file })
     }
 
     /// Whether both are copies of one loaded model, wherever their files now lie.
@@ -42,12 +42,9 @@ impl Model {
             Report::SoftSensor(report) => report.sampling.is_some(),
             Report::EmissionRisk(_) | Report::HotSpot(_) => false,
         };
-        let mut blobs = vec![self.file.clone()];
-        if reads_mobilenet {
-            blobs.push(assets::blob(FeatureNetwork::Mobilenet.asset()).await?);
-        }
-        let (reply, mut files) = worker::ask(&Request::Onnx, &blobs, None).await?;
-        files.pop().ok_or_else(|| unexpected(reply))
+        let mobilenet =
+            if reads_mobilenet { Some(assets::blob(FeatureNetwork::Mobilenet.asset()).await?) } else { None };
+        Ok(transport::ask(ExportOnnx { model: self.file.clone(), mobilenet }).await?.0)
     }
 
     /// Flame states. The sources must have been imported under the report's sampling. It runs on the CPU unless WebGPU is asked
@@ -62,16 +59,10 @@ impl Model {
             let on_gpu = options.backend.is_some() && options.choose_backend().await? == Backend::Webgpu;
             let shares = if on_gpu { 1 } else { default_workers() as usize };
             let jobs = sources.chunks(sources.len().div_ceil(shares).max(1)).map(|sources| async move {
-                let request = Request::Predict { sources: sources.iter().map(|source| source.info.clone()).collect() };
-                let packs = sources.iter().map(|source| &source.pack);
-                let blobs: Vec<Blob> = [&self.file].into_iter().chain(packs).cloned().collect();
-                let (reply, _) = match on_gpu {
-                    true => Worker::spawn(Backend::Webgpu).await?.ask(&request, &blobs).await?,
-                    false => worker::ask(&request, &blobs, None).await?,
-                };
-                match reply {
-                    Reply::Predictions(predictions) => Ok(predictions),
-                    other => Err(unexpected(other)),
+                let request = Predict { model: self.file.clone(), packs: frame_packs(sources) };
+                match on_gpu {
+                    true => Worker::spawn(Backend::Webgpu).await?.ask(request).await,
+                    false => transport::ask(request).await,
                 }
             });
             across_workers(jobs).try_concat().await
@@ -81,17 +72,12 @@ impl Model {
 
     /// PNGs, named as generated.
     pub async fn generate(&self, class: &str, count: u32) -> Result<Vec<Dropped>> {
-        let request = Request::Generate { class: class.into(), count };
+        let pictures = transport::ask(Generate { model: self.file.clone(), class: class.into(), count }).await?;
         let stem = class.replace(|letter: char| !letter.is_alphanumeric(), "_");
-        match worker::ask(&request, std::slice::from_ref(&self.file), None).await?.0 {
-            Reply::Pictures(pictures) => Ok((1..)
-                .zip(pictures)
-                .map(|(number, png)| Dropped {
-                    name: format!("generated-{stem}-{number:04}.png"),
-                    blob: blob_of(&png, "image/png"),
-                })
-                .collect()),
-            other => Err(unexpected(other)),
-        }
+        let file = |(number, png): (u32, Png)| Dropped {
+            name: format!("generated-{stem}-{number:04}.png"),
+            blob: blob_of(&png, "image/png"),
+        };
+        Ok((1..).zip(pictures).map(file).collect())
     }
 }

@@ -3,14 +3,15 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use emberlens_protocol::request::runs::{Run, RunSetup, SetPaused, TrainingData};
 use emberlens_protocol::{
-    Augment, Backend, Checkpoint, Error, Event, FeatureNetwork, Findings, Goal, Note, Recipe, Reply, Request, Result,
-    RunOrder, RunResult, Study,
+    Augment, Backend, Checkpoint, Error, Event, FeatureNetwork, Findings, Goal, Note, Recipe, Result, RunResult, Study,
 };
 use futures::future::select;
 
 use crate::backend::measured_speed;
-use crate::worker::{Team, unexpected};
+use crate::source::frame_packs;
+use crate::transport::Team;
 use crate::{Control, Model, RunOptions, Source, TableSource, hot_spot};
 
 /// Each worker holds its own copy of Inception.
@@ -51,12 +52,10 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
     if network == Some(FeatureNetwork::Inception) {
         workers = workers.min(MOST_INCEPTION_WORKERS);
     }
-    let (tables, files) = TableSource::apart(&tables);
-    let (sources, blobs) = if recipe.study == Study::HotSpot {
-        control.guard(hot_spot::material(sources, &recipe)).await?
+    let data = if recipe.study == Study::HotSpot {
+        TrainingData::Spot(control.guard(hot_spot::training_data(sources, &recipe)).await?)
     } else {
-        let (sources, packs): (Vec<_>, Vec<_>) = sources.into_iter().map(|source| (source.info, source.pack)).unzip();
-        (sources, [packs, files].concat())
+        TrainingData::Samples { packs: frame_packs(&sources), tables }
     };
     let by_key = checkpoints.into_iter().map(|checkpoint| (checkpoint.key.clone(), checkpoint));
     let checkpoints = RefCell::new(by_key.collect::<BTreeMap<_, _>>());
@@ -72,19 +71,17 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
         loop {
             on(Event::Started { backend, workers });
             let checkpoints = checkpoints.borrow().values().cloned().collect();
-            let order = RunOrder {
+            let setup = RunSetup {
                 goal,
                 recipe: recipe.clone(),
-                sources: sources.clone(),
-                tables: tables.clone(),
                 notes: notes.clone(),
                 checkpoints,
                 step_seconds: measured_speed(backend, workers).and_then(Result::ok),
             };
             let attempt = async {
                 let team = Team::spawn(backend, workers, network).await?;
-                let request = Request::Run(Box::new(order));
-                let answer = Box::pin(team.ask(&request, &blobs, &keep_and_pass_on));
+                let request = |helpers| Run { setup, data: data.clone(), helpers };
+                let answer = Box::pin(team.ask(request, &keep_and_pass_on));
                 select(answer, Box::pin(relay_pauses(&team, control))).await.factor_first().0
             };
             match attempt.await {
@@ -99,18 +96,17 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
         }
     };
     match control.guard(work).await? {
-        Reply::Run(RunResult::Model(model)) => Ok(Outcome::Model((*model).into())),
-        Reply::Run(RunResult::Findings(findings)) => Ok(Outcome::Findings(findings)),
-        other => Err(unexpected(other)),
+        RunResult::Model(model) => Ok(Outcome::Model((*model).into())),
+        RunResult::Findings(findings) => Ok(Outcome::Findings(findings)),
     }
 }
 
 /// Ends only if the leader dies.
-async fn relay_pauses(team: &Team, control: &Control) -> Result<Reply> {
+async fn relay_pauses(team: &Team, control: &Control) -> Result<RunResult> {
     let mut paused = false;
     loop {
         paused = !paused;
         control.until_paused_is(paused).await;
-        team.leader.ask(&Request::Pause(paused), &[]).await?;
+        team.leader.ask(SetPaused(paused)).await?;
     }
 }

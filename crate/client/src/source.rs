@@ -1,16 +1,13 @@
-use emberlens_protocol::{Reply, Request, Result, SourceInfo};
-use js_sys::{Array, Uint8Array};
+//! Sampled images and videos, and archives of files.
+
+use emberlens_protocol::request::files::{OpenProject, ProjectEntries, Zip};
+use emberlens_protocol::request::{Dropped, FramePack};
+use emberlens_protocol::{Result, SourceInfo};
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, BlobPropertyBag};
+use web_sys::Blob;
 
-use crate::worker::{self, unexpected};
-
-/// A file with its path.
-#[derive(Clone)]
-pub struct Dropped {
-    pub name: String,
-    pub blob: Blob,
-}
+use crate::js::join_blobs;
+use crate::transport;
 
 /// A sampled image or video. Its bytes stay in Blobs, outside the page's memory.
 #[derive(Clone)]
@@ -28,6 +25,10 @@ impl Source {
         self.original.is_some() || self.info.simulated
     }
 
+    pub(crate) fn frame_pack(&self) -> FramePack {
+        FramePack { info: self.info.clone(), blob: self.pack.clone() }
+    }
+
     /// An uncropped JPEG.
     pub fn thumbnail(&self, frame: usize) -> Blob {
         let range = self.info.thumbnail_range(frame);
@@ -37,25 +38,14 @@ impl Source {
     }
 }
 
-pub fn join_blobs(parts: impl IntoIterator<Item = impl AsRef<JsValue>>, media_type: &str) -> Blob {
-    let options = BlobPropertyBag::new();
-    options.set_type(media_type);
-    Blob::new_with_blob_sequence_and_options(&Array::from_iter(parts), &options).expect_throw("parts make a Blob")
-}
-
-pub fn blob_of(bytes: &[u8], media_type: &str) -> Blob {
-    join_blobs([Uint8Array::from(bytes)], media_type)
+pub(crate) fn frame_packs(sources: &[Source]) -> Vec<FramePack> {
+    sources.iter().map(Source::frame_pack).collect()
 }
 
 pub async fn zip(files: Vec<Dropped>) -> Result<Blob> {
-    let (names, blobs): (Vec<_>, Vec<_>) = files.into_iter().map(|file| (file.name, file.blob)).unzip();
-    match worker::ask(&Request::Zip { names }, &blobs, None).await? {
-        (Reply::Done, archive) => Ok(join_blobs(archive, "application/zip")),
-        (other, _) => Err(unexpected(other)),
-    }
+    Ok(join_blobs([transport::ask(Zip { files }).await?.0], "application/zip"))
 }
 
-/// A project file's description, and then its other entries.
-pub async fn project_entries(file: &Dropped) -> Result<Vec<Blob>> {
-    Ok(worker::ask(&Request::OpenProject { name: file.name.clone() }, std::slice::from_ref(&file.blob), None).await?.1)
+pub async fn project_entries(file: &Dropped) -> Result<ProjectEntries> {
+    transport::ask(OpenProject { file: file.clone() }).await
 }

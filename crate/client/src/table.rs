@@ -1,44 +1,19 @@
 //! Table files, and what workers find in them.
 
-use emberlens_protocol::{
-    Inspection, Recipe, Reply, Request, Result, Study, Survey, TableFile, TableSummary, is_litter,
-};
-use web_sys::Blob;
+use emberlens_protocol::request::tables as request;
+use emberlens_protocol::{Recipe, Result, Study, Survey, TableSummary, is_litter};
 
-use crate::worker::{self, unexpected};
-use crate::{Control, Dropped};
+use crate::{Control, Dropped, TableSource, transport};
 
 /// A larger table is a log, without being read.
 const SUGGESTING_BYTES: f64 = 4e6;
 
-#[derive(Clone, PartialEq)]
-pub struct TableSource {
-    pub info: TableFile,
-    pub blob: Blob,
-}
-
-impl TableSource {
-    /// What a request says of the tables, and the Blobs that go with it.
-    pub(crate) fn apart(tables: &[Self]) -> (Vec<TableFile>, Vec<Blob>) {
-        tables.iter().map(|table| (table.info.clone(), table.blob.clone())).unzip()
-    }
-}
-
 pub async fn summarise(table: &TableSource, control: &Control) -> Result<TableSummary> {
-    let request = Request::Inspect { name: table.info.name.clone(), reading: table.info.reading.clone() };
-    match control.guard(worker::ask(&request, std::slice::from_ref(&table.blob), None)).await?.0 {
-        Reply::Inspection(Inspection::Table(summary)) => Ok(*summary),
-        other => Err(unexpected(other)),
-    }
+    control.guard(transport::ask(request::Summarise { table: table.clone() })).await
 }
 
 pub async fn survey(tables: &[TableSource], recipe: &Recipe, control: &Control) -> Result<Survey> {
-    let (tables, blobs) = TableSource::apart(tables);
-    let request = Request::Survey { tables, recipe: Box::new(recipe.clone()) };
-    match control.guard(worker::ask(&request, &blobs, None)).await?.0 {
-        Reply::Survey(survey) => Ok(*survey),
-        other => Err(unexpected(other)),
-    }
+    control.guard(transport::ask(request::Survey { tables: tables.to_vec(), recipe: recipe.clone() })).await
 }
 
 /// The study that dropped files are most likely for. It goes by their names and the smallest table, and only suggests.
@@ -51,12 +26,11 @@ pub async fn suggest(files: &[Dropped]) -> Study {
     let with_pictures = !others.is_empty();
     tables.sort_by_key(|table| table.blob.size() as u64);
     // The smallest may be only a page of notes.
-    for table in tables.iter().take(3) {
+    for table in tables.iter().copied().take(3) {
         if table.blob.size() > SUGGESTING_BYTES {
             return Study::SoftSensor;
         }
-        let request = Request::Suggest { name: table.name.clone(), with_pictures };
-        if let Ok((Reply::Study(study), _)) = worker::ask(&request, std::slice::from_ref(&table.blob), None).await {
+        if let Ok(study) = transport::ask(request::Suggest { table: table.clone(), with_pictures }).await {
             return study;
         }
     }

@@ -14,8 +14,11 @@ pub mod live;
 mod picture;
 mod recipe;
 mod report;
-mod request;
+#[cfg(feature = "browser")]
+pub mod request;
 pub mod risk;
+mod run;
+mod sampler;
 pub mod sensor;
 pub mod sheet;
 mod source;
@@ -34,7 +37,8 @@ pub use labels::*;
 pub use picture::*;
 pub use recipe::*;
 pub use report::*;
-pub use request::*;
+pub use run::*;
+pub use sampler::*;
 pub use source::*;
 pub use speed::*;
 pub use status::*;
@@ -53,8 +57,19 @@ pub const EDITION: u32 = {
         include_str!("picture.rs"),
         include_str!("recipe.rs"),
         include_str!("report.rs"),
-        include_str!("request.rs"),
+        include_str!("request/files.rs"),
+        include_str!("request/flame.rs"),
+        include_str!("request/live.rs"),
+        include_str!("request/message.rs"),
+        include_str!("request/mod.rs"),
+        include_str!("request/models.rs"),
+        include_str!("request/risk.rs"),
+        include_str!("request/runs.rs"),
+        include_str!("request/sensor.rs"),
+        include_str!("request/spot.rs"),
+        include_str!("request/tables.rs"),
         include_str!("risk.rs"),
+        include_str!("run.rs"),
         include_str!("sensor.rs"),
         include_str!("source.rs"),
         include_str!("speed.rs"),

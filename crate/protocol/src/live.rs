@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::spot::{Rectangle, Settings, Spot};
-use crate::{Crop, Report};
+use crate::Report;
+use crate::spot::{Rectangle, Spot};
 
 /// Why there is no reliable reading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,22 +62,6 @@ pub struct Reading {
     /// Pale patches of a shell's reference that may be glows.
     pub doubted: Vec<Rectangle>,
     pub outcome: Result<Finding, Fault>,
-}
-
-/// All but the first go to the worker that is answering it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Request {
-    /// Blob: the model. Port: the feed. Readings come as events, and there is no answer but a failure. `marked` is as
-    /// for [`crate::spot::Request::Monitor`].
-    Watch { marked: Settings, area: Crop },
-    /// The part of the feed that is the camera's picture. The model's own crop lies inside it.
-    Aim(Crop),
-    /// The user sees a healthy shell, so a new reference is taken.
-    Vouch,
-    /// The latest frame comes back as a JPEG.
-    Snapshot,
-    /// What a project can label comes back: the latest frame as a PNG, or for a shell the last seconds as WebM.
-    Material,
 }
 
 /// Whether a model can work from one camera alone.

@@ -2,9 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Backend, Bounded, Health, HealthSummary, Recipe, RowOrder, Stretch, TableFile, TestScore, TrainedModel, Unfit,
-};
+use crate::{Backend, Bounded, Health, HealthSummary, Recipe, RowOrder, Stretch, TestScore, Unfit};
 
 pub const MOST_LEVELS: usize = 9;
 /// Three folds, with a row to learn from in each.
@@ -343,29 +341,6 @@ pub enum Error {
         column: String,
     },
     ReviewBelowThreshold,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Request {
-    /// The example's table comes back as a Blob.
-    Simulate { seed: u32, rows: u32 },
-    /// Blobs: the tables.
-    Plan { tables: Vec<TableFile>, recipe: Box<Recipe> },
-    /// Blobs: the model, then the tables. With `shown`, only that many predictions come back, and all as a CSV Blob.
-    Predict { tables: Vec<TableFile>, shown: Option<u32> },
-    /// Blobs: the model, then the tables that it was trained on.
-    Review { tables: Vec<TableFile>, review: Review },
-    /// Blob: the model.
-    SetWarning(f64),
-    /// Blob: the model. A CSV comes back as a Blob: new rows of a class, or with `None` the set under review.
-    VirtualRows(Option<(String, u32)>),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Reply {
-    Plan(Box<Plan>),
-    Predictions(Predictions),
-    Model(Box<TrainedModel>),
 }
 
 /// What a run would train on.

@@ -2,9 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Backend, Bounded, Health, Png, Recipe, Sampling, ScoreVerdict, SourceInfo, SplitKind, TableFile, Unfit, class_key,
-};
+use crate::{Backend, Bounded, Health, Png, Recipe, Sampling, ScoreVerdict, SplitKind, Unfit, class_key};
 
 /// Whatever is `None` is found from the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -454,21 +452,4 @@ pub struct Assessment {
 pub enum Example {
     Radicals,
     Boiler,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Request {
-    /// Blobs: each source's frame pack, then each table.
-    Plan { sources: Vec<SourceInfo>, tables: Vec<TableFile>, recipe: Box<Recipe> },
-    /// Blobs: the model, each source's frame pack, then each table. `start` is the log's time at the first frame.
-    Assess { sources: Vec<SourceInfo>, tables: Vec<TableFile>, start: Option<f64> },
-    /// The files come back as Blobs. `later` asks for new ones from the same plant, to try a model on.
-    Simulate { example: Example, later: bool },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Reply {
-    Plan(Box<Plan>),
-    Assessment(Box<Assessment>),
-    Files(Vec<String>),
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{Backend, Bounded, Crop, Png, Recipe, SourceInfo, TestScore, TrainedModel};
+use crate::{Backend, Bounded, Crop, Png, Recipe, TestScore};
 
 /// Where the site keeps the model that was trained on the simulator alone.
 pub const READY_MADE: &str = "models/hot-spot.emberlens-model";
@@ -255,7 +255,7 @@ pub struct Survey {
     /// The part of the video that was watched, and the working picture's size.
     pub shell: Rectangle,
     pub size: [u32; 2],
-    /// Each reference with the first frame that it serves, as `Look` takes it.
+    /// Each reference with the first frame that it serves, as a request to render frames takes it.
     pub references: Vec<(u32, ByteBuf)>,
     /// The seconds at which the camera moved or the video was cut.
     pub moves: Vec<f64>,
@@ -276,30 +276,6 @@ pub struct View {
     pub residual: ByteBuf,
     /// The working pixels that the labels cover.
     pub mask: Vec<u32>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Request {
-    /// A labelled recording of the example. It has no file: its frames are drawn whenever they are wanted.
-    Simulate { seed: u32 },
-    /// Blob: the video. The reduced frames that training reads come back as a Blob.
-    Reduce { source: SourceInfo, settings: Settings, videos: u32 },
-    /// Blob: the video.
-    Survey { source: SourceInfo, recipe: Box<Recipe> },
-    /// Blob: the video. Each frame is its number and the player's time.
-    Look { source: SourceInfo, settings: Settings, reference: Option<ByteBuf>, frames: Vec<(u32, f64)> },
-    /// Blobs: the video, then the model. Verdicts come as events, and a survey as the answer. A shell or a reference
-    /// window in `marked` takes the place of the model's.
-    Monitor { source: SourceInfo, marked: Settings },
-    /// Blob: the model.
-    SetThreshold(f64),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Reply {
-    Survey(Survey),
-    Views(Vec<View>),
-    Model(Box<TrainedModel>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -22,7 +22,7 @@ pub fn from_bytes(bytes: &[u8]) -> Blob {
     join([Uint8Array::from(bytes)])
 }
 
-fn join(parts: impl IntoIterator<Item = impl AsRef<wasm_bindgen::JsValue>>) -> Blob {
+pub fn join(parts: impl IntoIterator<Item = impl AsRef<wasm_bindgen::JsValue>>) -> Blob {
     Blob::new_with_blob_sequence(&Array::from_iter(parts)).expect("parts make a Blob")
 }
 
@@ -79,7 +79,7 @@ impl BlobReader {
     }
 
     /// Many small Blobs, one after another, take few reads.
-    pub fn joining(blobs: &[Blob]) -> Self {
+    pub fn joining<'a>(blobs: impl IntoIterator<Item = &'a Blob>) -> Self {
         Self::new(&join(blobs))
     }
 }

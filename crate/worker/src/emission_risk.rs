@@ -1,45 +1,94 @@
 //! The emission-risk study's own requests.
 
 use emberlens_examples::incinerator;
-use emberlens_protocol::risk::{self, Request};
-use emberlens_protocol::{Reply, Result};
+use emberlens_protocol::request::risk::{
+    AnyRequest, ExportReviewedRows, GenerateRows, Plan, Predict, PredictToCsv, PredictionFile, Review, SetWarning,
+    Simulate,
+};
+use emberlens_protocol::request::{Message, OutputFile};
+use emberlens_protocol::risk::{self, Predictions};
+use emberlens_protocol::{Result, TrainedModel};
 use emberlens_studies::emission_risk::{self, Model};
 use web_sys::Blob;
 
+use crate::dispatch::{Caller, Handler};
 use crate::host::WorkerHost;
-use crate::requests::model_bytes;
+use crate::models::model_bytes;
 use crate::{blob, tables};
 
-pub async fn answer(id: u32, request: Request, blobs: &[Blob], returned: &mut Vec<Blob>) -> Result<Reply> {
-    let model = || Model::read(&model_bytes(&blobs[0])?);
-    let mut give = |table: String| {
-        returned.push(blob::from_bytes(table.as_bytes()));
-        Ok(Reply::Done)
-    };
-    Ok(Reply::Risk(match request {
-        Request::Simulate { seed, rows } => return give(incinerator::table(seed, rows)),
-        Request::VirtualRows(None) => return give(model()?.reviewed_rows()?),
-        Request::VirtualRows(Some((class, count))) => return give(model()?.generate(&class, count).await?),
-        Request::Plan { tables, recipe } => {
-            risk::Reply::Plan(Box::new(emission_risk::plan(tables::read_all(&tables, blobs)?, &recipe)?))
-        }
-        Request::Predict { tables, shown } => {
-            let model = model()?;
-            let mut predictions = model.predict(tables::read_all(&tables, &blobs[1..])?)?;
-            if let Some(shown) = shown {
-                give(model.prediction_table(&tables, &predictions.rows))?;
-                predictions.rows.truncate(shown as usize);
-            }
-            risk::Reply::Predictions(predictions)
-        }
-        Request::Review { tables, review } => {
-            let (host, tables) = (WorkerHost::new(id, Vec::new()).await?, tables::read_all(&tables, &blobs[1..])?);
-            risk::Reply::Model(Box::new(emission_risk::review(&host, model()?, tables, review).await?.into_trained()))
-        }
-        Request::SetWarning(threshold) => {
-            let mut model = model()?;
-            model.report.warning = threshold;
-            risk::Reply::Model(Box::new(model.into_trained()))
-        }
-    }))
+fn read_model(file: &Blob) -> Result<Model> {
+    Model::read(&model_bytes(file)?)
+}
+
+fn csv_file(table: String) -> OutputFile {
+    OutputFile(blob::from_bytes(table.as_bytes()))
+}
+
+pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
+    match request {
+        AnyRequest::Simulate(request) => request.reply(caller).await,
+        AnyRequest::Plan(request) => request.reply(caller).await,
+        AnyRequest::Predict(request) => request.reply(caller).await,
+        AnyRequest::PredictToCsv(request) => request.reply(caller).await,
+        AnyRequest::Review(request) => request.reply(caller).await,
+        AnyRequest::SetWarning(request) => request.reply(caller).await,
+        AnyRequest::ExportReviewedRows(request) => request.reply(caller).await,
+        AnyRequest::GenerateRows(request) => request.reply(caller).await,
+    }
+}
+
+impl Handler for Simulate {
+    async fn handle(self, _: Caller) -> Result<OutputFile> {
+        Ok(csv_file(incinerator::table(self.seed, self.rows)))
+    }
+}
+
+impl Handler for Plan {
+    async fn handle(self, _: Caller) -> Result<risk::Plan> {
+        emission_risk::plan(tables::parse_all(&self.tables)?, &self.recipe)
+    }
+}
+
+impl Handler for Predict {
+    async fn handle(self, _: Caller) -> Result<Predictions> {
+        read_model(&self.model)?.predict(tables::parse_all(&self.tables)?)
+    }
+}
+
+impl Handler for PredictToCsv {
+    async fn handle(self, _: Caller) -> Result<PredictionFile> {
+        let model = read_model(&self.model)?;
+        let mut preview = model.predict(tables::parse_all(&self.tables)?)?;
+        let files = Vec::from_iter(self.tables.into_iter().map(|table| table.info));
+        let csv = blob::from_bytes(model.prediction_table(&files, &preview.rows).as_bytes());
+        preview.rows.truncate(self.shown as usize);
+        Ok(PredictionFile { preview, csv })
+    }
+}
+
+impl Handler for Review {
+    async fn handle(self, caller: Caller) -> Result<TrainedModel> {
+        let (host, training) = (WorkerHost::new(caller, Vec::new()).await?, tables::parse_all(&self.tables)?);
+        Ok(emission_risk::review(&host, read_model(&self.model)?, training, self.review).await?.into_trained())
+    }
+}
+
+impl Handler for SetWarning {
+    async fn handle(self, _: Caller) -> Result<TrainedModel> {
+        let mut model = read_model(&self.model)?;
+        model.report.warning = self.threshold;
+        Ok(model.into_trained())
+    }
+}
+
+impl Handler for ExportReviewedRows {
+    async fn handle(self, _: Caller) -> Result<OutputFile> {
+        read_model(&self.model)?.reviewed_rows().map(csv_file)
+    }
+}
+
+impl Handler for GenerateRows {
+    async fn handle(self, _: Caller) -> Result<OutputFile> {
+        read_model(&self.model)?.generate(&self.class, self.count).await.map(csv_file)
+    }
 }

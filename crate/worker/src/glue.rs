@@ -1,9 +1,9 @@
 //! What `www/worker` provides.
 
 use emberlens_data::frame::Frame;
-use emberlens_protocol::Response;
+use emberlens_protocol::request::Message;
 use js_sys::{Array, Function, Promise, Uint8Array};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, MessagePort};
 
@@ -53,11 +53,6 @@ impl From<DecodedFrame> for Frame {
     }
 }
 
-/// A copy outside the module's memory, which can be transferred.
-pub fn encode(value: &impl Serialize) -> Uint8Array {
-    Uint8Array::from(postcard::to_stdvec(value).expect("messages serialise").as_slice())
-}
-
-pub fn respond(id: u32, response: &Response, blobs: Vec<Blob>) {
-    reply(id, encode(response), blobs);
+pub fn respond(id: u32, Message { body, attachments }: Message) {
+    reply(id, Uint8Array::from(body.as_slice()), attachments.blobs);
 }

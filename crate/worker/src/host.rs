@@ -5,12 +5,13 @@ use std::future::poll_fn;
 use std::task::{Poll, Waker};
 
 use emberlens_neural::Machine;
-use emberlens_protocol::{Backend, Event, Response, Result};
+use emberlens_protocol::{Backend, Event, Result};
 use emberlens_studies::{Host, Job, Output};
 use futures::lock::Mutex;
 use web_sys::MessagePort;
 use web_time::Instant;
 
+use crate::dispatch::Caller;
 use crate::pool::Pool;
 use crate::{glue, machine};
 
@@ -39,7 +40,7 @@ pub fn set_paused(paused: bool) {
 }
 
 pub struct WorkerHost {
-    request: u32,
+    caller: Caller,
     machine: Machine,
     pool: Pool,
     started: f64,
@@ -49,10 +50,10 @@ pub struct WorkerHost {
 }
 
 impl WorkerHost {
-    pub async fn new(request: u32, helpers: Vec<MessagePort>) -> Result<Self> {
+    pub async fn new(caller: Caller, helpers: Vec<MessagePort>) -> Result<Self> {
         let (machine, started) = (machine::with(None).await?, seconds());
         Ok(Self {
-            request,
+            caller,
             machine,
             pool: Pool::new(helpers),
             started,
@@ -104,6 +105,6 @@ impl Host for WorkerHost {
     }
 
     fn emit(&self, event: Event) {
-        glue::respond(self.request, &Response::Event(event), Vec::new());
+        self.caller.emit(event);
     }
 }

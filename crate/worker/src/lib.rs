@@ -6,24 +6,30 @@
 compile_error!("RUSTFLAGS has replaced the flags in .cargo/config.toml: add `-C target-feature=+simd128` to it");
 
 mod blob;
+mod dispatch;
 mod emission_risk;
+mod file;
 mod files;
+mod flame_state;
 mod glue;
-mod heat;
 mod host;
 mod hot_spot;
 mod live;
 mod machine;
 mod media;
+mod models;
+mod packs;
 mod pool;
-mod requests;
+mod runs;
 mod soft_sensor;
 mod tables;
 
-use emberlens_protocol::Response;
+use emberlens_protocol::request::{Attachments, Message};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Blob, MessagePort};
+
+use crate::dispatch::{Caller, dispatch};
 
 unsafe extern "C" {
     /// The linker makes this function, which runs the static constructors that cubecl registers.
@@ -49,11 +55,11 @@ pub fn edition() -> u32 {
 
 /// Answers one request from the page.
 #[wasm_bindgen]
-pub fn receive(id: u32, body: &[u8], blobs: Vec<Blob>, ports: Vec<MessagePort>) {
-    let request = postcard::from_bytes(body).expect("the page and the worker are of one build");
+pub fn receive(id: u32, body: Vec<u8>, blobs: Vec<Blob>, ports: Vec<MessagePort>) {
+    let message = Message { body, attachments: Attachments { blobs, ports } };
+    let route = message.into_route().expect("the page and the worker are of one build");
     spawn_local(async move {
-        let mut returned = Vec::new();
-        let answer = requests::answer(id, request, blobs, ports, &mut returned).await;
-        glue::respond(id, &Response::Answer(answer), returned);
+        let answer = dispatch(route, Caller { id }).await;
+        glue::respond(id, answer.unwrap_or_else(Message::failure));
     });
 }

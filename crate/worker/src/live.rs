@@ -3,10 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
-use emberlens_data::frame::{Frame, rgb_png};
-use emberlens_protocol::live::{self, Request};
+use emberlens_data::frame::{Frame, rgb_jpeg, rgb_png};
+use emberlens_protocol::request::live::{
+    AnyRequest, CaptureForLabelling, ConfirmHealthy, Never, SetArea, TakeSnapshot, Watch,
+};
+use emberlens_protocol::request::{Message, OutputFile};
 use emberlens_protocol::spot::{Rectangle, Settings};
-use emberlens_protocol::{Crop, Error, Event, FeatureNetwork, Reply, Result};
+use emberlens_protocol::{Crop, Error, Event, FeatureNetwork, Result, live};
 use emberlens_studies::Host;
 use emberlens_studies::live::Observer;
 use js_sys::{Array, Uint8Array};
@@ -14,9 +17,10 @@ use serde::Deserialize;
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessagePort};
 
+use crate::dispatch::{Caller, Handler};
 use crate::glue::{self, DecodedFrame};
 use crate::host::WorkerHost;
-use crate::requests::model_bytes;
+use crate::models::model_bytes;
 use crate::{blob, machine};
 
 const SNAPSHOT_SIDE: u32 = 640;
@@ -65,10 +69,10 @@ impl Clip {
     }
 }
 
-async fn watch(id: u32, model: &Blob, feed: &MessagePort, marked: Settings) -> Result<Reply> {
+async fn watch(caller: Caller, model: &Blob, feed: &MessagePort, marked: Settings) -> Result<Never> {
     let mut observer = Observer::new(&model_bytes(model)?, marked)?;
     machine::with((!observer.watches_shell()).then_some(FeatureNetwork::Mobilenet)).await?;
-    let host = WorkerHost::new(id, Vec::new()).await?;
+    let host = WorkerHost::new(caller, Vec::new()).await?;
     loop {
         let arrival: Option<Arrival> =
             serde_wasm_bindgen::from_value(glue::next_frame(feed).await).expect("a frame or none");
@@ -109,23 +113,45 @@ async fn material() -> Option<Blob> {
     }
 }
 
-pub async fn answer(
-    id: u32,
-    request: Request,
-    blobs: &[Blob],
-    ports: &[MessagePort],
-    returned: &mut Vec<Blob>,
-) -> Result<Reply> {
-    let nothing = Error::Live(live::Error::NothingToSend);
+pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
     match request {
-        Request::Watch { marked, area } => {
-            AREA.set(area);
-            return watch(id, &blobs[0], &ports[0], marked).await;
-        }
-        Request::Aim(area) => AREA.set(area),
-        Request::Vouch => IS_VOUCHED_FOR.set(true),
-        Request::Snapshot => returned.push(of_latest(SNAPSHOT_SIDE, emberlens_data::frame::rgb_jpeg).ok_or(nothing)?),
-        Request::Material => returned.push(material().await.ok_or(nothing)?),
+        AnyRequest::Watch(request) => request.reply(caller).await,
+        AnyRequest::SetArea(request) => request.reply(caller).await,
+        AnyRequest::ConfirmHealthy(request) => request.reply(caller).await,
+        AnyRequest::TakeSnapshot(request) => request.reply(caller).await,
+        AnyRequest::CaptureForLabelling(request) => request.reply(caller).await,
     }
-    Ok(Reply::Done)
+}
+
+impl Handler for Watch {
+    async fn handle(self, caller: Caller) -> Result<Never> {
+        AREA.set(self.area);
+        watch(caller, &self.model, &self.feed, self.marked).await
+    }
+}
+
+impl Handler for SetArea {
+    async fn handle(self, _: Caller) -> Result<()> {
+        AREA.set(self.0);
+        Ok(())
+    }
+}
+
+impl Handler for ConfirmHealthy {
+    async fn handle(self, _: Caller) -> Result<()> {
+        IS_VOUCHED_FOR.set(true);
+        Ok(())
+    }
+}
+
+impl Handler for TakeSnapshot {
+    async fn handle(self, _: Caller) -> Result<OutputFile> {
+        of_latest(SNAPSHOT_SIDE, rgb_jpeg).map(OutputFile).ok_or(Error::Live(live::Error::NothingToSend))
+    }
+}
+
+impl Handler for CaptureForLabelling {
+    async fn handle(self, _: Caller) -> Result<OutputFile> {
+        material().await.map(OutputFile).ok_or(Error::Live(live::Error::NothingToSend))
+    }
 }

@@ -16,13 +16,14 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, MessagePort};
 
-use crate::{glue, machine};
+use crate::machine;
 
 /// A second job waits at each helper, so that it does not idle while its answer travels.
 const JOBS_A_HELPER: usize = 2;
 
 fn send(port: &MessagePort, value: &impl Serialize) {
-    let bytes = glue::encode(value);
+    // A copy outside the module's memory, which can be transferred.
+    let bytes = Uint8Array::from(postcard::to_stdvec(value).expect("jobs serialise").as_slice());
     port.post_message_with_transferable(&bytes, &Array::of1(&bytes.buffer())).expect("bytes can be posted");
 }
 

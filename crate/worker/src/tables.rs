@@ -1,33 +1,60 @@
 //! Tables from Blobs.
 
+use emberlens_protocol::request::tables::{AnyRequest, Suggest, Summarise, Survey};
+use emberlens_protocol::request::{Message, TableSource};
 use emberlens_protocol::{
-    ColumnKind, DateOrder, Error, Reading, Recipe, Result, Study, Survey, TableFile, TableSettings, TableSummary,
+    self as protocol, ColumnKind, DateOrder, Error, Reading, Recipe, Result, Study, TableSettings, TableSummary,
 };
 use emberlens_studies::choice;
 use emberlens_tables::{Table, select};
-use web_sys::Blob;
 
 use crate::blob::BlobReader;
+use crate::dispatch::{Caller, Handler};
+use crate::file::File;
 
 /// With more rows than this, a number to predict suggests a log, not a laboratory's few results.
 const MOST_LABORATORY_ROWS: usize = 300;
 
-pub fn read(name: &str, blob: &Blob, reading: &Reading) -> Result<(Table, TableSummary)> {
-    emberlens_tables::read(name, BlobReader::new(blob), reading)
+pub fn parse(file: &File, reading: &Reading) -> Result<(Table, TableSummary)> {
+    emberlens_tables::read(file.name, BlobReader::new(file.blob), reading)
 }
 
-pub fn read_all(files: &[TableFile], blobs: &[Blob]) -> Result<Vec<Table>> {
-    files.iter().zip(blobs).map(|(file, blob)| Ok(read(&file.name, blob, &file.reading)?.0)).collect()
+pub fn parse_all(tables: &[TableSource]) -> Result<Vec<Table>> {
+    tables.iter().map(|table| Ok(parse(&table.into(), &table.info.reading)?.0)).collect()
 }
 
-pub fn survey(tables: Vec<Table>, recipe: &Recipe) -> Result<Survey> {
-    Ok(select(tables, choice(recipe))?.survey)
+pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
+    match request {
+        AnyRequest::Suggest(request) => request.reply(caller).await,
+        AnyRequest::Summarise(request) => request.reply(caller).await,
+        AnyRequest::Survey(request) => request.reply(caller).await,
+    }
 }
 
-pub fn suggest(name: &str, blob: &Blob, with_pictures: bool) -> Result<Study> {
+impl Handler for Summarise {
+    async fn handle(self, _: Caller) -> Result<TableSummary> {
+        let file = File::from(&self.table);
+        file.check_present()?;
+        Ok(parse(&file, &self.table.info.reading)?.1)
+    }
+}
+
+impl Handler for Survey {
+    async fn handle(self, _: Caller) -> Result<protocol::Survey> {
+        Ok(select(parse_all(&self.tables)?, choice(&self.recipe))?.survey)
+    }
+}
+
+impl Handler for Suggest {
+    async fn handle(self, _: Caller) -> Result<Study> {
+        suggest(&File::from(&self.table), self.with_pictures)
+    }
+}
+
+fn suggest(file: &File, with_pictures: bool) -> Result<Study> {
     // The Data step asks about doubtful dates, and either order suggests the same study.
-    let (table, _) = read(name, blob, &Reading::default())
-        .or_else(|_| read(name, blob, &Reading { dates: Some(DateOrder::DayFirst), ..Reading::default() }))?;
+    let (table, _) = parse(file, &Reading::default())
+        .or_else(|_| parse(file, &Reading { dates: Some(DateOrder::DayFirst), ..Reading::default() }))?;
     let has = |column| table.find(column).is_some();
     if has("file") && has("spot") && has("frame") {
         return Ok(Study::HotSpot);
@@ -38,14 +65,16 @@ pub fn suggest(name: &str, blob: &Blob, with_pictures: bool) -> Result<Study> {
     }
     // A list, such as of the tags' names, says nothing of the study.
     if table.columns.len() < 3 && table.times().is_none() {
-        return Err(Error::UnknownFormat { file: name.into() });
+        return Err(Error::UnknownFormat { file: file.name.into() });
     }
     if table.rows() <= MOST_LABORATORY_ROWS {
         return Ok(Study::EmissionRisk);
     }
     // A value that is held from row to row belongs to a log, however few times it was measured.
     let settings = TableSettings { keep_held: true, ..TableSettings::default() };
-    let survey = survey(vec![table], &Recipe { study: Study::EmissionRisk, table: settings, ..Recipe::default() })?;
+    let survey =
+        select(vec![table], choice(&Recipe { study: Study::EmissionRisk, table: settings, ..Recipe::default() }))?
+            .survey;
     let target = survey.columns.iter().find(|column| column.name == survey.target);
     let is_class = target.is_some_and(|target| target.kind == ColumnKind::Text || !target.categories.is_empty());
     Ok(if is_class || survey.usable_rows <= MOST_LABORATORY_ROWS { Study::EmissionRisk } else { Study::SoftSensor })

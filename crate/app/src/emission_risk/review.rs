@@ -76,7 +76,7 @@ pub fn panel(project: Project) -> AnyView {
 fn download(project: Project) {
     let Some(made) = project.trained.get_untracked() else { return };
     project.spawn(async move {
-        match client::virtual_rows(&made.value, None).await {
+        match client::reviewed_rows(&made.value).await {
             Ok(rows) => browser::download(&rows.blob, &tr!("{} virtual rows.csv", project.name.get_untracked())),
             Err(error) => project.complain(&error),
         }

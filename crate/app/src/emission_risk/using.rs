@@ -64,7 +64,7 @@ pub fn screen(project: Project) -> AnyView {
 
 fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
     let predict = async |Inputs { model, tables, .. }, control: &Control| {
-        let (predictions, csv) = client::predict(&model, &tables, Some(SHOWN), control).await?;
+        let (predictions, csv) = client::predict_to_csv(&model, &tables, SHOWN, control).await?;
         Ok(Found { files: tables.into_iter().map(|table| table.info).collect(), predictions, csv })
     };
     let listing = move |(report, found): (Arc<Report>, Arc<Found>)| {

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use emberlens_client::live::{Origin, Session};
 use emberlens_client::{Control, Dropped, sentence, tr};
 use emberlens_monitor::{Happening, Pace, Standing, Trend, Watch};
-use emberlens_protocol::live::{self, Fault, Finding, Reading, Request};
+use emberlens_protocol::live::{self, Fault, Finding, Reading};
+use emberlens_protocol::request::live::{CaptureForLabelling, ConfirmHealthy, SetArea, TakeSnapshot};
+use emberlens_protocol::request::{OutputFile, Request};
 use emberlens_protocol::spot::Rectangle;
 use emberlens_protocol::{Crop, Error, Report};
 use gloo::timers::callback::Interval;
@@ -234,7 +236,7 @@ impl Monitor {
         self.publish();
     }
 
-    fn ask(self, request: Request, then: impl FnOnce(Result<Blob, Error>) + 'static) {
+    fn ask<R: Request + 'static>(self, request: R, then: impl FnOnce(Result<R::Reply, Error>) + 'static) {
         if let Some(answer) = self.session.get_untracked().map(|session| session.ask(request)) {
             self.project.spawn(async move { then(answer.await) });
         }
@@ -247,8 +249,8 @@ impl Monitor {
             Ok(Finding::Shell(shell)) => shell.spots.iter().map(|spot| spot.bounds).collect(),
             _ => reading.doubted,
         };
-        self.ask(Request::Snapshot, move |jpeg| {
-            jpeg.into_iter().for_each(|jpeg| {
+        self.ask(TakeSnapshot, move |jpeg| {
+            jpeg.into_iter().for_each(|OutputFile(jpeg)| {
                 self.project.illustrate(number, SnapshotRecord { jpeg, area, boxes: boxes.clone() });
             });
         });
@@ -261,12 +263,12 @@ impl Monitor {
                 _ = if area == Crop::WHOLE { rules.areas.remove(&feed) } else { rules.areas.insert(feed, area) };
             });
         }
-        self.ask(Request::Aim(area), drop);
+        self.ask(SetArea(area), drop);
     }
 
     pub fn vouch(self) {
         self.project.log(Happening::Vouched);
-        self.ask(Request::Vouch, drop);
+        self.ask(ConfirmHealthy, drop);
         let is_about_the_picture = |alarm: &Standing| matches!(alarm.cause, emberlens_monitor::Cause::Unreliable(_));
         if self.standing.read_untracked().iter().all(is_about_the_picture) {
             self.acknowledge();
@@ -276,10 +278,12 @@ impl Monitor {
     /// Adds the present frame, or a shell's last seconds, to the project.
     pub fn send_present(self) {
         let (time, extension) = (js_sys::Date::now(), if untrack(|| self.watches_shell()) { "webm" } else { "png" });
-        let Some(material) = self.session.get_untracked().map(|session| session.ask(Request::Material)) else { return };
+        let Some(material) = self.session.get_untracked().map(|session| session.ask(CaptureForLabelling)) else {
+            return;
+        };
         self.project.spawn(self.project.reading.perform(tr!("Sending for labelling"), async move |control| {
             match control.guard(material).await {
-                Ok(blob) => self.send(blob, time, extension),
+                Ok(OutputFile(blob)) => self.send(blob, time, extension),
                 Err(error) => self.complain(error),
             }
         }));

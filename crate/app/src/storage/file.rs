@@ -1,6 +1,7 @@
 //! A project as one file: a ZIP of its records and their Blobs. `docs/storage.md` describes the format.
 
 use emberlens_client::{Dropped, project_entries, zip};
+use emberlens_protocol::request::files::ProjectEntries;
 use emberlens_protocol::{Error, PROJECT_ENTRY};
 use js_sys::Array;
 use serde::{Deserialize, Serialize};
@@ -55,8 +56,8 @@ impl Snapshot {
 
     pub async fn from_file(file: &Dropped) -> Result<Self, Error> {
         let damaged = || Error::DamagedProject { file: file.name.clone() };
-        let mut blobs = project_entries(file).await?;
-        let json = JsFuture::from(blobs.remove(0).text()).await.ok().and_then(|text| text.as_string());
+        let ProjectEntries { description, blobs } = project_entries(file).await?;
+        let json = JsFuture::from(description.text()).await.ok().and_then(|text| text.as_string());
         let description = json.and_then(|json| glue::inflate(&json, blobs).ok()).ok_or_else(damaged)?;
         if let Some(version) = records::version(&description).filter(|&version| version > VERSION) {
             return Err(Error::NewerFormat { version });

@@ -2,33 +2,29 @@
 
 pub mod sentences;
 
+use emberlens_protocol::request::OutputFile;
+use emberlens_protocol::request::risk::{self as request, PredictionFile};
 use emberlens_protocol::risk::{self, Plan, Predictions, Report, Review};
-use emberlens_protocol::{Recipe, Reply, Request, Result, TableFile};
+use emberlens_protocol::{Recipe, Result, TableFile};
 use js_sys::{Array, Object};
 use wasm_bindgen::JsValue;
 use web_sys::Blob;
 
+use crate::js::{join_blobs, object};
 use crate::scripting::{Imported, Options, import_all, probabilities, to_js, with_skipped};
-use crate::source::join_blobs;
-use crate::worker::{self, object, unexpected};
-use crate::{Control, Destination, Dropped, Model, TableSource, assets, health};
+use crate::{Control, Destination, Dropped, Model, TableSource, assets, health, transport};
 
-async fn ask(request: risk::Request, model: Option<&Model>, tables: Vec<Blob>) -> Result<(Reply, Blob)> {
-    let blobs: Vec<Blob> = model.map(|model| model.file.clone()).into_iter().chain(tables).collect();
-    let (reply, table) = worker::ask(&Request::Risk(request), &blobs, None).await?;
-    Ok((reply, join_blobs(table, "text/csv")))
+fn as_csv(table: Blob) -> Blob {
+    join_blobs([table], "text/csv")
 }
 
-fn revised(answer: (Reply, Blob)) -> Result<Model> {
-    match answer.0 {
-        Reply::Risk(risk::Reply::Model(model)) => Ok((*model).into()),
-        other => Err(unexpected(other)),
-    }
+fn virtual_rows(OutputFile(table): OutputFile) -> Dropped {
+    Dropped { name: "virtual-rows.csv".into(), blob: as_csv(table) }
 }
 
 /// Samples of the simulated incinerator.
 pub async fn simulate(seed: u32, rows: u32) -> Result<TableSource> {
-    let blob = ask(risk::Request::Simulate { seed, rows }, None, Vec::new()).await?.1;
+    let blob = as_csv(transport::ask(request::Simulate { seed, rows }).await?.0);
     let name = format!("simulated-incinerator-{seed}.csv");
     Ok(TableSource { info: TableFile { name, digest: seed.into(), simulated: true, ..TableFile::default() }, blob })
 }
@@ -40,41 +36,42 @@ pub async fn benchmark() -> Result<TableSource> {
 }
 
 pub async fn plan(tables: &[TableSource], recipe: &Recipe, control: &Control) -> Result<Plan> {
-    let (tables, blobs) = TableSource::apart(tables);
-    match control.guard(ask(risk::Request::Plan { tables, recipe: Box::new(recipe.clone()) }, None, blobs)).await?.0 {
-        Reply::Risk(risk::Reply::Plan(plan)) => Ok(*plan),
-        other => Err(unexpected(other)),
-    }
+    control.guard(transport::ask(request::Plan { tables: tables.to_vec(), recipe: recipe.clone() })).await
 }
 
-/// With `shown`, only that many predictions are returned, and the CSV holds them all.
-pub async fn predict(
+async fn predict(model: &Model, tables: &[TableSource], control: &Control) -> Result<Predictions> {
+    control.guard(transport::ask(request::Predict { model: model.file.clone(), tables: tables.to_vec() })).await
+}
+
+/// The first `shown` predictions, and a CSV file of them all.
+pub async fn predict_to_csv(
     model: &Model,
     tables: &[TableSource],
-    shown: Option<u32>,
+    shown: u32,
     control: &Control,
 ) -> Result<(Predictions, Blob)> {
-    let (tables, blobs) = TableSource::apart(tables);
-    match control.guard(ask(risk::Request::Predict { tables, shown }, Some(model), blobs)).await? {
-        (Reply::Risk(risk::Reply::Predictions(predictions)), table) => Ok((predictions, table)),
-        (other, _) => Err(unexpected(other)),
-    }
+    let request = request::PredictToCsv { model: model.file.clone(), tables: tables.to_vec(), shown };
+    let PredictionFile { preview, csv } = control.guard(transport::ask(request)).await?;
+    Ok((preview, as_csv(csv)))
 }
 
 /// `tables` are those that the model was trained on.
 pub async fn review(model: &Model, tables: &[TableSource], review: Review, control: &Control) -> Result<Model> {
-    let (tables, blobs) = TableSource::apart(tables);
-    revised(control.guard(ask(risk::Request::Review { tables, review }, Some(model), blobs)).await?)
+    let request = request::Review { model: model.file.clone(), tables: tables.to_vec(), review };
+    control.guard(transport::ask(request)).await.map(Model::from)
 }
 
 pub async fn with_warning(model: &Model, threshold: f64) -> Result<Model> {
-    revised(ask(risk::Request::SetWarning(threshold), Some(model), Vec::new()).await?)
+    transport::ask(request::SetWarning { model: model.file.clone(), threshold }).await.map(Model::from)
 }
 
-/// New rows of a class, or with `None` the set under review.
-pub async fn virtual_rows(model: &Model, wanted: Option<(String, u32)>) -> Result<Dropped> {
-    let blob = ask(risk::Request::VirtualRows(wanted), Some(model), Vec::new()).await?.1;
-    Ok(Dropped { name: "virtual-rows.csv".into(), blob })
+/// The set of virtual rows that is under review.
+pub async fn reviewed_rows(model: &Model) -> Result<Dropped> {
+    transport::ask(request::ExportReviewedRows { model: model.file.clone() }).await.map(virtual_rows)
+}
+
+pub(crate) async fn generate(model: &Model, class: String, count: u32) -> Result<Dropped> {
+    transport::ask(request::GenerateRows { model: model.file.clone(), class, count }).await.map(virtual_rows)
 }
 
 /// What the contract names, beside the report's own fields.
@@ -107,8 +104,5 @@ pub(crate) async fn script_predict(
             ("outside", prediction.outside.iter().copied().map(input).collect::<Array>().into()),
         ])
     };
-    Ok(with_skipped(
-        predict(model, &tables, None, &options.control).await?.0.rows.iter().map(result).collect(),
-        &skipped,
-    ))
+    Ok(with_skipped(predict(model, &tables, &options.control).await?.rows.iter().map(result).collect(), &skipped))
 }

@@ -1,25 +1,18 @@
 //! Proposed labels, and where in a picture a flame-state model looked.
 
-use emberlens_protocol::{FeatureNetwork, Proposal, Reply, Request, Result};
+use emberlens_protocol::request::flame::{OcclusionMap, Propose};
+use emberlens_protocol::{FeatureNetwork, Proposal, Result};
 
-use crate::worker::{self, unexpected};
-use crate::{Control, Model, Source};
+use crate::source::frame_packs;
+use crate::{Control, Model, Source, transport};
 
 /// A label for each unlabelled frame, the least certain first.
 pub async fn propose(sources: &[Source], control: &Control) -> Result<Vec<Proposal>> {
-    let (infos, packs): (_, Vec<_>) = sources.iter().map(|source| (source.info.clone(), source.pack.clone())).unzip();
-    match control.guard(worker::ask(&Request::Propose { sources: infos }, &packs, None)).await?.0 {
-        Reply::Proposals(proposals) => Ok(proposals),
-        other => Err(unexpected(other)),
-    }
+    control.guard(transport::ask(Propose { packs: frame_packs(sources) })).await
 }
 
 /// For each of a square of patches over the crop, row by row, how much it sways the odds of the class, from 0 to 1.
 pub async fn heat(model: &Model, source: &Source, frame: usize, class: u32, control: &Control) -> Result<Vec<f32>> {
-    let request = Request::Heat { source: Box::new(source.info.clone()), frame: frame as u32, class };
-    let blobs = [model.file.clone(), source.pack.clone()];
-    match control.guard(worker::ask(&request, &blobs, Some(FeatureNetwork::Mobilenet))).await?.0 {
-        Reply::Heat(heat) => Ok(heat),
-        other => Err(unexpected(other)),
-    }
+    let request = OcclusionMap { model: model.file.clone(), pack: source.frame_pack(), frame: frame as u32, class };
+    control.guard(transport::ask_with_weights(request, Some(FeatureNetwork::Mobilenet))).await
 }

@@ -6,33 +6,25 @@ pub mod sentences;
 
 use std::cell::{Cell, RefCell};
 
-use emberlens_protocol::spot::{self, Request, Settings, Survey, Verdict, View};
-use emberlens_protocol::{Backend, Error, Event, Recipe, Reply, Result, SourceInfo, limits};
+use emberlens_protocol::request::spot::{self as request, TrainingData, Video};
+use emberlens_protocol::spot::{self, Settings, Survey, Verdict, View};
+use emberlens_protocol::{Backend, Error, Event, Recipe, Result, limits};
 use futures::{StreamExt, TryStreamExt, stream};
-use web_sys::Blob;
 
 pub use self::events::{Episode, Trend, box_table, episode_table, episodes, trend};
 pub(crate) use self::script::{script_predict, script_report};
 use crate::import::across_workers;
-use crate::source::blob_of;
-use crate::worker::{self, Team, unexpected};
+use crate::js::blob_of;
+use crate::transport::{self, Team};
 use crate::{Control, ImportEvent, Model, RunOptions, Source, assets};
 
-fn whole(request: Request) -> emberlens_protocol::Request {
-    emberlens_protocol::Request::Spot(Box::new(request))
-}
-
-/// A simulated source needs no file, and any Blob does for it.
-fn video(source: &Source) -> Result<Blob> {
-    let file = source.original.clone().or(source.info.simulated.then(|| source.pack.clone()));
-    file.ok_or_else(|| Error::NotStored { file: source.info.name.clone() })
-}
-
-async fn ask(request: Request, blob: Blob) -> Result<spot::Reply> {
-    match worker::ask(&whole(request), &[blob], None).await?.0 {
-        Reply::Spot(reply) => Ok(reply),
-        other => Err(unexpected(other)),
-    }
+fn video(Source { info, original, .. }: &Source) -> Result<Video> {
+    let file = match original {
+        _ if info.simulated => None,
+        Some(file) => Some(file.clone()),
+        None => return Err(Error::NotStored { file: info.name.clone() }),
+    };
+    Ok(Video { info: info.clone(), file })
 }
 
 fn videos(sources: Vec<Source>) -> Result<Vec<Source>> {
@@ -47,28 +39,25 @@ pub async fn ready_made() -> Result<Model> {
 /// A labelled recording of the simulated shell for each seed.
 pub async fn simulate(seeds: std::ops::Range<u32>, control: &Control, on: impl Fn(ImportEvent)) -> Result<()> {
     for seed in seeds {
-        match control.guard(worker::ask(&whole(Request::Simulate { seed }), &[], None)).await?.0 {
-            Reply::Simulated(info) => on(ImportEvent::Source(Source { info, pack: blob_of(&[], ""), original: None })),
-            other => return Err(unexpected(other)),
-        }
+        let info = control.guard(transport::ask(request::Simulate { seed })).await?;
+        on(ImportEvent::Source(Source { info, pack: blob_of(&[], ""), original: None }));
     }
     Ok(())
 }
 
-/// What a run says of its videos, and the Blobs that go with it. The videos are decoded on every core.
-pub(crate) async fn material(sources: Vec<Source>, recipe: &Recipe) -> Result<(Vec<SourceInfo>, Vec<Blob>)> {
+/// The videos are decoded on every core.
+pub(crate) async fn training_data(sources: Vec<Source>, recipe: &Recipe) -> Result<TrainingData> {
     let sources = videos(sources)?;
     let reduce = async |source: &Source| {
-        let request =
-            Request::Reduce { source: source.info.clone(), settings: recipe.spot, videos: sources.len() as u32 };
-        Result::<_>::Ok(worker::ask(&whole(request), &[video(source)?], None).await?.1)
+        transport::ask(request::Reduce { video: video(source)?, settings: recipe.spot, videos: sources.len() as u32 })
+            .await
     };
-    let (mut reduced, mut blobs) = (std::pin::pin!(across_workers(sources.iter().map(reduce))), Vec::new());
-    while let Some(footage) = reduced.try_next().await? {
-        blobs.extend(footage);
-        let bytes: f64 = blobs.iter().map(Blob::size).sum();
+    let (mut reduced, mut videos) = (std::pin::pin!(across_workers(sources.iter().map(reduce))), Vec::new());
+    while let Some(video) = reduced.try_next().await? {
+        videos.push(video);
+        let bytes: f64 = videos.iter().map(|video| video.footage.size()).sum();
         if bytes > limits::FOOTAGE_BYTES as f64 {
-            let excess = bytes / blobs.len() as f64 * sources.len() as f64 / limits::FOOTAGE_BYTES as f64;
+            let excess = bytes / videos.len() as f64 * sources.len() as f64 / limits::FOOTAGE_BYTES as f64;
             let finest =
                 sources.iter().map(|source| (source.info.width * source.info.height).isqrt()).max().unwrap_or(0);
             let most =
@@ -76,16 +65,11 @@ pub(crate) async fn material(sources: Vec<Source>, recipe: &Recipe) -> Result<(V
             return Err(Error::TooLargeToFit { setting: "spot.detail".into(), most });
         }
     }
-    blobs.push(assets::blob(spot::READY_MADE).await?);
-    Ok((sources.iter().map(|source| source.info.clone()).collect(), blobs))
+    Ok(TrainingData { videos, ready_made: assets::blob(spot::READY_MADE).await? })
 }
 
 pub async fn survey(source: &Source, recipe: Recipe, control: &Control) -> Result<Survey> {
-    let request = Request::Survey { source: source.info.clone(), recipe: Box::new(recipe) };
-    match control.guard(ask(request, video(source)?)).await? {
-        spot::Reply::Survey(survey) => Ok(survey),
-        other => Err(unexpected(Reply::Spot(other))),
-    }
+    control.guard(transport::ask(request::Survey { video: video(source)?, recipe })).await
 }
 
 /// Frames for the player, in order. With `settings`, they are also corrected, against the reference of the last.
@@ -94,19 +78,12 @@ pub async fn look(source: &Source, survey: &Survey, settings: Option<Settings>, 
     let reference =
         serving.or(survey.references.first()).filter(|_| settings.is_some()).map(|(_, bytes)| bytes.clone());
     let frames = frames.into_iter().map(|frame| (frame, survey.times[frame as usize])).collect();
-    let request =
-        Request::Look { source: source.info.clone(), settings: settings.unwrap_or_default(), reference, frames };
-    match ask(request, video(source)?).await? {
-        spot::Reply::Views(views) => Ok(views),
-        other => Err(unexpected(Reply::Spot(other))),
-    }
+    transport::ask(request::Render { video: video(source)?, settings: settings.unwrap_or_default(), reference, frames })
+        .await
 }
 
 pub async fn with_threshold(model: &Model, threshold: f64) -> Result<Model> {
-    match ask(Request::SetThreshold(threshold), model.file.clone()).await? {
-        spot::Reply::Model(model) => Ok((*model).into()),
-        other => Err(unexpected(Reply::Spot(other))),
-    }
+    transport::ask(request::SetThreshold { model: model.file.clone(), threshold }).await.map(Model::from)
 }
 
 /// A video with a model's verdict on each of its frames.
@@ -137,12 +114,9 @@ pub async fn monitor(
                 all.borrow_mut().extend(verdicts);
             }
         };
-        let (request, blobs) =
-            (whole(Request::Monitor { source: source.info.clone(), marked }), [video(&source)?, model.file.clone()]);
-        match Team::spawn(backend, 0, None).await?.ask(&request, &blobs, receive).await? {
-            Reply::Spot(spot::Reply::Survey(survey)) => Ok(Watched { source, survey, verdicts: all.into_inner() }),
-            other => Err(unexpected(other)),
-        }
+        let request = request::Monitor { video: video(&source)?, model: model.file.clone(), marked };
+        let survey = Team::spawn(backend, 0, None).await?.leader.ask_with_events(request, &receive).await?;
+        Ok(Watched { source, survey, verdicts: all.into_inner() })
     };
     let work = async {
         let backend = if options.backend.is_some() { options.choose_backend().await? } else { Backend::Cpu };

@@ -7,8 +7,8 @@ use wasm_bindgen::prelude::*;
 
 use super::{Watched, monitor};
 use crate::hot_spot::sentences::cautions;
+use crate::js::object;
 use crate::scripting::{Imported, Options, import_all, to_js};
-use crate::worker::object;
 use crate::{Destination, Dropped, Model, sentence};
 
 /// What the contract names, beside the report's own fields.

@@ -4,7 +4,10 @@ pub mod sentences;
 
 use std::rc::Rc;
 
-use emberlens_protocol::live::{self, Reading, Request};
+use emberlens_protocol::live::{self, Reading};
+use emberlens_protocol::request::Request;
+use emberlens_protocol::request::live::Watch;
+use emberlens_protocol::request::models::ReadReport;
 use emberlens_protocol::spot::Settings;
 use emberlens_protocol::{Backend, Crop, Error, Event, FeatureNetwork, Result};
 use futures::FutureExt;
@@ -15,8 +18,8 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{Blob, Element, MessagePort};
 
-use crate::source::join_blobs;
-use crate::worker::{Worker, field, unexpected};
+use crate::js::field;
+use crate::transport::Worker;
 use crate::{Dropped, Model};
 
 /// From `www/feed.ts`.
@@ -116,7 +119,7 @@ impl Session {
         let worker = async {
             let worker = Worker::spawn(Backend::Cpu).await?;
             worker.provide(model.report.hot_spot().is_none().then_some(FeatureNetwork::Mobilenet)).await?;
-            worker.ask(&emberlens_protocol::Request::ReadModel, std::slice::from_ref(&model.file)).await?;
+            worker.ask(ReadReport { model: model.file.clone() }).await?;
             Ok(worker)
         };
         // A file must not play unseen, and the browser offers a window only just after a click.
@@ -141,15 +144,13 @@ impl Session {
 
     /// Hands over each reading, and `None` a few times a second while no frame comes, until something ends it.
     pub async fn watch(&self, marked: Settings, area: Crop, on: impl Fn(Option<Reading>)) -> Error {
-        let request = emberlens_protocol::Request::Live(Request::Watch { marked, area });
-        let (blobs, ports) = ([self.model.file.clone()], [self.feed.0.port()]);
+        let request = Watch { model: self.model.file.clone(), feed: self.feed.0.port(), marked, area };
         let receive = |event| {
             if let Event::Live(reading) = event {
                 on(reading.map(|reading| *reading));
             }
         };
-        let failure = self.worker.converse(&request, &blobs, &ports, receive);
-        let failure = failure.map(|answer| answer.map_or_else(|error| error, |(reply, _)| unexpected(reply)));
+        let failure = self.worker.ask_with_events(request, &receive).map(|Err(error)| error);
         let ending = JsFuture::from(self.feed.0.ended())
             .map(|is_clean| Error::Live(self.origin.ending(is_clean.is_ok_and(|is_clean| is_clean.is_truthy()))));
         select(failure.boxed_local(), ending).await.factor_first().0
@@ -164,11 +165,11 @@ impl Session {
         }
     }
 
-    /// Asks at once, and gives what came back as one Blob. The worker outlasts the session until it has answered, or
-    /// until the answer is no longer awaited. The feed does not.
-    pub fn ask(&self, request: Request) -> impl Future<Output = Result<Blob>> + use<> {
-        let (worker, request) = (self.worker.clone(), emberlens_protocol::Request::Live(request));
-        let (asking, answer) = async move { Ok(join_blobs(worker.ask(&request, &[]).await?.1, "")) }.remote_handle();
+    /// Sends a request at once. The worker outlasts the session until it has answered, or until the answer is no longer
+    /// awaited. The feed does not.
+    pub fn ask<R: Request + 'static>(&self, request: R) -> impl Future<Output = Result<R::Reply>> + use<R> {
+        let worker = self.worker.clone();
+        let (asking, answer) = async move { worker.ask(request).await }.remote_handle();
         spawn_local(asking);
         answer
     }

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{AbortSignal, Blob};
 
 use super::given_field;
-use crate::worker::{field, object};
+use crate::js::{field, object};
 use crate::{Control, Dropped, RunOptions, tr};
 
 fn whole_number() -> &'static str {

@@ -6,8 +6,10 @@ mod proposals;
 
 use std::cell::RefCell;
 
+use emberlens_protocol::request::files::Inspect;
+use emberlens_protocol::request::models::{Distance, ExtractFeatures, MeasureDistance};
 use emberlens_protocol::{
-    Error, Event, Goal, Inspection, LabelRow, Note, Recipe, Reply, Request, Result, Sampling, Stage, Study, risk, spot,
+    Error, Event, Goal, Inspection, LabelRow, Note, Recipe, Result, Sampling, Stage, Study, risk, spot,
 };
 use futures::TryStreamExt;
 use js_sys::{Array, Object, Reflect};
@@ -21,10 +23,10 @@ use self::arguments::{files_of, recipe_of, setting, speed_test_of};
 pub use self::model::score_line;
 pub(crate) use self::model::{probabilities, with_skipped};
 use crate::import::across_workers;
-use crate::worker::{self, field, object, unexpected};
+use crate::js::{field, object};
 use crate::{
     Destination, Dropped, ImportEvent, Model, Outcome, RunInput, Source, TableSource, apply_rows, backend, import, run,
-    sentence,
+    sentence, transport,
 };
 
 /// Reads and checks a recipe in the form that scripts give it.
@@ -78,12 +80,8 @@ fn rejection(error: &Error) -> JsValue {
 
 async fn inspect(file: JsValue, options: JsValue) -> Result<JsValue> {
     let reading = Options::new(&options)?.reading;
-    let Dropped { name, blob } = files_of("file", &Array::of1(&file))?.remove(0);
-    let inspection = match worker::ask(&Request::Inspect { name, reading }, &[blob], None).await?.0 {
-        Reply::Inspection(inspection) => inspection,
-        other => return Err(unexpected(other)),
-    };
-    Ok(match inspection {
+    let file = files_of("file", &Array::of1(&file))?.remove(0);
+    Ok(match transport::ask(Inspect { file, reading }).await? {
         Inspection::Table(summary) => {
             Object::assign(&object([("kind", "table".into())]), to_js(&summary).unchecked_ref())
         }
@@ -217,20 +215,15 @@ async fn distance(first: JsValue, second: JsValue, options: JsValue) -> Result<J
         return Err(Error::TooFewImages { images: small.len() as u32 });
     }
     let describe = |files: Vec<Dropped>| {
-        across_workers(files.into_iter().map(move |Dropped { name, blob }| async move {
-            match worker::ask(&Request::Describe { name, network }, &[blob], Some(network)).await?.0 {
-                Reply::Features(features) => Ok(features.into_vec()),
-                other => Err(unexpected(other)),
-            }
+        across_workers(files.into_iter().map(move |image| async move {
+            transport::ask_with_weights(ExtractFeatures { image, network }, Some(network)).await.map(ByteBuf::into_vec)
         }))
         .try_concat()
     };
     let [first, second] = sets;
     let (first, second) = (ByteBuf::from(describe(first).await?), ByteBuf::from(describe(second).await?));
-    match worker::ask(&Request::Distance { network, first, second }, &[], None).await?.0 {
-        Reply::Distance { fid, kid } => Ok(object([("fid", fid.into()), ("kid", kid.into())]).into()),
-        other => Err(unexpected(other)),
-    }
+    let Distance { fid, kid } = transport::ask(MeasureDistance { network, first, second }).await?;
+    Ok(object([("fid", fid.into()), ("kid", kid.into())]).into())
 }
 
 async fn time(test: JsValue, options: JsValue) -> Result<JsValue> {

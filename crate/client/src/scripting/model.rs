@@ -7,7 +7,7 @@ use web_sys::{File, FilePropertyBag};
 
 use super::arguments::{Options, bad_setting, files_of};
 use super::{Imported, import_all, method, to_js};
-use crate::worker::{field, object};
+use crate::js::{field, object};
 use crate::{Destination, Dropped, Model, emission_risk, finding, hot_spot, sentence, sentences, soft_sensor, tr};
 
 const MOST_GENERATED: f64 = 10_000.0;
@@ -111,7 +111,7 @@ async fn generate(model: Model, class: JsValue, count: JsValue) -> Result<JsValu
     let count = count.as_f64().filter(allowed).ok_or_else(wrong)?;
     let files = match &*model.report {
         Report::FlameState(_) => model.generate(&class, count as u32).await?,
-        Report::EmissionRisk(_) => vec![emission_risk::virtual_rows(&model, Some((class, count as u32))).await?],
+        Report::EmissionRisk(_) => vec![emission_risk::generate(&model, class, count as u32).await?],
         _ => return Err(Error::NoGenerator),
     };
     let files = files.into_iter().map(|file| {

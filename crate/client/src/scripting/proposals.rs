@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 
 use super::arguments::sampling_of;
 use super::{Imported, Options, import_labelled, with_skipped};
-use crate::worker::object;
+use crate::js::object;
 
 pub async fn propose(files: JsValue, settings: JsValue) -> Result<JsValue> {
     let options = Options::new(&settings)?;

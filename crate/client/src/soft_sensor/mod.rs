@@ -2,17 +2,20 @@
 
 pub mod sentences;
 
-use emberlens_protocol::sensor::{self, Assessment, Axis, Estimate, Example, Plan, Report};
+use emberlens_protocol::request::sensor as request;
+use emberlens_protocol::sensor::{Assessment, Axis, Estimate, Example, Plan, Report};
 use emberlens_protocol::sheet::{csv, text};
-use emberlens_protocol::{Recipe, Reply, Request, Result, SourceInfo, Study, TableFile};
+use emberlens_protocol::{Recipe, Result, Study};
 use js_sys::{Array, Object, Reflect};
 use wasm_bindgen::prelude::*;
-use web_sys::Blob;
 
+use crate::js::object;
 use crate::scripting::{Imported, Options, import_all, to_js};
 use crate::soft_sensor::sentences::{assessment_notes, date};
-use crate::worker::{self, object, unexpected};
-use crate::{Control, Destination, Dropped, ImportEvent, Model, Source, TableSource, health, import, sentence};
+use crate::source::frame_packs;
+use crate::{
+    Control, Destination, Dropped, ImportEvent, Model, Source, TableSource, health, import, sentence, transport,
+};
 
 /// Imports a simulator's files. `later` ones are new to a model that learned from the others.
 pub async fn simulate(
@@ -22,35 +25,19 @@ pub async fn simulate(
     control: &Control,
     on: impl Fn(ImportEvent),
 ) -> Result<()> {
-    let request = Request::Sensor(sensor::Request::Simulate { example, later });
-    let files = match control.guard(worker::ask(&request, &[], None)).await? {
-        (Reply::Sensor(sensor::Reply::Files(names)), blobs) => names.into_iter().zip(blobs),
-        (other, _) => return Err(unexpected(other)),
-    };
+    let files = control.guard(transport::ask(request::Simulate { example, later })).await?;
     let mark = |mut event| {
         if let ImportEvent::Table(table) = &mut event {
             table.info.simulated = true;
         }
         on(event);
     };
-    let files = files.map(|(name, blob)| Dropped { name, blob }).collect();
     import(files, Study::SoftSensor, destination, control, mark).await.map(drop)
 }
 
-/// What a request says of the files, and the Blobs that go with it.
-fn apart(sources: &[Source], tables: &[TableSource]) -> (Vec<SourceInfo>, Vec<TableFile>, Vec<Blob>) {
-    let (sources, packs): (_, Vec<_>) = sources.iter().map(|source| (source.info.clone(), source.pack.clone())).unzip();
-    let (tables, files) = TableSource::apart(tables);
-    (sources, tables, [packs, files].concat())
-}
-
 pub async fn plan(sources: &[Source], tables: &[TableSource], recipe: &Recipe, control: &Control) -> Result<Plan> {
-    let (sources, tables, blobs) = apart(sources, tables);
-    let request = Request::Sensor(sensor::Request::Plan { sources, tables, recipe: Box::new(recipe.clone()) });
-    match control.guard(worker::ask(&request, &blobs, None)).await?.0 {
-        Reply::Sensor(sensor::Reply::Plan(plan)) => Ok(*plan),
-        other => Err(unexpected(other)),
-    }
+    let request = request::Plan { packs: frame_packs(sources), tables: tables.to_vec(), recipe: recipe.clone() };
+    control.guard(transport::ask(request)).await
 }
 
 /// How files must be read for a model.
@@ -66,13 +53,9 @@ pub async fn assess(
     start: Option<f64>,
     control: &Control,
 ) -> Result<Assessment> {
-    let (sources, tables, mut blobs) = apart(sources, tables);
-    blobs.insert(0, model.file.clone());
-    let request = Request::Sensor(sensor::Request::Assess { sources, tables, start });
-    match control.guard(worker::ask(&request, &blobs, None)).await?.0 {
-        Reply::Sensor(sensor::Reply::Assessment(assessment)) => Ok(*assessment),
-        other => Err(unexpected(other)),
-    }
+    let request =
+        request::Assess { model: model.file.clone(), packs: frame_packs(sources), tables: tables.to_vec(), start };
+    control.guard(transport::ask(request)).await
 }
 
 /// Only the columns that hold anything.

@@ -4,100 +4,119 @@ mod reel;
 
 use emberlens_data::shell::{Footage, Geometry, Reference, Still, excerpt};
 use emberlens_examples::shell::Recording;
-use emberlens_protocol::spot::{self, Request, Settings, Survey};
-use emberlens_protocol::{Error, Event, Reply, Response, Result, RunOrder, RunResult, SourceInfo};
-use emberlens_studies::hot_spot::{self, Model, Monitor, Surveyor, Video, view};
+use emberlens_protocol::request::Message;
+use emberlens_protocol::request::runs::RunSetup;
+use emberlens_protocol::request::spot::{
+    AnyRequest, Monitor, Reduce, ReducedVideo, Render, SetThreshold, Simulate, Survey, TrainingData,
+};
+use emberlens_protocol::spot::{self, View};
+use emberlens_protocol::{Error, Event, Result, RunResult, SourceInfo, TrainedModel};
+use emberlens_studies::hot_spot::{self, Model, Surveyor, Video, view};
 use web_sys::Blob;
 
 use self::reel::Reel;
+use crate::dispatch::{Caller, Handler};
 use crate::host::WorkerHost;
-use crate::requests::model_bytes;
-use crate::{blob, glue, machine};
+use crate::models::model_bytes;
+use crate::{blob, machine};
 
 const VERDICTS_AT_ONCE: usize = 50;
 
-fn model(file: &Blob) -> Result<Model> {
+fn read_model(file: &Blob) -> Result<Model> {
     Model::read(&model_bytes(file)?)
 }
 
-pub async fn run(host: &WorkerHost, order: RunOrder, blobs: &[Blob]) -> Result<RunResult> {
-    let video = |(source, reduced): (&SourceInfo, &Blob)| {
-        let footage = blob::read_all(reduced).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok());
-        let footage = footage.ok_or_else(|| Error::DamagedFile { file: source.name.clone() })?;
-        Ok(Video { source: source.clone(), geometry: Geometry::new(source, &order.recipe.spot), footage })
+pub async fn run(host: &WorkerHost, setup: RunSetup, data: TrainingData) -> Result<RunResult> {
+    let read = |ReducedVideo { info, footage }| {
+        let footage = blob::read_all(&footage).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok());
+        let footage = footage.ok_or_else(|| Error::DamagedFile { file: info.name.clone() })?;
+        Ok(Video { geometry: Geometry::new(&info, &setup.recipe.spot), source: info, footage })
     };
-    let videos = order.sources.iter().zip(blobs).map(video).collect::<Result<_>>()?;
-    let ready_made = model(&blobs[order.sources.len()])?;
-    hot_spot::run(host, order, videos, ready_made).await
+    let videos: Vec<Video> = data.videos.into_iter().map(read).collect::<Result<_>>()?;
+    let order = setup.into_order(videos.iter().map(|video| video.source.clone()).collect(), Vec::new());
+    hot_spot::run(host, order, videos, read_model(&data.ready_made)?).await
 }
 
-async fn reduce(source: &SourceInfo, file: &Blob, settings: &Settings, videos: usize) -> Result<Footage> {
-    let (reel, geometry) = (Reel::new(source, file), Geometry::new(source, settings));
-    let (times, mut stills) = (reel.times().await?, Vec::new());
-    let numbers = excerpt(&times, source, settings, videos);
-    let keep = async |frame| {
-        let number = numbers[stills.len()];
-        stills.push(Still { number: number as u32, time: times[number] - times[0], rgb: geometry.reduce(&frame) });
-    };
-    reel.each(&Vec::from_iter(numbers.iter().map(|&number| times[number])), keep).await?;
-    Ok(Footage { stills, frames: times.len() as u32 })
+pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
+    match request {
+        AnyRequest::Simulate(request) => request.reply(caller).await,
+        AnyRequest::Reduce(request) => request.reply(caller).await,
+        AnyRequest::Survey(request) => request.reply(caller).await,
+        AnyRequest::Render(request) => request.reply(caller).await,
+        AnyRequest::Monitor(request) => request.reply(caller).await,
+        AnyRequest::SetThreshold(request) => request.reply(caller).await,
+    }
 }
 
-async fn monitor(id: u32, source: &SourceInfo, file: &Blob, model: Model) -> Result<Survey> {
-    let reel = Reel::new(source, file);
-    let (times, mut waiting) = (reel.times().await?, Vec::new());
-    let mut monitor = Monitor::new(&machine::with(None).await?, model, source, times.clone());
-    let send = |verdicts| {
-        let event = spot::Event::Verdicts { verdicts, frames: times.len() as u32 };
-        glue::respond(id, &Response::Event(Event::Spot(event)), Vec::new());
-    };
-    let watch = async |frame| {
-        waiting.push(monitor.watch(&frame).await);
-        if waiting.len() == VERDICTS_AT_ONCE {
-            send(std::mem::take(&mut waiting));
-        }
-    };
-    reel.each(&times, watch).await?;
-    send(waiting);
-    monitor.finish()
+impl Handler for Simulate {
+    async fn handle(self, _: Caller) -> Result<SourceInfo> {
+        let mut source = Recording::example(self.seed).source(usize::MAX);
+        // An example starts healthy, so its pale patches are stains.
+        source.labels.references = vec![0.0];
+        Ok(source)
+    }
 }
 
-pub async fn answer(id: u32, request: Request, blobs: &[Blob], returned: &mut Vec<Blob>) -> Result<Reply> {
-    Ok(Reply::Spot(match request {
-        Request::Simulate { seed } => {
-            let mut source = Recording::example(seed).source(usize::MAX);
-            // An example starts healthy, so its pale patches are stains.
-            source.labels.references = vec![0.0];
-            return Ok(Reply::Simulated(source));
-        }
-        Request::Reduce { source, settings, videos } => {
-            let footage = reduce(&source, &blobs[0], &settings, videos as usize).await?;
-            returned.push(blob::from_bytes(&postcard::to_stdvec(&footage).expect("frames serialise")));
-            return Ok(Reply::Done);
-        }
-        Request::Survey { source, recipe } => {
-            recipe.check()?;
-            let reel = Reel::new(&source, &blobs[0]);
-            let times = reel.times().await?;
-            let mut surveyor = Surveyor::new(&source, &recipe, times.clone(), Vec::new());
-            reel.each(&times, async |frame| drop(surveyor.push(&frame))).await?;
-            spot::Reply::Survey(surveyor.finish()?)
-        }
-        Request::Look { source, settings, reference, frames } => {
-            let reference: Option<Reference> = reference.and_then(|bytes| postcard::from_bytes(&bytes).ok());
-            let (geometry, mut views) = (Geometry::new(&source, &settings), Vec::new());
-            let (numbers, times): (Vec<u32>, Vec<f64>) = frames.into_iter().unzip();
-            let draw =
-                async |frame| views.push(view(&frame, numbers[views.len()], &source, geometry, reference.as_ref()));
-            Reel::new(&source, &blobs[0]).each(&times, draw).await?;
-            spot::Reply::Views(views)
-        }
-        Request::Monitor { source, marked } => {
-            let model = model(&blobs[1])?.with_marks(marked)?;
-            spot::Reply::Survey(monitor(id, &source, &blobs[0], model).await?)
-        }
-        Request::SetThreshold(threshold) => {
-            spot::Reply::Model(Box::new(model(&blobs[0])?.with_threshold(threshold).into_trained()))
-        }
-    }))
+impl Handler for Reduce {
+    async fn handle(self, _: Caller) -> Result<ReducedVideo> {
+        let (reel, geometry) = (Reel::new(&self.video), Geometry::new(&self.video.info, &self.settings));
+        let (times, mut stills) = (reel.times().await?, Vec::new());
+        let numbers = excerpt(&times, &self.video.info, &self.settings, self.videos as usize);
+        let keep = async |frame| {
+            let number = numbers[stills.len()];
+            stills.push(Still { number: number as u32, time: times[number] - times[0], rgb: geometry.reduce(&frame) });
+        };
+        reel.each(&Vec::from_iter(numbers.iter().map(|&number| times[number])), keep).await?;
+        let footage = postcard::to_stdvec(&Footage { stills, frames: times.len() as u32 }).expect("frames serialise");
+        Ok(ReducedVideo { info: self.video.info, footage: blob::from_bytes(&footage) })
+    }
+}
+
+impl Handler for Survey {
+    async fn handle(self, _: Caller) -> Result<spot::Survey> {
+        self.recipe.check()?;
+        let reel = Reel::new(&self.video);
+        let times = reel.times().await?;
+        let mut surveyor = Surveyor::new(&self.video.info, &self.recipe, times.clone(), Vec::new());
+        reel.each(&times, async |frame| drop(surveyor.push(&frame))).await?;
+        surveyor.finish()
+    }
+}
+
+impl Handler for Render {
+    async fn handle(self, _: Caller) -> Result<Vec<View>> {
+        let Self { video, settings, reference, frames } = self;
+        let reference: Option<Reference> = reference.and_then(|bytes| postcard::from_bytes(&bytes).ok());
+        let (geometry, mut views) = (Geometry::new(&video.info, &settings), Vec::new());
+        let (numbers, times): (Vec<u32>, Vec<f64>) = frames.into_iter().unzip();
+        let draw =
+            async |frame| views.push(view(&frame, numbers[views.len()], &video.info, geometry, reference.as_ref()));
+        Reel::new(&video).each(&times, draw).await?;
+        Ok(views)
+    }
+}
+
+impl Handler for Monitor {
+    async fn handle(self, caller: Caller) -> Result<spot::Survey> {
+        let model = read_model(&self.model)?.with_marks(self.marked)?;
+        let reel = Reel::new(&self.video);
+        let (times, mut waiting) = (reel.times().await?, Vec::new());
+        let mut monitor = hot_spot::Monitor::new(&machine::with(None).await?, model, &self.video.info, times.clone());
+        let send = |verdicts| caller.emit(Event::Spot(spot::Event::Verdicts { verdicts, frames: times.len() as u32 }));
+        let watch = async |frame| {
+            waiting.push(monitor.watch(&frame).await);
+            if waiting.len() == VERDICTS_AT_ONCE {
+                send(std::mem::take(&mut waiting));
+            }
+        };
+        reel.each(&times, watch).await?;
+        send(waiting);
+        monitor.finish()
+    }
+}
+
+impl Handler for SetThreshold {
+    async fn handle(self, _: Caller) -> Result<TrainedModel> {
+        Ok(read_model(&self.model)?.with_threshold(self.threshold).into_trained())
+    }
 }

@@ -2,10 +2,10 @@
 
 use emberlens_data::frame::Frame;
 use emberlens_examples::shell::Recording;
-use emberlens_protocol::{Result, SourceInfo};
-use web_sys::Blob;
+use emberlens_protocol::Result;
+use emberlens_protocol::request::spot::Video;
 
-use crate::files::File;
+use crate::file::File;
 use crate::media::each_video_frame;
 
 pub enum Reel<'a> {
@@ -14,10 +14,10 @@ pub enum Reel<'a> {
 }
 
 impl<'a> Reel<'a> {
-    pub fn new(source: &'a SourceInfo, blob: &'a Blob) -> Self {
-        match source.simulated {
-            true => Self::Simulated(Recording::example(source.digest as u32)),
-            false => Self::Video(File { name: &source.name, blob }),
+    pub fn new(Video { info, file }: &'a Video) -> Self {
+        match file {
+            Some(blob) => Self::Video(File { name: &info.name, blob }),
+            None => Self::Simulated(Recording::example(info.digest as u32)),
         }
     }
 

@@ -1,0 +1,88 @@
+//! What the page asks of a worker. A request is a struct that holds its Blobs as fields and names its reply's type.
+
+/// Lists a module's requests, each with its reply's type. The worker matches on the `AnyRequest` that this declares, so
+/// a request without a handler does not compile.
+macro_rules! requests {
+    (Route::$route:ident { $($request:ident -> $reply:ty,)* }) => {
+        /// Any one of this module's requests.
+        #[derive(serde::Serialize, serde::Deserialize)]
+        pub enum AnyRequest {
+            $($request(Box<$request>),)*
+        }
+
+        $(impl super::Request for $request {
+            type Reply = $reply;
+
+            fn into_route(self) -> super::Route {
+                super::Route::$route(AnyRequest::$request(Box::new(self)))
+            }
+        })*
+    };
+}
+
+pub mod files;
+pub mod flame;
+pub mod live;
+mod message;
+pub mod models;
+pub mod risk;
+pub mod runs;
+pub mod sensor;
+pub mod spot;
+pub mod tables;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use web_sys::Blob;
+
+use self::message::attachment;
+pub use self::message::{Attachments, Message, Response};
+use crate::{SourceInfo, TableFile};
+
+pub trait Request {
+    type Reply: Serialize + DeserializeOwned;
+
+    fn into_route(self) -> Route;
+}
+
+/// A request as it is sent, under the module that declares it.
+#[derive(Serialize, Deserialize)]
+pub enum Route {
+    Files(files::AnyRequest),
+    Tables(tables::AnyRequest),
+    Models(models::AnyRequest),
+    Runs(runs::AnyRequest),
+    Live(live::AnyRequest),
+    Flame(flame::AnyRequest),
+    Risk(risk::AnyRequest),
+    Sensor(sensor::AnyRequest),
+    Spot(spot::AnyRequest),
+}
+
+/// A file with its path.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Dropped {
+    pub name: String,
+    #[serde(with = "attachment")]
+    pub blob: Blob,
+}
+
+/// A source with the frame pack that [`SourceInfo`] describes.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct FramePack {
+    pub info: SourceInfo,
+    #[serde(with = "attachment")]
+    pub blob: Blob,
+}
+
+/// A table file with its bytes.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct TableSource {
+    pub info: TableFile,
+    #[serde(with = "attachment")]
+    pub blob: Blob,
+}
+
+/// A reply that is one file. The page gives it a name and a media type.
+#[derive(Serialize, Deserialize)]
+pub struct OutputFile(#[serde(with = "attachment")] pub Blob);

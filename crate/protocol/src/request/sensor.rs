@@ -1,0 +1,38 @@
+//! The soft-sensor study's requests.
+
+use serde::{Deserialize, Serialize};
+use web_sys::Blob;
+
+use super::{Dropped, FramePack, TableSource, attachment};
+use crate::Recipe;
+use crate::sensor::{self, Assessment, Example};
+
+requests!(Route::Sensor {
+    Simulate -> Vec<Dropped>,
+    Plan -> sensor::Plan,
+    Assess -> Assessment,
+});
+
+#[derive(Serialize, Deserialize)]
+pub struct Simulate {
+    pub example: Example,
+    /// Asks for new files from the same plant, to try a model on.
+    pub later: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Plan {
+    pub packs: Vec<FramePack>,
+    pub tables: Vec<TableSource>,
+    pub recipe: Recipe,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Assess {
+    #[serde(with = "attachment")]
+    pub model: Blob,
+    pub packs: Vec<FramePack>,
+    pub tables: Vec<TableSource>,
+    /// The log's time at the first frame.
+    pub start: Option<f64>,
+}
