@@ -118,7 +118,7 @@ async fn probe(files: Vec<Dropped>, found: &mut Found, on: &impl Fn(ImportEvent)
             }
             Ok(Probed::Table { digest, copy }) => {
                 let info = TableFile { name: file.name, digest, ..TableFile::default() };
-                on(ImportEvent::Table(TableSource { info, blob: copy.unwrap_or(file.blob) }));
+                on(ImportEvent::Table(TableSource::new(info, copy.unwrap_or(file.blob))));
             }
             Ok(Probed::Archive { entries, skipped }) => {
                 skipped.into_iter().for_each(|error| on(ImportEvent::Skipped(error)));

@@ -9,11 +9,13 @@ use crate::{Control, Dropped, TableSource, transport};
 const SUGGESTING_BYTES: f64 = 4e6;
 
 pub async fn summarise(table: &TableSource, control: &Control) -> Result<TableSummary> {
-    control.guard(transport::ask(request::Summarise { table: table.clone() })).await
+    control.guard(transport::ask_table_worker(request::Summarise { table: table.clone() })).await
 }
 
 pub async fn survey(tables: &[TableSource], recipe: &Recipe, control: &Control) -> Result<Survey> {
-    control.guard(transport::ask(request::Survey { tables: tables.to_vec(), recipe: recipe.clone() })).await
+    control
+        .guard(transport::ask_table_worker(request::Survey { tables: tables.to_vec(), recipe: recipe.clone() }))
+        .await
 }
 
 /// The study that dropped files are most likely for. It goes by their names and the smallest table, and only suggests.

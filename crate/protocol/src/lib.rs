@@ -67,6 +67,7 @@ pub const EDITION: u32 = {
         include_str!("request/runs.rs"),
         include_str!("request/sensor.rs"),
         include_str!("request/spot.rs"),
+        include_str!("request/table_source.rs"),
         include_str!("request/tables.rs"),
         include_str!("risk.rs"),
         include_str!("run.rs"),

@@ -12,7 +12,7 @@ pub const TABLE_BYTES: u64 = 2 << 30;
 /// Bytes of one workbook, which is compressed and whose strings are held whole.
 pub const WORKBOOK_BYTES: u64 = 200 << 20;
 
-/// A table file in a project or a run. Its bytes travel beside it, and are read afresh for each request.
+/// A table file in a project or a run. Its bytes travel beside it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct TableFile {

@@ -45,20 +45,20 @@ impl Handler for Simulate {
 
 impl Handler for Plan {
     async fn handle(self, _: Caller) -> Result<risk::Plan> {
-        emission_risk::plan(tables::parse_all(&self.tables)?, &self.recipe)
+        emission_risk::plan(tables::load_all(&self.tables)?, &self.recipe)
     }
 }
 
 impl Handler for Predict {
     async fn handle(self, _: Caller) -> Result<Predictions> {
-        read_model(&self.model)?.predict(tables::parse_all(&self.tables)?)
+        read_model(&self.model)?.predict(tables::load_all(&self.tables)?)
     }
 }
 
 impl Handler for PredictToCsv {
     async fn handle(self, _: Caller) -> Result<PredictionFile> {
         let model = read_model(&self.model)?;
-        let mut preview = model.predict(tables::parse_all(&self.tables)?)?;
+        let mut preview = model.predict(tables::load_all(&self.tables)?)?;
         let files = Vec::from_iter(self.tables.into_iter().map(|table| table.info));
         let csv = blob::from_bytes(model.prediction_table(&files, &preview.rows).as_bytes());
         preview.rows.truncate(self.shown as usize);

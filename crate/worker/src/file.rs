@@ -23,7 +23,7 @@ impl<'a> From<&'a Dropped> for File<'a> {
 
 impl<'a> From<&'a TableSource> for File<'a> {
     fn from(table: &'a TableSource) -> Self {
-        Self { name: &table.info.name, blob: &table.blob }
+        Self { name: &table.info.name, blob: table.blob() }
     }
 }
 

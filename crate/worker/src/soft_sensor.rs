@@ -19,7 +19,7 @@ const LATER_MOMENTS: u32 = 3;
 
 fn read(packs: Vec<FramePack>, files: &[TableSource]) -> Result<(Vec<SourceInfo>, Material)> {
     let (sources, samples) = packs::read(packs)?;
-    Ok((sources, Material { samples, tables: tables::parse_all(files)? }))
+    Ok((sources, Material { samples, tables: tables::load_all(files)? }))
 }
 
 pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {

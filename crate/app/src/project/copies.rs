@@ -72,7 +72,7 @@ impl Project {
                 .iter_mut()
                 .find(|table| Some(table.info.name.as_str()) == part.original())
             {
-                Some(table) => table.blob = copy,
+                Some(table) => table.use_copy(copy),
                 None => library.write_untracked().named_mut(part.original()?)?.original = Some(copy),
             },
         }

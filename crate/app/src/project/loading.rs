@@ -58,7 +58,7 @@ impl Project {
         self.skipped.set(read_part(snapshot, Part::Skipped).unwrap_or_default());
         for info in read_part::<Vec<TableFile>>(snapshot, Part::Tables).unwrap_or_default() {
             match snapshot.get((Store::Originals, &info.name)).and_then(|blob| blob.dyn_into().ok()) {
-                Some(blob) => self.tables.write().push(TableSource { info, blob }),
+                Some(blob) => self.tables.write().push(TableSource::new(info, blob)),
                 None => self.skipped.write().push(Error::NotStored { file: info.name }),
             }
         }

@@ -73,7 +73,7 @@ impl NewFiles {
         let NewFilesRecord { tables, start, own_videos, skipped, mut unread } = record.unwrap_or_default();
         for info in tables {
             match original(&info.name) {
-                Some(blob) => self.tables.write().push(TableSource { info, blob }),
+                Some(blob) => self.tables.write().push(TableSource::new(info, blob)),
                 None => drop(unread.insert(info.name)),
             }
         }

@@ -116,7 +116,7 @@ impl Project {
     pub(super) fn original(self, part: &Part) -> Option<Original> {
         let (name, (library, tables)) = (part.original()?, self.holders(part));
         match tables.read_untracked().iter().find(|table| table.info.name == name) {
-            Some(table) => Some(Original::Table(table.blob.clone())),
+            Some(table) => Some(Original::Table(table.blob().clone())),
             None => library.read_untracked().named(name)?.original.clone().map(Original::Media),
         }
     }
@@ -189,7 +189,7 @@ impl Project {
         let sources = || libraries.iter().flat_map(|library| library.sources());
         let originals = sources().flat_map(|source| &source.original).map(Blob::size);
         let others = (sources().map(|source| source.pack.size()))
-            .chain(tables.iter().flat_map(|tables| tables.iter()).map(|table| table.blob.size()))
+            .chain(tables.iter().flat_map(|tables| tables.iter()).map(|table| table.blob().size()))
             .chain(runs.iter().map(|run| run.file.size()))
             .chain(self.trained.get().map(|made| made.value.file.size()))
             .chain(log.entries().iter().flat_map(|entry| &entry.snapshot).map(|snapshot| snapshot.jpeg.size()));

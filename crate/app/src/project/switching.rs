@@ -62,7 +62,7 @@ impl Project {
                 .tables
                 .get_untracked()
                 .into_iter()
-                .map(|table| Dropped { name: table.info.name, blob: table.blob });
+                .map(|table| Dropped { blob: table.blob().clone(), name: table.info.name });
             let (study, problems) = (self.recipe.read_untracked().study, RefCell::new(Vec::new()));
             // A log or a table of readings lacks the columns of a label table, which is no fault of its own.
             let receive = |event| match event {

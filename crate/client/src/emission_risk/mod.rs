@@ -26,21 +26,23 @@ fn virtual_rows(OutputFile(table): OutputFile) -> Dropped {
 pub async fn simulate(seed: u32, rows: u32) -> Result<TableSource> {
     let blob = as_csv(transport::ask(request::Simulate { seed, rows }).await?.0);
     let name = format!("simulated-incinerator-{seed}.csv");
-    Ok(TableSource { info: TableFile { name, digest: seed.into(), simulated: true, ..TableFile::default() }, blob })
+    Ok(TableSource::new(TableFile { name, digest: seed.into(), simulated: true, ..TableFile::default() }, blob))
 }
 
 /// Fisher's Iris measurements.
 pub async fn benchmark() -> Result<TableSource> {
     let info = TableFile { name: "iris.csv".into(), ..TableFile::default() };
-    Ok(TableSource { info, blob: assets::blob("iris.csv").await? })
+    Ok(TableSource::new(info, assets::blob("iris.csv").await?))
 }
 
 pub async fn plan(tables: &[TableSource], recipe: &Recipe, control: &Control) -> Result<Plan> {
-    control.guard(transport::ask(request::Plan { tables: tables.to_vec(), recipe: recipe.clone() })).await
+    control.guard(transport::ask_table_worker(request::Plan { tables: tables.to_vec(), recipe: recipe.clone() })).await
 }
 
 async fn predict(model: &Model, tables: &[TableSource], control: &Control) -> Result<Predictions> {
-    control.guard(transport::ask(request::Predict { model: model.file.clone(), tables: tables.to_vec() })).await
+    control
+        .guard(transport::ask_table_worker(request::Predict { model: model.file.clone(), tables: tables.to_vec() }))
+        .await
 }
 
 /// The first `shown` predictions, and a CSV file of them all.
@@ -51,11 +53,11 @@ pub async fn predict_to_csv(
     control: &Control,
 ) -> Result<(Predictions, Blob)> {
     let request = request::PredictToCsv { model: model.file.clone(), tables: tables.to_vec(), shown };
-    let PredictionFile { preview, csv } = control.guard(transport::ask(request)).await?;
+    let PredictionFile { preview, csv } = control.guard(transport::ask_table_worker(request)).await?;
     Ok((preview, as_csv(csv)))
 }
 
-/// `tables` are those that the model was trained on.
+/// `tables` are those that the model was trained on. It trains, so it stays off the table worker, where others would wait.
 pub async fn review(model: &Model, tables: &[TableSource], review: Review, control: &Control) -> Result<Model> {
     let request = request::Review { model: model.file.clone(), tables: tables.to_vec(), review };
     control.guard(transport::ask(request)).await.map(Model::from)

@@ -37,7 +37,7 @@ pub async fn simulate(
 
 pub async fn plan(sources: &[Source], tables: &[TableSource], recipe: &Recipe, control: &Control) -> Result<Plan> {
     let request = request::Plan { packs: frame_packs(sources), tables: tables.to_vec(), recipe: recipe.clone() };
-    control.guard(transport::ask(request)).await
+    control.guard(transport::ask_table_worker(request)).await
 }
 
 /// How files must be read for a model.
@@ -55,7 +55,7 @@ pub async fn assess(
 ) -> Result<Assessment> {
     let request =
         request::Assess { model: model.file.clone(), packs: frame_packs(sources), tables: tables.to_vec(), start };
-    control.guard(transport::ask(request)).await
+    control.guard(transport::ask_table_worker(request)).await
 }
 
 /// Only the columns that hold anything.

@@ -4,6 +4,6 @@ mod pool;
 mod team;
 mod worker;
 
-pub use pool::{ask, ask_with_weights};
+pub use pool::{ask, ask_table_worker, ask_with_weights};
 pub use team::Team;
 pub use worker::Worker;

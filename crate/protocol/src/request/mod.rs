@@ -29,6 +29,7 @@ pub mod risk;
 pub mod runs;
 pub mod sensor;
 pub mod spot;
+mod table_source;
 pub mod tables;
 
 use serde::de::DeserializeOwned;
@@ -37,7 +38,8 @@ use web_sys::Blob;
 
 use self::message::attachment;
 pub use self::message::{Attachments, Message, Response};
-use crate::{SourceInfo, TableFile};
+pub use self::table_source::TableSource;
+use crate::SourceInfo;
 
 pub trait Request {
     type Reply: Serialize + DeserializeOwned;
@@ -71,14 +73,6 @@ pub struct Dropped {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FramePack {
     pub info: SourceInfo,
-    #[serde(with = "attachment")]
-    pub blob: Blob,
-}
-
-/// A table file with its bytes.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct TableSource {
-    pub info: TableFile,
     #[serde(with = "attachment")]
     pub blob: Blob,
 }

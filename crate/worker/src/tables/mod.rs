@@ -1,4 +1,8 @@
-//! Tables from Blobs.
+//! Parses tables, and answers the requests that every study of tables shares.
+
+mod cache;
+
+use std::rc::Rc;
 
 use emberlens_protocol::request::tables::{AnyRequest, Suggest, Summarise, Survey};
 use emberlens_protocol::request::{Message, TableSource};
@@ -19,8 +23,14 @@ pub fn parse(file: &File, reading: &Reading) -> Result<(Table, TableSummary)> {
     emberlens_tables::read(file.name, BlobReader::new(file.blob), reading)
 }
 
+/// For training, which needs the memory that the cache would take.
 pub fn parse_all(tables: &[TableSource]) -> Result<Vec<Table>> {
     tables.iter().map(|table| Ok(parse(&table.into(), &table.info.reading)?.0)).collect()
+}
+
+/// Parses only the tables that are not in the cache.
+pub fn load_all(tables: &[TableSource]) -> Result<Vec<Table>> {
+    tables.iter().map(|table| Ok(Rc::unwrap_or_clone(cache::get_or_parse(table)?).0)).collect()
 }
 
 pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
@@ -33,15 +43,14 @@ pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
 
 impl Handler for Summarise {
     async fn handle(self, _: Caller) -> Result<TableSummary> {
-        let file = File::from(&self.table);
-        file.check_present()?;
-        Ok(parse(&file, &self.table.info.reading)?.1)
+        File::from(&self.table).check_present()?;
+        Ok(cache::get_or_parse(&self.table)?.1.clone())
     }
 }
 
 impl Handler for Survey {
     async fn handle(self, _: Caller) -> Result<protocol::Survey> {
-        Ok(select(parse_all(&self.tables)?, choice(&self.recipe))?.survey)
+        Ok(select(load_all(&self.tables)?, choice(&self.recipe))?.survey)
     }
 }
 
