@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use emberlens_protocol::request::runs::Benchmark;
 use emberlens_protocol::{Backend, Error, Result, SpeedTest, Timing};
+use futures::{Stream, StreamExt, stream};
 use js_sys::{Function, Promise};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
@@ -40,6 +41,11 @@ fn gigabytes() -> Option<f64> {
 pub fn default_workers() -> u32 {
     let by_memory = gigabytes().map_or(MOST_WORKERS, |gigabytes| (2.0 * gigabytes) as u32);
     (gloo::utils::window().navigator().hardware_concurrency() as u32).min(by_memory).clamp(1, MOST_WORKERS)
+}
+
+/// Runs as many jobs at once as there are workers, and yields their results in order.
+pub(crate) fn across_workers<F: Future>(jobs: impl IntoIterator<Item = F>) -> impl Stream<Item = F::Output> + Unpin {
+    stream::iter(jobs).buffered(default_workers() as usize)
 }
 
 pub async fn webgpu_adapter() -> Option<Adapter> {

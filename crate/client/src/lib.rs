@@ -10,12 +10,9 @@ mod control;
 pub mod emission_risk;
 pub mod fingerprint;
 pub mod flame_state;
-pub mod health;
 pub mod hot_spot;
 mod import;
 mod js;
-mod label_rows;
-mod label_spans;
 mod language;
 pub mod live;
 mod model;
@@ -33,15 +30,14 @@ pub use backend::{Adapter, RunOptions, default_workers, measure_speed, webgpu_ad
 pub use control::Control;
 pub use emberlens_protocol::request::{Dropped, TableSource};
 pub use emberlens_translate::tr;
+pub use import::label_rows::{RowOutcome, apply_rows};
 pub use import::{
-    Destination, ImportEvent, example, example_at, folder_label, import, needs_resampling, reads_label_tables,
-    resample, sampling_for_model,
+    Destination, ImportEvent, folder_label, import, needs_resampling, reads_label_tables, resample, sampling_for_model,
 };
-pub use label_rows::{RowOutcome, apply_rows};
 pub use language::Language;
 pub use model::Model;
 pub use run::{Outcome, RunInput, run};
-pub use scripting::{install, read_recipe, score_line};
-pub use sentences::{finding, note_sentence, sentence};
+pub use scripting::{install, read_recipe};
+pub use sentences::{finding, note_sentence, score_line, sentence};
 pub use source::{Source, project_entries, zip};
 pub use table::{suggest, summarise, survey};

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use emberlens_client::emission_risk as client;
-use emberlens_client::{Control, ImportEvent, finding, health, tr};
+use emberlens_client::sentences::health;
+use emberlens_client::{Control, ImportEvent, finding, tr};
 use emberlens_protocol::TableFile;
 use emberlens_protocol::risk::{Prediction, Predictions, Report};
 use leptos::prelude::*;

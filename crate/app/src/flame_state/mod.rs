@@ -134,7 +134,7 @@ fn open_example(project: Project) {
         event
     };
     project.add_example(async move |control, receive| {
-        emberlens_client::example(0, control, |event| receive(translated(event))).await
+        emberlens_client::flame_state::example(0, control, |event| receive(translated(event))).await
     });
 }
 

@@ -33,7 +33,7 @@ fn simulate(project: Project) {
     // Far from the seed of the example that the model learned from.
     let seed = 1000 + (js_sys::Math::random() * 1e6) as u32;
     project.add_new(tr!("Simulating the furnace"), async move |destination, control, receive| match destination {
-        Destination::Model(sampling) => client::example_at(seed, sampling, control, receive).await,
+        Destination::Model(sampling) => client::flame_state::example_at(seed, sampling, control, receive).await,
         _ => Err(Error::NotAModel),
     });
 }
@@ -94,7 +94,7 @@ fn lanes(predictions: &Predictions) -> Vec<Lane> {
 
 pub fn screen(project: Project) -> AnyView {
     let classify = async move |model: &Model, _, sources: Vec<Source>, control: &Control| {
-        model.predict(&sources, &project.options.get_untracked(), control).await
+        client::flame_state::predict(model, &sources, &project.options.get_untracked(), control).await
     };
     let wanted = |project: Project| project.new_sources().0.into_iter().collect();
     let model = move || {

@@ -1,6 +1,6 @@
 //! A prediction's status, as a cell of the Use step's table.
 
-use emberlens_client::health;
+use emberlens_client::sentences::health;
 use emberlens_protocol::{Health, Status};
 use leptos::prelude::*;
 

@@ -3,8 +3,8 @@
 use emberlens_protocol::risk::{Error, FEWEST_ROWS, Holdout, Levels, Note, Remedy, Report, Trial};
 use emberlens_protocol::{self as protocol, RowOrder, ScoreVerdict, SplitKind, limits};
 
-use crate::sentences::{accuracy_finding, counted, note_sentence, table};
-use crate::{health, tr};
+use crate::sentences::{Describe, accuracy_finding, accuracy_line, counted, health, note_sentence, table};
+use crate::tr;
 
 pub(crate) fn error(error: &Error) -> String {
     use Error::*;
@@ -75,13 +75,6 @@ pub fn remedy(remedy: Remedy) -> &'static str {
     }
 }
 
-pub fn finding(report: &Report) -> String {
-    let rows = counted(report.holdout.rows, tr!("row|rows"));
-    let is_optimistic = report.holdout.kind == SplitKind::Random && report.holdout.order != RowOrder::Unordered;
-    let how = if is_optimistic { tr!("held out at random, which is optimistic") } else { tr!("it had never seen") };
-    accuracy_finding(&report.test, &tr!("{rows} {how}"), tr!("level"), report.simulated)
-}
-
 pub fn holdout(holdout: &Holdout) -> String {
     let how = match (holdout.kind, holdout.order) {
         (SplitKind::Groups, _) => tr!("Whole groups were held out"),
@@ -127,30 +120,43 @@ pub fn review_state(report: &Report) -> Option<String> {
     })
 }
 
-/// Every note of the report, in the order in which they should be read.
-pub fn notes(report: &Report) -> Vec<String> {
-    let refitted = tr!("The model was then refitted on every row. It uses: {}.", remedy(report.applied_remedy()));
-    let names = named(&report.levels).classes;
-    let shown = |class: &String| {
-        report.levels.classes.iter().position(|known| known == class).map_or(class, |place| &names[place]).clone()
-    };
-    let worded = |found: &protocol::Note| match found {
-        protocol::Note::Risk(Note::RareClass { class, rows }) => {
-            note(&Note::RareClass { class: shown(class), rows: *rows })
-        }
-        protocol::Note::Risk(Note::Untestable { class }) => note(&Note::Untestable { class: shown(class) }),
-        _ => note_sentence(found),
-    };
-    let left_out = report.left_out.iter().map(|(column, why)| tr!("“{column}” was left out: {}.", table::unfit(*why)));
-    ([
-        Some(format!("{} {refitted}", holdout(&report.holdout))),
-        report.join.as_ref().map(table::joined),
-        virtual_verdict(&report.trials),
-        review_state(report),
-    ])
-    .into_iter()
-    .flatten()
-    .chain(report.notes.iter().map(worded))
-    .chain(left_out)
-    .collect()
+impl Describe for Report {
+    fn finding(&self) -> String {
+        let rows = counted(self.holdout.rows, tr!("row|rows"));
+        let is_optimistic = self.holdout.kind == SplitKind::Random && self.holdout.order != RowOrder::Unordered;
+        let how = if is_optimistic { tr!("held out at random, which is optimistic") } else { tr!("it had never seen") };
+        accuracy_finding(&self.test, &tr!("{rows} {how}"), tr!("level"), self.simulated)
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let refitted = tr!("The model was then refitted on every row. It uses: {}.", remedy(self.applied_remedy()));
+        let names = named(&self.levels).classes;
+        let shown = |class: &String| {
+            self.levels.classes.iter().position(|known| known == class).map_or(class, |place| &names[place]).clone()
+        };
+        let worded = |found: &protocol::Note| match found {
+            protocol::Note::Risk(Note::RareClass { class, rows }) => {
+                note(&Note::RareClass { class: shown(class), rows: *rows })
+            }
+            protocol::Note::Risk(Note::Untestable { class }) => note(&Note::Untestable { class: shown(class) }),
+            _ => note_sentence(found),
+        };
+        let left_out =
+            self.left_out.iter().map(|(column, why)| tr!("“{column}” was left out: {}.", table::unfit(*why)));
+        ([
+            Some(format!("{} {refitted}", holdout(&self.holdout))),
+            self.join.as_ref().map(table::joined),
+            virtual_verdict(&self.trials),
+            review_state(self),
+        ])
+        .into_iter()
+        .flatten()
+        .chain(self.notes.iter().map(worded))
+        .chain(left_out)
+        .collect()
+    }
+
+    fn score_line(&self) -> String {
+        accuracy_line(&self.test)
+    }
 }

@@ -147,7 +147,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::label_rows::tests::source;
+    use crate::import::label_rows::tests::source;
 
     fn recipe() -> Recipe {
         let recipe = json!({

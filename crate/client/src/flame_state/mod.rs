@@ -1,8 +1,9 @@
-//! The flame-state study's own requests, downloads and sentences.
+//! The flame-state study's requests, CSV files, sentences and scripting.
 
-mod downloads;
-mod insight;
+mod csv;
+mod requests;
+pub(crate) mod script;
 pub mod sentences;
 
-pub use downloads::{label_table, prediction_table};
-pub use insight::{heat, propose};
+pub use csv::{label_table, prediction_table};
+pub use requests::{example, example_at, generate, heat, predict, propose};

@@ -8,13 +8,8 @@ use wasm_bindgen::prelude::*;
 use super::{Watched, monitor};
 use crate::hot_spot::sentences::cautions;
 use crate::js::object;
-use crate::scripting::{Imported, Options, import_all, to_js};
+use crate::scripting::{Imported, Options, Scriptable, import_all, to_js};
 use crate::{Destination, Dropped, Model, sentence};
-
-/// What the contract names, beside the report's own fields.
-pub(crate) fn script_report(report: &Report) -> Object {
-    object([("classes", to_js(&[State::Normal, State::HotSpot].to_vec())), ("tuned", report.is_tuned().into())])
-}
 
 fn script_box(spot: &Spot) -> Object {
     let own =
@@ -22,37 +17,44 @@ fn script_box(spot: &Spot) -> Object {
     Object::assign(to_js(&spot.bounds).unchecked_ref(), &own)
 }
 
-pub(crate) async fn script_predict(model: &Model, files: Vec<Dropped>, options: &Options) -> Result<Array> {
-    let Imported { sources, mut skipped, .. } = import_all(files, Study::HotSpot, Destination::New, options).await?;
-    let progress = |share: f64| options.progress("watch", (1000.0 * share).round() as u32, 1000);
-    let (mut watched, first_failure) = (Vec::new(), skipped.len());
-    for outcome in monitor(model, sources, Settings::default(), &options.run, &options.control, progress).await? {
-        outcome.map_or_else(|error| skipped.push(error), |video| watched.push(video));
+impl Scriptable for Report {
+    fn extra_fields(&self) -> Object {
+        object([("classes", to_js(&[State::Normal, State::HotSpot].to_vec())), ("tuned", self.is_tuned().into())])
     }
-    if watched.is_empty() {
-        return Err(skipped.remove(first_failure));
-    }
-    let results = Array::new();
-    for Watched { source, verdicts, .. } in &watched {
-        let file = JsValue::from(&source.info.name);
-        for (frame, verdict) in (0..).zip(verdicts) {
-            let shares = object([("normal", (1.0 - verdict.score).into()), ("hot-spot", verdict.score.into())]);
-            results.push(&object([
-                ("file", file.clone()),
-                ("frame", u32::into(frame)),
-                ("time", verdict.time.into()),
-                ("label", to_js(&verdict.state)),
-                ("probabilities", shares.into()),
-                ("alarm", (verdict.state == State::HotSpot).into()),
-                ("boxes", verdict.spots.iter().map(script_box).collect::<Array>().into()),
-            ]));
+
+    async fn predict(&self, model: &Model, files: Vec<Dropped>, options: &Options) -> Result<Array> {
+        let Imported { sources, mut skipped, .. } =
+            import_all(files, Study::HotSpot, Destination::New, options).await?;
+        let progress = |share: f64| options.progress("watch", (1000.0 * share).round() as u32, 1000);
+        let (mut watched, first_failure) = (Vec::new(), skipped.len());
+        for outcome in monitor(model, sources, Settings::default(), &options.run, &options.control, progress).await? {
+            outcome.map_or_else(|error| skipped.push(error), |video| watched.push(video));
         }
-    }
-    let notes = watched.iter().flat_map(|video| cautions(&video.source.info.name, &video.survey)).collect();
-    for (name, sentences) in [("skipped", skipped.iter().map(sentence).collect::<Vec<_>>()), ("notes", notes)] {
-        if !sentences.is_empty() {
-            Object::assign(results.unchecked_ref::<Object>(), &object([(name, to_js(&sentences))]));
+        if watched.is_empty() {
+            return Err(skipped.remove(first_failure));
         }
+        let results = Array::new();
+        for Watched { source, verdicts, .. } in &watched {
+            let file = JsValue::from(&source.info.name);
+            for (frame, verdict) in (0..).zip(verdicts) {
+                let shares = object([("normal", (1.0 - verdict.score).into()), ("hot-spot", verdict.score.into())]);
+                results.push(&object([
+                    ("file", file.clone()),
+                    ("frame", u32::into(frame)),
+                    ("time", verdict.time.into()),
+                    ("label", to_js(&verdict.state)),
+                    ("probabilities", shares.into()),
+                    ("alarm", (verdict.state == State::HotSpot).into()),
+                    ("boxes", verdict.spots.iter().map(script_box).collect::<Array>().into()),
+                ]));
+            }
+        }
+        let notes = watched.iter().flat_map(|video| cautions(&video.source.info.name, &video.survey)).collect();
+        for (name, sentences) in [("skipped", skipped.iter().map(sentence).collect::<Vec<_>>()), ("notes", notes)] {
+            if !sentences.is_empty() {
+                Object::assign(results.unchecked_ref::<Object>(), &object([(name, to_js(&sentences))]));
+            }
+        }
+        Ok(results)
     }
-    Ok(results)
 }

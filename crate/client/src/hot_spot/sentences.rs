@@ -4,7 +4,7 @@ use emberlens_protocol::ScoreVerdict;
 use emberlens_protocol::spot::{Error, Note, Report, Scores, Survey, Variant};
 
 use crate::sentences::numbers::fine_percent as percent;
-use crate::sentences::{counted, note_sentence};
+use crate::sentences::{Describe, accuracy_line, counted, note_sentence};
 use crate::tr;
 
 pub fn error(error: &Error) -> String {
@@ -66,52 +66,66 @@ pub fn simulated_only() -> &'static str {
     tr!("The ready-made model has seen only simulated furnaces.")
 }
 
-pub fn finding(report: &Report) -> String {
-    let (test, Scores { missed, false_alarms, .. }) = (report.test, report.scores);
-    let verdict = match (test.verdict(), test.accuracy > report.rule.right) {
-        (ScoreVerdict::NoBetter, _) => tr!("This model is no better than guessing. "),
-        (_, false) => tr!("This model is no better than a plain threshold. "),
-        (ScoreVerdict::Unclear, _) => tr!("So few videos cannot show for certain that this model beats guessing. "),
-        _ => "",
-    };
-    let tested = match report.whole_videos {
-        true => tr!("{} it had never seen", counted(report.videos.len() as u32, tr!("video|videos"))),
-        false => tr!("held-out stretches of time").into(),
-    };
-    let tuned = report.is_tuned().then(|| {
-        tr!(
-            " The alarm threshold was tuned to {:.2}, and a score on the videos that it was tuned on is optimistic.",
-            report.threshold
-        )
-    });
-    let origin = if report.ready_made {
-        format!(" {}", simulated_only())
-    } else {
-        crate::sentences::origin(report.simulated).into()
-    };
-    tr!(
-        "{verdict}Right on {} of frames from {tested} (likely {:.0}–{:.0}%), with {} missed and {} false. A plain threshold gives {}, and always guessing the commoner state {}.{origin}",
-        percent(test.accuracy),
-        100.0 * test.low,
-        100.0 * test.high,
-        percent(missed),
-        percent(false_alarms),
-        percent(report.rule.right),
-        percent(test.baseline),
-    ) + tuned.as_deref().unwrap_or_default()
-}
-
-pub fn notes(report: &Report) -> Vec<String> {
-    let own = [
-        (
-            !report.whole_videos,
+impl Describe for Report {
+    fn finding(&self) -> String {
+        let (test, Scores { missed, false_alarms, .. }) = (self.test, self.scores);
+        let verdict = match (test.verdict(), test.accuracy > self.rule.right) {
+            (ScoreVerdict::NoBetter, _) => tr!("This model is no better than guessing. "),
+            (_, false) => tr!("This model is no better than a plain threshold. "),
+            (ScoreVerdict::Unclear, _) => tr!("So few videos cannot show for certain that this model beats guessing. "),
+            _ => "",
+        };
+        let tested = match self.whole_videos {
+            true => tr!("{} it had never seen", counted(self.videos.len() as u32, tr!("video|videos"))),
+            false => tr!("held-out stretches of time").into(),
+        };
+        let tuned = self.is_tuned().then(|| {
             tr!(
-                "Whole videos could not be held out, so stretches of time were, with gaps. The same spot is then on both sides: expect a lower score on another recording."
+                " The alarm threshold was tuned to {:.2}, and a score on the videos that it was tuned on is optimistic.",
+                self.threshold
+            )
+        });
+        let origin = if self.ready_made {
+            format!(" {}", simulated_only())
+        } else {
+            crate::sentences::origin(self.simulated).into()
+        };
+        tr!(
+            "{verdict}Right on {} of frames from {tested} (likely {:.0}–{:.0}%), with {} missed and {} false. A plain threshold gives {}, and always guessing the commoner state {}.{origin}",
+            percent(test.accuracy),
+            100.0 * test.low,
+            100.0 * test.high,
+            percent(missed),
+            percent(false_alarms),
+            percent(self.rule.right),
+            percent(test.baseline),
+        ) + tuned.as_deref().unwrap_or_default()
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let own = [
+            (
+                !self.whole_videos,
+                tr!(
+                    "Whole videos could not be held out, so stretches of time were, with gaps. The same spot is then on both sides: expect a lower score on another recording."
+                ),
             ),
-        ),
-        (!report.ready_made, tr!("The saved model was then trained on every video.")),
-        (true, tr!("This study has not yet been checked on real shell video. Do not rely on it as a safety system.")),
-    ];
-    let own = own.into_iter().filter(|(holds, _)| *holds).map(|(_, sentence)| sentence.into());
-    report.notes.iter().map(note_sentence).chain(own).collect()
+            (!self.ready_made, tr!("The saved model was then trained on every video.")),
+            (
+                true,
+                tr!("This study has not yet been checked on real shell video. Do not rely on it as a safety system."),
+            ),
+        ];
+        let own = own.into_iter().filter(|(holds, _)| *holds).map(|(_, sentence)| sentence.into());
+        self.notes.iter().map(note_sentence).chain(own).collect()
+    }
+
+    fn score_line(&self) -> String {
+        match self.is_tuned() {
+            true => {
+                tr!("{:.1}% right, tuned (baseline {:.1}%)", 100.0 * self.test.accuracy, 100.0 * self.test.baseline)
+            }
+            false => accuracy_line(&self.test),
+        }
+    }
 }

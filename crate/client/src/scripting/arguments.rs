@@ -7,7 +7,6 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use web_sys::{AbortSignal, Blob};
 
-use super::given_field;
 use crate::js::{field, object};
 use crate::{Control, Dropped, RunOptions, tr};
 
@@ -156,4 +155,8 @@ impl Options {
             let _ = callback.call1(&JsValue::UNDEFINED, &event);
         }
     }
+}
+
+fn given_field(object: &JsValue, name: &str) -> Option<JsValue> {
+    Some(field(object, name)).filter(|value| !value.is_undefined() && !value.is_null())
 }

@@ -1,33 +1,26 @@
 //! `window.emberlens`. `docs/scripting.md` is its contract.
 
 mod arguments;
+mod importing;
 mod model;
-mod proposals;
-
-use std::cell::RefCell;
+mod values;
 
 use emberlens_protocol::request::files::Inspect;
 use emberlens_protocol::request::models::{Distance, ExtractFeatures, MeasureDistance};
-use emberlens_protocol::{
-    Error, Event, Goal, Inspection, LabelRow, Note, Recipe, Result, Sampling, Stage, Study, risk, spot,
-};
+use emberlens_protocol::{Error, Event, Goal, Inspection, Note, Recipe, Result, Stage, risk, spot};
 use futures::TryStreamExt;
 use js_sys::{Array, Object, Reflect};
-use serde::Serialize;
 use serde_bytes::ByteBuf;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::future_to_promise;
 
-pub(crate) use self::arguments::Options;
+pub(crate) use self::arguments::{Options, sampling_of};
 use self::arguments::{files_of, recipe_of, setting, speed_test_of};
-pub use self::model::score_line;
-pub(crate) use self::model::{probabilities, with_skipped};
-use crate::import::across_workers;
-use crate::js::{field, object};
-use crate::{
-    Destination, Dropped, ImportEvent, Model, Outcome, RunInput, Source, TableSource, apply_rows, backend, import, run,
-    sentence, transport,
-};
+pub(crate) use self::importing::{Imported, import_all, import_labelled};
+pub(crate) use self::model::Scriptable;
+pub(crate) use self::values::{faults, method, probabilities, to_js, with_skipped};
+use crate::backend::across_workers;
+use crate::js::object;
+use crate::{Dropped, Model, Outcome, RunInput, backend, run, transport};
 
 /// Reads and checks a recipe in the form that scripts give it.
 pub fn read_recipe(value: &JsValue) -> Result<Recipe> {
@@ -38,44 +31,13 @@ pub fn install() {
     let interface = object([
         ("inspect", method(|file, options, _| inspect(file, options))),
         ("train", method(train)),
-        ("propose", method(|files, options, _| proposals::propose(files, options))),
+        ("propose", method(|files, options, _| crate::flame_state::script::propose(files, options))),
         ("load", method(|saved, _, _| load(saved))),
         ("provide", method(|file, _, _| provide(file))),
         ("distance", method(distance)),
         ("time", method(|test, options, _| time(test, options))),
     ]);
     Reflect::set(&js_sys::global(), &"emberlens".into(), &interface).expect_throw("the window takes a property");
-}
-
-/// An asynchronous JavaScript function that rejects with the page's sentence and a stable code.
-fn method<F>(body: impl Fn(JsValue, JsValue, JsValue) -> F + 'static) -> JsValue
-where
-    F: Future<Output = Result<JsValue>> + 'static,
-{
-    Closure::<dyn Fn(JsValue, JsValue, JsValue) -> js_sys::Promise>::new(move |first, second, third| {
-        let work = body(first, second, third);
-        future_to_promise(async { work.await.map_err(|error| rejection(&error)) })
-    })
-    .into_js_value()
-}
-
-pub(crate) fn to_js(value: &impl Serialize) -> JsValue {
-    serde_wasm_bindgen::to_value(value).expect_throw("protocol types convert")
-}
-
-fn rejection(error: &Error) -> JsValue {
-    // A variant without values converts to its name, and one with values to an object under its name.
-    let variant = match error {
-        Error::Table(error) => to_js(error),
-        Error::Risk(error) => to_js(error),
-        Error::Sensor(error) => to_js(error),
-        Error::Spot(error) => to_js(error),
-        _ => to_js(error),
-    };
-    let code =
-        if variant.is_string() { variant.clone() } else { Object::keys(variant.unchecked_ref::<Object>()).get(0) };
-    let values = Reflect::get(&variant, &code).unwrap_or_default();
-    Object::assign(js_sys::Error::new(&sentence(error)).as_ref(), &object([("code", code), ("values", values)])).into()
 }
 
 async fn inspect(file: JsValue, options: JsValue) -> Result<JsValue> {
@@ -96,62 +58,6 @@ async fn inspect(file: JsValue, options: JsValue) -> Result<JsValue> {
         ]),
     }
     .into())
-}
-
-pub(crate) struct Imported {
-    pub sources: Vec<Source>,
-    pub tables: Vec<TableSource>,
-    pub rows: Vec<LabelRow>,
-    pub skipped: Vec<Error>,
-}
-
-/// What can be read is used. If that is nothing, the first file's cause is the error.
-pub(crate) async fn import_all(
-    files: Vec<Dropped>,
-    study: Study,
-    destination: Destination,
-    options: &Options,
-) -> Result<Imported> {
-    let (sources, tables, skipped) = (RefCell::new(Vec::new()), RefCell::new(Vec::new()), RefCell::new(Vec::new()));
-    let rows = import(files, study, destination, &options.control, |event| match event {
-        ImportEvent::Source(source) => sources.borrow_mut().push(source),
-        ImportEvent::Table(mut table) => {
-            table.info.reading = options.reading.clone();
-            tables.borrow_mut().push(table);
-        }
-        ImportEvent::Skipped(error) => skipped.borrow_mut().push(error),
-        ImportEvent::Progress { fraction } => options.progress("import", (100.0 * fraction) as u32, 100),
-        ImportEvent::Planned { .. } | ImportEvent::SetAside(_) => {}
-    })
-    .await?;
-    let (sources, tables, skipped) = (sources.into_inner(), tables.into_inner(), skipped.into_inner());
-    match skipped.first() {
-        Some(cause) if sources.is_empty() && tables.is_empty() => Err(cause.clone()),
-        _ => Ok(Imported { sources, tables, rows, skipped }),
-    }
-}
-
-/// With the label tables applied, and the number of their rows whose files are absent.
-async fn import_labelled(
-    files: &JsValue,
-    study: Study,
-    sampling: Option<Sampling>,
-    options: &Options,
-) -> Result<(Imported, u32)> {
-    let destination =
-        sampling.map_or(Destination::New, |sampling| Destination::Set { sampling, has_video: true, frames: 0 });
-    let Imported { mut sources, tables, rows, skipped } =
-        import_all(files_of("files", files)?, study, destination, options).await?;
-    let matched = apply_rows(&rows, sources.iter_mut().map(|source| &mut source.info));
-    // Training on part of a table that was misread would give a wrong model, not a smaller one.
-    if let Some(fault) = skipped
-        .iter()
-        .find(|error| matches!(error, Error::BadCell { .. } | Error::ExtraCells { .. } | Error::Spot(_)))
-        .or(matched.problems.first())
-    {
-        return Err(fault.clone());
-    }
-    Ok((Imported { sources, tables, rows, skipped }, matched.absent))
 }
 
 async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsValue> {
@@ -230,12 +136,4 @@ async fn time(test: JsValue, options: JsValue) -> Result<JsValue> {
     let (test, options) = (speed_test_of(&test)?, Options::new(&options)?);
     let timing = async { backend::time(test, options.run.choose_backend().await?, options.run.worker_count()?).await };
     Ok(to_js(&options.control.guard(timing).await?))
-}
-
-fn is_given(value: &JsValue) -> bool {
-    !value.is_undefined() && !value.is_null()
-}
-
-fn given_field(object: &JsValue, name: &str) -> Option<JsValue> {
-    Some(field(object, name)).filter(is_given)
 }

@@ -27,3 +27,7 @@ pub fn percent(share: f64) -> String {
 pub fn fine_percent(share: f64) -> String {
     format!("{:.1}%", share * 100.0)
 }
+
+pub(crate) fn counted(value: u32, noun: &str) -> String {
+    count(value as usize, noun)
+}

@@ -6,8 +6,8 @@ use emberlens_protocol::sensor::{
 use emberlens_protocol::{self as protocol, HealthSummary, ScoreVerdict, SplitKind, TableNote, Unfit};
 
 use crate::sentences::numbers::percent;
-use crate::sentences::{counted, note_sentence, table};
-use crate::{health, tr};
+use crate::sentences::{Describe, counted, health, note_sentence, table};
+use crate::tr;
 
 /// Columns named in one sentence before the rest are only counted.
 const MOST_NAMED: usize = 4;
@@ -150,23 +150,6 @@ fn scored(score: &Score, tested: &str, report: &Report) -> String {
     )
 }
 
-pub fn finding(report: &Report) -> String {
-    let Split { kind, folds, test_samples, test_units, .. } = report.split;
-    let samples = if report.sampling.is_some() {
-        counted(test_samples, tr!("sample|samples"))
-    } else {
-        counted(test_samples, tr!("row|rows"))
-    };
-    let tested = match kind {
-        SplitKind::Recordings => tr!("{} that it had never seen", counted(test_units, tr!("recording|recordings"))),
-        SplitKind::Groups => tr!("{} that it had never seen", counted(test_units, tr!("group|groups"))),
-        SplitKind::Blocks if folds == 1 => tr!("the last {samples}, which it had never seen"),
-        SplitKind::Random => tr!("{samples} held out at random, which is optimistic"),
-        _ => tr!("{samples} that it had never seen"),
-    };
-    scored(&report.test, &tested, report) + crate::sentences::origin(report.simulated)
-}
-
 pub fn holdout(split: &Split) -> String {
     let Split { kind, folds, samples, test_samples, .. } = *split;
     let how = match kind {
@@ -244,25 +227,6 @@ pub fn gathered(notes: &[protocol::Note]) -> Vec<String> {
     [sentences, unread].concat()
 }
 
-/// Every note of the report, in the order in which they should be read.
-pub fn notes(report: &Report) -> Vec<String> {
-    let refitted = tr!(
-        "{} The model that you use was then tuned and fitted again on everything. Its 90% interval is ±{}.",
-        holdout(&report.split),
-        quantity(report.reach, report),
-    );
-    let said = [
-        drift(report, &report.drift, tr!("from the training period to the held-out one")),
-        Some(refitted),
-        report.join.as_ref().map(table::joined),
-        report.timing.as_ref().map(timing),
-        report.history.as_ref().map(history),
-    ];
-    let left_out = report.left_out.iter().filter(|(_, why)| *why != Unfit::Time);
-    let left_out = left_out.map(|(column, why)| tr!("“{column}” was left out: {}.", table::unfit(*why)));
-    said.into_iter().flatten().chain(gathered(&report.notes)).chain(left_out).collect()
-}
-
 pub fn assessment_notes(report: &Report, assessment: &Assessment) -> Vec<String> {
     let score = |score: Score| {
         tr!(
@@ -275,4 +239,47 @@ pub fn assessment_notes(report: &Report, assessment: &Assessment) -> Vec<String>
     let health =
         health::summary(&HealthSummary::of(assessment.estimates.iter().map(|one| &one.health)), &report.inputs);
     health.into_iter().chain(said.into_iter().flatten()).chain(gathered(&assessment.notes)).collect()
+}
+
+impl Describe for Report {
+    fn finding(&self) -> String {
+        let Split { kind, folds, test_samples, test_units, .. } = self.split;
+        let samples = if self.sampling.is_some() {
+            counted(test_samples, tr!("sample|samples"))
+        } else {
+            counted(test_samples, tr!("row|rows"))
+        };
+        let tested = match kind {
+            SplitKind::Recordings => tr!("{} that it had never seen", counted(test_units, tr!("recording|recordings"))),
+            SplitKind::Groups => tr!("{} that it had never seen", counted(test_units, tr!("group|groups"))),
+            SplitKind::Blocks if folds == 1 => tr!("the last {samples}, which it had never seen"),
+            SplitKind::Random => tr!("{samples} held out at random, which is optimistic"),
+            _ => tr!("{samples} that it had never seen"),
+        };
+        scored(&self.test, &tested, self) + crate::sentences::origin(self.simulated)
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let refitted = tr!(
+            "{} The model that you use was then tuned and fitted again on everything. Its 90% interval is ±{}.",
+            holdout(&self.split),
+            quantity(self.reach, self),
+        );
+        let said = [
+            drift(self, &self.drift, tr!("from the training period to the held-out one")),
+            Some(refitted),
+            self.join.as_ref().map(table::joined),
+            self.timing.as_ref().map(timing),
+            self.history.as_ref().map(history),
+        ];
+        let left_out = self.left_out.iter().filter(|(_, why)| *why != Unfit::Time);
+        let left_out = left_out.map(|(column, why)| tr!("“{column}” was left out: {}.", table::unfit(*why)));
+        said.into_iter().flatten().chain(gathered(&self.notes)).chain(left_out).collect()
+    }
+
+    fn score_line(&self) -> String {
+        let decimals = (2.0 - self.test.rmse.log10().floor()).clamp(0.0, 8.0) as usize;
+        let [rmse, baseline] = [self.test.rmse, self.test.baseline].map(|error| format!("{error:.decimals$}"));
+        tr!("RMSE {rmse} (baseline {baseline})")
+    }
 }

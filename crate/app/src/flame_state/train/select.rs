@@ -1,5 +1,6 @@
 //! Generated batches with their verdicts, and each image beside its nearest real frame.
 
+use emberlens_client::flame_state::generate;
 use emberlens_client::{Dropped, Model, tr, zip};
 use emberlens_protocol::{BatchScore, Error, FeatureNetwork, FrameRef, Verdict};
 use leptos::prelude::*;
@@ -166,7 +167,7 @@ async fn archive(model: &Model) -> Result<Blob, Error> {
     for (number, class) in (1..).zip(&model.report.flame_state().ok_or(Error::NoGenerator)?.classes) {
         // Two classes may have one name once it is made safe for a file.
         let numbered = |file: Dropped| Dropped { name: format!("class-{number}/{}", file.name), ..file };
-        files.extend(model.generate(class, DOWNLOADED).await?.into_iter().map(numbered));
+        files.extend(generate(model, class, DOWNLOADED).await?.into_iter().map(numbered));
     }
     zip(files).await
 }

@@ -37,7 +37,7 @@ pub fn prediction_table(classes: &[String], results: &[(Source, Vec<Prediction>)
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::label_rows::tests::source;
+    use crate::import::label_rows::tests::source;
 
     #[test]
     fn formulas_stay_text() {

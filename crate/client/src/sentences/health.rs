@@ -1,11 +1,8 @@
-//! What is said of the status of predictions from tables, on the page and to scripts.
+//! What is said of the status of predictions from tables.
 
-use emberlens_protocol::{Cause, Health, HealthSummary, InputFault, Status};
-use js_sys::Array;
-use wasm_bindgen::JsValue;
+use emberlens_protocol::{Cause, HealthSummary, InputFault, Status};
 
-use crate::js::object;
-use crate::sentences::counted;
+use super::counted;
 use crate::tr;
 
 /// Faults named in one sentence before the rest are only counted.
@@ -62,12 +59,4 @@ pub(crate) fn screened(kept: u32, inputs: u32) -> String {
     tr!(
         "The model uses {kept} of the {inputs} inputs. Of a table with over 300, it keeps those that go best with the target."
     )
-}
-
-/// A prediction's `faults`.
-pub(crate) fn script_faults(health: &Health, inputs: &[String]) -> JsValue {
-    let fault = |fault: &InputFault| {
-        object([("input", (&inputs[fault.input as usize]).into()), ("cause", fault.cause.name().into())])
-    };
-    health.faults.iter().map(fault).collect::<Array>().into()
 }

@@ -106,7 +106,7 @@ mod tests {
     use emberlens_protocol::pick_frames;
 
     use super::*;
-    use crate::label_rows::tests::source;
+    use crate::import::label_rows::tests::source;
 
     /// The label of each sampled frame of three seconds at 29.97 frames a second, sampled twice a second.
     fn labelled(extent: Extent, rows: &[(Option<f64>, Option<f64>, &str)]) -> Result<String> {

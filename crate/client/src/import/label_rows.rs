@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use emberlens_protocol::{Error, FileFinder, LabelRow, SourceInfo};
 
-use crate::label_spans::spans;
+use crate::import::label_spans::spans;
 
 /// Counts of rows, and what in them is ambiguous.
 #[derive(Clone, Debug, Default, PartialEq)]
