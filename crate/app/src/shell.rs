@@ -1,7 +1,7 @@
 //! What surrounds every screen: the top bar with its rail of steps, and the notices.
 
 use emberlens_client::tr;
-use emberlens_protocol::Study;
+use emberlens_protocol::MediaUse;
 use leptos::prelude::*;
 
 use crate::app::{App, Screen};
@@ -101,8 +101,8 @@ fn file_menu(project: Project) -> AnyView {
     let has_choice = move || {
         let has_media =
             |library: Local<Library>| library.read().sources().iter().any(|source| source.original.is_some());
-        // The hot-spot study reads the videos themselves, and has no use for sampled frames.
-        project.recipe.read().study != Study::HotSpot
+        // A study that reads the videos themselves has no use for sampled frames.
+        project.recipe.read().study.inputs().media != MediaUse::WholeVideos
             && (has_media(project.library) || has_media(project.new_files.library))
     };
     let choices = move |has_choice| match has_choice {

@@ -21,6 +21,8 @@ mod scripting;
 pub mod sentences;
 pub mod soft_sensor;
 mod source;
+mod studies;
+mod study;
 mod table;
 mod transport;
 
@@ -31,13 +33,12 @@ pub use control::Control;
 pub use emberlens_protocol::request::{Dropped, TableSource};
 pub use emberlens_translate::tr;
 pub use import::label_rows::{RowOutcome, apply_rows};
-pub use import::{
-    Destination, ImportEvent, folder_label, import, needs_resampling, reads_label_tables, resample, sampling_for_model,
-};
+pub use import::{Destination, ImportEvent, folder_label, import, needs_resampling, resample, sampling_for_model};
 pub use language::Language;
 pub use model::Model;
 pub use run::{Outcome, RunInput, run};
 pub use scripting::{install, read_recipe};
 pub use sentences::{finding, note_sentence, score_line, sentence};
 pub use source::{Source, project_entries, zip};
+pub use studies::unused_media_sentence;
 pub use table::{suggest, summarise, survey};

@@ -32,13 +32,10 @@ impl Model {
 
     /// With its preprocessing inside.
     pub async fn onnx(&self) -> Result<Blob> {
-        let reads_mobilenet = match &*self.report {
-            Report::FlameState(_) => true,
-            Report::SoftSensor(report) => report.sampling.is_some(),
-            Report::EmissionRisk(_) | Report::HotSpot(_) => false,
+        let mobilenet = match self.report.sampling() {
+            Some(_) => Some(assets::blob(FeatureNetwork::Mobilenet.asset()).await?),
+            None => None,
         };
-        let mobilenet =
-            if reads_mobilenet { Some(assets::blob(FeatureNetwork::Mobilenet.asset()).await?) } else { None };
         Ok(transport::ask(ExportOnnx { model: self.file.clone(), mobilenet }).await?.0)
     }
 }

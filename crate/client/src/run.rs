@@ -3,16 +3,15 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use emberlens_protocol::request::runs::{Run, RunSetup, SetPaused, TrainingData};
+use emberlens_protocol::request::runs::{Run, RunSetup, SetPaused};
 use emberlens_protocol::{
-    Augment, Backend, Checkpoint, Error, Event, FeatureNetwork, Findings, Goal, Note, Recipe, Result, RunResult, Study,
+    Backend, Checkpoint, Error, Event, FeatureNetwork, Findings, Goal, MediaUse, Note, Recipe, Result, RunResult,
 };
 use futures::future::select;
 
 use crate::backend::measured_speed;
-use crate::source::frame_packs;
 use crate::transport::Team;
-use crate::{Control, Model, RunOptions, Source, TableSource, hot_spot};
+use crate::{Control, Model, RunOptions, Source, TableSource, studies};
 
 /// Each worker holds its own copy of Inception.
 const MOST_INCEPTION_WORKERS: u32 = 3;
@@ -34,29 +33,20 @@ pub enum Outcome {
     Findings(Findings),
 }
 
-/// The network behind FID, if the run trains a GAN.
-fn feature_network(goal: Goal, recipe: &Recipe) -> Option<FeatureNetwork> {
-    let only_real = matches!(recipe.settled_augment(), Augment::None | Augment::Classic);
-    (recipe.study == Study::FlameState && (goal != Goal::Train || !only_real)).then(|| recipe.feature_network())
-}
-
 pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Result<Outcome> {
     let RunInput { goal, recipe, sources, tables, mut notes, mut options, checkpoints } = input;
     recipe.check()?;
-    if recipe.study == Study::EmissionRisk || sources.is_empty() {
+    if recipe.study.inputs().media == MediaUse::Unused || sources.is_empty() {
         // Starting a GPU takes longer than any network that a table needs.
         options.backend.get_or_insert(Backend::Cpu);
     }
-    let network = feature_network(goal, &recipe);
+    let hooks = studies::hooks(recipe.study);
+    let network = (hooks.feature_network)(goal, &recipe);
     let mut workers = options.worker_count()?;
     if network == Some(FeatureNetwork::Inception) {
         workers = workers.min(MOST_INCEPTION_WORKERS);
     }
-    let data = if recipe.study == Study::HotSpot {
-        TrainingData::Spot(control.guard(hot_spot::training_data(sources, &recipe)).await?)
-    } else {
-        TrainingData::Samples { packs: frame_packs(&sources), tables }
-    };
+    let data = control.guard((hooks.training_data)(sources, tables, &recipe)).await?;
     let by_key = checkpoints.into_iter().map(|checkpoint| (checkpoint.key.clone(), checkpoint));
     let checkpoints = RefCell::new(by_key.collect::<BTreeMap<_, _>>());
     let keep_and_pass_on = |event: Event| {

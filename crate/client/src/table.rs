@@ -1,7 +1,7 @@
 //! Table files, and what workers find in them.
 
 use emberlens_protocol::request::tables as request;
-use emberlens_protocol::{Recipe, Result, Study, Survey, TableSummary, is_litter};
+use emberlens_protocol::{DataKind, Recipe, Result, Study, Survey, TableSummary, is_litter};
 
 use crate::{Control, Dropped, TableSource, transport};
 
@@ -20,6 +20,10 @@ pub async fn survey(tables: &[TableSource], recipe: &Recipe, control: &Control) 
 
 /// The study that dropped files are most likely for. It goes by their names and the smallest table, and only suggests.
 pub async fn suggest(files: &[Dropped]) -> Study {
+    Study::suggested_for(classify(files).await)
+}
+
+async fn classify(files: &[Dropped]) -> DataKind {
     let is_table = |file: &&Dropped| {
         let extension = file.name.rsplit('.').next().unwrap_or_default().to_lowercase();
         ["csv", "tsv", "txt", "dat", "data", "prn", "xls", "xlsx", "xlsm"].contains(&extension.as_str())
@@ -30,11 +34,11 @@ pub async fn suggest(files: &[Dropped]) -> Study {
     // The smallest may be only a page of notes.
     for table in tables.iter().copied().take(3) {
         if table.blob.size() > SUGGESTING_BYTES {
-            return Study::SoftSensor;
+            return DataKind::ProcessLog;
         }
-        if let Ok(study) = transport::ask(request::Suggest { table: table.clone(), with_pictures }).await {
-            return study;
+        if let Ok(kind) = transport::ask(request::Classify { table: table.clone(), with_pictures }).await {
+            return kind;
         }
     }
-    if with_pictures || tables.is_empty() { Study::FlameState } else { Study::SoftSensor }
+    if with_pictures || tables.is_empty() { DataKind::Pictures } else { DataKind::ProcessLog }
 }

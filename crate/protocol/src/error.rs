@@ -177,3 +177,15 @@ pub enum Error {
     Spot(crate::spot::Error),
     Live(crate::live::Error),
 }
+
+impl Error {
+    /// Whether a run found nothing labelled to learn from.
+    pub fn is_lack_of_labels(&self) -> bool {
+        matches!(self, Self::NoLabels | Self::Spot(crate::spot::Error::NoAbnormalFrame))
+    }
+
+    /// Of an error from an import: whether it is about a row of a label table.
+    pub fn is_bad_label_row(&self) -> bool {
+        matches!(self, Self::BadCell { .. } | Self::ExtraCells { .. } | Self::Spot(_))
+    }
+}

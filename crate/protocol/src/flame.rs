@@ -2,7 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Augment, Backend, FeatureNetwork, FrameRef, GanKind, Note, Recipe, Sampling};
+use crate::report::StudyReport;
+use crate::{
+    Augment, Backend, DataKind, FeatureNetwork, FrameRef, GanKind, LabelKind, MediaUse, Note, Recipe, Sampling,
+    StudyInputs, live,
+};
+
+pub(crate) const INPUTS: StudyInputs =
+    StudyInputs { media: MediaUse::SampledFrames, labels: LabelKind::Classes, suggested_for: &[DataKind::Pictures] };
 
 /// What a run found. Shares run from 0 to 1, and class numbers index `classes`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +37,20 @@ pub struct FlameReport {
     pub trials: Vec<Trial>,
     pub generation: Option<Generation>,
     pub notes: Vec<Note>,
+}
+
+impl StudyReport for FlameReport {
+    fn sampling(&self) -> Option<Sampling> {
+        Some(self.sampling)
+    }
+
+    fn live_output(&self) -> Option<live::Output<'_>> {
+        Some(live::Output::Classes(&self.classes))
+    }
+
+    fn is_provisional(&self) -> bool {
+        self.provisional
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

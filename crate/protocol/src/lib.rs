@@ -25,6 +25,7 @@ mod source;
 mod speed;
 pub mod spot;
 mod status;
+mod study;
 mod table;
 mod verdict;
 
@@ -42,6 +43,7 @@ pub use sampler::*;
 pub use source::*;
 pub use speed::*;
 pub use status::*;
+pub use study::*;
 pub use table::*;
 pub use verdict::*;
 
@@ -76,6 +78,7 @@ pub const EDITION: u32 = {
         include_str!("speed.rs"),
         include_str!("spot.rs"),
         include_str!("status.rs"),
+        include_str!("study.rs"),
         include_str!("table.rs"),
     );
     let (mut rest, mut digest) = (sources.as_bytes(), 0u32);

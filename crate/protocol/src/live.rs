@@ -23,6 +23,14 @@ pub enum Fault {
     Doubtful,
 }
 
+/// Which kind of [`Finding`] a model gives, and what is needed to show it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Output<'a> {
+    Classes(&'a [String]),
+    Shell { threshold: f64 },
+    Value { target: &'a str, unit: Option<&'a str> },
+}
+
 /// What a model finds in a frame.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Finding {
@@ -66,11 +74,7 @@ pub struct Reading {
 
 /// Whether a model can work from one camera alone.
 pub fn suits(report: &Report) -> bool {
-    match report {
-        Report::FlameState(_) | Report::HotSpot(_) => true,
-        Report::SoftSensor(report) => report.sampling.is_some() && report.bands.len() <= 1,
-        Report::EmissionRisk(_) => false,
-    }
+    report.live_output().is_some()
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

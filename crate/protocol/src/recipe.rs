@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, FeatureNetwork, Result, TableSettings, risk, sensor, spot};
+use crate::{Error, FeatureNetwork, Result, Study, TableSettings, risk, sensor, spot};
 
 /// A run's settings. Whatever is `None` or `Auto` comes from the preset and the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -76,6 +76,17 @@ impl Recipe {
         Self { study, target, inputs, table, risk, sensor, spot, ..other }
     }
 
+    /// Forgets what was chosen for the earlier target.
+    pub fn set_target(&mut self, target: Option<String>) {
+        (self.target, self.inputs, self.risk.limits, self.risk.highest) = (target, None, None, None);
+    }
+
+    /// Takes the watched region and the reference window of a model's recipe, where this one has none.
+    pub fn inherit_marks(&mut self, model: &Self) {
+        self.spot.shell = self.spot.shell.or(model.spot.shell);
+        self.spot.reference_seconds = self.spot.reference_seconds.or(model.spot.reference_seconds);
+    }
+
     /// What can be handed on without telling anything of the data.
     pub fn without_data(self) -> Self {
         Self { study: self.study, ..Self::default() }.with_run_settings_of(self)
@@ -104,16 +115,6 @@ impl Recipe {
         }
         Ok(())
     }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Study {
-    #[default]
-    FlameState,
-    HotSpot,
-    EmissionRisk,
-    SoftSensor,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

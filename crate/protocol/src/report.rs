@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Comparison, FlameReport, GeneratorScore, Recipe, risk, sensor, spot};
+use crate::{Comparison, FlameReport, GeneratorScore, Recipe, Sampling, live, risk, sensor, spot};
 
 /// What a run found, in its study's own terms.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,25 @@ macro_rules! with_report {
     };
 }
 
+/// What shared code may ask of a model. The methods of the same names on [`Report`] describe each.
+pub(crate) trait StudyReport {
+    fn sampling(&self) -> Option<Sampling> {
+        None
+    }
+
+    fn live_output(&self) -> Option<live::Output<'_>> {
+        None
+    }
+
+    fn is_provisional(&self) -> bool {
+        false
+    }
+
+    fn is_ready_made(&self) -> bool {
+        false
+    }
+}
+
 impl Report {
     pub fn recipe(&self) -> &Recipe {
         with_report!(self, report => &report.recipe)
@@ -39,7 +58,27 @@ impl Report {
 
     /// Whether it is a quick model, handed out while the run goes on.
     pub fn is_provisional(&self) -> bool {
-        self.flame_state().is_some_and(|report| report.provisional)
+        with_report!(self, report => report.is_provisional())
+    }
+
+    /// Whether it comes with the site, and from no run.
+    pub fn is_ready_made(&self) -> bool {
+        with_report!(self, report => report.is_ready_made())
+    }
+
+    /// How new videos and images must be sampled, if the model reads sampled frames and their MobileNet features.
+    pub fn sampling(&self) -> Option<Sampling> {
+        with_report!(self, report => report.sampling())
+    }
+
+    /// `None` for a model that cannot work from one camera alone.
+    pub fn live_output(&self) -> Option<live::Output<'_>> {
+        with_report!(self, report => report.live_output())
+    }
+
+    /// Empty unless the model classifies frames.
+    pub fn frame_classes(&self) -> &[String] {
+        if let Some(live::Output::Classes(classes)) = self.live_output() { classes } else { &[] }
     }
 
     pub fn flame_state(&self) -> Option<&FlameReport> {

@@ -2,7 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Backend, Bounded, Health, HealthSummary, Recipe, RowOrder, Stretch, TestScore, Unfit};
+use crate::report::StudyReport;
+use crate::{
+    Backend, Bounded, DataKind, Health, HealthSummary, LabelKind, MediaUse, Recipe, RowOrder, Stretch, StudyInputs,
+    TestScore, Unfit,
+};
+
+pub(crate) const INPUTS: StudyInputs =
+    StudyInputs { media: MediaUse::Unused, labels: LabelKind::TargetColumn, suggested_for: &[DataKind::LabResults] };
 
 pub const MOST_LEVELS: usize = 9;
 /// Three folds, with a row to learn from in each.
@@ -142,6 +149,8 @@ pub struct Report {
     pub reviews: Vec<Review>,
     pub notes: Vec<crate::Note>,
 }
+
+impl StudyReport for Report {}
 
 impl Report {
     /// After a rejection, virtual rows stay out of the forest until a set is accepted.

@@ -2,7 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Backend, Bounded, Health, Png, Recipe, Sampling, ScoreVerdict, SplitKind, Unfit, class_key};
+use crate::report::StudyReport;
+use crate::{
+    Backend, Bounded, DataKind, Health, LabelKind, MediaUse, Png, Recipe, Sampling, ScoreVerdict, SplitKind,
+    StudyInputs, Unfit, class_key, live,
+};
+
+pub(crate) const INPUTS: StudyInputs = StudyInputs {
+    media: MediaUse::SampledFrames,
+    labels: LabelKind::TargetColumn,
+    suggested_for: &[DataKind::PicturesWithReadings, DataKind::ProcessLog],
+};
 
 /// Whatever is `None` is found from the data.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -80,6 +90,17 @@ pub struct Report {
     pub join: Option<crate::Join>,
     pub ensemble: Option<Ensemble>,
     pub notes: Vec<crate::Note>,
+}
+
+impl StudyReport for Report {
+    fn sampling(&self) -> Option<Sampling> {
+        self.sampling
+    }
+
+    fn live_output(&self) -> Option<live::Output<'_>> {
+        let needs_one_camera = self.sampling.is_some() && self.bands.len() <= 1;
+        needs_one_camera.then_some(live::Output::Value { target: &self.target, unit: self.unit.as_deref() })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,14 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{Backend, Bounded, Crop, Png, Recipe, TestScore};
+use crate::report::StudyReport;
+use crate::{Backend, Bounded, Crop, DataKind, LabelKind, MediaUse, Png, Recipe, StudyInputs, TestScore, live};
+
+pub(crate) const INPUTS: StudyInputs = StudyInputs {
+    media: MediaUse::WholeVideos,
+    labels: LabelKind::Boxes,
+    suggested_for: &[DataKind::PicturesWithBoxes],
+};
 
 /// Where the site keeps the model that was trained on the simulator alone.
 pub const READY_MADE: &str = "models/hot-spot.emberlens-model";
@@ -180,6 +187,16 @@ pub struct Report {
     /// The first layer's kernels.
     pub kernels: Png,
     pub notes: Vec<crate::Note>,
+}
+
+impl StudyReport for Report {
+    fn live_output(&self) -> Option<live::Output<'_>> {
+        Some(live::Output::Shell { threshold: self.threshold })
+    }
+
+    fn is_ready_made(&self) -> bool {
+        self.ready_made
+    }
 }
 
 impl Report {

@@ -141,7 +141,7 @@ pub fn screen(project: Project) -> AnyView {
             </div>
             {use_notices(project)}
             {keyed(used, zone)}
-            {predict_each(project, tr!("Classifying frames"), state(project).predictions, wanted, classify)}
+            {predict_each(project, tr!("Classifying frames"), state(project).predictions, wanted, |_| (), classify)}
             {keyed(move || edition.get(), move |_| verdicts(project))}
             {new_file_list(project)}
         </div>

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use emberlens_client::hot_spot::{self as client, Watched};
 use emberlens_client::tr;
-use emberlens_protocol::spot::{Event, Report, Survey};
+use emberlens_protocol::spot::{Event, Report, Settings, Survey};
 use emberlens_protocol::{Error, Goal, Png, Study};
 use leptos::prelude::*;
 
@@ -68,7 +68,7 @@ struct State {
 }
 
 /// What the Use step shows.
-type Watching = PerFile<Result<Arc<Watched>, Error>>;
+type Watching = PerFile<Result<Arc<Watched>, Error>, Settings>;
 
 impl Default for State {
     fn default() -> Self {

@@ -94,7 +94,7 @@ fn with_model(project: Project) -> AnyView {
             </div>
             {use_notices(project)}
             {show(move || report.read().as_ref().is_some_and(|report| report.ready_made), || callout("warning", tr!("{} Label your own videos and train for an answer that has been scored on them.", simulated_only())))}
-            {predict_each(project, tr!("Watching the video"), watching, videos, watch)}
+            {predict_each(project, tr!("Watching the video"), watching, videos, |recipe| recipe.spot.marks(), watch)}
             {keyed(failures, |all| all.into_iter().map(|sentence| callout("warning", sentence)).collect::<Vec<_>>().into_any())}
             {maybe(address, move |_| shown().map(|video| monitor(project, video)).into_any())}
             {keyed(size, move |size| drop_zone(size, tr!("Drop video to watch"), hint, move |files| project.add_new_files(files)))}

@@ -2,7 +2,7 @@
 
 use emberlens_client::live::sentences::fault;
 use emberlens_client::tr;
-use emberlens_protocol::live::{Fault, Finding, Value};
+use emberlens_protocol::live::{Fault, Finding, Output, Value};
 use leptos::prelude::*;
 
 use super::Monitor;
@@ -14,10 +14,11 @@ fn likeliest(monitor: Monitor, probabilities: &[f32]) -> (String, f32) {
     classes.max_by(|one, other| one.1.total_cmp(&other.1)).unwrap_or_default()
 }
 
-/// A soft sensor's target with its unit.
+/// The target with its unit, if the model gives a value.
 pub fn quantity(monitor: Monitor) -> Option<String> {
     let report = monitor.report.get()?;
-    report.soft_sensor().map(|report| text::with_unit(&report.target, report.unit.as_deref()))
+    let Output::Value { target, unit } = report.live_output()? else { return None };
+    Some(text::with_unit(target, unit))
 }
 
 pub fn headline(monitor: Monitor) -> String {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use emberlens_client::live::{Origin, Session};
 use emberlens_client::{Control, Dropped, sentence, tr};
 use emberlens_monitor::{Happening, Pace, Standing, Trend, Watch};
-use emberlens_protocol::live::{self, Fault, Finding, Reading};
+use emberlens_protocol::live::{self, Fault, Finding, Output, Reading};
 use emberlens_protocol::request::live::{CaptureForLabelling, ConfirmHealthy, SetArea, TakeSnapshot};
 use emberlens_protocol::request::{OutputFile, Request};
 use emberlens_protocol::spot::Rectangle;
@@ -126,11 +126,11 @@ impl Monitor {
     }
 
     pub fn watches_shell(self) -> bool {
-        self.report.read().as_ref().is_some_and(|report| report.hot_spot().is_some())
+        self.report.read().as_ref().is_some_and(|report| matches!(report.live_output(), Some(Output::Shell { .. })))
     }
 
     pub fn classes(self) -> Vec<String> {
-        self.report.read().as_deref().map(classes).unwrap_or_default()
+        self.report.read().as_deref().map(|report| report.frame_classes().to_vec()).unwrap_or_default()
     }
 
     pub fn problem(self) -> Option<String> {
@@ -174,7 +174,7 @@ impl Monitor {
         let session = Rc::new(control.guard(Session::open(origin, model)).await?);
         let area = self.project.monitoring.rules.read_untracked().areas.get(&session.key()).copied();
         self.area.set(area.filter(Crop::is_inside).unwrap_or(Crop::WHOLE));
-        self.watch.write_value().start(classes(&report), now());
+        self.watch.write_value().start(report.frame_classes().to_vec(), now());
         self.watcher.set(Some(report));
         self.trend.set_value(Trend::default());
         self.pace.set_value(Pace::default());
@@ -294,8 +294,4 @@ impl Monitor {
         self.project.log(Happening::Sent(name.clone()));
         self.project.add_files(vec![Dropped { name, blob }]);
     }
-}
-
-fn classes(report: &Report) -> Vec<String> {
-    report.flame_state().map(|report| report.classes.clone()).unwrap_or_default()
 }

@@ -2,6 +2,7 @@
 
 use emberlens_client::tr;
 use emberlens_protocol::Report;
+use emberlens_protocol::live::Output;
 use leptos::prelude::*;
 
 use super::Monitor;
@@ -16,22 +17,22 @@ fn readings(monitor: Monitor, report: &Report) -> Plot {
     let level =
         |name: &str, level: f64| Layer::new(name, "var(--muted)", Shape::Dashes, vec![(start, level), (0.0, level)]);
     let line = |name: String, number| Layer::new(name, "var(--class-0)", Shape::Line, series(number));
-    let (up, layers) = match report {
-        Report::FlameState(report) => {
+    let (up, layers) = match report.live_output() {
+        Some(Output::Classes(classes)) => {
             let line = |(number, class): (usize, &String)| Layer {
                 colour: class_colour(monitor.project, class),
                 ..line(class.clone(), number)
             };
             (
                 Axis::new(tr!("Probability"), Scale::Linear).spanning([0.0, 1.0]),
-                report.classes.iter().enumerate().map(line).collect(),
+                classes.iter().enumerate().map(line).collect(),
             )
         }
-        Report::HotSpot(report) => {
-            let layers = vec![line(tr!("Score").into(), 0), level(tr!("Threshold"), report.threshold)];
+        Some(Output::Shell { threshold }) => {
+            let layers = vec![line(tr!("Score").into(), 0), level(tr!("Threshold"), threshold)];
             (Axis::new(tr!("Score"), Scale::Linear).spanning([0.0, 1.0]), layers)
         }
-        _ => {
+        Some(Output::Value { .. }) | None => {
             let (name, rules) = (quantity(monitor).unwrap_or_default(), monitor.project.monitoring.rules.read());
             let ends = [(tr!("90% interval"), 1), ("", 2)]
                 .map(|(name, end)| Layer::new(name, "var(--faint)", Shape::Line, series(end)));

@@ -102,7 +102,7 @@ impl Project {
                         self.describe_run(number, &model);
                     }
                     if fingerprint.is_empty() && self.library.read_untracked().sources().is_empty() {
-                        self.take_marks_of(&model);
+                        self.recipe.write().inherit_marks(model.report.recipe());
                     }
                     self.trained.set(Some(Made { value: model, fingerprint }));
                 }

@@ -321,16 +321,9 @@ impl Project {
     pub fn adopt(self, model: Model) {
         self.current_run.set(None);
         self.recipe.write().study = model.report.recipe().study;
-        self.take_marks_of(&model);
+        self.recipe.write().inherit_marks(model.report.recipe());
         self.trained.set(Some(Made { value: model, fingerprint: String::new() }));
         self.save(Part::Model);
-    }
-
-    /// A hot-spot model watches the region that its project shows, so a project with none takes the model's.
-    fn take_marks_of(self, model: &Model) {
-        let (own, given) = (&mut self.recipe.write().spot, model.report.recipe().spot);
-        (own.shell, own.reference_seconds) =
-            (own.shell.or(given.shell), own.reference_seconds.or(given.reference_seconds));
     }
 
     /// Downloads the project as one file. Without `media` it has the sampled frames, but not the videos and images.

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use emberlens_client::{self as client, Control, Destination, Dropped, ImportEvent, Source, TableSource, tr};
-use emberlens_protocol::{Error, Reading, Report, Sampling, is_litter, limits};
+use emberlens_protocol::{Error, MediaUse, Reading, Report, Sampling, is_litter, limits};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
@@ -84,19 +84,17 @@ impl NewFiles {
     }
 }
 
-/// How a model wants videos and images sampled, if it reads sampled frames.
-fn sampling_of(report: &Report) -> Option<Sampling> {
-    report.flame_state().map(|report| report.sampling).or_else(|| report.soft_sensor()?.sampling)
-}
-
 /// Passes on a file that the model reads, and turns any other into its error.
 fn screened(report: &Report, event: ImportEvent) -> ImportEvent {
-    let file = match (&event, report) {
-        (ImportEvent::Source(source), Report::HotSpot(_)) if source.info.duration.is_some() => return event,
-        (ImportEvent::Source(source), _) if sampling_of(report).is_none() => source.info.name.clone(),
-        (ImportEvent::SetAside(table), _) => table.name.clone(),
+    let reads = |info| match report.recipe().study.inputs().media {
+        MediaUse::SampledFrames => report.sampling().is_some(),
+        media => media.accepts(info),
+    };
+    let file = match &event {
+        ImportEvent::Source(source) if !reads(&source.info) => source.info.name.clone(),
+        ImportEvent::SetAside(table) => table.name.clone(),
         // What a table lacks as one of labels does not matter here.
-        (ImportEvent::Skipped(Error::MissingColumn { file, .. }), _) => file.clone(),
+        ImportEvent::Skipped(Error::MissingColumn { file, .. }) => file.clone(),
         _ => return event,
     };
     ImportEvent::Skipped(Error::NotForModel { file })
@@ -129,8 +127,7 @@ impl Project {
                 ImportEvent::Progress { fraction } => self.predicting.advance(fraction),
                 event => arrived.borrow_mut().push(screened(&report, event)),
             };
-            let outcome =
-                read(sampling_of(&report).map_or(Destination::New, Destination::Model), control, &receive).await;
+            let outcome = read(report.sampling().map_or(Destination::New, Destination::Model), control, &receive).await;
             self.take_new(arrived.take());
             outcome.unwrap_or_else(|error| self.complain(&error));
         }));
@@ -190,7 +187,7 @@ impl Project {
 
     /// The sampling that the model in use needs for all the videos and images together.
     fn new_sampling(self) -> Option<Sampling> {
-        let (sampling, library) = (sampling_of(&*self.report.get()?)?, self.new_files.library.read());
+        let (sampling, library) = (self.report.get()?.sampling()?, self.new_files.library.read());
         let seconds = library.infos().filter_map(|info| info.duration).sum();
         let white = library.infos().map(|info| info.sampling.white).max()?;
         Some(client::sampling_for_model(sampling, library.sources().len(), seconds, white))

@@ -165,7 +165,7 @@ impl Project {
         let absent = self.pending.read_untracked().absent;
         let absent = (absent > 0).then_some(Note::AbsentFiles { rows: absent });
         // After a change of study, tables remain that only gave labels.
-        let reads_tables = !client::reads_label_tables(self.recipe.read_untracked().study);
+        let reads_tables = !self.recipe.read_untracked().study.inputs().reads_label_tables();
         RunInput {
             goal,
             recipe: self.recipe.get_untracked(),

@@ -8,7 +8,6 @@ use emberlens_protocol::{Error, FileFinder, LabelRow, Labels, SourceInfo, Study,
 use leptos::prelude::*;
 
 use super::{Part, Project};
-use crate::text;
 
 /// Whether nobody has labelled the file, by hand or by a table.
 fn is_unlabelled(info: &SourceInfo) -> bool {
@@ -24,13 +23,13 @@ fn is_unlabelled(info: &SourceInfo) -> bool {
 impl Project {
     pub fn change_study(self, study: Study) {
         self.recipe.write().study = study;
-        if client::reads_label_tables(study) {
+        if study.inputs().reads_label_tables() {
             return self.apply_tables_as_labels();
         }
         self.spawn(async move {
             // An import that is under way may still set tables aside.
             self.reading.finished().await;
-            if !client::reads_label_tables(self.recipe.read_untracked().study) && !self.run.is_closing() {
+            if !self.recipe.read_untracked().study.inputs().reads_label_tables() && !self.run.is_closing() {
                 self.take_back_tables();
             }
         });
@@ -103,26 +102,13 @@ impl Project {
 
     /// Whether the study has any use for a video or an image.
     pub(super) fn can_use(self, info: &SourceInfo) -> bool {
-        match self.recipe.read().study {
-            Study::HotSpot => info.duration.is_some(),
-            Study::EmissionRisk => false,
-            Study::FlameState | Study::SoftSensor => true,
-        }
+        self.recipe.read().study.inputs().media.accepts(info)
     }
 
     /// Says which of the project's files are of no use to its study, if any are.
     pub fn unsuited(self) -> Option<String> {
         let count =
             Some(self.library.read().infos().filter(|info| !self.can_use(info)).count()).filter(|&count| count > 0)?;
-        Some(match self.recipe.read().study {
-            Study::HotSpot => tr!(
-                "The hot-spot study needs video, since it watches how the shell changes, so it leaves out {}. Add a recording, or choose another study.",
-                text::count(count, tr!("image|images"))
-            ),
-            _ => tr!(
-                "This study reads only tables, so it leaves out {} of video or images. To use them, choose another study.",
-                text::count(count, tr!("file|files"))
-            ),
-        })
+        Some(client::unused_media_sentence(self.recipe.read().study, count))
     }
 }

@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use emberlens_client::{Control, Model, Source, TableSource, sentence, tr};
-use emberlens_protocol::spot::Settings;
-use emberlens_protocol::{Error, Reading};
+use emberlens_protocol::{Error, Reading, Recipe};
 use futures::FutureExt;
 use leptos::prelude::*;
 
@@ -13,18 +12,18 @@ use crate::tables::reading_fields;
 use crate::widgets::{Computed, button, callout, computed, keyed, show};
 
 /// What a model made of each video or image, where one file has no bearing on another.
-pub struct PerFile<T> {
+pub struct PerFile<T, Settings = ()> {
     pub model: Model,
-    /// The part of the picture and the reference that a hot-spot model was given.
-    pub marks: Settings,
+    /// What it was given from the project's recipe.
+    pub settings: Settings,
     pub library: Library,
     /// For each file in the library.
     pub results: Vec<T>,
 }
 
-impl<T> PerFile<T> {
-    fn is_by(&self, model: &Model, marks: Settings) -> bool {
-        self.model.is_same_as(model) && self.marks == marks
+impl<T, Settings: PartialEq> PerFile<T, Settings> {
+    fn is_by(&self, model: &Model, settings: Settings) -> bool {
+        self.model.is_same_as(model) && self.settings == settings
     }
 
     fn result_for(&self, source: &Source) -> Option<&T> {
@@ -35,22 +34,23 @@ impl<T> PerFile<T> {
     }
 }
 
-/// Predicts the `wanted` files that `held` lacks, whenever they or the model change. The view offers to go on after the
-/// user has cancelled.
-pub fn predict_each<T: Clone + 'static>(
+/// Predicts the `wanted` files that `held` lacks, whenever they, the model or its settings change. The view offers to
+/// go on after the user has cancelled.
+pub fn predict_each<T: Clone + 'static, Settings: Copy + PartialEq + Send + Sync + 'static>(
     project: Project,
     title: &'static str,
-    held: Local<Option<PerFile<T>>>,
+    held: Local<Option<PerFile<T, Settings>>>,
     wanted: fn(Project) -> Library,
+    settings_of: fn(&Recipe) -> Settings,
     predict: impl AsyncFn(&Model, Settings, Vec<Source>, &Control) -> Result<Vec<T>, Error> + Copy + Send + 'static,
 ) -> AnyView {
-    let marks = Memo::new(move |_| project.recipe.read().spot.marks());
+    let settings = Memo::new(move |_| settings_of(&project.recipe.read()));
     let is_complete = RwSignal::new(true);
     let catch_up = async move |control: &Control| {
         let (Some(made), library) = untrack(|| (project.trained.get(), wanted(project))) else { return Ok(()) };
-        let (model, marks) = (made.value, project.recipe.read_untracked().spot.marks());
+        let (model, settings) = (made.value, settings_of(&project.recipe.read_untracked()));
         held.maybe_update(|held| {
-            held.take_if(|held| library.sources().is_empty() || !held.is_by(&model, marks)).is_some()
+            held.take_if(|held| library.sources().is_empty() || !held.is_by(&model, settings)).is_some()
         });
         let known = |source: &Source| held.read_untracked().as_ref()?.result_for(source).cloned();
         let missing = Vec::from_iter(library.sources().iter().filter(|source| known(source).is_none()).cloned());
@@ -59,12 +59,12 @@ pub fn predict_each<T: Clone + 'static>(
             return Ok(());
         }
         let names = Vec::from_iter(missing.iter().map(|source| source.info.name.clone()));
-        let found = if missing.is_empty() { Vec::new() } else { predict(&model, marks, missing, control).await? };
+        let found = if missing.is_empty() { Vec::new() } else { predict(&model, settings, missing, control).await? };
         let mut found: HashMap<String, T> = names.into_iter().zip(found).collect();
         let results =
             library.sources().iter().filter_map(|source| found.remove(&source.info.name).or_else(|| known(source)));
         let results = results.collect();
-        held.set(Some(PerFile { model, marks, library, results }));
+        held.set(Some(PerFile { model, settings, library, results }));
         Ok::<_, Error>(())
     };
     let start = move || {
@@ -76,7 +76,7 @@ pub fn predict_each<T: Clone + 'static>(
     };
     Effect::new(move || {
         project.trained.track();
-        marks.track();
+        settings.track();
         if !wanted(project).sources().is_empty() || held.read_untracked().is_some() {
             untrack(start);
         }

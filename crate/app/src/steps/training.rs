@@ -72,7 +72,7 @@ fn model_so_far(project: Project) -> AnyView {
     // While a new run has no model of its own yet, the old one would be mistaken for its result.
     let report = move || project.report.get().filter(|report| report.is_provisional() || !project.run.is_training());
     // Nor is the ready-made model the result of any run.
-    let report = move || report().filter(|report| report.hot_spot().is_none_or(|report| !report.ready_made));
+    let report = move || report().filter(|report| !report.is_ready_made());
     maybe(report, move |report| {
         let outgrown = move || project.has_outgrown_model().then_some(tr!(" The data or labels have changed since."));
         view! {

@@ -55,10 +55,7 @@ fn target(project: Project, survey: Computed<Survey>) -> Option<String> {
 
 pub fn target_choice(project: Project, survey: Computed<Survey>) -> AnyView {
     let chosen = move || target(project, survey);
-    let choose = move |target: Option<String>| {
-        let mut recipe = project.recipe.write();
-        (recipe.target, recipe.inputs, recipe.risk.limits, recipe.risk.highest) = (target, None, None, None);
-    };
+    let choose = move |target: Option<String>| project.recipe.write().set_target(target);
     let start_over = move || {
         choose(None);
         project.recipe.write().table = Default::default();

@@ -11,7 +11,7 @@ const COLOURS: usize = 8;
 pub fn class_colour(project: Project, class: &str) -> String {
     let classes = project.classes.read();
     let place = classes.iter().position(|name| name == class).or_else(|| {
-        let place = project.report.read().as_ref()?.flame_state()?.classes.iter().position(|name| name == class)?;
+        let place = project.report.read().as_ref()?.frame_classes().iter().position(|name| name == class)?;
         Some(classes.len() + place)
     });
     place.map_or("var(--muted)".into(), |place| format!("var(--class-{})", place % COLOURS))

@@ -4,7 +4,7 @@
 mod version_1;
 
 use emberlens_protocol::spot::{KeyFrame, Rectangle};
-use emberlens_protocol::{Goal, Recipe, Sampling, SourceInfo, Study, TableFile};
+use emberlens_protocol::{Goal, LabelKind, Recipe, Sampling, SourceInfo, Study, TableFile};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -20,7 +20,7 @@ impl Basis<'_> {
         let mut digest = Digest::new();
         for info in &self.sources {
             digest.source(info);
-            if self.recipe.study == Study::HotSpot {
+            if self.recipe.study.inputs().labels == LabelKind::Boxes {
                 digest.marks(info);
                 digest.value(&changes(&self.recipe.spot.without_run_settings()));
             }

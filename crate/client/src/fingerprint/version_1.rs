@@ -3,7 +3,7 @@
 
 #![allow(dead_code, reason = "the fields are read only through Debug")]
 
-use emberlens_protocol::Study;
+use emberlens_protocol::LabelKind;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -16,7 +16,7 @@ impl Basis<'_> {
         let mut digest = Digest::new();
         for info in &self.sources {
             digest.source(info);
-            if self.recipe.study == Study::HotSpot {
+            if self.recipe.study.inputs().labels == LabelKind::Boxes {
                 let keys: Vec<KeyFrame> = read(stored_form(&info.labels.keys))?;
                 let settings: spot::Settings = read(changes(&self.recipe.spot.without_run_settings()))?;
                 digest.text(&format!("{:?}", (keys, &info.labels.references, settings)));

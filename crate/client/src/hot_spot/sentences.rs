@@ -62,6 +62,13 @@ pub fn variant(variant: Variant) -> &'static str {
     }
 }
 
+pub(super) fn unused_images(images: usize) -> String {
+    tr!(
+        "The hot-spot study needs video, since it watches how the shell changes, so it leaves out {}. Add a recording, or choose another study.",
+        counted(images as u32, tr!("image|images"))
+    )
+}
+
 pub fn simulated_only() -> &'static str {
     tr!("The ready-made model has seen only simulated furnaces.")
 }

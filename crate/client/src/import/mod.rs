@@ -7,7 +7,7 @@ mod label_spans;
 mod probe;
 mod sample;
 
-use emberlens_protocol::{Error, LabelRow, Labels, Result, Sampling, Study, example};
+use emberlens_protocol::{Error, LabelKind, LabelRow, Labels, MediaUse, Result, Sampling, Study, example};
 
 pub use self::destination::{Destination, needs_resampling, sampling_for_model};
 use self::probe::{Found, probe};
@@ -36,12 +36,7 @@ pub fn folder_label(path: &str) -> Option<&str> {
     (!folder.is_empty() && folder != "." && !folder.to_lowercase().ends_with(".zip")).then_some(folder)
 }
 
-/// Whether a study takes its tables as labels for pictures, and not as data.
-pub fn reads_label_tables(study: Study) -> bool {
-    matches!(study, Study::FlameState | Study::HotSpot)
-}
-
-/// Reads images, videos, ZIPs and tables by their content. For flame state and hot spot, it returns the tables' rows of labels.
+/// Reads images, videos, ZIPs and tables by their content. Returns the rows of any label tables.
 pub async fn import(
     files: Vec<Dropped>,
     study: Study,
@@ -49,20 +44,21 @@ pub async fn import(
     control: &Control,
     on: impl Fn(ImportEvent),
 ) -> Result<Vec<LabelRow>> {
+    let inputs = study.inputs();
     let work = async {
-        let mut found = Found { wants_labels: reads_label_tables(study), ..Found::default() };
+        let mut found = Found { wants_labels: inputs.reads_label_tables(), ..Found::default() };
         // Workers refuse an archive inside an archive, so two rounds reach everything.
         let unpacked = probe(files, &mut found, &on).await?;
         probe(unpacked, &mut found, &on).await?;
         // Beside a label table, a folder is only where the files happen to lie.
-        if study != Study::HotSpot && found.rows.iter().all(|row| row.label.is_none()) {
+        if inputs.labels != LabelKind::Boxes && found.rows.iter().all(|row| row.label.is_none()) {
             for media in &mut found.media {
                 media.labels = folder_label(&media.file.name).map(Labels::whole).unwrap_or_default();
             }
         }
         let mut sampling = destination.sampling(&found);
-        if study == Study::HotSpot && matches!(destination, Destination::New) {
-            // That study reads the videos themselves, and wants only a thumbnail.
+        if inputs.media == MediaUse::WholeVideos && matches!(destination, Destination::New) {
+            // Such a study reads the videos themselves, and wants only a thumbnail.
             sampling.interval = Sampling::INTERVALS[Sampling::INTERVALS.len() - 1];
         }
         let frames_held = if let Destination::Set { frames, .. } = destination { frames } else { 0 };

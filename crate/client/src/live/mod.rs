@@ -118,7 +118,7 @@ impl Session {
         };
         let worker = async {
             let worker = Worker::spawn(Backend::Cpu).await?;
-            worker.provide(model.report.hot_spot().is_none().then_some(FeatureNetwork::Mobilenet)).await?;
+            worker.provide(model.report.sampling().map(|_| FeatureNetwork::Mobilenet)).await?;
             worker.ask(ReadReport { model: model.file.clone() }).await?;
             Ok(worker)
         };

@@ -1,12 +1,13 @@
 //! Reads a script's arguments, naming whichever is wrong.
 
-use emberlens_protocol::{Backend, Crop, Error, Reading, Recipe, Result, Sampling, SpeedTest};
+use emberlens_protocol::{Backend, Crop, Error, Reading, Recipe, Result, Sampling, SpeedTest, Study};
 use gloo::events::EventListener;
 use js_sys::{Array, Function, JSON};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use web_sys::{AbortSignal, Blob};
 
+use super::to_js;
 use crate::js::{field, object};
 use crate::{Control, Dropped, RunOptions, tr};
 
@@ -31,7 +32,8 @@ pub fn setting<T: DeserializeOwned>(settings: &JsValue, name: &str, allowed: &st
 
 /// The recipe, and its sampling if it names an interval or a crop.
 pub fn recipe_of(value: &JsValue) -> Result<(Recipe, Option<Sampling>)> {
-    let studies = "“flame-state” | “hot-spot” | “emission-risk” | “soft-sensor”";
+    let studies = Study::ALL.iter().map(|study| format!("“{}”", to_js(study).as_string().unwrap_or_default()));
+    let studies = &Vec::from_iter(studies).join(" | ");
     let recipe = Recipe {
         study: setting(value, "study", studies)?.ok_or_else(|| bad_setting("study", &JsValue::UNDEFINED, studies))?,
         preset: setting(value, "preset", "“default” | “paper”")?.unwrap_or_default(),

@@ -54,11 +54,7 @@ pub async fn import_labelled(
         import_all(files_of("files", files)?, study, destination, options).await?;
     let matched = apply_rows(&rows, sources.iter_mut().map(|source| &mut source.info));
     // Training on part of a table that was misread would give a wrong model, not a smaller one.
-    if let Some(fault) = skipped
-        .iter()
-        .find(|error| matches!(error, Error::BadCell { .. } | Error::ExtraCells { .. } | Error::Spot(_)))
-        .or(matched.problems.first())
-    {
+    if let Some(fault) = skipped.iter().find(|error| error.is_bad_label_row()).or(matched.problems.first()) {
         return Err(fault.clone());
     }
     Ok((Imported { sources, tables, rows, skipped }, matched.absent))

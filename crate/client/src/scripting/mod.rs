@@ -7,7 +7,7 @@ mod values;
 
 use emberlens_protocol::request::files::Inspect;
 use emberlens_protocol::request::models::{Distance, ExtractFeatures, MeasureDistance};
-use emberlens_protocol::{Error, Event, Goal, Inspection, Note, Recipe, Result, Stage, risk, spot};
+use emberlens_protocol::{Error, Event, Goal, Inspection, Note, Recipe, Result, Stage, Study};
 use futures::TryStreamExt;
 use js_sys::{Array, Object, Reflect};
 use serde_bytes::ByteBuf;
@@ -20,7 +20,7 @@ pub(crate) use self::model::Scriptable;
 pub(crate) use self::values::{faults, method, probabilities, to_js, with_skipped};
 use crate::backend::across_workers;
 use crate::js::object;
-use crate::{Dropped, Model, Outcome, RunInput, backend, run, transport};
+use crate::{Dropped, Model, Outcome, RunInput, assets, backend, run, studies, transport};
 
 /// Reads and checks a recipe in the form that scripts give it.
 pub fn read_recipe(value: &JsValue) -> Result<Recipe> {
@@ -31,12 +31,14 @@ pub fn install() {
     let interface = object([
         ("inspect", method(|file, options, _| inspect(file, options))),
         ("train", method(train)),
-        ("propose", method(|files, options, _| crate::flame_state::script::propose(files, options))),
         ("load", method(|saved, _, _| load(saved))),
         ("provide", method(|file, _, _| provide(file))),
         ("distance", method(distance)),
         ("time", method(|test, options, _| time(test, options))),
     ]);
+    for (name, method) in Study::ALL.iter().flat_map(|&study| (studies::hooks(study).script_methods)()) {
+        Object::assign(&interface, &object([(name, method)]));
+    }
     Reflect::set(&js_sys::global(), &"emberlens".into(), &interface).expect_throw("the window takes a property");
 }
 
@@ -68,6 +70,7 @@ async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsVa
         import_labelled(&files, recipe.study, sampling, &options).await?;
     let absent = (absent > 0).then_some(Note::AbsentFiles { rows: absent });
     let notes = skipped.iter().cloned().map(Note::SkippedFile).chain(absent).collect();
+    let hooks = studies::hooks(recipe.study);
     let input = RunInput {
         goal: Goal::Train,
         recipe,
@@ -79,7 +82,6 @@ async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsVa
     };
     let outcome = run(input, &options.control, |event| match event {
         Event::MainStep { step, steps } => options.progress("fit", step, steps),
-        Event::Risk(risk::Event::Trees { grown, trees }) => options.progress("forest", grown, trees),
         Event::QuickModel(_) => options.progress("quick-model", 1, 1),
         Event::Progress { stage, step, steps, .. } => {
             let stage = match stage {
@@ -90,12 +92,16 @@ async fn train(recipe: JsValue, files: JsValue, options: JsValue) -> Result<JsVa
             };
             options.progress(stage, step, steps);
         }
-        _ => {}
+        event => {
+            if let Some((stage, step, steps)) = (hooks.script_progress)(&event) {
+                options.progress(stage, step, steps);
+            }
+        }
     });
     match outcome.await {
         Ok(Outcome::Model(model)) => Ok(model::to_script(model)),
         Ok(_) => Err(Error::WorkerFailed { detail: "a training run gave no model".into() }),
-        Err(lack @ (Error::NoLabels | Error::Spot(spot::Error::NoAbnormalFrame))) => Err(skipped
+        Err(lack) if lack.is_lack_of_labels() => Err(skipped
             .into_iter()
             .find(|error| matches!(error, Error::MissingColumn { .. } | Error::Table(_)))
             .unwrap_or(lack)),
@@ -107,11 +113,14 @@ async fn provide(file: JsValue) -> Result<JsValue> {
     crate::provide(files_of("file", &Array::of1(&file))?.remove(0)).await.map(|()| JsValue::UNDEFINED)
 }
 
+/// Takes a model file, or the name of a study that has a ready-made model.
 async fn load(saved: JsValue) -> Result<JsValue> {
-    if saved == "hot-spot" {
-        return Ok(model::to_script(crate::hot_spot::ready_made().await?));
-    }
-    Ok(model::to_script(Model::load(saved.dyn_into().map_err(|_| Error::NotAModel)?).await?))
+    let named = Study::ALL.iter().find(|study| to_js(study) == saved);
+    let file = match named.and_then(|&study| studies::hooks(study).ready_made) {
+        Some(asset) => assets::blob(asset).await?,
+        None => saved.dyn_into().map_err(|_| Error::NotAModel)?,
+    };
+    Ok(model::to_script(Model::load(file).await?))
 }
 
 async fn distance(first: JsValue, second: JsValue, options: JsValue) -> Result<JsValue> {

@@ -5,5 +5,8 @@ mod requests;
 mod script;
 pub mod sentences;
 
-pub use csv::prediction_table;
-pub use requests::{assess, plan, simulate};
+pub use self::csv::prediction_table;
+pub use self::requests::{assess, plan, simulate};
+use crate::study::StudyHooks;
+
+pub(crate) const HOOKS: StudyHooks = StudyHooks::DEFAULT;

@@ -3,17 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Dropped, TableSource};
-use crate::{Recipe, Study, TableSummary};
+use crate::{DataKind, Recipe, TableSummary};
 
 requests!(Route::Tables {
-    Suggest -> Study,
+    Classify -> DataKind,
     Summarise -> TableSummary,
     Survey -> crate::Survey,
 });
 
-/// Which study a dropped table is most likely for.
+/// What a dropped table appears to hold, by which a study is suggested.
 #[derive(Serialize, Deserialize)]
-pub struct Suggest {
+pub struct Classify {
     pub table: Dropped,
     pub with_pictures: bool,
 }
