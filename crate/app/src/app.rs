@@ -7,7 +7,7 @@ use leptos::task::spawn_local;
 
 use crate::project::{Project, Step};
 use crate::storage::{Lock, Snapshot, Storage, Trouble};
-use crate::{browser, lab, language, recipes, speed};
+use crate::{address, browser, lab, language, recipes, speed};
 
 /// Its key in the browser's local storage.
 const MEMORY_ONLY: &str = "emberlens-memory-only";
@@ -137,7 +137,7 @@ impl App {
         if self.screen.get_untracked() == Screen::Opening {
             return;
         }
-        let (id, rest) = address();
+        let (id, rest) = address::read();
         match self.project() {
             Some(project) if Some(project.id()) == id => project.step.set(Step::from_key(&rest).unwrap_or_default()),
             Some(project) if !may_leave(project) => project.go(project.step.get_untracked()),
@@ -157,20 +157,20 @@ impl App {
             if was_saving && project.saver.trouble.get_untracked().is_some() {
                 // The last writes failed. It stays open, with its warning, so that it can be saved to a file.
                 project.relock().await;
-                replace_address(&project.address(project.step.get_untracked()));
+                address::replace(&project.address(project.step.get_untracked()));
                 return self.screen.set(Screen::Project(project));
             }
             self.project_owner.set_value(None);
         }
         self.notice.set(None);
         // It may have changed again while the project closed.
-        let (id, rest) = address();
+        let (id, rest) = address::read();
         match id.as_deref() {
             Some(speed::ADDRESS) => return self.screen.set(Screen::Speed),
             Some(lab::ADDRESS) => return self.screen.set(Screen::Lab(lab::study(&rest))),
             Some(recipes::ADDRESS) => {
                 // Otherwise going back would make yet another project.
-                replace_address("#/");
+                address::replace("#/");
                 match recipes::from_link(&rest) {
                     Ok(recipe) => return self.create_from(recipe),
                     Err(sentence) => self.notice.set(Some(sentence)),
@@ -181,7 +181,7 @@ impl App {
                 match project.load().await {
                     Ok(()) => {
                         project.step.update(|stored| *stored = Step::from_key(&rest).unwrap_or(*stored));
-                        replace_address(&project.address(project.step.get_untracked()));
+                        address::replace(&project.address(project.step.get_untracked()));
                         return self.show(project, owner);
                     }
                     Err(trouble) => self.notice.set(Some(trouble.sentence().into())),
@@ -190,7 +190,7 @@ impl App {
             _ => {}
         }
         if !location().hash().unwrap_or_default().is_empty() {
-            replace_address("#/");
+            address::replace("#/");
         }
         self.screen.set(Screen::Home);
     }
@@ -198,13 +198,6 @@ impl App {
 
 fn is_memory_only() -> bool {
     window().local_storage().ok().flatten().and_then(|settings| settings.get_item(MEMORY_ONLY).ok()?).is_some()
-}
-
-/// The address's first part, and all after it.
-pub fn address() -> (Option<String>, String) {
-    let address = location().hash().unwrap_or_default();
-    let mut parts = address.split('/').skip(1).filter(|part| !part.is_empty());
-    (parts.next().map(String::from), parts.collect::<Vec<_>>().join("/"))
 }
 
 pub fn new_id() -> String {
@@ -217,11 +210,5 @@ fn may_leave(project: Project) -> bool {
     } else {
         !untrack(|| project.is_busy())
             || browser::confirm(tr!("Leaving this project stops the work in progress. Leave it?"))
-    }
-}
-
-fn replace_address(address: &str) {
-    if let Ok(history) = window().history() {
-        history.replace_state_with_url(&wasm_bindgen::JsValue::NULL, "", Some(address)).unwrap_or_default();
     }
 }

@@ -6,11 +6,11 @@ use leptos::task::spawn_local;
 
 use crate::app::App;
 use crate::project::{MODEL_EXTENSION, Step};
+use crate::screens::{self, Screens};
 use crate::steps::example_cards;
 use crate::storage::PROJECT_EXTENSION;
-use crate::studies::Screens;
 use crate::widgets::{Pick, add_parts, drop_zone, file_picker, part_picker};
-use crate::{browser, lab, recipes, shelf, speed, studies, text};
+use crate::{browser, lab, recipes, shelf, speed, text};
 
 pub fn home(app: App) -> AnyView {
     let opening = RwSignal::new(false);
@@ -67,8 +67,8 @@ pub fn home(app: App) -> AnyView {
                     {tr!("Label, train, and get an honest score. It all runs in this tab: your files never leave this device.")}
                 </p>
                 {drop_zone("large", tr!("Drop your files"), hint, start)}
-                <div class="heading"><h2>{tr!("Or try an example")}</h2><a class="hint" href=lab::address(studies::ALL[0].study) target="_blank">{tr!("Lab sheets")}</a></div>
-                <div class="examples">{studies::ALL.map(examples)}</div>
+                <div class="heading"><h2>{tr!("Or try an example")}</h2><a class="hint" href=lab::address(screens::all()[0].study) target="_blank">{tr!("Lab sheets")}</a></div>
+                <div class="examples">{screens::all().iter().copied().map(examples).collect_view()}</div>
                 <div class="heading">
                     <h2>{tr!("Your projects")}</h2>
                     <span class="hint" role="status">{move || opening.get().then_some(tr!("Opening…"))}</span>

@@ -6,8 +6,8 @@ use futures::FutureExt;
 use leptos::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
+use crate::screens::{self, Screens};
 use crate::storage::records::encode;
-use crate::studies;
 use crate::widgets::computed;
 
 pub const ADDRESS: &str = "lab";
@@ -21,7 +21,7 @@ pub fn address(study: Study) -> String {
 }
 
 pub fn study(wanted: &str) -> Study {
-    studies::ALL.map(|screens| screens.study).into_iter().find(|&study| key(study) == wanted).unwrap_or_default()
+    screens::all().iter().map(|screens| screens.study).find(|&study| key(study) == wanted).unwrap_or_default()
 }
 
 pub fn screen(study: Study) -> AnyView {
@@ -30,7 +30,7 @@ pub fn screen(study: Study) -> AnyView {
         async move { Ok(JsFuture::from(asset(&name).await?.text()).await.ok().and_then(|text| text.as_string())) }
             .boxed_local()
     });
-    let link = |screens: &studies::Screens| {
+    let link = |screens: &Screens| {
         let current = (screens.study == study).then_some("page");
         view! { <a href=address(screens.study) aria-current=current>{(screens.title)()}</a> }
     };
@@ -40,7 +40,7 @@ pub fn screen(study: Study) -> AnyView {
     view! {
         <main>
             <div class="page narrow lab">
-                <nav class="row roomy" aria-label=tr!("Lab sheets")>{studies::ALL.map(link)}</nav>
+                <nav class="row roomy" aria-label=tr!("Lab sheets")>{screens::all().iter().copied().map(link).collect_view()}</nav>
                 {sheet.given(tr!("Opening…"), text)}
             </div>
         </main>

@@ -1,22 +1,20 @@
 //! The page: its screens, the open project, and the project's storage. `emberlens-client` does all the computing.
 
+mod address;
 mod app;
 mod browser;
-mod emission_risk;
-mod flame_state;
+mod frames;
 mod home;
-mod hot_spot;
 mod lab;
 mod language;
 mod monitor;
 mod passphrase;
 mod project;
 mod recipes;
-mod report;
+mod screens;
 mod shelf;
 mod shell;
 mod snapshots;
-mod soft_sensor;
 mod speed;
 mod steps;
 mod storage;
@@ -31,6 +29,7 @@ use wasm_bindgen::JsCast;
 
 fn main() {
     emberlens_client::install();
+    screens::register(studies::ALL);
     let Some(root) = document().get_element_by_id("app") else { return };
     std::panic::set_hook(Box::new(|panic| {
         console_error_panic_hook::hook(panic);
@@ -48,3 +47,6 @@ fn apologise() -> Option<()> {
     line.set_text_content(Some(tr!("Emberlens met a fault of its own and has stopped. Reload the page to go on.")));
     document().body()?.append_child(&line).ok().map(drop)
 }
+
+#[cfg(test)]
+mod layers;

@@ -10,7 +10,7 @@ use wasm_bindgen_futures::JsFuture;
 use crate::project::Project;
 use crate::storage::records::encode;
 use crate::widgets::{Pick, button, file_picker};
-use crate::{browser, studies, text};
+use crate::{browser, screens, text};
 
 pub const ADDRESS: &str = "recipe";
 pub const EXTENSION: &str = ".json";
@@ -99,7 +99,7 @@ pub fn sharing(project: Project) -> AnyView {
     let take = move |shared: Recipe| match project.recipe.try_get_untracked() {
         Some(own) if own.study == shared.study => project.recipe.set(own.with_run_settings_of(shared)),
         _ => {
-            project.notice.set(Some(tr!("That recipe is for another study: {}.", (studies::of(shared.study).title)())))
+            project.notice.set(Some(tr!("That recipe is for another study: {}.", (screens::of(shared.study).title)())))
         }
     };
     let link = move || {

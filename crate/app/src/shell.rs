@@ -8,7 +8,7 @@ use crate::app::{App, Screen};
 use crate::project::{Library, Local, Project, Step};
 use crate::storage::Trouble;
 use crate::widgets::{accept_other_drops, button, keyed, maybe, menu, show, simulated_mark, task_bar, waiting};
-use crate::{home, lab, language, speed, studies};
+use crate::{home, lab, language, screens, speed};
 
 pub fn shell(app: App) -> AnyView {
     let top = move || view! { <header class="top">{brand()}<div class="state">{language::switch(app.language)}</div></header> };
@@ -50,7 +50,7 @@ fn workspace(app: App, project: Project) -> AnyView {
         let name = event_target_value(&event);
         project.name.update(|old| *old = if name.trim().is_empty() { old.clone() } else { name.trim().into() });
     };
-    let screen = move |(study, step)| view! { <main>{(studies::of(study).screen)(project, step)}</main> }.into_any();
+    let screen = move |(study, step)| view! { <main>{(screens::of(study).screen)(project, step)}</main> }.into_any();
     let trouble = move |trouble: Trouble| {
         let retry = (matches!(trouble, Trouble::Full | Trouble::Forbidden)
             && app.storage.with_untracked(Result::is_ok))
@@ -120,7 +120,7 @@ fn file_menu(project: Project) -> AnyView {
 
 fn rail(project: Project) -> AnyView {
     let link = move |(index, step): (usize, Step)| {
-        let screens = move || studies::of(project.recipe.read().study);
+        let screens = move || screens::of(project.recipe.read().study);
         let done = move || match step {
             Step::Data => project.file_count() > 0,
             Step::Label => (screens().is_labelled)(project),

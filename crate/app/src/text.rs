@@ -2,7 +2,7 @@
 
 pub use emberlens_client::sentences::numbers::{count, fine_percent, number, percent};
 use emberlens_client::tr;
-use emberlens_protocol::{Augment, Backend, Crop, FeatureNetwork, GanKind};
+use emberlens_protocol::{Backend, Crop};
 
 pub fn bytes(bytes: f64) -> String {
     match bytes {
@@ -90,31 +90,6 @@ pub fn region(crop: Crop) -> String {
     let Crop { x, y, width, height } = crop;
     let [x, y, width, height] = [x, y, width, height].map(percent);
     tr!("{width} wide and {height} high, {x} from the left and {y} from the top")
-}
-
-pub fn augment(augment: Augment) -> &'static str {
-    match augment {
-        Augment::Auto => tr!("Whichever validates best"),
-        Augment::None => tr!("Real frames only"),
-        Augment::Classic => tr!("Classic augmentation"),
-        Augment::Gan => tr!("Generated images"),
-        Augment::Mixed => tr!("Classic and generated"),
-    }
-}
-
-pub fn gan(kind: GanKind) -> &'static str {
-    match kind {
-        GanKind::Dcgan => "DCGAN",
-        GanKind::Plain => tr!("Plain GAN"),
-        GanKind::Lsgan => "LSGAN",
-    }
-}
-
-pub fn features(network: FeatureNetwork) -> &'static str {
-    match network {
-        FeatureNetwork::Mobilenet => "MobileNet",
-        FeatureNetwork::Inception => "Inception-v3",
-    }
 }
 
 pub fn backend(backend: Backend) -> &'static str {

@@ -7,9 +7,8 @@ use leptos::prelude::*;
 
 use super::{Monitor, words};
 use crate::browser;
-use crate::hot_spot::pane::{framed, outline};
 use crate::storage::records::SnapshotRecord;
-use crate::widgets::{button, image, menu, show};
+use crate::widgets::{button, framed, image, menu, outline, show};
 
 /// Entries listed at first, and added by each request for more.
 const PAGE: usize = 30;

@@ -7,9 +7,8 @@ use emberlens_protocol::spot::Rectangle;
 use leptos::prelude::*;
 
 use super::Monitor;
-use crate::hot_spot::boxes::region_surface;
-use crate::hot_spot::pane::{findings, outline};
-use crate::widgets::{maybe, redraw, show};
+use crate::widgets::boxes::region_surface;
+use crate::widgets::{findings, maybe, outline, redraw, show};
 
 pub fn picture(monitor: Monitor) -> AnyView {
     let holder = NodeRef::<leptos::html::Div>::new();

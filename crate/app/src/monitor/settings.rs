@@ -7,7 +7,7 @@ use emberlens_protocol::spot::Rectangle;
 use leptos::prelude::*;
 
 use super::Monitor;
-use crate::hot_spot::boxes::fields;
+use crate::widgets::boxes::fields;
 use crate::widgets::{button, check_box, keyed, maybe, show};
 
 /// An hour, beyond which an alarm would be no alarm.

@@ -36,7 +36,7 @@ use monitoring::Monitoring;
 use new_files::NewFiles;
 use parts::Part;
 pub use progress::{Curve, Throttled};
-pub use running::Run;
+pub use running::{Run, RunObserver};
 use saving::Saver;
 pub use task::Task;
 

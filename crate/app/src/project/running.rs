@@ -8,8 +8,17 @@ use leptos::prelude::*;
 
 use super::progress::Progress;
 use super::{Made, Part, Project, Throttled};
+use crate::browser;
 use crate::storage::records::CheckpointRecord;
-use crate::{browser, studies};
+
+/// How a study follows a run, to show it as it goes.
+#[derive(Clone, Copy)]
+pub struct RunObserver {
+    /// At the start of a run.
+    pub clear: fn(Project, Goal),
+    /// Takes the events that are the study's own.
+    pub receive: fn(Project, Goal, Event),
+}
 
 #[derive(Clone, Copy)]
 pub struct Run {
@@ -87,7 +96,7 @@ impl Project {
     }
 
     /// Starts a run, from its checkpoints if there are any.
-    pub fn start(self, goal: Goal) {
+    pub fn start(self, goal: Goal, observer: RunObserver) {
         if untrack(|| self.obstacle()).is_some() {
             return;
         }
@@ -100,10 +109,10 @@ impl Project {
         run.paused.set(false);
         run.ending.set(None);
         run.progress(goal).signal.set(Progress::default());
-        (studies::of_project(self).clear)(self, goal);
+        (observer.clear)(self, goal);
         self.spawn(async move {
             let _awake = WakeLock::hold();
-            let ending = self.carry_out(goal).await;
+            let ending = self.carry_out(goal, observer).await;
             // After a failure that may pass, such as a lack of memory, the run can still be resumed.
             let may_pass =
                 matches!(ending, Err(Error::WorkerFailed { .. } | Error::MissingAsset { .. } | Error::OutOfDate));
@@ -115,12 +124,12 @@ impl Project {
         });
     }
 
-    async fn carry_out(self, goal: Goal) -> Result<(), Error> {
+    async fn carry_out(self, goal: Goal, observer: RunObserver) -> Result<(), Error> {
         let (data, whole) = untrack(|| (self.fingerprint.get(), self.run_fingerprint(goal)));
         // A finished model is worth more than the quick model of a run that may be cancelled.
         let is_finished = untrack(|| self.report.get()).is_some_and(|report| !report.is_provisional());
         let earlier = self.trained.get_untracked().filter(|_| is_finished);
-        let (screens, control) = (studies::of_project(self), self.run.control.get_value());
+        let control = self.run.control.get_value();
         let input = self.input(goal).await;
         let build = control.guard(client::build()).await?;
         let receive = |event| match event {
@@ -137,7 +146,7 @@ impl Project {
             }
             event => {
                 self.run.progress(goal).receive(&event);
-                (screens.receive)(self, goal, event);
+                (observer.receive)(self, goal, event);
             }
         };
         let outcome = client::run(input, &control, receive).await;

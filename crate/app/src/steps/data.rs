@@ -5,8 +5,8 @@ use leptos::prelude::*;
 
 use super::skipped;
 use crate::project::Project;
-use crate::studies::{self, Example, Screens, study_choice};
-use crate::widgets::{drop_zone, keyed, simulated_mark, waiting};
+use crate::screens::{self, Example, Screens};
+use crate::widgets::{choice, drop_zone, keyed, simulated_mark, waiting};
 
 pub fn without_files(project: Project, title: &'static str, hint: &'static str) -> AnyView {
     let content = move |reading| match reading {
@@ -14,7 +14,7 @@ pub fn without_files(project: Project, title: &'static str, hint: &'static str) 
         false => view! {
             {drop_zone("large", title, hint, move |files| project.add_files(files))}
             <h2>{tr!("Or try an example")}</h2>
-            <div class="examples">{example_cards(studies::of_project(project), move || project)}</div>
+            <div class="examples">{example_cards(screens::of_project(project), move || project)}</div>
         }
         .into_any(),
     };
@@ -46,4 +46,10 @@ pub fn example_cards(screens: &Screens, empty: impl Fn() -> Project + Copy + 'st
         }
     };
     (screens.examples)().into_iter().map(card).collect_view().into_any()
+}
+
+/// Dropped files only suggest a study, so the Data step lets the user change it.
+pub fn study_choice(project: Project) -> AnyView {
+    let options = screens::all().iter().map(|screens| (screens.study, (screens.title)().into())).collect();
+    choice(tr!("Study"), options, move || project.recipe.read().study, move |study| project.change_study(study))
 }

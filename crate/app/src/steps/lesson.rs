@@ -4,7 +4,7 @@ use emberlens_client::tr;
 use leptos::prelude::*;
 
 use crate::lab;
-use crate::studies::{Lesson, Screens};
+use crate::screens::{Lesson, Screens};
 
 pub fn formulas(lesson: &Lesson) -> AnyView {
     let part = |part: &'static str| match part.split_once('[') {

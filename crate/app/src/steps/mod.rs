@@ -1,8 +1,10 @@
 //! What every study's steps have in common.
 
 mod data;
+mod finding;
 mod lesson;
 mod predicting;
+mod report;
 mod results;
 mod runs;
 mod settings;
@@ -13,10 +15,9 @@ mod using;
 use emberlens_client::tr;
 use leptos::prelude::*;
 
-pub use data::{example_cards, without_files};
-pub use lesson::formulas;
+pub use data::{example_cards, study_choice, without_files};
 pub use predicting::{Inputs, PerFile, predict_each, predict_together};
-pub use results::{comparison, finding_card, results_screen};
+pub use results::{comparison, results_screen};
 pub use settings::{folded_settings, fractional, listed, run_fields, whole};
 pub use training::{stage_cards, training_page};
 pub use unused::skipped;

@@ -8,8 +8,7 @@ use futures::FutureExt;
 use leptos::prelude::*;
 
 use crate::project::{Library, Local, Project};
-use crate::tables::reading_fields;
-use crate::widgets::{Computed, button, callout, computed, keyed, show};
+use crate::widgets::{Computed, button, callout, computed, keyed, reading_fields, show};
 
 /// What a model made of each video or image, where one file has no bearing on another.
 pub struct PerFile<T, Settings = ()> {

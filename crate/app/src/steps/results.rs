@@ -1,15 +1,17 @@
 //! The Results step: how good the model is, starting with one plain sentence.
 
-use emberlens_client::{finding, sentences::notes, tr};
+use emberlens_client::{sentences::notes, tr};
 use emberlens_protocol::{Findings, Goal};
 use leptos::prelude::*;
 
+use super::finding::finding_card;
+use super::report;
 use crate::project::{MODEL_EXTENSION, Made, Project, Step};
 use crate::widgets::{
     button, button_when, callout, card, keyed, maybe, on_paper, run_ending, run_progress, sentences, show,
     simulated_mark,
 };
-use crate::{browser, report, studies};
+use crate::{browser, screens};
 
 pub fn results_screen(project: Project) -> AnyView {
     let save = move || {
@@ -39,28 +41,9 @@ pub fn results_screen(project: Project) -> AnyView {
                 <a class="button primary" href=project.address(Step::Use)>{tr!("Next: use it")}</a>
             </div>
             {finding_card(project, view! { <div class="hint">{keyed(notes, sentences)}</div> }.into_any())}
-            {(studies::of_project(project).details)(project)}
+            {(screens::of_project(project).details)(project)}
             {super::runs::runs(project)}
         </div>
-    }
-    .into_any()
-}
-
-pub fn outgrown_notice(project: Project) -> AnyView {
-    let notice =
-        || callout("warning", tr!("The data or labels have changed since this model was trained. Train again."));
-    show(move || project.has_outgrown_model(), notice)
-}
-
-/// The plain sentence and the scores behind it, above `remarks`.
-pub fn finding_card(project: Project, remarks: AnyView) -> AnyView {
-    view! {
-        {outgrown_notice(project)}
-        <section class="card" aria-label=tr!("Finding")>
-            <p class="finding">{move || project.report.read().as_deref().map(finding)}</p>
-            {(studies::of_project(project).headline)(project)}
-            {remarks}
-        </section>
     }
     .into_any()
 }
@@ -88,7 +71,7 @@ fn control(project: Project, goal: Goal, label: &'static str) -> AnyView {
         };
         view! {
             <div class="row">
-                {button_when("", label, move || project.obstacle().is_none(), move || project.start(goal))}
+                {button_when("", label, move || project.obstacle().is_none(), move || screens::start_run(project, goal))}
                 <span class="hint">{advice}</span>
             </div>
             {run_ending(project, goal)}

@@ -5,7 +5,7 @@ use emberlens_protocol::{Goal, Stage};
 use leptos::prelude::*;
 
 use crate::project::{Project, Step};
-use crate::studies::{self, Lesson};
+use crate::screens::{self, Lesson};
 use crate::text;
 use crate::widgets::{button_when, callout, keyed, maybe, run_ending, run_progress};
 
@@ -43,7 +43,7 @@ pub fn training_page(
 
 fn starter(project: Project, usual_advice: &'static str) -> AnyView {
     let free = move || project.obstacle().is_none();
-    let start = move || project.start(Goal::Train);
+    let start = move || screens::start_run(project, Goal::Train);
     let start_over = move || {
         project.discard_checkpoints(Goal::Train);
         start();
@@ -91,7 +91,7 @@ fn model_so_far(project: Project) -> AnyView {
 /// Each stage comes with what it has to show.
 pub fn stage_cards(project: Project, cards: Vec<(Stage, AnyView)>) -> AnyView {
     let (run, progress) = (project.run, project.run.training.signal);
-    let screens = studies::of_project(project);
+    let screens = screens::of_project(project);
     let lessons = (screens.lessons)();
     let card = |(stage, content): (Stage, AnyView)| {
         let lesson @ &Lesson { title, purpose, .. } = lessons.iter().find(|lesson| lesson.stage == stage)?;

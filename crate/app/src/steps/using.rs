@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use emberlens_client::{Source, sentence, tr};
 use leptos::prelude::*;
 
-use super::results::outgrown_notice;
+use super::finding::outgrown_notice;
 use super::unused::{not_used, unread};
 use crate::project::Project;
 use crate::text;

@@ -4,7 +4,6 @@ mod columns;
 mod health;
 mod join;
 mod preview;
-mod reading;
 mod rows;
 
 use emberlens_client::{survey, tr};
@@ -15,7 +14,6 @@ use leptos::prelude::*;
 pub use columns::{inputs_card, target_choice};
 pub use health::status_cell;
 pub use preview::{data_screen, file_list, preview};
-pub use reading::reading_fields;
 pub use rows::rows_card;
 
 use crate::project::Project;

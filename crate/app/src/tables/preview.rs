@@ -6,12 +6,13 @@ use emberlens_protocol::{ColumnKind, ColumnSummary, Error, Reading, TableError, 
 use futures::FutureExt;
 use leptos::prelude::*;
 
-use super::{MOST_COLUMNS, reading_fields};
+use super::MOST_COLUMNS;
 use crate::project::{Project, Step};
-use crate::steps::{skipped, without_files};
-use crate::studies::study_choice;
+use crate::steps::{skipped, study_choice, without_files};
 use crate::text;
-use crate::widgets::{button, callout, choice, computed, drop_zone, keyed, maybe, sentences, sheet, waiting};
+use crate::widgets::{
+    button, callout, choice, computed, drop_zone, keyed, maybe, reading_fields, sentences, sheet, waiting,
+};
 
 pub fn data_screen(project: Project) -> AnyView {
     let add = move |files| project.add_files(files);

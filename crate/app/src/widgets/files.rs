@@ -10,7 +10,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DataTransfer, DragEvent, File, HtmlInputElement};
 
-use crate::browser;
+use crate::{address, browser};
 
 #[wasm_bindgen]
 extern "C" {
@@ -103,7 +103,7 @@ pub fn accept_other_drops(receive: impl Fn(Vec<Dropped>) + Copy + 'static) {
 /// Listing a folder takes a while. The files still count if the view changes meanwhile, but not if the project does.
 fn read_drop(event: &DragEvent, receive: impl FnOnce(Vec<Dropped>) + 'static) {
     let Some(found) = event.data_transfer().map(|transfer| dropped_files(&transfer)) else { return };
-    let project = crate::app::address().0;
+    let project = address::read().0;
     spawn_local(async move {
         let found: Array = JsFuture::from(found).await.map(JsCast::unchecked_into).unwrap_or_default();
         let pairs = found.iter().map(|pair| Array::from(&pair));
@@ -112,7 +112,7 @@ fn read_drop(event: &DragEvent, receive: impl FnOnce(Vec<Dropped>) + 'static) {
             blob: pair.get(1).unchecked_into(),
         };
         let files: Vec<_> = pairs.map(file).collect();
-        if !files.is_empty() && crate::app::address().0 == project {
+        if !files.is_empty() && address::read().0 == project {
             receive(files);
         }
     });
