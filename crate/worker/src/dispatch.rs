@@ -2,6 +2,7 @@
 
 use emberlens_protocol::request::{Message, Request, Route};
 use emberlens_protocol::{Event, Result};
+use futures::future::LocalBoxFuture;
 
 use crate::{emission_risk, files, flame_state, glue, hot_spot, live, models, runs, soft_sensor, tables};
 
@@ -17,24 +18,27 @@ impl Caller {
     }
 }
 
-pub trait Handler: Request + Sized {
+/// Boxed, so that a small request does not carry the state of a whole run.
+pub type Answer = LocalBoxFuture<'static, Result<Message>>;
+
+pub trait Handler: Request + Sized + 'static {
     async fn handle(self, caller: Caller) -> Result<Self::Reply>;
 
-    async fn reply(self, caller: Caller) -> Result<Message> {
-        self.handle(caller).await.map(Message::reply::<Self>)
+    fn answer(self, caller: Caller) -> Answer {
+        Box::pin(async move { self.handle(caller).await.map(Message::reply::<Self>) })
     }
 }
 
-pub async fn dispatch(route: Route, caller: Caller) -> Result<Message> {
+pub fn dispatch(route: Route, caller: Caller) -> Answer {
     match route {
-        Route::Files(request) => files::dispatch(request, caller).await,
-        Route::Tables(request) => tables::dispatch(request, caller).await,
-        Route::Models(request) => models::dispatch(request, caller).await,
-        Route::Runs(request) => runs::dispatch(request, caller).await,
-        Route::Live(request) => live::dispatch(request, caller).await,
-        Route::Flame(request) => flame_state::dispatch(request, caller).await,
-        Route::Risk(request) => emission_risk::dispatch(request, caller).await,
-        Route::Sensor(request) => soft_sensor::dispatch(request, caller).await,
-        Route::Spot(request) => hot_spot::dispatch(request, caller).await,
+        Route::Files(request) => files::dispatch(request, caller),
+        Route::Tables(request) => tables::dispatch(request, caller),
+        Route::Models(request) => models::dispatch(request, caller),
+        Route::Runs(request) => runs::dispatch(request, caller),
+        Route::Live(request) => live::dispatch(request, caller),
+        Route::Flame(request) => flame_state::dispatch(request, caller),
+        Route::Risk(request) => emission_risk::dispatch(request, caller),
+        Route::Sensor(request) => soft_sensor::dispatch(request, caller),
+        Route::Spot(request) => hot_spot::dispatch(request, caller),
     }
 }

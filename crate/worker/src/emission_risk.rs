@@ -1,17 +1,17 @@
 //! The emission-risk study's own requests.
 
 use emberlens_examples::incinerator;
+use emberlens_protocol::request::OutputFile;
 use emberlens_protocol::request::risk::{
     AnyRequest, ExportReviewedRows, GenerateRows, Plan, Predict, PredictToCsv, PredictionFile, Review, SetWarning,
     Simulate,
 };
-use emberlens_protocol::request::{Message, OutputFile};
 use emberlens_protocol::risk::{self, Predictions};
 use emberlens_protocol::{Result, TrainedModel};
 use emberlens_studies::emission_risk::{self, Model};
 use web_sys::Blob;
 
-use crate::dispatch::{Caller, Handler};
+use crate::dispatch::{Answer, Caller, Handler};
 use crate::host::WorkerHost;
 use crate::models::model_bytes;
 use crate::{blob, tables};
@@ -24,16 +24,16 @@ fn csv_file(table: String) -> OutputFile {
     OutputFile(blob::from_bytes(table.as_bytes()))
 }
 
-pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
+pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
     match request {
-        AnyRequest::Simulate(request) => request.reply(caller).await,
-        AnyRequest::Plan(request) => request.reply(caller).await,
-        AnyRequest::Predict(request) => request.reply(caller).await,
-        AnyRequest::PredictToCsv(request) => request.reply(caller).await,
-        AnyRequest::Review(request) => request.reply(caller).await,
-        AnyRequest::SetWarning(request) => request.reply(caller).await,
-        AnyRequest::ExportReviewedRows(request) => request.reply(caller).await,
-        AnyRequest::GenerateRows(request) => request.reply(caller).await,
+        AnyRequest::Simulate(request) => request.answer(caller),
+        AnyRequest::Plan(request) => request.answer(caller),
+        AnyRequest::Predict(request) => request.answer(caller),
+        AnyRequest::PredictToCsv(request) => request.answer(caller),
+        AnyRequest::Review(request) => request.answer(caller),
+        AnyRequest::SetWarning(request) => request.answer(caller),
+        AnyRequest::ExportReviewedRows(request) => request.answer(caller),
+        AnyRequest::GenerateRows(request) => request.answer(caller),
     }
 }
 

@@ -8,11 +8,11 @@ use emberlens_data::{archive, label_table, still};
 use emberlens_protocol::request::files::{
     AnyRequest, Inspect, OpenProject, Probe, Probed, ProjectEntries, Sample, Sampled, Zip,
 };
-use emberlens_protocol::request::{Dropped, Message, OutputFile};
+use emberlens_protocol::request::{Dropped, OutputFile};
 use emberlens_protocol::{Error, Inspection, MODEL_ENTRY, PROJECT_ENTRY, Result, limits, starts_with_entry};
 
 use crate::blob::{self, BlobReader, BlobWriter};
-use crate::dispatch::{Caller, Handler};
+use crate::dispatch::{Answer, Caller, Handler};
 use crate::file::File;
 use crate::media::each_video_frame;
 use crate::packs::PackWriter;
@@ -23,13 +23,13 @@ const MOST_FRAMES_DECODED_TO_COUNT: usize = 5000;
 /// Most images are no larger, and are then read only once to be probed.
 const SMALL_BYTES: u64 = 1 << 18;
 
-pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
+pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
     match request {
-        AnyRequest::Inspect(request) => request.reply(caller).await,
-        AnyRequest::Probe(request) => request.reply(caller).await,
-        AnyRequest::Sample(request) => request.reply(caller).await,
-        AnyRequest::Zip(request) => request.reply(caller).await,
-        AnyRequest::OpenProject(request) => request.reply(caller).await,
+        AnyRequest::Inspect(request) => request.answer(caller),
+        AnyRequest::Probe(request) => request.answer(caller),
+        AnyRequest::Sample(request) => request.answer(caller),
+        AnyRequest::Zip(request) => request.answer(caller),
+        AnyRequest::OpenProject(request) => request.answer(caller),
     }
 }
 

@@ -2,14 +2,14 @@
 
 use emberlens_data::still;
 use emberlens_examples::grate;
+use emberlens_protocol::request::FramePack;
 use emberlens_protocol::request::flame::{AnyRequest, Generate, OcclusionMap, Predict, Propose, Simulate};
-use emberlens_protocol::request::{FramePack, Message};
 use emberlens_protocol::{Error, FeatureNetwork, Png, Prediction, Proposal, Result, SourceInfo, example, pick_frames};
 use emberlens_studies::LocalHost;
 use emberlens_studies::flame_state::{Model, Sample, propose};
 use web_sys::Blob;
 
-use crate::dispatch::{Caller, Handler};
+use crate::dispatch::{Answer, Caller, Handler};
 use crate::host::WorkerHost;
 use crate::models::model_bytes;
 use crate::packs::{self, PackWriter};
@@ -22,13 +22,13 @@ fn read_model(file: &Blob) -> Result<Model> {
     Model::read(&model_bytes(file)?)
 }
 
-pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
+pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
     match request {
-        AnyRequest::Simulate(request) => request.reply(caller).await,
-        AnyRequest::Predict(request) => request.reply(caller).await,
-        AnyRequest::Propose(request) => request.reply(caller).await,
-        AnyRequest::OcclusionMap(request) => request.reply(caller).await,
-        AnyRequest::Generate(request) => request.reply(caller).await,
+        AnyRequest::Simulate(request) => request.answer(caller),
+        AnyRequest::Predict(request) => request.answer(caller),
+        AnyRequest::Propose(request) => request.answer(caller),
+        AnyRequest::OcclusionMap(request) => request.answer(caller),
+        AnyRequest::Generate(request) => request.answer(caller),
     }
 }
 

@@ -4,10 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use emberlens_data::frame::{Frame, rgb_jpeg, rgb_png};
+use emberlens_protocol::request::OutputFile;
 use emberlens_protocol::request::live::{
     AnyRequest, CaptureForLabelling, ConfirmHealthy, Never, SetArea, TakeSnapshot, Watch,
 };
-use emberlens_protocol::request::{Message, OutputFile};
 use emberlens_protocol::spot::{Rectangle, Settings};
 use emberlens_protocol::{Crop, Error, Event, FeatureNetwork, Result, live};
 use emberlens_studies::Host;
@@ -17,7 +17,7 @@ use serde::Deserialize;
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessagePort};
 
-use crate::dispatch::{Caller, Handler};
+use crate::dispatch::{Answer, Caller, Handler};
 use crate::glue::{self, DecodedFrame};
 use crate::host::WorkerHost;
 use crate::models::model_bytes;
@@ -113,13 +113,13 @@ async fn material() -> Option<Blob> {
     }
 }
 
-pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
+pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
     match request {
-        AnyRequest::Watch(request) => request.reply(caller).await,
-        AnyRequest::SetArea(request) => request.reply(caller).await,
-        AnyRequest::ConfirmHealthy(request) => request.reply(caller).await,
-        AnyRequest::TakeSnapshot(request) => request.reply(caller).await,
-        AnyRequest::CaptureForLabelling(request) => request.reply(caller).await,
+        AnyRequest::Watch(request) => request.answer(caller),
+        AnyRequest::SetArea(request) => request.answer(caller),
+        AnyRequest::ConfirmHealthy(request) => request.answer(caller),
+        AnyRequest::TakeSnapshot(request) => request.answer(caller),
+        AnyRequest::CaptureForLabelling(request) => request.answer(caller),
     }
 }
 

@@ -1,9 +1,9 @@
 //! Model files of any study, and the pretrained feature networks.
 
+use emberlens_protocol::request::OutputFile;
 use emberlens_protocol::request::models::{
     AnyRequest, Distance, ExportOnnx, ExtractFeatures, MeasureDistance, ProvideWeights, ReadReport,
 };
-use emberlens_protocol::request::{Message, OutputFile};
 use emberlens_protocol::{Crop, Error, Report, Result, limits};
 use emberlens_stats::Matrix;
 use emberlens_stats::distance::{fid, kid};
@@ -11,7 +11,7 @@ use emberlens_studies::{export_onnx, read_report};
 use serde_bytes::ByteBuf;
 use web_sys::Blob;
 
-use crate::dispatch::{Caller, Handler};
+use crate::dispatch::{Answer, Caller, Handler};
 use crate::file::File;
 use crate::{blob, machine};
 
@@ -24,13 +24,13 @@ pub fn model_bytes(file: &Blob) -> Result<Vec<u8>> {
     blob::read_all(file).map_err(|_| name().map_or(Error::DamagedModel, |file| Error::FileMoved { file }))
 }
 
-pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
+pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
     match request {
-        AnyRequest::ReadReport(request) => request.reply(caller).await,
-        AnyRequest::ExportOnnx(request) => request.reply(caller).await,
-        AnyRequest::ProvideWeights(request) => request.reply(caller).await,
-        AnyRequest::ExtractFeatures(request) => request.reply(caller).await,
-        AnyRequest::MeasureDistance(request) => request.reply(caller).await,
+        AnyRequest::ReadReport(request) => request.answer(caller),
+        AnyRequest::ExportOnnx(request) => request.answer(caller),
+        AnyRequest::ProvideWeights(request) => request.answer(caller),
+        AnyRequest::ExtractFeatures(request) => request.answer(caller),
+        AnyRequest::MeasureDistance(request) => request.answer(caller),
     }
 }
 

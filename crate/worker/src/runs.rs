@@ -1,21 +1,20 @@
 //! Leads a run or a benchmark, or helps another worker with one.
 
-use emberlens_protocol::request::Message;
 use emberlens_protocol::request::runs::{AnyRequest, Benchmark, Help, Run, SetPaused, TrainingData};
 use emberlens_protocol::{Result, RunResult, Timing};
 use emberlens_studies::{Material, run, speed};
 use wasm_bindgen_futures::spawn_local;
 
-use crate::dispatch::{Caller, Handler};
+use crate::dispatch::{Answer, Caller, Handler};
 use crate::host::{WorkerHost, set_paused};
 use crate::{hot_spot, packs, pool, tables};
 
-pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
+pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
     match request {
-        AnyRequest::Run(request) => request.reply(caller).await,
-        AnyRequest::Benchmark(request) => request.reply(caller).await,
-        AnyRequest::Help(request) => request.reply(caller).await,
-        AnyRequest::SetPaused(request) => request.reply(caller).await,
+        AnyRequest::Run(request) => request.answer(caller),
+        AnyRequest::Benchmark(request) => request.answer(caller),
+        AnyRequest::Help(request) => request.answer(caller),
+        AnyRequest::SetPaused(request) => request.answer(caller),
     }
 }
 

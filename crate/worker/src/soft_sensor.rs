@@ -2,13 +2,13 @@
 
 use emberlens_examples::{boiler, radicals};
 use emberlens_protocol::request::sensor::{AnyRequest, Assess, Plan, Simulate};
-use emberlens_protocol::request::{Dropped, FramePack, Message, TableSource};
+use emberlens_protocol::request::{Dropped, FramePack, TableSource};
 use emberlens_protocol::sensor::{self, Assessment, Example};
 use emberlens_protocol::{Result, SourceInfo};
 use emberlens_studies::Material;
 use emberlens_studies::soft_sensor::{Model, plan};
 
-use crate::dispatch::{Caller, Handler};
+use crate::dispatch::{Answer, Caller, Handler};
 use crate::host::WorkerHost;
 use crate::models::model_bytes;
 use crate::{blob, packs, tables};
@@ -22,11 +22,11 @@ fn read(packs: Vec<FramePack>, files: &[TableSource]) -> Result<(Vec<SourceInfo>
     Ok((sources, Material { samples, tables: tables::load_all(files)? }))
 }
 
-pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
+pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
     match request {
-        AnyRequest::Simulate(request) => request.reply(caller).await,
-        AnyRequest::Plan(request) => request.reply(caller).await,
-        AnyRequest::Assess(request) => request.reply(caller).await,
+        AnyRequest::Simulate(request) => request.answer(caller),
+        AnyRequest::Plan(request) => request.answer(caller),
+        AnyRequest::Assess(request) => request.answer(caller),
     }
 }
 

@@ -4,7 +4,6 @@ mod reel;
 
 use emberlens_data::shell::{Footage, Geometry, Reference, Still, excerpt};
 use emberlens_examples::shell::Recording;
-use emberlens_protocol::request::Message;
 use emberlens_protocol::request::runs::RunSetup;
 use emberlens_protocol::request::spot::{
     AnyRequest, Monitor, Reduce, ReducedVideo, Render, SetThreshold, Simulate, Survey, TrainingData,
@@ -15,7 +14,7 @@ use emberlens_studies::hot_spot::{self, Model, Surveyor, Video, view};
 use web_sys::Blob;
 
 use self::reel::Reel;
-use crate::dispatch::{Caller, Handler};
+use crate::dispatch::{Answer, Caller, Handler};
 use crate::host::WorkerHost;
 use crate::models::model_bytes;
 use crate::{blob, machine};
@@ -37,14 +36,14 @@ pub async fn run(host: &WorkerHost, setup: RunSetup, data: TrainingData) -> Resu
     hot_spot::run(host, order, videos, read_model(&data.ready_made)?).await
 }
 
-pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
+pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
     match request {
-        AnyRequest::Simulate(request) => request.reply(caller).await,
-        AnyRequest::Reduce(request) => request.reply(caller).await,
-        AnyRequest::Survey(request) => request.reply(caller).await,
-        AnyRequest::Render(request) => request.reply(caller).await,
-        AnyRequest::Monitor(request) => request.reply(caller).await,
-        AnyRequest::SetThreshold(request) => request.reply(caller).await,
+        AnyRequest::Simulate(request) => request.answer(caller),
+        AnyRequest::Reduce(request) => request.answer(caller),
+        AnyRequest::Survey(request) => request.answer(caller),
+        AnyRequest::Render(request) => request.answer(caller),
+        AnyRequest::Monitor(request) => request.answer(caller),
+        AnyRequest::SetThreshold(request) => request.answer(caller),
     }
 }
 

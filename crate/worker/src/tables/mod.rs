@@ -5,14 +5,14 @@ mod classify;
 
 use std::rc::Rc;
 
+use emberlens_protocol::request::TableSource;
 use emberlens_protocol::request::tables::{AnyRequest, Classify, Summarise, Survey};
-use emberlens_protocol::request::{Message, TableSource};
 use emberlens_protocol::{self as protocol, DataKind, Reading, Result, TableSummary};
 use emberlens_studies::choice;
 use emberlens_tables::{Table, select};
 
 use crate::blob::BlobReader;
-use crate::dispatch::{Caller, Handler};
+use crate::dispatch::{Answer, Caller, Handler};
 use crate::file::File;
 
 pub fn parse(file: &File, reading: &Reading) -> Result<(Table, TableSummary)> {
@@ -29,11 +29,11 @@ pub fn load_all(tables: &[TableSource]) -> Result<Vec<Table>> {
     tables.iter().map(|table| Ok(Rc::unwrap_or_clone(cache::get_or_parse(table)?).0)).collect()
 }
 
-pub async fn dispatch(request: AnyRequest, caller: Caller) -> Result<Message> {
+pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
     match request {
-        AnyRequest::Classify(request) => request.reply(caller).await,
-        AnyRequest::Summarise(request) => request.reply(caller).await,
-        AnyRequest::Survey(request) => request.reply(caller).await,
+        AnyRequest::Classify(request) => request.answer(caller),
+        AnyRequest::Summarise(request) => request.answer(caller),
+        AnyRequest::Survey(request) => request.answer(caller),
     }
 }
 
