@@ -1,12 +1,12 @@
 //! Which project is open, kept in step with the address: `#/<project>/<step>`.
 
-use emberlens_client::{Dropped, Language, sentence, tr};
+use emberlens_client::{Language, NamedBlob, sentence, tr};
 use emberlens_protocol::{Error, Recipe, Study};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::project::{Project, Step};
-use crate::storage::{Lock, Snapshot, Storage, Trouble};
+use crate::storage::{Lock, Snapshot, Storage, StorageError};
 use crate::{address, browser, lab, language, recipes, speed};
 
 /// Its key in the browser's local storage.
@@ -25,7 +25,7 @@ pub enum Screen {
 pub struct App {
     pub screen: RwSignal<Screen>,
     pub language: RwSignal<Language>,
-    pub storage: RwSignal<Result<Storage, Trouble>, LocalStorage>,
+    pub storage: RwSignal<Result<Storage, StorageError>, LocalStorage>,
     /// Whether new projects stay out of storage.
     memory_only: RwSignal<bool>,
     /// A sentence about something that could not be done.
@@ -42,7 +42,7 @@ impl App {
         let app = Self {
             screen: RwSignal::new(Screen::Opening),
             language: language::start(),
-            storage: RwSignal::new_local(Err(Trouble::Forbidden)),
+            storage: RwSignal::new_local(Err(StorageError::Forbidden)),
             memory_only: RwSignal::new(is_memory_only()),
             notice: RwSignal::new(None),
             closing: StoredValue::new(None),
@@ -56,7 +56,7 @@ impl App {
         });
         browser::listen("hashchange", move |_: &web_sys::Event| app.follow_address());
         browser::listen("beforeunload", move |event: &web_sys::Event| {
-            if app.project().or(app.closing.get_value()).is_some_and(Project::has_unkept_work) {
+            if app.project().or(app.closing.get_value()).is_some_and(Project::has_unsaved_work) {
                 event.prevent_default();
             }
         });
@@ -81,7 +81,7 @@ impl App {
         self.notice.set(None);
         project.name.set(name.into());
         project.step.set(step);
-        project.spawn(async move { project.keep(Lock::take(&id).await) });
+        project.spawn(async move { project.start_saving(Lock::take(&id).await) });
         self.show(project, owner);
         project.go(step);
         project
@@ -92,7 +92,7 @@ impl App {
     }
 
     /// Opens a project file as a new project.
-    pub async fn import(self, file: Dropped) {
+    pub async fn import(self, file: NamedBlob) {
         self.screen.set(Screen::Opening);
         let (project, owner) = self.blank(new_id(), self.storage_for_new());
         let opened = match Snapshot::from_file(&file).await {
@@ -119,11 +119,11 @@ impl App {
         }
     }
 
-    fn storage_for_new(self) -> Result<Storage, Trouble> {
-        if self.memory_only.get_untracked() { Err(Trouble::MemoryOnly) } else { self.storage.get_untracked() }
+    fn storage_for_new(self) -> Result<Storage, StorageError> {
+        if self.memory_only.get_untracked() { Err(StorageError::MemoryOnly) } else { self.storage.get_untracked() }
     }
 
-    fn blank(self, id: String, storage: Result<Storage, Trouble>) -> (Project, Owner) {
+    fn blank(self, id: String, storage: Result<Storage, StorageError>) -> (Project, Owner) {
         let owner = self.root.with_value(Owner::child);
         (owner.with(|| Project::new(id, &owner, storage, self.notice)), owner)
     }
@@ -150,11 +150,11 @@ impl App {
 
     async fn switch(self, open: Option<Project>) {
         if let Some(project) = open {
-            let was_saving = project.saver.trouble.get_untracked().is_none();
+            let was_saving = project.saver.storage_error.get_untracked().is_none();
             self.closing.set_value(Some(project));
             project.close().await;
             self.closing.set_value(None);
-            if was_saving && project.saver.trouble.get_untracked().is_some() {
+            if was_saving && project.saver.storage_error.get_untracked().is_some() {
                 // The last writes failed. It stays open, with its warning, so that it can be saved to a file.
                 project.relock().await;
                 address::replace(&project.address(project.step.get_untracked()));
@@ -184,7 +184,7 @@ impl App {
                         address::replace(&project.address(project.step.get_untracked()));
                         return self.show(project, owner);
                     }
-                    Err(trouble) => self.notice.set(Some(trouble.sentence().into())),
+                    Err(storage_error) => self.notice.set(Some(storage_error.sentence().into())),
                 }
             }
             _ => {}
@@ -205,7 +205,7 @@ pub fn new_id() -> String {
 }
 
 fn may_leave(project: Project) -> bool {
-    if project.saver.trouble.get_untracked().is_some() && project.has_unkept_work() {
+    if project.saver.storage_error.get_untracked().is_some() && project.has_unsaved_work() {
         browser::confirm(tr!("This project is not saved, and leaving it loses the work. Leave it?"))
     } else {
         !untrack(|| project.is_busy())

@@ -104,7 +104,7 @@ pub async fn sleep(milliseconds: u32) {
 }
 
 /// Lets the page draw now and then, in a loop over thousands of records.
-pub async fn breathe(turn: usize) {
+pub async fn yield_periodically(turn: usize) {
     if turn % 1000 == 999 {
         sleep(0).await;
     }
@@ -124,13 +124,13 @@ pub fn listen<Event: JsCast>(name: &'static str, handler: impl Fn(&Event) + 'sta
 /// Hot keys for the calling view. The handler says whether it used the key, and never hears what is typed in a field.
 pub fn hot_keys(handler: impl Fn(&KeyboardEvent) -> bool + 'static) {
     listen("keydown", move |event: &KeyboardEvent| {
-        if !event.default_prevented() && !event.alt_key() && !aims_at(event, "input") && handler(event) {
+        if !event.default_prevented() && !event.alt_key() && !targets(event, "input") && handler(event) {
             event.prevent_default();
         }
     });
 }
 
-pub fn aims_at(event: &web_sys::Event, selector: &str) -> bool {
+pub fn targets(event: &web_sys::Event, selector: &str) -> bool {
     let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
     target.is_some_and(|target| target.matches(selector).unwrap_or(false))
 }

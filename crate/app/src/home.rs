@@ -1,6 +1,6 @@
 //! The first screen: a drop zone, the examples, and the saved projects.
 
-use emberlens_client::{Dropped, Model, sentence, suggest, tr};
+use emberlens_client::{Model, NamedBlob, sentence, suggest, tr};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -10,11 +10,11 @@ use crate::screens::{self, Screens};
 use crate::steps::example_cards;
 use crate::storage::PROJECT_EXTENSION;
 use crate::widgets::{Pick, add_parts, drop_zone, file_picker, part_picker};
-use crate::{browser, lab, recipes, shelf, speed, text};
+use crate::{browser, lab, project_list, recipes, speed, text};
 
 pub fn home(app: App) -> AnyView {
     let opening = RwSignal::new(false);
-    let open_model = move |files: Vec<Dropped>| {
+    let open_model = move |files: Vec<NamedBlob>| {
         let Some(file) = files.into_iter().next() else { return };
         opening.set(true);
         spawn_local(async move {
@@ -29,12 +29,12 @@ pub fn home(app: App) -> AnyView {
             }
         });
     };
-    let open_project = move |files: Vec<Dropped>| {
+    let open_project = move |files: Vec<NamedBlob>| {
         app.notice.set(None);
         files.into_iter().take(1).for_each(|file| spawn_local(app.import(file)));
     };
     let open_recipe = move |files| recipes::open(files, app.notice, move |recipe| app.create_from(recipe));
-    let start = move |files: Vec<Dropped>| match files.as_slice() {
+    let start = move |files: Vec<NamedBlob>| match files.as_slice() {
         [file] if file.name.ends_with(PROJECT_EXTENSION) => open_project(files),
         [file] if file.name.ends_with(".safetensors") => add_parts(app.notice, files),
         [file] if file.name.ends_with(MODEL_EXTENSION) => open_model(files),
@@ -75,7 +75,7 @@ pub fn home(app: App) -> AnyView {
                     {file_picker(tr!("Open a project file"), Pick::One, open_project)}
                     {file_picker(tr!("Open a model file"), Pick::One, open_model)}
                 </div>
-                {shelf::shelf(app)}
+                {project_list::project_list(app)}
                 {downloads(app)}
             </div>
         </main>
@@ -97,7 +97,7 @@ fn downloads(app: App) -> AnyView {
 }
 
 /// The dropped folder, or the first file, as a name for the project.
-fn name_for(files: &[Dropped]) -> String {
+fn name_for(files: &[NamedBlob]) -> String {
     let Some(first) = files.first() else { return tr!("Project").into() };
     let stem = text::split_extension(text::file_name(&first.name)).0;
     match first.name.split_once('/') {

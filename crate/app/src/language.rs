@@ -15,11 +15,11 @@ fn memory() -> Option<Storage> {
 
 pub fn start() -> RwSignal<Language> {
     let tag = memory().and_then(|memory| memory.get_item(KEY).ok()?).or(window().navigator().language());
-    RwSignal::new(speak(Language::of_tag(&tag.unwrap_or_default())))
+    RwSignal::new(activate(Language::of_tag(&tag.unwrap_or_default())))
 }
 
-fn speak(language: Language) -> Language {
-    language.speak();
+fn activate(language: Language) -> Language {
+    language.activate();
     document().document_element().map(|page| page.set_attribute("lang", language.tag()));
     language
 }
@@ -29,7 +29,7 @@ pub fn switch(language: RwSignal<Language>) -> AnyView {
     let other = if language.get_untracked() == Language::English { Language::Chinese } else { Language::English };
     let change = move |_| {
         memory().map(|memory| memory.set_item(KEY, other.tag()));
-        language.set(speak(other));
+        language.set(activate(other));
     };
     view! { <button type="button" class="quiet" lang=other.tag() on:click=change>{other.pick("English", "中文")}</button> }
         .into_any()

@@ -12,7 +12,7 @@ const LAYERS: [&[&str]; 10] = [
     &["frames", "lab", "monitor", "recipes", "speed"],
     &["app", "steps"],
     &["passphrase", "tables"],
-    &["shelf"],
+    &["project_list"],
     &["home"],
     &["shell"],
 ];

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::app::App;
-use crate::storage::{Storage, Trouble};
+use crate::storage::{Storage, StorageError};
 use crate::widgets::{button, callout, maybe, show};
 
 /// Of a new passphrase. A shorter one that already has projects still opens them.
@@ -30,7 +30,7 @@ impl Form {
             true => Storage::create_sealed(&passphrase).await.map(Some),
             false => Storage::open_sealed(&passphrase).await,
         };
-        match opened.map_err(Trouble::sentence)? {
+        match opened.map_err(StorageError::sentence)? {
             None if passphrase.chars().count() < FEWEST_CHARACTERS => Err(tr!(
                 "No projects are kept under this passphrase. Type it again, or choose a new one of at least {FEWEST_CHARACTERS} characters."
             )),
@@ -106,5 +106,5 @@ pub fn form(app: App, eraser: AnyView) -> AnyView {
 
 /// Leads back to the form.
 pub fn locker(app: App) -> AnyView {
-    button("quiet", tr!("Use another passphrase"), move || app.storage.set(Err(Trouble::FromDisk)))
+    button("quiet", tr!("Use another passphrase"), move || app.storage.set(Err(StorageError::FromDisk)))
 }

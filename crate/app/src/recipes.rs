@@ -1,6 +1,6 @@
 //! A recipe as a file or a link. It holds a run's settings, and nothing that was chosen about the data.
 
-use emberlens_client::{Dropped, read_recipe, sentence, tr};
+use emberlens_client::{NamedBlob, read_recipe, sentence, tr};
 use emberlens_protocol::Recipe;
 use js_sys::{Array, JSON, Object, Reflect};
 use leptos::prelude::*;
@@ -80,7 +80,7 @@ pub fn from_link(rest: &str) -> Result<Recipe, String> {
     read(&js_sys::decode_uri_component(rest).map(String::from).unwrap_or_default())
 }
 
-pub fn open(files: Vec<Dropped>, notice: RwSignal<Option<String>>, take: impl FnOnce(Recipe) + 'static) {
+pub fn open(files: Vec<NamedBlob>, notice: RwSignal<Option<String>>, take: impl FnOnce(Recipe) + 'static) {
     let Some(file) = files.first().and_then(|file| file.blob.slice_with_f64_and_f64(0.0, MOST_BYTES).ok()) else {
         return;
     };

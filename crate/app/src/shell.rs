@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use crate::app::{App, Screen};
 use crate::project::{Library, Local, Project, Step};
-use crate::storage::Trouble;
+use crate::storage::StorageError;
 use crate::widgets::{accept_other_drops, button, keyed, maybe, menu, show, simulated_mark, task_bar, waiting};
 use crate::{home, lab, language, screens, speed};
 
@@ -51,11 +51,11 @@ fn workspace(app: App, project: Project) -> AnyView {
         project.name.update(|old| *old = if name.trim().is_empty() { old.clone() } else { name.trim().into() });
     };
     let screen = move |(study, step)| view! { <main>{(screens::of(study).screen)(project, step)}</main> }.into_any();
-    let trouble = move |trouble: Trouble| {
-        let retry = (matches!(trouble, Trouble::Full | Trouble::Forbidden)
+    let storage_error = move |storage_error: StorageError| {
+        let retry = (matches!(storage_error, StorageError::Full | StorageError::Forbidden)
             && app.storage.with_untracked(Result::is_ok))
-        .then(|| button("quiet", tr!("Try again"), move || project.save_what_waits()));
-        view! { <div class="banner warning"><p role="alert">{trouble.sentence()}</p>{retry}</div> }.into_any()
+        .then(|| button("quiet", tr!("Try again"), move || project.retry_saving()));
+        view! { <div class="banner warning"><p role="alert">{storage_error.sentence()}</p>{retry}</div> }.into_any()
     };
     view! {
         <header class="top">
@@ -71,9 +71,9 @@ fn workspace(app: App, project: Project) -> AnyView {
                 {language::switch(app.language)}
             </div>
         </header>
-        {maybe(move || project.saver.trouble.get(), trouble)}
+        {maybe(move || project.saver.storage_error.get(), storage_error)}
         {notice(app)}
-        {task_bar(project.reading)}
+        {task_bar(project.file_task)}
         {crate::monitor::monitor(project)}
         {keyed(move || (project.recipe.read().study, project.step.get()), screen)}
         {eviction_notice(project)}
@@ -93,7 +93,7 @@ fn eviction_notice(project: Project) -> AnyView {
         }
         .into_any()
     };
-    show(move || may_be_evicted.get() && project.saver.trouble.read().is_none(), notice)
+    show(move || may_be_evicted.get() && project.saver.storage_error.read().is_none(), notice)
 }
 
 fn file_menu(project: Project) -> AnyView {

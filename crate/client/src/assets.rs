@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Blob;
 
-use crate::Dropped;
+use crate::NamedBlob;
 
 #[wasm_bindgen]
 extern "C" {
@@ -40,7 +40,7 @@ pub async fn build() -> Result<String> {
 }
 
 /// Takes a part that the single file leaves out, which is known by its checksum. It lasts until the tab closes.
-pub async fn provide(file: Dropped) -> Result<()> {
+pub async fn provide(file: NamedBlob) -> Result<()> {
     let is_taken = JsFuture::from(offer(&file.blob)).await.is_ok_and(|taken| taken.is_truthy());
     is_taken.then_some(()).ok_or(Error::NotAPart { file: file.name })
 }

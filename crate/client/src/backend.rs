@@ -33,18 +33,18 @@ pub struct Adapter {
     pub software: bool,
 }
 
-fn gigabytes() -> Option<f64> {
+fn device_gigabytes() -> Option<f64> {
     field(&gloo::utils::window().navigator(), "deviceMemory").as_f64()
 }
 
 /// One a core, and no more than two a gigabyte where the browser tells its memory.
 pub fn default_workers() -> u32 {
-    let by_memory = gigabytes().map_or(MOST_WORKERS, |gigabytes| (2.0 * gigabytes) as u32);
+    let by_memory = device_gigabytes().map_or(MOST_WORKERS, |device_gigabytes| (2.0 * device_gigabytes) as u32);
     (gloo::utils::window().navigator().hardware_concurrency() as u32).min(by_memory).clamp(1, MOST_WORKERS)
 }
 
 /// Runs as many jobs at once as there are workers, and yields their results in order.
-pub(crate) fn across_workers<F: Future>(jobs: impl IntoIterator<Item = F>) -> impl Stream<Item = F::Output> + Unpin {
+pub(crate) fn in_parallel<F: Future>(jobs: impl IntoIterator<Item = F>) -> impl Stream<Item = F::Output> + Unpin {
     stream::iter(jobs).buffered(default_workers() as usize)
 }
 
@@ -57,9 +57,9 @@ pub async fn webgpu_adapter() -> Option<Adapter> {
     let words =
         ["vendor", "architecture", "description"].map(|name| field(&info, name).as_string().unwrap_or_default());
     let name = words.join(" ").trim().to_owned();
-    let imitation =
+    let is_emulated =
         ["swiftshader", "llvmpipe", "warp", "basic render"].iter().any(|word| name.to_lowercase().contains(word));
-    Some(Adapter { software: imitation || field(&info, "isFallbackAdapter").is_truthy(), name })
+    Some(Adapter { software: is_emulated || field(&info, "isFallbackAdapter").is_truthy(), name })
 }
 
 thread_local! {
@@ -67,13 +67,13 @@ thread_local! {
     static MEASURED: RefCell<HashMap<(bool, u32), Result<f64>>> = RefCell::default();
 }
 
-fn path(backend: Backend, workers: u32) -> (bool, u32) {
+fn cache_key(backend: Backend, workers: u32) -> (bool, u32) {
     if backend == Backend::Cpu { (true, workers) } else { (false, 0) }
 }
 
 /// On WebGPU it first checks that the GPU agrees with the CPU.
 pub(crate) async fn time(test: SpeedTest, backend: Backend, workers: u32) -> Result<Timing> {
-    let team = Team::spawn(backend, path(backend, workers).1, test.workload.feature_network()).await?;
+    let team = Team::spawn(backend, cache_key(backend, workers).1, test.workload.feature_network()).await?;
     team.ask(|helpers| Benchmark { test, helpers }, &drop).await
 }
 
@@ -84,12 +84,12 @@ pub async fn measure_speed(backend: Backend, workers: u32, control: &Control) ->
 
 async fn measure(backend: Backend, workers: u32) -> Result<f64> {
     let seconds = time(SpeedTest::STANDARD, backend, workers).await.map(|timing| timing.seconds);
-    MEASURED.with_borrow_mut(|measured| measured.insert(path(backend, workers), seconds.clone()));
+    MEASURED.with_borrow_mut(|measured| measured.insert(cache_key(backend, workers), seconds.clone()));
     seconds
 }
 
 pub(crate) fn measured_speed(backend: Backend, workers: u32) -> Option<Result<f64>> {
-    MEASURED.with_borrow(|measured| measured.get(&path(backend, workers)).cloned())
+    MEASURED.with_borrow(|measured| measured.get(&cache_key(backend, workers)).cloned())
 }
 
 async fn step_seconds(backend: Backend, workers: u32) -> f64 {
@@ -102,7 +102,8 @@ async fn step_seconds(backend: Backend, workers: u32) -> f64 {
 
 impl RunOptions {
     pub(crate) fn worker_count(&self) -> Result<u32> {
-        let most = gigabytes().map_or(u32::MAX, |gigabytes| (gigabytes / WORKER_GIGABYTES) as u32).max(1);
+        let most =
+            device_gigabytes().map_or(u32::MAX, |device_gigabytes| (device_gigabytes / WORKER_GIGABYTES) as u32).max(1);
         match self.workers {
             None => Ok(default_workers()),
             Some(workers @ ..=64) if workers > most => Err(Error::TooLargeToFit { setting: "workers".into(), most }),

@@ -18,7 +18,7 @@ impl Language {
         CURRENT.get()
     }
 
-    pub fn speak(self) {
+    pub fn activate(self) {
         CURRENT.set(self);
     }
 

@@ -4,7 +4,6 @@
 extern crate self as emberlens_client;
 
 mod assets;
-mod awake;
 mod backend;
 mod control;
 pub mod emission_risk;
@@ -25,12 +24,12 @@ mod studies;
 mod study;
 mod table;
 mod transport;
+mod wake_lock;
 
 pub use assets::{blob as asset, build, provide};
-pub use awake::WakeLock;
 pub use backend::{Adapter, RunOptions, default_workers, measure_speed, webgpu_adapter};
 pub use control::Control;
-pub use emberlens_protocol::request::{Dropped, TableSource};
+pub use emberlens_protocol::request::{NamedBlob, TableSource};
 pub use emberlens_translate::tr;
 pub use import::label_rows::{RowOutcome, apply_rows};
 pub use import::{Destination, ImportEvent, folder_label, import, needs_resampling, resample, sampling_for_model};
@@ -42,3 +41,4 @@ pub use sentences::{finding, note_sentence, score_line, sentence};
 pub use source::{Source, project_entries, zip};
 pub use studies::unused_media_sentence;
 pub use table::{suggest, summarise, survey};
+pub use wake_lock::WakeLock;

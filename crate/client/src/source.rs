@@ -1,7 +1,7 @@
 //! Sampled images and videos, and archives of files.
 
 use emberlens_protocol::request::files::{OpenProject, ProjectEntries, Zip};
-use emberlens_protocol::request::{Dropped, FramePack};
+use emberlens_protocol::request::{FramePack, NamedBlob};
 use emberlens_protocol::{Result, SourceInfo};
 use wasm_bindgen::prelude::*;
 use web_sys::Blob;
@@ -42,10 +42,10 @@ pub(crate) fn frame_packs(sources: &[Source]) -> Vec<FramePack> {
     sources.iter().map(Source::frame_pack).collect()
 }
 
-pub async fn zip(files: Vec<Dropped>) -> Result<Blob> {
+pub async fn zip(files: Vec<NamedBlob>) -> Result<Blob> {
     Ok(join_blobs([transport::ask(Zip { files }).await?.0], "application/zip"))
 }
 
-pub async fn project_entries(file: &Dropped) -> Result<ProjectEntries> {
+pub async fn project_entries(file: &NamedBlob) -> Result<ProjectEntries> {
     transport::ask(OpenProject { file: file.clone() }).await
 }

@@ -3,7 +3,7 @@
 use emberlens_protocol::request::tables as request;
 use emberlens_protocol::{DataKind, Recipe, Result, Study, Survey, TableSummary, is_litter};
 
-use crate::{Control, Dropped, TableSource, transport};
+use crate::{Control, NamedBlob, TableSource, transport};
 
 /// A larger table is a log, without being read.
 const SUGGESTING_BYTES: f64 = 4e6;
@@ -19,12 +19,12 @@ pub async fn survey(tables: &[TableSource], recipe: &Recipe, control: &Control) 
 }
 
 /// The study that dropped files are most likely for. It goes by their names and the smallest table, and only suggests.
-pub async fn suggest(files: &[Dropped]) -> Study {
+pub async fn suggest(files: &[NamedBlob]) -> Study {
     Study::suggested_for(classify(files).await)
 }
 
-async fn classify(files: &[Dropped]) -> DataKind {
-    let is_table = |file: &&Dropped| {
+async fn classify(files: &[NamedBlob]) -> DataKind {
+    let is_table = |file: &&NamedBlob| {
         let extension = file.name.rsplit('.').next().unwrap_or_default().to_lowercase();
         ["csv", "tsv", "txt", "dat", "data", "prn", "xls", "xlsx", "xlsm"].contains(&extension.as_str())
     };

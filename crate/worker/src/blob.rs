@@ -26,7 +26,7 @@ pub fn join(parts: impl IntoIterator<Item = impl AsRef<wasm_bindgen::JsValue>>) 
     Blob::new_with_blob_sequence(&Array::from_iter(parts)).expect("parts make a Blob")
 }
 
-const PIECE: usize = 8 << 20;
+const CHUNK_BYTES: usize = 8 << 20;
 
 /// Makes a Blob piece by piece, so that a large video never lies in the module's memory.
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl BlobWriter {
 impl Write for BlobWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.rest.extend_from_slice(bytes);
-        if self.rest.len() >= PIECE {
+        if self.rest.len() >= CHUNK_BYTES {
             self.pieces.push(from_bytes(&self.rest));
             self.rest.clear();
         }
@@ -63,7 +63,7 @@ pub fn from_reader(reader: &mut dyn Read) -> io::Result<Blob> {
     Ok(writer.finish())
 }
 
-const WINDOW: u64 = 1 << 20;
+const BUFFER_BYTES: u64 = 1 << 20;
 
 /// Each read of a Blob takes about a millisecond, however short, so this reads a window at a time.
 pub struct BlobReader {
@@ -86,10 +86,10 @@ impl BlobReader {
 
 impl Read for BlobReader {
     fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
-        let start = self.position / WINDOW * WINDOW;
+        let start = self.position / BUFFER_BYTES * BUFFER_BYTES;
         let (_, bytes) = match &mut self.window {
             Some(window) if window.0 == start => window,
-            other => other.insert((start, read_range(&self.blob, start, WINDOW)?)),
+            other => other.insert((start, read_range(&self.blob, start, BUFFER_BYTES)?)),
         };
         let length = bytes.get((self.position - start) as usize..).unwrap_or_default().read(target)?;
         self.position += length as u64;

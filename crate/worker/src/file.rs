@@ -4,7 +4,7 @@ use emberlens_data::format::{Format, HEAD_BYTES, identify};
 use emberlens_data::frame::Frame;
 use emberlens_data::random::digest;
 use emberlens_data::still;
-use emberlens_protocol::request::{Dropped, TableSource};
+use emberlens_protocol::request::{NamedBlob, TableSource};
 use emberlens_protocol::{Error, Result, limits};
 use web_sys::Blob;
 
@@ -15,8 +15,8 @@ pub struct File<'a> {
     pub blob: &'a Blob,
 }
 
-impl<'a> From<&'a Dropped> for File<'a> {
-    fn from(Dropped { name, blob }: &'a Dropped) -> Self {
+impl<'a> From<&'a NamedBlob> for File<'a> {
+    fn from(NamedBlob { name, blob }: &'a NamedBlob) -> Self {
         Self { name, blob }
     }
 }
@@ -29,7 +29,7 @@ impl<'a> From<&'a TableSource> for File<'a> {
 
 impl File<'_> {
     /// Why it could not be read: it has left its drive, or else it is damaged.
-    pub fn fault(&self) -> Error {
+    pub fn read_error(&self) -> Error {
         self.check_present().err().unwrap_or_else(|| Error::DamagedFile { file: self.name.into() })
     }
 
@@ -39,14 +39,14 @@ impl File<'_> {
     }
 
     pub fn format(&self) -> Result<Format> {
-        identify(self.name, &blob::read_range(self.blob, 0, HEAD_BYTES as u64).map_err(|_| self.fault())?)
+        identify(self.name, &blob::read_range(self.blob, 0, HEAD_BYTES as u64).map_err(|_| self.read_error())?)
     }
 
     pub fn bytes(&self) -> Result<Vec<u8>> {
         if self.blob.size() as u64 > limits::FILE_BYTES {
             return Err(Error::FileTooLarge { file: self.name.into(), limit: limits::FILE_BYTES });
         }
-        blob::read_all(self.blob).map_err(|_| self.fault())
+        blob::read_all(self.blob).map_err(|_| self.read_error())
     }
 
     pub fn image(&self, white: u16) -> Result<Frame> {
@@ -59,7 +59,7 @@ impl File<'_> {
         let add = |state, quarter| {
             blob::read_range(self.blob, quarter * size / 4, 1 << 16).map(|bytes| digest(state, &bytes))
         };
-        (0..4).try_fold(size, add).map_err(|_| self.fault())
+        (0..4).try_fold(size, add).map_err(|_| self.read_error())
     }
 
     /// It holds at least one frame.
@@ -77,7 +77,7 @@ impl File<'_> {
                 file,
                 codec: if codec.len() <= 4 { codec.to_uppercase() } else { codec.into() },
             }),
-            None if index.times.is_empty() => Err(self.fault()),
+            None if index.times.is_empty() => Err(self.read_error()),
             None => Ok(index),
         }
     }

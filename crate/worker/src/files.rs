@@ -8,7 +8,7 @@ use emberlens_data::{archive, label_table, still};
 use emberlens_protocol::request::files::{
     AnyRequest, Inspect, OpenProject, Probe, Probed, ProjectEntries, Sample, Sampled, Zip,
 };
-use emberlens_protocol::request::{Dropped, OutputFile};
+use emberlens_protocol::request::{NamedBlob, OutputFile};
 use emberlens_protocol::{Error, Inspection, MODEL_ENTRY, PROJECT_ENTRY, Result, limits, starts_with_entry};
 
 use crate::blob::{self, BlobReader, BlobWriter};
@@ -45,7 +45,7 @@ impl Handler for Inspect {
                 let times = file.video_index().await?.times;
                 let mut size = None;
                 each_video_frame(&file, &times[..1], async |frame| size = Some(frame.displayed_size())).await?;
-                let (width, height) = size.ok_or_else(|| file.fault())?;
+                let (width, height) = size.ok_or_else(|| file.read_error())?;
                 let frames = match times.len() {
                     ..=MOST_FRAMES_DECODED_TO_COUNT => {
                         glue::count_frames(file.blob, times[0]).await.as_f64().unwrap_or(0.0) as u32
@@ -63,7 +63,7 @@ impl Handler for Inspect {
 impl Handler for Probe {
     async fn handle(self, _: Caller) -> Result<Probed> {
         let file = File::from(&self.file);
-        let start = blob::read_range(file.blob, 0, SMALL_BYTES).map_err(|_| file.fault())?;
+        let start = blob::read_range(file.blob, 0, SMALL_BYTES).map_err(|_| file.read_error())?;
         let probed = match identify(file.name, &start[..start.len().min(HEAD_BYTES)])? {
             Format::Image => {
                 let bytes = if file.blob.size() as u64 <= SMALL_BYTES { start } else { file.bytes()? };
@@ -85,7 +85,7 @@ impl Handler for Probe {
                 // A table is needed again later, and its file may meanwhile be moved or saved anew.
                 let is_small = file.blob.size() as u64 <= limits::FILE_BYTES;
                 let copy = is_small.then(|| blob::from_reader(&mut BlobReader::new(file.blob)));
-                let copy = copy.transpose().map_err(|_| file.fault())?;
+                let copy = copy.transpose().map_err(|_| file.read_error())?;
                 Probed::Table { digest: file.sampled_digest()? >> 11, copy }
             }
             Format::Archive => unpack(&file).map_err(|error| file.check_present().err().unwrap_or(error))?,
@@ -107,7 +107,7 @@ fn unpack(file: &File) -> Result<Probed> {
         if identify(&name, &head) == Ok(Format::Archive) {
             nested.push(Error::NestedArchive { file: name });
         } else {
-            entries.push(Dropped { name, blob });
+            entries.push(NamedBlob { name, blob });
         }
         Ok(())
     })?;
@@ -124,7 +124,7 @@ impl Handler for Sample {
             None => pack.add(file.image(self.sampling.white)?).await,
         }
         let sampled = pack.finish();
-        if sampled.thumbnail_ends.is_empty() { Err(file.fault()) } else { Ok(sampled) }
+        if sampled.thumbnail_ends.is_empty() { Err(file.read_error()) } else { Ok(sampled) }
     }
 }
 

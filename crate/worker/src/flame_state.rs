@@ -13,7 +13,7 @@ use crate::dispatch::{Answer, Caller, Handler};
 use crate::host::WorkerHost;
 use crate::models::model_bytes;
 use crate::packs::{self, PackWriter};
-use crate::{blob, machine};
+use crate::{blob, device};
 
 /// The simulated camera's time between frames.
 const SIMULATED_FRAME_SECONDS: f64 = 10.0;
@@ -90,7 +90,7 @@ impl Handler for OcclusionMap {
         }
         let range = info.thumbnail_range(frame);
         let thumbnail = still::decode(&info.name, &read(range.start, range.len())?, 0)?;
-        let host = LocalHost::new(machine::with(Some(FeatureNetwork::Mobilenet)).await?, drop);
+        let host = LocalHost::new(device::get(Some(FeatureNetwork::Mobilenet)).await?, drop);
         Ok(model.heat(&host, excerpt, samples, &thumbnail, self.class as usize).await)
     }
 }

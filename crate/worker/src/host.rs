@@ -13,29 +13,32 @@ use web_time::Instant;
 
 use crate::dispatch::Caller;
 use crate::pool::Pool;
-use crate::{glue, machine};
+use crate::{device, glue};
 
 /// How long the worker may compute before it looks for a message from the page.
-const DEAF_SECONDS: f64 = 0.05;
+const MAX_BLOCKING_SECONDS: f64 = 0.05;
 
 /// A stopwatch that the page can stop.
 struct Clock {
-    banked: f64,
+    elapsed_before: f64,
     running_since: Option<Instant>,
     waiting: Vec<Waker>,
 }
 
 thread_local! {
-    static CLOCK: RefCell<Clock> = RefCell::new(Clock { banked: 0.0, running_since: Some(Instant::now()), waiting: Vec::new() });
+    static CLOCK: RefCell<Clock> = RefCell::new(Clock { elapsed_before: 0.0, running_since: Some(Instant::now()), waiting: Vec::new() });
 }
 
 fn seconds() -> f64 {
-    CLOCK.with_borrow(|clock| clock.banked + clock.running_since.map_or(0.0, |since| since.elapsed().as_secs_f64()))
+    CLOCK.with_borrow(|clock| {
+        clock.elapsed_before + clock.running_since.map_or(0.0, |since| since.elapsed().as_secs_f64())
+    })
 }
 
 pub fn set_paused(paused: bool) {
-    let banked = seconds();
-    let before = CLOCK.replace(Clock { banked, running_since: (!paused).then(Instant::now), waiting: Vec::new() });
+    let elapsed_before = seconds();
+    let before =
+        CLOCK.replace(Clock { elapsed_before, running_since: (!paused).then(Instant::now), waiting: Vec::new() });
     before.waiting.into_iter().for_each(Waker::wake);
 }
 
@@ -44,20 +47,20 @@ pub struct WorkerHost {
     machine: Machine,
     pool: Pool,
     started: f64,
-    listened: Cell<f64>,
+    last_yield: Cell<f64>,
     /// Jobs done here take turns, or a GPU would be handed them all in one long submission.
     turn: Mutex<()>,
 }
 
 impl WorkerHost {
     pub async fn new(caller: Caller, helpers: Vec<MessagePort>) -> Result<Self> {
-        let (machine, started) = (machine::with(None).await?, seconds());
+        let (machine, started) = (device::get(None).await?, seconds());
         Ok(Self {
             caller,
             machine,
             pool: Pool::new(helpers),
             started,
-            listened: Cell::new(started),
+            last_yield: Cell::new(started),
             turn: Mutex::new(()),
         })
     }
@@ -79,14 +82,14 @@ impl Host for WorkerHost {
         }
         let _turn = self.turn.lock().await;
         self.breathe().await;
-        machine::run(job).await
+        device::run(job).await
     }
 
     async fn breathe(&self) {
         let computes_here = self.pool.size() == 0 || self.machine.backend() == Backend::Webgpu;
-        if computes_here && seconds() - self.listened.get() > DEAF_SECONDS {
+        if computes_here && seconds() - self.last_yield.get() > MAX_BLOCKING_SECONDS {
             glue::next_task().await;
-            self.listened.set(seconds());
+            self.last_yield.set(seconds());
         }
         poll_fn(|context| {
             CLOCK.with_borrow_mut(|clock| match clock.running_since {

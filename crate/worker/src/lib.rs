@@ -6,6 +6,7 @@
 compile_error!("RUSTFLAGS has replaced the flags in .cargo/config.toml: add `-C target-feature=+simd128` to it");
 
 mod blob;
+mod device;
 mod dispatch;
 mod emission_risk;
 mod file;
@@ -15,7 +16,6 @@ mod glue;
 mod host;
 mod hot_spot;
 mod live;
-mod machine;
 mod media;
 mod models;
 mod packs;

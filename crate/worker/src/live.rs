@@ -21,7 +21,7 @@ use crate::dispatch::{Answer, Caller, Handler};
 use crate::glue::{self, DecodedFrame};
 use crate::host::WorkerHost;
 use crate::models::model_bytes;
-use crate::{blob, machine};
+use crate::{blob, device};
 
 const SNAPSHOT_SIDE: u32 = 640;
 /// A shell is labelled on video, so its last seconds are kept: about 65 MB of them.
@@ -44,7 +44,7 @@ struct Clip {
 
 thread_local! {
     static AREA: Cell<Crop> = const { Cell::new(Crop::WHOLE) };
-    static IS_VOUCHED_FOR: Cell<bool> = const { Cell::new(false) };
+    static IS_CONFIRMED_HEALTHY: Cell<bool> = const { Cell::new(false) };
     static LATEST: RefCell<Option<Frame>> = RefCell::default();
     static CLIP: RefCell<Clip> = RefCell::default();
 }
@@ -71,7 +71,7 @@ impl Clip {
 
 async fn watch(caller: Caller, model: &Blob, feed: &MessagePort, marked: Settings) -> Result<Never> {
     let mut observer = Observer::new(&model_bytes(model)?, marked)?;
-    machine::with((!observer.watches_shell()).then_some(FeatureNetwork::Mobilenet)).await?;
+    device::get((!observer.watches_shell()).then_some(FeatureNetwork::Mobilenet)).await?;
     let host = WorkerHost::new(caller, Vec::new()).await?;
     loop {
         let arrival: Option<Arrival> =
@@ -80,7 +80,7 @@ async fn watch(caller: Caller, model: &Blob, feed: &MessagePort, marked: Setting
             host.emit(Event::Live(None));
             continue;
         };
-        if IS_VOUCHED_FOR.take() {
+        if IS_CONFIRMED_HEALTHY.take() {
             observer.vouch();
         }
         let (frame, area) = (Frame::from(frame), AREA.get());
@@ -100,7 +100,7 @@ fn of_latest(longest: u32, encode: impl Fn(&[u8], u32) -> Vec<u8>) -> Option<Blo
     })
 }
 
-async fn material() -> Option<Blob> {
+async fn capture() -> Option<Blob> {
     let clip = CLIP.with_borrow(|clip| {
         let pictures: Array = clip.frames.iter().map(|(_, rgb)| Uint8Array::from(&rgb[..])).collect();
         Some((clip.view?.1, clip.frames.iter().map(|(time, _)| *time).collect(), pictures))
@@ -139,7 +139,7 @@ impl Handler for SetArea {
 
 impl Handler for ConfirmHealthy {
     async fn handle(self, _: Caller) -> Result<()> {
-        IS_VOUCHED_FOR.set(true);
+        IS_CONFIRMED_HEALTHY.set(true);
         Ok(())
     }
 }
@@ -152,6 +152,6 @@ impl Handler for TakeSnapshot {
 
 impl Handler for CaptureForLabelling {
     async fn handle(self, _: Caller) -> Result<OutputFile> {
-        material().await.map(OutputFile).ok_or(Error::Live(live::Error::NothingToSend))
+        capture().await.map(OutputFile).ok_or(Error::Live(live::Error::NothingToSend))
     }
 }

@@ -13,7 +13,7 @@ use web_sys::Blob;
 
 use crate::dispatch::{Answer, Caller, Handler};
 use crate::file::File;
-use crate::{blob, machine};
+use crate::{blob, device};
 
 pub fn model_bytes(file: &Blob) -> Result<Vec<u8>> {
     if file.size() as u64 > limits::MODEL_BYTES {
@@ -49,7 +49,7 @@ impl Handler for ExportOnnx {
 
 impl Handler for ProvideWeights {
     async fn handle(self, _: Caller) -> Result<()> {
-        machine::provide(self.network, self.weights);
+        device::provide(self.network, self.weights);
         Ok(())
     }
 }
@@ -57,7 +57,7 @@ impl Handler for ProvideWeights {
 impl Handler for ExtractFeatures {
     async fn handle(self, _: Caller) -> Result<ByteBuf> {
         let rgb = File::from(&self.image).image(0)?.square(Crop::WHOLE, self.network.side());
-        let features = machine::with(Some(self.network)).await?.features(self.network, &rgb).await;
+        let features = device::get(Some(self.network)).await?.features(self.network, &rgb).await;
         Ok(bytemuck::cast_slice(&features).to_vec().into())
     }
 }

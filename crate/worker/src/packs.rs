@@ -10,7 +10,7 @@ use emberlens_protocol::{Crop, Error, FeatureNetwork, Result, SourceInfo};
 use emberlens_studies::flame_state::{Sample, write_record};
 
 use crate::blob::{self, BlobReader};
-use crate::machine;
+use crate::device;
 
 pub struct PackWriter {
     machine: Machine,
@@ -23,7 +23,7 @@ pub struct PackWriter {
 
 impl PackWriter {
     pub async fn new(crop: Crop) -> Result<Self> {
-        let machine = machine::with(Some(FeatureNetwork::Mobilenet)).await?;
+        let machine = device::get(Some(FeatureNetwork::Mobilenet)).await?;
         Ok(Self {
             machine,
             crop,

@@ -16,10 +16,10 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, MessagePort};
 
-use crate::machine;
+use crate::device;
 
 /// A second job waits at each helper, so that it does not idle while its answer travels.
-const JOBS_A_HELPER: usize = 2;
+const JOBS_PER_HELPER: usize = 2;
 
 fn send(port: &MessagePort, value: &impl Serialize) {
     // A copy outside the module's memory, which can be transferred.
@@ -41,7 +41,7 @@ pub async fn help(port: MessagePort) {
     let (sender, mut jobs) = mpsc::unbounded();
     listen(&port, move |job: Job| drop(sender.unbounded_send(job)));
     while let Some(job) = jobs.next().await {
-        send(&port, &machine::run(job).await);
+        send(&port, &device::run(job).await);
     }
 }
 
@@ -65,7 +65,7 @@ impl Pool {
             let helper = Helper { port, waiting: Rc::default() };
             let (waiting, room) = (helper.waiting.clone(), room.clone());
             listen(&helper.port, move |output: Output| {
-                waiting.borrow_mut().pop_front().map(|asker| asker.send(output));
+                waiting.borrow_mut().pop_front().map(|sender| sender.send(output));
                 room.wake();
             });
             helper
@@ -77,25 +77,25 @@ impl Pool {
         self.helpers.len()
     }
 
-    /// First come, first served, by the least busy helper. When its turn comes, a job still waits for `go_ahead`.
-    pub async fn work(&self, job: Job, go_ahead: impl Future<Output = ()>) -> Output {
+    /// First come, first served, by the least busy helper. When its turn comes, a job still waits for `resumed`.
+    pub async fn work(&self, job: Job, resumed: impl Future<Output = ()>) -> Output {
         let (my_turn_ends, next_turn) = oneshot::channel();
         if let Some(my_turn) = self.turns.replace(Some(next_turn)) {
             let _ = my_turn.await;
         }
-        go_ahead.await;
+        resumed.await;
         let load = |helper: &&Helper| helper.waiting.borrow().len();
         let helper = poll_fn(|context| {
             self.room.register(context.waker());
             self.helpers
                 .iter()
                 .min_by_key(load)
-                .filter(|helper| load(helper) < JOBS_A_HELPER)
+                .filter(|helper| load(helper) < JOBS_PER_HELPER)
                 .map_or(Poll::Pending, Poll::Ready)
         })
         .await;
-        let (asker, answer) = oneshot::channel();
-        helper.waiting.borrow_mut().push_back(asker);
+        let (sender, answer) = oneshot::channel();
+        helper.waiting.borrow_mut().push_back(sender);
         send(&helper.port, &job);
         drop((job, my_turn_ends));
         answer.await.expect("a helper answers every job")

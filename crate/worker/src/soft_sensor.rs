@@ -2,7 +2,7 @@
 
 use emberlens_examples::{boiler, radicals};
 use emberlens_protocol::request::sensor::{AnyRequest, Assess, Plan, Simulate};
-use emberlens_protocol::request::{Dropped, FramePack, TableSource};
+use emberlens_protocol::request::{FramePack, NamedBlob, TableSource};
 use emberlens_protocol::sensor::{self, Assessment, Example};
 use emberlens_protocol::{Result, SourceInfo};
 use emberlens_studies::Material;
@@ -14,8 +14,8 @@ use crate::models::model_bytes;
 use crate::{blob, packs, tables};
 
 /// Samples at each fuel rate: few enough for the example to be read in seconds.
-const MOMENTS: u32 = 24;
-const LATER_MOMENTS: u32 = 3;
+const SAMPLES_PER_RATE: u32 = 24;
+const LATER_SAMPLES_PER_RATE: u32 = 3;
 
 fn read(packs: Vec<FramePack>, files: &[TableSource]) -> Result<(Vec<SourceInfo>, Material)> {
     let (sources, samples) = packs::read(packs)?;
@@ -31,14 +31,14 @@ pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
 }
 
 impl Handler for Simulate {
-    async fn handle(self, _: Caller) -> Result<Vec<Dropped>> {
+    async fn handle(self, _: Caller) -> Result<Vec<NamedBlob>> {
         let files = match (self.example, self.later) {
-            (Example::Radicals, false) => radicals::files(0, MOMENTS),
-            (Example::Radicals, true) => radicals::files(1, LATER_MOMENTS),
+            (Example::Radicals, false) => radicals::files(0, SAMPLES_PER_RATE),
+            (Example::Radicals, true) => radicals::files(1, LATER_SAMPLES_PER_RATE),
             (Example::Boiler, false) => vec![boiler::file(0, 0..boiler::DAYS)],
             (Example::Boiler, true) => vec![boiler::file(0, boiler::DAYS..boiler::DAYS + 1)],
         };
-        Ok(files.into_iter().map(|(name, bytes)| Dropped { name, blob: blob::from_bytes(&bytes) }).collect())
+        Ok(files.into_iter().map(|(name, bytes)| NamedBlob { name, blob: blob::from_bytes(&bytes) }).collect())
     }
 }
 

@@ -6,13 +6,13 @@ use leptos::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent};
 
 use crate::project::Project;
-use crate::widgets::{Selection, Shot, button_when, key_hint, share, sharp_frame};
+use crate::widgets::{DisplayFrame, Selection, button_when, key_hint, share, sharp_frame};
 use crate::{browser, text};
 
 const SMALLEST: f64 = 0.05;
 const KEY_STEP: f64 = 0.01;
 /// How near to a corner a drag must begin to resize from it.
-const REACH: f64 = 0.04;
+const GRAB_RADIUS: f64 = 0.04;
 
 type Point = (f64, f64);
 
@@ -29,7 +29,7 @@ impl Drag {
         let (right, bottom) = (crop.x + crop.width, crop.y + crop.height);
         let opposite = |at: f64, low: f64, high: f64| {
             let (near, far) = if at - low < high - at { (low, high) } else { (high, low) };
-            ((at - near).abs() < REACH).then_some(far)
+            ((at - near).abs() < GRAB_RADIUS).then_some(far)
         };
         let inside = crop != Crop::WHOLE && (crop.x..right).contains(&x) && (crop.y..bottom).contains(&y);
         match opposite(x, crop.x, right).zip(opposite(y, crop.y, bottom)) {
@@ -64,13 +64,14 @@ pub fn inset(crop: Crop) -> String {
 pub fn editor(project: Project, selection: Selection) -> AnyView {
     let applied = move || project.sampling.get().map_or(Crop::WHOLE, |sampling| sampling.crop);
     let crop = RwSignal::new(untrack(applied));
-    let shot = Memo::new(move |_| Shot::of(&project.library.read(), selection.at(selection.cursor.get())?));
+    let display_frame =
+        Memo::new(move |_| DisplayFrame::of(&project.library.read(), selection.at(selection.cursor.get())?));
     let description = move || text::region(crop.get());
     let apply = move || project.crop(crop.get_untracked());
     // Going on to another view or step must not discard what was drawn.
     on_cleanup(apply);
     view! {
-        <div class="viewer" style=("--crop", move || inset(crop.get()))>{sharp_frame(shot, surface(crop))}</div>
+        <div class="viewer" style=("--crop", move || inset(crop.get()))>{sharp_frame(display_frame, surface(crop))}</div>
         <div class="toolbar">
             <label class="field">
                 <span>{tr!("Check on another frame")}</span>
@@ -101,13 +102,13 @@ fn surface(crop: RwSignal<Crop>) -> AnyView {
         drag.set_value(Some(Drag::begin(crop.get_untracked(), point(&event))));
         pressed.set_value(Some(event));
     };
-    let pull = move |event: PointerEvent| {
+    let on_drag = move |event: PointerEvent| {
         pressed.write_value().take_if(|pressed| browser::has_dragged(pressed, &event));
         if let Some(drag) = drag.get_value().filter(|_| pressed.read_value().is_none()) {
             crop.update(|crop| *crop = drag.to(*crop, point(&event)));
         }
     };
-    let steer = move |event: KeyboardEvent| {
+    let handle_key = move |event: KeyboardEvent| {
         let Some((right, down)) = browser::arrow(&event) else { return };
         event.prevent_default();
         let (right, down, old) = (right as f64 * KEY_STEP, down as f64 * KEY_STEP, crop.get_untracked());
@@ -124,9 +125,9 @@ fn surface(crop: RwSignal<Crop>) -> AnyView {
             aria-describedby="crop-help"
             tabindex="0"
             on:pointerdown=press
-            on:pointermove=pull
+            on:pointermove=on_drag
             on:lostpointercapture=move |_| drag.set_value(None)
-            on:keydown=steer
+            on:keydown=handle_key
         >
             <div class="region"><i></i><i></i><i></i><i></i></div>
         </div>

@@ -16,10 +16,10 @@ pub fn interval(project: Project) -> AnyView {
     let options = Sampling::INTERVALS.map(|seconds| (seconds, text::duration(seconds))).to_vec();
     let chosen = move || project.sampling.get().map_or(0.0, |sampling| sampling.interval);
     let choose = move |interval: f64| {
-        let tally = project.tally.get_untracked();
-        let frames = (tally.seconds / interval) as usize + tally.files;
+        let stats = project.stats.get_untracked();
+        let frames = (stats.seconds / interval) as usize + stats.files;
         if frames > limits::FRAMES {
-            project.complain(&Error::TooManyFrames { frames: frames as u64 });
+            project.show_error(&Error::TooManyFrames { frames: frames as u64 });
             // Puts the list back.
             project.sampling.notify();
         } else {
@@ -56,10 +56,13 @@ pub fn removal(project: Project, selection: Selection) -> AnyView {
 }
 
 /// The files that a change of crop or interval has not reached.
-pub fn behind(project: Project) -> AnyView {
-    let behind =
-        move || (!project.reading.is_busy()).then(|| project.behind()).filter(|behind| *behind != Default::default());
-    maybe(behind, move |(readable, wanted)| {
+pub fn resampling_notice(project: Project) -> AnyView {
+    let outdated = move || {
+        (!project.file_task.is_busy())
+            .then(|| project.needing_resampling())
+            .filter(|outdated| *outdated != Default::default())
+    };
+    maybe(outdated, move |(readable, wanted)| {
         let waiting = (readable > 0).then(|| {
             view! {
                 <p>{tr!("The crop and interval have not been applied to {}.", text::count(readable, tr!("file|files")))}</p>

@@ -17,7 +17,7 @@ fn line(Standing { cause, is_active, is_acknowledged }: Standing) -> impl IntoVi
 }
 
 pub fn alarms(monitor: Monitor) -> AnyView {
-    let is_calling = move || monitor.standing.read().iter().any(|alarm| !alarm.is_acknowledged);
+    let is_alarming = move || monitor.standing.read().iter().any(|alarm| !alarm.is_acknowledged);
     let has_no_rule = move || {
         let (rules, classes) = (monitor.project.monitoring.rules.read(), monitor.classes());
         match classes.is_empty() {
@@ -36,8 +36,8 @@ pub fn alarms(monitor: Monitor) -> AnyView {
                 // It is never disabled, or it would lose the keyboard's focus just as it is used.
                 <button
                     type="button"
-                    class:primary=is_calling
-                    aria-disabled=move || (!is_calling()).to_string()
+                    class:primary=is_alarming
+                    aria-disabled=move || (!is_alarming()).to_string()
                     aria-keyshortcuts="a"
                     on:click=move |_| monitor.acknowledge()
                 >

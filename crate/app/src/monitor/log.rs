@@ -1,6 +1,6 @@
 //! The event log, the latest entry first.
 
-use emberlens_client::{Dropped, tr, zip};
+use emberlens_client::{NamedBlob, tr, zip};
 use emberlens_monitor::{Entry, Happening};
 use emberlens_protocol::sheet;
 use leptos::prelude::*;
@@ -57,13 +57,13 @@ pub fn log(monitor: Monitor) -> AnyView {
     let latest = move || Vec::from_iter(log.read().entries().iter().rev().take(listed.get()).cloned());
     let csv = move || table(log.read_untracked().entries().iter());
     let with_snapshots = move || {
-        let file = |entry: &Logged| Some(Dropped { name: snapshot_name(entry)?, blob: entry.snapshot.clone()?.jpeg });
-        let table = Dropped { name: "monitor-log.csv".into(), blob: browser::blob(csv().as_bytes(), "text/csv") };
+        let file = |entry: &Logged| Some(NamedBlob { name: snapshot_name(entry)?, blob: entry.snapshot.clone()?.jpeg });
+        let table = NamedBlob { name: "monitor-log.csv".into(), blob: browser::blob(csv().as_bytes(), "text/csv") };
         let files = log.read_untracked().entries().iter().filter_map(file).chain([table]).collect();
         project.spawn(async move {
             zip(files)
                 .await
-                .map_or_else(|error| monitor.complain(error), |all| browser::download(&all, "monitor-log.zip"));
+                .map_or_else(|error| monitor.show_error(error), |all| browser::download(&all, "monitor-log.zip"));
         });
     };
     let clear = move || {

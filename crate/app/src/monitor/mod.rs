@@ -33,7 +33,7 @@ pub fn monitor(project: Project) -> AnyView {
         monitor.report.read().is_some() && (monitor.is_running() || !monitor.standing.read().is_empty())
             || project.step.get() == Step::Use && has_use
     };
-    show(is_offered, move || (bar(monitor), room(monitor)).into_any())
+    show(is_offered, move || (bar(monitor), monitor_dialog(monitor)).into_any())
 }
 
 fn bar(monitor: Monitor) -> AnyView {
@@ -54,7 +54,7 @@ fn bar(monitor: Monitor) -> AnyView {
     .into_any()
 }
 
-fn room(monitor: Monitor) -> AnyView {
+fn monitor_dialog(monitor: Monitor) -> AnyView {
     let (dialog, inside) = (NodeRef::<leptos::html::Dialog>::new(), NodeRef::<leptos::html::Div>::new());
     Effect::new(move || match (dialog.get(), monitor.is_open.get()) {
         (Some(dialog), true) => drop(dialog.show_modal()),
@@ -83,7 +83,7 @@ fn room(monitor: Monitor) -> AnyView {
         monitor
             .project
             .saver
-            .trouble
+            .storage_error
             .get()
             .map(|_| tr!("This project is not being saved, so download the log before you leave."))
     };
@@ -104,7 +104,7 @@ fn room(monitor: Monitor) -> AnyView {
                     {button("", tr!("Back to the project"), move || monitor.is_open.set(false))}
                 </header>
                 {maybe(move || monitor.problem(), problem)}
-                {show(move || monitor.is_open.get(), move || task_bar(monitor.project.reading))}
+                {show(move || monitor.is_open.get(), move || task_bar(monitor.project.file_task))}
                 <div class="panels">
                     <div class="scene">{picture::picture(monitor)} {trend::trend(monitor)}</div>
                     <div class="side">

@@ -50,7 +50,7 @@ fn overlay(monitor: Monitor, size @ [width, height]: [u32; 2]) -> AnyView {
     };
     let marking = move || {
         let area = move || outline("drawn", Rectangle::of_crop(monitor.area.get(), size));
-        (redraw(area), region_surface(whole, move |bounds| monitor.aim(bounds.to_crop(size)))).into_any()
+        (redraw(area), region_surface(whole, move |bounds| monitor.set_area(bounds.to_crop(size)))).into_any()
     };
     view! {
         <div class="fit">

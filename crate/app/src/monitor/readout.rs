@@ -70,10 +70,10 @@ pub fn readout(monitor: Monitor) -> AnyView {
         },
     });
     let has_picture = move || monitor.reading.read().is_some();
-    let needs_vouching = move || {
+    let needs_confirmation = move || {
         monitor.watches_shell() && matches!(*monitor.outcome.read(), Some(Err(Fault::Unfamiliar | Fault::Doubtful)))
     };
-    let vouching = move || button("primary", tr!("This is a healthy shell"), move || monitor.vouch());
+    let confirmation = move || button("primary", tr!("This is a healthy shell"), move || monitor.confirm_healthy());
     let is_simulated = move || monitor.report.read().as_ref().is_some_and(|report| report.is_simulated());
     let simulated = || view! { <p class="hint">{tr!("This model learned from simulated pictures.")}</p> }.into_any();
     view! {
@@ -82,7 +82,7 @@ pub fn readout(monitor: Monitor) -> AnyView {
             <p class="figure">{move || explanation(monitor)}</p>
             {show(is_simulated, simulated)}
             <div class="row">
-                {show(needs_vouching, vouching)}
+                {show(needs_confirmation, confirmation)}
                 {button_when("", tr!("Send for labelling"), has_picture, move || monitor.send_present())}
             </div>
         </section>

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use emberlens_client::live::{Origin, Session};
-use emberlens_client::{Control, Dropped, sentence, tr};
+use emberlens_client::{Control, NamedBlob, sentence, tr};
 use emberlens_monitor::{Happening, Pace, Standing, Trend, Watch};
 use emberlens_protocol::live::{self, Fault, Finding, Output, Reading};
 use emberlens_protocol::request::live::{CaptureForLabelling, ConfirmHealthy, SetArea, TakeSnapshot};
@@ -42,7 +42,7 @@ pub struct State {
     pub is_open: RwSignal<bool>,
     pub session: Local<Option<Rc<Session>>>,
     /// Of the model that last watched, which a newer one does not replace until the next start.
-    watcher: RwSignal<Option<Arc<Report>>>,
+    active_report: RwSignal<Option<Arc<Report>>>,
     watch: StoredValue<Watch>,
     /// Whether the log's unacknowledged alarms have been put on show.
     has_read_log: StoredValue<bool>,
@@ -58,16 +58,16 @@ pub struct State {
     pub is_marking: RwSignal<bool>,
     failure: RwSignal<Option<Error>>,
     /// Whether the title shows an alarm, and whether the siren sounds.
-    is_calling: StoredValue<[bool; 2]>,
+    is_alarming: StoredValue<[bool; 2]>,
 }
 
 impl Default for State {
     fn default() -> Self {
-        on_cleanup(|| call(false, false));
+        on_cleanup(|| signal_alarm(false, false));
         Self {
             is_open: RwSignal::default(),
             session: RwSignal::new_local(None),
-            watcher: RwSignal::default(),
+            active_report: RwSignal::default(),
             watch: StoredValue::default(),
             has_read_log: StoredValue::default(),
             reading: RwSignal::default(),
@@ -79,13 +79,13 @@ impl Default for State {
             area: RwSignal::new(Crop::WHOLE),
             is_marking: RwSignal::default(),
             failure: RwSignal::default(),
-            is_calling: StoredValue::default(),
+            is_alarming: StoredValue::default(),
         }
     }
 }
 
 /// The tab's title shows an alarm to someone who is looking at another.
-fn call(is_alarm: bool, is_loud: bool) {
+fn signal_alarm(is_alarm: bool, is_loud: bool) {
     sound(is_loud);
     document().set_title(if is_alarm { tr!("⚠ Alarm · Emberlens") } else { "Emberlens" });
 }
@@ -108,7 +108,7 @@ impl std::ops::Deref for Monitor {
 
 impl Monitor {
     pub fn of(project: Project) -> Self {
-        let state: State = project.own();
+        let state: State = project.local_state();
         if !std::mem::replace(&mut *state.has_read_log.write_value(), true) {
             let log = project.monitoring.log.read_untracked();
             state.watch.set_value(Watch::after(log.entries().iter().map(|entry| &entry.happening)));
@@ -116,7 +116,7 @@ impl Monitor {
         }
         let report = Memo::new(move |_| {
             let is_needed = project.monitoring.task.is_busy() || !state.standing.read().is_empty();
-            state.watcher.get().filter(|_| is_needed).or_else(|| project.report.get())
+            state.active_report.get().filter(|_| is_needed).or_else(|| project.report.get())
         });
         Self { project, state, report }
     }
@@ -139,7 +139,7 @@ impl Monitor {
     }
 
     /// Shows an error's sentence, unless the user asked for the stop.
-    pub fn complain(self, error: Error) {
+    pub fn show_error(self, error: Error) {
         if error != Error::Cancelled {
             self.failure.set(Some(error));
         }
@@ -148,7 +148,7 @@ impl Monitor {
     pub fn start(self, origin: Origin) {
         let task = self.project.monitoring.task;
         task.cancel();
-        self.project.spawn(task.perform(tr!("Live monitor"), async move |control| {
+        self.project.spawn(task.run(tr!("Live monitor"), async move |control| {
             self.failure.set(None);
             let Err(ending) = self.run(origin, control).await;
             let had_begun = self.session.write().take().is_some();
@@ -161,7 +161,7 @@ impl Monitor {
                 }
                 self.project.log(if is_expected { Happening::Stopped } else { Happening::Failed(ending.clone()) });
             }
-            self.complain(ending);
+            self.show_error(ending);
             self.reading.set(None);
             self.is_marking.set(false);
             self.publish();
@@ -175,7 +175,7 @@ impl Monitor {
         let area = self.project.monitoring.rules.read_untracked().areas.get(&session.key()).copied();
         self.area.set(area.filter(Crop::is_inside).unwrap_or(Crop::WHOLE));
         self.watch.write_value().start(report.frame_classes().to_vec(), now());
-        self.watcher.set(Some(report));
+        self.active_report.set(Some(report));
         self.trend.set_value(Trend::default());
         self.pace.set_value(Pace::default());
         self.session.set(Some(session.clone()));
@@ -216,9 +216,9 @@ impl Monitor {
         let watch = self.watch.read_value();
         let standing = watch.standing();
         let is_alarm = standing.iter().any(|alarm| !alarm.is_acknowledged);
-        let calling = [is_alarm, is_alarm && self.project.monitoring.rules.read_untracked().sound];
-        if std::mem::replace(&mut *self.is_calling.write_value(), calling) != calling {
-            call(calling[0], calling[1]);
+        let alarming = [is_alarm, is_alarm && self.project.monitoring.rules.read_untracked().sound];
+        if std::mem::replace(&mut *self.is_alarming.write_value(), alarming) != alarming {
+            signal_alarm(alarming[0], alarming[1]);
         }
         self.outcome.set(watch.outcome().cloned());
         if *self.standing.read_untracked() != standing {
@@ -251,12 +251,12 @@ impl Monitor {
         };
         self.ask(TakeSnapshot, move |jpeg| {
             jpeg.into_iter().for_each(|OutputFile(jpeg)| {
-                self.project.illustrate(number, SnapshotRecord { jpeg, area, boxes: boxes.clone() });
+                self.project.attach_snapshot(number, SnapshotRecord { jpeg, area, boxes: boxes.clone() });
             });
         });
     }
 
-    pub fn aim(self, area: Crop) {
+    pub fn set_area(self, area: Crop) {
         self.area.set(area);
         if let Some(feed) = self.session.get_untracked().map(|session| session.key()) {
             self.project.change_rules(|rules| {
@@ -266,7 +266,7 @@ impl Monitor {
         self.ask(SetArea(area), drop);
     }
 
-    pub fn vouch(self) {
+    pub fn confirm_healthy(self) {
         self.project.log(Happening::Vouched);
         self.ask(ConfirmHealthy, drop);
         let is_about_the_picture = |alarm: &Standing| matches!(alarm.cause, emberlens_monitor::Cause::Unreliable(_));
@@ -281,10 +281,10 @@ impl Monitor {
         let Some(material) = self.session.get_untracked().map(|session| session.ask(CaptureForLabelling)) else {
             return;
         };
-        self.project.spawn(self.project.reading.perform(tr!("Sending for labelling"), async move |control| {
+        self.project.spawn(self.project.file_task.run(tr!("Sending for labelling"), async move |control| {
             match control.guard(material).await {
                 Ok(OutputFile(blob)) => self.send(blob, time, extension),
-                Err(error) => self.complain(error),
+                Err(error) => self.show_error(error),
             }
         }));
     }
@@ -292,6 +292,6 @@ impl Monitor {
     pub fn send(self, blob: Blob, time: f64, extension: &str) {
         let name = format!("live-{}.{extension}", words::file_time(time));
         self.project.log(Happening::Sent(name.clone()));
-        self.project.add_files(vec![Dropped { name, blob }]);
+        self.project.add_files(vec![NamedBlob { name, blob }]);
     }
 }

@@ -48,13 +48,14 @@ fn area(monitor: Monitor, size: [u32; 2]) -> AnyView {
         let bounds = Signal::derive(move || Rectangle::of_crop(monitor.area.get(), size));
         view! {
             <p class="hint">{tr!("Drag over the camera’s own picture, leaving out the window around it.")}</p>
-            {fields(Rectangle::of_crop(Crop::WHOLE, size), bounds, move |bounds| monitor.aim(bounds.to_crop(size)))}
-            <div class="row">{button("quiet", tr!("Watch all of it"), move || monitor.aim(Crop::WHOLE))}</div>
+            {fields(Rectangle::of_crop(Crop::WHOLE, size), bounds, move |bounds| monitor.set_area(bounds.to_crop(size)))}
+            <div class="row">{button("quiet", tr!("Watch all of it"), move || monitor.set_area(Crop::WHOLE))}</div>
         }
         .into_any()
     };
     let is_marking = monitor.is_marking;
-    let renewing = move || button("", tr!("The shell is healthy: take a new reference"), move || monitor.vouch());
+    let renewing =
+        move || button("", tr!("The shell is healthy: take a new reference"), move || monitor.confirm_healthy());
     view! {
         {check_box(tr!("Mark the part to watch"), move || is_marking.get(), move |is_on| is_marking.set(is_on))}
         {show(move || is_marking.get(), marking)}

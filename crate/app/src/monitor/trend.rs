@@ -17,7 +17,7 @@ fn readings(monitor: Monitor, report: &Report) -> Plot {
     let level =
         |name: &str, level: f64| Layer::new(name, "var(--muted)", Shape::Dashes, vec![(start, level), (0.0, level)]);
     let line = |name: String, number| Layer::new(name, "var(--class-0)", Shape::Line, series(number));
-    let (up, layers) = match report.live_output() {
+    let (y_axis, layers) = match report.live_output() {
         Some(Output::Classes(classes)) => {
             let line = |(number, class): (usize, &String)| Layer {
                 colour: class_colour(monitor.project, class),
@@ -42,8 +42,8 @@ fn readings(monitor: Monitor, report: &Report) -> Plot {
             (Axis::new(name, Scale::Linear), layers.collect())
         }
     };
-    let across = Axis::new(tr!("Minutes from now"), Scale::Linear).spanning([start, 0.0]);
-    Plot { title: tr!("Trend").into(), across, up, layers, size: (900.0, 140.0) }
+    let x_axis = Axis::new(tr!("Minutes from now"), Scale::Linear).spanning([start, 0.0]);
+    Plot { title: tr!("Trend").into(), x_axis, y_axis, layers, size: (900.0, 140.0) }
 }
 
 pub fn trend(monitor: Monitor) -> AnyView {

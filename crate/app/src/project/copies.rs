@@ -49,7 +49,7 @@ impl Project {
     pub(super) async fn use_stored_copies(self, storage: &Storage, files: Vec<(&Part, Blob)>) {
         let id = self.id();
         let take = async |(part, written): (&Part, Blob)| {
-            let (store, name) = part.place();
+            let (store, name) = part.location();
             let record = storage.read(store, &id, name).await.ok()??;
             let copy =
                 record.dyn_into().or_else(|record| js_sys::Reflect::get(&record, &"file".into())?.dyn_into()).ok()?;
@@ -73,7 +73,7 @@ impl Project {
                 .find(|table| Some(table.info.name.as_str()) == part.original())
             {
                 Some(table) => table.use_copy(copy),
-                None => library.write_untracked().named_mut(part.original()?)?.original = Some(copy),
+                None => library.write_untracked().by_name_mut(part.original()?)?.original = Some(copy),
             },
         }
         Some(())
@@ -88,7 +88,7 @@ impl Project {
             let library = self.holders(part).0;
             if library
                 .write()
-                .named_mut(name)
+                .by_name_mut(name)
                 .and_then(|source| source.original.take_if(|held| *held == file))
                 .is_some()
             {

@@ -5,35 +5,35 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use emberlens_protocol::{Labels, class_key};
 use leptos::prelude::*;
 
-use super::{FrameAt, Library, Part, Project};
+use super::{FrameIndex, Library, Part, Project};
 
 const UNDO_STEPS: usize = 200;
 
 #[derive(Default)]
 pub struct History {
-    pub undo: Vec<Snapshot>,
-    pub redo: Vec<Snapshot>,
+    pub undo: Vec<UndoStep>,
+    pub redo: Vec<UndoStep>,
 }
 
 /// The classes, and the labels of the files that an edit touched.
-pub struct Snapshot {
+pub struct UndoStep {
     classes: Vec<String>,
     labels: BTreeMap<String, Labels>,
 }
 
 /// A label in the spelling of its class, which is added if it is new.
-pub(super) struct Speller<'a> {
+pub(super) struct ClassNormaliser<'a> {
     classes: &'a mut Vec<String>,
     /// By class key, and by each spelling met so far.
     numbers: HashMap<String, usize>,
 }
 
-impl<'a> Speller<'a> {
+impl<'a> ClassNormaliser<'a> {
     pub fn new(classes: &'a mut Vec<String>) -> Self {
         Self { numbers: classes.iter().map(|class| class_key(class)).zip(0..).collect(), classes }
     }
 
-    fn spell(&mut self, label: &str) -> &str {
+    fn normalise(&mut self, label: &str) -> &str {
         if !self.numbers.contains_key(label) {
             let number = *self.numbers.entry(class_key(label)).or_insert_with(|| {
                 self.classes.push(label.trim().into());
@@ -44,8 +44,8 @@ impl<'a> Speller<'a> {
         &self.classes[self.numbers[label]]
     }
 
-    pub fn respell(&mut self, labels: &mut Labels) {
-        labels.spans.iter_mut().for_each(|span| self.spell(&span.label).clone_into(&mut span.label));
+    pub fn normalise_labels(&mut self, labels: &mut Labels) {
+        labels.spans.iter_mut().for_each(|span| self.normalise(&span.label).clone_into(&mut span.label));
     }
 }
 
@@ -55,13 +55,13 @@ impl Project {
         let mut classes = self.classes.get_untracked();
         let labels = self.library.with_untracked(|library| {
             let mut labels = change(library, &mut classes);
-            labels.retain(|name, new| library.named(name).is_some_and(|source| source.info.labels != *new));
+            labels.retain(|name, new| library.by_name(name).is_some_and(|source| source.info.labels != *new));
             labels
         });
         if labels.is_empty() && classes == *self.classes.read_untracked() {
             return false;
         }
-        let before = self.restore(Snapshot { classes, labels });
+        let before = self.restore(UndoStep { classes, labels });
         self.history.update(|history| {
             history.redo.clear();
             history.undo.push(before);
@@ -71,16 +71,16 @@ impl Project {
     }
 
     /// Puts a snapshot in place, and returns what it replaced.
-    fn restore(self, Snapshot { mut classes, mut labels }: Snapshot) -> Snapshot {
+    fn restore(self, UndoStep { mut classes, mut labels }: UndoStep) -> UndoStep {
         self.library.update_untracked(|library| {
             for (name, labels) in &mut labels {
-                if let Some(source) = library.named_mut(name) {
+                if let Some(source) = library.by_name_mut(name) {
                     std::mem::swap(&mut source.info.labels, labels);
                 }
             }
             // Every file, since those that came after the snapshot may use classes that it lacks.
-            let mut speller = Speller::new(&mut classes);
-            library.infos_mut().for_each(|info| speller.respell(&mut info.labels));
+            let mut normaliser = ClassNormaliser::new(&mut classes);
+            library.infos_mut().for_each(|info| normaliser.normalise_labels(&mut info.labels));
         });
         labels.keys().for_each(|name| self.save(Part::Labels(name.clone())));
         let before = self.classes.get_untracked();
@@ -88,45 +88,45 @@ impl Project {
             self.classes.set(classes);
         }
         self.labelled.notify();
-        Snapshot { classes: before, labels }
+        UndoStep { classes: before, labels }
     }
 
     pub fn undo(self) {
-        let Some(snapshot) = self.history.write().undo.pop() else { return };
-        let undone = self.restore(snapshot);
+        let Some(step) = self.history.write().undo.pop() else { return };
+        let undone = self.restore(step);
         self.history.write().redo.push(undone);
     }
 
     pub fn redo(self) {
-        let Some(snapshot) = self.history.write().redo.pop() else { return };
-        let redone = self.restore(snapshot);
+        let Some(step) = self.history.write().redo.pop() else { return };
+        let redone = self.restore(step);
         self.history.write().undo.push(redone);
     }
 
     /// Labels, or with `None` clears, some frames.
-    pub fn label_frames(self, frames: &BTreeSet<FrameAt>, label: Option<&str>) {
+    pub fn label_frames(self, frames: &BTreeSet<FrameIndex>, label: Option<&str>) {
         self.label_each(frames.iter().map(|&frame| (frame, label)).collect(), Labels::paint);
     }
 
     /// Gives each frame its own label, as one edit. Labels that lie between the sampled frames stay.
-    pub fn fill_frames(self, frames: BTreeMap<FrameAt, &str>) {
+    pub fn fill_frames(self, frames: BTreeMap<FrameIndex, &str>) {
         self.label_each(frames.into_iter().collect(), Labels::fill);
     }
 
     /// `frames` are in order. `apply` labels a stretch.
     fn label_each<Label: Copy + PartialEq>(
         self,
-        frames: Vec<(FrameAt, Label)>,
+        frames: Vec<(FrameIndex, Label)>,
         apply: impl Fn(&mut Labels, f64, f64, Label),
     ) {
         self.edit(|library, _| {
             let mut changed = BTreeMap::new();
             // A whole run of neighbours is painted at once: one by one, a long recording would stall the page.
-            for run in
-                frames.chunk_by(|(left, label), right| (FrameAt { frame: left.frame + 1, ..*left }, *label) == *right)
+            for run in frames
+                .chunk_by(|(left, label), right| (FrameIndex { frame: left.frame + 1, ..*left }, *label) == *right)
             {
                 let ((first, label), (last, _)) = (run[0], run[run.len() - 1]);
-                let Some(info) = library.holding(last).map(|source| &source.info) else { continue };
+                let Some(info) = library.source_of(last).map(|source| &source.info) else { continue };
                 let end = info.frames.get(last.frame + 1).map_or(Labels::END, |next| next.time);
                 let labels = changed.entry(info.name.clone()).or_insert_with(|| info.labels.clone());
                 apply(labels, info.frames[first.frame].time, end, label);
@@ -138,7 +138,7 @@ impl Project {
     /// Labels, or with `None` clears, a stretch of a recording. Returns whether anything changed.
     pub fn label_stretch(self, name: &str, start: f64, end: f64, label: Option<&str>) -> bool {
         self.edit(|library, _| {
-            let painted = library.named(name).map(|source| {
+            let painted = library.by_name(name).map(|source| {
                 let mut labels = source.info.labels.clone();
                 let reaches_end = source.info.duration.is_some_and(|duration| start < end && end >= duration);
                 labels.paint(start, if reaches_end { Labels::END } else { end }, label);
@@ -151,7 +151,7 @@ impl Project {
     /// Changes one file's labels in any way.
     pub fn edit_labels(self, name: &str, change: impl FnOnce(&mut Labels)) {
         self.edit(|library, _| {
-            let Some(mut labels) = library.named(name).map(|source| source.info.labels.clone()) else {
+            let Some(mut labels) = library.by_name(name).map(|source| source.info.labels.clone()) else {
                 return BTreeMap::new();
             };
             change(&mut labels);
@@ -172,9 +172,9 @@ impl Project {
 
     pub fn add_classes(self, names: &[&str]) {
         self.edit(|_, classes| {
-            let mut speller = Speller::new(classes);
+            let mut normaliser = ClassNormaliser::new(classes);
             for name in names.iter().filter(|name| !name.trim().is_empty()) {
-                speller.spell(name);
+                normaliser.normalise(name);
             }
             BTreeMap::new()
         });
@@ -210,8 +210,9 @@ mod tests {
     #[test]
     fn spellings_with_one_key_are_one_class() {
         let mut classes = vec!["High".to_owned()];
-        let mut speller = Speller::new(&mut classes);
-        let spelled = ["high ", "HIGH", " Too  low", "too low", "HIGH"].map(|label| speller.spell(label).to_owned());
+        let mut normaliser = ClassNormaliser::new(&mut classes);
+        let spelled =
+            ["high ", "HIGH", " Too  low", "too low", "HIGH"].map(|label| normaliser.normalise(label).to_owned());
         assert_eq!(spelled, ["High", "High", "Too  low", "Too  low", "High"]);
         assert_eq!(classes, ["High", "Too  low"]);
     }

@@ -3,18 +3,18 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use emberlens_client::{self as client, Control, Destination, Dropped, ImportEvent, RowOutcome, Source, tr};
+use emberlens_client::{self as client, Control, Destination, ImportEvent, NamedBlob, RowOutcome, Source, tr};
 use emberlens_protocol::{Crop, Error, LabelRow, Sampling, SourceInfo, is_litter};
 use futures::future::{Either, select};
 use leptos::prelude::*;
 
-use super::editing::Speller;
+use super::editing::ClassNormaliser;
 use super::library::natural_order;
 use super::{Part, Pending, Project, Step};
 use crate::{browser, text};
 
 /// Gathers what an import sends, so that the page redraws a few times a second and not once a file.
-struct Intake {
+struct ImportBatcher {
     project: Project,
     sources: RefCell<Vec<Source>>,
     skipped: RefCell<Vec<Error>>,
@@ -25,7 +25,7 @@ struct Intake {
     only_known: Cell<bool>,
 }
 
-impl Intake {
+impl ImportBatcher {
     fn new(project: Project) -> Self {
         let (sources, skipped, problems, new_names, only_known) = Default::default();
         Self { project, sources, skipped, problems, new_names, only_known }
@@ -34,7 +34,7 @@ impl Intake {
     fn receive(&self, event: ImportEvent) {
         match event {
             ImportEvent::Planned { sampling } => self.project.sampling.set(Some(sampling)),
-            ImportEvent::Progress { fraction } => self.project.reading.advance(fraction),
+            ImportEvent::Progress { fraction } => self.project.file_task.advance(fraction),
             ImportEvent::Source(source) => self.sources.borrow_mut().push(source),
             ImportEvent::Table(table) => {
                 self.project.note_read([&table.info.name]);
@@ -53,7 +53,7 @@ impl Intake {
             let first = select(import.as_mut(), pause).await;
             self.deliver();
             if let Either::Left((outcome, _)) = first {
-                return outcome.inspect_err(|error| self.project.complain(error)).ok();
+                return outcome.inspect_err(|error| self.project.show_error(error)).ok();
             }
         }
     }
@@ -69,20 +69,20 @@ impl Intake {
             project.sampling.set(Some(first.info.sampling));
         }
         let (mut library, mut classes) = (project.library.write(), project.classes.write());
-        let mut speller = Speller::new(&mut classes);
+        let mut normaliser = ClassNormaliser::new(&mut classes);
         for mut source in sources {
             if self.only_known.get() {
-                let Some(known) = library.named(&source.info.name) else { continue };
+                let Some(known) = library.by_name(&source.info.name) else { continue };
                 source.info.labels = known.info.labels.clone();
             }
             if let Some(name) =
-                library.awaiting(source.info.digest).filter(|_| library.named(&source.info.name).is_none())
+                library.awaiting(source.info.digest).filter(|_| library.by_name(&source.info.name).is_none())
             {
                 source.info.name = name.into();
             }
             let (name, is_new) = library.add(source);
-            if let Some(added) = library.named_mut(&name) {
-                speller.respell(&mut added.info.labels);
+            if let Some(added) = library.by_name_mut(&name) {
+                normaliser.normalise_labels(&mut added.info.labels);
             }
             project.save(Part::Labels(name.clone()));
             project.save(Part::Source(name.clone()));
@@ -96,40 +96,40 @@ impl Intake {
     }
 
     /// Brings every file that can be read again up to the project's sampling.
-    async fn catch_up(&self, control: &Control) {
+    async fn resample_outdated(&self, control: &Control) {
         let project = self.project;
         let Some(sampling) = project.sampling.get_untracked() else { return };
-        let behind: Vec<Source> = project.library.with_untracked(|library| {
-            let behind = library.sources().iter().filter(|source| client::needs_resampling(&source.info, &sampling));
-            behind.filter(|source| source.can_be_read_again()).cloned().collect()
+        let outdated: Vec<Source> = project.library.with_untracked(|library| {
+            let outdated = library.sources().iter().filter(|source| client::needs_resampling(&source.info, &sampling));
+            outdated.filter(|source| source.can_be_read_again()).cloned().collect()
         });
-        if !behind.is_empty() && !control.is_cancelled() && !project.run.is_closing() {
-            project.reading.begin(tr!("Sampling the files again"));
+        if !outdated.is_empty() && !control.is_cancelled() && !project.run.is_closing() {
+            project.file_task.begin(tr!("Sampling the files again"));
             self.only_known.set(true);
-            self.follow(client::resample(behind, sampling, control, |event| self.receive(event))).await;
+            self.follow(client::resample(outdated, sampling, control, |event| self.receive(event))).await;
         }
     }
 }
 
 impl Project {
-    pub fn add_files(self, mut files: Vec<Dropped>) {
+    pub fn add_files(self, mut files: Vec<NamedBlob>) {
         // In the grid's order, so that the pictures on show stay put while the rest arrive.
         files.sort_by(|first, second| natural_order(&first.name, &second.name));
         self.notice.set(None);
         let names = Vec::from_iter(files.iter().map(|file| file.name.clone()).filter(|name| !is_litter(name)));
         self.unread.write().extend(names.iter().cloned());
         self.save(Part::Unread);
-        self.spawn(self.reading.perform(tr!("Reading files"), async move |control| {
-            let intake = Intake::new(self);
+        self.spawn(self.file_task.run(tr!("Reading files"), async move |control| {
+            let batcher = ImportBatcher::new(self);
             let destination = self.destination(&files);
             let study = self.recipe.read_untracked().study;
-            let import = client::import(files, study, destination, control, |event| intake.receive(event));
-            if let Some(rows) = intake.follow(import).await {
-                intake.problems.borrow_mut().extend(self.take_rows(rows, &intake.new_names.take()));
+            let import = client::import(files, study, destination, control, |event| batcher.receive(event));
+            if let Some(rows) = batcher.follow(import).await {
+                batcher.problems.borrow_mut().extend(self.take_rows(rows, &batcher.new_names.take()));
                 self.note_read(&names);
             }
-            untrack(|| self.tell_unused(&intake.problems.take(), &names));
-            intake.catch_up(control).await;
+            untrack(|| self.notify_unused(&batcher.problems.take(), &names));
+            batcher.resample_outdated(control).await;
         }));
     }
 
@@ -145,7 +145,7 @@ impl Project {
     }
 
     /// Only the Data step lists what a drop left unused, so on any other it becomes a notice.
-    fn tell_unused(self, problems: &[Error], dropped: &[String]) {
+    fn notify_unused(self, problems: &[Error], dropped: &[String]) {
         let is_dropped = |info: &SourceInfo| dropped.iter().any(|name| info.name.starts_with(name));
         let has_media = || self.library.read().infos().any(|info| is_dropped(info) && !self.can_use(info));
         let unsuited = self.unsuited().filter(|_| has_media());
@@ -162,7 +162,7 @@ impl Project {
         Some(tr!("No file here matches {rows} of the label table. Drop those files and they will be labelled."))
     }
 
-    fn destination(self, files: &[Dropped]) -> Destination {
+    fn destination(self, files: &[NamedBlob]) -> Destination {
         let library = self.library.read_untracked();
         let Some(sampling) = self.sampling.get_untracked().filter(|_| !library.sources().is_empty()) else {
             return Destination::New;
@@ -178,17 +178,17 @@ impl Project {
         self,
         simulate: impl AsyncFnOnce(&Control, &dyn Fn(ImportEvent)) -> Result<(), Error> + 'static,
     ) {
-        self.spawn(self.reading.perform(tr!("Simulating the furnace"), async move |control| {
-            let intake = Intake::new(self);
-            intake.follow(simulate(control, &|event| intake.receive(event))).await;
+        self.spawn(self.file_task.run(tr!("Simulating the furnace"), async move |control| {
+            let batcher = ImportBatcher::new(self);
+            batcher.follow(simulate(control, &|event| batcher.receive(event))).await;
         }));
     }
 
     /// Changes how files become frames, and samples those that it affects again.
     pub fn resample(self, change: impl FnOnce(&mut Sampling) + 'static) {
-        self.spawn(self.reading.perform(tr!("Sampling the files again"), async move |control| {
+        self.spawn(self.file_task.run(tr!("Sampling the files again"), async move |control| {
             self.sampling.update(|sampling| sampling.as_mut().map(change).unwrap_or_default());
-            Intake::new(self).catch_up(control).await;
+            ImportBatcher::new(self).resample_outdated(control).await;
         }));
     }
 
@@ -202,11 +202,11 @@ impl Project {
 
     /// The files whose frames do not follow the project's sampling: how many can be read again, and the names of
     /// those that must be dropped again.
-    pub fn behind(self) -> (usize, Vec<String>) {
+    pub fn needing_resampling(self) -> (usize, Vec<String>) {
         let Some(sampling) = self.sampling.get() else { return Default::default() };
         let library = self.library.read();
-        let behind = library.sources().iter().filter(|source| client::needs_resampling(&source.info, &sampling));
-        let (readable, wanted): (Vec<_>, Vec<_>) = behind.partition(|source| source.can_be_read_again());
+        let outdated = library.sources().iter().filter(|source| client::needs_resampling(&source.info, &sampling));
+        let (readable, wanted): (Vec<_>, Vec<_>) = outdated.partition(|source| source.can_be_read_again());
         (readable.len(), wanted.into_iter().map(|source| source.info.name.clone()).collect())
     }
 

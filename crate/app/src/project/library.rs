@@ -9,7 +9,7 @@ use crate::text;
 
 /// A frame by its place in a library, good until files come or go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct FrameAt {
+pub struct FrameIndex {
     pub file: usize,
     pub frame: usize,
 }
@@ -30,14 +30,14 @@ impl Library {
         self.0.iter_mut().map(|source| &mut source.info)
     }
 
-    pub fn frames(&self) -> impl Iterator<Item = FrameAt> {
+    pub fn frames(&self) -> impl Iterator<Item = FrameIndex> {
         self.infos()
             .enumerate()
-            .flat_map(|(file, info)| (0..info.frames.len()).map(move |frame| FrameAt { file, frame }))
+            .flat_map(|(file, info)| (0..info.frames.len()).map(move |frame| FrameIndex { file, frame }))
     }
 
     /// The source of a frame, if the frame is still there.
-    pub fn holding(&self, at: FrameAt) -> Option<&Source> {
+    pub fn source_of(&self, at: FrameIndex) -> Option<&Source> {
         self.0.get(at.file).filter(|source| at.frame < source.info.frames.len())
     }
 
@@ -45,23 +45,23 @@ impl Library {
         self.0.binary_search_by(|source| natural_order(&source.info.name, name))
     }
 
-    pub fn place(&self, name: &str) -> Option<usize> {
+    pub fn index_of(&self, name: &str) -> Option<usize> {
         self.search(name).ok()
     }
 
-    pub fn named(&self, name: &str) -> Option<&Source> {
+    pub fn by_name(&self, name: &str) -> Option<&Source> {
         self.0.get(self.search(name).ok()?)
     }
 
-    pub fn named_mut(&mut self, name: &str) -> Option<&mut Source> {
+    pub fn by_name_mut(&mut self, name: &str) -> Option<&mut Source> {
         self.search(name).ok().map(|file| &mut self.0[file])
     }
 
     /// The sampled frame that is on show at a moment.
-    pub fn frame_at(&self, name: &str, time: f64) -> Option<FrameAt> {
+    pub fn frame_at(&self, name: &str, time: f64) -> Option<FrameIndex> {
         let file = self.search(name).ok()?;
         let after = self.0[file].info.frames.partition_point(|frame| frame.time <= time);
-        Some(FrameAt { file, frame: after.saturating_sub(1) })
+        Some(FrameIndex { file, frame: after.saturating_sub(1) })
     }
 
     /// The name here of a file whose content is known but not at hand, as a large video is after a reload.

@@ -9,22 +9,22 @@ use leptos::prelude::*;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
 
-use super::editing::Speller;
+use super::editing::ClassNormaliser;
 use super::library::natural_order;
 use super::parts::EVENT;
-use super::{Direction, Guides, Library, Made, Part, Pending, Project, Step};
+use super::{Artifact, Direction, Guides, Library, Part, Pending, Project, Step};
 use crate::browser;
 use crate::storage::records::{
     DroppedRecord, FileRecord, LabelsRecord, PendingRecord, RunRecord, SourceRecord, decode,
 };
-use crate::storage::{Lock, Snapshot, Store, Trouble};
+use crate::storage::{Lock, Snapshot, StorageError, Store};
 
 impl Project {
-    pub async fn load(self) -> Result<(), Trouble> {
-        let (id, storage) = (self.id(), self.saver.storage.get_value().ok_or(Trouble::Forbidden)?);
+    pub async fn load(self) -> Result<(), StorageError> {
+        let (id, storage) = (self.id(), self.saver.storage.get_value().ok_or(StorageError::Forbidden)?);
         let lock = Lock::take(&id).await?;
         self.fill(&storage.snapshot(&id).await?).await?;
-        self.keep(Ok(lock));
+        self.start_saving(Ok(lock));
         if !self.unread.read_untracked().is_empty() && self.step.get_untracked() != Step::Data {
             self.notice
                 .set(Some(tr!("An import was interrupted. The Data step lists the files that are missing.").into()));
@@ -33,17 +33,17 @@ impl Project {
     }
 
     /// Takes on a project from a file. It becomes a new one here, beside any that it was saved from.
-    pub async fn import(self, snapshot: &Snapshot) -> Result<(), Trouble> {
+    pub async fn import(self, snapshot: &Snapshot) -> Result<(), StorageError> {
         self.fill(snapshot).await?;
         untrack(|| self.parts()).into_iter().for_each(|part| self.save(part));
-        self.keep(Lock::take(&self.id()).await);
-        self.saver.is_filed.set_value(true);
+        self.start_saving(Lock::take(&self.id()).await);
+        self.saver.is_exported.set_value(true);
         Ok(())
     }
 
-    async fn fill(self, snapshot: &Snapshot) -> Result<(), Trouble> {
+    async fn fill(self, snapshot: &Snapshot) -> Result<(), StorageError> {
         let mut record = snapshot.project()?;
-        let (library, stranded) = read_library(snapshot, &mut record.classes).await?;
+        let (library, orphaned) = read_library(snapshot, &mut record.classes).await?;
         self.library.set(library);
         self.name.set(record.name);
         self.step.set(Step::from_key(&record.step).unwrap_or_default());
@@ -71,7 +71,7 @@ impl Project {
         }
         // Their own records stay until the rows are cleared, since storage may still be too full for the rows.
         let waiting: HashSet<String> = self.pending.read_untracked().rows.iter().map(|row| row.file.clone()).collect();
-        for (name, labels) in stranded.into_iter().filter(|(name, _)| !waiting.contains(name)) {
+        for (name, labels) in orphaned.into_iter().filter(|(name, _)| !waiting.contains(name)) {
             let rows = labels.spans.into_iter().map(|Span { start, end, label }| LabelRow {
                 file: name.clone(),
                 label: Some(label),
@@ -99,14 +99,14 @@ impl Project {
             match Model::load(file).await {
                 Ok(model) => {
                     if let Some(number) = record.run.filter(|_| !model.report.is_provisional()) {
-                        self.describe_run(number, &model);
+                        self.update_run_summary(number, &model);
                     }
                     if fingerprint.is_empty() && self.library.read_untracked().sources().is_empty() {
                         self.recipe.write().inherit_marks(model.report.recipe());
                     }
-                    self.trained.set(Some(Made { value: model, fingerprint }));
+                    self.trained.set(Some(Artifact { value: model, fingerprint }));
                 }
-                Err(error) => self.complain(&error),
+                Err(error) => self.show_error(&error),
             }
         }
         Ok(())
@@ -117,7 +117,7 @@ impl Project {
 async fn read_library(
     snapshot: &Snapshot,
     classes: &mut Vec<String>,
-) -> Result<(Library, Vec<(String, Labels)>), Trouble> {
+) -> Result<(Library, Vec<(String, Labels)>), StorageError> {
     let mut library = Library::default();
     let mut sources: Vec<_> = snapshot.all(Store::Sources).collect();
     // In the library's order, each is added at the end.
@@ -126,23 +126,23 @@ async fn read_library(
         let mut source = decode::<SourceRecord>(record)?.into_source(name);
         source.original = snapshot.get((Store::Originals, name)).and_then(|original| original.dyn_into().ok());
         library.add(source);
-        browser::breathe(number).await;
+        browser::yield_periodically(number).await;
     }
     // The tab may have closed between the writing of a label and of its class.
-    let mut speller = Speller::new(classes);
-    let mut stranded = Vec::new();
+    let mut normaliser = ClassNormaliser::new(classes);
+    let mut orphaned = Vec::new();
     for (name, record) in snapshot.all(Store::Labels) {
         let mut labels: Labels = decode::<LabelsRecord>(record)?.into();
-        speller.respell(&mut labels);
-        match library.named_mut(name) {
+        normaliser.normalise_labels(&mut labels);
+        match library.by_name_mut(name) {
             Some(source) => source.info.labels = labels,
-            None => stranded.push((name.to_owned(), labels)),
+            None => orphaned.push((name.to_owned(), labels)),
         }
     }
-    Ok((library, stranded))
+    Ok((library, orphaned))
 }
 
 /// A part that cannot be read is passed over: it can be made again, and must not keep the labels from opening.
 fn read_part<Record: DeserializeOwned>(snapshot: &Snapshot, part: Part) -> Option<Record> {
-    decode(snapshot.get(part.place())?).ok()
+    decode(snapshot.get(part.location())?).ok()
 }

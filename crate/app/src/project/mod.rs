@@ -20,8 +20,8 @@ mod task;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use emberlens_client::fingerprint::Basis;
-use emberlens_client::{Dropped, Model, RunOptions, TableSource, tr};
+use emberlens_client::fingerprint::FingerprintInput;
+use emberlens_client::{Model, NamedBlob, RunOptions, TableSource, tr};
 use emberlens_protocol::{Error, Findings, Goal, LabelRow, Recipe, Report, Sampling};
 use leptos::prelude::*;
 use leptos::reactive::owner::WeakOwner;
@@ -29,9 +29,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::browser;
 use crate::storage::records::RunRecord;
-use crate::storage::{PROJECT_EXTENSION, Storage, Trouble};
+use crate::storage::{PROJECT_EXTENSION, Storage, StorageError};
 pub use editing::History;
-pub use library::{FrameAt, Library};
+pub use library::{FrameIndex, Library};
 use monitoring::Monitoring;
 use new_files::NewFiles;
 use parts::Part;
@@ -96,7 +96,7 @@ pub struct Guides {
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub struct Tally {
+pub struct DatasetStats {
     pub files: usize,
     pub frames: usize,
     pub videos: usize,
@@ -116,7 +116,7 @@ pub struct Pending {
 
 /// A result with the fingerprint of the data and labels behind it, which is empty if they are unknown.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Made<T> {
+pub struct Artifact<T> {
     pub value: T,
     pub fingerprint: String,
 }
@@ -159,24 +159,24 @@ pub struct State {
     /// The dropped files that have not been read yet.
     pub unread: RwSignal<BTreeSet<String>>,
     /// Tables that were dropped on a study of pictures, kept in case the study is changed.
-    set_aside: Local<Vec<Dropped>>,
-    pub tally: Memo<Tally>,
+    set_aside: Local<Vec<NamedBlob>>,
+    pub stats: Memo<DatasetStats>,
     fingerprint: Memo<String>,
     /// What the first release would have stored as the fingerprint.
     version_1_fingerprint: Memo<Option<String>>,
-    pub reading: Task,
+    pub file_task: Task,
 
     pub run: Run,
-    pub trained: Local<Option<Made<Model>>>,
+    pub trained: Local<Option<Artifact<Model>>>,
     /// The oldest first.
     pub runs: Local<Vec<RunRecord>>,
     pub current_run: RwSignal<Option<u32>>,
     pub report: Memo<Option<Arc<Report>>>,
     /// The last comparison of each goal.
-    pub findings: RwSignal<Vec<(Goal, Made<Findings>)>>,
+    pub findings: RwSignal<Vec<(Goal, Artifact<Findings>)>>,
 
     pub new_files: NewFiles,
-    pub predicting: Task,
+    pub model_task: Task,
     pub monitoring: Monitoring,
 }
 
@@ -188,23 +188,28 @@ impl PartialEq for Project {
 
 impl Project {
     /// `owner` must be the current one. The project lives for as long as it, or any task of the project, does.
-    pub fn new(id: String, owner: &Owner, storage: Result<Storage, Trouble>, notice: RwSignal<Option<String>>) -> Self {
+    pub fn new(
+        id: String,
+        owner: &Owner,
+        storage: Result<Storage, StorageError>,
+        notice: RwSignal<Option<String>>,
+    ) -> Self {
         let library = RwSignal::new_local(Library::default());
         let labelled = Trigger::new();
         let classes = RwSignal::new(Vec::new());
-        let trained = RwSignal::new_local(None::<Made<Model>>);
+        let trained = RwSignal::new_local(None::<Artifact<Model>>);
         let (tables, recipe) = (RwSignal::new_local(Vec::<TableSource>::new()), RwSignal::<Recipe>::default());
         // A model stays with the project when its study is changed, but is not shown as that study's.
         let study = Memo::new(move |_| recipe.read().study);
         let report = Memo::new(move |_| {
-            let report = trained.read().as_ref().map(|made| Arc::new(Report::clone(&made.value.report)));
+            let report = trained.read().as_ref().map(|artifact| Arc::new(Report::clone(&artifact.value.report)));
             report.filter(|report| report.recipe().study == study.get())
         });
-        let digest = move |of: fn(&Basis) -> Option<String>| {
+        let digest = move |of: fn(&FingerprintInput) -> Option<String>| {
             labelled.track();
             let (library, tables, recipe) = (library.read(), tables.read(), recipe.read());
             let tables = tables.iter().map(|table| &table.info).collect();
-            of(&Basis { sources: library.infos().collect(), tables, recipe: &recipe })
+            of(&FingerprintInput { sources: library.infos().collect(), tables, recipe: &recipe })
         };
         let state = State {
             id: StoredValue::new(id),
@@ -226,13 +231,13 @@ impl Project {
             pending: RwSignal::default(),
             unread: RwSignal::default(),
             set_aside: RwSignal::new_local(Vec::new()),
-            tally: Memo::new(move |_| {
+            stats: Memo::new(move |_| {
                 labelled.track();
-                tally(&library.read(), &classes.read())
+                stats(&library.read(), &classes.read())
             }),
             fingerprint: Memo::new(move |_| digest(|basis| Some(basis.fingerprint())).unwrap_or_default()),
             version_1_fingerprint: Memo::new(move |_| digest(|basis| basis.version_1_fingerprint())),
-            reading: Task::new(),
+            file_task: Task::new(),
             run: Run::new(),
             trained,
             runs: RwSignal::new_local(Vec::new()),
@@ -240,7 +245,7 @@ impl Project {
             report,
             findings: RwSignal::default(),
             new_files: NewFiles::new(),
-            predicting: Task::new(),
+            model_task: Task::new(),
             monitoring: Monitoring::new(),
         };
         Self(Box::leak(Box::new(state)))
@@ -251,7 +256,7 @@ impl Project {
     }
 
     /// State that one study keeps for as long as the project is open. It is made when first asked for.
-    pub fn own<T: Copy + Default + Send + Sync + 'static>(self) -> T {
+    pub fn local_state<T: Copy + Default + Send + Sync + 'static>(self) -> T {
         let owner = self.owner.try_with_value(WeakOwner::upgrade).flatten().unwrap_or_default();
         let state = owner.with(|| use_context().unwrap_or_default());
         owner.with(|| provide_context(state));
@@ -276,7 +281,7 @@ impl Project {
     }
 
     /// Shows an error's sentence, unless the user asked for the stop.
-    pub fn complain(self, error: &Error) {
+    pub fn show_error(self, error: &Error) {
         if *error != Error::Cancelled {
             self.notice.set(Some(emberlens_client::sentence(error)));
         }
@@ -284,23 +289,23 @@ impl Project {
 
     /// Whether dropped files are still to be read.
     fn is_importing(self) -> bool {
-        self.reading.is_busy() && !self.unread.read().is_empty()
-            || self.predicting.is_busy() && !self.new_files.unread.read().is_empty()
+        self.file_task.is_busy() && !self.unread.read().is_empty()
+            || self.model_task.is_busy() && !self.new_files.unread.read().is_empty()
     }
 
     pub fn is_busy(self) -> bool {
         self.run.goal.read().is_some()
-            || [self.reading, self.predicting, self.monitoring.task].into_iter().any(Task::is_busy)
+            || [self.file_task, self.model_task, self.monitoring.task].into_iter().any(Task::is_busy)
     }
 
     pub fn is_simulated(self) -> bool {
-        self.tally.read().simulated
+        self.stats.read().simulated
             || self.tables.read().iter().any(|table| table.info.simulated)
             || self.report.read().as_ref().is_some_and(|report| report.is_simulated())
     }
 
     pub fn file_count(self) -> usize {
-        self.tally.read().files + self.tables.read().len()
+        self.stats.read().files + self.tables.read().len()
     }
 
     /// Whether a stored fingerprint is that of the data and labels as they are now.
@@ -309,12 +314,12 @@ impl Project {
     }
 
     /// Whether the data or labels have changed since something was made from them.
-    pub fn has_outgrown<T>(self, made: &Made<T>) -> bool {
-        !made.fingerprint.is_empty() && !self.is_current(&made.fingerprint)
+    pub fn is_stale<T>(self, artifact: &Artifact<T>) -> bool {
+        !artifact.fingerprint.is_empty() && !self.is_current(&artifact.fingerprint)
     }
 
-    pub fn has_outgrown_model(self) -> bool {
-        self.trained.read().as_ref().is_some_and(|made| self.has_outgrown(made))
+    pub fn is_model_stale(self) -> bool {
+        self.trained.read().as_ref().is_some_and(|artifact| self.is_stale(artifact))
     }
 
     /// Takes on a model that was opened from a file.
@@ -322,20 +327,20 @@ impl Project {
         self.current_run.set(None);
         self.recipe.write().study = model.report.recipe().study;
         self.recipe.write().inherit_marks(model.report.recipe());
-        self.trained.set(Some(Made { value: model, fingerprint: String::new() }));
+        self.trained.set(Some(Artifact { value: model, fingerprint: String::new() }));
         self.save(Part::Model);
     }
 
     /// Downloads the project as one file. Without `media` it has the sampled frames, but not the videos and images.
     pub fn save_to_file(self, media: bool) {
-        self.spawn(self.reading.perform(tr!("Writing the project file"), async move |control| {
+        self.spawn(self.file_task.run(tr!("Writing the project file"), async move |control| {
             // Set first, so that a change made while the file is written clears it again.
-            self.saver.is_filed.set_value(true);
+            self.saver.is_exported.set_value(true);
             match control.guard(async { self.snapshot(media).await.to_file().await }).await {
                 Ok(file) => browser::download(&file, &format!("{}{PROJECT_EXTENSION}", self.name.get_untracked())),
                 Err(error) => {
-                    self.saver.is_filed.set_value(false);
-                    self.complain(&error);
+                    self.saver.is_exported.set_value(false);
+                    self.show_error(&error);
                 }
             }
         }));
@@ -343,33 +348,33 @@ impl Project {
 
     /// Stops all work, saves what is left, and lets other tabs have the project.
     pub async fn close(self) {
-        self.reading.cancel();
-        self.predicting.cancel();
+        self.file_task.cancel();
+        self.model_task.cancel();
         self.monitoring.task.cancel();
         self.run.interrupt();
         self.monitoring.task.finished().await;
-        self.predicting.finished().await;
-        self.reading.finished().await;
+        self.model_task.finished().await;
+        self.file_task.finished().await;
         self.saver.finish().await;
     }
 }
 
-fn tally(library: &Library, classes: &[String]) -> Tally {
+fn stats(library: &Library, classes: &[String]) -> DatasetStats {
     let numbers: HashMap<&str, usize> = classes.iter().map(String::as_str).zip(0..).collect();
-    let mut tally = Tally { classes: vec![0; classes.len()], ..Tally::default() };
+    let mut stats = DatasetStats { classes: vec![0; classes.len()], ..DatasetStats::default() };
     for info in library.infos() {
-        tally.files += 1;
-        tally.frames += info.frames.len();
-        tally.videos += usize::from(info.duration.is_some());
-        tally.seconds += info.duration.unwrap_or(0.0);
-        tally.simulated |= info.simulated;
+        stats.files += 1;
+        stats.frames += info.frames.len();
+        stats.videos += usize::from(info.duration.is_some());
+        stats.seconds += info.duration.unwrap_or(0.0);
+        stats.simulated |= info.simulated;
         let frames_before = |time: f64| info.frames.partition_point(|frame| frame.time < time);
         for span in &info.labels.spans {
             if let Some(&class) = numbers.get(span.label.as_str()) {
-                tally.classes[class] += frames_before(span.end) - frames_before(span.start);
+                stats.classes[class] += frames_before(span.end) - frames_before(span.start);
             }
         }
     }
-    tally.unlabelled = tally.frames - tally.classes.iter().sum::<usize>();
-    tally
+    stats.unlabelled = stats.frames - stats.classes.iter().sum::<usize>();
+    stats
 }

@@ -32,7 +32,7 @@ impl Project {
         number
     }
 
-    pub fn illustrate(self, number: u32, snapshot: SnapshotRecord) {
+    pub fn attach_snapshot(self, number: u32, snapshot: SnapshotRecord) {
         self.monitoring.log.write().illustrate(number, snapshot);
         self.save(Part::event(number));
     }

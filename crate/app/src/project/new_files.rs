@@ -4,7 +4,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use emberlens_client::{self as client, Control, Destination, Dropped, ImportEvent, Source, TableSource, tr};
+use emberlens_client::{self as client, Control, Destination, ImportEvent, NamedBlob, Source, TableSource, tr};
 use emberlens_protocol::{Error, MediaUse, Reading, Report, Sampling, is_litter, limits};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
@@ -60,7 +60,7 @@ impl NewFiles {
     }
 
     pub(super) fn load(self, snapshot: &Snapshot) {
-        let original = |name: &str| snapshot.get(Part::new_original(name).place())?.dyn_into().ok();
+        let original = |name: &str| snapshot.get(Part::new_original(name).location())?.dyn_into().ok();
         let mut library = self.library.write();
         for (key, record) in snapshot.all(Store::Parts) {
             if let Some(name) = key.strip_prefix(NEW_SOURCE)
@@ -69,7 +69,7 @@ impl NewFiles {
                 library.add(Source { original: original(name), ..record.into_source(name) });
             }
         }
-        let record = snapshot.get(Part::NewFiles.place()).and_then(|record| decode(record).ok());
+        let record = snapshot.get(Part::NewFiles.location()).and_then(|record| decode(record).ok());
         let NewFilesRecord { tables, start, own_videos, skipped, mut unread } = record.unwrap_or_default();
         for info in tables {
             match original(&info.name) {
@@ -101,7 +101,7 @@ fn screened(report: &Report, event: ImportEvent) -> ImportEvent {
 }
 
 impl Project {
-    pub fn add_new_files(self, files: Vec<Dropped>) {
+    pub fn add_new_files(self, files: Vec<NamedBlob>) {
         let names = BTreeSet::from_iter(files.iter().map(|file| file.name.clone()).filter(|name| !is_litter(name)));
         self.new_files.unread.write().extend(names.iter().cloned());
         self.save(Part::NewFiles);
@@ -120,16 +120,16 @@ impl Project {
         read: impl AsyncFnOnce(Destination, &Control, &dyn Fn(ImportEvent)) -> Result<(), Error> + 'static,
     ) {
         self.notice.set(None);
-        self.spawn(self.predicting.perform(title, async move |control| {
+        self.spawn(self.model_task.run(title, async move |control| {
             let Some(report) = self.report.get_untracked() else { return };
             let arrived = RefCell::new(Vec::new());
             let receive = |event| match event {
-                ImportEvent::Progress { fraction } => self.predicting.advance(fraction),
+                ImportEvent::Progress { fraction } => self.model_task.advance(fraction),
                 event => arrived.borrow_mut().push(screened(&report, event)),
             };
             let outcome = read(report.sampling().map_or(Destination::New, Destination::Model), control, &receive).await;
             self.take_new(arrived.take());
-            outcome.unwrap_or_else(|error| self.complain(&error));
+            outcome.unwrap_or_else(|error| self.show_error(&error));
         }));
     }
 
@@ -202,18 +202,18 @@ impl Project {
 
     /// Samples again whatever was sampled for another model.
     pub fn resample_new(self) {
-        self.spawn(self.predicting.perform(tr!("Sampling the files again"), async move |control| {
-            let (Some(sampling), (_, behind)) = untrack(|| (self.new_sampling(), self.new_sources())) else { return };
+        self.spawn(self.model_task.run(tr!("Sampling the files again"), async move |control| {
+            let (Some(sampling), (_, outdated)) = untrack(|| (self.new_sampling(), self.new_sources())) else { return };
             let arrived = RefCell::new(Vec::new());
             let receive = |event| match event {
-                ImportEvent::Progress { fraction } => self.predicting.advance(fraction),
+                ImportEvent::Progress { fraction } => self.model_task.advance(fraction),
                 event => arrived.borrow_mut().push(event),
             };
-            if let Err(error) = client::resample(behind, sampling, control, receive).await {
-                return self.complain(&error);
+            if let Err(error) = client::resample(outdated, sampling, control, receive).await {
+                return self.show_error(&error);
             }
             let was_removed =
-                |source: &Source| self.new_files.library.read_untracked().named(&source.info.name).is_none();
+                |source: &Source| self.new_files.library.read_untracked().by_name(&source.info.name).is_none();
             arrived.borrow_mut().retain(|event| !matches!(event, ImportEvent::Source(source) if was_removed(source)));
             self.take_new(arrived.take());
         }));

@@ -69,7 +69,7 @@ impl Part {
         }
     }
 
-    pub fn place(&self) -> (Store, &str) {
+    pub fn location(&self) -> (Store, &str) {
         match self {
             Self::Project => (Store::Projects, ""),
             Self::Labels(name) => (Store::Labels, name),
@@ -117,7 +117,7 @@ impl Project {
         let (name, (library, tables)) = (part.original()?, self.holders(part));
         match tables.read_untracked().iter().find(|table| table.info.name == name) {
             Some(table) => Some(Original::Table(table.blob().clone())),
-            None => library.read_untracked().named(name)?.original.clone().map(Original::Media),
+            None => library.read_untracked().by_name(name)?.original.clone().map(Original::Media),
         }
     }
 
@@ -125,14 +125,14 @@ impl Project {
         let library = self.library.read();
         Some(match part {
             Part::Project => encode(&self.own_record()),
-            Part::Labels(name) => encode(&LabelsRecord::from(&library.named(name)?.info.labels)),
-            Part::Source(name) => encode(&SourceRecord::from(library.named(name)?)),
+            Part::Labels(name) => encode(&LabelsRecord::from(&library.by_name(name)?.info.labels)),
+            Part::Source(name) => encode(&SourceRecord::from(library.by_name(name)?)),
             Part::Original(_) | Part::NewOriginal(_) => match self.original(part)? {
                 Original::Table(file) => file.into(),
                 Original::Media(file) => Some(file).filter(|file| file.size() <= ORIGINAL_BYTES)?.into(),
             },
             Part::NewSource(key) => {
-                encode(&NewSourceRecord::from(self.new_files.library.read().named(&key[NEW_SOURCE.len()..])?))
+                encode(&NewSourceRecord::from(self.new_files.library.read().by_name(&key[NEW_SOURCE.len()..])?))
             }
             Part::Unread => encode(&Some(self.unread.get()).filter(|names| !names.is_empty())?),
             Part::SetAside => {
@@ -151,8 +151,8 @@ impl Project {
                 })
             }
             Part::Model => {
-                let made = self.trained.get()?;
-                encode(&FileRecord { fingerprint: made.fingerprint, file: made.value.file })
+                let artifact = self.trained.get()?;
+                encode(&FileRecord { fingerprint: artifact.fingerprint, file: artifact.value.file })
             }
             Part::Run(_) => encode(self.runs.read().iter().find(|run| Part::run(run.number) == *part)?),
             Part::Rules => encode(&*self.monitoring.rules.read()),
@@ -162,13 +162,13 @@ impl Project {
     }
 
     fn own_record(self) -> ProjectRecord {
-        let (tally, guides, options) = (self.tally.get(), self.guides.get(), self.options.get());
+        let (stats, guides, options) = (self.stats.get(), self.guides.get(), self.options.get());
         ProjectRecord {
             version: VERSION,
             name: self.name.get(),
             modified: js_sys::Date::now(),
             files: self.file_count(),
-            frames: tally.frames,
+            frames: stats.frames,
             simulated: self.is_simulated(),
             step: self.step.get().key().into(),
             sampling: self.sampling.get().map(Into::into),
@@ -191,7 +191,7 @@ impl Project {
         let others = (sources().map(|source| source.pack.size()))
             .chain(tables.iter().flat_map(|tables| tables.iter()).map(|table| table.blob().size()))
             .chain(runs.iter().map(|run| run.file.size()))
-            .chain(self.trained.get().map(|made| made.value.file.size()))
+            .chain(self.trained.get().map(|artifact| artifact.value.file.size()))
             .chain(log.entries().iter().flat_map(|entry| &entry.snapshot).map(|snapshot| snapshot.jpeg.size()));
         originals.filter(|&size| size <= ORIGINAL_BYTES).chain(others).sum()
     }
@@ -215,13 +215,13 @@ impl Project {
     pub(super) async fn snapshot(self, media: bool) -> Snapshot {
         let mut snapshot = Snapshot::default();
         for (number, part) in untrack(|| self.parts()).into_iter().enumerate() {
-            let (store, name) = part.place();
+            let (store, name) = part.location();
             let record = match self.original(&part) {
                 Some(Original::Media(file)) => media.then(|| file.into()),
                 _ => untrack(|| self.record(&part)),
             };
             record.into_iter().for_each(|record| snapshot.insert(store, name.into(), record));
-            browser::breathe(number).await;
+            browser::yield_periodically(number).await;
         }
         snapshot
     }

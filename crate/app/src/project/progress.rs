@@ -41,7 +41,7 @@ pub type Curve = Vec<(f64, f64)>;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Progress {
-    pub machine: Option<(Backend, u32)>,
+    pub device: Option<(Backend, u32)>,
     /// Steps done and steps in all, by `Stage`.
     pub stages: [Option<(u32, u32)>; 4],
     pub fraction: f64,
@@ -51,7 +51,7 @@ pub struct Progress {
 impl Throttled<Progress> {
     pub(super) fn receive(self, event: &Event) {
         match *event {
-            Event::Started { backend, workers } => self.update(|all| all.machine = Some((backend, workers))),
+            Event::Started { backend, workers } => self.update(|all| all.device = Some((backend, workers))),
             Event::Progress { stage, step, steps, fraction, seconds_left } => self.update(|all| {
                 all.stages[stage as usize] = Some((step, steps));
                 (all.fraction, all.seconds_left) = (fraction, seconds_left);

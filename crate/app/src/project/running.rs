@@ -7,7 +7,7 @@ use emberlens_protocol::{Checkpoint, Error, Event, Goal, Note};
 use leptos::prelude::*;
 
 use super::progress::Progress;
-use super::{Made, Part, Project, Throttled};
+use super::{Artifact, Part, Project, Throttled};
 use crate::browser;
 use crate::storage::records::CheckpointRecord;
 
@@ -26,7 +26,7 @@ pub struct Run {
     pub goal: RwSignal<Option<Goal>>,
     pub paused: RwSignal<bool>,
     /// How the last run ended.
-    pub ending: RwSignal<Option<(Goal, Result<(), Error>)>>,
+    pub last_result: RwSignal<Option<(Goal, Result<(), Error>)>>,
     pub training: Throttled<Progress>,
     comparing: Throttled<Progress>,
     pub(super) checkpoints: RwSignal<BTreeMap<String, CheckpointRecord>>,
@@ -40,7 +40,7 @@ impl Run {
         Self {
             goal: RwSignal::default(),
             paused: RwSignal::default(),
-            ending: RwSignal::default(),
+            last_result: RwSignal::default(),
             training: Throttled::new(),
             comparing: Throttled::new(),
             checkpoints: RwSignal::default(),
@@ -83,12 +83,12 @@ impl Run {
 
 impl Project {
     /// Why a run cannot start now.
-    pub fn obstacle(self) -> Option<&'static str> {
+    pub fn blocker(self) -> Option<&'static str> {
         if self.run.goal.read().is_some() {
             Some(tr!("Another run is going on."))
-        } else if self.reading.is_busy() {
+        } else if self.file_task.is_busy() {
             Some(tr!("Files are still being read."))
-        } else if self.behind() != Default::default() {
+        } else if self.needing_resampling() != Default::default() {
             Some(tr!("Some files do not follow the present crop or interval yet. See the Data step."))
         } else {
             None
@@ -97,7 +97,7 @@ impl Project {
 
     /// Starts a run, from its checkpoints if there are any.
     pub fn start(self, goal: Goal, observer: RunObserver) {
-        if untrack(|| self.obstacle()).is_some() {
+        if untrack(|| self.blocker()).is_some() {
             return;
         }
         if !untrack(|| self.can_resume(goal)) {
@@ -107,24 +107,24 @@ impl Project {
         run.control.set_value(Control::default());
         run.goal.set(Some(goal));
         run.paused.set(false);
-        run.ending.set(None);
+        run.last_result.set(None);
         run.progress(goal).signal.set(Progress::default());
         (observer.clear)(self, goal);
         self.spawn(async move {
             let _awake = WakeLock::hold();
-            let ending = self.carry_out(goal, observer).await;
+            let last_result = self.execute(goal, observer).await;
             // After a failure that may pass, such as a lack of memory, the run can still be resumed.
             let may_pass =
-                matches!(ending, Err(Error::WorkerFailed { .. } | Error::MissingAsset { .. } | Error::OutOfDate));
+                matches!(last_result, Err(Error::WorkerFailed { .. } | Error::MissingAsset { .. } | Error::OutOfDate));
             if !run.interrupted.get_value() && !may_pass {
                 self.discard_checkpoints(goal);
             }
-            run.ending.set(Some((goal, ending)));
+            run.last_result.set(Some((goal, last_result)));
             run.goal.set(None);
         });
     }
 
-    async fn carry_out(self, goal: Goal, observer: RunObserver) -> Result<(), Error> {
+    async fn execute(self, goal: Goal, observer: RunObserver) -> Result<(), Error> {
         let (data, whole) = untrack(|| (self.fingerprint.get(), self.run_fingerprint(goal)));
         // A finished model is worth more than the quick model of a run that may be cancelled.
         let is_finished = untrack(|| self.report.get()).is_some_and(|report| !report.is_provisional());
@@ -134,7 +134,7 @@ impl Project {
         let build = control.guard(client::build()).await?;
         let receive = |event| match event {
             Event::QuickModel(model) if goal == Goal::Train => {
-                self.trained.set(Some(Made { value: Model::from(*model), fingerprint: data.clone() }));
+                self.trained.set(Some(Artifact { value: Model::from(*model), fingerprint: data.clone() }));
                 if earlier.is_none() {
                     self.current_run.set(None);
                     self.save(Part::Model);
@@ -156,14 +156,14 @@ impl Project {
         }
         match outcome? {
             Outcome::Model(value) => {
-                let made = Made { value, fingerprint: data };
-                self.keep_run(made.clone()).await;
-                self.trained.set(Some(made));
+                let artifact = Artifact { value, fingerprint: data };
+                self.keep_run(artifact.clone()).await;
+                self.trained.set(Some(artifact));
                 self.save(Part::Model);
             }
             Outcome::Findings(value) => {
                 self.findings.write().retain(|found| found.0 != goal);
-                self.findings.write().push((goal, Made { value, fingerprint: data }));
+                self.findings.write().push((goal, Artifact { value, fingerprint: data }));
                 self.save(Part::Findings);
             }
         }

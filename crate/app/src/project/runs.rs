@@ -3,13 +3,13 @@
 use emberlens_client::{Model, score_line, tr};
 use leptos::prelude::*;
 
-use super::{Made, Part, Project};
+use super::{Artifact, Part, Project};
 use crate::browser;
 use crate::storage::records::RunRecord;
 
 impl Project {
     /// Runs are deterministic, so one that is repeated gives the same file, which is then stored only once.
-    pub(super) async fn keep_run(self, Made { value: model, fingerprint }: Made<Model>) {
+    pub(super) async fn keep_run(self, Artifact { value: model, fingerprint }: Artifact<Model>) {
         let mut same_as = None;
         for earlier in self.runs.get_untracked() {
             if earlier.fingerprint == fingerprint && browser::have_same_bytes(&earlier.file, &model.file).await {
@@ -37,7 +37,7 @@ impl Project {
     }
 
     /// Before a run's file is deleted or changed, passes it to the runs that share it.
-    fn hand_on_file(self, number: u32) {
+    fn transfer_model_file(self, number: u32) {
         let mut runs = self.runs.write();
         let mut file = runs.iter().find(|run| run.number == number).map(|run| run.file.clone());
         let mut holder = None;
@@ -57,45 +57,45 @@ impl Project {
     }
 
     /// Makes an earlier run's model the project's.
-    pub fn return_to_run(self, run: RunRecord) {
+    pub fn restore_run(self, run: RunRecord) {
         let shared = self.runs.read_untracked().iter().find(|other| Some(other.number) == run.same_as).cloned();
         let file = shared.map_or(run.file, |other| other.file);
-        self.spawn(self.predicting.perform(tr!("Opening the model"), async move |_| match Model::load(file).await {
+        self.spawn(self.model_task.run(tr!("Opening the model"), async move |_| match Model::load(file).await {
             Ok(value) => {
-                self.describe_run(run.number, &value);
-                self.trained.set(Some(Made { value, fingerprint: run.fingerprint }));
+                self.update_run_summary(run.number, &value);
+                self.trained.set(Some(Artifact { value, fingerprint: run.fingerprint }));
                 self.current_run.set(Some(run.number));
                 self.save(Part::Model);
             }
-            Err(error) => self.complain(&error),
+            Err(error) => self.show_error(&error),
         }));
     }
 
     pub fn delete_run(self, number: u32) {
-        self.hand_on_file(number);
+        self.transfer_model_file(number);
         self.runs.write().retain(|run| run.number != number);
         self.save(Part::run(number));
     }
 
     /// Replaces the model by a changed copy of it, unless another has taken its place meanwhile.
-    pub fn revise(self, old: &Model, new: Model) {
-        if self.trained.read_untracked().as_ref().is_none_or(|made| !made.value.is_same_as(old)) {
+    pub fn replace_model(self, old: &Model, new: Model) {
+        if self.trained.read_untracked().as_ref().is_none_or(|artifact| !artifact.value.is_same_as(old)) {
             return;
         }
-        self.trained.write().iter_mut().for_each(|made| made.value = new.clone());
+        self.trained.write().iter_mut().for_each(|artifact| artifact.value = new.clone());
         self.save(Part::Model);
         if let Some(number) = self.current_run.get_untracked() {
-            self.hand_on_file(number);
+            self.transfer_model_file(number);
             for run in self.runs.write().iter_mut().filter(|run| run.number == number) {
                 (run.file, run.same_as) = (new.file.clone(), None);
             }
-            self.describe_run(number, &new);
+            self.update_run_summary(number, &new);
             self.save(Part::run(number));
         }
     }
 
     /// A model can be changed after its run, as by tuning its threshold, and the list of runs must say what it says.
-    pub(super) fn describe_run(self, number: u32, model: &Model) {
+    pub(super) fn update_run_summary(self, number: u32, model: &Model) {
         let (recipe, score) = (model.report.recipe(), score_line(&model.report));
         let is_behind = |run: &RunRecord| run.number == number && (&run.recipe, &run.score) != (recipe, &score);
         let Some(place) = self.runs.read_untracked().iter().position(is_behind) else { return };

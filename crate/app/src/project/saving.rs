@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use super::{Part, Project};
 use crate::browser;
-use crate::storage::{self, BATCH, Lock, Storage, Store, Trouble};
+use crate::storage::{self, BATCH, Lock, Storage, StorageError, Store};
 
 #[derive(Default)]
 struct Queue {
@@ -19,9 +19,9 @@ struct Queue {
 
 impl Queue {
     fn next_batch(&mut self) -> Option<(Store, Vec<Part>)> {
-        let store = self.changed.first()?.place().0;
+        let store = self.changed.first()?.location().0;
         let batch: Vec<Part> =
-            self.changed.iter().take(BATCH).take_while(|part| part.place().0 == store).cloned().collect();
+            self.changed.iter().take(BATCH).take_while(|part| part.location().0 == store).cloned().collect();
         for part in &batch {
             self.changed.remove(part);
         }
@@ -31,14 +31,14 @@ impl Queue {
 
 #[derive(Clone, Copy)]
 pub struct Saver {
-    pub trouble: RwSignal<Option<Trouble>>,
+    pub storage_error: RwSignal<Option<StorageError>>,
     pub(super) storage: StoredValue<Option<Storage>, LocalStorage>,
     /// Nothing is written without it.
     lock: RwSignal<Option<Lock>>,
     queues: StoredValue<[Queue; 2]>,
     writing: RwSignal<bool>,
     /// Whether nothing has changed since the project was saved to a file.
-    pub(super) is_filed: StoredValue<bool>,
+    pub(super) is_exported: StoredValue<bool>,
     /// Whether the browser has refused to promise that it keeps the project.
     pub may_be_evicted: RwSignal<bool>,
     /// Of the dropped files that were copied before they were stored.
@@ -48,14 +48,14 @@ pub struct Saver {
 }
 
 impl Saver {
-    pub fn new(storage: Result<Storage, Trouble>) -> Self {
+    pub fn new(storage: Result<Storage, StorageError>) -> Self {
         Self {
-            trouble: RwSignal::new(storage.as_ref().err().copied()),
+            storage_error: RwSignal::new(storage.as_ref().err().copied()),
             storage: StoredValue::new_local(storage.ok()),
             lock: RwSignal::new(None),
             queues: StoredValue::default(),
             writing: RwSignal::new(false),
-            is_filed: StoredValue::new(false),
+            is_exported: StoredValue::new(false),
             may_be_evicted: RwSignal::new(false),
             copied_bytes: StoredValue::default(),
             reopenings: StoredValue::new(None),
@@ -71,7 +71,7 @@ impl Saver {
     pub(super) async fn finish(self) {
         loop {
             browser::sleep(20).await;
-            let awaits_lock = self.lock.read_untracked().is_none() && self.trouble.read_untracked().is_none();
+            let awaits_lock = self.lock.read_untracked().is_none() && self.storage_error.read_untracked().is_none();
             if !self.writing.get_untracked() && !awaits_lock {
                 return self.lock.set(None);
             }
@@ -81,21 +81,23 @@ impl Saver {
 
 impl Project {
     pub fn saving_status(self) -> &'static str {
-        match (self.saver.trouble.get(), self.saver.is_behind() || self.is_importing()) {
+        match (self.saver.storage_error.get(), self.saver.is_behind() || self.is_importing()) {
             (Some(_), _) => tr!("Not saved"),
             (None, true) => tr!("Saving…"),
             (None, false) => tr!("Saved"),
         }
     }
 
-    fn hold(self, lock: Result<Lock, Trouble>) {
-        self.saver.trouble.update(|trouble| *trouble = trouble.or(lock.as_ref().err().copied()));
+    fn hold(self, lock: Result<Lock, StorageError>) {
+        self.saver
+            .storage_error
+            .update(|storage_error| *storage_error = storage_error.or(lock.as_ref().err().copied()));
         self.saver.lock.set(lock.ok());
         (0..2).for_each(|queue| self.start_writing(queue));
     }
 
     /// Starts saving, which is safe only with the project's lock.
-    pub fn keep(self, lock: Result<Lock, Trouble>) {
+    pub fn start_saving(self, lock: Result<Lock, StorageError>) {
         if self.saver.storage.with_value(Option::is_some) {
             // Firefox asks the user, who may never answer.
             let may_be_evicted = self.saver.may_be_evicted;
@@ -114,7 +116,7 @@ impl Project {
         owner.with(|| {
             Effect::watch(move || self.step.track(), move |(), _, _| self.save(Part::Project), true);
             let changed = move |(): &(), _: Option<&()>, _| {
-                self.saver.is_filed.set_value(false);
+                self.saver.is_exported.set_value(false);
                 self.save(Part::Project);
             };
             Effect::watch(settings, changed, false);
@@ -127,7 +129,7 @@ impl Project {
     }
 
     /// Tries again whatever could not be written, and the lock if that was refused.
-    pub fn save_what_waits(self) {
+    pub fn retry_saving(self) {
         match self.saver.lock.read_untracked().is_some() {
             true => (0..2).for_each(|queue| self.start_writing(queue)),
             false => self.spawn(self.relock()),
@@ -135,19 +137,19 @@ impl Project {
     }
 
     /// Whether closing the tab now would lose something.
-    pub fn has_unkept_work(self) -> bool {
+    pub fn has_unsaved_work(self) -> bool {
         untrack(|| {
             let has_work = self.file_count() > 0 || self.trained.read().is_some();
-            let is_filed = self.saver.is_filed.get_value() && !self.reading.is_busy();
+            let is_exported = self.saver.is_exported.get_value() && !self.file_task.is_busy();
             self.is_importing()
-                || has_work && !is_filed && (self.saver.trouble.get().is_some() || self.saver.is_behind())
+                || has_work && !is_exported && (self.saver.storage_error.get().is_some() || self.saver.is_behind())
         })
     }
 
     /// Has a part written as it then is, or deleted if it is gone.
     pub(super) fn save(self, part: Part) {
         if part != Part::Project {
-            self.saver.is_filed.set_value(false);
+            self.saver.is_exported.set_value(false);
         }
         if self.saver.storage.with_value(Option::is_none) {
             return;
@@ -176,8 +178,8 @@ impl Project {
             while let Some((store, batch)) =
                 saver.queues.try_update_value(|queues| queues[number].next_batch()).flatten()
             {
-                if let Err(trouble) = self.write(&storage, store, &batch).await {
-                    saver.trouble.set(Some(trouble));
+                if let Err(storage_error) = self.write(&storage, store, &batch).await {
+                    saver.storage_error.set(Some(storage_error));
                     saver.queues.write_value()[number].failed.extend(batch);
                 }
             }
@@ -185,12 +187,12 @@ impl Project {
             queues[number].writing = false;
             saver.writing.set(queues.iter().any(|queue| queue.writing));
             if queues.iter().all(|queue| !queue.writing && queue.failed.is_empty()) {
-                saver.trouble.set(None);
+                saver.storage_error.set(None);
             }
         });
     }
 
-    async fn write(self, storage: &Storage, store: Store, batch: &[Part]) -> Result<(), Trouble> {
+    async fn write(self, storage: &Storage, store: Store, batch: &[Part]) -> Result<(), StorageError> {
         let reopenings = storage.reopen_if_closed().await?;
         if self.saver.reopenings.write_value().replace(reopenings).is_some_and(|earlier| earlier != reopenings) {
             untrack(|| self.parts()).into_iter().for_each(|part| self.save(part));
@@ -198,13 +200,13 @@ impl Project {
         self.copy_from_drive(batch).await;
         loop {
             let files = Vec::from_iter(batch.iter().filter_map(|part| Some((part, self.file_of(part)?))));
-            let records = batch.iter().map(|part| (part.place().1, untrack(|| self.record(part)))).collect();
-            let Err(trouble) = storage.write(store, &self.id(), records).await else {
+            let records = batch.iter().map(|part| (part.location().1, untrack(|| self.record(part)))).collect();
+            let Err(storage_error) = storage.write(store, &self.id(), records).await else {
                 self.use_stored_copies(storage, files).await;
                 return Ok(());
             };
             if !self.forget_moved(files).await {
-                return Err(trouble);
+                return Err(storage_error);
             }
         }
     }

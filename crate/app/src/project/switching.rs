@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
-use emberlens_client::{self as client, Destination, Dropped, ImportEvent, tr};
+use emberlens_client::{self as client, Destination, ImportEvent, NamedBlob, tr};
 use emberlens_protocol::{Error, FileFinder, LabelRow, Labels, SourceInfo, Study, class_key};
 use leptos::prelude::*;
 
@@ -28,7 +28,7 @@ impl Project {
         }
         self.spawn(async move {
             // An import that is under way may still set tables aside.
-            self.reading.finished().await;
+            self.file_task.finished().await;
             if !self.recipe.read_untracked().study.inputs().reads_label_tables() && !self.run.is_closing() {
                 self.take_back_tables();
             }
@@ -46,7 +46,7 @@ impl Project {
         }
     }
 
-    pub(super) fn set_table_aside(self, table: Dropped) {
+    pub(super) fn set_table_aside(self, table: NamedBlob) {
         self.set_aside.update(|tables| {
             tables.retain(|known| known.name != table.name);
             tables.push(table);
@@ -56,12 +56,12 @@ impl Project {
 
     /// The tables may have been applied before, so files that have labels keep them.
     fn apply_tables_as_labels(self) {
-        self.spawn(self.reading.perform(tr!("Reading files"), async move |control| {
+        self.spawn(self.file_task.run(tr!("Reading files"), async move |control| {
             let tables = self
                 .tables
                 .get_untracked()
                 .into_iter()
-                .map(|table| Dropped { blob: table.blob().clone(), name: table.info.name });
+                .map(|table| NamedBlob { blob: table.blob().clone(), name: table.info.name });
             let (study, problems) = (self.recipe.read_untracked().study, RefCell::new(Vec::new()));
             // A log or a table of readings lacks the columns of a label table, which is no fault of its own.
             let receive = |event| match event {
@@ -71,7 +71,7 @@ impl Project {
             };
             match client::import(tables.collect(), study, Destination::New, control, receive).await {
                 Ok(rows) => self.take_rows_for_unlabelled(rows),
-                Err(error) => self.complain(&error),
+                Err(error) => self.show_error(&error),
             }
             self.note_skipped(problems.take());
         }));
@@ -93,7 +93,7 @@ impl Project {
                 let folders: HashSet<&String> = folders.filter(|label| !kept.contains(label)).collect();
                 classes.retain(|class| !folders.contains(class));
                 let cleared =
-                    |name: &String| Some(Labels { spans: Vec::new(), ..library.named(name)?.info.labels.clone() });
+                    |name: &String| Some(Labels { spans: Vec::new(), ..library.by_name(name)?.info.labels.clone() });
                 free.filter_map(|(name, _)| Some((name.clone(), cleared(name)?))).collect()
             });
         }

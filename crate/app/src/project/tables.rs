@@ -44,9 +44,9 @@ impl Project {
 
     /// Adds a table that a worker makes or the site holds.
     pub fn add_example_table(self, table: impl Future<Output = Result<TableSource, Error>> + 'static) {
-        self.spawn(self.reading.perform(tr!("Preparing the example"), async move |_| match table.await {
+        self.spawn(self.file_task.run(tr!("Preparing the example"), async move |_| match table.await {
             Ok(table) => self.add_table(table),
-            Err(error) => self.complain(&error),
+            Err(error) => self.show_error(&error),
         }));
     }
 

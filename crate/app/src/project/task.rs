@@ -31,7 +31,7 @@ impl Task {
         self.title.read().is_some()
     }
 
-    pub async fn perform(self, title: &'static str, job: impl AsyncFnOnce(&Control)) {
+    pub async fn run(self, title: &'static str, job: impl AsyncFnOnce(&Control)) {
         let control = Control::default();
         self.controls.update_value(|controls| controls.push(control.clone()));
         let turn = self.turn.get_value();

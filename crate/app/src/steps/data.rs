@@ -22,7 +22,7 @@ pub fn without_files(project: Project, title: &'static str, hint: &'static str) 
         <div class="page narrow">
             <div class="heading"><h1>{tr!("Data")}</h1>{study_choice(project)}</div>
             {skipped(project)}
-            {keyed(move || project.reading.is_busy(), content)}
+            {keyed(move || project.file_task.is_busy(), content)}
         </div>
     }
     .into_any()

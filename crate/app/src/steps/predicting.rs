@@ -26,7 +26,7 @@ impl<T, Settings: PartialEq> PerFile<T, Settings> {
     }
 
     fn result_for(&self, source: &Source) -> Option<&T> {
-        let place = self.library.place(&source.info.name)?;
+        let place = self.library.index_of(&source.info.name)?;
         let known = &self.library.sources()[place];
         let is_same = known.pack == source.pack && known.info.labels.references == source.info.labels.references;
         is_same.then(|| &self.results[place])
@@ -46,8 +46,8 @@ pub fn predict_each<T: Clone + 'static, Settings: Copy + PartialEq + Send + Sync
     let settings = Memo::new(move |_| settings_of(&project.recipe.read()));
     let is_complete = RwSignal::new(true);
     let catch_up = async move |control: &Control| {
-        let (Some(made), library) = untrack(|| (project.trained.get(), wanted(project))) else { return Ok(()) };
-        let (model, settings) = (made.value, settings_of(&project.recipe.read_untracked()));
+        let (Some(artifact), library) = untrack(|| (project.trained.get(), wanted(project))) else { return Ok(()) };
+        let (model, settings) = (artifact.value, settings_of(&project.recipe.read_untracked()));
         held.maybe_update(|held| {
             held.take_if(|held| library.sources().is_empty() || !held.is_by(&model, settings)).is_some()
         });
@@ -68,8 +68,8 @@ pub fn predict_each<T: Clone + 'static, Settings: Copy + PartialEq + Send + Sync
     };
     let start = move || {
         is_complete.set(false);
-        project.spawn(project.predicting.perform(title, async move |control| {
-            let outcome = catch_up(control).await.inspect_err(|error| project.complain(error));
+        project.spawn(project.model_task.run(title, async move |control| {
+            let outcome = catch_up(control).await.inspect_err(|error| project.show_error(error));
             is_complete.try_set(outcome.is_ok());
         }));
     };
@@ -85,7 +85,7 @@ pub fn predict_each<T: Clone + 'static, Settings: Copy + PartialEq + Send + Sync
         view! { <div class="callout warning heading">{advice} {button("", tr!("Predict them"), start)}</div> }
             .into_any()
     };
-    show(move || !is_complete.get() && !project.predicting.is_busy() && !project.new_files.is_empty(), offer)
+    show(move || !is_complete.get() && !project.model_task.is_busy() && !project.new_files.is_empty(), offer)
 }
 
 /// Everything that a model of tables predicts from.
@@ -108,7 +108,7 @@ pub fn predict_together<T: PartialEq + Send + Sync + 'static>(
     let (files, failures) = (project.new_files, RwSignal::new(Vec::<(String, Error)>::new()));
     let found = computed(move |control| {
         let (sources, tables, start) = (project.new_sources().0, files.tables.get(), files.start.get());
-        let inputs = project.trained.get().map(|made| Inputs { model: made.value, sources, tables, start });
+        let inputs = project.trained.get().map(|artifact| Inputs { model: artifact.value, sources, tables, start });
         let work = async move {
             let mut failed = Vec::new();
             let found = without_failures(inputs.ok_or(Error::NotAModel)?, predict, &control, &mut failed).await;

@@ -10,16 +10,16 @@ use wasm_bindgen::JsCast;
 
 use super::finding::finding_card;
 use super::lesson::formulas;
-use crate::project::{FrameAt, Project};
+use crate::project::{FrameIndex, Project};
 use crate::screens::{self, Facts, Lesson};
-use crate::widgets::{Paper, button, captioned, check_box, may_show_pictures, menu, sentences, simulated_mark};
+use crate::widgets::{ReportOptions, button, captioned, check_box, may_show_pictures, menu, sentences, simulated_mark};
 use crate::{browser, recipes, snapshots, text};
 
-const MOST_PLATES: usize = 4;
+const MAX_SAMPLE_FRAMES: usize = 4;
 
 pub fn offer(project: Project) -> AnyView {
     let has_pictures = RwSignal::new(true);
-    let save = move || project.spawn(save(project, Paper { has_pictures: has_pictures.get_untracked() }));
+    let save = move || project.spawn(save(project, ReportOptions { has_pictures: has_pictures.get_untracked() }));
     let choices = (
         check_box(tr!("Include the plant's pictures"), move || has_pictures.get(), move |has| has_pictures.set(has)),
         button("quiet", tr!("Save the report"), save),
@@ -27,14 +27,14 @@ pub fn offer(project: Project) -> AnyView {
     menu("", tr!("Report").into(), tr!("Report").into_any(), choices.into_any())
 }
 
-async fn save(project: Project, paper: Paper) {
+async fn save(project: Project, options: ReportOptions) {
     let (Some(report), Ok(sheet)) = (project.report.get_untracked(), document().create_element("main")) else { return };
     let _shown = leptos::mount::mount_to(sheet.clone().unchecked_into(), move || {
-        provide_context(paper);
+        provide_context(options);
         untrack(|| contents(project, &report))
     });
     let name = tr!("{} report", project.name.get_untracked());
-    match snapshots::standalone(&sheet, &name, paper.has_pictures).await {
+    match snapshots::standalone(&sheet, &name, options.has_pictures).await {
         Ok(file) => browser::download(&file, &format!("{name}.html")),
         Err(_) => {
             project.notice.set(Some(tr!("The report could not be written. Reload the page, and try again.").into()))
@@ -58,7 +58,7 @@ fn contents(project: Project, report: &Report) -> AnyView {
                 <p class="row hint">{(screens.title)()} " · " {browser::date(js_sys::Date::now())} {report.is_simulated().then(simulated_mark)}</p>
             </header>
             {finding_card(project, ().into_any())}
-            <section class="card"><h2>{tr!("Data and split")}</h2>{list(data)}{plates(project)}</section>
+            <section class="card"><h2>{tr!("Data and split")}</h2>{list(data)}{sample_frames(project)}</section>
             <section class="card"><h2>{tr!("Notes and limits")}</h2>{sentences([notes(report), vec![general.into()]].concat())}</section>
             {(screens.details)(project)}
             <section class="card">
@@ -79,7 +79,7 @@ fn list(facts: Facts) -> AnyView {
 
 /// A model that was opened from a file, or trained before a change, did not come from the project's files.
 fn is_made_from_these(project: Project) -> bool {
-    project.trained.read().as_ref().is_some_and(|made| project.is_current(&made.fingerprint))
+    project.trained.read().as_ref().is_some_and(|artifact| project.is_current(&artifact.fingerprint))
 }
 
 fn files(project: Project) -> Facts {
@@ -90,22 +90,22 @@ fn files(project: Project) -> Facts {
 }
 
 /// A frame of each class, or without classes a few from all along the files.
-fn plates(project: Project) -> Option<AnyView> {
+fn sample_frames(project: Project) -> Option<AnyView> {
     let library = project.library.read();
-    let mut classes: BTreeMap<&str, Vec<FrameAt>> = BTreeMap::new();
+    let mut classes: BTreeMap<&str, Vec<FrameIndex>> = BTreeMap::new();
     for at in library.frames() {
         classes.entry(library.sources()[at.file].info.label_of(at.frame).unwrap_or_default()).or_default().push(at);
     }
     if classes.len() > 1 {
         classes.remove("");
     }
-    let each = (MOST_PLATES / classes.len().max(1)).max(1);
-    let plates = classes.iter().flat_map(|(&class, frames)| {
+    let each = (MAX_SAMPLE_FRAMES / classes.len().max(1)).max(1);
+    let sample_frames = classes.iter().flat_map(|(&class, frames)| {
         let spread = frames.chunks(frames.len().div_ceil(each)).map(|run| run[run.len() / 2]);
         spread.map(|at| captioned(&library.sources()[at.file], at.frame, class.into())).collect::<Vec<_>>()
     });
     (may_show_pictures() && is_made_from_these(project))
-        .then(|| view! { <div class="plates">{plates.take(MOST_PLATES).collect_view()}</div> }.into_any())
+        .then(|| view! { <div class="plates">{sample_frames.take(MAX_SAMPLE_FRAMES).collect_view()}</div> }.into_any())
 }
 
 fn recipe(report: &Report) -> Facts {

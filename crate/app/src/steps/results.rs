@@ -6,25 +6,25 @@ use leptos::prelude::*;
 
 use super::finding::finding_card;
 use super::report;
-use crate::project::{MODEL_EXTENSION, Made, Project, Step};
+use crate::project::{Artifact, MODEL_EXTENSION, Project, Step};
 use crate::widgets::{
-    button, button_when, callout, card, keyed, maybe, on_paper, run_ending, run_progress, sentences, show,
+    button, button_when, callout, card, in_report, keyed, maybe, run_failure, run_progress, sentences, show,
     simulated_mark,
 };
 use crate::{browser, screens};
 
 pub fn results_screen(project: Project) -> AnyView {
     let save = move || {
-        if let Some(made) = project.trained.get_untracked() {
-            browser::download(&made.value.file, &format!("{}{MODEL_EXTENSION}", project.name.get_untracked()));
+        if let Some(artifact) = project.trained.get_untracked() {
+            browser::download(&artifact.value.file, &format!("{}{MODEL_EXTENSION}", project.name.get_untracked()));
         }
     };
     let export = move || {
-        let Some(made) = project.trained.get_untracked() else { return };
-        project.spawn(project.reading.perform(tr!("Writing the ONNX file"), async move |control| {
-            match control.guard(made.value.onnx()).await {
+        let Some(artifact) = project.trained.get_untracked() else { return };
+        project.spawn(project.file_task.run(tr!("Writing the ONNX file"), async move |control| {
+            match control.guard(artifact.value.onnx()).await {
                 Ok(file) => browser::download(&file, &format!("{}.onnx", project.name.get_untracked())),
-                Err(error) => project.complain(&error),
+                Err(error) => project.show_error(&error),
             }
         }));
     };
@@ -55,26 +55,26 @@ pub fn comparison(
     [title, explanation, label]: [&'static str; 3],
     view: impl Fn(Findings) -> AnyView + Send + 'static,
 ) -> AnyView {
-    let made =
+    let artifact =
         Memo::new(move |_| project.findings.read().iter().find(|found| found.0 == goal).map(|found| found.1.clone()));
-    match on_paper() {
-        true if made.read_untracked().is_none() => ().into_any(),
-        true => card(title, explanation, result(project, made, view)),
-        false => card(title, explanation, (control(project, goal, label), result(project, made, view)).into_any()),
+    match in_report() {
+        true if artifact.read_untracked().is_none() => ().into_any(),
+        true => card(title, explanation, result(project, artifact, view)),
+        false => card(title, explanation, (control(project, goal, label), result(project, artifact, view)).into_any()),
     }
 }
 
 fn control(project: Project, goal: Goal, label: &'static str) -> AnyView {
     let idle = move || {
         let advice = move || {
-            project.obstacle().or(project.can_resume(goal).then_some(tr!("It will go on from where it stopped.")))
+            project.blocker().or(project.can_resume(goal).then_some(tr!("It will go on from where it stopped.")))
         };
         view! {
             <div class="row">
-                {button_when("", label, move || project.obstacle().is_none(), move || screens::start_run(project, goal))}
+                {button_when("", label, move || project.blocker().is_none(), move || screens::start_run(project, goal))}
                 <span class="hint">{advice}</span>
             </div>
-            {run_ending(project, goal)}
+            {run_failure(project, goal)}
         }
         .into_any()
     };
@@ -86,10 +86,10 @@ fn control(project: Project, goal: Goal, label: &'static str) -> AnyView {
 
 fn result(
     project: Project,
-    made: Memo<Option<Made<Findings>>>,
+    artifact: Memo<Option<Artifact<Findings>>>,
     view: impl Fn(Findings) -> AnyView + Send + 'static,
 ) -> AnyView {
-    let outgrown = move || made.read().as_ref().is_some_and(|made| project.has_outgrown(made));
+    let stale = move || artifact.read().as_ref().is_some_and(|artifact| project.is_stale(artifact));
     let caution = || callout("warning", tr!("The data or labels have changed since this comparison."));
-    (show(outgrown, caution), maybe(move || made.get(), move |made| view(made.value))).into_any()
+    (show(stale, caution), maybe(move || artifact.get(), move |artifact| view(artifact.value))).into_any()
 }

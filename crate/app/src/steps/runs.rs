@@ -38,7 +38,7 @@ fn row(project: Project, number: u32) -> Option<Vec<AnyView>> {
     let actions = move |is_used| match is_used {
         true => view! { <strong>{tr!("In use")}</strong> }.into_any(),
         false => {
-            let take = move || find().into_iter().for_each(|run| project.return_to_run(run));
+            let take = move || find().into_iter().for_each(|run| project.restore_run(run));
             (button_when("quiet", tr!("Use this"), may_use, take), button("quiet", tr!("Delete"), delete)).into_any()
         }
     };

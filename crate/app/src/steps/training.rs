@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use crate::project::{Project, Step};
 use crate::screens::{self, Lesson};
 use crate::text;
-use crate::widgets::{button_when, callout, keyed, maybe, run_ending, run_progress};
+use crate::widgets::{button_when, callout, keyed, maybe, run_failure, run_progress};
 
 /// `advice` stands beside the button.
 pub fn training_page(
@@ -23,7 +23,7 @@ pub fn training_page(
             (callout("", tr!("A comparison is running. Training can start when it ends.")), run_progress(project, goal))
                 .into_any()
         }
-        None => (starter(project, advice), run_ending(project, Goal::Train), settings(project)).into_any(),
+        None => (starter(project, advice), run_failure(project, Goal::Train), settings(project)).into_any(),
     };
     view! {
         <div class="page">
@@ -42,7 +42,7 @@ pub fn training_page(
 }
 
 fn starter(project: Project, usual_advice: &'static str) -> AnyView {
-    let free = move || project.obstacle().is_none();
+    let free = move || project.blocker().is_none();
     let start = move || screens::start_run(project, Goal::Train);
     let start_over = move || {
         project.discard_checkpoints(Goal::Train);
@@ -54,8 +54,8 @@ fn starter(project: Project, usual_advice: &'static str) -> AnyView {
         (false, true) => main(tr!("Train again")),
         (false, false) => main(tr!("Train")),
     };
-    let advice = move || match project.obstacle() {
-        Some(obstacle) => obstacle,
+    let advice = move || match project.blocker() {
+        Some(blocker) => blocker,
         None if project.can_resume(Goal::Train) => tr!("A run was interrupted. It can go on from its last checkpoint."),
         None => usual_advice,
     };
@@ -74,12 +74,12 @@ fn model_so_far(project: Project) -> AnyView {
     // Nor is the ready-made model the result of any run.
     let report = move || report().filter(|report| !report.is_ready_made());
     maybe(report, move |report| {
-        let outgrown = move || project.has_outgrown_model().then_some(tr!(" The data or labels have changed since."));
+        let stale = move || project.is_model_stale().then_some(tr!(" The data or labels have changed since."));
         view! {
             <section class="card outcome" role="status">
                 <div>
                     <h2>{if report.is_provisional() { tr!("The quick model is ready") } else { tr!("The model is ready") }}</h2>
-                    <p>{finding(&report)} <strong>{outgrown}</strong></p>
+                    <p>{finding(&report)} <strong>{stale}</strong></p>
                 </div>
                 <a class="button" href=project.address(Step::Results)>{tr!("See the results")}</a>
             </section>
@@ -95,7 +95,7 @@ pub fn stage_cards(project: Project, cards: Vec<(Stage, AnyView)>) -> AnyView {
     let lessons = (screens.lessons)();
     let card = |(stage, content): (Stage, AnyView)| {
         let lesson @ &Lesson { title, purpose, .. } = lessons.iter().find(|lesson| lesson.stage == stage)?;
-        let finished = move || *run.ending.read() == Some((Goal::Train, Ok(())));
+        let finished = move || *run.last_result.read() == Some((Goal::Train, Ok(())));
         let state = move || match progress.read().stages[stage as usize] {
             Some((step, steps)) if step >= steps || finished() => tr!("Done").into(),
             Some((step, steps)) if run.is_training() => text::percent(f64::from(step) / f64::from(steps)),

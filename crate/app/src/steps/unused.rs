@@ -12,7 +12,7 @@ use crate::widgets::{button, callout, maybe, sentences};
 /// Those of the project's own data.
 pub fn skipped(project: Project) -> AnyView {
     let problems = move || {
-        let unread = if project.reading.is_busy() { Vec::new() } else { unread(&project.unread.read()) };
+        let unread = if project.file_task.is_busy() { Vec::new() } else { unread(&project.unread.read()) };
         unread.into_iter().chain(project.absent_rows()).chain(project.skipped.read().iter().map(sentence)).collect()
     };
     let unsuited = maybe(move || project.unsuited(), |sentence| callout("warning", sentence));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use emberlens_client::{Source, sentence, tr};
 use leptos::prelude::*;
 
-use super::finding::outgrown_notice;
+use super::finding::stale_model_notice;
 use super::unused::{not_used, unread};
 use crate::project::Project;
 use crate::text;
@@ -15,27 +15,27 @@ use crate::widgets::{button, keyed, maybe, sentences, show, task_bar};
 pub fn use_notices(project: Project) -> AnyView {
     let files = project.new_files;
     let problems = move || {
-        let unread = if project.predicting.is_busy() { Vec::new() } else { unread(&files.unread.read()) };
+        let unread = if project.model_task.is_busy() { Vec::new() } else { unread(&files.unread.read()) };
         files.skipped.read().iter().map(sentence).chain(unread).collect()
     };
     let not_used = not_used(problems, move || project.forget_new_skipped());
-    (outgrown_notice(project), task_bar(project.predicting), not_used, behind(project)).into_any()
+    (stale_model_notice(project), task_bar(project.model_task), not_used, resampling_notice(project)).into_any()
 }
 
 /// Samples again the files that were sampled for another model, and names those for which that failed.
-fn behind(project: Project) -> AnyView {
-    let behind = Memo::new(move |_| {
+fn resampling_notice(project: Project) -> AnyView {
+    let outdated = Memo::new(move |_| {
         let describe = |source: &Source| (source.info.name.clone(), source.info.sampling, source.can_be_read_again());
         Vec::from_iter(project.new_sources().1.iter().map(describe))
     });
     Effect::new(move || {
-        if behind.read().iter().any(|&(.., is_at_hand)| is_at_hand) {
+        if outdated.read().iter().any(|&(.., is_at_hand)| is_at_hand) {
             untrack(|| project.resample_new());
         }
     });
-    let names = move || Vec::from_iter(behind.get().into_iter().map(|(name, ..)| name));
+    let names = move || Vec::from_iter(outdated.get().into_iter().map(|(name, ..)| name));
     maybe(
-        move || Some(names()).filter(|names| !names.is_empty() && !project.predicting.is_busy()),
+        move || Some(names()).filter(|names| !names.is_empty() && !project.model_task.is_busy()),
         |names| {
             let advice =
                 tr!("These files were read with another crop or interval than this model needs. Drop them again:");

@@ -6,12 +6,12 @@ use serde::Deserialize;
 
 use super::records::{self, ProjectRecord, VERSION};
 use super::snapshot::own_record;
-use super::{BATCH, Lock, Storage, Store, Trouble, commit, keys};
+use super::{BATCH, Lock, Storage, StorageError, Store, commit, keys};
 
 /// A project as the first screen lists it.
 #[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub struct Listed {
+pub struct ProjectSummary {
     #[serde(skip)]
     pub id: String,
     #[serde(skip)]
@@ -26,7 +26,7 @@ pub struct Listed {
 
 impl Storage {
     /// The latest changed comes first.
-    pub async fn list(&self) -> Result<Vec<Listed>, Trouble> {
+    pub async fn list(&self) -> Result<Vec<ProjectSummary>, StorageError> {
         self.reopen_if_closed().await?;
         let mut projects = Vec::new();
         for key in self.reader(Store::Projects)?.get_all_keys(None, None)?.await? {
@@ -34,25 +34,25 @@ impl Storage {
             // One that cannot be decrypted is still listed, so that it can be deleted.
             let record = self.read(Store::Projects, &id, "").await.ok().flatten().unwrap_or_default();
             let newer = records::version(&record) > Some(VERSION);
-            let listed = records::decode(record).ok().filter(|listed: &Listed| !listed.name.is_empty());
-            projects.push(Listed {
+            let listed = records::decode(record).ok().filter(|listed: &ProjectSummary| !listed.name.is_empty());
+            projects.push(ProjectSummary {
                 id,
                 newer,
-                ..listed.unwrap_or(Listed { name: tr!("Project").into(), ..Listed::default() })
+                ..listed.unwrap_or(ProjectSummary { name: tr!("Project").into(), ..ProjectSummary::default() })
             });
         }
         projects.sort_by(|first, second| second.modified.total_cmp(&first.modified));
         Ok(projects)
     }
 
-    pub async fn rename(&self, id: &str, name: &str) -> Result<(), Trouble> {
+    pub async fn rename(&self, id: &str, name: &str) -> Result<(), StorageError> {
         let _lock = Lock::take(id).await?;
         let record = ProjectRecord { name: name.into(), ..own_record(self.read(Store::Projects, id, "").await?)? };
         self.write(Store::Projects, id, vec![("", Some(records::encode(&record)))]).await
     }
 
     /// The copy's own record comes last, so a copy that was broken off is never listed.
-    pub async fn duplicate(&self, id: &str, copy: &str) -> Result<(), Trouble> {
+    pub async fn duplicate(&self, id: &str, copy: &str) -> Result<(), StorageError> {
         let _lock = Lock::take(id).await?;
         let mut snapshot = self.snapshot(id).await?;
         let old = snapshot.project()?;
@@ -61,15 +61,15 @@ impl Storage {
         for store in Store::ALL.into_iter().rev() {
             let records: Vec<_> = snapshot.all(store).map(|(name, record)| (name, Some(record))).collect();
             for batch in records.chunks(BATCH) {
-                if let Err(trouble) = self.write(store, copy, batch.to_vec()).await {
-                    return self.delete(copy).await.and(Err(trouble));
+                if let Err(storage_error) = self.write(store, copy, batch.to_vec()).await {
+                    return self.delete(copy).await.and(Err(storage_error));
                 }
             }
         }
         Ok(())
     }
 
-    pub async fn delete(&self, id: &str) -> Result<(), Trouble> {
+    pub async fn delete(&self, id: &str) -> Result<(), StorageError> {
         let _lock = Lock::take(id).await?;
         let transaction = self.transaction(&Store::ALL, TransactionMode::ReadWrite)?;
         for store in Store::ALL {

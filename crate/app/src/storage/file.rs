@@ -1,6 +1,6 @@
 //! A project as one file: a ZIP of its records and their Blobs. `docs/storage.md` describes the format.
 
-use emberlens_client::{Dropped, project_entries, zip};
+use emberlens_client::{NamedBlob, project_entries, zip};
 use emberlens_protocol::request::files::ProjectEntries;
 use emberlens_protocol::{Error, PROJECT_ENTRY};
 use js_sys::Array;
@@ -35,9 +35,9 @@ impl Snapshot {
             version: VERSION,
             records: records.collect(),
         }));
-        let description = Dropped { name: PROJECT_ENTRY.into(), blob: browser::blob(flat.json().as_bytes(), "") };
+        let description = NamedBlob { name: PROJECT_ENTRY.into(), blob: browser::blob(flat.json().as_bytes(), "") };
         let blobs =
-            (0..).zip(flat.blobs()).map(|(number, blob): (u32, _)| Dropped { name: format!("blobs/{number}"), blob });
+            (0..).zip(flat.blobs()).map(|(number, blob): (u32, _)| NamedBlob { name: format!("blobs/{number}"), blob });
         match zip([description].into_iter().chain(blobs).collect()).await {
             Err(error @ Error::DamagedFile { .. }) => Err(self.moved_file().await.unwrap_or(error)),
             outcome => outcome,
@@ -54,7 +54,7 @@ impl Snapshot {
         None
     }
 
-    pub async fn from_file(file: &Dropped) -> Result<Self, Error> {
+    pub async fn from_file(file: &NamedBlob) -> Result<Self, Error> {
         let damaged = || Error::DamagedProject { file: file.name.clone() };
         let ProjectEntries { description, blobs } = project_entries(file).await?;
         let json = JsFuture::from(description.text()).await.ok().and_then(|text| text.as_string());

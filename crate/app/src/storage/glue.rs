@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::Blob;
 
-use super::Trouble;
+use super::StorageError;
 
 #[wasm_bindgen(js_namespace = emberlensStorage)]
 extern "C" {
@@ -35,17 +35,17 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn alias(this: &Seal, name: &str) -> Promise;
     #[wasm_bindgen(method)]
-    fn close(this: &Seal, place: &str, record: &Array) -> Promise;
+    fn close(this: &Seal, location: &str, record: &Array) -> Promise;
     #[wasm_bindgen(method)]
-    fn open(this: &Seal, place: &str, sealed: &JsValue) -> Promise;
+    fn open(this: &Seal, location: &str, sealed: &JsValue) -> Promise;
 }
 
-async fn settled(promise: Promise, trouble: Trouble) -> Result<JsValue, Trouble> {
-    JsFuture::from(promise).await.map_err(|_| trouble)
+async fn settled(promise: Promise, storage_error: StorageError) -> Result<JsValue, StorageError> {
+    JsFuture::from(promise).await.map_err(|_| storage_error)
 }
 
-pub async fn has_database(name: &str) -> Result<bool, Trouble> {
-    Ok(Array::from(&settled(databases(), Trouble::Forbidden).await?).includes(&name.into(), 0))
+pub async fn has_database(name: &str) -> Result<bool, StorageError> {
+    Ok(Array::from(&settled(databases(), StorageError::Forbidden).await?).includes(&name.into(), 0))
 }
 
 /// Whether the browser promises not to evict what is stored.
@@ -54,29 +54,29 @@ pub async fn persist() -> bool {
 }
 
 /// Every project, under every passphrase.
-pub async fn erase_everything() -> Result<(), Trouble> {
-    settled(erase(), Trouble::Forbidden).await?.is_truthy().then_some(()).ok_or(Trouble::InAnotherTab)
+pub async fn erase_everything() -> Result<(), StorageError> {
+    settled(erase(), StorageError::Forbidden).await?.is_truthy().then_some(()).ok_or(StorageError::InAnotherTab)
 }
 
 impl Seal {
-    pub async fn new(passphrase: &str) -> Result<Self, Trouble> {
-        Ok(settled(seal(passphrase), Trouble::Forbidden).await?.unchecked_into())
+    pub async fn new(passphrase: &str) -> Result<Self, StorageError> {
+        Ok(settled(seal(passphrase), StorageError::Forbidden).await?.unchecked_into())
     }
 
-    pub async fn database_name(&self) -> Result<String, Trouble> {
-        settled(self.database(), Trouble::Forbidden).await?.as_string().ok_or(Trouble::Forbidden)
+    pub async fn database_name(&self) -> Result<String, StorageError> {
+        settled(self.database(), StorageError::Forbidden).await?.as_string().ok_or(StorageError::Forbidden)
     }
 
-    pub async fn alias_of(&self, name: &str) -> Result<String, Trouble> {
-        settled(self.alias(name), Trouble::Forbidden).await?.as_string().ok_or(Trouble::Forbidden)
+    pub async fn alias_of(&self, name: &str) -> Result<String, StorageError> {
+        settled(self.alias(name), StorageError::Forbidden).await?.as_string().ok_or(StorageError::Forbidden)
     }
 
-    pub async fn closed(&self, place: &str, name: &str, record: JsValue) -> Result<JsValue, Trouble> {
-        settled(self.close(place, &Array::of2(&name.into(), &record)), Trouble::Forbidden).await
+    pub async fn closed(&self, location: &str, name: &str, record: JsValue) -> Result<JsValue, StorageError> {
+        settled(self.close(location, &Array::of2(&name.into(), &record)), StorageError::Forbidden).await
     }
 
-    pub async fn opened(&self, place: &str, sealed: JsValue) -> Result<(String, JsValue), Trouble> {
-        let pair = Array::from(&settled(self.open(place, &sealed), Trouble::Damaged).await?);
-        Ok((pair.get(0).as_string().ok_or(Trouble::Damaged)?, pair.get(1)))
+    pub async fn opened(&self, location: &str, sealed: JsValue) -> Result<(String, JsValue), StorageError> {
+        let pair = Array::from(&settled(self.open(location, &sealed), StorageError::Damaged).await?);
+        Ok((pair.get(0).as_string().ok_or(StorageError::Damaged)?, pair.get(1)))
     }
 }

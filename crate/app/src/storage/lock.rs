@@ -6,7 +6,7 @@ use js_sys::{Object, Promise, Reflect};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, future_to_promise};
 
-use super::Trouble;
+use super::StorageError;
 use crate::browser;
 
 // web-sys has Web Locks only behind its unstable flag.
@@ -27,17 +27,17 @@ pub struct Lock {
 }
 
 impl Lock {
-    pub async fn take(project: &str) -> Result<Self, Trouble> {
+    pub async fn take(project: &str) -> Result<Self, StorageError> {
         for _ in 0..TRIES {
             match Self::take_if_free(project).await? {
                 Some(lock) => return Ok(lock),
                 None => browser::sleep(MILLISECONDS_BETWEEN_TRIES).await,
             }
         }
-        Err(Trouble::InAnotherTab)
+        Err(StorageError::InAnotherTab)
     }
 
-    async fn take_if_free(project: &str) -> Result<Option<Self>, Trouble> {
+    async fn take_if_free(project: &str) -> Result<Option<Self>, StorageError> {
         let (answer, answered) = oneshot::channel();
         let hold = Closure::once_into_js(move |granted: JsValue| {
             let (release, released) = oneshot::channel::<()>();
@@ -50,10 +50,10 @@ impl Lock {
         let options = Object::new();
         let asked = Reflect::set(&options, &"ifAvailable".into(), &true.into())
             .and_then(|_| request(&format!("emberlens/{project}"), &options, &hold))
-            .map_err(|_| Trouble::Forbidden)?;
+            .map_err(|_| StorageError::Forbidden)?;
         match select(answered, JsFuture::from(asked)).await {
             Either::Left((Ok(lock), _)) => Ok(lock),
-            _ => Err(Trouble::Forbidden),
+            _ => Err(StorageError::Forbidden),
         }
     }
 }

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use emberlens_client::{Dropped, Source};
+use emberlens_client::{NamedBlob, Source};
 use emberlens_protocol::spot::{KeyFrame, Rectangle};
 use emberlens_protocol::{
     Crop, Error, Extent, FrameInfo, Goal, LabelRow, Labels, Recipe, Sampling, SourceInfo, Span, TableFile,
@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 use web_sys::Blob;
 
-use super::Trouble;
+use super::StorageError;
 
 pub const VERSION: u32 = 1;
 
@@ -25,8 +25,8 @@ pub fn encode(record: &impl Serialize) -> JsValue {
     record.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).expect("records hold only plain values")
 }
 
-pub fn decode<Record: DeserializeOwned>(value: JsValue) -> Result<Record, Trouble> {
-    serde_wasm_bindgen::from_value(value).map_err(|_| Trouble::Damaged)
+pub fn decode<Record: DeserializeOwned>(value: JsValue) -> Result<Record, StorageError> {
+    serde_wasm_bindgen::from_value(value).map_err(|_| StorageError::Damaged)
 }
 
 /// Read alone, since nothing else about a newer project is known.
@@ -250,13 +250,13 @@ pub struct DroppedRecord {
     file: Blob,
 }
 
-impl From<Dropped> for DroppedRecord {
-    fn from(Dropped { name, blob }: Dropped) -> Self {
+impl From<NamedBlob> for DroppedRecord {
+    fn from(NamedBlob { name, blob }: NamedBlob) -> Self {
         Self { name, file: blob }
     }
 }
 
-impl From<DroppedRecord> for Dropped {
+impl From<DroppedRecord> for NamedBlob {
     fn from(DroppedRecord { name, file }: DroppedRecord) -> Self {
         Self { name, blob: file }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use wasm_bindgen::JsValue;
 
 use super::records::{self, ProjectRecord, VERSION};
-use super::{Store, Trouble};
+use super::{StorageError, Store};
 
 #[derive(Default)]
 pub struct Snapshot(BTreeMap<Store, BTreeMap<String, JsValue>>);
@@ -23,15 +23,15 @@ impl Snapshot {
         self.0.get(&store).into_iter().flatten().map(|(name, record)| (name.as_str(), record.clone()))
     }
 
-    pub fn project(&self) -> Result<ProjectRecord, Trouble> {
+    pub fn project(&self) -> Result<ProjectRecord, StorageError> {
         own_record(self.get((Store::Projects, "")))
     }
 }
 
-pub(super) fn own_record(record: Option<JsValue>) -> Result<ProjectRecord, Trouble> {
-    let record = record.ok_or(Trouble::Absent)?;
+pub(super) fn own_record(record: Option<JsValue>) -> Result<ProjectRecord, StorageError> {
+    let record = record.ok_or(StorageError::Absent)?;
     if records::version(&record) > Some(VERSION) {
-        return Err(Trouble::NewerProject);
+        return Err(StorageError::NewerProject);
     }
     records::decode(record)
 }

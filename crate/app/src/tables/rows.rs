@@ -93,8 +93,8 @@ fn stretches(project: Project, survey: &Survey) -> Option<AnyView> {
     let layers = bands.into_iter().filter(|band| !band.points.is_empty());
     let chart = plot(Plot {
         title: tr!("Stretches in which the plant or its analyser was not working").into(),
-        across: Axis::new(tr!("Row"), Scale::Count),
-        up: Axis::new(&survey.target, Scale::Linear),
+        x_axis: Axis::new(tr!("Row"), Scale::Count),
+        y_axis: Axis::new(&survey.target, Scale::Linear),
         layers: layers.chain([Layer::new("", "var(--accent)", Shape::Line, trace)]).collect(),
         size: (1140.0, 220.0),
     });

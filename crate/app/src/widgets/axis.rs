@@ -33,13 +33,13 @@ impl Axis {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Extent {
+pub struct AxisRange {
     scale: Scale,
     low: f64,
     high: f64,
 }
 
-impl Extent {
+impl AxisRange {
     pub(super) fn new(axis: &Axis, values: impl Iterator<Item = f64>) -> Self {
         let scale = axis.scale;
         let values = values.chain(axis.spanning.iter().copied()).map(|value| warp(scale, value));
@@ -55,8 +55,8 @@ impl Extent {
     }
 
     /// Widened to the marks on either side.
-    pub(super) fn rounded(self, marks: f64) -> Self {
-        let step = self.step(marks);
+    pub(super) fn rounded(self, ticks: f64) -> Self {
+        let step = self.step(ticks);
         Self { low: (self.low / step + 1e-9).floor() * step, high: (self.high / step - 1e-9).ceil() * step, ..self }
     }
 
@@ -70,14 +70,14 @@ impl Extent {
         if self.scale == Scale::Log { 10f64.powf(warped) } else { warped }
     }
 
-    fn step(self, marks: f64) -> f64 {
+    fn step(self, ticks: f64) -> f64 {
         const SECONDS: [f64; 12] = [1., 5., 15., 60., 300., 900., 3600., 10_800., 21_600., 43_200., DAY, 2. * DAY];
         const DAY: f64 = 86_400.0;
         let round = |rough: f64| {
             let power = 10f64.powf(rough.log10().floor());
             power * [1.0, 2.0, 5.0].into_iter().find(|step| step * power >= rough * (1.0 - 1e-9)).unwrap_or(10.0)
         };
-        let rough = (self.high - self.low) / marks;
+        let rough = (self.high - self.low) / ticks;
         match self.scale {
             Scale::Time => SECONDS.into_iter().find(|&step| step >= rough).unwrap_or_else(|| DAY * round(rough / DAY)),
             Scale::Count | Scale::Log => round(rough).max(1.0),
@@ -86,7 +86,7 @@ impl Extent {
     }
 
     /// About `count` values inside it, each with its label.
-    pub(super) fn marks(self, count: f64) -> Vec<(f64, String)> {
+    pub(super) fn ticks(self, count: f64) -> Vec<(f64, String)> {
         let step = self.step(count);
         let slack = if self.scale == Scale::Log { 1.0 } else { 1e-9 };
         let places = (self.low / step - slack).ceil() as i64..=(self.high / step + 1e-9).floor() as i64;
@@ -115,9 +115,9 @@ mod tests {
     use super::*;
 
     fn labels(scale: Scale, values: [f64; 2], count: f64) -> Vec<String> {
-        let extent = Extent::new(&Axis::new("", scale), values.into_iter());
+        let extent = AxisRange::new(&Axis::new("", scale), values.into_iter());
         let extent = if scale == Scale::Linear { extent.rounded(count) } else { extent };
-        extent.marks(count).into_iter().map(|mark| mark.1).collect()
+        extent.ticks(count).into_iter().map(|mark| mark.1).collect()
     }
 
     #[test]

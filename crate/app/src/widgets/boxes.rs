@@ -38,7 +38,7 @@ pub fn surface(area: Rectangle, draw: impl Fn(Rectangle) + 'static) -> AnyView {
         browser::capture(&event);
         pressed.set_value(Some(event));
     };
-    let pull = move |event: PointerEvent| {
+    let on_drag = move |event: PointerEvent| {
         if let Some(pressed) = pressed.get_value() {
             drag.set(browser::has_dragged(&pressed, &event).then(|| [point(&pressed), point(&event)]));
         }
@@ -52,7 +52,7 @@ pub fn surface(area: Rectangle, draw: impl Fn(Rectangle) + 'static) -> AnyView {
     let Rectangle { x, y, width, height } = area;
     view! {
         {redraw(move || dragged().map(|bounds| outline("drawn", bounds)).into_any())}
-        <rect class="drawing" x=x y=y width=width height=height on:pointerdown=press on:pointermove=pull on:lostpointercapture=release />
+        <rect class="drawing" x=x y=y width=width height=height on:pointerdown=press on:pointermove=on_drag on:lostpointercapture=release />
     }
     .into_any()
 }

@@ -52,12 +52,12 @@ pub fn chart(Chart { title, measure, steps, series, level }: Chart) -> AnyView {
         Layer::new(name, "var(--muted)", Shape::Dashes, vec![(0.0, value), (last, value)])
     });
     let lines = series.into_iter().zip(STYLES.iter().cycle()).map(|(Series { name, points }, &(colour, shape))| {
-        Layer::new(name, colour, if points.len() <= MOST_DOTS { Shape::Beads } else { shape }, points)
+        Layer::new(name, colour, if points.len() <= MOST_DOTS { Shape::LineWithMarkers } else { shape }, points)
     });
     plot(Plot {
         title: title.into(),
-        across: Axis::new(tr!("Training step"), Scale::Count).spanning([0.0, last]),
-        up: Axis::new(measure, Scale::Linear).spanning([0.0]),
+        x_axis: Axis::new(tr!("Training step"), Scale::Count).spanning([0.0, last]),
+        y_axis: Axis::new(measure, Scale::Linear).spanning([0.0]),
         layers: lines.chain(level).collect(),
         size: (380.0, 200.0),
     })

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use emberlens_client::{Dropped, provide, sentence, tr};
+use emberlens_client::{NamedBlob, provide, sentence, tr};
 use js_sys::{Array, Promise, Reflect};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -26,7 +26,7 @@ pub enum Pick {
     Folder,
 }
 
-pub fn file_picker(label: &'static str, pick: Pick, receive: impl Fn(Vec<Dropped>) + 'static) -> AnyView {
+pub fn file_picker(label: &'static str, pick: Pick, receive: impl Fn(Vec<NamedBlob>) + 'static) -> AnyView {
     let input = NodeRef::<leptos::html::Input>::new();
     let picked = move |event| {
         let input: HtmlInputElement = event_target(&event);
@@ -52,7 +52,7 @@ pub fn file_picker(label: &'static str, pick: Pick, receive: impl Fn(Vec<Dropped
 }
 
 /// Takes the parts that the single file leaves out, and says how that went.
-pub fn add_parts(notice: RwSignal<Option<String>>, files: Vec<Dropped>) {
+pub fn add_parts(notice: RwSignal<Option<String>>, files: Vec<NamedBlob>) {
     spawn_local(async move {
         let mut outcomes = Vec::new();
         for file in files {
@@ -67,9 +67,9 @@ pub fn part_picker(notice: RwSignal<Option<String>>) -> AnyView {
     file_picker(tr!("Add a downloaded part"), Pick::Many, move |files| add_parts(notice, files))
 }
 
-fn with_path(file: File) -> Dropped {
+fn with_path(file: File) -> NamedBlob {
     let path = Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
-    Dropped { name: path.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name()), blob: file.into() }
+    NamedBlob { name: path.filter(|path| !path.is_empty()).unwrap_or_else(|| file.name()), blob: file.into() }
 }
 
 thread_local! {
@@ -78,7 +78,7 @@ thread_local! {
 }
 
 /// Takes files dropped anywhere while the calling view is shown. The signal says when some are held over the page.
-fn accept_drops(receive: impl Fn(Vec<Dropped>) + Copy + 'static) -> ReadSignal<bool> {
+fn accept_drops(receive: impl Fn(Vec<NamedBlob>) + Copy + 'static) -> ReadSignal<bool> {
     let (hovering, set_hovering) = signal(false);
     TAKERS.set(TAKERS.get() + 1);
     on_cleanup(|| TAKERS.set(TAKERS.get() - 1));
@@ -92,7 +92,7 @@ fn accept_drops(receive: impl Fn(Vec<Dropped>) + Copy + 'static) -> ReadSignal<b
 }
 
 /// Takes the drops that no view on show takes.
-pub fn accept_other_drops(receive: impl Fn(Vec<Dropped>) + Copy + 'static) {
+pub fn accept_other_drops(receive: impl Fn(Vec<NamedBlob>) + Copy + 'static) {
     browser::listen("drop", move |event: &DragEvent| {
         if TAKERS.get() == 0 {
             read_drop(event, receive);
@@ -101,13 +101,13 @@ pub fn accept_other_drops(receive: impl Fn(Vec<Dropped>) + Copy + 'static) {
 }
 
 /// Listing a folder takes a while. The files still count if the view changes meanwhile, but not if the project does.
-fn read_drop(event: &DragEvent, receive: impl FnOnce(Vec<Dropped>) + 'static) {
+fn read_drop(event: &DragEvent, receive: impl FnOnce(Vec<NamedBlob>) + 'static) {
     let Some(found) = event.data_transfer().map(|transfer| dropped_files(&transfer)) else { return };
     let project = address::read().0;
     spawn_local(async move {
         let found: Array = JsFuture::from(found).await.map(JsCast::unchecked_into).unwrap_or_default();
         let pairs = found.iter().map(|pair| Array::from(&pair));
-        let file = |pair: Array| Dropped {
+        let file = |pair: Array| NamedBlob {
             name: pair.get(0).as_string().unwrap_or_default(),
             blob: pair.get(1).unchecked_into(),
         };
@@ -122,7 +122,7 @@ pub fn drop_zone(
     size: &'static str,
     title: &'static str,
     hint: &'static str,
-    receive: impl Fn(Vec<Dropped>) + Copy + 'static,
+    receive: impl Fn(Vec<NamedBlob>) + Copy + 'static,
 ) -> AnyView {
     let hovering = accept_drops(receive);
     view! {

@@ -9,14 +9,14 @@ use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use web_sys::{KeyboardEvent, MouseEvent, ResizeObserver};
 
-use super::{Selection, Shot, class_chip, class_colour, frame, place, redraw, share};
-use crate::project::{FrameAt, Project};
+use super::{DisplayFrame, Selection, class_chip, class_colour, frame, frame_location, redraw, share};
+use crate::project::{FrameIndex, Project};
 use crate::{browser, text};
 
 const NARROWEST_CELL: f64 = 180.0;
 const CAPTION_HEIGHT: f64 = 34.0;
 
-pub type Proposed = RwSignal<BTreeMap<FrameAt, Proposal>>;
+pub type Proposed = RwSignal<BTreeMap<FrameIndex, Proposal>>;
 
 /// What a cell stands for.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,7 +75,7 @@ pub fn grid(project: Project, selection: Selection, caption: Caption) -> AnyView
         element.set_scroll_top(f64::from(element.scroll_top()).max(lowest).min(top) as i32);
     });
     let press = move |event: KeyboardEvent| {
-        if untrack(|| steer(selection, layout.get(), &event)) {
+        if untrack(|| handle_key(selection, layout.get(), &event)) {
             event.prevent_default();
         }
     };
@@ -123,7 +123,7 @@ fn measure(element: NodeRef<Div>) -> Memo<(f64, f64)> {
 }
 
 /// Returns whether the key was the grid's.
-fn steer(selection: Selection, layout: Layout, event: &KeyboardEvent) -> bool {
+fn handle_key(selection: Selection, layout: Layout, event: &KeyboardEvent) -> bool {
     let (cursor, last) = (selection.cursor.get(), selection.listed.read().len().saturating_sub(1));
     let page = layout.columns * layout.rows_in_view.saturating_sub(1).max(1);
     let target = match (event.key().as_str(), browser::arrow(event)) {
@@ -154,14 +154,14 @@ fn steer(selection: Selection, layout: Layout, event: &KeyboardEvent) -> bool {
 fn cell(project: Project, selection: Selection, layout: Memo<Layout>, caption: Caption, index: usize) -> AnyView {
     let at = Memo::new(move |_| selection.at(index));
     // Cutting a thumbnail from its pack waits on the browser's main process, so other files' arrival must not cause it.
-    let pack = Memo::new(move |_| Some(project.library.read().holding(at.get()?)?.pack.clone()));
-    let shot = Memo::new(move |_| {
+    let pack = Memo::new(move |_| Some(project.library.read().source_of(at.get()?)?.pack.clone()));
+    let display_frame = Memo::new(move |_| {
         pack.track();
-        Shot::of(&project.library.read_untracked(), at.get()?)
+        DisplayFrame::of(&project.library.read_untracked(), at.get()?)
     });
     let read = move |value: fn(&Source, usize) -> Option<String>| {
         let at = at.get()?;
-        value(project.library.read().holding(at)?, at.frame)
+        value(project.library.read().source_of(at)?, at.frame)
     };
     let label = Memo::new(move |_| {
         project.labelled.track();
@@ -180,7 +180,7 @@ fn cell(project: Project, selection: Selection, layout: Memo<Layout>, caption: C
     };
     let full_name = move || match caption {
         Caption::File => read(|source, _| Some(source.info.name.clone())),
-        _ => read(|source, frame| Some(place(source, frame))),
+        _ => read(|source, frame| Some(frame_location(source, frame))),
     };
     // A recording is named at its first frame, and from then on its times are enough.
     let short_name = move || {
@@ -212,7 +212,7 @@ fn cell(project: Project, selection: Selection, layout: Memo<Layout>, caption: C
             style:height=move || format!("{}px", layout.get().row_height)
             on:click=pick
         >
-            {frame(shot, ().into_any())}
+            {frame(display_frame, ().into_any())}
             {caption.into_any()}
         </div>
     }

@@ -12,7 +12,7 @@ pub fn menu(style: &'static str, label: String, face: AnyView, choices: AnyView)
         menu.get_untracked().inspect(|menu| menu.set_open(false));
         opener.get_untracked().map(|opener| opener.focus());
     };
-    let chosen = move |event: MouseEvent| browser::aims_at(&event, "button").then(close).unwrap_or_default();
+    let chosen = move |event: MouseEvent| browser::targets(&event, "button").then(close).unwrap_or_default();
     let pressed = move |event: KeyboardEvent| (event.key() == "Escape").then(close).unwrap_or_default();
     view! {
         // Under one name, opening a menu closes the last.

@@ -6,12 +6,12 @@ use web_sys::Blob;
 
 use super::maybe;
 use crate::browser::{self, ObjectUrl};
-use crate::project::{FrameAt, Library};
+use crate::project::{FrameIndex, Library};
 use crate::text;
 
 /// What it takes to show one frame.
 #[derive(Clone)]
-pub struct Shot {
+pub struct DisplayFrame {
     pack: Blob,
     frame: usize,
     thumbnail: Blob,
@@ -21,15 +21,15 @@ pub struct Shot {
     time: Option<f64>,
 }
 
-impl PartialEq for Shot {
+impl PartialEq for DisplayFrame {
     fn eq(&self, other: &Self) -> bool {
         (&self.pack, self.frame) == (&other.pack, other.frame)
     }
 }
 
-impl Shot {
-    pub fn of(library: &Library, at: FrameAt) -> Option<Self> {
-        let source = library.holding(at)?;
+impl DisplayFrame {
+    pub fn of(library: &Library, at: FrameIndex) -> Option<Self> {
+        let source = library.source_of(at)?;
         let info = &source.info;
         Some(Self {
             pack: source.pack.clone(),
@@ -43,7 +43,7 @@ impl Shot {
 }
 
 /// A frame in words: its file, and its time if that is a video.
-pub fn place(Source { info, .. }: &Source, frame: usize) -> String {
+pub fn frame_location(Source { info, .. }: &Source, frame: usize) -> String {
     match info.duration {
         Some(_) => tr!("{} at {}", info.name, text::clock(info.frames[frame].time)),
         None => info.name.clone(),
@@ -51,8 +51,8 @@ pub fn place(Source { info, .. }: &Source, frame: usize) -> String {
 }
 
 pub fn captioned(source: &Source, frame: usize, caption: String) -> AnyView {
-    let place = place(source, frame);
-    view! { <figure>{image(source.thumbnail(frame), &place)}<figcaption><strong>{caption}</strong> " " {place}</figcaption></figure> }.into_any()
+    let frame_location = frame_location(source, frame);
+    view! { <figure>{image(source.thumbnail(frame), &frame_location)}<figcaption><strong>{caption}</strong> " " {frame_location}</figcaption></figure> }.into_any()
 }
 
 fn address(blob: Signal<Option<Blob>>) -> impl Fn() -> Option<String> + Copy + Send {
@@ -70,9 +70,10 @@ pub fn changing_image(blob: Signal<Option<Blob>>, description: &str) -> AnyView 
 }
 
 /// A frame's thumbnail, as large as fits, under the project's crop and guides. `overlay` covers exactly the picture.
-pub fn frame(shot: Memo<Option<Shot>>, overlay: AnyView) -> AnyView {
-    let aspect = move || shot.read().as_ref().map_or(1.5, |shot| shot.aspect).to_string();
-    let thumbnail = Signal::derive(move || shot.read().as_ref().map(|shot| shot.thumbnail.clone()));
+pub fn frame(display_frame: Memo<Option<DisplayFrame>>, overlay: AnyView) -> AnyView {
+    let aspect = move || display_frame.read().as_ref().map_or(1.5, |display_frame| display_frame.aspect).to_string();
+    let thumbnail =
+        Signal::derive(move || display_frame.read().as_ref().map(|display_frame| display_frame.thumbnail.clone()));
     view! {
         <div class="fit">
             <div class="frame" style=("--aspect", aspect)>{changing_image(thumbnail, "")} {overlay}</div>
@@ -82,8 +83,13 @@ pub fn frame(shot: Memo<Option<Shot>>, overlay: AnyView) -> AnyView {
 }
 
 /// A [`frame`] that sharpens to the original file's picture, where that is at hand and the browser can show it.
-pub fn sharp_frame(shot: Memo<Option<Shot>>, overlay: AnyView) -> AnyView {
-    let original = move || shot.read().as_ref().and_then(|shot| Some((shot.original.clone()?, shot.time.is_some())));
+pub fn sharp_frame(display_frame: Memo<Option<DisplayFrame>>, overlay: AnyView) -> AnyView {
+    let original = move || {
+        display_frame
+            .read()
+            .as_ref()
+            .and_then(|display_frame| Some((display_frame.original.clone()?, display_frame.time.is_some())))
+    };
     let sharp = maybe(original, move |(file, is_video)| {
         let (address, ready) = (address(Signal::stored(Some(file))), RwSignal::new(false));
         if !is_video {
@@ -93,7 +99,9 @@ pub fn sharp_frame(shot: Memo<Option<Shot>>, overlay: AnyView) -> AnyView {
         let video = NodeRef::<leptos::html::Video>::new();
         Effect::new(move || {
             ready.set(false);
-            if let (Some(video), Some(time)) = (video.get(), shot.read().as_ref().and_then(|shot| shot.time)) {
+            if let (Some(video), Some(time)) =
+                (video.get(), display_frame.read().as_ref().and_then(|display_frame| display_frame.time))
+            {
                 browser::seek(&video, time);
             }
         });
@@ -103,5 +111,5 @@ pub fn sharp_frame(shot: Memo<Option<Shot>>, overlay: AnyView) -> AnyView {
         }
         .into_any()
     });
-    frame(shot, (sharp, overlay).into_any())
+    frame(display_frame, (sharp, overlay).into_any())
 }

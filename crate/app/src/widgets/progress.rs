@@ -38,15 +38,15 @@ pub fn run_progress(project: Project, goal: Goal) -> AnyView {
             None => done,
         }
     };
-    let machine = move || {
-        let (backend, workers) = progress.read().machine?;
+    let device = move || {
+        let (backend, workers) = progress.read().device?;
         Some(tr!("On {} with {}", text::backend(backend), text::count(workers as usize, tr!("worker|workers"))))
     };
     let done = move || Some(progress.read().fraction).filter(|&done| done > 0.0);
     view! {
         <div class="run">
             <div>
-                <p><strong>{state}</strong> <span class="hint">{machine}</span></p>
+                <p><strong>{state}</strong> <span class="hint">{device}</span></p>
                 <progress aria-label=tr!("Progress of the run") max="1" value=done></progress>
             </div>
             <button type="button" on:click=move |_| run.toggle_pause()>
@@ -59,8 +59,8 @@ pub fn run_progress(project: Project, goal: Goal) -> AnyView {
 }
 
 /// Why the last run for this goal did not finish.
-pub fn run_ending(project: Project, goal: Goal) -> AnyView {
-    let failure = move || project.run.ending.get().filter(|ending| ending.0 == goal)?.1.err();
+pub fn run_failure(project: Project, goal: Goal) -> AnyView {
+    let failure = move || project.run.last_result.get().filter(|last_result| last_result.0 == goal)?.1.err();
     maybe(failure, move |error| match error {
         Error::Cancelled => callout("", tr!("Cancelled. Your files and labels are as they were.")),
         Error::MissingAsset { .. } if browser::is_on_disk() => {

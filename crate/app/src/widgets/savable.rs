@@ -4,7 +4,7 @@ use emberlens_client::tr;
 use emberlens_protocol::sheet;
 use leptos::prelude::*;
 
-use super::{button, menu, on_paper};
+use super::{button, in_report, menu};
 use crate::{browser, snapshots};
 
 /// A chart's data under its header.
@@ -20,7 +20,7 @@ pub fn savable(title: &str, chart: AnyView, data: impl Fn() -> Rows + 'static) -
 }
 
 fn saving(title: String, chart: AnyView, data: Box<dyn Fn() -> Rows>) -> AnyView {
-    if on_paper() {
+    if in_report() {
         return chart;
     }
     let (element, label) = (NodeRef::<leptos::html::Div>::new(), tr!("Save the chart “{title}”"));

@@ -4,7 +4,7 @@ use emberlens_client::tr;
 use emberlens_protocol::TestScore;
 use leptos::prelude::*;
 
-use super::{Bar, Legend, bars, on_paper, savable, share};
+use super::{Bar, Legend, bars, in_report, savable, share};
 use crate::text;
 
 pub fn accuracy_bars(axis: &'static str, test: TestScore) -> AnyView {
@@ -25,7 +25,7 @@ pub fn confusion_table(
         let total = f64::from(counts.iter().sum::<u32>().max(1));
         let cell = |(predicted, &count): (u32, &u32)| {
             let (cell, number, right) = (Some((truth, predicted)), text::number(count as usize), truth == predicted);
-            let content = match picked.filter(|_| !right && count > 0 && !on_paper()) {
+            let content = match picked.filter(|_| !right && count > 0 && !in_report()) {
                 None => number.into_any(),
                 Some(picked) => {
                     let [truth, predicted] = [truth, predicted].map(|class| legend.name(class as usize));

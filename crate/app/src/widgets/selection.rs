@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use leptos::prelude::*;
 
-use crate::project::{FrameAt, Project};
+use crate::project::{FrameIndex, Project};
 
 #[derive(Clone, Copy)]
 pub struct Selection {
     /// In the order shown.
-    pub listed: Memo<Vec<FrameAt>>,
-    pub chosen: RwSignal<BTreeSet<FrameAt>>,
+    pub listed: Memo<Vec<FrameIndex>>,
+    pub chosen: RwSignal<BTreeSet<FrameIndex>>,
     /// The place in the list that the keyboard is at.
     pub cursor: RwSignal<usize>,
     /// Where a range made with Shift begins.
@@ -18,7 +18,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn new(project: Project, listed: impl Fn() -> Vec<FrameAt> + Send + Sync + 'static) -> Self {
+    pub fn new(project: Project, listed: impl Fn() -> Vec<FrameIndex> + Send + Sync + 'static) -> Self {
         let selection = Self {
             listed: Memo::new(move |_| listed()),
             chosen: RwSignal::default(),
@@ -39,7 +39,7 @@ impl Selection {
         selection
     }
 
-    pub fn at(self, place: usize) -> Option<FrameAt> {
+    pub fn at(self, place: usize) -> Option<FrameIndex> {
         self.listed.read().get(place).copied()
     }
 

@@ -7,14 +7,14 @@ use emberlens_protocol::{Recipe, Result, TableFile};
 use web_sys::Blob;
 
 use crate::js::join_blobs;
-use crate::{Control, Dropped, Model, TableSource, assets, transport};
+use crate::{Control, Model, NamedBlob, TableSource, assets, transport};
 
 fn as_csv(table: Blob) -> Blob {
     join_blobs([table], "text/csv")
 }
 
-fn virtual_rows(OutputFile(table): OutputFile) -> Dropped {
-    Dropped { name: "virtual-rows.csv".into(), blob: as_csv(table) }
+fn virtual_rows(OutputFile(table): OutputFile) -> NamedBlob {
+    NamedBlob { name: "virtual-rows.csv".into(), blob: as_csv(table) }
 }
 
 /// Samples of the simulated incinerator.
@@ -63,10 +63,10 @@ pub async fn with_warning(model: &Model, threshold: f64) -> Result<Model> {
 }
 
 /// The set of virtual rows that is under review.
-pub async fn reviewed_rows(model: &Model) -> Result<Dropped> {
+pub async fn reviewed_rows(model: &Model) -> Result<NamedBlob> {
     transport::ask(request::ExportReviewedRows { model: model.file.clone() }).await.map(virtual_rows)
 }
 
-pub async fn generate(model: &Model, class: String, count: u32) -> Result<Dropped> {
+pub async fn generate(model: &Model, class: String, count: u32) -> Result<NamedBlob> {
     transport::ask(request::GenerateRows { model: model.file.clone(), class, count }).await.map(virtual_rows)
 }

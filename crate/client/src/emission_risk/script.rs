@@ -8,14 +8,14 @@ use wasm_bindgen::JsValue;
 use super::requests;
 use crate::js::object;
 use crate::scripting::{Imported, Options, Scriptable, faults, import_all, probabilities, to_js, with_skipped};
-use crate::{Destination, Dropped, Model};
+use crate::{Destination, Model, NamedBlob};
 
 impl Scriptable for Report {
     fn extra_fields(&self) -> Object {
         object([("classes", to_js(&self.levels.classes)), ("remedy", to_js(&self.applied_remedy()))])
     }
 
-    async fn predict(&self, model: &Model, files: Vec<Dropped>, options: &Options) -> Result<Array> {
+    async fn predict(&self, model: &Model, files: Vec<NamedBlob>, options: &Options) -> Result<Array> {
         let Imported { tables, skipped, .. } = import_all(files, self.recipe.study, Destination::New, options).await?;
         let (classes, input) = (&self.levels.classes, |input: u32| JsValue::from(&self.inputs[input as usize]));
         let driver = |driver: &risk::Driver| {
@@ -41,7 +41,7 @@ impl Scriptable for Report {
         ))
     }
 
-    async fn generate(&self, model: &Model, class: String, count: u32) -> Result<Vec<Dropped>> {
+    async fn generate(&self, model: &Model, class: String, count: u32) -> Result<Vec<NamedBlob>> {
         Ok(vec![requests::generate(model, class, count).await?])
     }
 }

@@ -9,15 +9,15 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 /// What a project's results are made from.
-pub struct Basis<'a> {
+pub struct FingerprintInput<'a> {
     pub sources: Vec<&'a SourceInfo>,
     pub tables: Vec<&'a TableFile>,
     pub recipe: &'a Recipe,
 }
 
-impl Basis<'_> {
+impl FingerprintInput<'_> {
     pub fn fingerprint(&self) -> String {
-        let mut digest = Digest::new();
+        let mut digest = Fnv1a::new();
         for info in &self.sources {
             digest.source(info);
             if self.recipe.study.inputs().labels == LabelKind::Boxes {
@@ -41,31 +41,32 @@ impl Basis<'_> {
 
 /// `data` is a [`Basis::fingerprint`].
 pub fn of_run(data: &str, goal: Goal, recipe: &Recipe) -> String {
-    let mut digest = Digest::new();
+    let mut digest = Fnv1a::new();
     digest.text(data);
-    digest.value(&stored_form(&goal));
+    digest.value(&to_json(&goal));
     digest.value(&changes(recipe));
     digest.finish()
 }
 
-fn stored_form(value: &impl Serialize) -> Value {
+fn to_json(value: &impl Serialize) -> Value {
     serde_json::to_value(value).expect("settings are plain data")
 }
 
 /// The fields that differ from their defaults, so that a release can add a field without changing any digest.
 fn changes<Settings: Serialize + Default>(settings: &Settings) -> Value {
-    fn unlike(given: Value, usual: &Value) -> Value {
-        let (Value::Object(fields), true) = (&given, usual.is_object()) else { return given };
-        let changed = fields.iter().filter(|(name, value)| **value != usual[name.as_str()]);
-        Map::from_iter(changed.map(|(name, value)| (name.clone(), unlike(value.clone(), &usual[name.as_str()])))).into()
+    fn difference(given: Value, default: &Value) -> Value {
+        let (Value::Object(fields), true) = (&given, default.is_object()) else { return given };
+        let changed = fields.iter().filter(|(name, value)| **value != default[name.as_str()]);
+        Map::from_iter(changed.map(|(name, value)| (name.clone(), difference(value.clone(), &default[name.as_str()]))))
+            .into()
     }
-    unlike(stored_form(settings), &stored_form(&Settings::default()))
+    difference(to_json(settings), &to_json(&Settings::default()))
 }
 
 /// FNV-1a. The standard library's hasher may change between releases.
-struct Digest(u64);
+struct Fnv1a(u64);
 
-impl Digest {
+impl Fnv1a {
     fn new() -> Self {
         Self(0xcbf2_9ce4_8422_2325)
     }
@@ -163,8 +164,8 @@ mod tests {
     }
 
     fn of_table(table: &TableFile, recipe: &Recipe) -> (String, Option<String>) {
-        let basis = Basis { sources: Vec::new(), tables: vec![table], recipe };
-        (basis.fingerprint(), basis.version_1_fingerprint())
+        let input = FingerprintInput { sources: Vec::new(), tables: vec![table], recipe };
+        (input.fingerprint(), input.version_1_fingerprint())
     }
 
     fn marked_shell() -> (SourceInfo, Recipe) {
@@ -182,7 +183,7 @@ mod tests {
         assert_eq!(of_table(&table(), &recipe()).0, "a9fcab6c6b24f677");
         let (video, recipe) = marked_shell();
         assert_eq!(
-            Basis { sources: vec![&video], tables: Vec::new(), recipe: &recipe }.fingerprint(),
+            FingerprintInput { sources: vec![&video], tables: Vec::new(), recipe: &recipe }.fingerprint(),
             "4d812d4c7e0e50bd"
         );
     }

@@ -8,16 +8,16 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Basis, Digest, changes, stored_form};
+use super::{FingerprintInput, Fnv1a, changes, to_json};
 
-impl Basis<'_> {
+impl FingerprintInput<'_> {
     /// `None` once a choice has been made that the first release did not have, so that none of its results is current.
     pub fn version_1_fingerprint(&self) -> Option<String> {
-        let mut digest = Digest::new();
+        let mut digest = Fnv1a::new();
         for info in &self.sources {
             digest.source(info);
             if self.recipe.study.inputs().labels == LabelKind::Boxes {
-                let keys: Vec<KeyFrame> = read(stored_form(&info.labels.keys))?;
+                let keys: Vec<KeyFrame> = read(to_json(&info.labels.keys))?;
                 let settings: spot::Settings = read(changes(&self.recipe.spot.without_run_settings()))?;
                 digest.text(&format!("{:?}", (keys, &info.labels.references, settings)));
             }

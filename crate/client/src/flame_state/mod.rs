@@ -8,7 +8,7 @@ pub mod sentences;
 use emberlens_protocol::{Augment, FeatureNetwork, Goal, Recipe};
 
 pub use self::csv::{label_table, prediction_table};
-pub use self::requests::{example, example_at, generate, heat, predict, propose};
+pub use self::requests::{example, example_at, generate, occlusion_map, predict, propose};
 use crate::scripting::method;
 use crate::study::StudyHooks;
 

@@ -4,12 +4,12 @@ use emberlens_protocol::request::flame::{Generate, OcclusionMap, Predict, Propos
 use emberlens_protocol::{Backend, FeatureNetwork, Png, Prediction, Proposal, Result, Sampling, example};
 use futures::TryStreamExt;
 
-use crate::backend::across_workers;
+use crate::backend::in_parallel;
 use crate::import::simulate;
 use crate::js::blob_of;
 use crate::source::frame_packs;
 use crate::transport::{self, Worker};
-use crate::{Control, Dropped, ImportEvent, Model, RunOptions, Source, default_workers};
+use crate::{Control, ImportEvent, Model, NamedBlob, RunOptions, Source, default_workers};
 
 /// The labelled recordings of the simulated grate furnace.
 pub async fn example(seed: u32, control: &Control, on: impl Fn(ImportEvent)) -> Result<()> {
@@ -42,16 +42,16 @@ pub async fn predict(
                 false => transport::ask(request).await,
             }
         });
-        across_workers(jobs).try_concat().await
+        in_parallel(jobs).try_concat().await
     };
     control.guard(work).await
 }
 
 /// PNGs, named as generated.
-pub async fn generate(model: &Model, class: &str, count: u32) -> Result<Vec<Dropped>> {
+pub async fn generate(model: &Model, class: &str, count: u32) -> Result<Vec<NamedBlob>> {
     let pictures = transport::ask(Generate { model: model.file.clone(), class: class.into(), count }).await?;
     let stem = class.replace(|letter: char| !letter.is_alphanumeric(), "_");
-    let file = |(number, png): (u32, Png)| Dropped {
+    let file = |(number, png): (u32, Png)| NamedBlob {
         name: format!("generated-{stem}-{number:04}.png"),
         blob: blob_of(&png, "image/png"),
     };
@@ -64,7 +64,13 @@ pub async fn propose(sources: &[Source], control: &Control) -> Result<Vec<Propos
 }
 
 /// For each of a square of patches over the crop, row by row, how much it sways the odds of the class, from 0 to 1.
-pub async fn heat(model: &Model, source: &Source, frame: usize, class: u32, control: &Control) -> Result<Vec<f32>> {
+pub async fn occlusion_map(
+    model: &Model,
+    source: &Source,
+    frame: usize,
+    class: u32,
+    control: &Control,
+) -> Result<Vec<f32>> {
     let request = OcclusionMap { model: model.file.clone(), pack: source.frame_pack(), frame: frame as u32, class };
     control.guard(transport::ask_with_weights(request, Some(FeatureNetwork::Mobilenet))).await
 }

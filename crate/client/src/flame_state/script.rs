@@ -9,10 +9,10 @@ use crate::js::object;
 use crate::scripting::{
     Imported, Options, Scriptable, import_all, import_labelled, probabilities, sampling_of, with_skipped,
 };
-use crate::{Destination, Dropped, Model};
+use crate::{Destination, Model, NamedBlob};
 
 impl Scriptable for FlameReport {
-    async fn predict(&self, model: &Model, files: Vec<Dropped>, options: &Options) -> Result<Array> {
+    async fn predict(&self, model: &Model, files: Vec<NamedBlob>, options: &Options) -> Result<Array> {
         let Imported { sources, skipped, .. } =
             import_all(files, Study::FlameState, Destination::Model(self.sampling), options).await?;
         let classes = &self.classes;
@@ -35,7 +35,7 @@ impl Scriptable for FlameReport {
         Ok(with_skipped(results, &skipped))
     }
 
-    async fn generate(&self, model: &Model, class: String, count: u32) -> Result<Vec<Dropped>> {
+    async fn generate(&self, model: &Model, class: String, count: u32) -> Result<Vec<NamedBlob>> {
         requests::generate(model, &class, count).await
     }
 }

@@ -4,7 +4,7 @@ use emberlens_protocol::SourceInfo;
 use emberlens_protocol::sheet::{csv, text};
 use emberlens_protocol::spot::Rectangle;
 
-use super::{Episode, trend};
+use super::{SpotTrack, trend};
 
 fn sides(Rectangle { x, y, width, height }: Rectangle) -> [String; 4] {
     [x, y, width, height].map(|side| ((10.0 * side).round() / 10.0).to_string())
@@ -15,10 +15,10 @@ fn header(names: &str) -> Vec<String> {
 }
 
 /// A row for each spot, as it was last seen. `limit` is the area that the trend is projected to.
-pub fn episode_table<'a>(episodes: impl Iterator<Item = (&'a str, Episode)>, limit: f64) -> String {
-    let row = |(file, episode): (&str, Episode)| {
-        let ((first, start, _), (last, end, spot)) = (episode.first(), episode.last());
-        let trend = trend(&episode, end);
+pub fn track_table<'a>(spot_tracks: impl Iterator<Item = (&'a str, SpotTrack)>, limit: f64) -> String {
+    let row = |(file, spot_track): (&str, SpotTrack)| {
+        let ((first, start, _), (last, end, spot)) = (spot_track.first(), spot_track.last());
+        let trend = trend(&spot_track, end);
         let figures = [
             Some(spot.area.into()),
             Some(spot.brightness.into()),
@@ -41,7 +41,7 @@ pub fn episode_table<'a>(episodes: impl Iterator<Item = (&'a str, Episode)>, lim
     };
     let names = "file,spot,start (s),end (s),first frame,last frame,x,y,width,height,area (px),brightness (L*),\
                  growth (px/s),limit (px),time to limit (s)";
-    csv([header(names)].into_iter().chain(episodes.map(row)))
+    csv([header(names)].into_iter().chain(spot_tracks.map(row)))
 }
 
 /// The label table: a row for each key frame.

@@ -1,18 +1,18 @@
 //! The hot-spot study's requests, CSV files, sentences and scripting.
 
 mod csv;
-mod episodes;
 mod requests;
 mod script;
 pub mod sentences;
+mod tracks;
 
 use emberlens_protocol::request::runs::TrainingData;
 use emberlens_protocol::spot::READY_MADE;
 use futures::TryFutureExt;
 
-pub use self::csv::{box_table, episode_table};
-pub use self::episodes::{Episode, Trend, episodes, trend};
-pub use self::requests::{Watched, look, monitor, ready_made, simulate, survey, with_threshold};
+pub use self::csv::{box_table, track_table};
+pub use self::requests::{MonitoredVideo, monitor, ready_made, render_frames, simulate, survey, with_threshold};
+pub use self::tracks::{SpotTrack, Trend, spot_tracks, trend};
 use crate::study::StudyHooks;
 
 pub(crate) const HOOKS: StudyHooks = StudyHooks {

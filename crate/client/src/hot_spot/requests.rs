@@ -7,7 +7,7 @@ use emberlens_protocol::spot::{self, Settings, Survey, Verdict, View};
 use emberlens_protocol::{Backend, Error, Event, Recipe, Result, limits};
 use futures::{StreamExt, TryStreamExt, stream};
 
-use crate::backend::across_workers;
+use crate::backend::in_parallel;
 use crate::js::blob_of;
 use crate::transport::{self, Team};
 use crate::{Control, ImportEvent, Model, RunOptions, Source, assets};
@@ -46,7 +46,7 @@ pub async fn training_data(sources: Vec<Source>, recipe: &Recipe) -> Result<Trai
         transport::ask(request::Reduce { video: video(source)?, settings: recipe.spot, videos: sources.len() as u32 })
             .await
     };
-    let (mut reduced, mut videos) = (std::pin::pin!(across_workers(sources.iter().map(reduce))), Vec::new());
+    let (mut reduced, mut videos) = (std::pin::pin!(in_parallel(sources.iter().map(reduce))), Vec::new());
     while let Some(video) = reduced.try_next().await? {
         videos.push(video);
         let bytes: f64 = videos.iter().map(|video| video.footage.size()).sum();
@@ -67,7 +67,12 @@ pub async fn survey(source: &Source, recipe: Recipe, control: &Control) -> Resul
 }
 
 /// Frames for the player, in order. With `settings`, they are also corrected, against the reference of the last.
-pub async fn look(source: &Source, survey: &Survey, settings: Option<Settings>, frames: Vec<u32>) -> Result<Vec<View>> {
+pub async fn render_frames(
+    source: &Source,
+    survey: &Survey,
+    settings: Option<Settings>,
+    frames: Vec<u32>,
+) -> Result<Vec<View>> {
     let serving = survey.references.iter().rfind(|(first, _)| frames.last().is_some_and(|last| first <= last));
     let reference =
         serving.or(survey.references.first()).filter(|_| settings.is_some()).map(|(_, bytes)| bytes.clone());
@@ -81,7 +86,7 @@ pub async fn with_threshold(model: &Model, threshold: f64) -> Result<Model> {
 }
 
 /// A video with a model's verdict on each of its frames.
-pub struct Watched {
+pub struct MonitoredVideo {
     pub source: Source,
     pub survey: Survey,
     pub verdicts: Vec<Verdict>,
@@ -96,7 +101,7 @@ pub async fn monitor(
     options: &RunOptions,
     control: &Control,
     on_progress: impl Fn(f64),
-) -> Result<Vec<Result<Watched>>> {
+) -> Result<Vec<Result<MonitoredVideo>>> {
     let (sources, done) = (videos(sources)?, Cell::new(0.0));
     let seconds: f64 = sources.iter().filter_map(|source| source.info.duration).sum();
     let watch = async |source: Source, backend| {
@@ -110,7 +115,7 @@ pub async fn monitor(
         };
         let request = request::Monitor { video: video(&source)?, model: model.file.clone(), marked };
         let survey = Team::spawn(backend, 0, None).await?.leader.ask_with_events(request, &receive).await?;
-        Ok(Watched { source, survey, verdicts: all.into_inner() })
+        Ok(MonitoredVideo { source, survey, verdicts: all.into_inner() })
     };
     let work = async {
         let backend = if options.backend.is_some() { options.choose_backend().await? } else { Backend::Cpu };

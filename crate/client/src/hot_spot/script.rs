@@ -5,11 +5,11 @@ use emberlens_protocol::{Result, Study};
 use js_sys::{Array, Object};
 use wasm_bindgen::prelude::*;
 
-use super::{Watched, monitor};
+use super::{MonitoredVideo, monitor};
 use crate::hot_spot::sentences::cautions;
 use crate::js::object;
 use crate::scripting::{Imported, Options, Scriptable, import_all, to_js};
-use crate::{Destination, Dropped, Model, sentence};
+use crate::{Destination, Model, NamedBlob, sentence};
 
 fn script_box(spot: &Spot) -> Object {
     let own =
@@ -22,7 +22,7 @@ impl Scriptable for Report {
         object([("classes", to_js(&[State::Normal, State::HotSpot].to_vec())), ("tuned", self.is_tuned().into())])
     }
 
-    async fn predict(&self, model: &Model, files: Vec<Dropped>, options: &Options) -> Result<Array> {
+    async fn predict(&self, model: &Model, files: Vec<NamedBlob>, options: &Options) -> Result<Array> {
         let Imported { sources, mut skipped, .. } =
             import_all(files, Study::HotSpot, Destination::New, options).await?;
         let progress = |share: f64| options.progress("watch", (1000.0 * share).round() as u32, 1000);
@@ -34,7 +34,7 @@ impl Scriptable for Report {
             return Err(skipped.remove(first_failure));
         }
         let results = Array::new();
-        for Watched { source, verdicts, .. } in &watched {
+        for MonitoredVideo { source, verdicts, .. } in &watched {
             let file = JsValue::from(&source.info.name);
             for (frame, verdict) in (0..).zip(verdicts) {
                 let shares = object([("normal", (1.0 - verdict.score).into()), ("hot-spot", verdict.score.into())]);

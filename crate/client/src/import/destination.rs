@@ -2,7 +2,7 @@
 
 use emberlens_protocol::{Crop, Sampling, SourceInfo, limits};
 
-use super::probe::{Found, Media};
+use super::probe::{Media, ProbeResults};
 
 /// Where imported files are going, which decides how they are sampled.
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ pub enum Destination {
 }
 
 impl Destination {
-    pub(super) fn sampling(self, found: &Found) -> Sampling {
+    pub(super) fn sampling(self, found: &ProbeResults) -> Sampling {
         let seconds = found.media.iter().filter_map(Media::duration).sum();
         let interval = Sampling::interval_for(seconds, Sampling::ENOUGH_FRAMES);
         // A camera's depth is a whole number of bits, so a slightly brighter image seldom changes the scale.

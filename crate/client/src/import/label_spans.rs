@@ -30,7 +30,7 @@ enum End {
     LastFrame,
 }
 
-fn stretch(row: &LabelRow, info: &SourceInfo) -> (f64, f64, End) {
+fn interval_of(row: &LabelRow, info: &SourceInfo) -> (f64, f64, End) {
     let (start, frames) = (row.start.unwrap_or(0.0), &info.frames);
     let time = match (row.extent, row.end) {
         (Extent::Seconds | Extent::DistinctSeconds, Some(end)) => return (start, end, End::Given),
@@ -60,10 +60,10 @@ pub fn spans(rows: &[&LabelRow], info: &SourceInfo) -> Result<Vec<Span>> {
 
 /// Later rows win where they overlap earlier ones, but none may be overruled whole.
 fn layered(rows: &[&LabelRow], info: &SourceInfo) -> Result<Vec<Span>> {
-    let stretches = || rows.iter().filter_map(|&row| Some((stretch(row, info), row.label.as_ref()?, row)));
+    let intervals = || rows.iter().filter_map(|&row| Some((interval_of(row, info), row.label.as_ref()?, row)));
     let mut labels = Labels::default();
-    stretches().for_each(|((start, end, _), label, _)| labels.paint(start, end, Some(label)));
-    for ((start, end, _), label, row) in stretches() {
+    intervals().for_each(|((start, end, _), label, _)| labels.paint(start, end, Some(label)));
+    for ((start, end, _), label, row) in intervals() {
         let later = &labels.spans[labels.spans.partition_point(|span| span.end <= start)..];
         let is_kept =
             later.iter().take_while(|span| span.start < end).any(|span| class_key(&span.label) == class_key(label));
@@ -77,12 +77,12 @@ fn layered(rows: &[&LabelRow], info: &SourceInfo) -> Result<Vec<Span>> {
 
 /// No moment may have two classes.
 fn distinct(rows: &[&LabelRow], info: &SourceInfo) -> Result<Vec<Span>> {
-    let mut stretches =
-        Vec::from_iter(rows.iter().filter_map(|&row| Some((stretch(row, info), row.label.as_ref()?, row))));
-    stretches.sort_by(|first, second| first.0.0.total_cmp(&second.0.0));
+    let mut intervals =
+        Vec::from_iter(rows.iter().filter_map(|&row| Some((interval_of(row, info), row.label.as_ref()?, row))));
+    intervals.sort_by(|first, second| first.0.0.total_cmp(&second.0.0));
     let mut spans: Vec<Span> = Vec::new();
-    for &((start, end, kind), label, row) in &stretches {
-        let later = &stretches[stretches.partition_point(|other| other.0.0 <= start)..];
+    for &((start, end, kind), label, row) in &intervals {
+        let later = &intervals[intervals.partition_point(|other| other.0.0 <= start)..];
         let gives_way = |other: &LabelRow| kind != End::LastFrame || other.start == row.end;
         let next =
             later.iter().take_while(|other| kind != End::Given && other.0.0 < end).find(|other| other.0.2 == kind);

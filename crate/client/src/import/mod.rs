@@ -10,10 +10,10 @@ mod sample;
 use emberlens_protocol::{Error, LabelKind, LabelRow, Labels, MediaUse, Result, Sampling, Study, example};
 
 pub use self::destination::{Destination, needs_resampling, sampling_for_model};
-use self::probe::{Found, probe};
+use self::probe::{ProbeResults, probe};
 use self::sample::sample;
 pub(crate) use self::sample::simulate;
-use crate::{Control, Dropped, Source, TableSource};
+use crate::{Control, NamedBlob, Source, TableSource};
 
 /// Sources arrive in the order of their files.
 pub enum ImportEvent {
@@ -26,7 +26,7 @@ pub enum ImportEvent {
     Source(Source),
     Table(TableSource),
     /// A table that came to a study of pictures, whether or not it gave labels.
-    SetAside(Dropped),
+    SetAside(NamedBlob),
     Skipped(Error),
 }
 
@@ -38,7 +38,7 @@ pub fn folder_label(path: &str) -> Option<&str> {
 
 /// Reads images, videos, ZIPs and tables by their content. Returns the rows of any label tables.
 pub async fn import(
-    files: Vec<Dropped>,
+    files: Vec<NamedBlob>,
     study: Study,
     destination: Destination,
     control: &Control,
@@ -46,7 +46,7 @@ pub async fn import(
 ) -> Result<Vec<LabelRow>> {
     let inputs = study.inputs();
     let work = async {
-        let mut found = Found { wants_labels: inputs.reads_label_tables(), ..Found::default() };
+        let mut found = ProbeResults { wants_labels: inputs.reads_label_tables(), ..ProbeResults::default() };
         // Workers refuse an archive inside an archive, so two rounds reach everything.
         let unpacked = probe(files, &mut found, &on).await?;
         probe(unpacked, &mut found, &on).await?;
@@ -81,8 +81,8 @@ pub async fn resample(
         let (simulated, real): (Vec<_>, Vec<_>) = sources.into_iter().partition(|source| source.info.simulated);
         let files = real
             .iter()
-            .filter_map(|source| Some(Dropped { name: source.info.name.clone(), blob: source.original.clone()? }));
-        let mut found = Found::default();
+            .filter_map(|source| Some(NamedBlob { name: source.info.name.clone(), blob: source.original.clone()? }));
+        let mut found = ProbeResults::default();
         probe(files.collect(), &mut found, &on).await?;
         let mut labels: std::collections::HashMap<_, _> =
             real.into_iter().map(|source| (source.info.name, source.info.labels)).collect();

@@ -8,14 +8,14 @@ use futures::StreamExt;
 
 use super::ImportEvent;
 use super::failures::{ask_twice, skip};
-use crate::backend::across_workers;
-use crate::{Dropped, TableSource};
+use crate::backend::in_parallel;
+use crate::{NamedBlob, TableSource};
 
 /// The share of the progress bar that probing takes.
 pub const PROBING_SHARE: f64 = 0.1;
 
 pub struct Media {
-    pub file: Dropped,
+    pub file: NamedBlob,
     /// The player's time of each frame; `None` for an image.
     pub times: Option<Vec<f64>>,
     pub is_cut_short: bool,
@@ -37,7 +37,7 @@ impl Media {
 }
 
 #[derive(Default)]
-pub struct Found {
+pub struct ProbeResults {
     /// Whether tables are read as class labels, not kept as they are.
     pub wants_labels: bool,
     pub media: Vec<Media>,
@@ -46,13 +46,17 @@ pub struct Found {
 }
 
 /// Returns what the archives among the files hold.
-pub async fn probe(files: Vec<Dropped>, found: &mut Found, on: &impl Fn(ImportEvent)) -> Result<Vec<Dropped>> {
+pub async fn probe(
+    files: Vec<NamedBlob>,
+    found: &mut ProbeResults,
+    on: &impl Fn(ImportEvent),
+) -> Result<Vec<NamedBlob>> {
     if files.len() > limits::FILES {
         return Err(Error::TooManyFiles { files: files.len() as u64 });
     }
     let count = files.len() as f64;
     let (mut unpacked, as_labels) = (Vec::new(), found.wants_labels);
-    let mut answers = across_workers(
+    let mut answers = in_parallel(
         files
             .into_iter()
             .filter(|file| !is_litter(&file.name))
@@ -71,7 +75,7 @@ pub async fn probe(files: Vec<Dropped>, found: &mut Found, on: &impl Fn(ImportEv
             }
             Ok(Probed::LabelTable { rows, copy }) => {
                 rows.map_or_else(|error| on(ImportEvent::Skipped(error)), |rows| found.rows.extend(rows));
-                on(ImportEvent::SetAside(Dropped { name: file.name, blob: copy }));
+                on(ImportEvent::SetAside(NamedBlob { name: file.name, blob: copy }));
             }
             Ok(Probed::Table { digest, copy }) => {
                 let info = TableFile { name: file.name, digest, ..TableFile::default() };

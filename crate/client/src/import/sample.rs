@@ -9,7 +9,7 @@ use web_sys::Blob;
 use super::ImportEvent;
 use super::failures::{ask_twice, skip};
 use super::probe::{Media, PROBING_SHARE};
-use crate::backend::across_workers;
+use crate::backend::in_parallel;
 use crate::js::join_blobs;
 use crate::{Source, transport};
 
@@ -35,7 +35,7 @@ pub async fn sample(
             ask_twice(Sample { file: media.file.clone(), sampling, times }, FEATURES).await
         })
     });
-    let mut answers = across_workers(jobs);
+    let mut answers = in_parallel(jobs);
     let mut done = 0;
     for (media, wanted) in media.iter().zip(&wanted) {
         let mut pack = PackParts::default();
@@ -107,7 +107,7 @@ pub async fn simulate(
     on: &impl Fn(ImportEvent),
 ) -> Result<()> {
     let count = recordings.len() as f64;
-    let mut answers = across_workers(recordings.into_iter().map(|(seed, recording, labels)| async move {
+    let mut answers = in_parallel(recordings.into_iter().map(|(seed, recording, labels)| async move {
         (transport::ask_with_weights(flame::Simulate { seed, recording, sampling }, FEATURES).await, labels)
     }))
     .enumerate();

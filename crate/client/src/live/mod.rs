@@ -20,7 +20,7 @@ use web_sys::{Blob, Element, MessagePort};
 
 use crate::js::field;
 use crate::transport::Worker;
-use crate::{Dropped, Model};
+use crate::{Model, NamedBlob};
 
 /// From `www/feed.ts`.
 #[wasm_bindgen(js_namespace = emberlensFeeds)]
@@ -61,7 +61,7 @@ pub enum Origin {
     /// By its id; the browser chooses where that is empty.
     Camera(String),
     Window,
-    File(Dropped),
+    File(NamedBlob),
 }
 
 impl Origin {

@@ -9,7 +9,7 @@ use web_sys::{AbortSignal, Blob};
 
 use super::to_js;
 use crate::js::{field, object};
-use crate::{Control, Dropped, RunOptions, tr};
+use crate::{Control, NamedBlob, RunOptions, tr};
 
 fn whole_number() -> &'static str {
     tr!("a whole number, not below 0")
@@ -95,7 +95,7 @@ pub fn speed_test_of(value: &JsValue) -> Result<SpeedTest> {
 }
 
 /// Takes an array or a `FileList`.
-pub fn files_of(name: &str, value: &JsValue) -> Result<Vec<Dropped>> {
+pub fn files_of(name: &str, value: &JsValue) -> Result<Vec<NamedBlob>> {
     let wrong = || Error::BadSetting {
         setting: name.into(),
         given: tr!("something else").into(),
@@ -105,7 +105,7 @@ pub fn files_of(name: &str, value: &JsValue) -> Result<Vec<Dropped>> {
     let read = |file: JsValue| {
         let path = |name| field(&file, name).as_string().filter(|path| !path.is_empty());
         let name = path("webkitRelativePath").or_else(|| path("name")).unwrap_or("unnamed".into()).replace('\\', "/");
-        Ok(Dropped { name, blob: file.dyn_into::<Blob>().map_err(|_| wrong())? })
+        Ok(NamedBlob { name, blob: file.dyn_into::<Blob>().map_err(|_| wrong())? })
     };
     Array::from(value).iter().map(read).collect()
 }

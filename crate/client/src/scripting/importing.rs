@@ -6,7 +6,7 @@ use emberlens_protocol::{Error, LabelRow, Result, Sampling, Study};
 use wasm_bindgen::JsValue;
 
 use super::arguments::{Options, files_of};
-use crate::{Destination, Dropped, ImportEvent, Source, TableSource, apply_rows, import};
+use crate::{Destination, ImportEvent, NamedBlob, Source, TableSource, apply_rows, import};
 
 pub struct Imported {
     pub sources: Vec<Source>,
@@ -17,7 +17,7 @@ pub struct Imported {
 
 /// What can be read is used. If that is nothing, the first file's cause is the error.
 pub async fn import_all(
-    files: Vec<Dropped>,
+    files: Vec<NamedBlob>,
     study: Study,
     destination: Destination,
     options: &Options,

@@ -18,9 +18,9 @@ use self::arguments::{files_of, recipe_of, setting, speed_test_of};
 pub(crate) use self::importing::{Imported, import_all, import_labelled};
 pub(crate) use self::model::Scriptable;
 pub(crate) use self::values::{faults, method, probabilities, to_js, with_skipped};
-use crate::backend::across_workers;
+use crate::backend::in_parallel;
 use crate::js::object;
-use crate::{Dropped, Model, Outcome, RunInput, assets, backend, run, studies, transport};
+use crate::{Model, NamedBlob, Outcome, RunInput, assets, backend, run, studies, transport};
 
 /// Reads and checks a recipe in the form that scripts give it.
 pub fn read_recipe(value: &JsValue) -> Result<Recipe> {
@@ -129,8 +129,8 @@ async fn distance(first: JsValue, second: JsValue, options: JsValue) -> Result<J
     if let Some(small) = sets.iter().find(|set| set.len() < 2) {
         return Err(Error::TooFewImages { images: small.len() as u32 });
     }
-    let describe = |files: Vec<Dropped>| {
-        across_workers(files.into_iter().map(move |image| async move {
+    let describe = |files: Vec<NamedBlob>| {
+        in_parallel(files.into_iter().map(move |image| async move {
             transport::ask_with_weights(ExtractFeatures { image, network }, Some(network)).await.map(ByteBuf::into_vec)
         }))
         .try_concat()

@@ -8,7 +8,7 @@ use web_sys::{File, FilePropertyBag};
 use super::arguments::{Options, bad_setting, files_of};
 use super::{method, to_js};
 use crate::js::object;
-use crate::{Dropped, Model, finding, sentences, tr};
+use crate::{Model, NamedBlob, finding, sentences, tr};
 
 const MOST_GENERATED: f64 = 10_000.0;
 
@@ -19,9 +19,9 @@ pub trait Scriptable {
         Object::new()
     }
 
-    async fn predict(&self, model: &Model, files: Vec<Dropped>, options: &Options) -> Result<Array>;
+    async fn predict(&self, model: &Model, files: Vec<NamedBlob>, options: &Options) -> Result<Array>;
 
-    async fn generate(&self, _model: &Model, _class: String, _count: u32) -> Result<Vec<Dropped>> {
+    async fn generate(&self, _model: &Model, _class: String, _count: u32) -> Result<Vec<NamedBlob>> {
         Err(Error::NoGenerator)
     }
 }

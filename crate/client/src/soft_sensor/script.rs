@@ -9,10 +9,10 @@ use super::assess;
 use super::sentences::assessment_notes;
 use crate::js::object;
 use crate::scripting::{Imported, Options, Scriptable, faults, import_all, to_js};
-use crate::{Destination, Dropped, Model, sentence};
+use crate::{Destination, Model, NamedBlob, sentence};
 
 impl Scriptable for Report {
-    async fn predict(&self, model: &Model, files: Vec<Dropped>, options: &Options) -> Result<Array> {
+    async fn predict(&self, model: &Model, files: Vec<NamedBlob>, options: &Options) -> Result<Array> {
         let destination = self.sampling.map_or(Destination::New, Destination::Model);
         let Imported { sources, tables, skipped, .. } =
             import_all(files, Study::SoftSensor, destination, options).await?;

@@ -83,7 +83,7 @@ pub fn date(seconds: f64) -> String {
     String::from(date.to_iso_string())[..19].replace('T', " ")
 }
 
-fn span(seconds: f64) -> String {
+fn duration(seconds: f64) -> String {
     match seconds {
         ..120.0 => tr!("{} s", (10.0 * seconds).round() / 10.0),
         ..7200.0 => tr!("{:.0} min", seconds / 60.0),
@@ -91,7 +91,7 @@ fn span(seconds: f64) -> String {
     }
 }
 
-fn listed(mut names: Vec<String>) -> String {
+fn join_names(mut names: Vec<String>) -> String {
     if names.len() > MOST_NAMED + 1 {
         let rest = tr!("{} more", names.len() - MOST_NAMED);
         names.splice(MOST_NAMED.., [rest]);
@@ -118,7 +118,7 @@ pub fn method(method: Method) -> &'static str {
     }
 }
 
-fn scored(score: &Score, tested: &str, report: &Report) -> String {
+fn score_sentence(score: &Score, tested: &str, report: &Report) -> String {
     let r2 = amount(score.r2.unwrap_or(0.0), 1.0);
     let verdict = match (score.verdict_on_mean(), score.r2_interval) {
         (ScoreVerdict::Better, _) => match score.nearest_in_time.filter(|_| score.verdict() != ScoreVerdict::Better) {
@@ -175,13 +175,13 @@ fn drift(report: &Report, drifts: &[Drift], since: &str) -> Option<String> {
         let what = if is_column { "" } else { tr!("the brightness of ") };
         tr!("{what}“{name}” {} from {from} to {to}", if after > before { tr!("rose") } else { tr!("fell") })
     };
-    (!drifts.is_empty()).then(|| tr!("Drift {since}: on average {}.", listed(drifts.iter().map(change).collect())))
+    (!drifts.is_empty()).then(|| tr!("Drift {since}: on average {}.", join_names(drifts.iter().map(change).collect())))
 }
 
 pub fn history(History { rows, seconds, delays }: &History) -> String {
-    let length = |rows: u32| seconds.map_or(counted(rows, tr!("row|rows")), |step| span(step * f64::from(rows)));
+    let length = |rows: u32| seconds.map_or(counted(rows, tr!("row|rows")), |step| duration(step * f64::from(rows)));
     let delays = Vec::from_iter(delays.iter().map(|(input, rows)| tr!("“{input}” by {}", length(*rows))));
-    let found = if delays.is_empty() { String::new() } else { tr!(" The target follows {}.", listed(delays)) };
+    let found = if delays.is_empty() { String::new() } else { tr!(" The target follows {}.", join_names(delays)) };
     tr!(
         "Each prediction draws on the inputs of the last {}, never on earlier readings, so new rows must come in order.{found}",
         length(*rows)
@@ -194,12 +194,12 @@ pub fn timing(timing: &Timing) -> String {
     tr!(
         "The pictures start at {}{start}, and the analyser reads {} later{delay}.",
         date(timing.start),
-        span(timing.delay)
+        duration(timing.delay)
     )
 }
 
 /// A wide log has such a note for most of its columns, and a folder for many of its files.
-pub fn gathered(notes: &[protocol::Note]) -> Vec<String> {
+pub fn grouped_notes(notes: &[protocol::Note]) -> Vec<String> {
     let (mut sentences, mut filled, mut clipped, mut unread) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for note in notes {
         match note {
@@ -220,7 +220,7 @@ pub fn gathered(notes: &[protocol::Note]) -> Vec<String> {
             [(.., note)] => sentences.push(note_sentence(note)),
             _ => sentences.push(tr!(
                 "{what} in {}.",
-                listed(columns.iter().map(|(cells, name, _)| format!("“{name}” ({cells})")).collect())
+                join_names(columns.iter().map(|(cells, name, _)| format!("“{name}” ({cells})")).collect())
             )),
         }
     }
@@ -231,14 +231,14 @@ pub fn assessment_notes(report: &Report, assessment: &Assessment) -> Vec<String>
     let score = |score: Score| {
         tr!(
             "{} The 90% interval held {} of them.",
-            scored(&score, tr!("the readings in these files"), report),
+            score_sentence(&score, tr!("the readings in these files"), report),
             percent(score.coverage)
         )
     };
     let said = [assessment.score.map(score), drift(report, &assessment.drift, tr!("since the training period"))];
     let health =
         health::summary(&HealthSummary::of(assessment.estimates.iter().map(|one| &one.health)), &report.inputs);
-    health.into_iter().chain(said.into_iter().flatten()).chain(gathered(&assessment.notes)).collect()
+    health.into_iter().chain(said.into_iter().flatten()).chain(grouped_notes(&assessment.notes)).collect()
 }
 
 impl Describe for Report {
@@ -256,7 +256,7 @@ impl Describe for Report {
             SplitKind::Random => tr!("{samples} held out at random, which is optimistic"),
             _ => tr!("{samples} that it had never seen"),
         };
-        scored(&self.test, &tested, self) + crate::sentences::origin(self.simulated)
+        score_sentence(&self.test, &tested, self) + crate::sentences::origin(self.simulated)
     }
 
     fn notes(&self) -> Vec<String> {
@@ -274,7 +274,7 @@ impl Describe for Report {
         ];
         let left_out = self.left_out.iter().filter(|(_, why)| *why != Unfit::Time);
         let left_out = left_out.map(|(column, why)| tr!("“{column}” was left out: {}.", table::unfit(*why)));
-        said.into_iter().flatten().chain(gathered(&self.notes)).chain(left_out).collect()
+        said.into_iter().flatten().chain(grouped_notes(&self.notes)).chain(left_out).collect()
     }
 
     fn score_line(&self) -> String {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use web_sys::Blob;
 
-use super::{Dropped, OutputFile, attachment};
+use super::{NamedBlob, OutputFile, attachment};
 use crate::{Error, Inspection, LabelRow, Reading, Result, Sampling};
 
 requests!(Route::Files {
@@ -17,14 +17,14 @@ requests!(Route::Files {
 /// What `emberlens.inspect` reports.
 #[derive(Serialize, Deserialize)]
 pub struct Inspect {
-    pub file: Dropped,
+    pub file: NamedBlob,
     pub reading: Reading,
 }
 
 /// The first pass of an import, which finds out what a file is.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Probe {
-    pub file: Dropped,
+    pub file: NamedBlob,
     /// Whether a table is read as one of labels.
     pub as_labels: bool,
 }
@@ -43,7 +43,7 @@ pub enum Probed {
         digest: u64,
     },
     Archive {
-        entries: Vec<Dropped>,
+        entries: Vec<NamedBlob>,
         skipped: Vec<Error>,
     },
     LabelTable {
@@ -63,7 +63,7 @@ pub enum Probed {
 /// Turns an image, or some frames of a video, into the parts of a frame pack.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Sample {
-    pub file: Dropped,
+    pub file: NamedBlob,
     pub sampling: Sampling,
     /// The player's times; `None` for an image.
     pub times: Option<Vec<f64>>,
@@ -83,12 +83,12 @@ pub struct Sampled {
 
 #[derive(Serialize, Deserialize)]
 pub struct Zip {
-    pub files: Vec<Dropped>,
+    pub files: Vec<NamedBlob>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct OpenProject {
-    pub file: Dropped,
+    pub file: NamedBlob,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -63,7 +63,7 @@ pub enum Route {
 
 /// A file with its path.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Dropped {
+pub struct NamedBlob {
     pub name: String,
     #[serde(with = "attachment")]
     pub blob: Blob,

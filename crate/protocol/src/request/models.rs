@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use web_sys::Blob;
 
-use super::{Dropped, OutputFile, attachment};
+use super::{NamedBlob, OutputFile, attachment};
 use crate::{FeatureNetwork, Report};
 
 requests!(Route::Models {
@@ -41,7 +41,7 @@ pub struct ProvideWeights {
 /// The reply is the image's features as little-endian `f32`.
 #[derive(Serialize, Deserialize)]
 pub struct ExtractFeatures {
-    pub image: Dropped,
+    pub image: NamedBlob,
     pub network: FeatureNetwork,
 }
 

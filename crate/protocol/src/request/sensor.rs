@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 use web_sys::Blob;
 
-use super::{Dropped, FramePack, TableSource, attachment};
+use super::{FramePack, NamedBlob, TableSource, attachment};
 use crate::Recipe;
 use crate::sensor::{self, Assessment, Example};
 
 requests!(Route::Sensor {
-    Simulate -> Vec<Dropped>,
+    Simulate -> Vec<NamedBlob>,
     Plan -> sensor::Plan,
     Assess -> Assessment,
 });

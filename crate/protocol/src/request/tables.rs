@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Dropped, TableSource};
+use super::{NamedBlob, TableSource};
 use crate::{DataKind, Recipe, TableSummary};
 
 requests!(Route::Tables {
@@ -14,7 +14,7 @@ requests!(Route::Tables {
 /// What a dropped table appears to hold, by which a study is suggested.
 #[derive(Serialize, Deserialize)]
 pub struct Classify {
-    pub table: Dropped,
+    pub table: NamedBlob,
     pub with_pictures: bool,
 }
 

@@ -1,6 +1,6 @@
 //! The hot-spot study's own requests.
 
-mod reel;
+mod frame_source;
 
 use emberlens_data::shell::{Footage, Geometry, Reference, Still, excerpt};
 use emberlens_examples::shell::Recording;
@@ -13,13 +13,13 @@ use emberlens_protocol::{Error, Event, Result, RunResult, SourceInfo, TrainedMod
 use emberlens_studies::hot_spot::{self, Model, Surveyor, Video, view};
 use web_sys::Blob;
 
-use self::reel::Reel;
+use self::frame_source::FrameSource;
 use crate::dispatch::{Answer, Caller, Handler};
 use crate::host::WorkerHost;
 use crate::models::model_bytes;
-use crate::{blob, machine};
+use crate::{blob, device};
 
-const VERDICTS_AT_ONCE: usize = 50;
+const VERDICTS_PER_EVENT: usize = 50;
 
 fn read_model(file: &Blob) -> Result<Model> {
     Model::read(&model_bytes(file)?)
@@ -58,14 +58,14 @@ impl Handler for Simulate {
 
 impl Handler for Reduce {
     async fn handle(self, _: Caller) -> Result<ReducedVideo> {
-        let (reel, geometry) = (Reel::new(&self.video), Geometry::new(&self.video.info, &self.settings));
-        let (times, mut stills) = (reel.times().await?, Vec::new());
+        let (frames, geometry) = (FrameSource::new(&self.video), Geometry::new(&self.video.info, &self.settings));
+        let (times, mut stills) = (frames.times().await?, Vec::new());
         let numbers = excerpt(&times, &self.video.info, &self.settings, self.videos as usize);
         let keep = async |frame| {
             let number = numbers[stills.len()];
             stills.push(Still { number: number as u32, time: times[number] - times[0], rgb: geometry.reduce(&frame) });
         };
-        reel.each(&Vec::from_iter(numbers.iter().map(|&number| times[number])), keep).await?;
+        frames.for_each(&Vec::from_iter(numbers.iter().map(|&number| times[number])), keep).await?;
         let footage = postcard::to_stdvec(&Footage { stills, frames: times.len() as u32 }).expect("frames serialise");
         Ok(ReducedVideo { info: self.video.info, footage: blob::from_bytes(&footage) })
     }
@@ -74,10 +74,10 @@ impl Handler for Reduce {
 impl Handler for Survey {
     async fn handle(self, _: Caller) -> Result<spot::Survey> {
         self.recipe.check()?;
-        let reel = Reel::new(&self.video);
-        let times = reel.times().await?;
+        let frames = FrameSource::new(&self.video);
+        let times = frames.times().await?;
         let mut surveyor = Surveyor::new(&self.video.info, &self.recipe, times.clone(), Vec::new());
-        reel.each(&times, async |frame| drop(surveyor.push(&frame))).await?;
+        frames.for_each(&times, async |frame| drop(surveyor.push(&frame))).await?;
         surveyor.finish()
     }
 }
@@ -90,7 +90,7 @@ impl Handler for Render {
         let (numbers, times): (Vec<u32>, Vec<f64>) = frames.into_iter().unzip();
         let draw =
             async |frame| views.push(view(&frame, numbers[views.len()], &video.info, geometry, reference.as_ref()));
-        Reel::new(&video).each(&times, draw).await?;
+        FrameSource::new(&video).for_each(&times, draw).await?;
         Ok(views)
     }
 }
@@ -98,17 +98,17 @@ impl Handler for Render {
 impl Handler for Monitor {
     async fn handle(self, caller: Caller) -> Result<spot::Survey> {
         let model = read_model(&self.model)?.with_marks(self.marked)?;
-        let reel = Reel::new(&self.video);
-        let (times, mut waiting) = (reel.times().await?, Vec::new());
-        let mut monitor = hot_spot::Monitor::new(&machine::with(None).await?, model, &self.video.info, times.clone());
+        let frames = FrameSource::new(&self.video);
+        let (times, mut waiting) = (frames.times().await?, Vec::new());
+        let mut monitor = hot_spot::Monitor::new(&device::get(None).await?, model, &self.video.info, times.clone());
         let send = |verdicts| caller.emit(Event::Spot(spot::Event::Verdicts { verdicts, frames: times.len() as u32 }));
         let watch = async |frame| {
             waiting.push(monitor.watch(&frame).await);
-            if waiting.len() == VERDICTS_AT_ONCE {
+            if waiting.len() == VERDICTS_PER_EVENT {
                 send(std::mem::take(&mut waiting));
             }
         };
-        reel.each(&times, watch).await?;
+        frames.for_each(&times, watch).await?;
         send(waiting);
         monitor.finish()
     }

@@ -54,10 +54,15 @@ fn results(found: &Comparison) -> AnyView {
         let plain = found.remedies.first().map_or(0.0, |trial| trial.accuracy);
         plot(Plot {
             title: title.into(),
-            across: Axis::new(axis, Scale::Log),
-            up: Axis::new(tr!("Accuracy (%)"), Scale::Linear).spanning(all().map(|trial| 100.0 * trial.accuracy)),
+            x_axis: Axis::new(axis, Scale::Log),
+            y_axis: Axis::new(tr!("Accuracy (%)"), Scale::Linear).spanning(all().map(|trial| 100.0 * trial.accuracy)),
             layers: vec![
-                Layer::new(tr!("Real and virtual"), "var(--accent)", Shape::Beads, line(&|trial| trial.accuracy)),
+                Layer::new(
+                    tr!("Real and virtual"),
+                    "var(--accent)",
+                    Shape::LineWithMarkers,
+                    line(&|trial| trial.accuracy),
+                ),
                 Layer::new(tr!("Real rows only"), "var(--muted)", Shape::Dashes, line(&|_| plain)),
             ],
             size: (370.0, 210.0),

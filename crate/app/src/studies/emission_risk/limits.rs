@@ -8,7 +8,7 @@ use web_sys::{Element, KeyboardEvent, PointerEvent};
 use crate::browser;
 use crate::project::Project;
 use crate::widgets::{
-    Axis, Computed, Frame, Layer, Plot, Scale, Shape, button_when, keyed, optional_number, plot_under,
+    Axis, Computed, Layer, Plot, PlotArea, Scale, Shape, button_when, keyed, optional_number, plot_under,
 };
 
 const BINS: usize = 36;
@@ -120,9 +120,9 @@ fn histogram(limits: Limits, sorted: &[f64], target: Option<String>) -> AnyView 
     let shown = limits.shown.get_untracked();
     let plot = Plot {
         title: tr!("Drag a limit, or type it below").into(),
-        across: Axis::new(target.unwrap_or_default(), if is_wide { Scale::Log } else { Scale::Linear })
+        x_axis: Axis::new(target.unwrap_or_default(), if is_wide { Scale::Log } else { Scale::Linear })
             .spanning(shown.clone()),
-        up: Axis::new(tr!("Rows (%)"), Scale::Linear),
+        y_axis: Axis::new(tr!("Rows (%)"), Scale::Linear),
         layers: vec![Layer::steps("", "var(--muted)", Shape::Area, &shares, edge)],
         size: (WIDTH, 210.0),
     };
@@ -130,10 +130,10 @@ fn histogram(limits: Limits, sorted: &[f64], target: Option<String>) -> AnyView 
     plot_under(plot, Some(handles))
 }
 
-fn handle(limits: Limits, place: usize, frame: Frame) -> AnyView {
+fn handle(limits: Limits, place: usize, frame: PlotArea) -> AnyView {
     let slide_to = move |share: f64| {
-        let beside = frame.value_across(share + if share > 0.5 { -NUDGE } else { NUDGE });
-        limits.slide(place, rounded(frame.value_across(share), beside));
+        let beside = frame.x_value(share + if share > 0.5 { -NUDGE } else { NUDGE });
+        limits.slide(place, rounded(frame.x_value(share), beside));
     };
     let drag = move |event: PointerEvent| {
         let handle = event_target::<Element>(&event);

@@ -34,8 +34,8 @@ pub fn maps(report: &Report, screening: &Screening) -> AnyView {
             Layer::new("", colour, if real { Shape::Dots } else { Shape::Crosses }, points.collect())
         });
         layers.extend(key([Shape::Dots, Shape::Crosses]));
-        let [across, up] = axes.map(|title| Axis::new(title, Scale::Linear));
-        plot(Plot { title: title.into(), across, up, layers, size: (370.0, 300.0) })
+        let [x_axis, y_axis] = axes.map(|title| Axis::new(title, Scale::Linear));
+        plot(Plot { title: title.into(), x_axis, y_axis, layers, size: (370.0, 300.0) })
     };
     let along = screening.points.iter().map(|point| f64::from(point.pca[0]));
     let (low, high) = along.fold((0.0, 1e-9), |(low, high), value| (value.min(low), value.max(high)));
@@ -46,8 +46,8 @@ pub fn maps(report: &Report, screening: &Screening) -> AnyView {
     densities.extend(key([Shape::Line, Shape::Dashes]));
     let densities = Plot {
         title: tr!("Densities of each level").into(),
-        across: Axis::new(tr!("First principal component"), Scale::Linear),
-        up: Axis::new(tr!("Density"), Scale::Linear),
+        x_axis: Axis::new(tr!("First principal component"), Scale::Linear),
+        y_axis: Axis::new(tr!("Density"), Scale::Linear),
         layers: densities,
         size: (370.0, 300.0),
     };
@@ -83,11 +83,11 @@ pub fn overlays(report: Arc<Report>) -> AnyView {
             let percents = |shares: &[f32]| shares.iter().map(|&share| 100.0 * f64::from(share)).collect::<Vec<_>>();
             plot(Plot {
                 title: String::new(),
-                across: Axis::new(
+                x_axis: Axis::new(
                     report.inputs.get(overlay.input as usize).cloned().unwrap_or_default(),
                     Scale::Linear,
                 ),
-                up: Axis::new(tr!("Rows (%)"), Scale::Linear),
+                y_axis: Axis::new(tr!("Rows (%)"), Scale::Linear),
                 layers: vec![
                     Layer::steps(tr!("Real"), "var(--muted)", Shape::Area, &percents(&overlay.real), edge).unlisted(),
                     Layer::steps(tr!("Virtual"), "var(--accent)", Shape::Line, &percents(&overlay.generated), edge)

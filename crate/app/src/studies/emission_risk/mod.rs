@@ -67,7 +67,7 @@ struct State {
 }
 
 fn state(project: Project) -> State {
-    project.own()
+    project.local_state()
 }
 
 impl Default for State {

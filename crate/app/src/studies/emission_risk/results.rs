@@ -13,7 +13,7 @@ use super::{comparisons, maps, report, review};
 use crate::project::Project;
 use crate::screens::Facts;
 use crate::text;
-use crate::widgets::{Bar, Legend, accuracy_bars, bars, card, confusion_table, maybe, on_paper, recall_bars, show};
+use crate::widgets::{Bar, Legend, accuracy_bars, bars, card, confusion_table, in_report, maybe, recall_bars, show};
 
 const INPUTS_SHOWN: usize = 10;
 
@@ -54,7 +54,7 @@ pub fn details(project: Project) -> AnyView {
                 {importance(&rest)}
             </div>
             {(rest.trials.len() > 1).then(|| comparisons::trials_card(&rest))}
-            {rest.screening.as_ref().filter(|_| on_paper()).map(|rows| card(tr!("Real and virtual"), tr!("The set of virtual rows that was closest to the real ones."), maps::maps(&rest, rows)))}
+            {rest.screening.as_ref().filter(|_| in_report()).map(|rows| card(tr!("Real and virtual"), tr!("The set of virtual rows that was closest to the real ones."), maps::maps(&rest, rows)))}
             {review::history(&rest).map(|table| card(tr!("Expert review"), tr!("Scores given on this page, out of 100."), table))}
             {show(move || !project.tables.read().is_empty(), move || comparisons::card(project))}
         }
@@ -68,11 +68,11 @@ fn warning(project: Project, report: Arc<Report>, threshold: f64) -> AnyView {
     let keep = move |_| {
         let chosen = threshold.get_untracked();
         project.recipe.write().risk.warning = Some(chosen);
-        project.spawn(project.predicting.perform(tr!("Setting the threshold"), async move |_| {
-            let Some(made) = project.trained.get_untracked() else { return };
-            match with_warning(&made.value, chosen).await {
-                Ok(model) => project.revise(&made.value, model),
-                Err(error) => project.complain(&error),
+        project.spawn(project.model_task.run(tr!("Setting the threshold"), async move |_| {
+            let Some(artifact) = project.trained.get_untracked() else { return };
+            match with_warning(&artifact.value, chosen).await {
+                Ok(model) => project.replace_model(&artifact.value, model),
+                Err(error) => project.show_error(&error),
             }
         }));
     };
@@ -91,7 +91,7 @@ fn warning(project: Project, report: Arc<Report>, threshold: f64) -> AnyView {
     let content = view! {
         <label class="field">
             <span>{label} <strong>{move || text::percent(threshold.get())}</strong></span>
-            {(!on_paper()).then(|| view! { <input type="range" min="1" max="100" prop:value=move || (100.0 * threshold.get()).round() on:input=slide on:change=keep /> })}
+            {(!in_report()).then(|| view! { <input type="range" min="1" max="100" prop:value=move || (100.0 * threshold.get()).round() on:input=slide on:change=keep /> })}
         </label>
         {effect}
     };

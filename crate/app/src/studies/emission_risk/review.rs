@@ -74,11 +74,11 @@ pub fn panel(project: Project) -> AnyView {
 }
 
 fn download(project: Project) {
-    let Some(made) = project.trained.get_untracked() else { return };
+    let Some(artifact) = project.trained.get_untracked() else { return };
     project.spawn(async move {
-        match client::reviewed_rows(&made.value).await {
+        match client::reviewed_rows(&artifact.value).await {
             Ok(rows) => browser::download(&rows.blob, &tr!("{} virtual rows.csv", project.name.get_untracked())),
-            Err(error) => project.complain(&error),
+            Err(error) => project.show_error(&error),
         }
     });
 }
@@ -104,21 +104,21 @@ fn form(project: Project) -> AnyView {
             </div>
         }
     };
-    let obstacle = move || match () {
-        _ if project.has_outgrown_model() || project.tables.read().is_empty() => {
+    let blocker = move || match () {
+        _ if project.is_model_stale() || project.tables.read().is_empty() => {
             Some(tr!("A review needs the tables and choices that this model was trained on. Train again first."))
         }
-        _ => project.obstacle().or(project.predicting.is_busy().then_some("")),
+        _ => project.blocker().or(project.model_task.is_busy().then_some("")),
     };
-    let standing = move || match (obstacle(), drafted(state).and_then(|review| review.mean())) {
-        (Some(obstacle), _) => obstacle.into(),
+    let standing = move || match (blocker(), drafted(state).and_then(|review| review.mean())) {
+        (Some(blocker), _) => blocker.into(),
         (None, Some(mean)) => tr!("The weighted mean is {mean:.1}."),
         (None, None) => {
             tr!("Each reviewer gives a name, and scores each view out of 100 for how real it looks.").into()
         }
     };
     let may = move |accept: bool| {
-        move || obstacle().is_none() && drafted(state).is_some_and(|review| !accept || review.passes())
+        move || blocker().is_none() && drafted(state).is_some_and(|review| !accept || review.passes())
     };
     let set_threshold =
         move |value: Option<f64>| state.threshold.set(value.map_or(USUAL_THRESHOLD, |value| value.clamp(0.0, 100.0)));
@@ -131,24 +131,25 @@ fn form(project: Project) -> AnyView {
             {button_when("", tr!("Reject and draw again"), may(false), move || decide(project, false))}
             <p class="hint" role="status">{standing}</p>
         </div>
-        {task_bar(project.predicting)}
+        {task_bar(project.model_task)}
     }
     .into_any()
 }
 
 fn decide(project: Project, accepted: bool) {
-    let (Some(review), Some(made)) = (untrack(|| drafted(state(project))), project.trained.get_untracked()) else {
+    let (Some(review), Some(artifact)) = (untrack(|| drafted(state(project))), project.trained.get_untracked()) else {
         return;
     };
     let title = if accepted { tr!("Refitting the forest") } else { tr!("Drawing other virtual rows") };
-    project.spawn(project.predicting.perform(title, async move |control| {
-        match client::review(&made.value, &project.tables.get_untracked(), Review { accepted, ..review }, control).await
+    project.spawn(project.model_task.run(title, async move |control| {
+        match client::review(&artifact.value, &project.tables.get_untracked(), Review { accepted, ..review }, control)
+            .await
         {
             Ok(model) => {
                 clear_scores(state(project));
-                project.revise(&made.value, model);
+                project.replace_model(&artifact.value, model);
             }
-            Err(error) => project.complain(&error),
+            Err(error) => project.show_error(&error),
         }
     }));
 }

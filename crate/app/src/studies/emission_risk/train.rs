@@ -56,8 +56,8 @@ fn mmd_chart((curve, stable_at, kept): (Curve, Option<u32>, Curve)) -> AnyView {
     let kept = (!kept.is_empty()).then(|| Layer::new(tr!("Candidate sets"), "var(--class-0)", Shape::Crosses, kept));
     plot(Plot {
         title: tr!("Distance between virtual and real rows").into(),
-        across: Axis::new(tr!("Training step"), Scale::Count).spanning([0.0]),
-        up: Axis::new("MMD", Scale::Linear).spanning([0.0]),
+        x_axis: Axis::new(tr!("Training step"), Scale::Count).spanning([0.0]),
+        y_axis: Axis::new("MMD", Scale::Linear).spanning([0.0]),
         layers: [Some(Layer::new("MMD", "var(--accent)", Shape::Line, curve)), stable, kept]
             .into_iter()
             .flatten()

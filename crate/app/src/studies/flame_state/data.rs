@@ -4,7 +4,7 @@ use emberlens_client::tr;
 use emberlens_protocol::limits;
 use leptos::prelude::*;
 
-use crate::frames::{behind, crop, interval, removal};
+use crate::frames::{crop, interval, removal, resampling_notice};
 use crate::project::{Project, Step};
 use crate::steps::{skipped, study_choice, without_files};
 use crate::text;
@@ -25,7 +25,7 @@ pub fn screen(project: Project) -> AnyView {
         tr!("Folder names, or a table with file and label columns, become labels."),
     );
     keyed(
-        move || project.tally.read().files > 0,
+        move || project.stats.read().files > 0,
         move |any| if any { with_files(project) } else { without_files(project, title, hint) },
     )
 }
@@ -49,12 +49,12 @@ fn with_files(project: Project) -> AnyView {
         Mode::Crop => crop::editor(project, selection),
     };
     let summary = move || {
-        let tally = project.tally.read();
-        let video = (tally.videos > 0).then(|| tr!(", {} of video", text::duration(tally.seconds)));
+        let stats = project.stats.read();
+        let video = (stats.videos > 0).then(|| tr!(", {} of video", text::duration(stats.seconds)));
         tr!(
             "{} from {}{}",
-            text::count(tally.frames, tr!("frame|frames")),
-            text::count(tally.files, tr!("file|files")),
+            text::count(stats.frames, tr!("frame|frames")),
+            text::count(stats.files, tr!("file|files")),
             video.unwrap_or_default()
         )
     };
@@ -67,10 +67,10 @@ fn with_files(project: Project) -> AnyView {
                     <p class="hint summary">{summary}</p>
                 </div>
                 {study_choice(project)}
-                {behind(project)}
+                {resampling_notice(project)}
                 {skipped(project)}
                 {drop_zone("small", tr!("Drop more files"), tr!("Video, images, a ZIP or a label table"), add)}
-                {show(move || project.tally.read().videos > 0, move || interval(project))}
+                {show(move || project.stats.read().videos > 0, move || interval(project))}
                 <section>
                     <h2>{tr!("Frames in each class")}</h2>
                     {redraw(move || class_counts(project))}
@@ -90,21 +90,21 @@ fn with_files(project: Project) -> AnyView {
 }
 
 fn class_counts(project: Project) -> AnyView {
-    let tally = project.tally.read();
+    let stats = project.stats.read();
     let row = |name: AnyView, colour: String, frames: usize| {
         view! {
             <li>
                 {name}
                 <span class="figure">{text::number(frames)}</span>
-                <i style:width=share(frames as f64 / tally.frames.max(1) as f64) style:background=colour></i>
+                <i style:width=share(frames as f64 / stats.frames.max(1) as f64) style:background=colour></i>
             </li>
         }
     };
     let classes = project.classes.read();
-    let named = classes.iter().zip(&tally.classes).take(limits::CLASSES);
+    let named = classes.iter().zip(&stats.classes).take(limits::CLASSES);
     let rows = named.map(|(class, &frames)| row(class_chip(project, class), class_colour(project, class), frames));
     let unlabelled = view! { <span class="hint">{tr!("Unlabelled")}</span> }.into_any();
-    let rest = (tally.unlabelled > 0).then(|| row(unlabelled, "var(--faint)".into(), tally.unlabelled));
+    let rest = (stats.unlabelled > 0).then(|| row(unlabelled, "var(--faint)".into(), stats.unlabelled));
     view! { <ul class="counts" aria-label=tr!("Frames in each class")>{rows.chain(rest).collect_view()}</ul> }
         .into_any()
 }

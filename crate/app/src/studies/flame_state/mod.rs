@@ -1,12 +1,12 @@
 //! The screens of the flame-state study, one module a step.
 
 mod data;
-mod heat;
 mod label;
 mod lessons;
-mod live;
 mod names;
+mod occlusion;
 mod results;
+mod run_trace;
 mod train;
 mod using;
 
@@ -16,7 +16,7 @@ use emberlens_client::{ImportEvent, tr};
 use emberlens_protocol::{Crop, FlameReport, Goal, Study, example};
 use leptos::prelude::*;
 
-use self::live::Live;
+use self::run_trace::RunTrace;
 use self::using::Predictions;
 use crate::frames::crop::inset;
 use crate::project::{Direction, Guides, Library, Local, Project, RunObserver, Step};
@@ -34,10 +34,10 @@ pub const SCREENS: Screens = Screens {
     title: || tr!("Flame state"),
     screen,
     examples,
-    is_labelled: |project| project.tally.read().classes.iter().filter(|&&frames| frames > 0).count() > 1,
+    is_labelled: |project| project.stats.read().classes.iter().filter(|&&frames| frames > 0).count() > 1,
     observer: RunObserver {
-        clear: |project, goal| live(project, goal).clear(project.recipe.read_untracked().feature_network()),
-        receive: |project, goal, event| live(project, goal).receive(event),
+        clear: |project, goal| run_trace(project, goal).clear(project.recipe.read_untracked().feature_network()),
+        receive: |project, goal, event| run_trace(project, goal).receive(event),
     },
     paper: lessons::PAPER,
     lessons: lessons::lessons,
@@ -48,8 +48,8 @@ pub const SCREENS: Screens = Screens {
 
 #[derive(Clone, Copy)]
 struct State {
-    training: Live,
-    comparing: Live,
+    training: RunTrace,
+    comparing: RunTrace,
     predictions: Local<Option<Predictions>>,
     /// Files sampled again as the model in use saw them, to show its wrong frames.
     tested: Local<Library>,
@@ -58,8 +58,8 @@ struct State {
 impl Default for State {
     fn default() -> Self {
         Self {
-            training: Live::default(),
-            comparing: Live::default(),
+            training: RunTrace::default(),
+            comparing: RunTrace::default(),
             predictions: RwSignal::new_local(None),
             tested: RwSignal::new_local(Library::default()),
         }
@@ -67,10 +67,10 @@ impl Default for State {
 }
 
 fn state(project: Project) -> State {
-    project.own()
+    project.local_state()
 }
 
-fn live(project: Project, goal: Goal) -> Live {
+fn run_trace(project: Project, goal: Goal) -> RunTrace {
     if goal == Goal::Train { state(project).training } else { state(project).comparing }
 }
 
@@ -108,7 +108,7 @@ fn screen(project: Project, step: Step) -> AnyView {
 
 fn given_frames(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
     let lack = (tr!("No frames yet"), tr!("Add video or images first."));
-    given_data(project, |project| project.tally.read().files > 0, lack, screen)
+    given_data(project, |project| project.stats.read().files > 0, lack, screen)
 }
 
 fn examples() -> Vec<Example> {

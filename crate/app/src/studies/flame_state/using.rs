@@ -5,13 +5,13 @@ use emberlens_protocol::{Error, Prediction};
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent};
 
-use super::heat::{Verdict, heat_map};
+use super::occlusion::{ClassifiedFrame, heat_map};
 use super::state;
-use crate::project::{FrameAt, Project};
+use crate::project::{FrameIndex, Project};
 use crate::steps::{PerFile, new_file_list, predict_each, use_notices};
 use crate::widgets::{
-    Bar, Rows, Shot, Stretch, band, bars, button_when, class_chip, class_colour, drop_zone, exact, keyed, place,
-    redraw, savable, share, sharp_frame, show, simulated_mark, time_axis,
+    Bar, DisplayFrame, Rows, Stretch, band, bars, button_when, class_chip, class_colour, drop_zone, exact,
+    frame_location, keyed, redraw, savable, share, sharp_frame, show, simulated_mark, time_axis,
 };
 use crate::{browser, text};
 
@@ -39,57 +39,56 @@ fn simulate(project: Project) {
 }
 
 /// One timeline: a recording, or all the still images in the order of their names.
-struct Lane {
+struct Timeline {
     name: String,
     duration: Option<f64>,
     simulated: bool,
-    moments: Vec<Moment>,
+    entries: Vec<TimelineFrame>,
 }
 
 #[derive(Clone, Copy)]
-struct Moment {
-    at: FrameAt,
+struct TimelineFrame {
+    at: FrameIndex,
     /// Along the lane, from 0 to 1.
     start: f64,
     end: f64,
     class: usize,
 }
 
-fn lanes(predictions: &Predictions) -> Vec<Lane> {
-    let moment = |at: FrameAt, start, end| Moment {
+fn build_timelines(predictions: &Predictions) -> Vec<Timeline> {
+    let entry = |at: FrameIndex, start, end| TimelineFrame {
         at,
         start,
         end,
         class: predictions.results[at.file][at.frame].class as usize,
     };
-    let (mut lanes, mut images) = (Vec::new(), Vec::new());
+    let (mut timelines, mut images) = (Vec::new(), Vec::new());
     for (file, info) in predictions.library.infos().enumerate() {
         let Some(duration) = info.duration.map(|seconds| seconds.max(1e-3)) else {
-            images.push(FrameAt { file, frame: 0 });
+            images.push(FrameIndex { file, frame: 0 });
             continue;
         };
         let along = |frame: usize| info.frames.get(frame).map_or(1.0, |frame| frame.time / duration);
-        let moments =
-            (0..info.frames.len()).map(|frame| moment(FrameAt { file, frame }, along(frame), along(frame + 1)));
-        lanes.push(Lane {
+        let entries =
+            (0..info.frames.len()).map(|frame| entry(FrameIndex { file, frame }, along(frame), along(frame + 1)));
+        timelines.push(Timeline {
             name: info.name.clone(),
             duration: Some(duration),
             simulated: info.simulated,
-            moments: moments.collect(),
+            entries: entries.collect(),
         });
     }
     if !images.is_empty() {
         let along = |place: usize| place as f64 / images.len() as f64;
-        let moments =
-            images.iter().enumerate().map(|(place, &at)| moment(at, along(place), along(place + 1))).collect();
-        lanes.push(Lane {
+        let entries = images.iter().enumerate().map(|(place, &at)| entry(at, along(place), along(place + 1))).collect();
+        timelines.push(Timeline {
             name: tr!("{}, by name", text::count(images.len(), tr!("image|images"))),
             duration: None,
             simulated: false,
-            moments,
+            entries,
         });
     }
-    lanes
+    timelines
 }
 
 pub fn screen(project: Project) -> AnyView {
@@ -110,7 +109,7 @@ pub fn screen(project: Project) -> AnyView {
         button_when(
             "",
             tr!("Try a new simulated recording"),
-            move || !project.predicting.is_busy(),
+            move || !project.model_task.is_busy(),
             move || simulate(project),
         )
     };
@@ -137,7 +136,7 @@ pub fn screen(project: Project) -> AnyView {
                 <h1>{tr!("Use")}</h1>
                 <p class="hint spread">{model}</p>
                 {show(simulated, try_out)}
-                {show(used, move || button_when("primary", tr!("Download CSV"), move || !project.predicting.is_busy(), export))}
+                {show(used, move || button_when("primary", tr!("Download CSV"), move || !project.model_task.is_busy(), export))}
             </div>
             {use_notices(project)}
             {keyed(used, zone)}
@@ -152,17 +151,18 @@ pub fn screen(project: Project) -> AnyView {
 fn verdicts(project: Project) -> AnyView {
     let held = state(project).predictions.read_untracked();
     let Some(predictions) = held.as_ref() else { return ().into_any() };
-    let current = RwSignal::new(FrameAt::default());
-    let shot = Memo::new(move |_| {
+    let current = RwSignal::new(FrameIndex::default());
+    let display_frame = Memo::new(move |_| {
         // The project's own entry has the stored copy of the file, which outlasts the drive that it was dropped from.
         let (held, library, at) = (state(project).predictions.read(), project.new_files.library.read(), current.get());
-        let file = library.place(&held.as_ref()?.library.holding(at)?.info.name)?;
-        Shot::of(&library, FrameAt { file, ..at })
+        let file = library.index_of(&held.as_ref()?.library.source_of(at)?.info.name)?;
+        DisplayFrame::of(&library, FrameIndex { file, ..at })
     });
     let probabilities = move || {
         let (held, at) = (state(project).predictions.read(), current.get());
         let predictions = held.as_ref()?;
-        let (source, prediction) = (predictions.library.holding(at)?, predictions.results.get(at.file)?.get(at.frame)?);
+        let (source, prediction) =
+            (predictions.library.source_of(at)?, predictions.results.get(at.file)?.get(at.frame)?);
         let classes = predictions.classes();
         let bar = |(class, &value): (&String, &f32)| Bar {
             colour: Some(class_colour(project, class)),
@@ -171,7 +171,7 @@ fn verdicts(project: Project) -> AnyView {
         Some(view! {
             <div class="heading">
                 <span class="state-now">{class_chip(project, &classes[prediction.class as usize])}</span>
-                <span class="hint spread end">{place(source, at.frame)}</span>
+                <span class="hint spread end">{frame_location(source, at.frame)}</span>
             </div>
             {bars(tr!("Probability"), classes.iter().zip(&prediction.probabilities).map(bar).collect())}
         })
@@ -179,18 +179,18 @@ fn verdicts(project: Project) -> AnyView {
     let heat = heat_map(tr!("Covering the marked patches would sway this verdict most."), move || {
         let (held, at) = (state(project).predictions.read(), current.get());
         let Predictions { model, library, results, .. } = held.as_ref()?;
-        let (source, class) = (library.holding(at)?.clone(), results.get(at.file)?.get(at.frame)?.class);
-        Some(Verdict { model: model.clone(), source, frame: at.frame, class })
+        let (source, class) = (library.source_of(at)?.clone(), results.get(at.file)?.get(at.frame)?.class);
+        Some(ClassifiedFrame { model: model.clone(), source, frame: at.frame, class })
     });
     let classes = predictions.classes();
-    let timelines = lanes(predictions).into_iter().map(|lane| {
-        let (name, frames) = (lane.name.clone(), Vec::from_iter(lane.moments.iter().map(|moment| moment.at)));
-        savable(&name, timeline(project, classes, lane, current), move || states(project, &frames))
+    let timelines = build_timelines(predictions).into_iter().map(|data| {
+        let (name, frames) = (data.name.clone(), Vec::from_iter(data.entries.iter().map(|entry| entry.at)));
+        savable(&name, timeline(project, classes, data, current), move || states(project, &frames))
     });
     view! {
         <div class="verdicts">
             <section class="card" aria-label=tr!("Frame under the cursor")>
-                <div class="viewer">{sharp_frame(shot, heat.overlay)}</div>
+                <div class="viewer">{sharp_frame(display_frame, heat.overlay)}</div>
                 {redraw(move || probabilities().into_any())}
                 {heat.control}
             </section>
@@ -200,24 +200,25 @@ fn verdicts(project: Project) -> AnyView {
     .into_any()
 }
 
-fn states(project: Project, frames: &[FrameAt]) -> Rows {
+fn states(project: Project, frames: &[FrameIndex]) -> Rows {
     let held = state(project).predictions.read_untracked();
-    let row = |at: &FrameAt| {
+    let row = |at: &FrameIndex| {
         let predictions @ Predictions { library, results, .. } = held.as_ref()?;
-        let (info, class) = (&library.holding(*at)?.info, results[at.file][at.frame].class as usize);
+        let (info, class) = (&library.source_of(*at)?.info, results[at.file][at.frame].class as usize);
         Some(vec![info.name.clone(), exact(info.frames[at.frame].time), predictions.classes()[class].clone()])
     };
     let header = [tr!("Name"), tr!("Time (s)"), tr!("Class")].map(String::from).into();
     [header].into_iter().chain(frames.iter().filter_map(row)).collect()
 }
 
-fn timeline(project: Project, classes: &[String], lane: Lane, current: RwSignal<FrameAt>) -> AnyView {
-    let Lane { name, duration, simulated, moments } = lane;
-    let stretch = |&Moment { start, end, class, .. }: &Moment| Stretch { start, end, class: &classes[class] };
-    let band = band(project, &moments.iter().map(stretch).collect::<Vec<_>>());
+fn timeline(project: Project, classes: &[String], data: Timeline, current: RwSignal<FrameIndex>) -> AnyView {
+    let Timeline { name, duration, simulated, entries } = data;
+    let stretch =
+        |&TimelineFrame { start, end, class, .. }: &TimelineFrame| Stretch { start, end, class: &classes[class] };
+    let band = band(project, &entries.iter().map(stretch).collect::<Vec<_>>());
     let shares = classes.iter().enumerate().filter_map(|(number, class)| {
-        let frames = moments.iter().filter(|moment| moment.class == number).count();
-        let part = text::percent(frames as f64 / moments.len() as f64);
+        let frames = entries.iter().filter(|entry| entry.class == number).count();
+        let part = text::percent(frames as f64 / entries.len() as f64);
         (frames > 0)
             .then(|| view! { <span class="row">{class_chip(project, class)} <span class="hint">{part}</span></span> })
     });
@@ -230,20 +231,20 @@ fn timeline(project: Project, classes: &[String], lane: Lane, current: RwSignal<
         </div>
     };
 
-    let (classes, last, moments) = (classes.to_vec(), moments.len() - 1, StoredValue::new(moments));
-    let place = Memo::new(move |_| moments.read_value().binary_search_by_key(&current.get(), |moment| moment.at).ok());
-    let moment = move || moments.read_value()[place.get().unwrap_or(0)];
+    let (classes, last, entries) = (classes.to_vec(), entries.len() - 1, StoredValue::new(entries));
+    let place = Memo::new(move |_| entries.read_value().binary_search_by_key(&current.get(), |entry| entry.at).ok());
+    let entry = move || entries.read_value()[place.get().unwrap_or(0)];
     let go = move |place: usize| {
-        let at = moments.read_value()[place.min(last)].at;
+        let at = entries.read_value()[place.min(last)].at;
         if current.get_untracked() != at {
             current.set(at);
         }
     };
     let point = move |event: PointerEvent| {
         let along = browser::pointer_in(&event_target(&event), &event).0;
-        go(moments.with_value(|moments| moments.partition_point(|moment| moment.end < along)));
+        go(entries.with_value(|entries| entries.partition_point(|entry| entry.end < along)));
     };
-    let steer = move |event: KeyboardEvent| {
+    let handle_key = move |event: KeyboardEvent| {
         match (event.key().as_str(), browser::arrow(&event)) {
             ("Home", _) => go(0),
             ("End", _) => go(last),
@@ -252,7 +253,7 @@ fn timeline(project: Project, classes: &[String], lane: Lane, current: RwSignal<
         }
         event.prevent_default();
     };
-    let middle = move || share(moment().start.midpoint(moment().end));
+    let middle = move || share(entry().start.midpoint(entry().end));
     view! {
         <div class="lane">
             {heading.into_any()}
@@ -263,11 +264,11 @@ fn timeline(project: Project, classes: &[String], lane: Lane, current: RwSignal<
                 aria-label=name
                 aria-valuemax=last
                 aria-valuenow=move || place.get().unwrap_or(0)
-                aria-valuetext=move || classes[moment().class].clone()
+                aria-valuetext=move || classes[entry().class].clone()
                 on:pointermove=point
                 on:pointerdown=point
                 on:focus=move |_| go(place.get_untracked().unwrap_or(0))
-                on:keydown=steer
+                on:keydown=handle_key
             >
                 {band}
                 <div class="playhead" hidden=move || place.get().is_none() style:left=middle></div>

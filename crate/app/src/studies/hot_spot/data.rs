@@ -18,7 +18,7 @@ pub fn screen(project: Project) -> AnyView {
         "A fixed camera, starting on a healthy shell. A table with file, spot, frame, x, y, width and height becomes labels."
     );
     let without = move || without_files(project, tr!("Drop video of the furnace shell"), hint);
-    keyed(move || project.tally.read().videos > 0, move |any| if any { with_videos(project) } else { without() })
+    keyed(move || project.stats.read().videos > 0, move |any| if any { with_videos(project) } else { without() })
 }
 
 fn with_videos(project: Project) -> AnyView {

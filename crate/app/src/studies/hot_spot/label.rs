@@ -14,7 +14,7 @@ use crate::widgets::{boxes, button, button_when, choice, drop_zone, keyed, maybe
 use crate::{browser, text};
 
 #[derive(Clone, Copy)]
-struct Desk {
+struct BoxEditor {
     project: Project,
     frame: RwSignal<u32>,
     /// The key frames of the video on show, in order.
@@ -23,7 +23,7 @@ struct Desk {
     spot: RwSignal<String>,
 }
 
-impl Desk {
+impl BoxEditor {
     fn is_here(self, key: &KeyFrame) -> bool {
         key.frame == self.frame.get() && key.spot == *self.spot.read()
     }
@@ -58,23 +58,24 @@ pub fn screen(project: Project) -> AnyView {
         keys.sort_by(|first, second| (&first.spot, first.frame).cmp(&(&second.spot, second.frame)));
         keys
     });
-    let desk = Desk { project, frame: RwSignal::new(0), keys, spot: RwSignal::default() };
+    let editor = BoxEditor { project, frame: RwSignal::new(0), keys, spot: RwSignal::default() };
     Effect::new(move || {
-        let spots = desk.spots();
-        if spots.iter().all(|spot| spot.0 != *desk.spot.read_untracked()) {
-            desk.spot.set(spots[0].0.clone());
+        let spots = editor.spots();
+        if spots.iter().all(|spot| spot.0 != *editor.spot.read_untracked()) {
+            editor.spot.set(spots[0].0.clone());
         }
     });
     browser::hot_keys(move |event| {
         match (event.key().to_lowercase().as_str(), browser::command(event)) {
             ("z", true) if !event.shift_key() => project.undo(),
             ("z" | "y", true) => project.redo(),
-            ("delete", false) => desk.set(None),
+            ("delete", false) => editor.set(None),
             _ => return false,
         }
         true
     });
-    let spots = move |spots| choice(tr!("Draw for"), spots, move || desk.spot.get(), move |spot| desk.spot.set(spot));
+    let spots =
+        move |spots| choice(tr!("Draw for"), spots, move || editor.spot.get(), move |spot| editor.spot.set(spot));
     let export = move || browser::download_table(&box_table(project.library.read_untracked().infos()), "labels.csv");
     let size =
         move || videos::shown(project).map(|source| [source.info.width, source.info.height].map(|side| side as f32));
@@ -87,8 +88,8 @@ pub fn screen(project: Project) -> AnyView {
                     {tr!("The frames between are filled in. A video with no box counts as healthy.")}
                 </p>
                 {skipped(project)}
-                <section><h2>{tr!("Key frames")}</h2>{keyed(move || keys.get(), move |keys| key_list(desk, keys))}</section>
-                {maybe(size, move |[width, height]| box_here(desk, Rectangle { x: 0.0, y: 0.0, width, height }))}
+                <section><h2>{tr!("Key frames")}</h2>{keyed(move || keys.get(), move |keys| key_list(editor, keys))}</section>
+                {maybe(size, move |[width, height]| box_here(editor, Rectangle { x: 0.0, y: 0.0, width, height }))}
                 {drop_zone("small", tr!("Drop a table of boxes"), "file, spot, frame, x, y, width, height", move |files| project.add_files(files))}
                 <div class="row onward">
                     {button("", tr!("Export labels"), export)}
@@ -98,26 +99,26 @@ pub fn screen(project: Project) -> AnyView {
             <section class="stage">
                 <div class="toolbar">
                     {videos::chooser(project)}
-                    {keyed(move || desk.spots(), spots)}
+                    {keyed(move || editor.spots(), spots)}
                     <span class="spread"></span>
                     {button_when("", tr!("Undo"), move || !project.history.read().undo.is_empty(), move || project.undo())}
                     {button_when("", tr!("Redo"), move || !project.history.read().redo.is_empty(), move || project.redo())}
                 </div>
-                {videos::with_player(project, desk.frame, move |player| stage(desk, player))}
+                {videos::with_player(project, editor.frame, move |player| stage(editor, player))}
             </section>
         </div>
     }
     .into_any()
 }
 
-fn key_list(desk: Desk, keys: Vec<KeyFrame>) -> AnyView {
+fn key_list(editor: BoxEditor, keys: Vec<KeyFrame>) -> AnyView {
     if keys.is_empty() {
         return view! { <p class="hint">{tr!("None in this video.")}</p> }.into_any();
     }
     let link = move |KeyFrame { spot, frame, .. }: KeyFrame| {
         button("quiet", text::number(frame as usize), move || {
-            desk.spot.set(spot.clone());
-            desk.frame.set(frame);
+            editor.spot.set(spot.clone());
+            editor.frame.set(frame);
         })
     };
     let row = |keys: &[KeyFrame]| {
@@ -129,39 +130,39 @@ fn key_list(desk: Desk, keys: Vec<KeyFrame>) -> AnyView {
 }
 
 /// The way to make and change a box by keyboard.
-fn box_here(desk: Desk, video: Rectangle) -> AnyView {
-    let here = Memo::new(move |_| desk.keys.read().iter().find(|key| desk.is_here(key)).map(|key| key.bounds));
+fn box_here(editor: BoxEditor, video: Rectangle) -> AnyView {
+    let here = Memo::new(move |_| editor.keys.read().iter().find(|key| editor.is_here(key)).map(|key| key.bounds));
     let add = move || {
-        let (keys, spot, frame) = untrack(|| (desk.keys.get(), desk.spot.get(), desk.frame.get()));
+        let (keys, spot, frame) = untrack(|| (editor.keys.get(), editor.spot.get(), editor.frame.get()));
         let nearest = keys.iter().filter(|key| key.spot == spot).min_by_key(|key| key.frame.abs_diff(frame));
-        desk.set(Some(nearest.map_or(video.grown(-0.45 * video.width.min(video.height)), |key| key.bounds)));
+        editor.set(Some(nearest.map_or(video.grown(-0.45 * video.width.min(video.height)), |key| key.bounds)));
     };
     let content = move |is_key| match is_key {
         false => button("", tr!("Add a box on this frame"), add),
         true => {
             let fields = boxes::fields(video, Signal::derive(move || here.get().unwrap_or_default()), move |bounds| {
-                desk.set(Some(bounds))
+                editor.set(Some(bounds))
             });
-            (fields, button("", tr!("Remove this box"), move || desk.set(None))).into_any()
+            (fields, button("", tr!("Remove this box"), move || editor.set(None))).into_any()
         }
     };
     view! { <section><h2>{tr!("This frame's box, in pixels")}</h2>{keyed(move || here.read().is_some(), content)}</section> }
         .into_any()
 }
 
-fn stage(desk: Desk, player: Player) -> AnyView {
+fn stage(editor: BoxEditor, player: Player) -> AnyView {
     let labelled = move |picture| {
         let outlines = redraw(move || {
-            let (keys, frame) = (desk.keys.read(), desk.frame.get());
+            let (keys, frame) = (editor.keys.read(), editor.frame.get());
             let is_key = |spot: &str| keys.iter().any(|key| key.frame == frame && key.spot == spot);
             let shape = |(spot, bounds)| outline(if is_key(spot) { "drawn" } else { "marked" }, bounds);
             boxes_at(&keys, frame).into_iter().map(shape).collect::<Vec<_>>().into_any()
         });
-        let surface = boxes::surface(area(player, picture), move |bounds| desk.set(Some(bounds)));
+        let surface = boxes::surface(area(player, picture), move |bounds| editor.set(Some(bounds)));
         pane(player, picture, ((picture == Picture::Raw).then(|| mask(player)), outlines, surface).into_any())
     };
     let spans = redraw(move || {
-        let keys = desk.keys.read();
+        let keys = editor.keys.read();
         let span = |keys: &[KeyFrame]| format!("M{} 0H{}V1H{0}z", keys[0].frame, keys[keys.len() - 1].frame + 1);
         let spans: String = keys.chunk_by(|first, next| first.spot == next.spot).map(span).collect();
         let ticks: String = keys.iter().map(|key| format!("M{}.5 0V1", key.frame)).collect();

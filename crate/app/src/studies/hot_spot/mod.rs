@@ -1,12 +1,12 @@
 //! The screens of the hot-spot study, one module a step.
 
 mod data;
-mod events;
 mod label;
 mod lessons;
 mod pane;
 mod player;
 mod results;
+mod spot_tracks;
 mod timeline;
 mod train;
 mod using;
@@ -14,7 +14,7 @@ mod videos;
 
 use std::sync::Arc;
 
-use emberlens_client::hot_spot::{self as client, Watched};
+use emberlens_client::hot_spot::{self as client, MonitoredVideo};
 use emberlens_client::tr;
 use emberlens_protocol::spot::{Event, Report, Settings, Survey};
 use emberlens_protocol::{Error, Goal, Png, Study};
@@ -69,7 +69,7 @@ struct State {
 }
 
 /// What the Use step shows.
-type Watching = PerFile<Result<Arc<Watched>, Error>, Settings>;
+type Watching = PerFile<Result<Arc<MonitoredVideo>, Error>, Settings>;
 
 impl Default for State {
     fn default() -> Self {
@@ -79,7 +79,7 @@ impl Default for State {
 }
 
 fn state(project: Project) -> State {
-    project.own()
+    project.local_state()
 }
 
 impl State {
@@ -108,7 +108,7 @@ fn report(project: Project) -> Memo<Option<Arc<Report>>> {
 
 fn given_videos(project: Project, screen: fn(Project) -> AnyView) -> AnyView {
     let lack = (tr!("No video yet"), tr!("Add a recording of the shell first."));
-    given_data(project, |project| project.tally.read().videos > 0, lack, screen)
+    given_data(project, |project| project.stats.read().videos > 0, lack, screen)
 }
 
 fn examples() -> Vec<Example> {

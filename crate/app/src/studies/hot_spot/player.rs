@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use emberlens_client::hot_spot::look;
+use emberlens_client::hot_spot::render_frames;
 use emberlens_client::{Source, tr};
 use emberlens_protocol::spot::{Settings, Survey, View};
 use gloo::timers::callback::Interval;
@@ -39,9 +39,9 @@ impl Player {
         let clock = StoredValue::new(None::<(f64, f64)>);
         StoredValue::new_local(Interval::new(10, move || player.tick(clock)));
         browser::hot_keys(move |event| {
-            let is_free = !browser::aims_at(event, "select, button, a, summary");
+            let is_free = !browser::targets(event, "select, button, a, summary");
             match browser::arrow(event) {
-                Some((step, 0)) if !browser::aims_at(event, "select") => {
+                Some((step, 0)) if !browser::targets(event, "select") => {
                     player
                         .seek(i64::from(frame.get_untracked()) + step as i64 * if event.shift_key() { 10 } else { 1 });
                 }
@@ -95,7 +95,7 @@ impl Player {
             let (source, survey) = (self.source.get_untracked(), self.survey.get_value());
             let frames = (batch * BATCH..self.frames().min((batch + 1) * BATCH)).collect();
             leptos::task::spawn_local(async move {
-                let views = look(&source, &survey, self.settings, frames).await.unwrap_or_default();
+                let views = render_frames(&source, &survey, self.settings, frames).await.unwrap_or_default();
                 if keys.try_get_untracked() == Some(source.info.labels.keys) {
                     let mut batches = self.batches.write();
                     batches.push_front((batch, views.into_iter().map(Arc::new).collect()));

@@ -70,7 +70,7 @@ pub fn details(project: Project) -> AnyView {
             {on_screen(|| sensitivity(project, report))}
             {card(tr!("Held-out videos"), explanation, maybe(move || report.get(), |report| traces(&report)))}
         </div>
-        {show(move || project.tally.read().videos > 0, compared)}
+        {show(move || project.stats.read().videos > 0, compared)}
     }
     .into_any()
 }
@@ -127,11 +127,11 @@ fn sensitivity(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
     let keep = move |_| {
         let chosen = threshold.get_untracked();
         project.recipe.write().spot.threshold = Some(chosen);
-        project.spawn(project.predicting.perform(tr!("Setting the threshold"), async move |_| {
-            let Some(model) = project.trained.get_untracked().map(|made| made.value) else { return };
+        project.spawn(project.model_task.run(tr!("Setting the threshold"), async move |_| {
+            let Some(model) = project.trained.get_untracked().map(|artifact| artifact.value) else { return };
             with_threshold(&model, chosen)
                 .await
-                .map_or_else(|error| project.complain(&error), |new| project.revise(&model, new));
+                .map_or_else(|error| project.show_error(&error), |new| project.replace_model(&model, new));
         }));
     };
     let effect = move || {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use emberlens_client::hot_spot::sentences::{cautions, simulated_only};
-use emberlens_client::hot_spot::{self as client, Watched};
+use emberlens_client::hot_spot::{self as client, MonitoredVideo};
 use emberlens_client::{Control, Model, Source, sentence, tr};
 use emberlens_protocol::spot::{CELL, State, Verdict};
 use leptos::prelude::*;
@@ -11,7 +11,7 @@ use leptos::prelude::*;
 use super::pane::{Picture, pane};
 use super::player::Player;
 use super::timeline::{runs, score_line, timeline, track};
-use super::{events, report, state};
+use super::{report, spot_tracks, state};
 use crate::project::{Library, Project, Step};
 use crate::steps::{new_file_list, predict_each, use_notices};
 use crate::widgets::{
@@ -24,9 +24,9 @@ pub fn try_ready_made(project: Project) {
     project.spawn(async move {
         match client::ready_made().await {
             Ok(model) => project.adopt(model),
-            Err(error) => return project.complain(&error),
+            Err(error) => return project.show_error(&error),
         }
-        project.watch_own_videos(project.tally.read_untracked().videos > 0);
+        project.watch_own_videos(project.stats.read_untracked().videos > 0);
     });
 }
 
@@ -65,7 +65,7 @@ pub fn screen(project: Project) -> AnyView {
 fn with_model(project: Project) -> AnyView {
     let (watching, report, chosen) = (state(project).watching, report(project), project.new_files.latest);
     let watch = async move |model: &Model, marks, sources: Vec<Source>, control: &Control| {
-        let (options, advance) = (project.options.get_untracked(), |done| project.predicting.advance(done));
+        let (options, advance) = (project.options.get_untracked(), |done| project.model_task.advance(done));
         let watched = client::monitor(model, sources, marks, &options, control, advance).await?;
         Ok(watched.into_iter().map(|video| video.map(Arc::new)).collect())
     };
@@ -76,7 +76,7 @@ fn with_model(project: Project) -> AnyView {
         watched.iter().find(|video| video.source.info.name == *chosen.read()).or(watched.first()).cloned()
     };
     let names = move || {
-        let name = |video: Arc<Watched>| (video.source.info.name.clone(), video.source.info.name.clone());
+        let name = |video: Arc<MonitoredVideo>| (video.source.info.name.clone(), video.source.info.name.clone());
         Some(Vec::from_iter(watched().into_iter().map(name))).filter(|names| names.len() > 1)
     };
     let shown_name = move || shown().map(|video| video.source.info.name.clone()).unwrap_or_default();
@@ -84,7 +84,7 @@ fn with_model(project: Project) -> AnyView {
     let failures = move || Vec::from_iter(outcomes().iter().filter_map(|outcome| outcome.as_ref().err().map(sentence)));
     let size = move || if watching.read().is_some() { "wide" } else { "large" };
     let hint = tr!("The first seconds of each are its reference. Every frame is judged from the past alone.");
-    let may_add_own = move || project.tally.read().videos > 0 && !project.new_files.own_videos.get();
+    let may_add_own = move || project.stats.read().videos > 0 && !project.new_files.own_videos.get();
     view! {
         <div class="page">
             <div class="toolbar">
@@ -116,12 +116,12 @@ fn state_name(state: State) -> &'static str {
     }
 }
 
-fn monitor(project: Project, video: Arc<Watched>) -> AnyView {
+fn monitor(project: Project, video: Arc<MonitoredVideo>) -> AnyView {
     let first_alarm = video.verdicts.iter().position(|verdict| verdict.state == State::HotSpot);
     let frame = RwSignal::new(first_alarm.unwrap_or(0) as u32);
     // The project's own entry has the stored copy of the file, which outlasts the drive that it was dropped from.
     let dropped = video.source.clone();
-    let source = Signal::derive(move || videos(project).named(&dropped.info.name).unwrap_or(&dropped).clone());
+    let source = Signal::derive(move || videos(project).by_name(&dropped.info.name).unwrap_or(&dropped).clone());
     let player = Player::new(source, video.survey.clone(), None, frame);
     let verdict = Memo::new({
         let video = video.clone();
@@ -161,7 +161,7 @@ fn monitor(project: Project, video: Arc<Watched>) -> AnyView {
         let header = [tr!("Frame"), tr!("Time (s)"), tr!("Score"), tr!("Verdict")].map(String::from).into();
         [header].into_iter().chain((0..).zip(&watched.verdicts).map(row)).collect()
     };
-    let (trends, list) = events::cards(project, &video, player);
+    let (trends, list) = spot_tracks::cards(project, &video, player);
     view! {
         {cautions.collect::<Vec<_>>()}
         <div class="columns">

@@ -20,10 +20,10 @@ pub fn key_frames(project: Project) -> usize {
 }
 
 pub fn summary(project: Project) -> String {
-    let tally = project.tally.read();
+    let stats = project.stats.read();
     let (videos, boxes) =
-        (text::count(tally.videos, tr!("video|videos")), text::count(key_frames(project), tr!("key frame|key frames")));
-    format!("{videos}, {}, {boxes}", text::duration(tally.seconds))
+        (text::count(stats.videos, tr!("video|videos")), text::count(key_frames(project), tr!("key frame|key frames")));
+    format!("{videos}, {}, {boxes}", text::duration(stats.seconds))
 }
 
 /// The video that was chosen, or else the first.

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::has_pictures;
 use crate::frames::crop::{self, inset};
-use crate::frames::{behind, interval, removal};
+use crate::frames::{interval, removal, resampling_notice};
 use crate::project::{Project, Step};
 use crate::steps::{skipped, study_choice, without_files};
 use crate::tables::{file_list, preview};
@@ -43,11 +43,11 @@ fn with_files(project: Project, pictures: bool, tables: bool) -> AnyView {
         Mode::Tables => preview(project, table),
     };
     let summary = move || {
-        let (tally, tables) = (project.tally.read(), text::count(project.tables.read().len(), tr!("table|tables")));
+        let (stats, tables) = (project.stats.read(), text::count(project.tables.read().len(), tr!("table|tables")));
         tr!(
             "{} from {}, and {tables}",
-            text::count(tally.frames, tr!("frame|frames")),
-            text::count(tally.files, tr!("file|files"))
+            text::count(stats.frames, tr!("frame|frames")),
+            text::count(stats.files, tr!("file|files"))
         )
     };
     let toolbar = pictures.then(|| {
@@ -72,10 +72,10 @@ fn with_files(project: Project, pictures: bool, tables: bool) -> AnyView {
             <aside>
                 <div><h1>{tr!("Data")}</h1>{pictures.then(|| view! { <p class="hint summary">{summary}</p> })}</div>
                 {study_choice(project)}
-                {behind(project)}
+                {resampling_notice(project)}
                 {skipped(project)}
                 {drop_zone("small", tr!("Drop more files"), hint, move |files| project.add_files(files))}
-                {show(move || project.tally.read().videos > 0, move || interval(project))}
+                {show(move || project.stats.read().videos > 0, move || interval(project))}
                 {show(move || mode.get() == Mode::Tables, move || file_list(project, table))}
                 <a class="button primary onward" href=project.address(Step::Label)>{tr!("Next: choose the target")}</a>
             </aside>

@@ -30,11 +30,12 @@ pub fn gallery(ensemble: &Ensemble) -> AnyView {
 }
 
 fn against_length(title: &str, measure: &str, layers: Vec<Layer>) -> AnyView {
-    let (across, up) = (Axis::new(tr!("Training length (epochs)"), Scale::Count), Axis::new(measure, Scale::Linear));
+    let (x_axis, y_axis) =
+        (Axis::new(tr!("Training length (epochs)"), Scale::Count), Axis::new(measure, Scale::Linear));
     plot(Plot {
         title: title.into(),
-        across: across.spanning([0.0]),
-        up: up.spanning([0.0]),
+        x_axis: x_axis.spanning([0.0]),
+        y_axis: y_axis.spanning([0.0]),
         layers,
         size: (540.0, 230.0),
     })

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use emberlens_client::soft_sensor::plan;
-use emberlens_client::soft_sensor::sentences::{date, gathered, holdout, timing};
+use emberlens_client::soft_sensor::sentences::{date, grouped_notes, holdout, timing};
 use emberlens_client::{summarise, tr};
 use emberlens_protocol::sensor::{Oxygen, Plan, describes_files};
 use emberlens_protocol::{ColumnKind, ColumnSummary, Error, TableError, class_key};
@@ -28,7 +28,7 @@ const USUAL_REFERENCE: f64 = 6.0;
 fn planned(project: Project) -> Computed<Plan> {
     computed(move |control| {
         let (tables, recipe) = (project.tables.get(), project.recipe.get());
-        let sources = (!project.reading.is_busy()).then(|| project.library.read().sources().to_vec());
+        let sources = (!project.file_task.is_busy()).then(|| project.library.read().sources().to_vec());
         async move {
             let Some(sources) = sources else { return std::future::pending().await };
             plan(&sources, &tables, &recipe, &control).await
@@ -138,12 +138,12 @@ fn target_card(fields: AnyView, plan: Computed<Plan>) -> AnyView {
         let line = stretches.into_iter().flat_map(|stretch| plan.readings[stretch].iter().copied().chain([GAP]));
         let chart = plot(Plot {
             title: tr!("The readings to learn from").into(),
-            across: axis(plan.axis),
-            up: Axis::new(text::with_unit(&plan.target, plan.unit.as_deref()), Scale::Linear),
+            x_axis: axis(plan.axis),
+            y_axis: Axis::new(text::with_unit(&plan.target, plan.unit.as_deref()), Scale::Linear),
             layers: vec![Layer::new("", "var(--accent)", Shape::Line, line.collect())],
             size: (1140.0, 250.0),
         });
-        let said = [holdout(&plan.split)].into_iter().chain(bands).chain(gathered(&plan.notes));
+        let said = [holdout(&plan.split)].into_iter().chain(bands).chain(grouped_notes(&plan.notes));
         view! { {chart} <div class="hint">{sentences(said.collect())}</div> }.into_any()
     };
     let content = view! {

@@ -63,7 +63,7 @@ struct State {
 }
 
 fn state(project: Project) -> State {
-    project.own()
+    project.local_state()
 }
 
 impl State {
@@ -90,7 +90,7 @@ fn report(project: Project) -> Memo<Option<Arc<Report>>> {
 }
 
 fn has_pictures(project: Project) -> bool {
-    project.tally.read().files > 0
+    project.stats.read().files > 0
 }
 
 fn open_example(project: Project, example: sensor::Example) {

@@ -96,17 +96,19 @@ fn errors(report: &Report) -> AnyView {
     let trace = &report.trace;
     let step = trace.places.len().div_ceil(MOST_DOTS).max(1);
     let pairs = || trace.measured.iter().copied().zip(trace.predicted.iter().copied()).step_by(step);
-    let chart = |title: &str, across: &str, up: String, dots: Vec<(f64, f64)>, guide: &dyn Fn(f64, f64) -> Layer| {
-        let (low, high) = dots.iter().fold((f64::MAX, f64::MIN), |(low, high), dot| (dot.0.min(low), dot.0.max(high)));
-        let guide = if dots.is_empty() { None } else { Some(guide(low, high)) };
-        plot(Plot {
-            title: title.into(),
-            across: Axis::new(in_unit(across, report), Scale::Linear),
-            up: Axis::new(up, Scale::Linear),
-            layers: [Layer::new("", "var(--accent)", Shape::Dots, dots)].into_iter().chain(guide).collect(),
-            size: (370.0, 290.0),
-        })
-    };
+    let chart =
+        |title: &str, x_axis: &str, y_axis: String, dots: Vec<(f64, f64)>, guide: &dyn Fn(f64, f64) -> Layer| {
+            let (low, high) =
+                dots.iter().fold((f64::MAX, f64::MIN), |(low, high), dot| (dot.0.min(low), dot.0.max(high)));
+            let guide = if dots.is_empty() { None } else { Some(guide(low, high)) };
+            plot(Plot {
+                title: title.into(),
+                x_axis: Axis::new(in_unit(x_axis, report), Scale::Linear),
+                y_axis: Axis::new(y_axis, Scale::Linear),
+                layers: [Layer::new("", "var(--accent)", Shape::Dots, dots)].into_iter().chain(guide).collect(),
+                size: (370.0, 290.0),
+            })
+        };
     let line = |name: &str, points| Layer::new(name, "var(--text)", Shape::Dashes, points);
     let rails = |name: &str, low: f64, high: f64, reach: f64| {
         line(name, vec![(low, reach), (high, reach), GAP, (low, -reach), (high, -reach)])

@@ -8,7 +8,7 @@ use emberlens_protocol::sensor::{self, Trace, extremes};
 use leptos::prelude::*;
 use web_sys::{Element, PointerEvent};
 
-use crate::widgets::{Axis, Frame, Layer, Plot, Rows, Scale, Shape, button_when, exact, keyed, on_paper, plot_of};
+use crate::widgets::{Axis, Layer, Plot, PlotArea, Rows, Scale, Shape, button_when, exact, in_report, keyed, plot_of};
 use crate::{browser, text};
 
 const SIZE: (f64, f64) = (1140.0, 300.0);
@@ -91,10 +91,10 @@ fn rows(trace: &Trace, measure: &str) -> Rows {
 }
 
 /// Calls `choose` with the two ends of a drag.
-fn brush(frame: Frame, choose: impl Fn(f64, f64) + 'static) -> AnyView {
+fn brush(frame: PlotArea, choose: impl Fn(f64, f64) + 'static) -> AnyView {
     let drag = RwSignal::new(None::<(f64, f64)>);
     let under =
-        move |event: &PointerEvent| frame.value_across(browser::pointer_in(&event_target::<Element>(event), event).0);
+        move |event: &PointerEvent| frame.x_value(browser::pointer_in(&event_target::<Element>(event), event).0);
     let begin = move |event: PointerEvent| {
         browser::capture(&event);
         drag.set(Some((under(&event), under(&event))));
@@ -120,9 +120,9 @@ pub fn zoomable(title: &'static str, measure: String, trace: Trace) -> AnyView {
     let (count, trace) = (trace.places.len(), Arc::new(trace));
     let shown = RwSignal::new(0..count);
     let draw = move |range: Range<usize>| {
-        let (up, places) = (Axis::new(&measure, Scale::Linear), trace.clone());
+        let (y_axis, places) = (Axis::new(&measure, Scale::Linear), trace.clone());
         let plot =
-            Plot { title: title.into(), across: axis(trace.axis), up, layers: layers(&trace, range), size: SIZE };
+            Plot { title: title.into(), x_axis: axis(trace.axis), y_axis, layers: layers(&trace, range), size: SIZE };
         let choose = move |from: f64, to: f64| {
             let [start, end] = [from, to].map(|edge| places.places.partition_point(|&place| place < edge));
             shown.set(around(start.midpoint(end), end - start, count));
@@ -130,7 +130,7 @@ pub fn zoomable(title: &'static str, measure: String, trace: Trace) -> AnyView {
         let (trace, measure) = (trace.clone(), measure.clone());
         plot_of(plot, Some(move |frame| brush(frame, choose)), move || rows(&trace, &measure))
     };
-    if on_paper() {
+    if in_report() {
         return view! { <div class="trace">{draw(0..count)}</div> }.into_any();
     }
     // Each moves the middle by so many half views, and scales the length.

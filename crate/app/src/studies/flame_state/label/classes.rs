@@ -72,8 +72,8 @@ fn assigner(project: Project, class: Option<(usize, String)>, assign: Assign, en
     let (place, label) = class.unzip();
     let key = Some(place.map_or(0, |place| place + 1)).filter(|&key| key < 10);
     let frames = move || {
-        let tally = project.tally.read();
-        text::number(place.map_or(tally.unlabelled, |place| tally.classes.get(place).copied().unwrap_or(0)))
+        let stats = project.stats.read();
+        text::number(place.map_or(stats.unlabelled, |place| stats.classes.get(place).copied().unwrap_or(0)))
     };
     let name = match &label {
         Some(class) => class_chip(project, class),

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
 use super::proposals::Proposals;
-use crate::project::{FrameAt, Project};
+use crate::project::{FrameIndex, Project};
 use crate::text;
 use crate::widgets::{
     Caption, Selection, button, button_when, callout, choice, grid, key_hint, keyed, maybe, show, task_bar,
@@ -70,7 +70,7 @@ impl Frames {
     }
 
     /// Under a filter the frames that an edit labels leave the grid, and the next one takes over.
-    fn moving_on(self, edit: impl FnOnce(&BTreeSet<FrameAt>)) {
+    fn moving_on(self, edit: impl FnOnce(&BTreeSet<FrameIndex>)) {
         let (selection, chosen) = (self.selection, self.selection.chosen.get_untracked());
         let first = selection.listed.read_untracked().iter().copied().enumerate().find(|(_, at)| chosen.contains(at));
         edit(&chosen);
@@ -143,7 +143,7 @@ impl Frames {
             .into_any()
         };
         let state =
-            move || (proposals.task.is_busy(), !proposals.open.read().is_empty(), project.tally.read().unlabelled > 0);
+            move || (proposals.task.is_busy(), !proposals.open.read().is_empty(), project.stats.read().unlabelled > 0);
         keyed(state, move |state| match state {
             (true, ..) => task_bar(proposals.task),
             (_, true, _) => review(),

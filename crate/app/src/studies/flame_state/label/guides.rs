@@ -29,14 +29,14 @@ fn handle(project: Project, number: usize, name: &'static str) -> AnyView {
     let horizontal = move || guides.get().direction == Direction::Horizontal;
     let position = move || guides.get().positions[number];
     let set = move |position: f64| guides.write().positions[number] = position.clamp(0.0, 1.0);
-    let pull = move |event: PointerEvent| {
+    let on_drag = move |event: PointerEvent| {
         let handle: web_sys::Element = event_target(&event);
         if let Some(picture) = handle.parent_element().filter(|_| handle.has_pointer_capture(event.pointer_id())) {
             let (x, y) = browser::pointer_in(&picture, &event);
             set(if untrack(horizontal) { y } else { x });
         }
     };
-    let steer = move |event: KeyboardEvent| {
+    let handle_key = move |event: KeyboardEvent| {
         if let Some((right, down)) = browser::arrow(&event) {
             event.prevent_default();
             set(untrack(position) + (right + down) as f64 * KEY_STEP);
@@ -52,8 +52,8 @@ fn handle(project: Project, number: usize, name: &'static str) -> AnyView {
             aria-valuenow=move || (100.0 * position()).round()
             style=("--at", move || share(position()))
             on:pointerdown=|event| browser::capture(&event)
-            on:pointermove=pull
-            on:keydown=steer
+            on:pointermove=on_drag
+            on:keydown=handle_key
         ></div>
     }
     .into_any()

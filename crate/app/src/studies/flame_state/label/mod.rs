@@ -12,7 +12,7 @@ use emberlens_client::tr;
 use leptos::prelude::*;
 
 use crate::project::{Project, Step};
-use crate::widgets::{Shot, button, button_when, keyed, segments, sharp_frame, show};
+use crate::widgets::{DisplayFrame, button, button_when, keyed, segments, sharp_frame, show};
 use crate::{browser, text};
 use frames::Frames;
 use player::Player;
@@ -25,7 +25,7 @@ enum Mode {
 
 pub fn screen(project: Project) -> AnyView {
     // One recording is labelled as it plays; many clips or images are quicker in the grid.
-    let one_recording = project.tally.with_untracked(|tally| (tally.files, tally.videos) == (1, 1));
+    let one_recording = project.stats.with_untracked(|stats| (stats.files, stats.videos) == (1, 1));
     let mode = RwSignal::new(if one_recording { Mode::Timeline } else { Mode::Frames });
     let (frames, player) = (Frames::new(project), Player::new(project));
     let (selection, renaming) = (frames.selection, RwSignal::new(false));
@@ -43,7 +43,7 @@ pub fn screen(project: Project) -> AnyView {
             ("y", true) => undo(true),
             ("a", true) if mode.get_untracked() == Mode::Frames => selection.select_all(),
             // Elsewhere, Enter presses whatever has the focus.
-            ("enter", false) if browser::aims_at(event, ".grid") => frames.accept_selected(),
+            ("enter", false) if browser::targets(event, ".grid") => frames.accept_selected(),
             // A digit that is meant for a name must never relabel the selection.
             (_, false) if !event.repeat() && !renaming.get_untracked() => {
                 return classes::for_key(project, event).map(|label| assign.run(label)).is_some();
@@ -74,17 +74,17 @@ pub fn screen(project: Project) -> AnyView {
         browser::download_table(&table, &tr!("{} labels.csv", project.name.get_untracked()));
     };
     let preview = move || {
-        let shot = Memo::new(move |_| {
-            Shot::of(&project.library.read(), selection.at(selection.cursor.get()).unwrap_or_default())
+        let display_frame = Memo::new(move |_| {
+            DisplayFrame::of(&project.library.read(), selection.at(selection.cursor.get()).unwrap_or_default())
         });
-        view! { <div class="viewer preview">{sharp_frame(shot, guides::handles(project))}</div> }.into_any()
+        view! { <div class="viewer preview">{sharp_frame(display_frame, guides::handles(project))}</div> }.into_any()
     };
     let summary = move || {
-        let tally = project.tally.read();
+        let stats = project.stats.read();
         tr!(
             "{} of {} labelled",
-            text::number(tally.frames - tally.unlabelled),
-            text::count(tally.frames, tr!("frame|frames"))
+            text::number(stats.frames - stats.unlabelled),
+            text::count(stats.frames, tr!("frame|frames"))
         )
     };
     let tools = move |mode| match mode {
@@ -115,7 +115,7 @@ pub fn screen(project: Project) -> AnyView {
             </aside>
             <section class="stage">
                 <div class="toolbar">
-                    {show(move || project.tally.read().videos > 0, modes)}
+                    {show(move || project.stats.read().videos > 0, modes)}
                     {keyed(move || mode.get(), tools)}
                     {button_when("", tr!("Undo"), move || !project.history.read().undo.is_empty(), move || undo(false))}
                     {button_when("", tr!("Redo"), move || !project.history.read().redo.is_empty(), move || undo(true))}

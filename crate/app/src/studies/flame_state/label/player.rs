@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use web_sys::HtmlVideoElement;
 
 use crate::browser;
-use crate::project::{FrameAt, Project};
+use crate::project::{FrameIndex, Project};
 
 const TICK_MILLISECONDS: u32 = 40;
 /// Paint is saved as it is laid, so that a crash loses no more than this many ticks of it.
@@ -49,7 +49,7 @@ pub struct Player {
 impl Player {
     pub fn new(project: Project) -> Self {
         let name = RwSignal::new(String::new());
-        let duration = move || project.library.read().named(&name.read())?.info.duration;
+        let duration = move || project.library.read().by_name(&name.read())?.info.duration;
         // In real time, thumbnails a minute apart would look like a still.
         let sparse = project
             .library
@@ -95,7 +95,11 @@ impl Player {
 
     /// The element's time at the recording's first frame.
     fn start(self) -> f64 {
-        self.project.library.read_untracked().named(&self.name.read_untracked()).map_or(0.0, |source| source.info.start)
+        self.project
+            .library
+            .read_untracked()
+            .by_name(&self.name.read_untracked())
+            .map_or(0.0, |source| source.info.start)
     }
 
     fn tick(self, seconds: f64) {
@@ -142,9 +146,9 @@ impl Player {
         self.seek(0.0);
     }
 
-    pub fn open_at(self, at: FrameAt) {
+    pub fn open_at(self, at: FrameIndex) {
         let library = self.project.library.read_untracked();
-        if let Some(info) = library.holding(at).map(|source| &source.info).filter(|info| info.duration.is_some()) {
+        if let Some(info) = library.source_of(at).map(|source| &source.info).filter(|info| info.duration.is_some()) {
             let (name, time) = (info.name.clone(), info.frames[at.frame].time);
             drop(library);
             self.open(name);

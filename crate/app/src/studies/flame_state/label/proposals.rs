@@ -6,7 +6,7 @@ use emberlens_client::{self as client, tr};
 use emberlens_protocol::Proposal;
 use leptos::prelude::*;
 
-use crate::project::{FrameAt, Project, Task};
+use crate::project::{FrameIndex, Project, Task};
 use crate::widgets::Proposed;
 
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub struct Proposals {
     /// Those of frames that have since been labelled stay, so that undoing brings them back.
     pub all: Proposed,
     /// The frames that still wait for a label, the least certain first.
-    pub open: Memo<Vec<FrameAt>>,
+    pub open: Memo<Vec<FrameIndex>>,
     pub task: Task,
 }
 
@@ -26,7 +26,7 @@ impl Proposals {
             project.labelled.track();
             let (library, all) = (project.library.read(), all.read());
             let is_open =
-                |at: FrameAt| library.holding(at).is_some_and(|source| source.info.label_of(at.frame).is_none());
+                |at: FrameIndex| library.source_of(at).is_some_and(|source| source.info.label_of(at.frame).is_none());
             let mut open = Vec::from_iter(all.iter().filter(|(at, _)| is_open(**at)));
             open.sort_by(|first, second| first.1.certainty.total_cmp(&second.1.certainty));
             open.into_iter().map(|(at, _)| *at).collect()
@@ -41,33 +41,33 @@ impl Proposals {
 
     /// Whether two classes have a label, and some frame has none.
     pub fn can_propose(self) -> bool {
-        let tally = self.project.tally.read();
-        !self.task.is_busy() && tally.unlabelled > 0 && tally.classes.iter().filter(|&&frames| frames > 0).count() > 1
+        let stats = self.project.stats.read();
+        !self.task.is_busy() && stats.unlabelled > 0 && stats.classes.iter().filter(|&&frames| frames > 0).count() > 1
     }
 
     /// The names of the classes without a label, if there are any.
     pub fn unseen_classes(self) -> Option<String> {
-        let (classes, tally) = (self.project.classes.read(), self.project.tally.read());
-        let unseen = classes.iter().zip(&tally.classes).filter(|(_, frames)| **frames == 0);
+        let (classes, stats) = (self.project.classes.read(), self.project.stats.read());
+        let unseen = classes.iter().zip(&stats.classes).filter(|(_, frames)| **frames == 0);
         unseen.map(|(class, _)| format!("“{class}”")).reduce(|all, next| format!("{all} / {next}"))
     }
 
     pub fn propose(self, then: impl FnOnce() + 'static) {
         let sources = self.project.library.read_untracked().sources().to_vec();
-        self.project.spawn(self.task.perform(tr!("Proposing labels"), async move |control| {
+        self.project.spawn(self.task.run(tr!("Proposing labels"), async move |control| {
             match client::flame_state::propose(&sources, control).await {
                 Ok(proposals) => {
-                    let at = |one: &Proposal| FrameAt { file: one.source as usize, frame: one.frame as usize };
+                    let at = |one: &Proposal| FrameIndex { file: one.source as usize, frame: one.frame as usize };
                     self.all.set(proposals.into_iter().map(|one| (at(&one), one)).collect());
                     then();
                 }
-                Err(error) => self.project.complain(&error),
+                Err(error) => self.project.show_error(&error),
             }
         }));
     }
 
     /// As one edit. No label is replaced.
-    pub fn accept(self, is_chosen: impl Fn(&FrameAt) -> bool) {
+    pub fn accept(self, is_chosen: impl Fn(&FrameIndex) -> bool) {
         let (all, open) = (self.all.get_untracked(), self.open.get_untracked());
         let labels = open.into_iter().filter(is_chosen).map(|at| (at, all[&at].label.as_str()));
         self.project.fill_frames(BTreeMap::from_iter(labels));

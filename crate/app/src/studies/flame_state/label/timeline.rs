@@ -11,7 +11,7 @@ use crate::browser::{self, ObjectUrl};
 use crate::project::Project;
 use crate::text;
 use crate::widgets::{
-    Shot, Stretch, band, button, button_when, choice, class_chip, frame, key_hint, keyed, maybe, redraw, share,
+    DisplayFrame, Stretch, band, button, button_when, choice, class_chip, frame, key_hint, keyed, maybe, redraw, share,
     time_axis,
 };
 
@@ -40,9 +40,11 @@ pub fn recordings(project: Project, player: Player) -> AnyView {
 
 pub fn view(project: Project, player: Player) -> AnyView {
     let at = Memo::new(move |_| project.library.read().frame_at(&player.name.read(), player.time.get()));
-    let shot = Memo::new(move |_| Shot::of(&project.library.read(), at.get()?));
+    let display_frame = Memo::new(move |_| DisplayFrame::of(&project.library.read(), at.get()?));
     let zoom = RwSignal::new(1.0);
-    browser::hot_keys(move |event| !browser::aims_at(event, "select") && untrack(|| steer(project, player, event)));
+    browser::hot_keys(move |event| {
+        !browser::targets(event, "select") && untrack(|| handle_key(project, player, event))
+    });
     let speeds = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 60.0, 300.0].map(|speed| (speed, format!("{speed}×"))).to_vec();
     let set_speed = move |speed| {
         player.speed.set(speed);
@@ -52,7 +54,7 @@ pub fn view(project: Project, player: Player) -> AnyView {
     let zoom_out = button_when("", tr!("Zoom out"), move || zoom.get() > 1.0, move || *zoom.write() /= 2.0);
     let zoom_in = button_when("", tr!("Zoom in"), move || zoom.get() < DEEPEST_ZOOM, move || *zoom.write() *= 2.0);
     view! {
-        <div class="viewer">{frame(shot, (video(project, player), guides::handles(project)).into_any())}</div>
+        <div class="viewer">{frame(display_frame, (video(project, player), guides::handles(project)).into_any())}</div>
         <div class="toolbar">
             <button type="button" class="play" on:click=move |_| player.toggle()>
                 {move || if player.playing.get() { tr!("Pause") } else { tr!("Play") }}
@@ -72,7 +74,7 @@ pub fn view(project: Project, player: Player) -> AnyView {
 
 /// Covers the thumbnails once the browser has shown that it can play the file.
 fn video(project: Project, player: Player) -> AnyView {
-    let original = move || project.library.read().named(&player.name.read())?.original.clone();
+    let original = move || project.library.read().by_name(&player.name.read())?.original.clone();
     maybe(original, move |file| {
         let address = StoredValue::new(ObjectUrl::new(&file));
         on_cleanup(move || _ = player.video_works.try_set(false));
@@ -112,7 +114,7 @@ fn doing(project: Project, player: Player) -> AnyView {
 }
 
 /// Returns whether the key was the timeline's.
-fn steer(project: Project, player: Player, event: &KeyboardEvent) -> bool {
+fn handle_key(project: Project, player: Player, event: &KeyboardEvent) -> bool {
     let (time, duration) = (player.time.get(), player.duration.get());
     let step = project.sampling.get().map_or(1.0, |sampling| sampling.interval);
     let target = match event.key().as_str() {
@@ -125,7 +127,7 @@ fn steer(project: Project, player: Player, event: &KeyboardEvent) -> bool {
         key => {
             match key {
                 // On a button, Space already presses it.
-                " " if !browser::aims_at(event, "button") => player.toggle(),
+                " " if !browser::targets(event, "button") => player.toggle(),
                 "k" if !browser::command(event) => player.toggle(),
                 "a" if browser::command(event) => player.select_all(),
                 "Escape" => {
@@ -159,7 +161,7 @@ fn track(project: Project, player: Player, zoom: RwSignal<f64>) -> AnyView {
         player.range.set(None);
         player.seek(time_under(&event));
     };
-    let pull = move |event: PointerEvent| {
+    let on_drag = move |event: PointerEvent| {
         let Some((start, time)) = pressed_at.get_value() else { return };
         if player.range.read_untracked().is_some() || (event.client_x() - start).abs() >= DRAG_PIXELS {
             player.range.set(Some((time, time)));
@@ -179,14 +181,14 @@ fn track(project: Project, player: Player, zoom: RwSignal<f64>) -> AnyView {
     Effect::new(move |_| focus());
     browser::listen("click", move |event: &web_sys::MouseEvent| {
         let by_pointer = event.detail() > 0;
-        if by_pointer && browser::aims_at(event, "button, button *") {
+        if by_pointer && browser::targets(event, "button, button *") {
             untrack(focus);
         }
     });
     let labels = move || {
         project.labelled.track();
         let (library, duration) = (project.library.read(), player.duration.get());
-        let spans = library.named(&player.name.read()).map_or(&[][..], |source| &source.info.labels.spans);
+        let spans = library.by_name(&player.name.read()).map_or(&[][..], |source| &source.info.labels.spans);
         let stretches = spans.iter().map(|span| Stretch {
             start: span.start / duration,
             end: span.end / duration,
@@ -197,7 +199,7 @@ fn track(project: Project, player: Player, zoom: RwSignal<f64>) -> AnyView {
     let spoken = move || {
         project.labelled.track();
         let (library, time) = (project.library.read(), player.time.get());
-        let label = library.named(&player.name.read()).and_then(|source| source.info.labels.at(time));
+        let label = library.by_name(&player.name.read()).and_then(|source| source.info.labels.at(time));
         format!("{}, {}", text::clock(time), label.unwrap_or(tr!("no label")))
     };
     let selection = move || {
@@ -217,7 +219,7 @@ fn track(project: Project, player: Player, zoom: RwSignal<f64>) -> AnyView {
                     aria-valuenow=move || format!("{:.1}", player.time.get())
                     aria-valuetext=spoken
                     on:pointerdown=press
-                    on:pointermove=pull
+                    on:pointermove=on_drag
                     on:lostpointercapture=move |_| pressed_at.set_value(None)
                 >
                     {redraw(labels)}

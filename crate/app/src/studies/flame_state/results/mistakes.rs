@@ -9,11 +9,11 @@ use leptos::prelude::*;
 
 use super::tested::{sample_again, with_frame};
 use crate::project::Project;
-use crate::studies::flame_state::heat::{Verdict, heat_map};
+use crate::studies::flame_state::occlusion::{ClassifiedFrame, heat_map};
 use crate::text;
 use crate::widgets::{
-    Shot, button, button_when, captioned, card, class_chip, frame, keyed, may_show_pictures, on_paper, place, redraw,
-    sharp_frame, show,
+    DisplayFrame, button, button_when, captioned, card, class_chip, frame, frame_location, in_report, keyed,
+    may_show_pictures, redraw, sharp_frame, show,
 };
 
 const PAGE: usize = 12;
@@ -23,7 +23,7 @@ const PRINTED: usize = 8;
 type Confusion = RwSignal<Option<(u32, u32)>>;
 
 pub fn mistakes(project: Project, report: Arc<FlameReport>, confusion: Confusion) -> AnyView {
-    if on_paper() {
+    if in_report() {
         return printed(project, &report).into_any();
     }
     let is_reading = sample_again(project, &report).is_busy;
@@ -41,7 +41,7 @@ pub fn mistakes(project: Project, report: Arc<FlameReport>, confusion: Confusion
 
 /// The frame's source, and its number there.
 fn find(project: Project, frame: &FrameRef) -> Option<(Source, usize)> {
-    with_frame(project, frame, |library, at| Some((library.holding(at)?.clone(), at.frame)))
+    with_frame(project, frame, |library, at| Some((library.source_of(at)?.clone(), at.frame)))
 }
 
 /// One from each file, since neighbouring mistakes look alike.
@@ -68,12 +68,12 @@ fn browse(
     is_reading: RwSignal<bool>,
 ) -> AnyView {
     let (total, mistakes, current) = (mistakes.len(), StoredValue::new(mistakes), RwSignal::new(0usize));
-    let shot = move |index: usize| with_frame(project, &mistakes.read_value()[index].frame, Shot::of);
+    let display_frame = move |index: usize| with_frame(project, &mistakes.read_value()[index].frame, DisplayFrame::of);
     let details = move || {
         let index = current.get();
         let Mistake { frame, truth, predicted, probability } = mistakes.read_value()[index].clone();
         let whence = match find(project, &frame) {
-            Some((source, number)) => place(&source, number),
+            Some((source, number)) => frame_location(&source, number),
             None if is_reading.get() => tr!("Reading the frame again…").into(),
             None => tr!("This frame of {} is not at hand, so it cannot be shown.", frame.source),
         };
@@ -91,13 +91,13 @@ fn browse(
     let heat = heat_map(meaning, move || {
         let Mistake { frame, predicted: class, .. } = mistakes.read_value()[current.get()].clone();
         let (source, frame) = find(project, &frame)?;
-        Some(Verdict { model: project.trained.get()?.value, source, frame, class })
+        Some(ClassifiedFrame { model: project.trained.get()?.value, source, frame, class })
     });
     let thumbnail = move |index: usize| {
         let (name, pressed) = (tr!("Wrong frame {}", index + 1), move || (current.get() == index).to_string());
         view! {
             <button type="button" aria-label=name aria-pressed=pressed on:click=move |_| current.set(index)>
-                {frame(Memo::new(move |_| shot(index)), ().into_any())}
+                {frame(Memo::new(move |_| display_frame(index)), ().into_any())}
             </button>
         }
     };
@@ -108,7 +108,7 @@ fn browse(
     let every = move || button("quiet", tr!("Show every mistake"), move || confusion.set(None));
     view! {
         <div class="mistakes">
-            <div class="viewer">{sharp_frame(Memo::new(move |_| shot(current.get())), heat.overlay)}</div>
+            <div class="viewer">{sharp_frame(Memo::new(move |_| display_frame(current.get())), heat.overlay)}</div>
             <div class="stack">
                 <div aria-live="polite">{redraw(details)}</div>
                 <div class="thumbnails">{keyed(move || current.get() / PAGE, page)}</div>

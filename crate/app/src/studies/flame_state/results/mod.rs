@@ -15,7 +15,7 @@ use leptos::prelude::*;
 use crate::project::Project;
 use crate::screens::Facts;
 use crate::text;
-use crate::widgets::{Legend, accuracy_bars, card, confusion_table, maybe, on_paper, recall_bars, show};
+use crate::widgets::{Legend, accuracy_bars, card, confusion_table, in_report, maybe, recall_bars, show};
 
 pub fn headline(project: Project) -> AnyView {
     maybe(move || super::report(project), move |report| score(project, &report))
@@ -67,7 +67,7 @@ fn cards(project: Project, report: Arc<FlameReport>) -> AnyView {
     // The confusion matrix picks which wrong frames are shown.
     let confusion = RwSignal::new(None);
     let legend = Legend::of_project(project, &report.classes);
-    let explanation = if on_paper() {
+    let explanation = if in_report() {
         tr!("Held out")
     } else {
         tr!("Held-out frames. Choose a count of mistakes to see those frames below.")
@@ -79,7 +79,7 @@ fn cards(project: Project, report: Arc<FlameReport>) -> AnyView {
         </div>
         {mistakes::mistakes(project, report.clone(), confusion)}
         <div class="columns">{scores::members(&report)} {scores::trials(&report)}</div>
-        {show(move || project.tally.read().files > 0, move || comparisons::comparisons(project))}
+        {show(move || project.stats.read().files > 0, move || comparisons::comparisons(project))}
     }
     .into_any()
 }

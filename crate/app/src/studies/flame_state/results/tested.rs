@@ -8,7 +8,7 @@ use emberlens_protocol::{FlameReport, FrameRef};
 use futures::FutureExt;
 use leptos::prelude::*;
 
-use crate::project::{FrameAt, Library, Project};
+use crate::project::{FrameIndex, Library, Project};
 use crate::studies::flame_state::state;
 use crate::widgets::{Computed, computed};
 
@@ -23,12 +23,12 @@ pub fn sample_again(project: Project, report: &FlameReport) -> Computed<()> {
         let library = project.library.read();
         let is_behind = |source: &Source| client::needs_resampling(&source.info, &sampling);
         let is_held =
-            |held: &Source| library.named(&held.info.name).is_some_and(|own| own.info.digest == held.info.digest);
+            |held: &Source| library.by_name(&held.info.name).is_some_and(|own| own.info.digest == held.info.digest);
         tested.write().retain(|held| is_held(held) && !is_behind(held));
         let is_wanted = |source: &&Source| {
             is_behind(source)
                 && wrong.contains(&source.info.name)
-                && tested.read_untracked().named(&source.info.name).is_none()
+                && tested.read_untracked().by_name(&source.info.name).is_none()
         };
         let wanted = Vec::from_iter(library.sources().iter().filter(is_wanted).cloned());
         let work = async move {
@@ -47,11 +47,15 @@ pub fn sample_again(project: Project, report: &FlameReport) -> Computed<()> {
 }
 
 /// Finds exactly that frame, and never a neighbour of it.
-pub fn with_frame<T>(project: Project, frame: &FrameRef, read: impl Fn(&Library, FrameAt) -> Option<T>) -> Option<T> {
+pub fn with_frame<T>(
+    project: Project,
+    frame: &FrameRef,
+    read: impl Fn(&Library, FrameIndex) -> Option<T>,
+) -> Option<T> {
     [state(project).tested, project.library].into_iter().find_map(|library| {
         let library = library.read();
         let at = library.frame_at(&frame.source, frame.time + SAME_TIME)?;
-        let found = library.holding(at)?.info.frames[at.frame].time;
+        let found = library.source_of(at)?.info.frames[at.frame].time;
         read(&library, Some(at).filter(|_| (found - frame.time).abs() <= SAME_TIME)?)
     })
 }

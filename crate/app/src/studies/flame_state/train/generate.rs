@@ -4,26 +4,26 @@ use emberlens_client::tr;
 use emberlens_protocol::GanId;
 use leptos::prelude::*;
 
-use crate::studies::flame_state::live::Live;
 use crate::studies::flame_state::names;
+use crate::studies::flame_state::run_trace::RunTrace;
 use crate::text;
 use crate::widgets::{Chart, Series, changing_image, chart, keyed, redraw, segments, show};
 
 /// One GAN at a time: the latest to start, until the user picks one.
-pub fn gans(live: Live) -> AnyView {
-    show(move || !live.gans.signal.read().is_empty(), move || some_gans(live))
+pub fn gans(run_trace: RunTrace) -> AnyView {
+    show(move || !run_trace.gans.signal.read().is_empty(), move || some_gans(run_trace))
 }
 
-fn name(live: Live, id: GanId) -> String {
-    let class = id.class.and_then(|class| live.prepared.read().as_ref()?.0.get(class as usize).cloned());
+fn name(run_trace: RunTrace, id: GanId) -> String {
+    let class = id.class.and_then(|class| run_trace.prepared.read().as_ref()?.0.get(class as usize).cloned());
     format!("{}, {}", names::gan(id.kind), class.as_deref().unwrap_or(tr!("every class")))
 }
 
-fn some_gans(live: Live) -> AnyView {
-    let gans = live.gans.signal;
+fn some_gans(run_trace: RunTrace) -> AnyView {
+    let gans = run_trace.gans.signal;
     let picked = RwSignal::new(None::<usize>);
     let shown = Memo::new(move |_| picked.get().unwrap_or(gans.read().len().saturating_sub(1)));
-    let names = move || gans.read().iter().map(|trace| name(live, trace.id)).enumerate().collect::<Vec<_>>();
+    let names = move || gans.read().iter().map(|trace| name(run_trace, trace.id)).enumerate().collect::<Vec<_>>();
     let tabs = move |names| segments("GAN", names, shown.into(), move |place| picked.set(Some(place)));
     let sample_count = move || gans.read().get(shown.get()).map_or(0, |trace| trace.samples.len());
     let samples = move |count: usize| {

@@ -14,11 +14,11 @@ use crate::text;
 
 pub fn screen(project: Project) -> AnyView {
     let summary = move || {
-        let tally = project.tally.read();
-        let classes = tally.classes.iter().filter(|&&frames| frames > 0).count();
+        let stats = project.stats.read();
+        let classes = stats.classes.iter().filter(|&&frames| frames > 0).count();
         tr!(
             "{} in {}",
-            text::count(tally.frames - tally.unlabelled, tr!("labelled frame|labelled frames")),
+            text::count(stats.frames - stats.unlabelled, tr!("labelled frame|labelled frames")),
             text::count(classes, tr!("class|classes"))
         )
     };

@@ -1,14 +1,14 @@
 //! Generated batches with their verdicts, and each image beside its nearest real frame.
 
 use emberlens_client::flame_state::generate;
-use emberlens_client::{Dropped, Model, tr, zip};
+use emberlens_client::{Model, NamedBlob, tr, zip};
 use emberlens_protocol::{BatchScore, Error, FeatureNetwork, FrameRef, Verdict};
 use leptos::prelude::*;
 use web_sys::Blob;
 
 use crate::project::Project;
-use crate::studies::flame_state::live::Batch;
 use crate::studies::flame_state::names;
+use crate::studies::flame_state::run_trace::Batch;
 use crate::studies::flame_state::{report, state};
 use crate::widgets::{button, button_when, class_chip, image, keyed, maybe, redraw, show};
 use crate::{browser, text};
@@ -27,10 +27,10 @@ struct Listing {
 
 /// This run's batches or, after a reload, those in the model's report, which has no pictures.
 fn listing(project: Project) -> Option<Listing> {
-    let live = state(project).training;
-    let scores: Vec<_> = live.batches.signal.read().iter().map(|batch| batch.score).collect();
+    let run_trace = state(project).training;
+    let scores: Vec<_> = run_trace.batches.signal.read().iter().map(|batch| batch.score).collect();
     if !scores.is_empty() {
-        return Some(Listing { classes: live.prepared.get()?.0, features: live.features.get(), scores });
+        return Some(Listing { classes: run_trace.prepared.get()?.0, features: run_trace.features.get(), scores });
     }
     let report = report(project).filter(|_| !project.run.is_training())?;
     let generation = report.generation.clone()?;
@@ -135,7 +135,7 @@ fn download(project: Project) -> AnyView {
         project
             .trained
             .get()
-            .map(|made| made.value)
+            .map(|artifact| artifact.value)
             .filter(|model| model.report.flame_state().is_some_and(|report| report.generation.is_some()))
     };
     let start = move || {
@@ -144,7 +144,7 @@ fn download(project: Project) -> AnyView {
         project.spawn(async move {
             match archive(&model).await {
                 Ok(archive) => browser::download(&archive, &tr!("{} generated.zip", project.name.get_untracked())),
-                Err(error) => project.complain(&error),
+                Err(error) => project.show_error(&error),
             }
             busy.try_set(false);
         });
@@ -167,7 +167,7 @@ async fn archive(model: &Model) -> Result<Blob, Error> {
     let mut files = Vec::new();
     for (number, class) in (1..).zip(&model.report.flame_state().ok_or(Error::NoGenerator)?.classes) {
         // Two classes may have one name once it is made safe for a file.
-        let numbered = |file: Dropped| Dropped { name: format!("class-{number}/{}", file.name), ..file };
+        let numbered = |file: NamedBlob| NamedBlob { name: format!("class-{number}/{}", file.name), ..file };
         files.extend(generate(model, class, DOWNLOADED).await?.into_iter().map(numbered));
     }
     zip(files).await

@@ -9,24 +9,24 @@ use web_sys::Blob;
 use super::{generate, select};
 use crate::project::Project;
 use crate::steps::stage_cards;
-use crate::studies::flame_state::live::Live;
 use crate::studies::flame_state::names;
+use crate::studies::flame_state::run_trace::RunTrace;
 use crate::studies::flame_state::state;
 use crate::text;
 use crate::widgets::{Chart, Series, chart, class_chip, image, maybe, redraw};
 
 pub fn stages(project: Project) -> AnyView {
-    let live = state(project).training;
+    let run_trace = state(project).training;
     let cards = [
-        (Stage::Prepare, prepare(project, live)),
-        (Stage::Generate, generate::gans(live)),
+        (Stage::Prepare, prepare(project, run_trace)),
+        (Stage::Generate, generate::gans(run_trace)),
         (Stage::Select, select::batches(project)),
-        (Stage::Fit, fit(live)),
+        (Stage::Fit, fit(run_trace)),
     ];
     stage_cards(project, cards.into())
 }
 
-fn prepare(project: Project, live: Live) -> AnyView {
+fn prepare(project: Project, run_trace: RunTrace) -> AnyView {
     let split = move |(classes, split): (Vec<String>, SplitSummary)| {
         let counts = classes.iter().zip(&split.class_frames).map(|(class, &frames)| {
             let frames = text::count(frames as usize, tr!("frame|frames"));
@@ -55,15 +55,15 @@ fn prepare(project: Project, live: Live) -> AnyView {
         .into_any()
     };
     (
-        maybe(move || live.prepared.get(), split),
-        maybe(move || Some(live.preview.get()).filter(|rows| !rows.is_empty()), preview),
+        maybe(move || run_trace.prepared.get(), split),
+        maybe(move || Some(run_trace.preview.get()).filter(|rows| !rows.is_empty()), preview),
     )
         .into_any()
 }
 
-fn fit(live: Live) -> AnyView {
+fn fit(run_trace: RunTrace) -> AnyView {
     redraw(move || {
-        let traces = live.cnns.signal.read();
+        let traces = run_trace.cnns.signal.read();
         let losses = |refit: bool, title| {
             let traces = || traces.iter().filter(|trace| trace.refit == refit);
             let steps = traces().map(|trace| trace.steps).max()?;

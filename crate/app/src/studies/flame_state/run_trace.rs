@@ -39,7 +39,7 @@ pub struct Batch {
 }
 
 #[derive(Clone, Copy)]
-pub struct Live {
+pub struct RunTrace {
     /// The network behind the run's FID.
     pub features: RwSignal<FeatureNetwork>,
     pub prepared: RwSignal<Option<(Vec<String>, SplitSummary)>>,
@@ -49,7 +49,7 @@ pub struct Live {
     pub cnns: Throttled<Vec<CnnTrace>>,
 }
 
-impl Default for Live {
+impl Default for RunTrace {
     fn default() -> Self {
         Self {
             features: RwSignal::default(),
@@ -62,7 +62,7 @@ impl Default for Live {
     }
 }
 
-impl Live {
+impl RunTrace {
     pub fn clear(self, features: FeatureNetwork) {
         self.features.set(features);
         self.prepared.set(None);

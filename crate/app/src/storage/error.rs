@@ -2,7 +2,7 @@ use emberlens_client::tr;
 
 /// Why something could not be kept or opened.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Trouble {
+pub enum StorageError {
     FromDisk,
     MemoryOnly,
     Insecure,
@@ -15,7 +15,7 @@ pub enum Trouble {
     Damaged,
 }
 
-impl Trouble {
+impl StorageError {
     pub fn sentence(self) -> &'static str {
         match self {
             Self::FromDisk => {
@@ -66,7 +66,7 @@ impl Trouble {
     }
 }
 
-impl From<idb::Error> for Trouble {
+impl From<idb::Error> for StorageError {
     fn from(error: idb::Error) -> Self {
         match error {
             idb::Error::DomException(exception) => Self::of_exception(&exception.name()),

@@ -5,20 +5,20 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::app::{App, new_id};
-use crate::storage::{Listed, Storage, Trouble, erase_everything};
+use crate::storage::{ProjectSummary, Storage, StorageError, erase_everything};
 use crate::widgets::{button, callout, check_box, keyed, simulated_mark};
 use crate::{browser, passphrase, text};
 
-pub fn shelf(app: App) -> AnyView {
-    let content = move |trouble| match (trouble, app.storage.get_untracked()) {
+pub fn project_list(app: App) -> AnyView {
+    let content = move |storage_error| match (storage_error, app.storage.get_untracked()) {
         (_, Ok(storage)) => {
             let label = tr!("Keep new projects in memory only, as on a borrowed laptop");
             let memory_only = check_box(label, move || app.is_memory_only(), move |only| app.set_memory_only(only));
             let lock = browser::is_on_disk().then(|| passphrase::locker(app));
             view! { {saved_projects(app, storage)} <div class="heading">{memory_only} <div class="row">{lock} {eraser(app)}</div></div> }.into_any()
         }
-        (Some(Trouble::FromDisk), _) => passphrase::form(app, eraser(app)),
-        (_, Err(trouble)) => callout("warning", trouble.sentence()),
+        (Some(StorageError::FromDisk), _) => passphrase::form(app, eraser(app)),
+        (_, Err(storage_error)) => callout("warning", storage_error.sentence()),
     };
     keyed(move || app.storage.read().as_ref().err().copied(), content)
 }
@@ -31,12 +31,12 @@ fn eraser(app: App) -> AnyView {
             spawn_local(async move {
                 match erase_everything().await {
                     Ok(()) => location().reload().unwrap_or_default(),
-                    Err(Trouble::InAnotherTab) => {
+                    Err(StorageError::InAnotherTab) => {
                         app.notice.set(Some(
                             tr!("A project is open in another tab, so nothing was erased. Close it first.").into(),
                         ));
                     }
-                    Err(trouble) => app.notice.set(Some(trouble.sentence().into())),
+                    Err(storage_error) => app.notice.set(Some(storage_error.sentence().into())),
                 }
             });
         }
@@ -45,31 +45,31 @@ fn eraser(app: App) -> AnyView {
 }
 
 #[derive(Clone, Copy)]
-struct Shelf {
+struct ProjectList {
     app: App,
     storage: StoredValue<Storage, LocalStorage>,
-    projects: RwSignal<Option<Vec<Listed>>>,
+    projects: RwSignal<Option<Vec<ProjectSummary>>>,
 }
 
-impl Shelf {
+impl ProjectList {
     /// Makes a change, then lists the projects afresh.
-    fn change(self, change: impl AsyncFnOnce(&Storage) -> Result<(), Trouble> + 'static) {
+    fn change(self, change: impl AsyncFnOnce(&Storage) -> Result<(), StorageError> + 'static) {
         let storage = self.storage.get_value();
         spawn_local(async move {
             let changed = change(&storage).await;
             let listed = storage.list().await.map(|projects| drop(self.projects.try_set(Some(projects))));
-            if let Err(trouble) = changed.and(listed) {
-                self.app.notice.set(Some(trouble.sentence().into()));
+            if let Err(storage_error) = changed.and(listed) {
+                self.app.notice.set(Some(storage_error.sentence().into()));
             }
         });
     }
 }
 
 fn saved_projects(app: App, storage: Storage) -> AnyView {
-    let shelf = Shelf { app, storage: StoredValue::new_local(storage), projects: RwSignal::new(None) };
-    shelf.change(async |_| Ok(()));
+    let project_list = ProjectList { app, storage: StoredValue::new_local(storage), projects: RwSignal::new(None) };
+    project_list.change(async |_| Ok(()));
     keyed(
-        move || shelf.projects.get(),
+        move || project_list.projects.get(),
         move |projects| match projects {
             None => view! { <p class="hint">{tr!("Looking for saved projects…")}</p> }.into_any(),
             Some(projects) if projects.is_empty() => {
@@ -77,14 +77,14 @@ fn saved_projects(app: App, storage: Storage) -> AnyView {
                     .into_any()
             }
             Some(projects) => {
-                let rows = projects.into_iter().map(|listed| project_row(shelf, listed)).collect_view();
+                let rows = projects.into_iter().map(|listed| project_row(project_list, listed)).collect_view();
                 view! { <ul class="card projects">{rows}</ul> }.into_any()
             }
         },
     )
 }
 
-fn project_row(shelf: Shelf, listed: Listed) -> AnyView {
+fn project_row(project_list: ProjectList, listed: ProjectSummary) -> AnyView {
     let when = browser::date(listed.modified);
     let detail = match listed.newer {
         true => tr!("Saved by a newer Emberlens").into(),
@@ -99,18 +99,18 @@ fn project_row(shelf: Shelf, listed: Listed) -> AnyView {
         if listed.bytes > 0.0 && !listed.newer { format!("{detail} · {}", text::bytes(listed.bytes)) } else { detail };
     let stored = StoredValue::new(listed.clone());
     let rename = move || {
-        let Listed { id, name, .. } = stored.get_value();
+        let ProjectSummary { id, name, .. } = stored.get_value();
         let answer = window().prompt_with_message_and_default(tr!("A new name for the project"), &name);
         if let Some(name) = answer.ok().flatten().filter(|name| !name.trim().is_empty()) {
-            shelf.change(async move |storage| storage.rename(&id, name.trim()).await);
+            project_list.change(async move |storage| storage.rename(&id, name.trim()).await);
         }
     };
     let duplicate =
-        move || shelf.change(async move |storage| storage.duplicate(&stored.get_value().id, &new_id()).await);
+        move || project_list.change(async move |storage| storage.duplicate(&stored.get_value().id, &new_id()).await);
     let delete = move || {
-        let Listed { id, name, .. } = stored.get_value();
+        let ProjectSummary { id, name, .. } = stored.get_value();
         if browser::confirm(&tr!("Delete “{name}” with its labels and model? Your own files stay as they are.")) {
-            shelf.change(async move |storage| storage.delete(&id).await);
+            project_list.change(async move |storage| storage.delete(&id).await);
         }
     };
     view! {

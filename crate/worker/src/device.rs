@@ -32,7 +32,7 @@ pub fn provide(network: FeatureNetwork, weights: Blob) {
 }
 
 /// The machine, holding a pretrained network if one is named. Weights are unpacked on first use.
-pub async fn with(network: Option<FeatureNetwork>) -> Result<Machine> {
+pub async fn get(network: Option<FeatureNetwork>) -> Result<Machine> {
     let machine = MACHINE.with(Clone::clone).await?;
     if let Some(network) = network.filter(|&network| !machine.has_features(network)) {
         let bytes = WEIGHTS.with_borrow(|held| blob::read_all(held.get(&network)?).ok());
@@ -44,6 +44,6 @@ pub async fn with(network: Option<FeatureNetwork>) -> Result<Machine> {
 }
 
 pub async fn run(job: Job) -> Output {
-    let machine = with(job.feature_network()).await.expect("the page provided the weights");
+    let machine = get(job.feature_network()).await.expect("the page provided the weights");
     job.run(&machine).await
 }

@@ -12,7 +12,7 @@ use crate::widgets::{check_box, computed, maybe};
 const REST_MILLISECONDS: u32 = 100;
 
 /// A frame, and the class that a model gave it.
-pub struct Verdict {
+pub struct ClassifiedFrame {
     pub model: Model,
     pub source: Source,
     pub frame: usize,
@@ -27,20 +27,20 @@ pub struct HeatMap {
 }
 
 /// `meaning` says what a drawn map shows.
-pub fn heat_map(meaning: &'static str, verdict: impl Fn() -> Option<Verdict> + 'static) -> HeatMap {
+pub fn heat_map(meaning: &'static str, classified: impl Fn() -> Option<ClassifiedFrame> + 'static) -> HeatMap {
     let is_on = RwSignal::new(false);
     let heat = computed(move |control| {
         // Under another crop, the kept frame is not what the model would see.
-        let fits = |Verdict { model, source, .. }: &Verdict| {
+        let fits = |ClassifiedFrame { model, source, .. }: &ClassifiedFrame| {
             model.report.flame_state().is_some_and(|report| report.sampling.crop == source.info.sampling.crop)
         };
-        let verdict = is_on.get().then(&verdict).flatten().filter(fits);
+        let classified = is_on.get().then(&classified).flatten().filter(fits);
         let work = async move {
-            let Some(Verdict { model, source, frame, class }) = verdict else { return Ok(Vec::new()) };
+            let Some(ClassifiedFrame { model, source, frame, class }) = classified else { return Ok(Vec::new()) };
             let (ring, rested) = oneshot::channel();
             let _timer = Timeout::new(REST_MILLISECONDS, || _ = ring.send(()));
             _ = rested.await;
-            client::flame_state::heat(&model, &source, frame, class, &control).await
+            client::flame_state::occlusion_map(&model, &source, frame, class, &control).await
         };
         work.boxed_local()
     });

@@ -8,12 +8,12 @@ use emberlens_protocol::request::spot::Video;
 use crate::file::File;
 use crate::media::each_video_frame;
 
-pub enum Reel<'a> {
+pub enum FrameSource<'a> {
     Video(File<'a>),
     Simulated(Recording),
 }
 
-impl<'a> Reel<'a> {
+impl<'a> FrameSource<'a> {
     pub fn new(Video { info, file }: &'a Video) -> Self {
         match file {
             Some(blob) => Self::Video(File { name: &info.name, blob }),
@@ -30,7 +30,7 @@ impl<'a> Reel<'a> {
     }
 
     /// Hands over the frames at `times`, in order, until one cannot be decoded.
-    pub async fn each(&self, times: &[f64], mut take: impl AsyncFnMut(Frame)) -> Result<()> {
+    pub async fn for_each(&self, times: &[f64], mut take: impl AsyncFnMut(Frame)) -> Result<()> {
         match self {
             Self::Video(file) => each_video_frame(file, times, take).await,
             Self::Simulated(recording) => {

@@ -9,27 +9,27 @@ const TREND_SECONDS: [f64; 2] = [20.0, 1.5];
 
 /// One spot, from its first alarm to its last.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Episode {
+pub struct SpotTrack {
     /// Each frame that it was seen on, with that frame's time.
-    pub sightings: Vec<(u32, f64, Spot)>,
+    pub detections: Vec<(u32, f64, Spot)>,
 }
 
 /// In the order in which they began.
-pub fn episodes(verdicts: &[Verdict]) -> Vec<Episode> {
+pub fn spot_tracks(verdicts: &[Verdict]) -> Vec<SpotTrack> {
     let mut spots: BTreeMap<u32, Vec<_>> = BTreeMap::new();
     for (frame, verdict) in (0..).zip(verdicts) {
         verdict.spots.iter().for_each(|&spot| spots.entry(spot.number).or_default().push((frame, verdict.time, spot)));
     }
-    spots.into_values().map(|sightings| Episode { sightings }).collect()
+    spots.into_values().map(|detections| SpotTrack { detections }).collect()
 }
 
-impl Episode {
+impl SpotTrack {
     pub fn first(&self) -> (u32, f64, Spot) {
-        self.sightings[0]
+        self.detections[0]
     }
 
     pub fn last(&self) -> (u32, f64, Spot) {
-        self.sightings[self.sightings.len() - 1]
+        self.detections[self.detections.len() - 1]
     }
 }
 
@@ -50,15 +50,15 @@ impl Trend {
 }
 
 /// From what was seen up to `now` alone. The line joins the medians of two halves, which a puff of mist does not move.
-pub fn trend(episode: &Episode, now: f64) -> Option<Trend> {
-    let past = &episode.sightings[..episode.sightings.partition_point(|sighting| sighting.1 <= now)];
+pub fn trend(spot_track: &SpotTrack, now: f64) -> Option<Trend> {
+    let past = &spot_track.detections[..spot_track.detections.partition_point(|detection| detection.1 <= now)];
     let time = past.last()?.1;
-    let recent = &past[past.partition_point(|sighting| sighting.1 < time - TREND_SECONDS[0])..];
+    let recent = &past[past.partition_point(|detection| detection.1 < time - TREND_SECONDS[0])..];
     if time - recent[0].1 < TREND_SECONDS[1] {
         return None;
     }
     let [earlier, later] = <[_; 2]>::from(recent.split_at(recent.len() / 2)).map(|half| {
-        let mut areas: Vec<f32> = half.iter().map(|sighting| sighting.2.area).collect();
+        let mut areas: Vec<f32> = half.iter().map(|detection| detection.2.area).collect();
         (half[half.len() / 2].1, f64::from(*areas.select_nth_unstable_by(half.len() / 2, f32::total_cmp).1))
     });
     let growth = (later.1 - earlier.1) / (later.0 - earlier.0).max(1e-9);
@@ -73,13 +73,13 @@ mod tests {
 
     #[test]
     fn a_trend_ignores_a_puff_and_the_future() {
-        let sighting = |frame: u32| {
+        let detection = |frame: u32| {
             let area = if frame == 12 || frame > 40 { 5000.0 } else { 100.0 + 2.0 * frame as f32 };
             (frame, f64::from(frame) / 10.0, Spot { number: 1, bounds: Rectangle::default(), area, brightness: 1.0 })
         };
-        let episode = Episode { sightings: (0..60).map(sighting).collect() };
-        assert_eq!(trend(&episode, 1.0), None);
-        let found = trend(&episode, 4.0).unwrap();
+        let spot_track = SpotTrack { detections: (0..60).map(detection).collect() };
+        assert_eq!(trend(&spot_track, 1.0), None);
+        let found = trend(&spot_track, 4.0).unwrap();
         assert!((found.seconds_to(380.0).unwrap() - 10.0).abs() < 0.1);
         assert_eq!(found.seconds_to(100.0), Some(0.0));
     }

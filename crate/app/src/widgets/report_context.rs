@@ -3,19 +3,19 @@
 use leptos::prelude::*;
 
 #[derive(Clone, Copy)]
-pub struct Paper {
+pub struct ReportOptions {
     pub has_pictures: bool,
 }
 
-pub fn on_paper() -> bool {
-    use_context::<Paper>().is_some()
+pub fn in_report() -> bool {
+    use_context::<ReportOptions>().is_some()
 }
 
 /// Whether the plant's pictures, and those made from them, may be shown.
 pub fn may_show_pictures() -> bool {
-    use_context::<Paper>().is_none_or(|paper| paper.has_pictures)
+    use_context::<ReportOptions>().is_none_or(|options| options.has_pictures)
 }
 
 pub fn on_screen(view: impl FnOnce() -> AnyView) -> AnyView {
-    (!on_paper()).then(view).into_any()
+    (!in_report()).then(view).into_any()
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use emberlens_client::hot_spot::{Episode, Watched, episode_table, episodes, look, trend};
+use emberlens_client::hot_spot::{MonitoredVideo, SpotTrack, render_frames, spot_tracks, track_table, trend};
 use emberlens_client::tr;
 use emberlens_protocol::spot::Spot;
 use futures::FutureExt;
@@ -13,7 +13,7 @@ use super::player::Player;
 use super::state;
 use crate::project::Project;
 use crate::widgets::{
-    Axis, Frame, Layer, Plot, Scale, Shape, button, card, computed, framed, optional_number, outline, plot_under,
+    Axis, Layer, Plot, PlotArea, Scale, Shape, button, card, computed, framed, optional_number, outline, plot_under,
     redraw,
 };
 use crate::{browser, text};
@@ -26,17 +26,17 @@ const MOST_POINTS: usize = 400;
 const USUAL_LIMIT: f64 = 0.02;
 
 /// The card of trends, and the list of events.
-pub fn cards(project: Project, video: &Arc<Watched>, player: Player) -> (AnyView, AnyView) {
+pub fn cards(project: Project, video: &Arc<MonitoredVideo>, player: Player) -> (AnyView, AnyView) {
     let usual = (USUAL_LIMIT * f64::from(video.survey.shell.width * video.survey.shell.height) / 100.0).ceil() * 100.0;
     let (limit, all) = (
         Signal::derive(move || project.monitoring.rules.read().area_limit.unwrap_or(usual)),
-        episodes(&video.verdicts),
+        spot_tracks(&video.verdicts),
     );
     (trends(project, all.clone(), limit, player), list(project, all, limit, player))
 }
 
-fn forecast(episode: &Episode, now: f64, limit: f64) -> String {
-    let Some(trend) = trend(episode, now) else { return tr!("Too new for a trend.").into() };
+fn forecast(spot_track: &SpotTrack, now: f64, limit: f64) -> String {
+    let Some(trend) = trend(spot_track, now) else { return tr!("Too new for a trend.").into() };
     match trend.seconds_to(limit) {
         None => tr!("Not growing.").into(),
         Some(0.0) => tr!("It has reached the limit.").into(),
@@ -46,38 +46,43 @@ fn forecast(episode: &Episode, now: f64, limit: f64) -> String {
     }
 }
 
-fn trends(project: Project, mut plotted: Vec<Episode>, limit: Signal<f64>, player: Player) -> AnyView {
+fn trends(project: Project, mut plotted: Vec<SpotTrack>, limit: Signal<f64>, player: Player) -> AnyView {
     if plotted.is_empty() {
         return card(tr!("Growth"), tr!("No spot was found in this video."), ().into_any());
     }
-    plotted.sort_by_key(|episode| std::cmp::Reverse(episode.sightings.len()));
+    plotted.sort_by_key(|spot_track| std::cmp::Reverse(spot_track.detections.len()));
     plotted.truncate(MOST_PLOTTED);
-    plotted.sort_by_key(|episode| episode.first().0);
+    plotted.sort_by_key(|spot_track| spot_track.first().0);
     let (plotted, now, end) =
         (StoredValue::new(plotted), move || player.time_of(player.frame.get()), player.time_of(u32::MAX));
     let chart = move |title: &str, axis: &str, measure: fn(&Spot) -> f32, level: Option<f64>| {
-        let line = |(number, episode): (usize, &Episode)| {
-            let sightings = episode.sightings.iter().step_by(episode.sightings.len().div_ceil(MOST_POINTS));
-            let points = sightings.map(|(_, time, spot)| (*time, f64::from(measure(spot)))).collect();
-            Layer::new(tr!("Spot {}", episode.first().2.number), format!("var(--class-{number})"), Shape::Line, points)
+        let line = |(number, spot_track): (usize, &SpotTrack)| {
+            let detections = spot_track.detections.iter().step_by(spot_track.detections.len().div_ceil(MOST_POINTS));
+            let points = detections.map(|(_, time, spot)| (*time, f64::from(measure(spot)))).collect();
+            Layer::new(
+                tr!("Spot {}", spot_track.first().2.number),
+                format!("var(--class-{number})"),
+                Shape::Line,
+                points,
+            )
         };
         let level = level
             .map(|level| Layer::new(tr!("Limit"), "var(--muted)", Shape::Dashes, vec![(0.0, level), (end, level)]));
         let layers = plotted.read_value().iter().enumerate().map(line).chain(level).collect();
-        let (across, up) = (
+        let (x_axis, y_axis) = (
             Axis::new(tr!("Time (s)"), Scale::Linear).spanning([0.0, end]),
             Axis::new(axis, Scale::Linear).spanning([0.0]),
         );
-        let playhead = move |frame: Frame| {
+        let playhead = move |frame: PlotArea| {
             view! { <path class="now" d=move || format!("M{} {}V{}", frame.x(now()), frame.top(), frame.bottom()) /> }
                 .into_any()
         };
-        plot_under(Plot { title: title.into(), across, up, layers, size: (540.0, 150.0) }, Some(playhead))
+        plot_under(Plot { title: title.into(), x_axis, y_axis, layers, size: (540.0, 150.0) }, Some(playhead))
     };
     let forecasts = move || {
         let plotted = plotted.read_value();
-        let present = plotted.iter().filter(|episode| (episode.first().1..=episode.last().1).contains(&now()));
-        let line = |episode: &Episode| view! { <li>{tr!("Spot {}: {}", episode.first().2.number, forecast(episode, now(), limit.get()))}</li> };
+        let present = plotted.iter().filter(|spot_track| (spot_track.first().1..=spot_track.last().1).contains(&now()));
+        let line = |spot_track: &SpotTrack| view! { <li>{tr!("Spot {}: {}", spot_track.first().2.number, forecast(spot_track, now(), limit.get()))}</li> };
         present.map(line).collect_view()
     };
     let set_limit = Box::new(move |area: Option<f64>| {
@@ -97,23 +102,23 @@ fn trends(project: Project, mut plotted: Vec<Episode>, limit: Signal<f64>, playe
     .into_any()
 }
 
-fn list(project: Project, mut listed: Vec<Episode>, limit: Signal<f64>, player: Player) -> AnyView {
+fn list(project: Project, mut listed: Vec<SpotTrack>, limit: Signal<f64>, player: Player) -> AnyView {
     let count = text::count(listed.len(), tr!("event|events"));
     let explanation = tr!(
         "{count}, each shown as it was last seen.{}",
         if listed.len() > MOST_LISTED { tr!(" The first are listed here, and all in the table.") } else { "" }
     );
     listed.truncate(MOST_LISTED);
-    let mut frames: Vec<u32> = listed.iter().map(|episode| episode.last().0).collect();
+    let mut frames: Vec<u32> = listed.iter().map(|spot_track| spot_track.last().0).collect();
     frames.sort_unstable();
     frames.dedup();
     let frames = StoredValue::new(frames);
     let snapshots = computed(move |_| {
         let (source, survey, frames) = (player.source.get_untracked(), player.survey.get_value(), frames.get_value());
-        async move { look(&source, &survey, None, frames).await }.boxed_local()
+        async move { render_frames(&source, &survey, None, frames).await }.boxed_local()
     });
-    let event = move |episode: Episode| {
-        let ((first, start, _), (last, end, spot)) = (episode.first(), episode.last());
+    let event = move |spot_track: SpotTrack| {
+        let ((first, start, _), (last, end, spot)) = (spot_track.first(), spot_track.last());
         let place = frames.read_value().partition_point(|&frame| frame < last);
         let picture = canvas(tr!("Snapshot"), move |paint| {
             if let Some(view) = snapshots.get().as_ref().and_then(|views| views.get(place)) {
@@ -126,7 +131,7 @@ fn list(project: Project, mut listed: Vec<Episode>, limit: Signal<f64>, player: 
                 <div>
                     <h3>{tr!("Spot {}, {} to {}", spot.number, text::clock(start), text::clock(end))}</h3>
                     <p>{tr!("{} px, {:.0} L* brighter.", text::number(spot.area as usize), spot.brightness)}</p>
-                    <p class="hint">{move || forecast(&episode, end, limit.get())}</p>
+                    <p class="hint">{move || forecast(&spot_track, end, limit.get())}</p>
                     {button("quiet", tr!("Go to its start"), move || player.seek(first.into()))}
                 </div>
             </li>
@@ -135,9 +140,9 @@ fn list(project: Project, mut listed: Vec<Episode>, limit: Signal<f64>, player: 
     let export = move || {
         let watching = state(project).watching.read_untracked();
         let all = watching.iter().flat_map(|watching| watching.results.iter().flatten()).flat_map(|video| {
-            episodes(&video.verdicts).into_iter().map(|episode| (video.source.info.name.as_str(), episode))
+            spot_tracks(&video.verdicts).into_iter().map(|spot_track| (video.source.info.name.as_str(), spot_track))
         });
-        browser::download_table(&episode_table(all, limit.get_untracked()), "events.csv");
+        browser::download_table(&track_table(all, limit.get_untracked()), "events.csv");
     };
     let content = view! {
         <ul class="events">{listed.into_iter().map(event).collect_view()}</ul>
