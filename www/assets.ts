@@ -17,12 +17,12 @@ function embedded(name: string): string | undefined {
 }
 
 const provided = new Map<string, Blob>();
-const MOST_PROVIDED_BYTES = 256 << 20;
+const MAX_PROVIDED_BYTES = 256 << 20;
 
 const checksumOf = async (bytes: ArrayBuffer): Promise<string> => hexadecimal(new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)));
 
 async function provide(file: Blob): Promise<boolean> {
-  if (file.size > MOST_PROVIDED_BYTES) return false;
+  if (file.size > MAX_PROVIDED_BYTES) return false;
   const digest = await checksumOf(await file.arrayBuffer());
   const part = weights.find(({ sha256 }) => sha256 === digest);
   if (part) provided.set(`models/${part.file}`, file);
@@ -40,7 +40,7 @@ async function load(name: string): Promise<Blob> {
 }
 
 /** Keeps what loaded, and forgets a failure so that it can be tried again. */
-function remembered<T>(make: (name: string) => Promise<T>): (name: string) => Promise<T> {
+function memoised<T>(make: (name: string) => Promise<T>): (name: string) => Promise<T> {
   const known = new Map<string, Promise<T>>();
   return (name) => {
     const loading = known.get(name) ?? make(name);
@@ -50,14 +50,14 @@ function remembered<T>(make: (name: string) => Promise<T>): (name: string) => Pr
   };
 }
 
-const compiled = remembered(async (name): Promise<[WebAssembly.Module, string]> => {
+const compiled = memoised(async (name): Promise<[WebAssembly.Module, string]> => {
   const bytes = await (await load(name)).arrayBuffer();
   return Promise.all([WebAssembly.compile(bytes), isSecureContext ? checksumOf(bytes) : ""]);
 });
 
 export const assets: Assets = {
   provide,
-  blob: remembered(load),
+  blob: memoised(load),
   module: async (name) => (await compiled(name))[0],
   checksum: async (name) => (await compiled(name))[1],
 };

@@ -1,7 +1,7 @@
 /** The live monitor's sound, and a screen that stays on while it or any long work runs. */
 
 const PITCH = 880;
-const BEEPS_A_SECOND = 2;
+const BEEPS_PER_SECOND = 2;
 const LOUDNESS = 0.12;
 
 let volume: GainNode | undefined;
@@ -10,7 +10,7 @@ let wakeLock: Promise<WakeLockSentinel | undefined> | undefined;
 /** The beat is made by the audio thread, which a hidden tab does not throttle. */
 function startSiren(): GainNode {
   const context = new AudioContext();
-  const [tone, beat] = [new OscillatorNode(context, { frequency: PITCH }), new OscillatorNode(context, { type: "square", frequency: BEEPS_A_SECOND })];
+  const [tone, beat] = [new OscillatorNode(context, { frequency: PITCH }), new OscillatorNode(context, { type: "square", frequency: BEEPS_PER_SECOND })];
   const [gate, volume] = [new GainNode(context), new GainNode(context, { gain: 0 })];
   beat.connect(gate.gain);
   tone.connect(gate).connect(volume).connect(context.destination);

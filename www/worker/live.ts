@@ -5,8 +5,8 @@ import type { Arrival } from "../feed";
 import { type Frame, pixels } from "./video";
 
 /** A hidden page's timers are throttled and a worker's are not, so asking again is also what makes the page look. */
-const ASKING_MILLISECONDS = 20;
-const PATIENCE_MILLISECONDS = 400;
+const POLL_MILLISECONDS = 20;
+const TIMEOUT_MILLISECONDS = 400;
 const CLIP_BITRATE = 4_000_000;
 
 let received = 0;
@@ -15,13 +15,13 @@ let received = 0;
 export async function nextFrame(feed: MessagePort): Promise<{ arrived: number; frame: Frame } | undefined> {
   const arrival = await new Promise<Arrival | undefined>((resolve) => {
     const ask = (): void => feed.postMessage(received + 1);
-    const asking = setInterval(ask, ASKING_MILLISECONDS);
+    const asking = setInterval(ask, POLL_MILLISECONDS);
     const settle = (arrival?: Arrival): void => {
       clearInterval(asking);
       clearTimeout(patience);
       resolve(arrival);
     };
-    const patience = setTimeout(settle, PATIENCE_MILLISECONDS);
+    const patience = setTimeout(settle, TIMEOUT_MILLISECONDS);
     feed.onmessage = ({ data }: MessageEvent<Arrival>): void => settle(data);
     ask();
   });

@@ -160,8 +160,8 @@ pub fn pointer_in(element: &Element, event: &MouseEvent) -> (f64, f64) {
 
 /// Whether the pointer has moved further from where it was pressed than a slip of the hand would take it.
 pub fn has_dragged(pressed: &MouseEvent, now: &MouseEvent) -> bool {
-    const SLIP_PIXELS: i32 = 8;
-    (now.client_x() - pressed.client_x()).abs().max((now.client_y() - pressed.client_y()).abs()) > SLIP_PIXELS
+    const DRAG_THRESHOLD_PIXELS: i32 = 8;
+    (now.client_x() - pressed.client_x()).abs().max((now.client_y() - pressed.client_y()).abs()) > DRAG_THRESHOLD_PIXELS
 }
 
 /// Keeps sending a drag to the element where it began, wherever the pointer goes.

@@ -9,7 +9,7 @@ use crate::storage::{Storage, StorageError};
 use crate::widgets::{button, callout, maybe, show};
 
 /// Of a new passphrase. A shorter one that already has projects still opens them.
-const FEWEST_CHARACTERS: usize = 10;
+const MIN_CHARACTERS: usize = 10;
 
 #[derive(Clone, Copy, Default)]
 struct Form {
@@ -31,8 +31,8 @@ impl Form {
             false => Storage::open_sealed(&passphrase).await,
         };
         match opened.map_err(StorageError::sentence)? {
-            None if passphrase.chars().count() < FEWEST_CHARACTERS => Err(tr!(
-                "No projects are kept under this passphrase. Type it again, or choose a new one of at least {FEWEST_CHARACTERS} characters."
+            None if passphrase.chars().count() < MIN_CHARACTERS => Err(tr!(
+                "No projects are kept under this passphrase. Type it again, or choose a new one of at least {MIN_CHARACTERS} characters."
             )),
             opened => Ok(opened),
         }
@@ -89,7 +89,7 @@ pub fn form(app: App, eraser: AnyView) -> AnyView {
             {maybe(move || form.problem.get(), |sentence| callout("problem", sentence))}
             <div class="reading wide">
                 <label class="field">
-                    <span>{tr!("Passphrase, at least {FEWEST_CHARACTERS} characters")}</span>
+                    <span>{tr!("Passphrase, at least {MIN_CHARACTERS} characters")}</span>
                     <input type="password" required autocomplete="off" readonly=form.is_busy bind:value=form.passphrase on:input=retype />
                 </label>
                 {show(move || form.is_new.get(), repeat)}

@@ -15,7 +15,7 @@ use crate::{browser, screens, text};
 pub const ADDRESS: &str = "recipe";
 pub const EXTENSION: &str = ".json";
 /// Whatever is longer is some other file, and is not read to its end.
-const MOST_BYTES: f64 = 100_000.0;
+const MAX_BYTES: f64 = 100_000.0;
 
 fn json(value: &JsValue) -> String {
     JSON::stringify(value).ok().and_then(|text| text.as_string()).unwrap_or_default()
@@ -81,7 +81,7 @@ pub fn from_link(rest: &str) -> Result<Recipe, String> {
 }
 
 pub fn open(files: Vec<NamedBlob>, notice: RwSignal<Option<String>>, take: impl FnOnce(Recipe) + 'static) {
-    let Some(file) = files.first().and_then(|file| file.blob.slice_with_f64_and_f64(0.0, MOST_BYTES).ok()) else {
+    let Some(file) = files.first().and_then(|file| file.blob.slice_with_f64_and_f64(0.0, MAX_BYTES).ok()) else {
         return;
     };
     notice.set(None);

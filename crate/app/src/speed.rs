@@ -10,7 +10,7 @@ use crate::widgets::{button, button_when, keyed, show, waiting};
 
 pub const ADDRESS: &str = "speed";
 /// A default flame-state run on about 1,200 frames takes as long as this many of the measured steps.
-const STEPS_A_RUN: f64 = 4000.0;
+const STEPS_PER_RUN: f64 = 4000.0;
 
 #[derive(Clone, PartialEq)]
 struct Row {
@@ -118,7 +118,7 @@ fn row(Row { path, step_seconds }: Row) -> AnyView {
         Ok(seconds) => view! {
             <td>{text::measure(1000.0 * seconds)} " ms"</td>
             <td>{text::number((32.0 / seconds).round() as usize)}</td>
-            <td>{text::duration(STEPS_A_RUN * seconds)}</td>
+            <td>{text::duration(STEPS_PER_RUN * seconds)}</td>
         }
         .into_any(),
         Err(error) => view! { <td colspan="3">{sentence(&error)}</td> }.into_any(),

@@ -66,9 +66,9 @@ pub fn duration(seconds: f64) -> String {
 
 /// The first of many names, and how many more there are.
 pub fn some_of(names: &[String]) -> String {
-    const MOST: usize = 24;
-    let rest = (names.len() > MOST).then(|| tr!("…and {} more.", number(names.len() - MOST)));
-    names.iter().take(MOST).cloned().chain(rest).collect::<Vec<_>>().join(", ")
+    const MAX_NAMES: usize = 24;
+    let rest = (names.len() > MAX_NAMES).then(|| tr!("…and {} more.", number(names.len() - MAX_NAMES)));
+    names.iter().take(MAX_NAMES).cloned().chain(rest).collect::<Vec<_>>().join(", ")
 }
 
 /// A path without its folders.

@@ -15,7 +15,7 @@ use crate::js::field;
 use crate::transport::Team;
 
 /// Beyond this, a run has too few jobs to keep them busy.
-const MOST_WORKERS: u32 = 8;
+const MAX_WORKERS: u32 = 8;
 /// About what one takes while it trains.
 const WORKER_GIGABYTES: f64 = 0.25;
 
@@ -39,8 +39,8 @@ fn device_gigabytes() -> Option<f64> {
 
 /// One a core, and no more than two a gigabyte where the browser tells its memory.
 pub fn default_workers() -> u32 {
-    let by_memory = device_gigabytes().map_or(MOST_WORKERS, |device_gigabytes| (2.0 * device_gigabytes) as u32);
-    (gloo::utils::window().navigator().hardware_concurrency() as u32).min(by_memory).clamp(1, MOST_WORKERS)
+    let by_memory = device_gigabytes().map_or(MAX_WORKERS, |device_gigabytes| (2.0 * device_gigabytes) as u32);
+    (gloo::utils::window().navigator().hardware_concurrency() as u32).min(by_memory).clamp(1, MAX_WORKERS)
 }
 
 /// Runs as many jobs at once as there are workers, and yields their results in order.

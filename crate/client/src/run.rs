@@ -14,7 +14,7 @@ use crate::transport::Team;
 use crate::{Control, Model, RunOptions, Source, TableSource, studies};
 
 /// Each worker holds its own copy of Inception.
-const MOST_INCEPTION_WORKERS: u32 = 3;
+const MAX_INCEPTION_WORKERS: u32 = 3;
 
 pub struct RunInput {
     pub goal: Goal,
@@ -44,7 +44,7 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
     let network = (hooks.feature_network)(goal, &recipe);
     let mut workers = options.worker_count()?;
     if network == Some(FeatureNetwork::Inception) {
-        workers = workers.min(MOST_INCEPTION_WORKERS);
+        workers = workers.min(MAX_INCEPTION_WORKERS);
     }
     let data = control.guard((hooks.training_data)(sources, tables, &recipe)).await?;
     let by_key = checkpoints.into_iter().map(|checkpoint| (checkpoint.key.clone(), checkpoint));

@@ -6,7 +6,7 @@ use emberlens_protocol::{DataKind, Recipe, Result, Study, Survey, TableSummary, 
 use crate::{Control, NamedBlob, TableSource, transport};
 
 /// A larger table is a log, without being read.
-const SUGGESTING_BYTES: f64 = 4e6;
+const MAX_CLASSIFIED_BYTES: f64 = 4e6;
 
 pub async fn summarise(table: &TableSource, control: &Control) -> Result<TableSummary> {
     control.guard(transport::ask_table_worker(request::Summarise { table: table.clone() })).await
@@ -33,7 +33,7 @@ async fn classify(files: &[NamedBlob]) -> DataKind {
     tables.sort_by_key(|table| table.blob.size() as u64);
     // The smallest may be only a page of notes.
     for table in tables.iter().copied().take(3) {
-        if table.blob.size() > SUGGESTING_BYTES {
+        if table.blob.size() > MAX_CLASSIFIED_BYTES {
             return DataKind::ProcessLog;
         }
         if let Ok(kind) = transport::ask(request::Classify { table: table.clone(), with_pictures }).await {

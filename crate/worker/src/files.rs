@@ -19,7 +19,7 @@ use crate::packs::PackWriter;
 use crate::{glue, tables};
 
 /// Counting a longer video's frames by decoding them all would take minutes, so its index is trusted.
-const MOST_FRAMES_DECODED_TO_COUNT: usize = 5000;
+const MAX_FRAMES_DECODED_TO_COUNT: usize = 5000;
 /// Most images are no larger, and are then read only once to be probed.
 const SMALL_BYTES: u64 = 1 << 18;
 
@@ -47,7 +47,7 @@ impl Handler for Inspect {
                 each_video_frame(&file, &times[..1], async |frame| size = Some(frame.displayed_size())).await?;
                 let (width, height) = size.ok_or_else(|| file.read_error())?;
                 let frames = match times.len() {
-                    ..=MOST_FRAMES_DECODED_TO_COUNT => {
+                    ..=MAX_FRAMES_DECODED_TO_COUNT => {
                         glue::count_frames(file.blob, times[0]).await.as_f64().unwrap_or(0.0) as u32
                     }
                     indexed => indexed as u32,

@@ -9,7 +9,7 @@ use crate::project::Project;
 use crate::widgets::{DisplayFrame, Selection, button_when, key_hint, share, sharp_frame};
 use crate::{browser, text};
 
-const SMALLEST: f64 = 0.05;
+const MIN_SIDE: f64 = 0.05;
 const KEY_STEP: f64 = 0.01;
 /// How near to a corner a drag must begin to resize from it.
 const GRAB_RADIUS: f64 = 0.04;
@@ -51,7 +51,7 @@ impl Drag {
 
 /// The nearest region that is large enough and lies inside the picture.
 fn fitted(crop: Crop) -> Crop {
-    let (width, height) = (crop.width.clamp(SMALLEST, 1.0), crop.height.clamp(SMALLEST, 1.0));
+    let (width, height) = (crop.width.clamp(MIN_SIDE, 1.0), crop.height.clamp(MIN_SIDE, 1.0));
     Crop { x: crop.x.clamp(0.0, 1.0 - width), y: crop.y.clamp(0.0, 1.0 - height), width, height }
 }
 

@@ -11,7 +11,7 @@ use crate::widgets::boxes::fields;
 use crate::widgets::{button, check_box, keyed, maybe, show};
 
 /// An hour, beyond which an alarm would be no alarm.
-const LONGEST_HOLD: f64 = 3600.0;
+const MAX_HOLD_SECONDS: f64 = 3600.0;
 
 /// A number that may be below 0, and is `None` while its field is blank.
 fn number(
@@ -73,7 +73,7 @@ pub fn settings(monitor: Monitor) -> AnyView {
         monitor,
         tr!("Hold time (s)"),
         |rules| Some(rules.hold),
-        |rules, seconds| rules.hold = seconds.unwrap_or(Rules::default().hold).clamp(0.0, LONGEST_HOLD),
+        |rules, seconds| rules.hold = seconds.unwrap_or(Rules::default().hold).clamp(0.0, MAX_HOLD_SECONDS),
     );
     let set_sound = move |is_on| {
         monitor.project.change_rules(|rules| rules.sound = is_on);

@@ -11,11 +11,11 @@ use super::parts::Original;
 use super::{Part, Project};
 use crate::browser;
 use crate::storage::Storage;
-use crate::storage::records::ORIGINAL_BYTES;
+use crate::storage::records::MAX_ORIGINAL_BYTES;
 
 /// A private window's storage keeps only the pointer to a dropped file. So files are copied before they are stored, up to
 /// this many bytes in all, since such a window must hold its copies in memory.
-const MOST_COPIED_BYTES: f64 = ORIGINAL_BYTES;
+const MAX_COPIED_BYTES: f64 = MAX_ORIGINAL_BYTES;
 
 impl Project {
     /// Replaces the dropped files among these parts by copies of their content.
@@ -23,7 +23,7 @@ impl Project {
         let copy = async |part: &Part| {
             let file = self.file_of(part).filter(|file| file.has_type::<File>())?;
             let copied =
-                Some(self.saver.copied_bytes.get_value() + file.size()).filter(|&all| all <= MOST_COPIED_BYTES)?;
+                Some(self.saver.copied_bytes.get_value() + file.size()).filter(|&all| all <= MAX_COPIED_BYTES)?;
             self.saver.copied_bytes.set_value(copied);
             let Some(copy) = browser::copy(&file).await else {
                 self.forget_moved(vec![(part, file)]).await;

@@ -183,11 +183,11 @@ impl Project {
     /// Renames a class, or merges it into another of that name. `None` removes it and clears its labels.
     pub fn replace_class(self, old: &str, new: Option<&str>) {
         self.edit(|library, classes| {
-            let Some(place) = classes.iter().position(|class| class == old) else { return BTreeMap::new() };
-            classes.remove(place);
+            let Some(index) = classes.iter().position(|class| class == old) else { return BTreeMap::new() };
+            classes.remove(index);
             let new = new.map(|new| {
                 classes.iter().find(|class| class_key(class) == class_key(new)).cloned().unwrap_or_else(|| {
-                    classes.insert(place, new.trim().into());
+                    classes.insert(index, new.trim().into());
                     new.trim().into()
                 })
             });

@@ -81,8 +81,8 @@ impl Library {
         loop {
             let name = source.info.name.clone();
             match self.search(&name) {
-                Err(place) => {
-                    self.0.insert(place, source);
+                Err(index) => {
+                    self.0.insert(index, source);
                     return (name, true);
                 }
                 Ok(file) if self.0[file].info.digest == source.info.digest => {

@@ -8,7 +8,7 @@ use web_sys::Blob;
 use super::{Library, Local, Project};
 use crate::browser;
 use crate::storage::records::{
-    DroppedRecord, FileRecord, GuidesRecord, LabelsRecord, NewSourceRecord, ORIGINAL_BYTES, PendingRecord,
+    DroppedRecord, FileRecord, GuidesRecord, LabelsRecord, MAX_ORIGINAL_BYTES, NewSourceRecord, PendingRecord,
     ProjectRecord, SourceRecord, VERSION, encode,
 };
 use crate::storage::{Snapshot, Store};
@@ -129,7 +129,7 @@ impl Project {
             Part::Source(name) => encode(&SourceRecord::from(library.by_name(name)?)),
             Part::Original(_) | Part::NewOriginal(_) => match self.original(part)? {
                 Original::Table(file) => file.into(),
-                Original::Media(file) => Some(file).filter(|file| file.size() <= ORIGINAL_BYTES)?.into(),
+                Original::Media(file) => Some(file).filter(|file| file.size() <= MAX_ORIGINAL_BYTES)?.into(),
             },
             Part::NewSource(key) => {
                 encode(&NewSourceRecord::from(self.new_files.library.read().by_name(&key[NEW_SOURCE.len()..])?))
@@ -193,7 +193,7 @@ impl Project {
             .chain(runs.iter().map(|run| run.file.size()))
             .chain(self.trained.get().map(|artifact| artifact.value.file.size()))
             .chain(log.entries().iter().flat_map(|entry| &entry.snapshot).map(|snapshot| snapshot.jpeg.size()));
-        originals.filter(|&size| size <= ORIGINAL_BYTES).chain(others).sum()
+        originals.filter(|&size| size <= MAX_ORIGINAL_BYTES).chain(others).sum()
     }
 
     /// Every part but the checkpoints, which belong to one build.

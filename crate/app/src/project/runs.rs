@@ -98,8 +98,8 @@ impl Project {
     pub(super) fn update_run_summary(self, number: u32, model: &Model) {
         let (recipe, score) = (model.report.recipe(), score_line(&model.report));
         let is_behind = |run: &RunRecord| run.number == number && (&run.recipe, &run.score) != (recipe, &score);
-        let Some(place) = self.runs.read_untracked().iter().position(is_behind) else { return };
-        self.runs.update(|runs| (runs[place].recipe, runs[place].score) = (recipe.clone(), score));
+        let Some(index) = self.runs.read_untracked().iter().position(is_behind) else { return };
+        self.runs.update(|runs| (runs[index].recipe, runs[index].score) = (recipe.clone(), score));
         self.save(Part::run(number));
     }
 }

@@ -18,12 +18,12 @@ impl Project {
         let mut namesake = None;
         for number in 2.. {
             match tables.binary_search_by(|known| natural_order(&known.info.name, &table.info.name)) {
-                Ok(place) if tables[place].info.digest == table.info.digest => return,
-                Ok(place) => {
-                    namesake.get_or_insert(place);
+                Ok(index) if tables[index].info.digest == table.info.digest => return,
+                Ok(index) => {
+                    namesake.get_or_insert(index);
                     table.info.name = format!("{stem} ({number}){extension}");
                 }
-                Err(place) => {
+                Err(index) => {
                     match namesake.filter(|_| !table.info.simulated && agrees_to_replace(&dropped)) {
                         Some(old) => {
                             // A corrected file is laid out as the first one was.
@@ -31,7 +31,7 @@ impl Project {
                                 (tables[old].info.name.clone(), tables[old].info.reading.clone());
                             tables[old] = table.clone();
                         }
-                        None => tables.insert(place, table.clone()),
+                        None => tables.insert(index, table.clone()),
                     }
                     break;
                 }

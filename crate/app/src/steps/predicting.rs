@@ -26,10 +26,10 @@ impl<T, Settings: PartialEq> PerFile<T, Settings> {
     }
 
     fn result_for(&self, source: &Source) -> Option<&T> {
-        let place = self.library.index_of(&source.info.name)?;
-        let known = &self.library.sources()[place];
+        let index = self.library.index_of(&source.info.name)?;
+        let known = &self.library.sources()[index];
         let is_same = known.pack == source.pack && known.info.labels.references == source.info.labels.references;
-        is_same.then(|| &self.results[place])
+        is_same.then(|| &self.results[index])
     }
 }
 

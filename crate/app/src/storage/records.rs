@@ -19,7 +19,7 @@ use super::StorageError;
 pub const VERSION: u32 = 1;
 
 /// Larger files are not stored, and are asked for again when they are needed.
-pub const ORIGINAL_BYTES: f64 = (256 << 20) as f64;
+pub const MAX_ORIGINAL_BYTES: f64 = (256 << 20) as f64;
 
 pub fn encode(record: &impl Serialize) -> JsValue {
     record.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).expect("records hold only plain values")

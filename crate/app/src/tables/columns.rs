@@ -8,7 +8,7 @@ use emberlens_protocol::{ColumnKind, ColumnSummary, Error, Survey, TableError};
 use futures::FutureExt;
 use leptos::prelude::*;
 
-use super::MOST_COLUMNS;
+use super::MAX_COLUMNS;
 use crate::project::Project;
 use crate::text;
 use crate::widgets::{Computed, button, card, check_box, choice, computed, keyed, show};
@@ -103,8 +103,8 @@ pub fn inputs_card(project: Project, survey: Computed<Survey>) -> AnyView {
         )
     };
     let list = move |names: Vec<String>| {
-        let rest = (names.len() > MOST_COLUMNS).then(|| tr!("…and {} more.", text::number(names.len() - MOST_COLUMNS)));
-        let entries = names.into_iter().take(MOST_COLUMNS).map(entry).collect_view();
+        let rest = (names.len() > MAX_COLUMNS).then(|| tr!("…and {} more.", text::number(names.len() - MAX_COLUMNS)));
+        let entries = names.into_iter().take(MAX_COLUMNS).map(entry).collect_view();
         (entries, rest.map(|rest| view! { <p class="hint">{rest}</p> })).into_any()
     };
     let content = view! {

@@ -21,7 +21,7 @@ use crate::steps::given_data;
 use crate::widgets::{Computed, computed};
 
 /// More would take the page long to draw, and nobody reads them.
-const MOST_COLUMNS: usize = 500;
+const MAX_COLUMNS: usize = 500;
 
 /// The recipe without the settings that cannot change which rows and columns are used.
 pub fn table_recipe(project: Project) -> Memo<Recipe> {

@@ -6,7 +6,7 @@ use emberlens_protocol::{ColumnKind, ColumnSummary, Error, Reading, TableError, 
 use futures::FutureExt;
 use leptos::prelude::*;
 
-use super::MOST_COLUMNS;
+use super::MAX_COLUMNS;
 use crate::project::{Project, Step};
 use crate::steps::{skipped, study_choice, without_files};
 use crate::text;
@@ -48,10 +48,10 @@ pub fn file_list(project: Project, chosen: RwSignal<usize>) -> AnyView {
     let names = move || project.tables.read().iter().map(|table| table.info.name.clone()).collect::<Vec<_>>();
     keyed(names, move |names| {
         let last = names.len().saturating_sub(1);
-        let row = move |(place, name): (usize, String)| {
-            let pressed = move || (chosen.get().min(last) == place).to_string();
+        let row = move |(index, name): (usize, String)| {
+            let pressed = move || (chosen.get().min(last) == index).to_string();
             let (label, title) = (text::file_name(&name).to_owned(), name);
-            view! { <button type="button" title=title aria-pressed=pressed on:click=move |_| chosen.set(place)>{label}</button> }
+            view! { <button type="button" title=title aria-pressed=pressed on:click=move |_| chosen.set(index)>{label}</button> }
         };
         let rows = names.into_iter().enumerate().map(row).collect_view();
         view! { <div class="files" role="group" aria-label=tr!("Tables")>{rows}</div> }.into_any()
@@ -124,9 +124,9 @@ fn columns(summary: &TableSummary, change: impl Fn(&dyn Fn(&mut Reading), bool) 
         ]
     };
     let headings = [tr!("Column"), tr!("Unit"), tr!("Type"), tr!("Missing"), tr!("Values"), tr!("First rows")];
-    let rest = summary.columns.len().checked_sub(MOST_COLUMNS).filter(|&rest| rest > 0);
+    let rest = summary.columns.len().checked_sub(MAX_COLUMNS).filter(|&rest| rest > 0);
     view! {
-        {sheet(tr!("Columns"), &headings, summary.columns.iter().take(MOST_COLUMNS).map(row).collect())}
+        {sheet(tr!("Columns"), &headings, summary.columns.iter().take(MAX_COLUMNS).map(row).collect())}
             {rest.map(|rest| view! { <p class="hint">{tr!("…and {} more.", text::number(rest))}</p> })}
     }
     .into_any()
@@ -148,9 +148,9 @@ fn spread(column: &ColumnSummary) -> AnyView {
         }
     };
     let (most, width) = (f64::from(counts.iter().copied().max().unwrap_or(1)), 80.0 / counts.len().max(8) as f64);
-    let bar = |(place, &count): (usize, &u32)| {
+    let bar = |(index, &count): (usize, &u32)| {
         let height = if count == 0 { 0.0 } else { 1.0 + 21.0 * f64::from(count) / most };
-        format!("M{:.1} 22v-{height:.1}h{:.1}v{height:.1}z", place as f64 * width, 0.85 * width)
+        format!("M{:.1} 22v-{height:.1}h{:.1}v{height:.1}z", index as f64 * width, 0.85 * width)
     };
     let bars: String = counts.iter().enumerate().map(bar).collect();
     view! { <span class="spark"><svg viewBox="0 0 80 22" aria-hidden="true"><path d=bars /></svg><small>{ends}</small></span> }

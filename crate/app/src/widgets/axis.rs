@@ -89,8 +89,8 @@ impl AxisRange {
     pub(super) fn ticks(self, count: f64) -> Vec<(f64, String)> {
         let step = self.step(count);
         let slack = if self.scale == Scale::Log { 1.0 } else { 1e-9 };
-        let places = (self.low / step - slack).ceil() as i64..=(self.high / step + 1e-9).floor() as i64;
-        let values = places.map(|place| place as f64 * step);
+        let multiples = (self.low / step - slack).ceil() as i64..=(self.high / step + 1e-9).floor() as i64;
+        let values = multiples.map(|multiple| multiple as f64 * step);
         let decimals = |step: f64| (-step.log10() - 1e-9).ceil().max(0.0) as usize;
         match self.scale {
             Scale::Linear => values.map(|value| (value, format!("{value:.*}", decimals(step)))).collect(),

@@ -9,14 +9,14 @@ use super::{optional_number, outline, redraw};
 use crate::browser;
 
 /// Of a box's side, in the video's pixels.
-const SMALLEST: f32 = 2.0;
+const MIN_SIDE: f32 = 2.0;
 /// Of the side of a region to watch, as a share of the picture's.
-pub const SMALLEST_REGION: f64 = 0.05;
+pub const MIN_REGION_SIDE: f64 = 0.05;
 
 /// A [`surface`] for marking the region to watch. A drag that is too small for one is ignored.
 pub fn region_surface(area: Rectangle, draw: impl Fn(Rectangle) + 'static) -> AnyView {
     surface(area, move |bounds| {
-        if f64::from((bounds.width / area.width).min(bounds.height / area.height)) >= SMALLEST_REGION {
+        if f64::from((bounds.width / area.width).min(bounds.height / area.height)) >= MIN_REGION_SIDE {
             draw(bounds);
         }
     })
@@ -44,7 +44,7 @@ pub fn surface(area: Rectangle, draw: impl Fn(Rectangle) + 'static) -> AnyView {
         }
     };
     let release = move |_| {
-        let bounds = untrack(dragged).filter(|bounds| bounds.width.min(bounds.height) >= SMALLEST);
+        let bounds = untrack(dragged).filter(|bounds| bounds.width.min(bounds.height) >= MIN_SIDE);
         pressed.set_value(None);
         drag.set(None);
         bounds.into_iter().for_each(&draw);
@@ -63,9 +63,9 @@ pub fn fields(area: Rectangle, bounds: Signal<Rectangle>, set: impl Fn(Rectangle
         let change = move |value: Option<f64>| {
             let mut new = bounds.get_untracked();
             *side(&mut new) = value.unwrap_or(0.0).round() as f32;
-            let (x, y) = (new.x.min(area.width - SMALLEST).max(0.0), new.y.min(area.height - SMALLEST).max(0.0));
+            let (x, y) = (new.x.min(area.width - MIN_SIDE).max(0.0), new.y.min(area.height - MIN_SIDE).max(0.0));
             let [width, height] =
-                [new.width.min(area.width - x), new.height.min(area.height - y)].map(|side| side.max(SMALLEST));
+                [new.width.min(area.width - x), new.height.min(area.height - y)].map(|side| side.max(MIN_SIDE));
             set(Rectangle { x, y, width, height });
         };
         optional_number(

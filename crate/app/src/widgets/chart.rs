@@ -8,9 +8,9 @@ use crate::project::Curve;
 use crate::text;
 
 /// Longer curves are drawn as means of neighbouring steps.
-const MOST_POINTS: usize = 120;
+const MAX_POINTS: usize = 120;
 /// Up to this many measurements are also marked as dots, which shows even a single one.
-const MOST_DOTS: usize = 12;
+const MAX_DOTS: usize = 12;
 
 pub struct Series {
     name: String,
@@ -23,7 +23,7 @@ impl Series {
             let sum = run.iter().fold((0.0, 0.0), |sum, point| (sum.0 + point.0, sum.1 + point.1));
             (sum.0 / run.len() as f64, sum.1 / run.len() as f64)
         };
-        let runs = points.chunks(points.len().div_ceil(MOST_POINTS).max(1));
+        let runs = points.chunks(points.len().div_ceil(MAX_POINTS).max(1));
         Self { name: name.into(), points: runs.map(mean).filter(|point| point.1.is_finite()).collect() }
     }
 }
@@ -52,7 +52,7 @@ pub fn chart(Chart { title, measure, steps, series, level }: Chart) -> AnyView {
         Layer::new(name, "var(--muted)", Shape::Dashes, vec![(0.0, value), (last, value)])
     });
     let lines = series.into_iter().zip(STYLES.iter().cycle()).map(|(Series { name, points }, &(colour, shape))| {
-        Layer::new(name, colour, if points.len() <= MOST_DOTS { Shape::LineWithMarkers } else { shape }, points)
+        Layer::new(name, colour, if points.len() <= MAX_DOTS { Shape::LineWithMarkers } else { shape }, points)
     });
     plot(Plot {
         title: title.into(),
@@ -71,6 +71,6 @@ mod tests {
     fn a_long_curve_is_thinned_to_means() {
         let points: Curve = (0..1200).map(|step| (f64::from(step), f64::from(step % 2))).collect();
         let thinned = Series::new("loss", &points).points;
-        assert_eq!((thinned.len(), thinned[0]), (MOST_POINTS, (4.5, 0.5)));
+        assert_eq!((thinned.len(), thinned[0]), (MAX_POINTS, (4.5, 0.5)));
     }
 }

@@ -10,11 +10,11 @@ const COLOURS: usize = 8;
 /// A class that only the model knows is numbered after the project's own.
 pub fn class_colour(project: Project, class: &str) -> String {
     let classes = project.classes.read();
-    let place = classes.iter().position(|name| name == class).or_else(|| {
-        let place = project.report.read().as_ref()?.frame_classes().iter().position(|name| name == class)?;
-        Some(classes.len() + place)
+    let index = classes.iter().position(|name| name == class).or_else(|| {
+        let index = project.report.read().as_ref()?.frame_classes().iter().position(|name| name == class)?;
+        Some(classes.len() + index)
     });
-    place.map_or("var(--muted)".into(), |place| format!("var(--class-{})", place % COLOURS))
+    index.map_or("var(--muted)".into(), |index| format!("var(--class-{})", index % COLOURS))
 }
 
 pub(super) fn chip(class: &str, colour: String) -> AnyView {

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use crate::text;
 
 /// Sentences listed before the rest are only counted.
-const MOST_SENTENCES: usize = 200;
+const MAX_SENTENCES: usize = 200;
 
 pub fn button(style: &'static str, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
     plain_button(style, label.into(), Signal::stored(true), Box::new(action))
@@ -68,11 +68,11 @@ pub fn choice<Value: Clone + PartialEq + Send + Sync + 'static>(
 ) -> AnyView {
     let (values, names): (Vec<Value>, Vec<String>) = options.into_iter().unzip();
     let offered = values.clone();
-    let place = Signal::derive(move || {
+    let index = Signal::derive(move || {
         let chosen = chosen();
         offered.iter().position(|value| *value == chosen)
     });
-    select(label, names, place, Box::new(move |place| values.get(place).cloned().map_or((), &choose)))
+    select(label, names, index, Box::new(move |index| values.get(index).cloned().map_or((), &choose)))
 }
 
 fn select(
@@ -83,7 +83,7 @@ fn select(
 ) -> AnyView {
     let element = NodeRef::<leptos::html::Select>::new();
     Effect::new(move |_| {
-        element.get().map(|list| list.set_selected_index(chosen.get().map_or(-1, |place| place as i32)))
+        element.get().map(|list| list.set_selected_index(chosen.get().map_or(-1, |index| index as i32)))
     });
     let change = move |event| choose(event_target::<web_sys::HtmlSelectElement>(&event).selected_index() as usize);
     let options = names.into_iter().map(|name| view! { <option>{name}</option> }).collect_view();
@@ -136,9 +136,9 @@ pub fn callout(tone: &'static str, sentence: impl Into<String>) -> AnyView {
 
 /// A list that scrolls once it is long.
 pub fn sentences(mut all: Vec<String>) -> AnyView {
-    if all.len() > MOST_SENTENCES {
-        let rest = tr!("…and {} more.", text::number(all.len() - MOST_SENTENCES));
-        all.splice(MOST_SENTENCES.., [rest]);
+    if all.len() > MAX_SENTENCES {
+        let rest = tr!("…and {} more.", text::number(all.len() - MAX_SENTENCES));
+        all.splice(MAX_SENTENCES.., [rest]);
     }
     let may_scroll = (all.len() > 2).then_some("0");
     let lines = all.into_iter().map(|line| view! { <li>{line}</li> }).collect_view();
@@ -147,7 +147,7 @@ pub fn sentences(mut all: Vec<String>) -> AnyView {
 
 /// What stands in square brackets is drawn as a key.
 pub fn key_hint(hint: &'static str) -> AnyView {
-    let part = |(place, words): (usize, &'static str)| match place % 2 {
+    let part = |(index, words): (usize, &'static str)| match index % 2 {
         0 => words.into_any(),
         _ => view! { <kbd>{words}</kbd> }.into_any(),
     };

@@ -13,7 +13,7 @@ use super::{DisplayFrame, Selection, class_chip, class_colour, frame, frame_loca
 use crate::project::{FrameIndex, Project};
 use crate::{browser, text};
 
-const NARROWEST_CELL: f64 = 180.0;
+const MIN_CELL_WIDTH: f64 = 180.0;
 const CAPTION_HEIGHT: f64 = 34.0;
 
 pub type Proposed = RwSignal<BTreeMap<FrameIndex, Proposal>>;
@@ -36,13 +36,13 @@ struct Layout {
 
 impl Layout {
     fn new((width, height): (f64, f64), aspect: f64) -> Self {
-        let columns = (width / NARROWEST_CELL).floor().max(1.0);
+        let columns = (width / MIN_CELL_WIDTH).floor().max(1.0);
         let row_height = (width / columns / aspect.clamp(0.8, 2.5)).round() + CAPTION_HEIGHT;
         Self { columns: columns as usize, row_height, rows_in_view: (height / row_height).ceil() as usize }
     }
 
-    fn top(self, place: usize) -> f64 {
-        (place / self.columns) as f64 * self.row_height
+    fn top(self, index: usize) -> f64 {
+        (index / self.columns) as f64 * self.row_height
     }
 
     fn across(self, columns: usize) -> String {
@@ -79,8 +79,8 @@ pub fn grid(project: Project, selection: Selection, caption: Caption) -> AnyView
             event.prevent_default();
         }
     };
-    let active = move || Some(selection.cursor.get()).filter(|place| in_view.read().contains(place)).map(cell_id);
-    let cell = move |place| cell(project, selection, layout, caption, place);
+    let active = move || Some(selection.cursor.get()).filter(|index| in_view.read().contains(index)).map(cell_id);
+    let cell = move |index| cell(project, selection, layout, caption, index);
     view! {
         <div
             node_ref=element
@@ -94,15 +94,15 @@ pub fn grid(project: Project, selection: Selection, caption: Caption) -> AnyView
             on:keydown=press
         >
             <div style:height=height>
-                <For each=move || in_view.get() key=|place| *place children=cell />
+                <For each=move || in_view.get() key=|index| *index children=cell />
             </div>
         </div>
     }
     .into_any()
 }
 
-fn cell_id(place: usize) -> String {
-    format!("cell-{place}")
+fn cell_id(index: usize) -> String {
+    format!("cell-{index}")
 }
 
 /// The inner width and height of an element.

@@ -152,11 +152,11 @@ fn data(plot: &Plot) -> impl Fn() -> Rows + use<> {
         ([tr!("Series"), &plot.x_axis.title, &plot.y_axis.title].map(String::from), plot.x_axis.scale == Scale::Time);
     let layers = plot.layers.clone();
     move || {
-        let place = |x: f64| if is_timed { text::moment(x, 1.0, f64::MAX) } else { exact(x) };
+        let format_x = |x: f64| if is_timed { text::moment(x, 1.0, f64::MAX) } else { exact(x) };
         let points = layers.iter().flat_map(|layer| layer.points.iter().map(|point| (&layer.name, *point)));
         let rows = points
             .filter(|(_, (x, y))| (x + y).is_finite())
-            .map(|(name, (x, y))| vec![name.clone(), place(x), exact(y)]);
+            .map(|(name, (x, y))| vec![name.clone(), format_x(x), exact(y)]);
         [header.to_vec()].into_iter().chain(rows).collect()
     }
 }

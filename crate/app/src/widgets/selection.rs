@@ -39,8 +39,8 @@ impl Selection {
         selection
     }
 
-    pub fn at(self, place: usize) -> Option<FrameIndex> {
-        self.listed.read().get(place).copied()
+    pub fn at(self, index: usize) -> Option<FrameIndex> {
+        self.listed.read().get(index).copied()
     }
 
     pub fn count(self) -> usize {
@@ -56,22 +56,22 @@ impl Selection {
     }
 
     /// A click: `extend` reaches back to the last plain one, and `add` keeps what was selected.
-    pub fn pick(self, place: usize, extend: bool, add: bool) {
+    pub fn pick(self, index: usize, extend: bool, add: bool) {
         let listed = self.listed.read_untracked();
-        let Some(&frame) = listed.get(place) else { return };
+        let Some(&frame) = listed.get(index) else { return };
         let mut chosen = self.chosen.write();
         if !add {
             chosen.clear();
         }
         if extend {
             let anchor = self.anchor.get_value().min(listed.len() - 1);
-            chosen.extend(&listed[anchor.min(place)..=anchor.max(place)]);
+            chosen.extend(&listed[anchor.min(index)..=anchor.max(index)]);
         } else {
-            self.anchor.set_value(place);
+            self.anchor.set_value(index);
             if !chosen.remove(&frame) {
                 chosen.insert(frame);
             }
         }
-        self.cursor.set(place);
+        self.cursor.set(index);
     }
 }

@@ -91,10 +91,10 @@ pub fn holdout(holdout: &Holdout) -> String {
 /// Says plainly whether virtual rows helped. The first trial is real rows only.
 pub fn virtual_verdict(trials: &[Trial]) -> Option<String> {
     let mixed = trials.iter().find(|trial| matches!(trial.remedy, Remedy::MixedBalanced | Remedy::SmoteAndVirtual))?;
-    let reach = mixed.gain_half_width();
-    let verdict = match ScoreVerdict::of(mixed.gain, mixed.gain - reach) {
+    let half_width = mixed.gain_half_width();
+    let verdict = match ScoreVerdict::of(mixed.gain, mixed.gain - half_width) {
         ScoreVerdict::Better => tr!("Virtual rows helped"),
-        ScoreVerdict::NoBetter if mixed.gain < -reach => tr!("Virtual rows did harm"),
+        ScoreVerdict::NoBetter if mixed.gain < -half_width => tr!("Virtual rows did harm"),
         _ => tr!("Virtual rows made no clear difference"),
     };
     Some(tr!(
@@ -102,7 +102,7 @@ pub fn virtual_verdict(trials: &[Trial]) -> Option<String> {
         100.0 * mixed.balanced_accuracy,
         100.0 * trials[0].balanced_accuracy,
         100.0 * mixed.gain,
-        100.0 * reach,
+        100.0 * half_width,
     ))
 }
 
@@ -132,7 +132,7 @@ impl Describe for Report {
         let refitted = tr!("The model was then refitted on every row. It uses: {}.", remedy(self.applied_remedy()));
         let names = named(&self.levels).classes;
         let shown = |class: &String| {
-            self.levels.classes.iter().position(|known| known == class).map_or(class, |place| &names[place]).clone()
+            self.levels.classes.iter().position(|known| known == class).map_or(class, |index| &names[index]).clone()
         };
         let worded = |found: &protocol::Note| match found {
             protocol::Note::Risk(Note::RareClass { class, rows }) => {

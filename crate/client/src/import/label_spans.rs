@@ -5,14 +5,14 @@ use emberlens_protocol::{Error, Extent, FrameInfo, LabelRow, Labels, Result, Sou
 /// Exported times have three decimals.
 const ROUNDING_SECONDS: f64 = 1.5e-3;
 /// For a video with one sampled frame, whose rate is unknown. It places only frames that were not sampled.
-const USUAL_FRAME_SECONDS: f64 = 0.04;
+const DEFAULT_FRAME_SECONDS: f64 = 0.04;
 
 /// Exact for a sampled frame, and in proportion between two.
 fn time_of_frame(frames: &[FrameInfo], number: f64) -> f64 {
     let before = frames.partition_point(|frame| f64::from(frame.number) <= number).saturating_sub(1);
     let seconds_each = match frames.get(before.min(frames.len().saturating_sub(2))..) {
         Some([first, next, ..]) => (next.time - first.time) / f64::from(next.number - first.number),
-        _ => USUAL_FRAME_SECONDS,
+        _ => DEFAULT_FRAME_SECONDS,
     };
     let (time, known) = frames.get(before).map_or((0.0, 0), |frame| (frame.time, frame.number));
     time + (number - f64::from(known)) * seconds_each

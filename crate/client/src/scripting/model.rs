@@ -10,7 +10,7 @@ use super::{method, to_js};
 use crate::js::object;
 use crate::{Model, NamedBlob, finding, sentences, tr};
 
-const MOST_GENERATED: f64 = 10_000.0;
+const MAX_GENERATED: f64 = 10_000.0;
 
 /// What a study's models do for scripts. Each study implements it for its report.
 pub trait Scriptable {
@@ -57,8 +57,8 @@ async fn predict(model: Model, files: JsValue, options: JsValue) -> Result<JsVal
 
 async fn generate(model: Model, class: JsValue, count: JsValue) -> Result<JsValue> {
     let class = class.as_string().ok_or_else(|| bad_setting("label", &class, tr!("the name of a class")))?;
-    let allowed = |count: &f64| count.fract() == 0.0 && (0.0..=MOST_GENERATED).contains(count);
-    let wrong = || bad_setting("count", &count, &tr!("a whole number from 0 to {MOST_GENERATED}"));
+    let allowed = |count: &f64| count.fract() == 0.0 && (0.0..=MAX_GENERATED).contains(count);
+    let wrong = || bad_setting("count", &count, &tr!("a whole number from 0 to {MAX_GENERATED}"));
     let count = count.as_f64().filter(allowed).ok_or_else(wrong)?;
     let files = with_report!(&*model.report, report => report.generate(&model, class, count as u32).await)?;
     let files = files.into_iter().map(|file| {

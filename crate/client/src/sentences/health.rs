@@ -6,7 +6,7 @@ use super::counted;
 use crate::tr;
 
 /// Faults named in one sentence before the rest are only counted.
-const MOST_NAMED: usize = 4;
+const MAX_NAMED: usize = 4;
 
 pub fn status(status: Status) -> &'static str {
     match status {
@@ -29,9 +29,9 @@ pub fn fault(fault: InputFault, inputs: &[String]) -> String {
 
 /// The first few, and how many more there are.
 pub fn some_faults(mut faults: Vec<String>) -> String {
-    if faults.len() > MOST_NAMED + 1 {
-        let rest = tr!("{} more", faults.len() - MOST_NAMED);
-        faults.splice(MOST_NAMED.., [rest]);
+    if faults.len() > MAX_NAMED + 1 {
+        let rest = tr!("{} more", faults.len() - MAX_NAMED);
+        faults.splice(MAX_NAMED.., [rest]);
     }
     faults.join(tr!("; "))
 }

@@ -8,10 +8,14 @@ use super::sentences::date;
 /// Only the columns that hold anything.
 pub fn prediction_table(report: &Report, assessment: &Assessment) -> String {
     let (target, oxygen) = (&report.target, report.recipe.sensor.oxygen.as_ref());
-    let Assessment { files, axis, estimates, reach, simulated, .. } = assessment;
-    let decimals = (3.0 - reach.log10().floor()).clamp(0.0, 15.0) as usize;
+    let Assessment { files, axis, estimates, reach: half_width, simulated, .. } = assessment;
+    let decimals = (3.0 - half_width.log10().floor()).clamp(0.0, 15.0) as usize;
     let number = |one: &Estimate, side: f64| {
-        Some(one.value.map(|(value, reach)| format!("{:.decimals$}", value + side * reach)).unwrap_or_default())
+        Some(
+            one.value
+                .map(|(value, half_width)| format!("{:.decimals$}", value + side * half_width))
+                .unwrap_or_default(),
+        )
     };
     type Cell<'a> = &'a dyn Fn(&Estimate) -> Option<String>;
     let columns: [(String, Cell); 15] = [

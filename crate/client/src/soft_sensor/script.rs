@@ -19,7 +19,8 @@ impl Scriptable for Report {
         let assessment = assess(model, &sources, &tables, options.start, &options.control).await?;
         let files = Vec::from_iter(assessment.files.iter().map(JsValue::from));
         let result = |one: &Estimate| {
-            let number = |side: f64| one.value.map_or(JsValue::NULL, |(value, reach)| (value + side * reach).into());
+            let number =
+                |side: f64| one.value.map_or(JsValue::NULL, |(value, half_width)| (value + side * half_width).into());
             let result = object([
                 ("file", files[one.file as usize].clone()),
                 ("status", one.health.status.name().into()),

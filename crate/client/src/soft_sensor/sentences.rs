@@ -10,7 +10,7 @@ use crate::sentences::{Describe, counted, health, note_sentence, table};
 use crate::tr;
 
 /// Columns named in one sentence before the rest are only counted.
-const MOST_NAMED: usize = 4;
+const MAX_NAMED: usize = 4;
 
 pub(crate) fn error(error: &Error) -> String {
     use Error::*;
@@ -92,9 +92,9 @@ fn duration(seconds: f64) -> String {
 }
 
 fn join_names(mut names: Vec<String>) -> String {
-    if names.len() > MOST_NAMED + 1 {
-        let rest = tr!("{} more", names.len() - MOST_NAMED);
-        names.splice(MOST_NAMED.., [rest]);
+    if names.len() > MAX_NAMED + 1 {
+        let rest = tr!("{} more", names.len() - MAX_NAMED);
+        names.splice(MAX_NAMED.., [rest]);
     }
     let last = names.pop().unwrap_or_default();
     if names.is_empty() { last } else { tr!("{} and {last}", names.join(", ")) }

@@ -11,7 +11,7 @@ use emberlens_tables::Table;
 use crate::file::File;
 
 /// About 200 MB. A request works on its own copy of a table, so keeping a larger one could exhaust the memory.
-const MOST_CELLS: usize = 25_000_000;
+const MAX_CELLS: usize = 25_000_000;
 /// What a column's name and summary take, in cells.
 const COLUMN_OVERHEAD: usize = 128;
 
@@ -53,7 +53,7 @@ pub fn get_or_parse(source: &TableSource) -> Result<Parsed> {
 }
 
 fn keep(entry: Entry) {
-    let Some(room) = MOST_CELLS.checked_sub(entry.cells()) else { return };
+    let Some(room) = MAX_CELLS.checked_sub(entry.cells()) else { return };
     ENTRIES.with_borrow_mut(|entries| {
         while entries.iter().map(Entry::cells).sum::<usize>() > room {
             entries.pop_front();

@@ -7,7 +7,7 @@ use super::parse;
 use crate::file::File;
 
 /// With more rows than this, a number to predict suggests a log, not a laboratory's few results.
-const MOST_LABORATORY_ROWS: usize = 300;
+const MAX_LABORATORY_ROWS: usize = 300;
 
 pub fn classify(file: &File, with_pictures: bool) -> Result<DataKind> {
     // The Data step asks about doubtful dates, and either order suggests the same study.
@@ -25,7 +25,7 @@ pub fn classify(file: &File, with_pictures: bool) -> Result<DataKind> {
     if table.columns.len() < 3 && table.times().is_none() {
         return Err(Error::UnknownFormat { file: file.name.into() });
     }
-    if table.rows() <= MOST_LABORATORY_ROWS {
+    if table.rows() <= MAX_LABORATORY_ROWS {
         return Ok(DataKind::LabResults);
     }
     // A value that is held from row to row belongs to a log, however few times it was measured.
@@ -34,5 +34,5 @@ pub fn classify(file: &File, with_pictures: bool) -> Result<DataKind> {
         select(vec![table], Choice { target: None, inputs: None, settings: &settings, numeric_target: false })?.survey;
     let target = survey.columns.iter().find(|column| column.name == survey.target);
     let is_class = target.is_some_and(|target| target.kind == ColumnKind::Text || !target.categories.is_empty());
-    Ok(if is_class || survey.usable_rows <= MOST_LABORATORY_ROWS { DataKind::LabResults } else { DataKind::ProcessLog })
+    Ok(if is_class || survey.usable_rows <= MAX_LABORATORY_ROWS { DataKind::LabResults } else { DataKind::ProcessLog })
 }

@@ -25,17 +25,17 @@ struct Limits {
 }
 
 impl Limits {
-    fn get(self, place: usize) -> f64 {
-        self.shown.read().get(place).copied().unwrap_or_default()
+    fn get(self, index: usize) -> f64 {
+        self.shown.read().get(index).copied().unwrap_or_default()
     }
 
     /// A limit never passes its neighbours.
-    fn slide(self, place: usize, value: f64) {
+    fn slide(self, index: usize, value: f64) {
         let mut shown = self.shown.write();
-        let own = shown[place];
+        let own = shown[index];
         let is_passed = |&other: &f64| other != own && (own.min(value)..=own.max(value)).contains(&other);
         if !shown.iter().any(is_passed) {
-            shown[place] = value;
+            shown[index] = value;
         }
     }
 
@@ -79,9 +79,9 @@ pub fn editor(project: Project, plan: Computed<Plan>, target: Memo<Option<String
     });
     let values = Memo::new(move |_| plan.get().map(|plan| plan.values.clone()).unwrap_or_default());
     let count = Memo::new(move |_| limits.shown.read().len());
-    let field = move |place: usize| {
-        let set = move |value: Option<f64>| limits.keep(|all| all[place] = value.unwrap_or(all[place]));
-        optional_number(tr!("Limit"), "any", Signal::derive(move || Some(limits.get(place))), Box::new(set))
+    let field = move |index: usize| {
+        let set = move |value: Option<f64>| limits.keep(|all| all[index] = value.unwrap_or(all[index]));
+        optional_number(tr!("Limit"), "any", Signal::derive(move || Some(limits.get(index))), Box::new(set))
     };
     // The new limit halves the level with the most rows.
     let add = move || {
@@ -126,14 +126,14 @@ fn histogram(limits: Limits, sorted: &[f64], target: Option<String>) -> AnyView 
         layers: vec![Layer::steps("", "var(--muted)", Shape::Area, &shares, edge)],
         size: (WIDTH, 210.0),
     };
-    let handles = move |frame| (0..shown.len()).map(|place| handle(limits, place, frame)).collect_view().into_any();
+    let handles = move |frame| (0..shown.len()).map(|index| handle(limits, index, frame)).collect_view().into_any();
     plot_under(plot, Some(handles))
 }
 
-fn handle(limits: Limits, place: usize, frame: PlotArea) -> AnyView {
+fn handle(limits: Limits, index: usize, frame: PlotArea) -> AnyView {
     let slide_to = move |share: f64| {
         let beside = frame.x_value(share + if share > 0.5 { -NUDGE } else { NUDGE });
-        limits.slide(place, rounded(frame.x_value(share), beside));
+        limits.slide(index, rounded(frame.x_value(share), beside));
     };
     let drag = move |event: PointerEvent| {
         let handle = event_target::<Element>(&event);
@@ -143,7 +143,7 @@ fn handle(limits: Limits, place: usize, frame: PlotArea) -> AnyView {
             slide_to(browser::pointer_in(&svg, &event).0);
         }
     };
-    let x = move || frame.x(limits.get(place));
+    let x = move || frame.x(limits.get(index));
     let nudge = move |event: KeyboardEvent| {
         if let Some((right, down)) = browser::arrow(&event) {
             event.prevent_default();
@@ -154,12 +154,12 @@ fn handle(limits: Limits, place: usize, frame: PlotArea) -> AnyView {
     view! {
         <g class="limit" transform=move || format!("translate({:.1} 0)", x())>
             <path d=format!("M0 {}V{}", frame.top(), frame.bottom()) />
-            <text x="9" y=frame.top() + 10.0>{move || limits.get(place).to_string()}</text>
+            <text x="9" y=frame.top() + 10.0>{move || limits.get(index).to_string()}</text>
             <circle cy=frame.top() + 6.0 r="6" />
             <rect
                 x="-9" width="18" height=frame.bottom() tabindex="0" role="slider"
-                aria-label=tr!("Limit {}", place + 1)
-                aria-valuenow=move || limits.get(place).to_string()
+                aria-label=tr!("Limit {}", index + 1)
+                aria-valuenow=move || limits.get(index).to_string()
                 on:pointerdown=|event| browser::capture(&event)
                 on:pointermove=drag
                 on:pointerup=move |_| limits.keep(|_| {})

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 
 use crate::widgets::{Axis, Layer, Legend, Plot, Scale, Shape, button_when, keyed, plot};
 
-const OVERLAYS_A_PAGE: usize = 8;
+const OVERLAYS_PER_PAGE: usize = 8;
 
 pub fn maps(report: &Report, screening: &Screening) -> AnyView {
     let legend = Legend::of_levels(&report.levels.classes);
@@ -28,9 +28,9 @@ pub fn maps(report: &Report, screening: &Screening) -> AnyView {
             .zip(shapes)
             .map(|(name, shape)| Layer::new(name, "var(--text)", shape, Vec::new()))
     };
-    let map = |title: &str, axes: [&str; 2], place: fn(&Point) -> [f32; 2]| {
+    let map = |title: &str, axes: [&str; 2], position: fn(&Point) -> [f32; 2]| {
         let mut layers = each(&|points, real, colour| {
-            let points = points.into_iter().map(|point| (place(point)[0].into(), place(point)[1].into()));
+            let points = points.into_iter().map(|point| (position(point)[0].into(), position(point)[1].into()));
             Layer::new("", colour, if real { Shape::Dots } else { Shape::Crosses }, points.collect())
         });
         layers.extend(key([Shape::Dots, Shape::Crosses]));
@@ -78,7 +78,7 @@ pub fn overlays(report: Arc<Report>) -> AnyView {
     all.sort_by(|first, second| importance(second).total_cmp(&importance(first)));
     let (count, first) = (all.len(), RwSignal::new(0));
     let page = move |first: usize| {
-        let charts = all.iter().skip(first).take(OVERLAYS_A_PAGE).map(|overlay| {
+        let charts = all.iter().skip(first).take(OVERLAYS_PER_PAGE).map(|overlay| {
             let edge = |bin: usize| overlay.low + (overlay.high - overlay.low) * bin as f64 / overlay.real.len() as f64;
             let percents = |shares: &[f32]| shares.iter().map(|&share| 100.0 * f64::from(share)).collect::<Vec<_>>();
             plot(Plot {
@@ -98,14 +98,14 @@ pub fn overlays(report: Arc<Report>) -> AnyView {
         });
         view! { <div class="quarters">{charts.collect_view()}</div> }.into_any()
     };
-    let place = move || tr!("{} to {} of {count}", first.get() + 1, count.min(first.get() + OVERLAYS_A_PAGE));
+    let position = move || tr!("{} to {} of {count}", first.get() + 1, count.min(first.get() + OVERLAYS_PER_PAGE));
     view! {
         <div class="toolbar">
             <h3>{tr!("Column by column")}</h3>
             <span class="hint spread">{tr!("Real rows in grey, virtual rows as a line. The most important inputs come first.")}</span>
-            <span class="hint">{place}</span>
-            {button_when("quiet", tr!("Previous"), move || first.get() != 0, move || *first.write() -= OVERLAYS_A_PAGE)}
-            {button_when("quiet", tr!("Next"), move || first.get() + OVERLAYS_A_PAGE < count, move || *first.write() += OVERLAYS_A_PAGE)}
+            <span class="hint">{position}</span>
+            {button_when("quiet", tr!("Previous"), move || first.get() != 0, move || *first.write() -= OVERLAYS_PER_PAGE)}
+            {button_when("quiet", tr!("Next"), move || first.get() + OVERLAYS_PER_PAGE < count, move || *first.write() += OVERLAYS_PER_PAGE)}
         </div>
         {keyed(move || first.get(), page)}
     }

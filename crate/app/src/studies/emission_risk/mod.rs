@@ -76,7 +76,7 @@ impl Default for State {
             prepared: RwSignal::default(),
             mmd: Throttled::new(),
             reviewers: RwSignal::new(vec![review::Draft::default()]),
-            threshold: RwSignal::new(review::USUAL_THRESHOLD),
+            threshold: RwSignal::new(review::DEFAULT_THRESHOLD),
         }
     }
 }

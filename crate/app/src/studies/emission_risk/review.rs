@@ -13,7 +13,7 @@ use crate::project::Project;
 use crate::widgets::{button, button_when, callout, figures, keyed, maybe, optional_number, task_bar};
 use crate::{browser, text};
 
-pub const USUAL_THRESHOLD: f64 = 70.0;
+pub const DEFAULT_THRESHOLD: f64 = 70.0;
 
 fn views() -> [&'static str; 3] {
     ["PCA", "t-SNE", tr!("Densities")]
@@ -85,20 +85,20 @@ fn download(project: Project) {
 
 fn form(project: Project) -> AnyView {
     let state = super::state(project);
-    let row = move |place: usize| {
+    let row = move |index: usize| {
         let number = move |(column, label): (usize, &'static str)| {
             let value = Signal::derive(move || {
-                state.reviewers.read().get(place)?.numbers[column].or((column == 0).then_some(1.0))
+                state.reviewers.read().get(index)?.numbers[column].or((column == 0).then_some(1.0))
             });
             let set = move |value: Option<f64>| {
-                state.reviewers.write()[place].numbers[column] = value.map(|value| value.clamp(0.0, 100.0))
+                state.reviewers.write()[index].numbers[column] = value.map(|value| value.clamp(0.0, 100.0))
             };
             optional_number(label, "any", value, Box::new(set))
         };
-        let name = move || state.reviewers.read().get(place).map(|draft| draft.name.clone());
-        let rename = move |event| state.reviewers.write()[place].name = event_target_value(&event);
+        let name = move || state.reviewers.read().get(index).map(|draft| draft.name.clone());
+        let rename = move |event| state.reviewers.write()[index].name = event_target_value(&event);
         view! {
-            <div class="reading reviewer" role="group" aria-label=tr!("Reviewer {}", place + 1)>
+            <div class="reading reviewer" role="group" aria-label=tr!("Reviewer {}", index + 1)>
                 <label class="field"><span>{tr!("Name")}</span><input prop:value=name on:input=rename /></label>
                 {[tr!("Weight")].into_iter().chain(views()).enumerate().map(number).collect_view()}
             </div>
@@ -121,7 +121,7 @@ fn form(project: Project) -> AnyView {
         move || blocker().is_none() && drafted(state).is_some_and(|review| !accept || review.passes())
     };
     let set_threshold =
-        move |value: Option<f64>| state.threshold.set(value.map_or(USUAL_THRESHOLD, |value| value.clamp(0.0, 100.0)));
+        move |value: Option<f64>| state.threshold.set(value.map_or(DEFAULT_THRESHOLD, |value| value.clamp(0.0, 100.0)));
     view! {
         {keyed(move || state.reviewers.read().len(), move |count| (0..count).map(row).collect_view().into_any())}
         <div class="reading">

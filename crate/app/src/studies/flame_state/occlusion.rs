@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use crate::widgets::{check_box, computed, maybe};
 
 /// A pointer that sweeps along a timeline starts no work.
-const REST_MILLISECONDS: u32 = 100;
+const DEBOUNCE_MILLISECONDS: u32 = 100;
 
 /// A frame, and the class that a model gave it.
 pub struct ClassifiedFrame {
@@ -38,7 +38,7 @@ pub fn heat_map(meaning: &'static str, classified: impl Fn() -> Option<Classifie
         let work = async move {
             let Some(ClassifiedFrame { model, source, frame, class }) = classified else { return Ok(Vec::new()) };
             let (ring, rested) = oneshot::channel();
-            let _timer = Timeout::new(REST_MILLISECONDS, || _ = ring.send(()));
+            let _timer = Timeout::new(DEBOUNCE_MILLISECONDS, || _ = ring.send(()));
             _ = rested.await;
             client::flame_state::occlusion_map(&model, &source, frame, class, &control).await
         };

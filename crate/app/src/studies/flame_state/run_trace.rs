@@ -115,11 +115,11 @@ impl RunTrace {
 }
 
 fn find_or_add<T>(items: &mut Vec<T>, wanted: impl Fn(&T) -> bool, new: impl FnOnce() -> T) -> &mut T {
-    let place = items.iter().position(wanted).unwrap_or_else(|| {
+    let index = items.iter().position(wanted).unwrap_or_else(|| {
         items.push(new());
         items.len() - 1
     });
-    &mut items[place]
+    &mut items[index]
 }
 
 #[cfg(test)]

@@ -79,8 +79,8 @@ fn build_timelines(predictions: &Predictions) -> Vec<Timeline> {
         });
     }
     if !images.is_empty() {
-        let along = |place: usize| place as f64 / images.len() as f64;
-        let entries = images.iter().enumerate().map(|(place, &at)| entry(at, along(place), along(place + 1))).collect();
+        let along = |index: usize| index as f64 / images.len() as f64;
+        let entries = images.iter().enumerate().map(|(index, &at)| entry(at, along(index), along(index + 1))).collect();
         timelines.push(Timeline {
             name: tr!("{}, by name", text::count(images.len(), tr!("image|images"))),
             duration: None,
@@ -232,10 +232,10 @@ fn timeline(project: Project, classes: &[String], data: Timeline, current: RwSig
     };
 
     let (classes, last, entries) = (classes.to_vec(), entries.len() - 1, StoredValue::new(entries));
-    let place = Memo::new(move |_| entries.read_value().binary_search_by_key(&current.get(), |entry| entry.at).ok());
-    let entry = move || entries.read_value()[place.get().unwrap_or(0)];
-    let go = move |place: usize| {
-        let at = entries.read_value()[place.min(last)].at;
+    let index = Memo::new(move |_| entries.read_value().binary_search_by_key(&current.get(), |entry| entry.at).ok());
+    let entry = move || entries.read_value()[index.get().unwrap_or(0)];
+    let go = move |index: usize| {
+        let at = entries.read_value()[index.min(last)].at;
         if current.get_untracked() != at {
             current.set(at);
         }
@@ -248,7 +248,7 @@ fn timeline(project: Project, classes: &[String], data: Timeline, current: RwSig
         match (event.key().as_str(), browser::arrow(&event)) {
             ("Home", _) => go(0),
             ("End", _) => go(last),
-            (_, Some((right, 0))) => go(place.get_untracked().unwrap_or(0).saturating_add_signed(right)),
+            (_, Some((right, 0))) => go(index.get_untracked().unwrap_or(0).saturating_add_signed(right)),
             _ => return,
         }
         event.prevent_default();
@@ -263,15 +263,15 @@ fn timeline(project: Project, classes: &[String], data: Timeline, current: RwSig
                 tabindex="0"
                 aria-label=name
                 aria-valuemax=last
-                aria-valuenow=move || place.get().unwrap_or(0)
+                aria-valuenow=move || index.get().unwrap_or(0)
                 aria-valuetext=move || classes[entry().class].clone()
                 on:pointermove=point
                 on:pointerdown=point
-                on:focus=move |_| go(place.get_untracked().unwrap_or(0))
+                on:focus=move |_| go(index.get_untracked().unwrap_or(0))
                 on:keydown=handle_key
             >
                 {band}
-                <div class="playhead" hidden=move || place.get().is_none() style:left=middle></div>
+                <div class="playhead" hidden=move || index.get().is_none() style:left=middle></div>
             </div>
             {duration.map(|duration| time_axis(duration, 8.0))}
         </div>

@@ -62,8 +62,8 @@ fn mark_shell(project: Project, video: Rectangle, bounds: Rectangle) {
     let shell = Crop {
         x,
         y,
-        width: width.max(boxes::SMALLEST_REGION).min(1.0 - x),
-        height: height.max(boxes::SMALLEST_REGION).min(1.0 - y),
+        width: width.max(boxes::MIN_REGION_SIDE).min(1.0 - x),
+        height: height.max(boxes::MIN_REGION_SIDE).min(1.0 - y),
     };
     project.recipe.write().spot.shell = Some(shell).filter(|&shell| shell != Crop::WHOLE);
 }

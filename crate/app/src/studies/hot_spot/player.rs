@@ -122,7 +122,7 @@ impl Player {
     }
 
     pub fn controls(self) -> AnyView {
-        let place = move || {
+        let position = move || {
             tr!("{} · frame {} of {}", text::clock(self.time_of(self.frame.get())), self.frame.get(), self.frames())
         };
         let step =
@@ -133,7 +133,7 @@ impl Player {
             </button>
             {step(tr!("Frame back"), -1)}
             {step(tr!("Frame on"), 1)}
-            <span class="figure spread">{place}</span>
+            <span class="figure spread">{position}</span>
         }
         .into_any()
     }

@@ -17,7 +17,7 @@ use crate::steps::comparison;
 use crate::text::{self, fine_percent as percent};
 use crate::widgets::{card, exact, figures, maybe, on_screen, savable, show, time_axis};
 
-const MOST_TRACES: usize = 12;
+const MAX_TRACES: usize = 12;
 
 pub fn headline(project: Project) -> AnyView {
     let report = report(project);
@@ -185,5 +185,5 @@ fn traces(report: &Report) -> AnyView {
             [header].into_iter().chain(frames.iter().map(row)).collect()
         })
     };
-    report.videos.iter().filter(|video| !video.frames.is_empty()).take(MOST_TRACES).map(trace).collect_view().into_any()
+    report.videos.iter().filter(|video| !video.frames.is_empty()).take(MAX_TRACES).map(trace).collect_view().into_any()
 }

@@ -19,15 +19,16 @@ use crate::widgets::{
 use crate::{browser, text};
 
 /// The longest-lived spots are plotted, and the first are listed.
-const MOST_PLOTTED: usize = 4;
-const MOST_LISTED: usize = 24;
-const MOST_POINTS: usize = 400;
+const MAX_PLOTTED: usize = 4;
+const MAX_LISTED: usize = 24;
+const MAX_POINTS: usize = 400;
 /// The limit until the user sets one, as a share of the shell.
-const USUAL_LIMIT: f64 = 0.02;
+const DEFAULT_LIMIT: f64 = 0.02;
 
 /// The card of trends, and the list of events.
 pub fn cards(project: Project, video: &Arc<MonitoredVideo>, player: Player) -> (AnyView, AnyView) {
-    let usual = (USUAL_LIMIT * f64::from(video.survey.shell.width * video.survey.shell.height) / 100.0).ceil() * 100.0;
+    let usual =
+        (DEFAULT_LIMIT * f64::from(video.survey.shell.width * video.survey.shell.height) / 100.0).ceil() * 100.0;
     let (limit, all) = (
         Signal::derive(move || project.monitoring.rules.read().area_limit.unwrap_or(usual)),
         spot_tracks(&video.verdicts),
@@ -51,13 +52,13 @@ fn trends(project: Project, mut plotted: Vec<SpotTrack>, limit: Signal<f64>, pla
         return card(tr!("Growth"), tr!("No spot was found in this video."), ().into_any());
     }
     plotted.sort_by_key(|spot_track| std::cmp::Reverse(spot_track.detections.len()));
-    plotted.truncate(MOST_PLOTTED);
+    plotted.truncate(MAX_PLOTTED);
     plotted.sort_by_key(|spot_track| spot_track.first().0);
     let (plotted, now, end) =
         (StoredValue::new(plotted), move || player.time_of(player.frame.get()), player.time_of(u32::MAX));
     let chart = move |title: &str, axis: &str, measure: fn(&Spot) -> f32, level: Option<f64>| {
         let line = |(number, spot_track): (usize, &SpotTrack)| {
-            let detections = spot_track.detections.iter().step_by(spot_track.detections.len().div_ceil(MOST_POINTS));
+            let detections = spot_track.detections.iter().step_by(spot_track.detections.len().div_ceil(MAX_POINTS));
             let points = detections.map(|(_, time, spot)| (*time, f64::from(measure(spot)))).collect();
             Layer::new(
                 tr!("Spot {}", spot_track.first().2.number),
@@ -106,9 +107,9 @@ fn list(project: Project, mut listed: Vec<SpotTrack>, limit: Signal<f64>, player
     let count = text::count(listed.len(), tr!("event|events"));
     let explanation = tr!(
         "{count}, each shown as it was last seen.{}",
-        if listed.len() > MOST_LISTED { tr!(" The first are listed here, and all in the table.") } else { "" }
+        if listed.len() > MAX_LISTED { tr!(" The first are listed here, and all in the table.") } else { "" }
     );
-    listed.truncate(MOST_LISTED);
+    listed.truncate(MAX_LISTED);
     let mut frames: Vec<u32> = listed.iter().map(|spot_track| spot_track.last().0).collect();
     frames.sort_unstable();
     frames.dedup();
@@ -119,9 +120,9 @@ fn list(project: Project, mut listed: Vec<SpotTrack>, limit: Signal<f64>, player
     });
     let event = move |spot_track: SpotTrack| {
         let ((first, start, _), (last, end, spot)) = (spot_track.first(), spot_track.last());
-        let place = frames.read_value().partition_point(|&frame| frame < last);
+        let index = frames.read_value().partition_point(|&frame| frame < last);
         let picture = canvas(tr!("Snapshot"), move |paint| {
-            if let Some(view) = snapshots.get().as_ref().and_then(|views| views.get(place)) {
+            if let Some(view) = snapshots.get().as_ref().and_then(|views| views.get(index)) {
                 paint(&view.raw, view.raw_width);
             }
         });

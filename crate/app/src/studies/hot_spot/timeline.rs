@@ -23,11 +23,11 @@ pub fn runs(marked: impl Iterator<Item = bool>) -> String {
 /// A path through each frame's score. A long video is drawn by the highest of every few frames.
 pub fn score_line(scores: &[f32]) -> String {
     let step = scores.len().div_ceil(1200).max(1);
-    let point = |(place, run): (usize, &[f32])| {
+    let point = |(index, run): (usize, &[f32])| {
         format!(
             "{}{} {:.3}",
-            if place == 0 { 'M' } else { 'L' },
-            place * step,
+            if index == 0 { 'M' } else { 'L' },
+            index * step,
             0.97 - 0.94 * run.iter().copied().fold(0.0, f32::max)
         )
     };

@@ -22,7 +22,7 @@ use crate::widgets::{
 };
 
 /// Percent of oxygen: the usual reference for solid fuels.
-const USUAL_REFERENCE: f64 = 6.0;
+const DEFAULT_REFERENCE: f64 = 6.0;
 
 /// What a run would train on, kept up to date while the calling screen is shown.
 fn planned(project: Project) -> Computed<Plan> {
@@ -159,7 +159,7 @@ fn oxygen(project: Project, columns: Vec<String>) -> AnyView {
     let options = [(None, tr!("No: as measured").into())].into_iter().chain(options).collect();
     let reference = Signal::derive(move || chosen.get().map(|oxygen| oxygen.reference));
     let set = move |column: Option<String>, reference: Option<f64>| {
-        let reference = reference.unwrap_or(USUAL_REFERENCE);
+        let reference = reference.unwrap_or(DEFAULT_REFERENCE);
         project.recipe.write().sensor.oxygen = column.map(|column| Oxygen { column, reference });
     };
     let column = move || chosen.get().map(|oxygen| oxygen.column);

@@ -98,8 +98,8 @@ fn open_example(project: Project, example: sensor::Example) {
 }
 
 fn examples() -> Vec<Example> {
-    let flame = |(place, colour): (&'static str, &'static str)| {
-        view! { <path transform=place fill=colour d="M0 17c-12-4-10-15-6-21 2-4 5-8 6-14 2 7 5 10 7 15 4 8 3 17-7 20z" /> }
+    let flame = |(offset, colour): (&'static str, &'static str)| {
+        view! { <path transform=offset fill=colour d="M0 17c-12-4-10-15-6-21 2-4 5-8 6-14 2 7 5 10 7 15 4 8 3 17-7 20z" /> }
     };
     let bands = [
         ("translate(29 26)", "#cc79a7"),

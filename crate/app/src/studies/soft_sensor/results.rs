@@ -14,7 +14,7 @@ use crate::widgets::{Axis, Layer, Plot, Rank, Scale, Shape, card, figures, maybe
 
 const INPUTS_SHOWN: usize = 10;
 /// More dots than these only hide each other.
-const MOST_DOTS: usize = 2000;
+const MAX_DOTS: usize = 2000;
 
 pub fn headline(project: Project) -> AnyView {
     let report = report(project);
@@ -94,7 +94,7 @@ fn scores(report: &Report) -> AnyView {
 
 fn errors(report: &Report) -> AnyView {
     let trace = &report.trace;
-    let step = trace.places.len().div_ceil(MOST_DOTS).max(1);
+    let step = trace.places.len().div_ceil(MAX_DOTS).max(1);
     let pairs = || trace.measured.iter().copied().zip(trace.predicted.iter().copied()).step_by(step);
     let chart =
         |title: &str, x_axis: &str, y_axis: String, dots: Vec<(f64, f64)>, guide: &dyn Fn(f64, f64) -> Layer| {
@@ -110,10 +110,11 @@ fn errors(report: &Report) -> AnyView {
             })
         };
     let line = |name: &str, points| Layer::new(name, "var(--text)", Shape::Dashes, points);
-    let rails = |name: &str, low: f64, high: f64, reach: f64| {
-        line(name, vec![(low, reach), (high, reach), GAP, (low, -reach), (high, -reach)])
+    let rails = |name: &str, low: f64, high: f64, half_width: f64| {
+        line(name, vec![(low, half_width), (high, half_width), GAP, (low, -half_width), (high, -half_width)])
     };
-    let reach = trace.reach.iter().map(|&reach| f64::from(reach)).sum::<f64>() / trace.reach.len() as f64;
+    let half_width =
+        trace.reach.iter().map(|&half_width| f64::from(half_width)).sum::<f64>() / trace.reach.len() as f64;
     let residuals = pairs().map(|(measured, predicted)| (predicted, measured - predicted)).collect();
     let relative = pairs()
         .filter(|pair| pair.0 != 0.0)
@@ -122,7 +123,7 @@ fn errors(report: &Report) -> AnyView {
     let charts = view! {
         <div class="thirds scatter">
             {chart(tr!("Parity"), tr!("Measured"), in_unit(tr!("Predicted"), report), pairs().collect(), &|low, high| line(tr!("A perfect prediction"), vec![(low, low), (high, high)]))}
-            {chart(tr!("Residuals"), tr!("Predicted"), in_unit(tr!("Measured − predicted"), report), residuals, &|low, high| rails(tr!("90% interval, at its mean width"), low, high, reach))}
+            {chart(tr!("Residuals"), tr!("Predicted"), in_unit(tr!("Measured − predicted"), report), residuals, &|low, high| rails(tr!("90% interval, at its mean width"), low, high, half_width))}
             {chart(tr!("Relative errors"), tr!("Measured"), tr!("Error (% of the reading)").into(), relative.collect(), &|low, high| rails(&within, low, high, 2.0))}
         </div>
     };

@@ -13,7 +13,7 @@ use crate::{browser, text};
 
 const SIZE: (f64, f64) = (1140.0, 300.0);
 const RUNS: usize = 540;
-const FEWEST_SHOWN: usize = 8;
+const MIN_SHOWN: usize = 8;
 /// Lifts the pen.
 pub const GAP: (f64, f64) = (f64::NAN, f64::NAN);
 
@@ -27,7 +27,7 @@ pub fn axis(axis: sensor::Axis) -> Axis {
 
 /// `length` samples around a middle, moved to lie among the `count`.
 fn around(middle: usize, length: usize, count: usize) -> Range<usize> {
-    let length = length.max(FEWEST_SHOWN).min(count);
+    let length = length.max(MIN_SHOWN).min(count);
     let start = middle.saturating_sub(length / 2).min(count - length);
     start..start + length
 }
@@ -58,8 +58,8 @@ fn layers(trace: &Trace, shown: Range<usize>) -> Vec<Layer> {
         for indexes in answered.chunk_by(|earlier, later| later - earlier <= length) {
             let edge = |sign: f64| {
                 indexes.chunks(length).flat_map(move |run| {
-                    let reach = |&at: &usize| sign * trace.predicted[at] + f64::from(trace.reach[at]);
-                    let farthest = sign * run.iter().map(reach).fold(f64::MIN, f64::max);
+                    let edge = |&at: &usize| sign * trace.predicted[at] + f64::from(trace.reach[at]);
+                    let farthest = sign * run.iter().map(edge).fold(f64::MIN, f64::max);
                     [run[0], run[run.len() - 1]].map(|at| (trace.places[at], farthest))
                 })
             };
@@ -78,12 +78,13 @@ fn layers(trace: &Trace, shown: Range<usize>) -> Vec<Layer> {
 fn rows(trace: &Trace, measure: &str) -> Rows {
     let named = [tr!("Measured"), tr!("Predicted"), tr!("Lower end"), tr!("Upper end")]
         .map(|name| format!("{name}: {measure}"));
-    let row = |(at, &place): (usize, &f64)| {
-        let (predicted, reach) = (trace.predicted[at], f64::from(trace.reach[at]));
-        let place = if trace.axis == sensor::Axis::Time { text::moment(place, 1.0, f64::MAX) } else { exact(place) };
-        [place]
+    let row = |(at, &position): (usize, &f64)| {
+        let (predicted, half_width) = (trace.predicted[at], f64::from(trace.reach[at]));
+        let position =
+            if trace.axis == sensor::Axis::Time { text::moment(position, 1.0, f64::MAX) } else { exact(position) };
+        [position]
             .into_iter()
-            .chain([trace.measured[at], predicted, predicted - reach, predicted + reach].map(exact))
+            .chain([trace.measured[at], predicted, predicted - half_width, predicted + half_width].map(exact))
             .collect()
     };
     let header = [axis(trace.axis).title].into_iter().chain(named).collect();
@@ -124,7 +125,7 @@ pub fn zoomable(title: &'static str, measure: String, trace: Trace) -> AnyView {
         let plot =
             Plot { title: title.into(), x_axis: axis(trace.axis), y_axis, layers: layers(&trace, range), size: SIZE };
         let choose = move |from: f64, to: f64| {
-            let [start, end] = [from, to].map(|edge| places.places.partition_point(|&place| place < edge));
+            let [start, end] = [from, to].map(|edge| places.places.partition_point(|&position| position < edge));
             shown.set(around(start.midpoint(end), end - start, count));
         };
         let (trace, measure) = (trace.clone(), measure.clone());
@@ -169,9 +170,11 @@ mod tests {
     #[test]
     fn a_hundred_thousand_points_draw_as_few_and_keep_their_spike() {
         let places: Vec<f64> = (0..100_000).map(f64::from).collect();
-        let measured = places.iter().map(|&place| if place == 77_777.0 { 50.0 } else { place.sin() }).collect();
-        let (predicted, reach) = (vec![0.0; places.len()], vec![1.0; places.len()]);
-        let layers = layers(&Trace { axis: sensor::Axis::Row, places, measured, predicted, reach }, 0..100_000);
+        let measured =
+            places.iter().map(|&position| if position == 77_777.0 { 50.0 } else { position.sin() }).collect();
+        let (predicted, half_width) = (vec![0.0; places.len()], vec![1.0; places.len()]);
+        let layers =
+            layers(&Trace { axis: sensor::Axis::Row, places, measured, predicted, reach: half_width }, 0..100_000);
         assert!(layers.iter().all(|layer| layer.points.len() <= 5 * RUNS));
         assert!(layers[1].points.contains(&(77_777.0, 50.0)));
     }

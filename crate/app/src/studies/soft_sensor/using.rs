@@ -102,13 +102,18 @@ fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>) -> Any
         places: each(|estimate| estimate.place),
         measured: each(|estimate| estimate.measured.unwrap_or(f64::NAN)),
         predicted: each(|estimate| estimate.value.map_or(f64::NAN, |(value, _)| value)),
-        reach: ordered.iter().map(|estimate| estimate.value.map_or(f32::NAN, |(_, reach)| reach as f32)).collect(),
+        reach: ordered
+            .iter()
+            .map(|estimate| estimate.value.map_or(f32::NAN, |(_, half_width)| half_width as f32))
+            .collect(),
     };
     let (measure, figure) =
         (text::with_unit(&report.target, report.unit.as_deref()), |value: f64| amount(value, found.reach));
     let count = text::count(ordered.len(), tr!("prediction|predictions"));
     let headline = match last.value {
-        Some((value, reach)) => tr!("{}. The last is {} ± {}. ", count, figure(value), quantity(reach, &report)),
+        Some((value, half_width)) => {
+            tr!("{}. The last is {} ± {}. ", count, figure(value), quantity(half_width, &report))
+        }
         None if last.health.status == Status::Stopped => {
             tr!("{count}. The last has no value, because the plant is stopped. ")
         }
@@ -122,8 +127,8 @@ fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>) -> Any
             (_, Some((_, seconds)), name) => tr!("{name} at {}", text::clock(seconds)),
             (.., name) => name.into(),
         };
-        let [value, interval] = estimate.value.map_or(["–".into(), "–".into()], |(value, reach)| {
-            [figure(value), tr!("{} to {}", figure(value - reach), figure(value + reach))]
+        let [value, interval] = estimate.value.map_or(["–".into(), "–".into()], |(value, half_width)| {
+            [figure(value), tr!("{} to {}", figure(value - half_width), figure(value + half_width))]
         });
         let cells = [name, value, interval, estimate.measured.map_or("–".into(), figure)].map(IntoAny::into_any);
         let outside = estimate.value.map(|_| estimate.outside.join(", "));

@@ -16,7 +16,7 @@ pub fn for_key(project: Project, event: &KeyboardEvent) -> Option<Option<String>
     // By position too, since on a French keyboard the digits need Shift.
     let number: usize = event.key().parse().ok().or_else(|| event.code().strip_prefix("Digit")?.parse().ok())?;
     match number.checked_sub(1) {
-        Some(place) => project.classes.read_untracked().get(place).cloned().map(Some),
+        Some(index) => project.classes.read_untracked().get(index).cloned().map(Some),
         None => Some(None),
     }
 }
@@ -69,11 +69,11 @@ pub fn panel(project: Project, editing: RwSignal<bool>, assign: Assign, can_assi
 
 /// The button that applies a class, or with `None` clears the label.
 fn assigner(project: Project, class: Option<(usize, String)>, assign: Assign, enabled: Signal<bool>) -> AnyView {
-    let (place, label) = class.unzip();
-    let key = Some(place.map_or(0, |place| place + 1)).filter(|&key| key < 10);
+    let (index, label) = class.unzip();
+    let key = Some(index.map_or(0, |index| index + 1)).filter(|&key| key < 10);
     let frames = move || {
         let stats = project.stats.read();
-        text::number(place.map_or(stats.unlabelled, |place| stats.classes.get(place).copied().unwrap_or(0)))
+        text::number(index.map_or(stats.unlabelled, |index| stats.classes.get(index).copied().unwrap_or(0)))
     };
     let name = match &label {
         Some(class) => class_chip(project, class),
@@ -93,8 +93,8 @@ fn assigner(project: Project, class: Option<(usize, String)>, assign: Assign, en
 /// Each class with a number that it keeps when it is renamed.
 fn numbered(before: &[(usize, String)], classes: &[String]) -> Vec<(usize, String)> {
     let mut fresh = before.iter().map(|(number, _)| number + 1).max().unwrap_or(0)..;
-    let number = |(place, class): (usize, &String)| {
-        let renamed = before.get(place).filter(|(_, old)| !classes.contains(old));
+    let number = |(index, class): (usize, &String)| {
+        let renamed = before.get(index).filter(|(_, old)| !classes.contains(old));
         let known = before.iter().find(|(_, old)| old == class).or(renamed).map(|(number, _)| *number);
         (known.or_else(|| fresh.next()).unwrap_or_default(), class.clone())
     };

@@ -74,8 +74,8 @@ impl Frames {
         let (selection, chosen) = (self.selection, self.selection.chosen.get_untracked());
         let first = selection.listed.read_untracked().iter().copied().enumerate().find(|(_, at)| chosen.contains(at));
         edit(&chosen);
-        if let Some((place, _)) = first.filter(|&(place, at)| untrack(|| selection.at(place)) != Some(at)) {
-            selection.pick(place, false, false);
+        if let Some((index, _)) = first.filter(|&(index, at)| untrack(|| selection.at(index)) != Some(at)) {
+            selection.pick(index, false, false);
         }
     }
 

@@ -10,10 +10,10 @@ use crate::project::{FrameIndex, Project};
 
 const TICK_MILLISECONDS: u32 = 40;
 /// Paint is saved as it is laid, so that a crash loses no more than this many ticks of it.
-const TICKS_PER_DAB: u32 = 4;
+const TICKS_PER_SAVE: u32 = 4;
 
 /// Browsers play no faster. Beyond it, the thumbnails take over.
-const FASTEST_VIDEO: f64 = 16.0;
+const MAX_PLAYBACK_RATE: f64 = 16.0;
 
 /// A label to paint with, or `None` to erase.
 type Brush = Option<String>;
@@ -86,7 +86,7 @@ impl Player {
     }
 
     pub fn shows_video(self) -> bool {
-        self.video_works.get() && self.speed.get() <= FASTEST_VIDEO
+        self.video_works.get() && self.speed.get() <= MAX_PLAYBACK_RATE
     }
 
     fn element(self) -> Option<HtmlVideoElement> {
@@ -117,7 +117,7 @@ impl Player {
         if time >= duration {
             self.put_brush_down();
             self.pause();
-        } else if self.stroke.get_value().ticks.is_multiple_of(TICKS_PER_DAB) {
+        } else if self.stroke.get_value().ticks.is_multiple_of(TICKS_PER_SAVE) {
             self.lay_paint();
         }
     }

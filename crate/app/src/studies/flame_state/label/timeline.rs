@@ -15,7 +15,7 @@ use crate::widgets::{
     time_axis,
 };
 
-const DEEPEST_ZOOM: f64 = 64.0;
+const MAX_ZOOM: f64 = 64.0;
 /// A press that strays fewer pixels than this is a click.
 const DRAG_PIXELS: i32 = 4;
 
@@ -52,7 +52,7 @@ pub fn view(project: Project, player: Player) -> AnyView {
     };
     let clock = move || format!("{} / {}", text::clock(player.time.get()), text::clock(player.duration.get()));
     let zoom_out = button_when("", tr!("Zoom out"), move || zoom.get() > 1.0, move || *zoom.write() /= 2.0);
-    let zoom_in = button_when("", tr!("Zoom in"), move || zoom.get() < DEEPEST_ZOOM, move || *zoom.write() *= 2.0);
+    let zoom_in = button_when("", tr!("Zoom in"), move || zoom.get() < MAX_ZOOM, move || *zoom.write() *= 2.0);
     view! {
         <div class="viewer">{frame(display_frame, (video(project, player), guides::handles(project)).into_any())}</div>
         <div class="toolbar">

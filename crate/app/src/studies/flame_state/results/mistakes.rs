@@ -17,7 +17,7 @@ use crate::widgets::{
 };
 
 const PAGE: usize = 12;
-const PRINTED: usize = 8;
+const MAX_IN_REPORT: usize = 8;
 
 /// A true and a predicted class, to show only those mistakes.
 type Confusion = RwSignal<Option<(u32, u32)>>;
@@ -54,7 +54,7 @@ fn printed(project: Project, report: &FlameReport) -> Option<AnyView> {
         let [truth, predicted] = [truth, predicted].map(|&class| &report.classes[class as usize]);
         Some(captioned(&source, number, tr!("Labelled {truth}, judged {predicted}")))
     };
-    let figures: Vec<_> = report.mistakes.iter().filter_map(figure).take(PRINTED).collect();
+    let figures: Vec<_> = report.mistakes.iter().filter_map(figure).take(MAX_IN_REPORT).collect();
     let explanation = tr!("The most confident mistakes come first. Some may be wrong labels.");
     (may_show_pictures() && !figures.is_empty())
         .then(|| card(tr!("Wrong frames"), explanation, view! { <div class="plates">{figures}</div> }.into_any()))

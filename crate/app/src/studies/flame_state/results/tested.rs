@@ -13,7 +13,7 @@ use crate::studies::flame_state::state;
 use crate::widgets::{Computed, computed};
 
 /// Seconds by which a time may differ after it has been written to a model file and read back.
-const SAME_TIME: f64 = 1e-6;
+const TIME_TOLERANCE: f64 = 1e-6;
 
 /// Samples the files with mistakes again as the model saw them, where the project has since sampled them otherwise.
 pub fn sample_again(project: Project, report: &FlameReport) -> Computed<()> {
@@ -54,8 +54,8 @@ pub fn with_frame<T>(
 ) -> Option<T> {
     [state(project).tested, project.library].into_iter().find_map(|library| {
         let library = library.read();
-        let at = library.frame_at(&frame.source, frame.time + SAME_TIME)?;
+        let at = library.frame_at(&frame.source, frame.time + TIME_TOLERANCE)?;
         let found = library.source_of(at)?.info.frames[at.frame].time;
-        read(&library, Some(at).filter(|_| (found - frame.time).abs() <= SAME_TIME)?)
+        read(&library, Some(at).filter(|_| (found - frame.time).abs() <= TIME_TOLERANCE)?)
     })
 }

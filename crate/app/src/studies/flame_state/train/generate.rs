@@ -24,11 +24,11 @@ fn some_gans(run_trace: RunTrace) -> AnyView {
     let picked = RwSignal::new(None::<usize>);
     let shown = Memo::new(move |_| picked.get().unwrap_or(gans.read().len().saturating_sub(1)));
     let names = move || gans.read().iter().map(|trace| name(run_trace, trace.id)).enumerate().collect::<Vec<_>>();
-    let tabs = move |names| segments("GAN", names, shown.into(), move |place| picked.set(Some(place)));
+    let tabs = move |names| segments("GAN", names, shown.into(), move |index| picked.set(Some(index)));
     let sample_count = move || gans.read().get(shown.get()).map_or(0, |trace| trace.samples.len());
     let samples = move |count: usize| {
-        let sample = |place| Signal::derive(move || gans.read().get(shown.get())?.samples.get(place).cloned());
-        (0..count).map(|place| changing_image(sample(place), tr!("A generated image"))).collect::<Vec<_>>().into_any()
+        let sample = |index| Signal::derive(move || gans.read().get(shown.get())?.samples.get(index).cloned());
+        (0..count).map(|index| changing_image(sample(index), tr!("A generated image"))).collect::<Vec<_>>().into_any()
     };
     let charts = move || {
         let gans = gans.read();

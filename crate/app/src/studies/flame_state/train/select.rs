@@ -14,7 +14,7 @@ use crate::widgets::{button, button_when, class_chip, image, keyed, maybe, redra
 use crate::{browser, text};
 
 /// Images of each class in a download.
-const DOWNLOADED: u32 = 100;
+const IMAGES_PER_CLASS: u32 = 100;
 /// Pairs shown at first. A batch may hold hundreds.
 const FIRST_PAIRS: usize = 12;
 
@@ -55,12 +55,12 @@ fn some_batches(project: Project, listing: Memo<Option<Listing>>) -> AnyView {
     let batches = state(project).training.batches.signal;
     let picked = RwSignal::new(None::<usize>);
     let shown = Memo::new(move |_| picked.get().or(batches.read().len().checked_sub(1)));
-    let row = move |class: &str, place: usize, score: &BatchScore| {
-        let is_shown = move || shown.get() == Some(place);
+    let row = move |class: &str, index: usize, score: &BatchScore| {
+        let is_shown = move || shown.get() == Some(index);
         let counts = [score.step, score.count].map(|count| text::number(count as usize));
         let figures = counts.into_iter().chain([score.fid, score.threshold, score.floor, score.kid].map(text::measure));
         let has_pictures = !batches.read_untracked().is_empty();
-        let pick = has_pictures.then(|| button("quiet", tr!("Show"), move || picked.set(Some(place))));
+        let pick = has_pictures.then(|| button("quiet", tr!("Show"), move || picked.set(Some(index))));
         let accepted = score.verdict == Verdict::Accepted;
         view! {
             <tr class:shown=is_shown>
@@ -74,7 +74,7 @@ fn some_batches(project: Project, listing: Memo<Option<Listing>>) -> AnyView {
     };
     let rows = move || {
         let Some(Listing { classes, scores, .. }) = listing.get() else { return ().into_any() };
-        let rows = scores.iter().enumerate().map(|(place, score)| row(&classes[score.class as usize], place, score));
+        let rows = scores.iter().enumerate().map(|(index, score)| row(&classes[score.class as usize], index, score));
         rows.collect_view().into_any()
     };
     let summary = move || {
@@ -151,7 +151,7 @@ fn download(project: Project) -> AnyView {
     };
     let note = move || match (busy.get(), model()) {
         (true, _) => tr!("Drawing the images…").into(),
-        (false, Some(_)) => tr!("{DOWNLOADED} of each class, as PNG files in a ZIP."),
+        (false, Some(_)) => tr!("{IMAGES_PER_CLASS} of each class, as PNG files in a ZIP."),
         (false, None) => tr!("Available when the run ends.").into(),
     };
     view! {
@@ -168,7 +168,7 @@ async fn archive(model: &Model) -> Result<Blob, Error> {
     for (number, class) in (1..).zip(&model.report.flame_state().ok_or(Error::NoGenerator)?.classes) {
         // Two classes may have one name once it is made safe for a file.
         let numbered = |file: NamedBlob| NamedBlob { name: format!("class-{number}/{}", file.name), ..file };
-        files.extend(generate(model, class, DOWNLOADED).await?.into_iter().map(numbered));
+        files.extend(generate(model, class, IMAGES_PER_CLASS).await?.into_iter().map(numbered));
     }
     zip(files).await
 }
