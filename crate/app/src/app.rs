@@ -9,7 +9,7 @@ use crate::project::{Project, Step};
 use crate::storage::{Lock, Snapshot, Storage, StorageError};
 use crate::{address, browser, lab, language, recipes, speed};
 
-/// Its key in the browser's local storage.
+/// The key of the "memory only" setting in the browser's local storage.
 const MEMORY_ONLY: &str = "emberlens-memory-only";
 
 #[derive(Clone, Copy, PartialEq)]

@@ -103,7 +103,7 @@ pub async fn sleep(milliseconds: u32) {
     woken.await.unwrap_or_default();
 }
 
-/// Lets the page draw now and then, in a loop over thousands of records.
+/// Yields to the event loop every thousand turns, so that the page can draw during a long loop.
 pub async fn yield_periodically(turn: usize) {
     if turn % 1000 == 999 {
         sleep(0).await;

@@ -39,7 +39,7 @@ fn main() {
     leptos::mount::mount_to(root.unchecked_into(), || shell::shell(app::App::start())).forget();
 }
 
-/// After a panic the page no longer answers, which is worse unexplained.
+/// Tells the user why the page has stopped responding after a panic.
 fn apologise() -> Option<()> {
     let line = document().create_element("p").ok()?;
     line.set_class_name("crashed");

@@ -8,7 +8,7 @@ use crate::app::App;
 use crate::storage::{Storage, StorageError};
 use crate::widgets::{button, callout, maybe, show};
 
-/// Of a new passphrase. A shorter one that already has projects still opens them.
+/// Applies to new passphrases. A shorter one that already has projects still opens them.
 const MIN_CHARACTERS: usize = 10;
 
 #[derive(Clone, Copy, Default)]

@@ -60,7 +60,7 @@ pub fn in_words(recipe: &Recipe) -> Vec<(String, String)> {
     fields(&changed_settings(recipe)).flat_map(word).collect()
 }
 
-/// In the form that `emberlens.train` takes.
+/// The recipe as JSON, in the form that `emberlens.train` takes.
 fn written(recipe: Recipe) -> String {
     let settings = changed_settings(&recipe.clone().without_data());
     Reflect::set(&settings, &"study".into(), &encode(&recipe.study)).unwrap_or_default();

@@ -13,7 +13,7 @@ pub struct Screens {
     pub title: fn() -> &'static str,
     pub screen: fn(Project, Step) -> AnyView,
     pub examples: fn() -> Vec<Example>,
-    /// For the mark on the rail.
+    /// Whether the Label step is shown as done.
     pub is_labelled: fn(Project) -> bool,
     pub observer: RunObserver,
     pub paper: &'static str,

@@ -1,4 +1,4 @@
-//! Which path to train on, and with how many workers.
+//! Which backend to train on, and with how many workers.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -14,9 +14,9 @@ use crate::Control;
 use crate::js::field;
 use crate::transport::Team;
 
-/// Beyond this, a run has too few jobs to keep them busy.
+/// With more workers, a run has too few jobs to keep them busy.
 const MAX_WORKERS: u32 = 8;
-/// About what one takes while it trains.
+/// About the memory of one worker while it trains.
 const WORKER_GIGABYTES: f64 = 0.25;
 
 #[derive(Clone, Default)]
@@ -63,7 +63,7 @@ pub async fn webgpu_adapter() -> Option<Adapter> {
 }
 
 thread_local! {
-    /// By whether it is the CPU, and its workers.
+    /// Seconds for a step, keyed by whether the backend is the CPU and by the number of workers.
     static MEASURED: RefCell<HashMap<(bool, u32), Result<f64>>> = RefCell::default();
 }
 

@@ -1,4 +1,4 @@
-//! The language that [`crate::tr`] speaks.
+//! The language that [`crate::tr`] translates into.
 
 use std::cell::Cell;
 

@@ -30,7 +30,7 @@ impl Model {
         Rc::ptr_eq(&self.report, &other.report)
     }
 
-    /// With its preprocessing inside.
+    /// The model as an ONNX file, including its preprocessing.
     pub async fn onnx(&self) -> Result<Blob> {
         let mobilenet = match self.report.sampling() {
             Some(_) => Some(assets::blob(FeatureNetwork::Mobilenet.asset()).await?),

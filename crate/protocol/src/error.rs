@@ -184,7 +184,7 @@ impl Error {
         matches!(self, Self::NoLabels | Self::Spot(crate::spot::Error::NoAbnormalFrame))
     }
 
-    /// Of an error from an import: whether it is about a row of a label table.
+    /// Whether an import's error is about a row of a label table.
     pub fn is_bad_label_row(&self) -> bool {
         matches!(self, Self::BadCell { .. } | Self::ExtraCells { .. } | Self::Spot(_))
     }

@@ -43,7 +43,7 @@ pub enum Event {
         generator: f32,
         discriminator: f32,
     },
-    /// The same noise drawn again as training goes on. Only the latest matters.
+    /// Samples from a fixed noise vector, as training goes on. Only the latest matters.
     GanSamples {
         gan: GanId,
         step: u32,
@@ -67,7 +67,7 @@ pub enum Event {
         steps: u32,
         loss: f32,
     },
-    /// Each step of the main network: the first on the way to the final model.
+    /// A training step of the main network, which is the first one trained for the final model.
     MainStep {
         step: u32,
         steps: u32,

@@ -84,16 +84,16 @@ pub enum SplitKind {
 #[serde(rename_all = "camelCase")]
 pub struct TestScore {
     pub accuracy: f64,
-    /// A 90% interval that treats each held-out unit, not each frame, as one draw.
+    /// A 90% confidence interval that treats each held-out unit, not each frame, as independent.
     pub low: f64,
     pub high: f64,
     /// The accuracy of always guessing the commonest class.
     pub baseline: f64,
-    /// Where classes last: the accuracy of guessing the class of the nearest training sample in time. Inputs that only
-    /// drift can tell a model that much.
+    /// A second baseline, for classes that persist in time: the accuracy of guessing the class of the nearest training
+    /// sample. A model can reach it from drifting inputs alone.
     #[serde(default)]
     pub nearest_in_time: Option<f64>,
-    /// Whether the whole interval lies above both.
+    /// Whether the whole interval lies above both baselines.
     pub beats_baseline: bool,
 }
 
@@ -119,7 +119,7 @@ pub enum MemberKind {
 #[serde(rename_all = "camelCase")]
 pub struct Member {
     pub kind: MemberKind,
-    /// Seconds of the past that it draws on; 0 for single frames.
+    /// Its lookback in seconds; 0 for single frames.
     pub context: f64,
     /// Its share of the blend; 0 where validation left it out.
     pub weight: f64,
@@ -159,9 +159,10 @@ pub struct BatchScore {
     /// The FID between two sets of real frames, of the same count.
     pub floor: f64,
     pub threshold: f64,
-    /// The median distance to the nearest training frame, over that between training frames.
+    /// A memorisation check: the median distance to the nearest training frame, divided by the same among training
+    /// frames.
     pub novelty: f64,
-    /// The batch's pixel spread over that of the real frames.
+    /// A mode-collapse check: the batch's pixel spread divided by that of the real frames.
     pub variety: f64,
     pub verdict: Verdict,
 }

@@ -53,9 +53,9 @@ pub struct Shell {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Value {
     pub value: f64,
-    /// Of the 90% interval, to either side.
+    /// The half-width of the 90% interval.
     pub reach: f64,
-    /// Of the training readings' range.
+    /// Whether the value lies outside the range of the training readings.
     pub is_outside: bool,
 }
 

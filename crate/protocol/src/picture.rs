@@ -62,7 +62,7 @@ impl FeatureNetwork {
         }
     }
 
-    /// Values an image.
+    /// The number of features for each image.
     pub const fn width(self) -> usize {
         match self {
             Self::Mobilenet => 1024,

@@ -23,7 +23,7 @@ pub struct Settings {
     /// The class to warn of.
     pub highest: Option<String>,
     pub trees: Option<u32>,
-    /// Of the GAN.
+    /// The GAN's learning rate.
     pub learning_rate: Option<f64>,
     /// The GAN is stable once its MMD moves by less than this share of the largest that it has had.
     pub stability: Option<f64>,
@@ -60,7 +60,7 @@ pub struct Levels {
     pub highest: u32,
 }
 
-/// What the forest learns from.
+/// The strategy against class imbalance: which rows the forest is trained on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Remedy {
@@ -82,18 +82,18 @@ impl Remedy {
     }
 }
 
-/// One way of training, on held-out real rows. Shares run from 0 to 1.
+/// One strategy's scores on held-out real rows. Shares run from 0 to 1.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Trial {
     pub remedy: Remedy,
     pub accuracy: f64,
-    /// Of the accuracy, between repeats.
+    /// The standard deviation of the accuracy between repeats.
     pub deviation: f64,
     /// The mean of the classes' recalls.
     pub balanced_accuracy: f64,
     pub highest_recall: Option<f64>,
-    /// Its balanced accuracy less that of real rows only, and the standard error of that.
+    /// Its balanced accuracy minus that of real rows only, and the standard error of that difference.
     pub gain: f64,
     pub gain_error: f64,
     /// Student's 95% quantile, for the number of blocks, groups or rows that were held out.
@@ -107,7 +107,7 @@ fn normal_quantile() -> f64 {
 }
 
 impl Trial {
-    /// Of the gain's 90% interval.
+    /// The half-width of the gain's 90% interval.
     pub fn gain_half_width(&self) -> f64 {
         self.gain_quantile * self.gain_error
     }
@@ -130,19 +130,20 @@ pub struct Report {
     pub join: Option<crate::Join>,
     pub levels: Levels,
     pub holdout: Holdout,
-    /// Of the whole procedure, with the remedy chosen inside each fold.
+    /// The nested cross-validation score: the strategy is chosen inside each fold.
     pub test: TestScore,
     pub balanced_accuracy: f64,
     /// By true class and then by predicted class, summed over the repeats.
     pub confusion: Vec<Vec<u32>>,
-    /// The held-out probabilities of the highest level, in hundredths: rows of other levels, and rows of that level.
+    /// A histogram of the held-out probability of the highest level, in bins of 0.01. Each bin counts rows of other
+    /// levels, then rows of that level.
     pub warning_counts: Vec<[u32; 2]>,
     pub warning: f64,
     /// Each remedy alone, in the same folds. The first is real rows only.
     pub trials: Vec<Trial>,
     /// What validation chose for the final forest, or what the recipe asked for.
     pub remedy: Remedy,
-    /// For each input, the rise in the held-out Brier score when it is shuffled.
+    /// Permutation importance: the rise in the held-out Brier score when each input is shuffled.
     pub importance: Vec<f64>,
     pub screening: Option<Screening>,
     /// One for each set of virtual rows that people have judged, in order.
@@ -162,7 +163,7 @@ impl Report {
         }
     }
 
-    /// The shares of the highest level's rows, and of the others, that a threshold warns of.
+    /// The true-positive and false-positive rates of a warning threshold.
     pub fn warned(&self, threshold: f64) -> [f64; 2] {
         let first = (100.0 * threshold).round() as usize;
         [1, 0].map(|side| {
@@ -268,7 +269,7 @@ pub struct Comparison {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prediction {
-    /// Its place among the tables, and its row there.
+    /// The index of its table, and of its row there.
     pub file: u32,
     pub row: u32,
     pub health: Health,
@@ -317,7 +318,7 @@ pub enum Note {
         class: String,
         rows: u32,
     },
-    /// So many rows that only some were used, and no virtual ones.
+    /// The table was subsampled to this many rows, and no virtual rows were used.
     Thinned {
         rows: u32,
     },
@@ -356,7 +357,7 @@ pub enum Error {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     pub levels: Levels,
-    /// At most 2,000 evenly ranked values of a concentration, for its histogram.
+    /// At most 2,000 evenly spaced quantiles of a concentration, for its histogram.
     pub values: Vec<f64>,
 }
 

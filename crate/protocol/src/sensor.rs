@@ -18,7 +18,7 @@ pub(crate) const INPUTS: StudyInputs = StudyInputs {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
-    /// How many time steps of a log's past a prediction draws on.
+    /// The lookback: how many past time steps of a log a prediction uses.
     pub history: Option<u32>,
     /// The share of the samples that a single split holds out.
     pub test_share: Option<f64>,
@@ -32,13 +32,13 @@ pub struct Settings {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Oxygen {
-    /// Of the oxygen in the dry flue gas, in percent by volume.
+    /// The column of oxygen in the dry flue gas, in percent by volume.
     pub column: String,
     pub reference: f64,
 }
 
 impl Settings {
-    /// Only what describes the data.
+    /// Keeps only the settings that describe the data.
     pub fn without_run_settings(self) -> Self {
         Self { history: None, test_share: None, ..self }
     }
@@ -72,16 +72,16 @@ pub struct Report {
     pub sampling: Option<Sampling>,
     pub split: Split,
     pub test: Score,
-    /// How far the final model's 90% interval reaches to either side, at an average level and with healthy inputs.
+    /// Half-width of the final model's 90% prediction interval, at an average level and with healthy inputs.
     pub reach: f64,
     /// The held-out samples.
     pub trace: Trace,
     pub candidates: Vec<Candidate>,
-    /// Each kind of input's held-out RMSE, where there are images and a table.
+    /// An ablation: the held-out RMSE of each kind of input alone, when there are both images and a table.
     pub alone: Vec<(Evidence, f64)>,
-    /// For each input or band, the rise in the held-out RMSE when it is shuffled; the largest first.
+    /// Permutation importance: the rise in held-out RMSE when an input or band is shuffled. The largest comes first.
     pub importance: Vec<(String, f64)>,
-    /// From the training period to the held-out one.
+    /// Shifts in level between the training period and the held-out one.
     pub drift: Vec<Drift>,
     pub history: Option<History>,
     pub timing: Option<Timing>,
@@ -107,7 +107,7 @@ impl StudyReport for Report {
 #[serde(rename_all = "camelCase")]
 pub struct Split {
     pub kind: SplitKind,
-    /// Over all repeats.
+    /// The number of folds, summed over the repeats.
     pub folds: u32,
     pub samples: u32,
     pub test_samples: u32,
@@ -119,7 +119,7 @@ pub struct Split {
 #[serde(rename_all = "camelCase")]
 pub struct Score {
     pub rmse: f64,
-    /// A 90% interval for the RMSE that treats each unit, not each sample, as one draw.
+    /// A 90% confidence interval for the RMSE, which treats each held-out unit, not each sample, as independent.
     pub low: f64,
     pub high: f64,
     pub mae: f64,
@@ -132,7 +132,8 @@ pub struct Score {
     pub baseline: f64,
     pub baseline_mae: f64,
     pub baseline_r2: Option<f64>,
-    /// Where blocks of time were held out from between others. Inputs that only drift can tell a model this much.
+    /// A second baseline, set when held-out blocks lie between training blocks. A model can reach it from drifting
+    /// inputs alone.
     #[serde(default)]
     pub nearest_in_time: Option<NearestInTime>,
     /// Whether the verdict is [`ScoreVerdict::Better`].
@@ -147,19 +148,20 @@ pub struct Score {
 #[serde(rename_all = "camelCase")]
 pub struct NearestInTime {
     pub rmse: f64,
-    /// The lower end of a 90% interval for the share of its squared error that the model removes.
+    /// The lower end of a 90% interval for the skill score: the share of this baseline's squared error that the model
+    /// removes.
     pub least_skill: f64,
 }
 
 impl Score {
-    /// R² is the lead over the held-out readings' own mean. A report of release 0.1.0 has no interval for it, and says
-    /// only whether the model beat the training mean.
+    /// R² compares the model with the held-out readings' own mean. A report of release 0.1.0 has no interval for it,
+    /// and says only whether the model beat the training mean.
     pub fn verdict_on_mean(&self) -> ScoreVerdict {
         let r2 = self.r2.unwrap_or(0.0);
         ScoreVerdict::of(r2, self.r2_interval.map_or(if self.beats_baseline { r2 } else { 0.0 }, |(low, _)| low))
     }
 
-    /// The worse of those against the mean and against the nearest reading.
+    /// The worse of two verdicts: against the mean, and against the nearest reading in time.
     pub fn verdict(&self) -> ScoreVerdict {
         let on_nearest =
             self.nearest_in_time.map(|nearest| ScoreVerdict::of(nearest.rmse - self.rmse, nearest.least_skill));
@@ -181,12 +183,12 @@ pub struct Plan {
     pub notes: Vec<crate::Note>,
 }
 
-/// Whether a column of a table of readings tells of the files, and so is never the target.
+/// Whether a column holds metadata about the files, and so is never the target.
 pub fn describes_files(column: &str) -> bool {
     ["file", "sample", "band", "group", "start", "end"].contains(&class_key(column).as_str())
 }
 
-/// The lowest and the highest point of each of so many runs, in order: a line through them hides no spike.
+/// Min-max decimation: keeps the lowest and highest point of each of `runs` buckets, so that a plot hides no spike.
 pub fn extremes(places: &[f64], values: &[f64], runs: usize) -> Vec<(f64, f64)> {
     let known: Vec<usize> = (0..values.len()).filter(|&index| values[index].is_finite()).collect();
     let by_value = |a: &&usize, b: &&usize| values[**a].total_cmp(&values[**b]);
@@ -227,7 +229,7 @@ pub enum Evidence {
     Both,
 }
 
-/// Those on images feed their features to an LSSVR, unless they are named for ridge.
+/// A regression method. Those on images feed their features to an LSSVR, unless the name says ridge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
@@ -242,7 +244,7 @@ pub enum Method {
     GreyRatios,
     ComponentsRidge,
     Components,
-    /// A non-negative factorisation, with texture.
+    /// Non-negative matrix factorisation (NMF), with texture features.
     Parts,
     Pretrained,
     Boltzmann,
@@ -254,10 +256,10 @@ pub enum Method {
 #[serde(rename_all = "camelCase")]
 pub struct Candidate {
     pub method: Method,
-    /// Its share of the final model, which validation set.
+    /// Its weight in the final blend, chosen on validation data.
     pub weight: f64,
     pub validation_rmse: f64,
-    /// On the held-out samples. Nothing was chosen by it.
+    /// The test RMSE, which plays no part in model selection.
     pub rmse: f64,
 }
 
@@ -267,17 +269,17 @@ pub struct Drift {
     pub name: String,
     pub before: f64,
     pub after: f64,
-    /// In standard deviations of the training period.
+    /// The change in the mean, in standard deviations of the training period.
     pub shift: f64,
 }
 
-/// The past of a log that the model draws on.
+/// The model's lookback window in a log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct History {
     pub rows: u32,
-    /// From one row to the next.
+    /// The time step between rows.
     pub seconds: Option<f64>,
-    /// Inputs that the target clearly follows, and by how many rows.
+    /// Inputs that clearly lead the target, each with its lag in rows.
     pub delays: Vec<(String, u32)>,
 }
 
@@ -295,7 +297,7 @@ pub struct Timing {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ensemble {
     pub members: Vec<Member>,
-    /// Of the heaviest member. Each picture has its bands side by side.
+    /// The filters of the member with the largest weight. Each picture has its bands side by side.
     pub filters: Vec<Png>,
     /// Samples, each with its reconstruction.
     pub reconstructions: Vec<(Png, Png)>,
@@ -369,8 +371,8 @@ pub enum Note {
     },
     /// The model can use images and a table, and was given only this.
     Only(Evidence),
-    /// Of the held-out samples, those with an estimated input that matters, those that the model gives no value for, and
-    /// those of the latter that the score leaves out.
+    /// Counts of held-out samples: `substituted` had an important input imputed, `unanswered` got no prediction, and
+    /// `unscored` are the unanswered ones that the score leaves out.
     HeldOutFaults {
         held_out: u32,
         substituted: u32,
@@ -440,11 +442,11 @@ pub struct Estimate {
     pub row: Option<u32>,
     /// A video frame's number and its seconds.
     pub frame: Option<(u32, f64)>,
-    /// Where several images make one sample.
+    /// The sample's name, when several images make one sample.
     pub sample: Option<String>,
-    /// On the assessment's axis.
+    /// Its position on the assessment's axis.
     pub place: f64,
-    /// The value, and how far its 90% interval reaches to either side. `None` where the status allows no answer.
+    /// The prediction and the half-width of its 90% interval. `None` where the status allows no answer.
     pub value: Option<(f64, f64)>,
     pub health: Health,
     pub measured: Option<f64>,
@@ -452,16 +454,16 @@ pub struct Estimate {
     pub outside: Vec<String>,
 }
 
-/// What a model makes of new files.
+/// A model's predictions for new files.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Assessment {
     pub files: Vec<String>,
     pub axis: Axis,
     /// In the order of the files, and of the rows or frames in each.
     pub estimates: Vec<Estimate>,
-    /// As in the report, for the kind of evidence that was given.
+    /// The typical half-width of the 90% interval, for the kind of input that was given.
     pub reach: f64,
-    /// Where the files hold readings too.
+    /// Set when the files hold measured values too.
     pub score: Option<Score>,
     pub drift: Vec<Drift>,
     pub notes: Vec<crate::Note>,

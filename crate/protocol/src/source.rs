@@ -41,11 +41,11 @@ impl Sampling {
     /// The intervals that the page offers, in seconds.
     pub const INTERVALS: [f64; 10] = [0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 300.0];
 
-    /// What a laptop trains on in minutes.
+    /// The number of frames that a laptop can train on in minutes.
     pub const ENOUGH_FRAMES: f64 = 1500.0;
 
-    /// That of a set, which must not be empty. An image keeps the interval, and a shallow one the white level, that held
-    /// when it was read.
+    /// The sampling of a non-empty set of sources. A still image keeps the interval that applied when it was read, and
+    /// an 8-bit one the white level, so neither decides those.
     pub fn of(sources: &[SourceInfo]) -> Self {
         let leading = sources.iter().find(|source| source.duration.is_some()).unwrap_or(&sources[0]);
         Self { white: sources.iter().map(|source| source.sampling.white).max().unwrap_or(0), ..leading.sampling }
@@ -139,7 +139,7 @@ pub fn starts_with_entry(archive: &[u8], name: &str) -> bool {
     archive.get(30..).is_some_and(|rest| rest.starts_with(name.as_bytes()))
 }
 
-/// Whether a file is what an operating system leaves in folders and archives.
+/// Whether a path is a hidden file or operating-system metadata, such as `Thumbs.db`.
 pub fn is_litter(path: &str) -> bool {
     path.split('/').any(|part| {
         let hidden = part.starts_with('.') && part != "." && part != "..";

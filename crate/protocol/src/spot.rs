@@ -131,7 +131,7 @@ pub fn boxes_at(keys: &[KeyFrame], frame: u32) -> Vec<(&str, Rectangle)> {
     spots.into_iter().filter_map(between).collect()
 }
 
-/// The network and the preprocessing, whole or with a part left out.
+/// The full method, or an ablation of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Variant {
@@ -143,12 +143,12 @@ pub enum Variant {
     NoResidual,
 }
 
-/// Of held-out frames after the reference window. Shares run from 0 to 1.
+/// Scores on held-out frames after the reference window. Shares run from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Scores {
     pub frames: u32,
-    /// These three are shares of all frames, as in the paper.
+    /// Accuracy, false negatives and false positives, each as a share of all frames, as in the paper.
     pub right: f64,
     pub missed: f64,
     pub false_alarms: f64,
@@ -159,7 +159,7 @@ pub struct Scores {
     pub delay_seconds: Option<f64>,
     /// Abnormal stretches that never had an alarm.
     pub unnoticed: u32,
-    /// Alarms that began on a normal frame, for an hour of normal video.
+    /// Alarms that began on a normal frame, for each hour of normal video.
     pub false_an_hour: Option<f64>,
 }
 
@@ -179,7 +179,7 @@ pub struct Report {
     pub scores: Scores,
     /// Intersection over union of the found and the labelled boxes, on the abnormal frames where any was found.
     pub overlap: Option<f64>,
-    /// A threshold on the residual's recent minimum, set on the training side.
+    /// The baseline: a threshold on the residual's recent minimum, fitted on the training data.
     pub rule: Scores,
     /// The ready-made model on the same frames, where training started from it.
     pub untrained: Option<Scores>,
@@ -249,7 +249,7 @@ pub struct Verdict {
     /// The highest probability of any cell.
     pub score: f32,
     pub spots: Vec<Spot>,
-    /// The cells that are at all warm, with their probabilities in 255ths.
+    /// A sparse heat map: each cell's index, and its probability scaled to 255.
     pub heat: Vec<(u16, u8)>,
 }
 
@@ -272,7 +272,7 @@ pub struct Survey {
     /// The part of the video that was watched, and the working picture's size.
     pub shell: Rectangle,
     pub size: [u32; 2],
-    /// Each reference with the first frame that it serves, as a request to render frames takes it.
+    /// Each serialised reference, with the first frame that it applies to.
     pub references: Vec<(u32, ByteBuf)>,
     /// The seconds at which the camera moved or the video was cut.
     pub moves: Vec<f64>,
@@ -302,7 +302,7 @@ pub enum Event {
         frames: u32,
         abnormal: u32,
     },
-    /// Of the final network.
+    /// The training loss of the final network.
     Loss {
         step: u32,
         loss: f32,

@@ -53,7 +53,7 @@ impl Cause {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct InputFault {
-    /// Its place among the report's inputs.
+    /// An index into the report's inputs.
     pub input: u32,
     pub cause: Cause,
 }

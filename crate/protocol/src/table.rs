@@ -17,13 +17,13 @@ pub const WORKBOOK_BYTES: u64 = 200 << 20;
 #[serde(default, rename_all = "camelCase")]
 pub struct TableFile {
     pub name: String,
-    /// Of the content; below 2⁵³.
+    /// A hash of the file's size and of samples of its content. It is below 2⁵³, so that JavaScript can hold it.
     pub digest: u64,
     pub reading: Reading,
     pub simulated: bool,
 }
 
-/// Decisions about a file. Whatever is `None` is found from the file.
+/// How to parse a table file. Whatever is `None` is detected from the file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Reading {
@@ -92,9 +92,9 @@ pub struct ColumnSummary {
     pub kind: ColumnKind,
     pub unit: Option<String>,
     pub missing: usize,
-    /// Of a column of numbers.
+    /// `None` unless the column holds numbers.
     pub mean: Option<f64>,
-    /// Of numbers, or of times in seconds since 1970.
+    /// For a column of numbers, or of times in seconds since 1970.
     pub histogram: Option<Histogram>,
     /// The commonest values of a text column, or of a column of few whole numbers, with their counts.
     pub categories: Vec<(String, u32)>,
@@ -140,7 +140,7 @@ pub struct TableSettings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Survey {
-    /// Of the files, combined and joined.
+    /// The columns after the files have been combined and joined.
     pub columns: Vec<ColumnSummary>,
     pub target: String,
     pub inputs: Vec<String>,
@@ -203,7 +203,7 @@ pub struct Stretch {
     pub kind: StretchKind,
     pub start: u32,
     pub end: u32,
-    /// Of its first and last row, in seconds since 1970.
+    /// The times of its first and last row, in seconds since 1970.
     pub times: Option<(f64, f64)>,
 }
 

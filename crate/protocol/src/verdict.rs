@@ -2,7 +2,7 @@
 
 use crate::TestScore;
 
-/// How a model compares with the best guess that needs no inputs, such as the held-out samples' commonest class or mean.
+/// How a model compares with the best baseline that needs no inputs, such as the majority class or the mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ScoreVerdict {
     /// Its score is better, over the whole of the score's 90% interval.
@@ -13,7 +13,7 @@ pub enum ScoreVerdict {
 }
 
 impl ScoreVerdict {
-    /// `gain` is the score's lead over that guess, and `least_gain` the lower end of its 90% interval.
+    /// `gain` is the score minus the baseline's, and `least_gain` the lower end of its 90% interval.
     pub fn of(gain: f64, least_gain: f64) -> Self {
         match (gain > 0.0, least_gain > 0.0) {
             (true, true) => Self::Better,

@@ -69,7 +69,7 @@ const BUFFER_BYTES: u64 = 1 << 20;
 pub struct BlobReader {
     blob: Blob,
     position: u64,
-    /// Its start, and its bytes.
+    /// The buffered range: its offset and its bytes.
     window: Option<(u64, Vec<u8>)>,
 }
 

@@ -31,7 +31,7 @@ pub fn provide(network: FeatureNetwork, weights: Blob) {
     WEIGHTS.with_borrow_mut(|held| held.insert(network, weights));
 }
 
-/// The machine, holding a pretrained network if one is named. Weights are unpacked on first use.
+/// The device, with a pretrained network loaded if one is named. Weights are loaded on first use.
 pub async fn get(network: Option<FeatureNetwork>) -> Result<Machine> {
     let machine = MACHINE.with(Clone::clone).await?;
     if let Some(network) = network.filter(|&network| !machine.has_features(network)) {

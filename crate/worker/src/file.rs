@@ -28,12 +28,12 @@ impl<'a> From<&'a TableSource> for File<'a> {
 }
 
 impl File<'_> {
-    /// Why it could not be read: it has left its drive, or else it is damaged.
+    /// The error for a failed read: the file has been moved, or else it is damaged.
     pub fn read_error(&self) -> Error {
         self.check_present().err().unwrap_or_else(|| Error::DamagedFile { file: self.name.into() })
     }
 
-    /// A decoder stops without a word when its file is moved or changed, so its caller checks this afterwards.
+    /// A decoder stops silently when its file is moved or changed, so its caller checks this afterwards.
     pub fn check_present(&self) -> Result<()> {
         blob::read_range(self.blob, 0, 1).map(drop).map_err(|_| Error::FileMoved { file: self.name.into() })
     }
@@ -53,7 +53,7 @@ impl File<'_> {
         still::decode(self.name, &self.bytes()?, white)
     }
 
-    /// Of the size and a few stretches, since a video may be gigabytes.
+    /// A hash of the size and of four 64 KB samples, since a video may be gigabytes.
     pub fn sampled_digest(&self) -> Result<u64> {
         let size = self.blob.size() as u64;
         let add = |state, quarter| {

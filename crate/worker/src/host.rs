@@ -15,7 +15,7 @@ use crate::dispatch::Caller;
 use crate::pool::Pool;
 use crate::{device, glue};
 
-/// How long the worker may compute before it looks for a message from the page.
+/// How long the worker may compute before it yields to the event loop, to receive the page's messages.
 const MAX_BLOCKING_SECONDS: f64 = 0.05;
 
 /// A stopwatch that the page can stop.

@@ -48,7 +48,7 @@ impl PackWriter {
     }
 }
 
-/// Each pack's source, and each pack's samples.
+/// Returns the packs' sources and their samples, in the same order.
 pub fn read(packs: Vec<FramePack>) -> Result<(Vec<SourceInfo>, Vec<Vec<Sample>>)> {
     let mut reader = BlobReader::joining(packs.iter().map(|pack| &pack.blob));
     let read = |FramePack { info, blob }| {

@@ -27,7 +27,7 @@ fn send(port: &MessagePort, value: &impl Serialize) {
     port.post_message_with_transferable(&bytes, &Array::of1(&bytes.buffer())).expect("bytes can be posted");
 }
 
-/// For as long as the worker lives.
+/// The listener is never removed.
 fn listen<T: DeserializeOwned>(port: &MessagePort, take: impl Fn(T) + 'static) {
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
         let bytes = event.data().unchecked_into::<Uint8Array>().to_vec();
@@ -47,13 +47,13 @@ pub async fn help(port: MessagePort) {
 
 struct Helper {
     port: MessagePort,
-    /// Who waits for each job that it has been sent.
+    /// A reply channel for each job that it has been sent, in order.
     waiting: Rc<RefCell<VecDeque<oneshot::Sender<Output>>>>,
 }
 
 pub struct Pool {
     helpers: Vec<Helper>,
-    /// Jobs wait their turn here, and only the first of them watches for room.
+    /// A FIFO queue of jobs, each waiting for the one before. Only the first waits for a free helper.
     turns: RefCell<Option<oneshot::Receiver<()>>>,
     room: Rc<AtomicWaker>,
 }
@@ -77,7 +77,7 @@ impl Pool {
         self.helpers.len()
     }
 
-    /// First come, first served, by the least busy helper. When its turn comes, a job still waits for `resumed`.
+    /// Sends jobs in FIFO order to the least busy helper. When its turn comes, a job still waits for `resumed`.
     pub async fn work(&self, job: Job, resumed: impl Future<Output = ()>) -> Output {
         let (my_turn_ends, next_turn) = oneshot::channel();
         if let Some(my_turn) = self.turns.replace(Some(next_turn)) {

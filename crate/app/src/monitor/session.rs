@@ -41,7 +41,7 @@ fn now() -> f64 {
 pub struct State {
     pub is_open: RwSignal<bool>,
     pub session: Local<Option<Rc<Session>>>,
-    /// Of the model that last watched, which a newer one does not replace until the next start.
+    /// The report of the model that monitoring last started with. A newer model replaces it only at the next start.
     active_report: RwSignal<Option<Arc<Report>>>,
     watch: StoredValue<Watch>,
     /// Whether the log's unacknowledged alarms have been put on show.
@@ -94,7 +94,7 @@ fn signal_alarm(is_alarm: bool, is_loud: bool) {
 pub struct Monitor {
     pub project: Project,
     state: State,
-    /// Of the model that is watching, or else of the one that would.
+    /// The report of the model that is monitoring, or else of the one that would be started.
     pub report: Memo<Option<Arc<Report>>>,
 }
 
@@ -211,7 +211,7 @@ impl Monitor {
         self.publish();
     }
 
-    /// Brings the signals, the sound and the title up to the watch.
+    /// Updates the signals, the sound and the title from the alarm state.
     pub fn publish(self) {
         let watch = self.watch.read_value();
         let standing = watch.standing();

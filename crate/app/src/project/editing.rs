@@ -21,10 +21,10 @@ pub struct UndoStep {
     labels: BTreeMap<String, Labels>,
 }
 
-/// A label in the spelling of its class, which is added if it is new.
+/// Maps each spelling of a label to its class's name, and adds classes that are new.
 pub(super) struct ClassNormaliser<'a> {
     classes: &'a mut Vec<String>,
-    /// By class key, and by each spelling met so far.
+    /// Each class's index, by its key and by each spelling seen so far.
     numbers: HashMap<String, usize>,
 }
 
@@ -70,7 +70,7 @@ impl Project {
         true
     }
 
-    /// Puts a snapshot in place, and returns what it replaced.
+    /// Applies an undo step, and returns the step that reverses it.
     fn restore(self, UndoStep { mut classes, mut labels }: UndoStep) -> UndoStep {
         self.library.update_untracked(|library| {
             for (name, labels) in &mut labels {

@@ -13,7 +13,7 @@ use super::library::natural_order;
 use super::{Part, Pending, Project, Step};
 use crate::{browser, text};
 
-/// Gathers what an import sends, so that the page redraws a few times a second and not once a file.
+/// Batches an import's events, so that the page redraws a few times a second and not once a file.
 struct ImportBatcher {
     project: Project,
     sources: RefCell<Vec<Source>>,

@@ -7,7 +7,7 @@ use emberlens_protocol::SourceInfo;
 
 use crate::text;
 
-/// A frame by its place in a library, good until files come or go.
+/// A frame's position in a library, valid until files are added or removed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FrameIndex {
     pub file: usize,
@@ -36,7 +36,7 @@ impl Library {
             .flat_map(|(file, info)| (0..info.frames.len()).map(move |frame| FrameIndex { file, frame }))
     }
 
-    /// The source of a frame, if the frame is still there.
+    /// The source that holds a frame, if the frame still exists.
     pub fn source_of(&self, at: FrameIndex) -> Option<&Source> {
         self.0.get(at.file).filter(|source| at.frame < source.info.frames.len())
     }
@@ -64,7 +64,7 @@ impl Library {
         Some(FrameIndex { file, frame: after.saturating_sub(1) })
     }
 
-    /// The name here of a file whose content is known but not at hand, as a large video is after a reload.
+    /// The name of a source with this digest whose original file is missing, as a large video's is after a reload.
     pub fn awaiting(&self, digest: u64) -> Option<&str> {
         let is_awaited =
             |source: &&Source| source.original.is_none() && !source.info.simulated && source.info.digest == digest;

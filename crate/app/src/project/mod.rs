@@ -121,8 +121,8 @@ pub struct Artifact<T> {
     pub fingerprint: String,
 }
 
-/// A handle that every view's closures copy, so it is one pointer. Under a kilobyte of it outlives the project: the
-/// values behind the signals are freed with their owner.
+/// One pointer, since every view's closures copy it. The `State` behind it is leaked, but is under a kilobyte: the
+/// signals' values are freed with their owner.
 #[derive(Clone, Copy)]
 pub struct Project(&'static State);
 

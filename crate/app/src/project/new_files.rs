@@ -133,7 +133,7 @@ impl Project {
         }));
     }
 
-    /// All at once, so that predictions are made once.
+    /// Adds the files in one batch, so that predictions are made once.
     fn take_new(self, arrived: Vec<ImportEvent>) {
         let (mut sources, mut skipped) = (Vec::new(), self.new_files.skipped.get_untracked());
         for event in arrived {

@@ -13,9 +13,9 @@ use crate::storage::records::{
 };
 use crate::storage::{Snapshot, Store};
 
-/// What the name of each entry of the monitor's log begins with.
+/// The prefix of the records of the monitor's log.
 pub const EVENT: &str = "event/";
-/// And the names of the Use step's sampled files, and of its files themselves.
+/// The prefixes of the Use step's records: its sampled frames, and its original files.
 pub const NEW_SOURCE: &str = "use/source/";
 const NEW_ORIGINAL: &str = "use/file/";
 

@@ -41,7 +41,7 @@ pub struct Saver {
     pub(super) is_exported: StoredValue<bool>,
     /// Whether the browser has refused to promise that it keeps the project.
     pub may_be_evicted: RwSignal<bool>,
-    /// Of the dropped files that were copied before they were stored.
+    /// The total size of the dropped files that were copied before they were stored.
     pub(super) copied_bytes: StoredValue<f64>,
     /// What [`Storage::reopen_if_closed`] last returned.
     reopenings: StoredValue<Option<u32>>,
@@ -146,7 +146,7 @@ impl Project {
         })
     }
 
-    /// Has a part written as it then is, or deleted if it is gone.
+    /// Queues a part to be written with its latest content, or deleted if it is gone.
     pub(super) fn save(self, part: Part) {
         if part != Part::Project {
             self.saver.is_exported.set_value(false);

@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use crate::project::{Library, Local, Project};
 use crate::widgets::{Computed, button, callout, computed, keyed, reading_fields, show};
 
-/// What a model made of each video or image, where one file has no bearing on another.
+/// A model's result for each video or image, for studies in which files are predicted independently.
 pub struct PerFile<T, Settings = ()> {
     pub model: Model,
     /// What it was given from the project's recipe.

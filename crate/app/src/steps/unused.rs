@@ -9,7 +9,7 @@ use crate::project::Project;
 use crate::text;
 use crate::widgets::{button, callout, maybe, sentences};
 
-/// Those of the project's own data.
+/// Lists what the project's own imports left unused.
 pub fn skipped(project: Project) -> AnyView {
     let problems = move || {
         let unread = if project.file_task.is_busy() { Vec::new() } else { unread(&project.unread.read()) };

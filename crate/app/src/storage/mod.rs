@@ -69,7 +69,7 @@ pub struct Storage {
     database: Rc<RefCell<Database>>,
     /// How often the database had to be opened again.
     reopenings: Rc<Cell<u32>>,
-    /// With it, every name and record is encrypted.
+    /// If set, every name and record is encrypted.
     seal: Option<Seal>,
 }
 

@@ -51,7 +51,7 @@ pub struct ProjectRecord {
     pub recipe: Recipe,
     pub backend: Option<emberlens_protocol::Backend>,
     pub workers: Option<u32>,
-    /// Of its stored Blobs.
+    /// The total size of its stored Blobs.
     #[serde(default)]
     pub bytes: f64,
     /// The kept run whose model is in use.
@@ -265,7 +265,7 @@ impl From<DroppedRecord> for NamedBlob {
 /// A model file.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FileRecord {
-    /// Of what it was made from; empty for a model that was opened from a file.
+    /// The fingerprint of its training data; empty for a model that was opened from a file.
     pub fingerprint: String,
     #[serde(with = "serde_wasm_bindgen::preserve")]
     pub file: Blob,
@@ -276,7 +276,7 @@ pub struct CheckpointRecord {
     /// The checksum of the code that wrote it.
     pub build: String,
     pub goal: Goal,
-    /// Of the run's data and recipe.
+    /// The fingerprint of the run's data and recipe.
     pub fingerprint: String,
     #[serde(with = "serde_wasm_bindgen::preserve")]
     pub file: Blob,

@@ -1,4 +1,4 @@
-//! A plot's axis: its range, and round values to mark on it.
+//! A plot's axis: its range and its ticks.
 
 use crate::text;
 
@@ -6,7 +6,7 @@ use crate::text;
 pub enum Scale {
     #[default]
     Linear,
-    /// Marked at whole numbers only.
+    /// Ticks at whole numbers only.
     Count,
     /// For values above 0.
     Log,
@@ -54,7 +54,7 @@ impl AxisRange {
         }
     }
 
-    /// Widened to the marks on either side.
+    /// Widened to the ticks on either side.
     pub(super) fn rounded(self, ticks: f64) -> Self {
         let step = self.step(ticks);
         Self { low: (self.low / step + 1e-9).floor() * step, high: (self.high / step - 1e-9).ceil() * step, ..self }

@@ -32,7 +32,7 @@ pub fn band(project: Project, stretches: &[Stretch]) -> AnyView {
     .into_any()
 }
 
-/// At most `most` round times along a recording.
+/// An axis with at most `most` ticks, at round times along a recording.
 pub fn time_axis(duration: f64, most: f64) -> AnyView {
     const STEPS: [f64; 13] = [0.1, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 120.0, 300.0, 600.0, 1800.0, 3600.0];
     let step =

@@ -8,9 +8,9 @@ use web_sys::PointerEvent;
 use super::{optional_number, outline, redraw};
 use crate::browser;
 
-/// Of a box's side, in the video's pixels.
+/// In the video's pixels.
 const MIN_SIDE: f32 = 2.0;
-/// Of the side of a region to watch, as a share of the picture's.
+/// As a share of the picture's side.
 pub const MIN_REGION_SIDE: f64 = 0.05;
 
 /// A [`surface`] for marking the region to watch. A drag that is too small for one is ignored.

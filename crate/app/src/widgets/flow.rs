@@ -16,7 +16,8 @@ pub fn keyed<Key: Clone + PartialEq + Send + Sync + 'static>(
     }))
 }
 
-/// Changing sides makes Leptos replace the elements. Otherwise it would reuse them, with their scroll and focus.
+/// Alternating between two view types makes Leptos replace the elements. Otherwise it would reuse them, with their
+/// scroll and focus.
 fn replacing(view: Box<dyn Fn() -> AnyView + Send>) -> AnyView {
     let mut left = false;
     (move || {

@@ -32,7 +32,7 @@ pub struct Layer {
     /// Empty for a plot's only layer.
     pub name: String,
     pub is_in_legend: bool,
-    /// In CSS.
+    /// A CSS colour.
     pub colour: String,
     pub shape: Shape,
     pub points: Vec<(f64, f64)>,

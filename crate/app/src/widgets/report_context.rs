@@ -1,4 +1,4 @@
-//! The report is made of the same views as the screens. On paper they leave out whatever must be clicked.
+//! The report is made of the same views as the screens. There they leave out whatever must be clicked.
 
 use leptos::prelude::*;
 

@@ -34,7 +34,7 @@ pub fn figures(title: &str, headings: &[&str], rows: Rows) -> AnyView {
 
 pub struct Rank {
     pub name: String,
-    /// Of its bar, which stands beside the first cell.
+    /// The length of its bar, which stands beside the first cell.
     pub length: f64,
     pub is_muted: bool,
     pub cells: Vec<String>,

@@ -52,7 +52,7 @@ pub async fn predict_to_csv(
     Ok((preview, as_csv(csv)))
 }
 
-/// `tables` are those that the model was trained on. It trains, so it stays off the table worker, where others would wait.
+/// `tables` are those that the model was trained on. A review trains, so it must not hold up the table worker.
 pub async fn review(model: &Model, tables: &[TableSource], review: Review, control: &Control) -> Result<Model> {
     let request = request::Review { model: model.file.clone(), tables: tables.to_vec(), review };
     control.guard(transport::ask(request)).await.map(Model::from)

@@ -63,7 +63,7 @@ pub async fn propose(sources: &[Source], control: &Control) -> Result<Vec<Propos
     control.guard(transport::ask(Propose { packs: frame_packs(sources) })).await
 }
 
-/// For each of a square of patches over the crop, row by row, how much it sways the odds of the class, from 0 to 1.
+/// Occlusion sensitivity, from 0 to 1, for a square grid of patches over the crop, row by row.
 pub async fn occlusion_map(
     model: &Model,
     source: &Source,

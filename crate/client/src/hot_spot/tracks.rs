@@ -37,7 +37,7 @@ impl SpotTrack {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Trend {
     pub time: f64,
-    /// In pixels at that time, and pixels a second.
+    /// The area at that time in pixels, and its growth in pixels a second.
     pub area: f64,
     pub growth: f64,
 }
@@ -49,7 +49,7 @@ impl Trend {
     }
 }
 
-/// From what was seen up to `now` alone. The line joins the medians of two halves, which a puff of mist does not move.
+/// Uses only detections up to `now`. The line joins the medians of two halves, so that a puff of mist does not move it.
 pub fn trend(spot_track: &SpotTrack, now: f64) -> Option<Trend> {
     let past = &spot_track.detections[..spot_track.detections.partition_point(|detection| detection.1 <= now)];
     let time = past.last()?.1;

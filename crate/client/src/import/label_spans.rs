@@ -4,7 +4,8 @@ use emberlens_protocol::{Error, Extent, FrameInfo, LabelRow, Labels, Result, Sou
 
 /// Exported times have three decimals.
 const ROUNDING_SECONDS: f64 = 1.5e-3;
-/// For a video with one sampled frame, whose rate is unknown. It places only frames that were not sampled.
+/// The frame duration assumed for a video with one sampled frame, whose rate is unknown. It affects only frames that
+/// were not sampled.
 const DEFAULT_FRAME_SECONDS: f64 = 0.04;
 
 /// Exact for a sampled frame, and in proportion between two.

@@ -41,7 +41,7 @@ pub async fn import_all(
     }
 }
 
-/// With the label tables applied, and the number of their rows whose files are absent.
+/// Imports the files and applies their label tables. Also returns the number of label rows whose file is absent.
 pub async fn import_labelled(
     files: &JsValue,
     study: Study,

@@ -5,7 +5,7 @@ use emberlens_protocol::sheet::{csv, text};
 
 use super::sentences::date;
 
-/// Only the columns that hold anything.
+/// Leaves out the columns that are empty in every row.
 pub fn prediction_table(report: &Report, assessment: &Assessment) -> String {
     let (target, oxygen) = (&report.target, report.recipe.sensor.oxygen.as_ref());
     let Assessment { files, axis, estimates, reach: half_width, simulated, .. } = assessment;

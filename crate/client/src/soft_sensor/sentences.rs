@@ -61,7 +61,7 @@ pub fn note(note: &Note) -> String {
     }
 }
 
-/// To the third digit of `scale`, which is an error or a change in the same unit.
+/// Rounds to the third significant digit of `scale`, which is an error or a change in the same unit.
 pub fn amount(value: f64, scale: f64) -> String {
     if scale.abs() >= 1e12 {
         return format!("{value:.2e}");
@@ -72,7 +72,7 @@ pub fn amount(value: f64, scale: f64) -> String {
     format!("{value:.*}", decimals as usize)
 }
 
-/// With the report's unit.
+/// A value followed by the report's unit.
 pub fn quantity(value: f64, report: &Report) -> String {
     format!("{} {}", amount(value, value), report.unit.as_deref().unwrap_or_default()).trim_end().into()
 }
@@ -198,7 +198,7 @@ pub fn timing(timing: &Timing) -> String {
     )
 }
 
-/// A wide log has such a note for most of its columns, and a folder for many of its files.
+/// Merges repeated notes, since a wide log has one for most of its columns, and a folder for many of its files.
 pub fn grouped_notes(notes: &[protocol::Note]) -> Vec<String> {
     let (mut sentences, mut filled, mut clipped, mut unread) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for note in notes {

@@ -61,7 +61,7 @@ pub fn screen(project: Project) -> AnyView {
     .into_any()
 }
 
-/// Of a concentration, the highest level is the one to warn of. Among classes, only the user knows.
+/// Asks which class to warn of. For a concentration it is always the highest level, so nothing is asked.
 fn highest(project: Project, levels: &Levels) -> AnyView {
     let options = levels.classes.iter().map(|class| (class.clone(), class.clone())).collect();
     let chosen = levels.classes[levels.highest as usize].clone();
@@ -69,7 +69,7 @@ fn highest(project: Project, levels: &Levels) -> AnyView {
     levels.limits.is_empty().then(|| choice(tr!("Warn of"), options, move || chosen.clone(), choose)).into_any()
 }
 
-/// Its limits, and how many rows lie between them.
+/// A level's limits, and how many rows lie between them.
 pub fn level_extent(levels: &Levels, class: usize) -> String {
     let range = match (class.checked_sub(1).and_then(|below| levels.limits.get(below)), levels.limits.get(class)) {
         (None, None) => String::new(),

@@ -12,7 +12,7 @@ use crate::widgets::{
 };
 
 const BINS: usize = 36;
-/// Of the axis, for each press of an arrow key.
+/// The share of the axis that an arrow key moves a limit by.
 const NUDGE: f64 = 0.01;
 const WIDTH: f64 = 1140.0;
 
@@ -61,7 +61,7 @@ fn in_order(mut limits: Vec<f64>) -> Vec<f64> {
     limits
 }
 
-/// With no more digits than tell it from a value that is `beside` it.
+/// Rounds to the fewest decimals that distinguish `value` from `beside`.
 fn rounded(value: f64, beside: f64) -> f64 {
     let decimals = (-(value - beside).abs().log10()).ceil().clamp(0.0, 12.0) as usize;
     format!("{value:.decimals$}").parse().unwrap_or(value)

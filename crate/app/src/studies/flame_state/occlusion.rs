@@ -8,7 +8,7 @@ use leptos::prelude::*;
 
 use crate::widgets::{check_box, computed, maybe};
 
-/// A pointer that sweeps along a timeline starts no work.
+/// Debounces requests, so that moving the pointer along a timeline starts no work.
 const DEBOUNCE_MILLISECONDS: u32 = 100;
 
 /// A frame, and the class that a model gave it.

@@ -124,7 +124,7 @@ pub fn screen(project: Project) -> AnyView {
             project.add_new_files(files)
         })
     };
-    // Each new set of predictions gets a new number, and so a new view.
+    // A counter that forces a new view for each new set of predictions.
     let edition = Memo::new(move |last: Option<&u32>| {
         state(project).predictions.track();
         last.map_or(0, |last| last + 1)

@@ -42,7 +42,7 @@ impl BoxEditor {
         });
     }
 
-    /// Those that have boxes, then a free name.
+    /// The spots that have boxes, then an unused name for a new one.
     fn spots(self) -> Vec<(String, String)> {
         let mut names: Vec<String> = self.keys.read().iter().map(|key| key.spot.clone()).collect();
         names.dedup();

@@ -14,7 +14,7 @@ use crate::{browser, text};
 const SIZE: (f64, f64) = (1140.0, 300.0);
 const RUNS: usize = 540;
 const MIN_SHOWN: usize = 8;
-/// Lifts the pen.
+/// A point that breaks a line.
 pub const GAP: (f64, f64) = (f64::NAN, f64::NAN);
 
 pub fn axis(axis: sensor::Axis) -> Axis {

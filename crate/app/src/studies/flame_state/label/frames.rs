@@ -32,7 +32,7 @@ impl Filter {
     }
 }
 
-/// For when the button that had the focus goes away.
+/// Keeps the keyboard's focus on the page when the focused button is removed.
 fn focus_grid() -> Option<()> {
     document().query_selector(".grid").ok()??.unchecked_into::<web_sys::HtmlElement>().focus().ok()
 }

@@ -9,7 +9,7 @@ use crate::browser;
 use crate::project::{FrameIndex, Project};
 
 const TICK_MILLISECONDS: u32 = 40;
-/// Paint is saved as it is laid, so that a crash loses no more than this many ticks of it.
+/// Painted labels are saved as playback goes on, so that a crash loses no more than this many ticks of them.
 const TICKS_PER_SAVE: u32 = 4;
 
 /// Browsers play no faster. Beyond it, the thumbnails take over.

@@ -12,7 +12,7 @@ use crate::widgets::Proposed;
 #[derive(Clone, Copy)]
 pub struct Proposals {
     project: Project,
-    /// Those of frames that have since been labelled stay, so that undoing brings them back.
+    /// Includes frames that have since been labelled, so that undoing brings their proposals back.
     pub all: Proposed,
     /// The frames that still wait for a label, the least certain first.
     pub open: Memo<Vec<FrameIndex>>,
@@ -66,7 +66,7 @@ impl Proposals {
         }));
     }
 
-    /// As one edit. No label is replaced.
+    /// Accepts the chosen proposals as one undoable edit. No label is replaced.
     pub fn accept(self, is_chosen: impl Fn(&FrameIndex) -> bool) {
         let (all, open) = (self.all.get_untracked(), self.open.get_untracked());
         let labels = open.into_iter().filter(is_chosen).map(|at| (at, all[&at].label.as_str()));
