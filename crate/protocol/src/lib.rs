@@ -48,42 +48,4 @@ pub use table::*;
 pub use verdict::*;
 
 /// Changes whenever the messages might, so that a page never misreads a worker of another release.
-pub const EDITION: u32 = {
-    let sources = concat!(
-        include_str!("error.rs"),
-        include_str!("event.rs"),
-        include_str!("flame.rs"),
-        include_str!("join.rs"),
-        include_str!("labels.rs"),
-        include_str!("live.rs"),
-        include_str!("picture.rs"),
-        include_str!("recipe.rs"),
-        include_str!("report.rs"),
-        include_str!("request/files.rs"),
-        include_str!("request/flame.rs"),
-        include_str!("request/live.rs"),
-        include_str!("request/message.rs"),
-        include_str!("request/mod.rs"),
-        include_str!("request/models.rs"),
-        include_str!("request/risk.rs"),
-        include_str!("request/runs.rs"),
-        include_str!("request/sensor.rs"),
-        include_str!("request/spot.rs"),
-        include_str!("request/table_source.rs"),
-        include_str!("request/tables.rs"),
-        include_str!("risk.rs"),
-        include_str!("run.rs"),
-        include_str!("sensor.rs"),
-        include_str!("source.rs"),
-        include_str!("speed.rs"),
-        include_str!("spot.rs"),
-        include_str!("status.rs"),
-        include_str!("study.rs"),
-        include_str!("table.rs"),
-    );
-    let (mut rest, mut digest) = (sources.as_bytes(), 0u32);
-    while let [byte, later @ ..] = rest {
-        (rest, digest) = (later, digest.wrapping_mul(31).wrapping_add(*byte as u32));
-    }
-    digest
-};
+pub const EDITION: u32 = include!(concat!(env!("OUT_DIR"), "/edition.rs"));
