@@ -8,7 +8,7 @@ import { drawing, picture } from "./snapshots/drawing";
 import { standalone } from "./snapshots/standalone";
 import { storage } from "./storage";
 
-const METHODS = ["inspect", "train", "load", "distance", "time", "provide"] as const;
+const METHODS = ["inspect", "train", "propose", "load", "distance", "time", "provide"] as const;
 type Interface = Record<(typeof METHODS)[number], (...values: unknown[]) => Promise<unknown>>;
 
 declare const emberlens: Interface;
