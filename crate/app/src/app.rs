@@ -1,15 +1,15 @@
 //! Which project is open, kept in step with the address: `#/<project>/<step>`.
 
-use emberlens_client::{Dropped, Language, sentence, tr};
+use emberlens_client::{Language, NamedBlob, sentence, tr};
 use emberlens_protocol::{Error, Recipe, Study};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::project::{Project, Step};
-use crate::storage::{Lock, Snapshot, Storage, Trouble};
-use crate::{browser, lab, language, recipes, speed};
+use crate::storage::{Lock, Snapshot, Storage, StorageError};
+use crate::{address, browser, lab, language, recipes, speed};
 
-/// Its key in the browser's local storage.
+/// The key of the "memory only" setting in the browser's local storage.
 const MEMORY_ONLY: &str = "emberlens-memory-only";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +25,7 @@ pub enum Screen {
 pub struct App {
     pub screen: RwSignal<Screen>,
     pub language: RwSignal<Language>,
-    pub storage: RwSignal<Result<Storage, Trouble>, LocalStorage>,
+    pub storage: RwSignal<Result<Storage, StorageError>, LocalStorage>,
     /// Whether new projects stay out of storage.
     memory_only: RwSignal<bool>,
     /// A sentence about something that could not be done.
@@ -42,7 +42,7 @@ impl App {
         let app = Self {
             screen: RwSignal::new(Screen::Opening),
             language: language::start(),
-            storage: RwSignal::new_local(Err(Trouble::Forbidden)),
+            storage: RwSignal::new_local(Err(StorageError::Forbidden)),
             memory_only: RwSignal::new(is_memory_only()),
             notice: RwSignal::new(None),
             closing: StoredValue::new(None),
@@ -56,7 +56,7 @@ impl App {
         });
         browser::listen("hashchange", move |_: &web_sys::Event| app.follow_address());
         browser::listen("beforeunload", move |event: &web_sys::Event| {
-            if app.project().or(app.closing.get_value()).is_some_and(Project::has_unkept_work) {
+            if app.project().or(app.closing.get_value()).is_some_and(Project::has_unsaved_work) {
                 event.prevent_default();
             }
         });
@@ -81,7 +81,7 @@ impl App {
         self.notice.set(None);
         project.name.set(name.into());
         project.step.set(step);
-        project.spawn(async move { project.keep(Lock::take(&id).await) });
+        project.spawn(async move { project.start_saving(Lock::take(&id).await) });
         self.show(project, owner);
         project.go(step);
         project
@@ -92,7 +92,7 @@ impl App {
     }
 
     /// Opens a project file as a new project.
-    pub async fn import(self, file: Dropped) {
+    pub async fn import(self, file: NamedBlob) {
         self.screen.set(Screen::Opening);
         let (project, owner) = self.blank(new_id(), self.storage_for_new());
         let opened = match Snapshot::from_file(&file).await {
@@ -119,11 +119,11 @@ impl App {
         }
     }
 
-    fn storage_for_new(self) -> Result<Storage, Trouble> {
-        if self.memory_only.get_untracked() { Err(Trouble::MemoryOnly) } else { self.storage.get_untracked() }
+    fn storage_for_new(self) -> Result<Storage, StorageError> {
+        if self.memory_only.get_untracked() { Err(StorageError::MemoryOnly) } else { self.storage.get_untracked() }
     }
 
-    fn blank(self, id: String, storage: Result<Storage, Trouble>) -> (Project, Owner) {
+    fn blank(self, id: String, storage: Result<Storage, StorageError>) -> (Project, Owner) {
         let owner = self.root.with_value(Owner::child);
         (owner.with(|| Project::new(id, &owner, storage, self.notice)), owner)
     }
@@ -137,7 +137,7 @@ impl App {
         if self.screen.get_untracked() == Screen::Opening {
             return;
         }
-        let (id, rest) = address();
+        let (id, rest) = address::read();
         match self.project() {
             Some(project) if Some(project.id()) == id => project.step.set(Step::from_key(&rest).unwrap_or_default()),
             Some(project) if !may_leave(project) => project.go(project.step.get_untracked()),
@@ -150,27 +150,27 @@ impl App {
 
     async fn switch(self, open: Option<Project>) {
         if let Some(project) = open {
-            let was_saving = project.saver.trouble.get_untracked().is_none();
+            let was_saving = project.saver.storage_error.get_untracked().is_none();
             self.closing.set_value(Some(project));
             project.close().await;
             self.closing.set_value(None);
-            if was_saving && project.saver.trouble.get_untracked().is_some() {
+            if was_saving && project.saver.storage_error.get_untracked().is_some() {
                 // The last writes failed. It stays open, with its warning, so that it can be saved to a file.
                 project.relock().await;
-                replace_address(&project.address(project.step.get_untracked()));
+                address::replace(&project.address(project.step.get_untracked()));
                 return self.screen.set(Screen::Project(project));
             }
             self.project_owner.set_value(None);
         }
         self.notice.set(None);
         // It may have changed again while the project closed.
-        let (id, rest) = address();
+        let (id, rest) = address::read();
         match id.as_deref() {
             Some(speed::ADDRESS) => return self.screen.set(Screen::Speed),
             Some(lab::ADDRESS) => return self.screen.set(Screen::Lab(lab::study(&rest))),
             Some(recipes::ADDRESS) => {
                 // Otherwise going back would make yet another project.
-                replace_address("#/");
+                address::replace("#/");
                 match recipes::from_link(&rest) {
                     Ok(recipe) => return self.create_from(recipe),
                     Err(sentence) => self.notice.set(Some(sentence)),
@@ -181,16 +181,16 @@ impl App {
                 match project.load().await {
                     Ok(()) => {
                         project.step.update(|stored| *stored = Step::from_key(&rest).unwrap_or(*stored));
-                        replace_address(&project.address(project.step.get_untracked()));
+                        address::replace(&project.address(project.step.get_untracked()));
                         return self.show(project, owner);
                     }
-                    Err(trouble) => self.notice.set(Some(trouble.sentence().into())),
+                    Err(storage_error) => self.notice.set(Some(storage_error.sentence().into())),
                 }
             }
             _ => {}
         }
         if !location().hash().unwrap_or_default().is_empty() {
-            replace_address("#/");
+            address::replace("#/");
         }
         self.screen.set(Screen::Home);
     }
@@ -200,28 +200,15 @@ fn is_memory_only() -> bool {
     window().local_storage().ok().flatten().and_then(|settings| settings.get_item(MEMORY_ONLY).ok()?).is_some()
 }
 
-/// The address's first part, and all after it.
-pub fn address() -> (Option<String>, String) {
-    let address = location().hash().unwrap_or_default();
-    let mut parts = address.split('/').skip(1).filter(|part| !part.is_empty());
-    (parts.next().map(String::from), parts.collect::<Vec<_>>().join("/"))
-}
-
 pub fn new_id() -> String {
     format!("{:x}{:06x}", js_sys::Date::now() as u64, (js_sys::Math::random() * 16_777_216.0) as u32)
 }
 
 fn may_leave(project: Project) -> bool {
-    if project.saver.trouble.get_untracked().is_some() && project.has_unkept_work() {
+    if project.saver.storage_error.get_untracked().is_some() && project.has_unsaved_work() {
         browser::confirm(tr!("This project is not saved, and leaving it loses the work. Leave it?"))
     } else {
         !untrack(|| project.is_busy())
             || browser::confirm(tr!("Leaving this project stops the work in progress. Leave it?"))
-    }
-}
-
-fn replace_address(address: &str) {
-    if let Ok(history) = window().history() {
-        history.replace_state_with_url(&wasm_bindgen::JsValue::NULL, "", Some(address)).unwrap_or_default();
     }
 }

@@ -1,20 +1,20 @@
 //! The first screen: a drop zone, the examples, and the saved projects.
 
-use emberlens_client::{Dropped, Model, sentence, suggest, tr};
+use emberlens_client::{Model, NamedBlob, sentence, suggest, tr};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::app::App;
 use crate::project::{MODEL_EXTENSION, Step};
+use crate::screens::{self, Screens};
 use crate::steps::example_cards;
 use crate::storage::PROJECT_EXTENSION;
-use crate::studies::Screens;
 use crate::widgets::{Pick, add_parts, drop_zone, file_picker, part_picker};
-use crate::{browser, lab, recipes, shelf, speed, studies, text};
+use crate::{browser, lab, project_list, recipes, speed, text};
 
 pub fn home(app: App) -> AnyView {
     let opening = RwSignal::new(false);
-    let open_model = move |files: Vec<Dropped>| {
+    let open_model = move |files: Vec<NamedBlob>| {
         let Some(file) = files.into_iter().next() else { return };
         opening.set(true);
         spawn_local(async move {
@@ -29,12 +29,12 @@ pub fn home(app: App) -> AnyView {
             }
         });
     };
-    let open_project = move |files: Vec<Dropped>| {
+    let open_project = move |files: Vec<NamedBlob>| {
         app.notice.set(None);
         files.into_iter().take(1).for_each(|file| spawn_local(app.import(file)));
     };
     let open_recipe = move |files| recipes::open(files, app.notice, move |recipe| app.create_from(recipe));
-    let start = move |files: Vec<Dropped>| match files.as_slice() {
+    let start = move |files: Vec<NamedBlob>| match files.as_slice() {
         [file] if file.name.ends_with(PROJECT_EXTENSION) => open_project(files),
         [file] if file.name.ends_with(".safetensors") => add_parts(app.notice, files),
         [file] if file.name.ends_with(MODEL_EXTENSION) => open_model(files),
@@ -67,15 +67,15 @@ pub fn home(app: App) -> AnyView {
                     {tr!("Label, train, and get an honest score. It all runs in this tab: your files never leave this device.")}
                 </p>
                 {drop_zone("large", tr!("Drop your files"), hint, start)}
-                <div class="heading"><h2>{tr!("Or try an example")}</h2><a class="hint" href=lab::address(studies::ALL[0].study) target="_blank">{tr!("Lab sheets")}</a></div>
-                <div class="examples">{studies::ALL.map(examples)}</div>
+                <div class="heading"><h2>{tr!("Or try an example")}</h2><a class="hint" href=lab::address(screens::all()[0].study) target="_blank">{tr!("Lab sheets")}</a></div>
+                <div class="examples">{screens::all().iter().copied().map(examples).collect_view()}</div>
                 <div class="heading">
                     <h2>{tr!("Your projects")}</h2>
                     <span class="hint" role="status">{move || opening.get().then_some(tr!("Opening…"))}</span>
                     {file_picker(tr!("Open a project file"), Pick::One, open_project)}
                     {file_picker(tr!("Open a model file"), Pick::One, open_model)}
                 </div>
-                {shelf::shelf(app)}
+                {project_list::project_list(app)}
                 {downloads(app)}
             </div>
         </main>
@@ -97,7 +97,7 @@ fn downloads(app: App) -> AnyView {
 }
 
 /// The dropped folder, or the first file, as a name for the project.
-fn name_for(files: &[Dropped]) -> String {
+fn name_for(files: &[NamedBlob]) -> String {
     let Some(first) = files.first() else { return tr!("Project").into() };
     let stem = text::split_extension(text::file_name(&first.name)).0;
     match first.name.split_once('/') {

@@ -5,11 +5,11 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::app::App;
-use crate::storage::{Storage, Trouble};
+use crate::storage::{Storage, StorageError};
 use crate::widgets::{button, callout, maybe, show};
 
-/// Of a new passphrase. A shorter one that already has projects still opens them.
-const FEWEST_CHARACTERS: usize = 10;
+/// Applies to new passphrases. A shorter one that already has projects still opens them.
+const MIN_CHARACTERS: usize = 10;
 
 #[derive(Clone, Copy, Default)]
 struct Form {
@@ -30,9 +30,9 @@ impl Form {
             true => Storage::create_sealed(&passphrase).await.map(Some),
             false => Storage::open_sealed(&passphrase).await,
         };
-        match opened.map_err(Trouble::sentence)? {
-            None if passphrase.chars().count() < FEWEST_CHARACTERS => Err(tr!(
-                "No projects are kept under this passphrase. Type it again, or choose a new one of at least {FEWEST_CHARACTERS} characters."
+        match opened.map_err(StorageError::sentence)? {
+            None if passphrase.chars().count() < MIN_CHARACTERS => Err(tr!(
+                "No projects are kept under this passphrase. Type it again, or choose a new one of at least {MIN_CHARACTERS} characters."
             )),
             opened => Ok(opened),
         }
@@ -89,7 +89,7 @@ pub fn form(app: App, eraser: AnyView) -> AnyView {
             {maybe(move || form.problem.get(), |sentence| callout("problem", sentence))}
             <div class="reading wide">
                 <label class="field">
-                    <span>{tr!("Passphrase, at least {FEWEST_CHARACTERS} characters")}</span>
+                    <span>{tr!("Passphrase, at least {MIN_CHARACTERS} characters")}</span>
                     <input type="password" required autocomplete="off" readonly=form.is_busy bind:value=form.passphrase on:input=retype />
                 </label>
                 {show(move || form.is_new.get(), repeat)}
@@ -106,5 +106,5 @@ pub fn form(app: App, eraser: AnyView) -> AnyView {
 
 /// Leads back to the form.
 pub fn locker(app: App) -> AnyView {
-    button("quiet", tr!("Use another passphrase"), move || app.storage.set(Err(Trouble::FromDisk)))
+    button("quiet", tr!("Use another passphrase"), move || app.storage.set(Err(StorageError::FromDisk)))
 }

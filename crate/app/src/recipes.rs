@@ -1,6 +1,6 @@
 //! A recipe as a file or a link. It holds a run's settings, and nothing that was chosen about the data.
 
-use emberlens_client::{Dropped, read_recipe, sentence, tr};
+use emberlens_client::{NamedBlob, read_recipe, sentence, tr};
 use emberlens_protocol::Recipe;
 use js_sys::{Array, JSON, Object, Reflect};
 use leptos::prelude::*;
@@ -10,12 +10,12 @@ use wasm_bindgen_futures::JsFuture;
 use crate::project::Project;
 use crate::storage::records::encode;
 use crate::widgets::{Pick, button, file_picker};
-use crate::{browser, studies, text};
+use crate::{browser, screens, text};
 
 pub const ADDRESS: &str = "recipe";
 pub const EXTENSION: &str = ".json";
 /// Whatever is longer is some other file, and is not read to its end.
-const MOST_BYTES: f64 = 100_000.0;
+const MAX_BYTES: f64 = 100_000.0;
 
 fn json(value: &JsValue) -> String {
     JSON::stringify(value).ok().and_then(|text| text.as_string()).unwrap_or_default()
@@ -60,7 +60,7 @@ pub fn in_words(recipe: &Recipe) -> Vec<(String, String)> {
     fields(&changed_settings(recipe)).flat_map(word).collect()
 }
 
-/// In the form that `emberlens.train` takes.
+/// The recipe as JSON, in the form that `emberlens.train` takes.
 fn written(recipe: Recipe) -> String {
     let settings = changed_settings(&recipe.clone().without_data());
     Reflect::set(&settings, &"study".into(), &encode(&recipe.study)).unwrap_or_default();
@@ -80,8 +80,8 @@ pub fn from_link(rest: &str) -> Result<Recipe, String> {
     read(&js_sys::decode_uri_component(rest).map(String::from).unwrap_or_default())
 }
 
-pub fn open(files: Vec<Dropped>, notice: RwSignal<Option<String>>, take: impl FnOnce(Recipe) + 'static) {
-    let Some(file) = files.first().and_then(|file| file.blob.slice_with_f64_and_f64(0.0, MOST_BYTES).ok()) else {
+pub fn open(files: Vec<NamedBlob>, notice: RwSignal<Option<String>>, take: impl FnOnce(Recipe) + 'static) {
+    let Some(file) = files.first().and_then(|file| file.blob.slice_with_f64_and_f64(0.0, MAX_BYTES).ok()) else {
         return;
     };
     notice.set(None);
@@ -99,7 +99,7 @@ pub fn sharing(project: Project) -> AnyView {
     let take = move |shared: Recipe| match project.recipe.try_get_untracked() {
         Some(own) if own.study == shared.study => project.recipe.set(own.with_run_settings_of(shared)),
         _ => {
-            project.notice.set(Some(tr!("That recipe is for another study: {}.", (studies::of(shared.study).title)())))
+            project.notice.set(Some(tr!("That recipe is for another study: {}.", (screens::of(shared.study).title)())))
         }
     };
     let link = move || {

@@ -1,4 +1,4 @@
-//! The language that [`crate::tr`] speaks.
+//! The language that [`crate::tr`] translates into.
 
 use std::cell::Cell;
 
@@ -18,7 +18,7 @@ impl Language {
         CURRENT.get()
     }
 
-    pub fn speak(self) {
+    pub fn activate(self) {
         CURRENT.set(self);
     }
 

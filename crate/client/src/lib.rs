@@ -4,17 +4,14 @@
 extern crate self as emberlens_client;
 
 mod assets;
-mod awake;
 mod backend;
 mod control;
 pub mod emission_risk;
 pub mod fingerprint;
 pub mod flame_state;
-pub mod health;
 pub mod hot_spot;
 mod import;
-mod label_rows;
-mod label_spans;
+mod js;
 mod language;
 pub mod live;
 mod model;
@@ -23,23 +20,25 @@ mod scripting;
 pub mod sentences;
 pub mod soft_sensor;
 mod source;
+mod studies;
+mod study;
 mod table;
-mod worker;
+mod transport;
+mod wake_lock;
 
 pub use assets::{blob as asset, build, provide};
-pub use awake::WakeLock;
 pub use backend::{Adapter, RunOptions, default_workers, measure_speed, webgpu_adapter};
 pub use control::Control;
+pub use emberlens_protocol::request::{NamedBlob, TableSource};
 pub use emberlens_translate::tr;
-pub use import::{
-    Destination, ImportEvent, example, example_at, folder_label, import, needs_resampling, reads_label_tables,
-    resample, sampling_for_model,
-};
-pub use label_rows::{RowOutcome, apply_rows};
+pub use import::label_rows::{RowOutcome, apply_rows};
+pub use import::{Destination, ImportEvent, folder_label, import, needs_resampling, resample, sampling_for_model};
 pub use language::Language;
 pub use model::Model;
 pub use run::{Outcome, RunInput, run};
-pub use scripting::{install, read_recipe, score_line};
-pub use sentences::{finding, note_sentence, sentence};
-pub use source::{Dropped, Source, project_entries, zip};
-pub use table::{TableSource, suggest, summarise, survey};
+pub use scripting::{install, read_recipe};
+pub use sentences::{finding, note_sentence, score_line, sentence};
+pub use source::{Source, project_entries, zip};
+pub use studies::unused_media_sentence;
+pub use table::{suggest, summarise, survey};
+pub use wake_lock::WakeLock;

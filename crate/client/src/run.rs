@@ -3,18 +3,18 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use emberlens_protocol::request::runs::{Run, RunSetup, SetPaused};
 use emberlens_protocol::{
-    Augment, Backend, Checkpoint, Error, Event, FeatureNetwork, Findings, Goal, Note, Recipe, Reply, Request, Result,
-    RunOrder, RunResult, Study,
+    Backend, Checkpoint, Error, Event, FeatureNetwork, Findings, Goal, MediaUse, Note, Recipe, Result, RunResult,
 };
 use futures::future::select;
 
 use crate::backend::measured_speed;
-use crate::worker::{Team, unexpected};
-use crate::{Control, Model, RunOptions, Source, TableSource, hot_spot};
+use crate::transport::Team;
+use crate::{Control, Model, RunOptions, Source, TableSource, studies};
 
 /// Each worker holds its own copy of Inception.
-const MOST_INCEPTION_WORKERS: u32 = 3;
+const MAX_INCEPTION_WORKERS: u32 = 3;
 
 pub struct RunInput {
     pub goal: Goal,
@@ -33,31 +33,20 @@ pub enum Outcome {
     Findings(Findings),
 }
 
-/// The network behind FID, if the run trains a GAN.
-fn feature_network(goal: Goal, recipe: &Recipe) -> Option<FeatureNetwork> {
-    let only_real = matches!(recipe.settled_augment(), Augment::None | Augment::Classic);
-    (recipe.study == Study::FlameState && (goal != Goal::Train || !only_real)).then(|| recipe.feature_network())
-}
-
 pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Result<Outcome> {
     let RunInput { goal, recipe, sources, tables, mut notes, mut options, checkpoints } = input;
     recipe.check()?;
-    if recipe.study == Study::EmissionRisk || sources.is_empty() {
+    if recipe.study.inputs().media == MediaUse::Unused || sources.is_empty() {
         // Starting a GPU takes longer than any network that a table needs.
         options.backend.get_or_insert(Backend::Cpu);
     }
-    let network = feature_network(goal, &recipe);
+    let hooks = studies::hooks(recipe.study);
+    let network = (hooks.feature_network)(goal, &recipe);
     let mut workers = options.worker_count()?;
     if network == Some(FeatureNetwork::Inception) {
-        workers = workers.min(MOST_INCEPTION_WORKERS);
+        workers = workers.min(MAX_INCEPTION_WORKERS);
     }
-    let (tables, files) = TableSource::apart(&tables);
-    let (sources, blobs) = if recipe.study == Study::HotSpot {
-        control.guard(hot_spot::material(sources, &recipe)).await?
-    } else {
-        let (sources, packs): (Vec<_>, Vec<_>) = sources.into_iter().map(|source| (source.info, source.pack)).unzip();
-        (sources, [packs, files].concat())
-    };
+    let data = control.guard((hooks.training_data)(sources, tables, &recipe)).await?;
     let by_key = checkpoints.into_iter().map(|checkpoint| (checkpoint.key.clone(), checkpoint));
     let checkpoints = RefCell::new(by_key.collect::<BTreeMap<_, _>>());
     let keep_and_pass_on = |event: Event| {
@@ -72,19 +61,17 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
         loop {
             on(Event::Started { backend, workers });
             let checkpoints = checkpoints.borrow().values().cloned().collect();
-            let order = RunOrder {
+            let setup = RunSetup {
                 goal,
                 recipe: recipe.clone(),
-                sources: sources.clone(),
-                tables: tables.clone(),
                 notes: notes.clone(),
                 checkpoints,
                 step_seconds: measured_speed(backend, workers).and_then(Result::ok),
             };
             let attempt = async {
                 let team = Team::spawn(backend, workers, network).await?;
-                let request = Request::Run(Box::new(order));
-                let answer = Box::pin(team.ask(&request, &blobs, &keep_and_pass_on));
+                let request = |helpers| Run { setup, data: data.clone(), helpers };
+                let answer = Box::pin(team.ask(request, &keep_and_pass_on));
                 select(answer, Box::pin(relay_pauses(&team, control))).await.factor_first().0
             };
             match attempt.await {
@@ -99,18 +86,17 @@ pub async fn run(input: RunInput, control: &Control, on: impl Fn(Event)) -> Resu
         }
     };
     match control.guard(work).await? {
-        Reply::Run(RunResult::Model(model)) => Ok(Outcome::Model((*model).into())),
-        Reply::Run(RunResult::Findings(findings)) => Ok(Outcome::Findings(findings)),
-        other => Err(unexpected(other)),
+        RunResult::Model(model) => Ok(Outcome::Model((*model).into())),
+        RunResult::Findings(findings) => Ok(Outcome::Findings(findings)),
     }
 }
 
 /// Ends only if the leader dies.
-async fn relay_pauses(team: &Team, control: &Control) -> Result<Reply> {
+async fn relay_pauses(team: &Team, control: &Control) -> Result<RunResult> {
     let mut paused = false;
     loop {
         paused = !paused;
         control.until_paused_is(paused).await;
-        team.leader.ask(&Request::Pause(paused), &[]).await?;
+        team.leader.ask(SetPaused(paused)).await?;
     }
 }

@@ -2,7 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Augment, Backend, FeatureNetwork, FrameRef, GanKind, Note, Recipe, Sampling};
+use crate::report::StudyReport;
+use crate::{
+    Augment, Backend, DataKind, FeatureNetwork, FrameRef, GanKind, LabelKind, MediaUse, Note, Recipe, Sampling,
+    StudyInputs, live,
+};
+
+pub(crate) const INPUTS: StudyInputs =
+    StudyInputs { media: MediaUse::SampledFrames, labels: LabelKind::Classes, suggested_for: &[DataKind::Pictures] };
 
 /// What a run found. Shares run from 0 to 1, and class numbers index `classes`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +37,20 @@ pub struct FlameReport {
     pub trials: Vec<Trial>,
     pub generation: Option<Generation>,
     pub notes: Vec<Note>,
+}
+
+impl StudyReport for FlameReport {
+    fn sampling(&self) -> Option<Sampling> {
+        Some(self.sampling)
+    }
+
+    fn live_output(&self) -> Option<live::Output<'_>> {
+        Some(live::Output::Classes(&self.classes))
+    }
+
+    fn is_provisional(&self) -> bool {
+        self.provisional
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,16 +84,16 @@ pub enum SplitKind {
 #[serde(rename_all = "camelCase")]
 pub struct TestScore {
     pub accuracy: f64,
-    /// A 90% interval that treats each held-out unit, not each frame, as one draw.
+    /// A 90% confidence interval that treats each held-out unit, not each frame, as independent.
     pub low: f64,
     pub high: f64,
     /// The accuracy of always guessing the commonest class.
     pub baseline: f64,
-    /// Where classes last: the accuracy of guessing the class of the nearest training sample in time. Inputs that only
-    /// drift can tell a model that much.
+    /// A second baseline, for classes that persist in time: the accuracy of guessing the class of the nearest training
+    /// sample. A model can reach it from drifting inputs alone.
     #[serde(default)]
     pub nearest_in_time: Option<f64>,
-    /// Whether the whole interval lies above both.
+    /// Whether the whole interval lies above both baselines.
     pub beats_baseline: bool,
 }
 
@@ -98,7 +119,7 @@ pub enum MemberKind {
 #[serde(rename_all = "camelCase")]
 pub struct Member {
     pub kind: MemberKind,
-    /// Seconds of the past that it draws on; 0 for single frames.
+    /// Its lookback in seconds; 0 for single frames.
     pub context: f64,
     /// Its share of the blend; 0 where validation left it out.
     pub weight: f64,
@@ -138,9 +159,10 @@ pub struct BatchScore {
     /// The FID between two sets of real frames, of the same count.
     pub floor: f64,
     pub threshold: f64,
-    /// The median distance to the nearest training frame, over that between training frames.
+    /// A memorisation check: the median distance to the nearest training frame, divided by the same among training
+    /// frames.
     pub novelty: f64,
-    /// The batch's pixel spread over that of the real frames.
+    /// A mode-collapse check: the batch's pixel spread divided by that of the real frames.
     pub variety: f64,
     pub verdict: Verdict,
 }

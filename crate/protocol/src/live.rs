@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::spot::{Rectangle, Settings, Spot};
-use crate::{Crop, Report};
+use crate::Report;
+use crate::spot::{Rectangle, Spot};
 
 /// Why there is no reliable reading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,14 @@ pub enum Fault {
     Reference,
     Unsettled,
     Doubtful,
+}
+
+/// Which kind of [`Finding`] a model gives, and what is needed to show it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Output<'a> {
+    Classes(&'a [String]),
+    Shell { threshold: f64 },
+    Value { target: &'a str, unit: Option<&'a str> },
 }
 
 /// What a model finds in a frame.
@@ -45,9 +53,9 @@ pub struct Shell {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Value {
     pub value: f64,
-    /// Of the 90% interval, to either side.
+    /// The half-width of the 90% interval.
     pub reach: f64,
-    /// Of the training readings' range.
+    /// Whether the value lies outside the range of the training readings.
     pub is_outside: bool,
 }
 
@@ -64,29 +72,9 @@ pub struct Reading {
     pub outcome: Result<Finding, Fault>,
 }
 
-/// All but the first go to the worker that is answering it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Request {
-    /// Blob: the model. Port: the feed. Readings come as events, and there is no answer but a failure. `marked` is as
-    /// for [`crate::spot::Request::Monitor`].
-    Watch { marked: Settings, area: Crop },
-    /// The part of the feed that is the camera's picture. The model's own crop lies inside it.
-    Aim(Crop),
-    /// The user sees a healthy shell, so a new reference is taken.
-    Vouch,
-    /// The latest frame comes back as a JPEG.
-    Snapshot,
-    /// What a project can label comes back: the latest frame as a PNG, or for a shell the last seconds as WebM.
-    Material,
-}
-
 /// Whether a model can work from one camera alone.
 pub fn suits(report: &Report) -> bool {
-    match report {
-        Report::FlameState(_) | Report::HotSpot(_) => true,
-        Report::SoftSensor(report) => report.sampling.is_some() && report.bands.len() <= 1,
-        Report::EmissionRisk(_) => false,
-    }
+    report.live_output().is_some()
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

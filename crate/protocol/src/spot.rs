@@ -3,7 +3,14 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{Backend, Bounded, Crop, Png, Recipe, SourceInfo, TestScore, TrainedModel};
+use crate::report::StudyReport;
+use crate::{Backend, Bounded, Crop, DataKind, LabelKind, MediaUse, Png, Recipe, StudyInputs, TestScore, live};
+
+pub(crate) const INPUTS: StudyInputs = StudyInputs {
+    media: MediaUse::WholeVideos,
+    labels: LabelKind::Boxes,
+    suggested_for: &[DataKind::PicturesWithBoxes],
+};
 
 /// Where the site keeps the model that was trained on the simulator alone.
 pub const READY_MADE: &str = "models/hot-spot.emberlens-model";
@@ -124,7 +131,7 @@ pub fn boxes_at(keys: &[KeyFrame], frame: u32) -> Vec<(&str, Rectangle)> {
     spots.into_iter().filter_map(between).collect()
 }
 
-/// The network and the preprocessing, whole or with a part left out.
+/// The full method, or an ablation of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Variant {
@@ -136,12 +143,12 @@ pub enum Variant {
     NoResidual,
 }
 
-/// Of held-out frames after the reference window. Shares run from 0 to 1.
+/// Scores on held-out frames after the reference window. Shares run from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Scores {
     pub frames: u32,
-    /// These three are shares of all frames, as in the paper.
+    /// Accuracy, false negatives and false positives, each as a share of all frames, as in the paper.
     pub right: f64,
     pub missed: f64,
     pub false_alarms: f64,
@@ -152,7 +159,7 @@ pub struct Scores {
     pub delay_seconds: Option<f64>,
     /// Abnormal stretches that never had an alarm.
     pub unnoticed: u32,
-    /// Alarms that began on a normal frame, for an hour of normal video.
+    /// Alarms that began on a normal frame, for each hour of normal video.
     pub false_an_hour: Option<f64>,
 }
 
@@ -172,7 +179,7 @@ pub struct Report {
     pub scores: Scores,
     /// Intersection over union of the found and the labelled boxes, on the abnormal frames where any was found.
     pub overlap: Option<f64>,
-    /// A threshold on the residual's recent minimum, set on the training side.
+    /// The baseline: a threshold on the residual's recent minimum, fitted on the training data.
     pub rule: Scores,
     /// The ready-made model on the same frames, where training started from it.
     pub untrained: Option<Scores>,
@@ -180,6 +187,16 @@ pub struct Report {
     /// The first layer's kernels.
     pub kernels: Png,
     pub notes: Vec<crate::Note>,
+}
+
+impl StudyReport for Report {
+    fn live_output(&self) -> Option<live::Output<'_>> {
+        Some(live::Output::Shell { threshold: self.threshold })
+    }
+
+    fn is_ready_made(&self) -> bool {
+        self.ready_made
+    }
 }
 
 impl Report {
@@ -232,7 +249,7 @@ pub struct Verdict {
     /// The highest probability of any cell.
     pub score: f32,
     pub spots: Vec<Spot>,
-    /// The cells that are at all warm, with their probabilities in 255ths.
+    /// A sparse heat map: each cell's index, and its probability scaled to 255.
     pub heat: Vec<(u16, u8)>,
 }
 
@@ -255,7 +272,7 @@ pub struct Survey {
     /// The part of the video that was watched, and the working picture's size.
     pub shell: Rectangle,
     pub size: [u32; 2],
-    /// Each reference with the first frame that it serves, as `Look` takes it.
+    /// Each serialised reference, with the first frame that it applies to.
     pub references: Vec<(u32, ByteBuf)>,
     /// The seconds at which the camera moved or the video was cut.
     pub moves: Vec<f64>,
@@ -278,30 +295,6 @@ pub struct View {
     pub mask: Vec<u32>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Request {
-    /// A labelled recording of the example. It has no file: its frames are drawn whenever they are wanted.
-    Simulate { seed: u32 },
-    /// Blob: the video. The reduced frames that training reads come back as a Blob.
-    Reduce { source: SourceInfo, settings: Settings, videos: u32 },
-    /// Blob: the video.
-    Survey { source: SourceInfo, recipe: Box<Recipe> },
-    /// Blob: the video. Each frame is its number and the player's time.
-    Look { source: SourceInfo, settings: Settings, reference: Option<ByteBuf>, frames: Vec<(u32, f64)> },
-    /// Blobs: the video, then the model. Verdicts come as events, and a survey as the answer. A shell or a reference
-    /// window in `marked` takes the place of the model's.
-    Monitor { source: SourceInfo, marked: Settings },
-    /// Blob: the model.
-    SetThreshold(f64),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Reply {
-    Survey(Survey),
-    Views(Vec<View>),
-    Model(Box<TrainedModel>),
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
     Prepared {
@@ -309,7 +302,7 @@ pub enum Event {
         frames: u32,
         abnormal: u32,
     },
-    /// Of the final network.
+    /// The training loss of the final network.
     Loss {
         step: u32,
         loss: f32,

@@ -3,10 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
-use emberlens_data::frame::{Frame, rgb_png};
-use emberlens_protocol::live::{self, Request};
+use emberlens_data::frame::{Frame, rgb_jpeg, rgb_png};
+use emberlens_protocol::request::OutputFile;
+use emberlens_protocol::request::live::{
+    AnyRequest, CaptureForLabelling, ConfirmHealthy, Never, SetArea, TakeSnapshot, Watch,
+};
 use emberlens_protocol::spot::{Rectangle, Settings};
-use emberlens_protocol::{Crop, Error, Event, FeatureNetwork, Reply, Result};
+use emberlens_protocol::{Crop, Error, Event, FeatureNetwork, Result, live};
 use emberlens_studies::Host;
 use emberlens_studies::live::Observer;
 use js_sys::{Array, Uint8Array};
@@ -14,10 +17,11 @@ use serde::Deserialize;
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessagePort};
 
+use crate::dispatch::{Answer, Caller, Handler};
 use crate::glue::{self, DecodedFrame};
 use crate::host::WorkerHost;
-use crate::requests::model_bytes;
-use crate::{blob, machine};
+use crate::models::model_bytes;
+use crate::{blob, device};
 
 const SNAPSHOT_SIDE: u32 = 640;
 /// A shell is labelled on video, so its last seconds are kept: about 65 MB of them.
@@ -40,7 +44,7 @@ struct Clip {
 
 thread_local! {
     static AREA: Cell<Crop> = const { Cell::new(Crop::WHOLE) };
-    static IS_VOUCHED_FOR: Cell<bool> = const { Cell::new(false) };
+    static IS_CONFIRMED_HEALTHY: Cell<bool> = const { Cell::new(false) };
     static LATEST: RefCell<Option<Frame>> = RefCell::default();
     static CLIP: RefCell<Clip> = RefCell::default();
 }
@@ -65,10 +69,10 @@ impl Clip {
     }
 }
 
-async fn watch(id: u32, model: &Blob, feed: &MessagePort, marked: Settings) -> Result<Reply> {
+async fn watch(caller: Caller, model: &Blob, feed: &MessagePort, marked: Settings) -> Result<Never> {
     let mut observer = Observer::new(&model_bytes(model)?, marked)?;
-    machine::with((!observer.watches_shell()).then_some(FeatureNetwork::Mobilenet)).await?;
-    let host = WorkerHost::new(id, Vec::new()).await?;
+    device::get((!observer.watches_shell()).then_some(FeatureNetwork::Mobilenet)).await?;
+    let host = WorkerHost::new(caller, Vec::new()).await?;
     loop {
         let arrival: Option<Arrival> =
             serde_wasm_bindgen::from_value(glue::next_frame(feed).await).expect("a frame or none");
@@ -76,7 +80,7 @@ async fn watch(id: u32, model: &Blob, feed: &MessagePort, marked: Settings) -> R
             host.emit(Event::Live(None));
             continue;
         };
-        if IS_VOUCHED_FOR.take() {
+        if IS_CONFIRMED_HEALTHY.take() {
             observer.vouch();
         }
         let (frame, area) = (Frame::from(frame), AREA.get());
@@ -96,7 +100,7 @@ fn of_latest(longest: u32, encode: impl Fn(&[u8], u32) -> Vec<u8>) -> Option<Blo
     })
 }
 
-async fn material() -> Option<Blob> {
+async fn capture() -> Option<Blob> {
     let clip = CLIP.with_borrow(|clip| {
         let pictures: Array = clip.frames.iter().map(|(_, rgb)| Uint8Array::from(&rgb[..])).collect();
         Some((clip.view?.1, clip.frames.iter().map(|(time, _)| *time).collect(), pictures))
@@ -109,23 +113,45 @@ async fn material() -> Option<Blob> {
     }
 }
 
-pub async fn answer(
-    id: u32,
-    request: Request,
-    blobs: &[Blob],
-    ports: &[MessagePort],
-    returned: &mut Vec<Blob>,
-) -> Result<Reply> {
-    let nothing = Error::Live(live::Error::NothingToSend);
+pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
     match request {
-        Request::Watch { marked, area } => {
-            AREA.set(area);
-            return watch(id, &blobs[0], &ports[0], marked).await;
-        }
-        Request::Aim(area) => AREA.set(area),
-        Request::Vouch => IS_VOUCHED_FOR.set(true),
-        Request::Snapshot => returned.push(of_latest(SNAPSHOT_SIDE, emberlens_data::frame::rgb_jpeg).ok_or(nothing)?),
-        Request::Material => returned.push(material().await.ok_or(nothing)?),
+        AnyRequest::Watch(request) => request.answer(caller),
+        AnyRequest::SetArea(request) => request.answer(caller),
+        AnyRequest::ConfirmHealthy(request) => request.answer(caller),
+        AnyRequest::TakeSnapshot(request) => request.answer(caller),
+        AnyRequest::CaptureForLabelling(request) => request.answer(caller),
     }
-    Ok(Reply::Done)
+}
+
+impl Handler for Watch {
+    async fn handle(self, caller: Caller) -> Result<Never> {
+        AREA.set(self.area);
+        watch(caller, &self.model, &self.feed, self.marked).await
+    }
+}
+
+impl Handler for SetArea {
+    async fn handle(self, _: Caller) -> Result<()> {
+        AREA.set(self.0);
+        Ok(())
+    }
+}
+
+impl Handler for ConfirmHealthy {
+    async fn handle(self, _: Caller) -> Result<()> {
+        IS_CONFIRMED_HEALTHY.set(true);
+        Ok(())
+    }
+}
+
+impl Handler for TakeSnapshot {
+    async fn handle(self, _: Caller) -> Result<OutputFile> {
+        of_latest(SNAPSHOT_SIDE, rgb_jpeg).map(OutputFile).ok_or(Error::Live(live::Error::NothingToSend))
+    }
+}
+
+impl Handler for CaptureForLabelling {
+    async fn handle(self, _: Caller) -> Result<OutputFile> {
+        capture().await.map(OutputFile).ok_or(Error::Live(live::Error::NothingToSend))
+    }
 }

@@ -16,17 +16,18 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, MessagePort};
 
-use crate::{glue, machine};
+use crate::device;
 
 /// A second job waits at each helper, so that it does not idle while its answer travels.
-const JOBS_A_HELPER: usize = 2;
+const JOBS_PER_HELPER: usize = 2;
 
 fn send(port: &MessagePort, value: &impl Serialize) {
-    let bytes = glue::encode(value);
+    // A copy outside the module's memory, which can be transferred.
+    let bytes = Uint8Array::from(postcard::to_stdvec(value).expect("jobs serialise").as_slice());
     port.post_message_with_transferable(&bytes, &Array::of1(&bytes.buffer())).expect("bytes can be posted");
 }
 
-/// For as long as the worker lives.
+/// The listener is never removed.
 fn listen<T: DeserializeOwned>(port: &MessagePort, take: impl Fn(T) + 'static) {
     let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
         let bytes = event.data().unchecked_into::<Uint8Array>().to_vec();
@@ -40,19 +41,19 @@ pub async fn help(port: MessagePort) {
     let (sender, mut jobs) = mpsc::unbounded();
     listen(&port, move |job: Job| drop(sender.unbounded_send(job)));
     while let Some(job) = jobs.next().await {
-        send(&port, &machine::run(job).await);
+        send(&port, &device::run(job).await);
     }
 }
 
 struct Helper {
     port: MessagePort,
-    /// Who waits for each job that it has been sent.
+    /// A reply channel for each job that it has been sent, in order.
     waiting: Rc<RefCell<VecDeque<oneshot::Sender<Output>>>>,
 }
 
 pub struct Pool {
     helpers: Vec<Helper>,
-    /// Jobs wait their turn here, and only the first of them watches for room.
+    /// A FIFO queue of jobs, each waiting for the one before. Only the first waits for a free helper.
     turns: RefCell<Option<oneshot::Receiver<()>>>,
     room: Rc<AtomicWaker>,
 }
@@ -64,7 +65,7 @@ impl Pool {
             let helper = Helper { port, waiting: Rc::default() };
             let (waiting, room) = (helper.waiting.clone(), room.clone());
             listen(&helper.port, move |output: Output| {
-                waiting.borrow_mut().pop_front().map(|asker| asker.send(output));
+                waiting.borrow_mut().pop_front().map(|sender| sender.send(output));
                 room.wake();
             });
             helper
@@ -76,25 +77,25 @@ impl Pool {
         self.helpers.len()
     }
 
-    /// First come, first served, by the least busy helper. When its turn comes, a job still waits for `go_ahead`.
-    pub async fn work(&self, job: Job, go_ahead: impl Future<Output = ()>) -> Output {
+    /// Sends jobs in FIFO order to the least busy helper. When its turn comes, a job still waits for `resumed`.
+    pub async fn work(&self, job: Job, resumed: impl Future<Output = ()>) -> Output {
         let (my_turn_ends, next_turn) = oneshot::channel();
         if let Some(my_turn) = self.turns.replace(Some(next_turn)) {
             let _ = my_turn.await;
         }
-        go_ahead.await;
+        resumed.await;
         let load = |helper: &&Helper| helper.waiting.borrow().len();
         let helper = poll_fn(|context| {
             self.room.register(context.waker());
             self.helpers
                 .iter()
                 .min_by_key(load)
-                .filter(|helper| load(helper) < JOBS_A_HELPER)
+                .filter(|helper| load(helper) < JOBS_PER_HELPER)
                 .map_or(Poll::Pending, Poll::Ready)
         })
         .await;
-        let (asker, answer) = oneshot::channel();
-        helper.waiting.borrow_mut().push_back(asker);
+        let (sender, answer) = oneshot::channel();
+        helper.waiting.borrow_mut().push_back(sender);
         send(&helper.port, &job);
         drop((job, my_turn_ends));
         answer.await.expect("a helper answers every job")

@@ -7,9 +7,8 @@ use emberlens_protocol::spot::Rectangle;
 use leptos::prelude::*;
 
 use super::Monitor;
-use crate::hot_spot::boxes::region_surface;
-use crate::hot_spot::pane::{findings, outline};
-use crate::widgets::{maybe, redraw, show};
+use crate::widgets::boxes::region_surface;
+use crate::widgets::{findings, maybe, outline, redraw, show};
 
 pub fn picture(monitor: Monitor) -> AnyView {
     let holder = NodeRef::<leptos::html::Div>::new();
@@ -51,7 +50,7 @@ fn overlay(monitor: Monitor, size @ [width, height]: [u32; 2]) -> AnyView {
     };
     let marking = move || {
         let area = move || outline("drawn", Rectangle::of_crop(monitor.area.get(), size));
-        (redraw(area), region_surface(whole, move |bounds| monitor.aim(bounds.to_crop(size)))).into_any()
+        (redraw(area), region_surface(whole, move |bounds| monitor.set_area(bounds.to_crop(size)))).into_any()
     };
     view! {
         <div class="fit">

@@ -2,7 +2,7 @@
 
 use emberlens_client::live::sentences::fault;
 use emberlens_client::tr;
-use emberlens_protocol::live::{Fault, Finding, Value};
+use emberlens_protocol::live::{Fault, Finding, Output, Value};
 use leptos::prelude::*;
 
 use super::Monitor;
@@ -14,10 +14,11 @@ fn likeliest(monitor: Monitor, probabilities: &[f32]) -> (String, f32) {
     classes.max_by(|one, other| one.1.total_cmp(&other.1)).unwrap_or_default()
 }
 
-/// A soft sensor's target with its unit.
+/// The target with its unit, if the model gives a value.
 pub fn quantity(monitor: Monitor) -> Option<String> {
     let report = monitor.report.get()?;
-    report.soft_sensor().map(|report| text::with_unit(&report.target, report.unit.as_deref()))
+    let Output::Value { target, unit } = report.live_output()? else { return None };
+    Some(text::with_unit(target, unit))
 }
 
 pub fn headline(monitor: Monitor) -> String {
@@ -45,8 +46,8 @@ fn explanation(monitor: Monitor) -> String {
             tr!("Glowing area: {} px", text::number(area as usize))
         }
         Some(Ok(Finding::Shell(_))) => tr!("No hot spot is in view.").into(),
-        Some(Ok(Finding::Value(Value { value, reach, is_outside }))) => {
-            let [low, high] = [value - reach, value + reach].map(text::measure);
+        Some(Ok(Finding::Value(Value { value, reach: half_width, is_outside }))) => {
+            let [low, high] = [value - half_width, value + half_width].map(text::measure);
             let caution = if *is_outside { tr!(" Outside what the model was trained on.") } else { "" };
             tr!("{}, likely {low} to {high}.{caution}", quantity(monitor).unwrap_or_default())
         }
@@ -69,10 +70,10 @@ pub fn readout(monitor: Monitor) -> AnyView {
         },
     });
     let has_picture = move || monitor.reading.read().is_some();
-    let needs_vouching = move || {
+    let needs_confirmation = move || {
         monitor.watches_shell() && matches!(*monitor.outcome.read(), Some(Err(Fault::Unfamiliar | Fault::Doubtful)))
     };
-    let vouching = move || button("primary", tr!("This is a healthy shell"), move || monitor.vouch());
+    let confirmation = move || button("primary", tr!("This is a healthy shell"), move || monitor.confirm_healthy());
     let is_simulated = move || monitor.report.read().as_ref().is_some_and(|report| report.is_simulated());
     let simulated = || view! { <p class="hint">{tr!("This model learned from simulated pictures.")}</p> }.into_any();
     view! {
@@ -81,7 +82,7 @@ pub fn readout(monitor: Monitor) -> AnyView {
             <p class="figure">{move || explanation(monitor)}</p>
             {show(is_simulated, simulated)}
             <div class="row">
-                {show(needs_vouching, vouching)}
+                {show(needs_confirmation, confirmation)}
                 {button_when("", tr!("Send for labelling"), has_picture, move || monitor.send_present())}
             </div>
         </section>

@@ -4,9 +4,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use emberlens_client::live::{Origin, Session};
-use emberlens_client::{Control, Dropped, sentence, tr};
+use emberlens_client::{Control, NamedBlob, sentence, tr};
 use emberlens_monitor::{Happening, Pace, Standing, Trend, Watch};
-use emberlens_protocol::live::{self, Fault, Finding, Reading, Request};
+use emberlens_protocol::live::{self, Fault, Finding, Output, Reading};
+use emberlens_protocol::request::live::{CaptureForLabelling, ConfirmHealthy, SetArea, TakeSnapshot};
+use emberlens_protocol::request::{OutputFile, Request};
 use emberlens_protocol::spot::Rectangle;
 use emberlens_protocol::{Crop, Error, Report};
 use gloo::timers::callback::Interval;
@@ -39,8 +41,8 @@ fn now() -> f64 {
 pub struct State {
     pub is_open: RwSignal<bool>,
     pub session: Local<Option<Rc<Session>>>,
-    /// Of the model that last watched, which a newer one does not replace until the next start.
-    watcher: RwSignal<Option<Arc<Report>>>,
+    /// The report of the model that monitoring last started with. A newer model replaces it only at the next start.
+    active_report: RwSignal<Option<Arc<Report>>>,
     watch: StoredValue<Watch>,
     /// Whether the log's unacknowledged alarms have been put on show.
     has_read_log: StoredValue<bool>,
@@ -56,16 +58,16 @@ pub struct State {
     pub is_marking: RwSignal<bool>,
     failure: RwSignal<Option<Error>>,
     /// Whether the title shows an alarm, and whether the siren sounds.
-    is_calling: StoredValue<[bool; 2]>,
+    is_alarming: StoredValue<[bool; 2]>,
 }
 
 impl Default for State {
     fn default() -> Self {
-        on_cleanup(|| call(false, false));
+        on_cleanup(|| signal_alarm(false, false));
         Self {
             is_open: RwSignal::default(),
             session: RwSignal::new_local(None),
-            watcher: RwSignal::default(),
+            active_report: RwSignal::default(),
             watch: StoredValue::default(),
             has_read_log: StoredValue::default(),
             reading: RwSignal::default(),
@@ -77,13 +79,13 @@ impl Default for State {
             area: RwSignal::new(Crop::WHOLE),
             is_marking: RwSignal::default(),
             failure: RwSignal::default(),
-            is_calling: StoredValue::default(),
+            is_alarming: StoredValue::default(),
         }
     }
 }
 
 /// The tab's title shows an alarm to someone who is looking at another.
-fn call(is_alarm: bool, is_loud: bool) {
+fn signal_alarm(is_alarm: bool, is_loud: bool) {
     sound(is_loud);
     document().set_title(if is_alarm { tr!("⚠ Alarm · Emberlens") } else { "Emberlens" });
 }
@@ -92,7 +94,7 @@ fn call(is_alarm: bool, is_loud: bool) {
 pub struct Monitor {
     pub project: Project,
     state: State,
-    /// Of the model that is watching, or else of the one that would.
+    /// The report of the model that is monitoring, or else of the one that would be started.
     pub report: Memo<Option<Arc<Report>>>,
 }
 
@@ -106,7 +108,7 @@ impl std::ops::Deref for Monitor {
 
 impl Monitor {
     pub fn of(project: Project) -> Self {
-        let state: State = project.own();
+        let state: State = project.local_state();
         if !std::mem::replace(&mut *state.has_read_log.write_value(), true) {
             let log = project.monitoring.log.read_untracked();
             state.watch.set_value(Watch::after(log.entries().iter().map(|entry| &entry.happening)));
@@ -114,7 +116,7 @@ impl Monitor {
         }
         let report = Memo::new(move |_| {
             let is_needed = project.monitoring.task.is_busy() || !state.standing.read().is_empty();
-            state.watcher.get().filter(|_| is_needed).or_else(|| project.report.get())
+            state.active_report.get().filter(|_| is_needed).or_else(|| project.report.get())
         });
         Self { project, state, report }
     }
@@ -124,11 +126,11 @@ impl Monitor {
     }
 
     pub fn watches_shell(self) -> bool {
-        self.report.read().as_ref().is_some_and(|report| report.hot_spot().is_some())
+        self.report.read().as_ref().is_some_and(|report| matches!(report.live_output(), Some(Output::Shell { .. })))
     }
 
     pub fn classes(self) -> Vec<String> {
-        self.report.read().as_deref().map(classes).unwrap_or_default()
+        self.report.read().as_deref().map(|report| report.frame_classes().to_vec()).unwrap_or_default()
     }
 
     pub fn problem(self) -> Option<String> {
@@ -137,7 +139,7 @@ impl Monitor {
     }
 
     /// Shows an error's sentence, unless the user asked for the stop.
-    pub fn complain(self, error: Error) {
+    pub fn show_error(self, error: Error) {
         if error != Error::Cancelled {
             self.failure.set(Some(error));
         }
@@ -146,7 +148,7 @@ impl Monitor {
     pub fn start(self, origin: Origin) {
         let task = self.project.monitoring.task;
         task.cancel();
-        self.project.spawn(task.perform(tr!("Live monitor"), async move |control| {
+        self.project.spawn(task.run(tr!("Live monitor"), async move |control| {
             self.failure.set(None);
             let Err(ending) = self.run(origin, control).await;
             let had_begun = self.session.write().take().is_some();
@@ -159,7 +161,7 @@ impl Monitor {
                 }
                 self.project.log(if is_expected { Happening::Stopped } else { Happening::Failed(ending.clone()) });
             }
-            self.complain(ending);
+            self.show_error(ending);
             self.reading.set(None);
             self.is_marking.set(false);
             self.publish();
@@ -172,8 +174,8 @@ impl Monitor {
         let session = Rc::new(control.guard(Session::open(origin, model)).await?);
         let area = self.project.monitoring.rules.read_untracked().areas.get(&session.key()).copied();
         self.area.set(area.filter(Crop::is_inside).unwrap_or(Crop::WHOLE));
-        self.watch.write_value().start(classes(&report), now());
-        self.watcher.set(Some(report));
+        self.watch.write_value().start(report.frame_classes().to_vec(), now());
+        self.active_report.set(Some(report));
         self.trend.set_value(Trend::default());
         self.pace.set_value(Pace::default());
         self.session.set(Some(session.clone()));
@@ -209,14 +211,14 @@ impl Monitor {
         self.publish();
     }
 
-    /// Brings the signals, the sound and the title up to the watch.
+    /// Updates the signals, the sound and the title from the alarm state.
     pub fn publish(self) {
         let watch = self.watch.read_value();
         let standing = watch.standing();
         let is_alarm = standing.iter().any(|alarm| !alarm.is_acknowledged);
-        let calling = [is_alarm, is_alarm && self.project.monitoring.rules.read_untracked().sound];
-        if std::mem::replace(&mut *self.is_calling.write_value(), calling) != calling {
-            call(calling[0], calling[1]);
+        let alarming = [is_alarm, is_alarm && self.project.monitoring.rules.read_untracked().sound];
+        if std::mem::replace(&mut *self.is_alarming.write_value(), alarming) != alarming {
+            signal_alarm(alarming[0], alarming[1]);
         }
         self.outcome.set(watch.outcome().cloned());
         if *self.standing.read_untracked() != standing {
@@ -234,7 +236,7 @@ impl Monitor {
         self.publish();
     }
 
-    fn ask(self, request: Request, then: impl FnOnce(Result<Blob, Error>) + 'static) {
+    fn ask<R: Request + 'static>(self, request: R, then: impl FnOnce(Result<R::Reply, Error>) + 'static) {
         if let Some(answer) = self.session.get_untracked().map(|session| session.ask(request)) {
             self.project.spawn(async move { then(answer.await) });
         }
@@ -247,26 +249,26 @@ impl Monitor {
             Ok(Finding::Shell(shell)) => shell.spots.iter().map(|spot| spot.bounds).collect(),
             _ => reading.doubted,
         };
-        self.ask(Request::Snapshot, move |jpeg| {
-            jpeg.into_iter().for_each(|jpeg| {
-                self.project.illustrate(number, SnapshotRecord { jpeg, area, boxes: boxes.clone() });
+        self.ask(TakeSnapshot, move |jpeg| {
+            jpeg.into_iter().for_each(|OutputFile(jpeg)| {
+                self.project.attach_snapshot(number, SnapshotRecord { jpeg, area, boxes: boxes.clone() });
             });
         });
     }
 
-    pub fn aim(self, area: Crop) {
+    pub fn set_area(self, area: Crop) {
         self.area.set(area);
         if let Some(feed) = self.session.get_untracked().map(|session| session.key()) {
             self.project.change_rules(|rules| {
                 _ = if area == Crop::WHOLE { rules.areas.remove(&feed) } else { rules.areas.insert(feed, area) };
             });
         }
-        self.ask(Request::Aim(area), drop);
+        self.ask(SetArea(area), drop);
     }
 
-    pub fn vouch(self) {
+    pub fn confirm_healthy(self) {
         self.project.log(Happening::Vouched);
-        self.ask(Request::Vouch, drop);
+        self.ask(ConfirmHealthy, drop);
         let is_about_the_picture = |alarm: &Standing| matches!(alarm.cause, emberlens_monitor::Cause::Unreliable(_));
         if self.standing.read_untracked().iter().all(is_about_the_picture) {
             self.acknowledge();
@@ -276,11 +278,13 @@ impl Monitor {
     /// Adds the present frame, or a shell's last seconds, to the project.
     pub fn send_present(self) {
         let (time, extension) = (js_sys::Date::now(), if untrack(|| self.watches_shell()) { "webm" } else { "png" });
-        let Some(material) = self.session.get_untracked().map(|session| session.ask(Request::Material)) else { return };
-        self.project.spawn(self.project.reading.perform(tr!("Sending for labelling"), async move |control| {
+        let Some(material) = self.session.get_untracked().map(|session| session.ask(CaptureForLabelling)) else {
+            return;
+        };
+        self.project.spawn(self.project.file_task.run(tr!("Sending for labelling"), async move |control| {
             match control.guard(material).await {
-                Ok(blob) => self.send(blob, time, extension),
-                Err(error) => self.complain(error),
+                Ok(OutputFile(blob)) => self.send(blob, time, extension),
+                Err(error) => self.show_error(error),
             }
         }));
     }
@@ -288,10 +292,6 @@ impl Monitor {
     pub fn send(self, blob: Blob, time: f64, extension: &str) {
         let name = format!("live-{}.{extension}", words::file_time(time));
         self.project.log(Happening::Sent(name.clone()));
-        self.project.add_files(vec![Dropped { name, blob }]);
+        self.project.add_files(vec![NamedBlob { name, blob }]);
     }
-}
-
-fn classes(report: &Report) -> Vec<String> {
-    report.flame_state().map(|report| report.classes.clone()).unwrap_or_default()
 }

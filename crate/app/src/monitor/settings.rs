@@ -7,11 +7,11 @@ use emberlens_protocol::spot::Rectangle;
 use leptos::prelude::*;
 
 use super::Monitor;
-use crate::hot_spot::boxes::fields;
+use crate::widgets::boxes::fields;
 use crate::widgets::{button, check_box, keyed, maybe, show};
 
 /// An hour, beyond which an alarm would be no alarm.
-const LONGEST_HOLD: f64 = 3600.0;
+const MAX_HOLD_SECONDS: f64 = 3600.0;
 
 /// A number that may be below 0, and is `None` while its field is blank.
 fn number(
@@ -48,13 +48,14 @@ fn area(monitor: Monitor, size: [u32; 2]) -> AnyView {
         let bounds = Signal::derive(move || Rectangle::of_crop(monitor.area.get(), size));
         view! {
             <p class="hint">{tr!("Drag over the camera’s own picture, leaving out the window around it.")}</p>
-            {fields(Rectangle::of_crop(Crop::WHOLE, size), bounds, move |bounds| monitor.aim(bounds.to_crop(size)))}
-            <div class="row">{button("quiet", tr!("Watch all of it"), move || monitor.aim(Crop::WHOLE))}</div>
+            {fields(Rectangle::of_crop(Crop::WHOLE, size), bounds, move |bounds| monitor.set_area(bounds.to_crop(size)))}
+            <div class="row">{button("quiet", tr!("Watch all of it"), move || monitor.set_area(Crop::WHOLE))}</div>
         }
         .into_any()
     };
     let is_marking = monitor.is_marking;
-    let renewing = move || button("", tr!("The shell is healthy: take a new reference"), move || monitor.vouch());
+    let renewing =
+        move || button("", tr!("The shell is healthy: take a new reference"), move || monitor.confirm_healthy());
     view! {
         {check_box(tr!("Mark the part to watch"), move || is_marking.get(), move |is_on| is_marking.set(is_on))}
         {show(move || is_marking.get(), marking)}
@@ -72,7 +73,7 @@ pub fn settings(monitor: Monitor) -> AnyView {
         monitor,
         tr!("Hold time (s)"),
         |rules| Some(rules.hold),
-        |rules, seconds| rules.hold = seconds.unwrap_or(Rules::default().hold).clamp(0.0, LONGEST_HOLD),
+        |rules, seconds| rules.hold = seconds.unwrap_or(Rules::default().hold).clamp(0.0, MAX_HOLD_SECONDS),
     );
     let set_sound = move |is_on| {
         monitor.project.change_rules(|rules| rules.sound = is_on);

@@ -11,11 +11,11 @@ use super::parts::Original;
 use super::{Part, Project};
 use crate::browser;
 use crate::storage::Storage;
-use crate::storage::records::ORIGINAL_BYTES;
+use crate::storage::records::MAX_ORIGINAL_BYTES;
 
 /// A private window's storage keeps only the pointer to a dropped file. So files are copied before they are stored, up to
 /// this many bytes in all, since such a window must hold its copies in memory.
-const MOST_COPIED_BYTES: f64 = ORIGINAL_BYTES;
+const MAX_COPIED_BYTES: f64 = MAX_ORIGINAL_BYTES;
 
 impl Project {
     /// Replaces the dropped files among these parts by copies of their content.
@@ -23,7 +23,7 @@ impl Project {
         let copy = async |part: &Part| {
             let file = self.file_of(part).filter(|file| file.has_type::<File>())?;
             let copied =
-                Some(self.saver.copied_bytes.get_value() + file.size()).filter(|&all| all <= MOST_COPIED_BYTES)?;
+                Some(self.saver.copied_bytes.get_value() + file.size()).filter(|&all| all <= MAX_COPIED_BYTES)?;
             self.saver.copied_bytes.set_value(copied);
             let Some(copy) = browser::copy(&file).await else {
                 self.forget_moved(vec![(part, file)]).await;
@@ -49,7 +49,7 @@ impl Project {
     pub(super) async fn use_stored_copies(self, storage: &Storage, files: Vec<(&Part, Blob)>) {
         let id = self.id();
         let take = async |(part, written): (&Part, Blob)| {
-            let (store, name) = part.place();
+            let (store, name) = part.location();
             let record = storage.read(store, &id, name).await.ok()??;
             let copy =
                 record.dyn_into().or_else(|record| js_sys::Reflect::get(&record, &"file".into())?.dyn_into()).ok()?;
@@ -72,8 +72,8 @@ impl Project {
                 .iter_mut()
                 .find(|table| Some(table.info.name.as_str()) == part.original())
             {
-                Some(table) => table.blob = copy,
-                None => library.write_untracked().named_mut(part.original()?)?.original = Some(copy),
+                Some(table) => table.use_copy(copy),
+                None => library.write_untracked().by_name_mut(part.original()?)?.original = Some(copy),
             },
         }
         Some(())
@@ -88,7 +88,7 @@ impl Project {
             let library = self.holders(part).0;
             if library
                 .write()
-                .named_mut(name)
+                .by_name_mut(name)
                 .and_then(|source| source.original.take_if(|held| *held == file))
                 .is_some()
             {

@@ -4,8 +4,8 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use emberlens_client::{self as client, Control, Destination, Dropped, ImportEvent, Source, TableSource, tr};
-use emberlens_protocol::{Error, Reading, Report, Sampling, is_litter, limits};
+use emberlens_client::{self as client, Control, Destination, ImportEvent, NamedBlob, Source, TableSource, tr};
+use emberlens_protocol::{Error, MediaUse, Reading, Report, Sampling, is_litter, limits};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
@@ -60,7 +60,7 @@ impl NewFiles {
     }
 
     pub(super) fn load(self, snapshot: &Snapshot) {
-        let original = |name: &str| snapshot.get(Part::new_original(name).place())?.dyn_into().ok();
+        let original = |name: &str| snapshot.get(Part::new_original(name).location())?.dyn_into().ok();
         let mut library = self.library.write();
         for (key, record) in snapshot.all(Store::Parts) {
             if let Some(name) = key.strip_prefix(NEW_SOURCE)
@@ -69,11 +69,11 @@ impl NewFiles {
                 library.add(Source { original: original(name), ..record.into_source(name) });
             }
         }
-        let record = snapshot.get(Part::NewFiles.place()).and_then(|record| decode(record).ok());
+        let record = snapshot.get(Part::NewFiles.location()).and_then(|record| decode(record).ok());
         let NewFilesRecord { tables, start, own_videos, skipped, mut unread } = record.unwrap_or_default();
         for info in tables {
             match original(&info.name) {
-                Some(blob) => self.tables.write().push(TableSource { info, blob }),
+                Some(blob) => self.tables.write().push(TableSource::new(info, blob)),
                 None => drop(unread.insert(info.name)),
             }
         }
@@ -84,26 +84,24 @@ impl NewFiles {
     }
 }
 
-/// How a model wants videos and images sampled, if it reads sampled frames.
-fn sampling_of(report: &Report) -> Option<Sampling> {
-    report.flame_state().map(|report| report.sampling).or_else(|| report.soft_sensor()?.sampling)
-}
-
 /// Passes on a file that the model reads, and turns any other into its error.
 fn screened(report: &Report, event: ImportEvent) -> ImportEvent {
-    let file = match (&event, report) {
-        (ImportEvent::Source(source), Report::HotSpot(_)) if source.info.duration.is_some() => return event,
-        (ImportEvent::Source(source), _) if sampling_of(report).is_none() => source.info.name.clone(),
-        (ImportEvent::SetAside(table), _) => table.name.clone(),
+    let reads = |info| match report.recipe().study.inputs().media {
+        MediaUse::SampledFrames => report.sampling().is_some(),
+        media => media.accepts(info),
+    };
+    let file = match &event {
+        ImportEvent::Source(source) if !reads(&source.info) => source.info.name.clone(),
+        ImportEvent::SetAside(table) => table.name.clone(),
         // What a table lacks as one of labels does not matter here.
-        (ImportEvent::Skipped(Error::MissingColumn { file, .. }), _) => file.clone(),
+        ImportEvent::Skipped(Error::MissingColumn { file, .. }) => file.clone(),
         _ => return event,
     };
     ImportEvent::Skipped(Error::NotForModel { file })
 }
 
 impl Project {
-    pub fn add_new_files(self, files: Vec<Dropped>) {
+    pub fn add_new_files(self, files: Vec<NamedBlob>) {
         let names = BTreeSet::from_iter(files.iter().map(|file| file.name.clone()).filter(|name| !is_litter(name)));
         self.new_files.unread.write().extend(names.iter().cloned());
         self.save(Part::NewFiles);
@@ -122,21 +120,20 @@ impl Project {
         read: impl AsyncFnOnce(Destination, &Control, &dyn Fn(ImportEvent)) -> Result<(), Error> + 'static,
     ) {
         self.notice.set(None);
-        self.spawn(self.predicting.perform(title, async move |control| {
+        self.spawn(self.model_task.run(title, async move |control| {
             let Some(report) = self.report.get_untracked() else { return };
             let arrived = RefCell::new(Vec::new());
             let receive = |event| match event {
-                ImportEvent::Progress { fraction } => self.predicting.advance(fraction),
+                ImportEvent::Progress { fraction } => self.model_task.advance(fraction),
                 event => arrived.borrow_mut().push(screened(&report, event)),
             };
-            let outcome =
-                read(sampling_of(&report).map_or(Destination::New, Destination::Model), control, &receive).await;
+            let outcome = read(report.sampling().map_or(Destination::New, Destination::Model), control, &receive).await;
             self.take_new(arrived.take());
-            outcome.unwrap_or_else(|error| self.complain(&error));
+            outcome.unwrap_or_else(|error| self.show_error(&error));
         }));
     }
 
-    /// All at once, so that predictions are made once.
+    /// Adds the files in one batch, so that predictions are made once.
     fn take_new(self, arrived: Vec<ImportEvent>) {
         let (mut sources, mut skipped) = (Vec::new(), self.new_files.skipped.get_untracked());
         for event in arrived {
@@ -190,7 +187,7 @@ impl Project {
 
     /// The sampling that the model in use needs for all the videos and images together.
     fn new_sampling(self) -> Option<Sampling> {
-        let (sampling, library) = (sampling_of(&*self.report.get()?)?, self.new_files.library.read());
+        let (sampling, library) = (self.report.get()?.sampling()?, self.new_files.library.read());
         let seconds = library.infos().filter_map(|info| info.duration).sum();
         let white = library.infos().map(|info| info.sampling.white).max()?;
         Some(client::sampling_for_model(sampling, library.sources().len(), seconds, white))
@@ -205,18 +202,18 @@ impl Project {
 
     /// Samples again whatever was sampled for another model.
     pub fn resample_new(self) {
-        self.spawn(self.predicting.perform(tr!("Sampling the files again"), async move |control| {
-            let (Some(sampling), (_, behind)) = untrack(|| (self.new_sampling(), self.new_sources())) else { return };
+        self.spawn(self.model_task.run(tr!("Sampling the files again"), async move |control| {
+            let (Some(sampling), (_, outdated)) = untrack(|| (self.new_sampling(), self.new_sources())) else { return };
             let arrived = RefCell::new(Vec::new());
             let receive = |event| match event {
-                ImportEvent::Progress { fraction } => self.predicting.advance(fraction),
+                ImportEvent::Progress { fraction } => self.model_task.advance(fraction),
                 event => arrived.borrow_mut().push(event),
             };
-            if let Err(error) = client::resample(behind, sampling, control, receive).await {
-                return self.complain(&error);
+            if let Err(error) = client::resample(outdated, sampling, control, receive).await {
+                return self.show_error(&error);
             }
             let was_removed =
-                |source: &Source| self.new_files.library.read_untracked().named(&source.info.name).is_none();
+                |source: &Source| self.new_files.library.read_untracked().by_name(&source.info.name).is_none();
             arrived.borrow_mut().retain(|event| !matches!(event, ImportEvent::Source(source) if was_removed(source)));
             self.take_new(arrived.take());
         }));

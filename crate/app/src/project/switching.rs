@@ -3,12 +3,11 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
-use emberlens_client::{self as client, Destination, Dropped, ImportEvent, tr};
+use emberlens_client::{self as client, Destination, ImportEvent, NamedBlob, tr};
 use emberlens_protocol::{Error, FileFinder, LabelRow, Labels, SourceInfo, Study, class_key};
 use leptos::prelude::*;
 
 use super::{Part, Project};
-use crate::text;
 
 /// Whether nobody has labelled the file, by hand or by a table.
 fn is_unlabelled(info: &SourceInfo) -> bool {
@@ -24,13 +23,13 @@ fn is_unlabelled(info: &SourceInfo) -> bool {
 impl Project {
     pub fn change_study(self, study: Study) {
         self.recipe.write().study = study;
-        if client::reads_label_tables(study) {
+        if study.inputs().reads_label_tables() {
             return self.apply_tables_as_labels();
         }
         self.spawn(async move {
             // An import that is under way may still set tables aside.
-            self.reading.finished().await;
-            if !client::reads_label_tables(self.recipe.read_untracked().study) && !self.run.is_closing() {
+            self.file_task.finished().await;
+            if !self.recipe.read_untracked().study.inputs().reads_label_tables() && !self.run.is_closing() {
                 self.take_back_tables();
             }
         });
@@ -47,7 +46,7 @@ impl Project {
         }
     }
 
-    pub(super) fn set_table_aside(self, table: Dropped) {
+    pub(super) fn set_table_aside(self, table: NamedBlob) {
         self.set_aside.update(|tables| {
             tables.retain(|known| known.name != table.name);
             tables.push(table);
@@ -57,12 +56,12 @@ impl Project {
 
     /// The tables may have been applied before, so files that have labels keep them.
     fn apply_tables_as_labels(self) {
-        self.spawn(self.reading.perform(tr!("Reading files"), async move |control| {
+        self.spawn(self.file_task.run(tr!("Reading files"), async move |control| {
             let tables = self
                 .tables
                 .get_untracked()
                 .into_iter()
-                .map(|table| Dropped { name: table.info.name, blob: table.blob });
+                .map(|table| NamedBlob { blob: table.blob().clone(), name: table.info.name });
             let (study, problems) = (self.recipe.read_untracked().study, RefCell::new(Vec::new()));
             // A log or a table of readings lacks the columns of a label table, which is no fault of its own.
             let receive = |event| match event {
@@ -72,7 +71,7 @@ impl Project {
             };
             match client::import(tables.collect(), study, Destination::New, control, receive).await {
                 Ok(rows) => self.take_rows_for_unlabelled(rows),
-                Err(error) => self.complain(&error),
+                Err(error) => self.show_error(&error),
             }
             self.note_skipped(problems.take());
         }));
@@ -94,7 +93,7 @@ impl Project {
                 let folders: HashSet<&String> = folders.filter(|label| !kept.contains(label)).collect();
                 classes.retain(|class| !folders.contains(class));
                 let cleared =
-                    |name: &String| Some(Labels { spans: Vec::new(), ..library.named(name)?.info.labels.clone() });
+                    |name: &String| Some(Labels { spans: Vec::new(), ..library.by_name(name)?.info.labels.clone() });
                 free.filter_map(|(name, _)| Some((name.clone(), cleared(name)?))).collect()
             });
         }
@@ -103,26 +102,13 @@ impl Project {
 
     /// Whether the study has any use for a video or an image.
     pub(super) fn can_use(self, info: &SourceInfo) -> bool {
-        match self.recipe.read().study {
-            Study::HotSpot => info.duration.is_some(),
-            Study::EmissionRisk => false,
-            Study::FlameState | Study::SoftSensor => true,
-        }
+        self.recipe.read().study.inputs().media.accepts(info)
     }
 
     /// Says which of the project's files are of no use to its study, if any are.
     pub fn unsuited(self) -> Option<String> {
         let count =
             Some(self.library.read().infos().filter(|info| !self.can_use(info)).count()).filter(|&count| count > 0)?;
-        Some(match self.recipe.read().study {
-            Study::HotSpot => tr!(
-                "The hot-spot study needs video, since it watches how the shell changes, so it leaves out {}. Add a recording, or choose another study.",
-                text::count(count, tr!("image|images"))
-            ),
-            _ => tr!(
-                "This study reads only tables, so it leaves out {} of video or images. To use them, choose another study.",
-                text::count(count, tr!("file|files"))
-            ),
-        })
+        Some(client::unused_media_sentence(self.recipe.read().study, count))
     }
 }

@@ -3,54 +3,53 @@
 use std::collections::HashMap;
 
 use emberlens_client::{Control, Model, Source, TableSource, sentence, tr};
-use emberlens_protocol::spot::Settings;
-use emberlens_protocol::{Error, Reading};
+use emberlens_protocol::{Error, Reading, Recipe};
 use futures::FutureExt;
 use leptos::prelude::*;
 
 use crate::project::{Library, Local, Project};
-use crate::tables::reading_fields;
-use crate::widgets::{Computed, button, callout, computed, keyed, show};
+use crate::widgets::{Computed, button, callout, computed, keyed, reading_fields, show};
 
-/// What a model made of each video or image, where one file has no bearing on another.
-pub struct PerFile<T> {
+/// A model's result for each video or image, for studies in which files are predicted independently.
+pub struct PerFile<T, Settings = ()> {
     pub model: Model,
-    /// The part of the picture and the reference that a hot-spot model was given.
-    pub marks: Settings,
+    /// What it was given from the project's recipe.
+    pub settings: Settings,
     pub library: Library,
     /// For each file in the library.
     pub results: Vec<T>,
 }
 
-impl<T> PerFile<T> {
-    fn is_by(&self, model: &Model, marks: Settings) -> bool {
-        self.model.is_same_as(model) && self.marks == marks
+impl<T, Settings: PartialEq> PerFile<T, Settings> {
+    fn is_by(&self, model: &Model, settings: Settings) -> bool {
+        self.model.is_same_as(model) && self.settings == settings
     }
 
     fn result_for(&self, source: &Source) -> Option<&T> {
-        let place = self.library.place(&source.info.name)?;
-        let known = &self.library.sources()[place];
+        let index = self.library.index_of(&source.info.name)?;
+        let known = &self.library.sources()[index];
         let is_same = known.pack == source.pack && known.info.labels.references == source.info.labels.references;
-        is_same.then(|| &self.results[place])
+        is_same.then(|| &self.results[index])
     }
 }
 
-/// Predicts the `wanted` files that `held` lacks, whenever they or the model change. The view offers to go on after the
-/// user has cancelled.
-pub fn predict_each<T: Clone + 'static>(
+/// Predicts the `wanted` files that `held` lacks, whenever they, the model or its settings change. The view offers to
+/// go on after the user has cancelled.
+pub fn predict_each<T: Clone + 'static, Settings: Copy + PartialEq + Send + Sync + 'static>(
     project: Project,
     title: &'static str,
-    held: Local<Option<PerFile<T>>>,
+    held: Local<Option<PerFile<T, Settings>>>,
     wanted: fn(Project) -> Library,
+    settings_of: fn(&Recipe) -> Settings,
     predict: impl AsyncFn(&Model, Settings, Vec<Source>, &Control) -> Result<Vec<T>, Error> + Copy + Send + 'static,
 ) -> AnyView {
-    let marks = Memo::new(move |_| project.recipe.read().spot.marks());
+    let settings = Memo::new(move |_| settings_of(&project.recipe.read()));
     let is_complete = RwSignal::new(true);
     let catch_up = async move |control: &Control| {
-        let (Some(made), library) = untrack(|| (project.trained.get(), wanted(project))) else { return Ok(()) };
-        let (model, marks) = (made.value, project.recipe.read_untracked().spot.marks());
+        let (Some(artifact), library) = untrack(|| (project.trained.get(), wanted(project))) else { return Ok(()) };
+        let (model, settings) = (artifact.value, settings_of(&project.recipe.read_untracked()));
         held.maybe_update(|held| {
-            held.take_if(|held| library.sources().is_empty() || !held.is_by(&model, marks)).is_some()
+            held.take_if(|held| library.sources().is_empty() || !held.is_by(&model, settings)).is_some()
         });
         let known = |source: &Source| held.read_untracked().as_ref()?.result_for(source).cloned();
         let missing = Vec::from_iter(library.sources().iter().filter(|source| known(source).is_none()).cloned());
@@ -59,24 +58,24 @@ pub fn predict_each<T: Clone + 'static>(
             return Ok(());
         }
         let names = Vec::from_iter(missing.iter().map(|source| source.info.name.clone()));
-        let found = if missing.is_empty() { Vec::new() } else { predict(&model, marks, missing, control).await? };
+        let found = if missing.is_empty() { Vec::new() } else { predict(&model, settings, missing, control).await? };
         let mut found: HashMap<String, T> = names.into_iter().zip(found).collect();
         let results =
             library.sources().iter().filter_map(|source| found.remove(&source.info.name).or_else(|| known(source)));
         let results = results.collect();
-        held.set(Some(PerFile { model, marks, library, results }));
+        held.set(Some(PerFile { model, settings, library, results }));
         Ok::<_, Error>(())
     };
     let start = move || {
         is_complete.set(false);
-        project.spawn(project.predicting.perform(title, async move |control| {
-            let outcome = catch_up(control).await.inspect_err(|error| project.complain(error));
+        project.spawn(project.model_task.run(title, async move |control| {
+            let outcome = catch_up(control).await.inspect_err(|error| project.show_error(error));
             is_complete.try_set(outcome.is_ok());
         }));
     };
     Effect::new(move || {
         project.trained.track();
-        marks.track();
+        settings.track();
         if !wanted(project).sources().is_empty() || held.read_untracked().is_some() {
             untrack(start);
         }
@@ -86,7 +85,7 @@ pub fn predict_each<T: Clone + 'static>(
         view! { <div class="callout warning heading">{advice} {button("", tr!("Predict them"), start)}</div> }
             .into_any()
     };
-    show(move || !is_complete.get() && !project.predicting.is_busy() && !project.new_files.is_empty(), offer)
+    show(move || !is_complete.get() && !project.model_task.is_busy() && !project.new_files.is_empty(), offer)
 }
 
 /// Everything that a model of tables predicts from.
@@ -109,7 +108,7 @@ pub fn predict_together<T: PartialEq + Send + Sync + 'static>(
     let (files, failures) = (project.new_files, RwSignal::new(Vec::<(String, Error)>::new()));
     let found = computed(move |control| {
         let (sources, tables, start) = (project.new_sources().0, files.tables.get(), files.start.get());
-        let inputs = project.trained.get().map(|made| Inputs { model: made.value, sources, tables, start });
+        let inputs = project.trained.get().map(|artifact| Inputs { model: artifact.value, sources, tables, start });
         let work = async move {
             let mut failed = Vec::new();
             let found = without_failures(inputs.ok_or(Error::NotAModel)?, predict, &control, &mut failed).await;

@@ -9,10 +9,10 @@ use crate::project::Project;
 use crate::text;
 use crate::widgets::{button, callout, maybe, sentences};
 
-/// Those of the project's own data.
+/// Lists what the project's own imports left unused.
 pub fn skipped(project: Project) -> AnyView {
     let problems = move || {
-        let unread = if project.reading.is_busy() { Vec::new() } else { unread(&project.unread.read()) };
+        let unread = if project.file_task.is_busy() { Vec::new() } else { unread(&project.unread.read()) };
         unread.into_iter().chain(project.absent_rows()).chain(project.skipped.read().iter().map(sentence)).collect()
     };
     let unsuited = maybe(move || project.unsuited(), |sentence| callout("warning", sentence));

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use emberlens_client::{Dropped, Source};
+use emberlens_client::{NamedBlob, Source};
 use emberlens_protocol::spot::{KeyFrame, Rectangle};
 use emberlens_protocol::{
     Crop, Error, Extent, FrameInfo, Goal, LabelRow, Labels, Recipe, Sampling, SourceInfo, Span, TableFile,
@@ -14,19 +14,19 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 use web_sys::Blob;
 
-use super::Trouble;
+use super::StorageError;
 
 pub const VERSION: u32 = 1;
 
 /// Larger files are not stored, and are asked for again when they are needed.
-pub const ORIGINAL_BYTES: f64 = (256 << 20) as f64;
+pub const MAX_ORIGINAL_BYTES: f64 = (256 << 20) as f64;
 
 pub fn encode(record: &impl Serialize) -> JsValue {
     record.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).expect("records hold only plain values")
 }
 
-pub fn decode<Record: DeserializeOwned>(value: JsValue) -> Result<Record, Trouble> {
-    serde_wasm_bindgen::from_value(value).map_err(|_| Trouble::Damaged)
+pub fn decode<Record: DeserializeOwned>(value: JsValue) -> Result<Record, StorageError> {
+    serde_wasm_bindgen::from_value(value).map_err(|_| StorageError::Damaged)
 }
 
 /// Read alone, since nothing else about a newer project is known.
@@ -51,7 +51,7 @@ pub struct ProjectRecord {
     pub recipe: Recipe,
     pub backend: Option<emberlens_protocol::Backend>,
     pub workers: Option<u32>,
-    /// Of its stored Blobs.
+    /// The total size of its stored Blobs.
     #[serde(default)]
     pub bytes: f64,
     /// The kept run whose model is in use.
@@ -250,13 +250,13 @@ pub struct DroppedRecord {
     file: Blob,
 }
 
-impl From<Dropped> for DroppedRecord {
-    fn from(Dropped { name, blob }: Dropped) -> Self {
+impl From<NamedBlob> for DroppedRecord {
+    fn from(NamedBlob { name, blob }: NamedBlob) -> Self {
         Self { name, file: blob }
     }
 }
 
-impl From<DroppedRecord> for Dropped {
+impl From<DroppedRecord> for NamedBlob {
     fn from(DroppedRecord { name, file }: DroppedRecord) -> Self {
         Self { name, blob: file }
     }
@@ -265,7 +265,7 @@ impl From<DroppedRecord> for Dropped {
 /// A model file.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct FileRecord {
-    /// Of what it was made from; empty for a model that was opened from a file.
+    /// The fingerprint of its training data; empty for a model that was opened from a file.
     pub fingerprint: String,
     #[serde(with = "serde_wasm_bindgen::preserve")]
     pub file: Blob,
@@ -276,7 +276,7 @@ pub struct CheckpointRecord {
     /// The checksum of the code that wrote it.
     pub build: String,
     pub goal: Goal,
-    /// Of the run's data and recipe.
+    /// The fingerprint of the run's data and recipe.
     pub fingerprint: String,
     #[serde(with = "serde_wasm_bindgen::preserve")]
     pub file: Blob,

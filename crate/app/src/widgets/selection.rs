@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use leptos::prelude::*;
 
-use crate::project::{FrameAt, Project};
+use crate::project::{FrameIndex, Project};
 
 #[derive(Clone, Copy)]
 pub struct Selection {
     /// In the order shown.
-    pub listed: Memo<Vec<FrameAt>>,
-    pub chosen: RwSignal<BTreeSet<FrameAt>>,
+    pub listed: Memo<Vec<FrameIndex>>,
+    pub chosen: RwSignal<BTreeSet<FrameIndex>>,
     /// The place in the list that the keyboard is at.
     pub cursor: RwSignal<usize>,
     /// Where a range made with Shift begins.
@@ -18,7 +18,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    pub fn new(project: Project, listed: impl Fn() -> Vec<FrameAt> + Send + Sync + 'static) -> Self {
+    pub fn new(project: Project, listed: impl Fn() -> Vec<FrameIndex> + Send + Sync + 'static) -> Self {
         let selection = Self {
             listed: Memo::new(move |_| listed()),
             chosen: RwSignal::default(),
@@ -39,8 +39,8 @@ impl Selection {
         selection
     }
 
-    pub fn at(self, place: usize) -> Option<FrameAt> {
-        self.listed.read().get(place).copied()
+    pub fn at(self, index: usize) -> Option<FrameIndex> {
+        self.listed.read().get(index).copied()
     }
 
     pub fn count(self) -> usize {
@@ -56,22 +56,22 @@ impl Selection {
     }
 
     /// A click: `extend` reaches back to the last plain one, and `add` keeps what was selected.
-    pub fn pick(self, place: usize, extend: bool, add: bool) {
+    pub fn pick(self, index: usize, extend: bool, add: bool) {
         let listed = self.listed.read_untracked();
-        let Some(&frame) = listed.get(place) else { return };
+        let Some(&frame) = listed.get(index) else { return };
         let mut chosen = self.chosen.write();
         if !add {
             chosen.clear();
         }
         if extend {
             let anchor = self.anchor.get_value().min(listed.len() - 1);
-            chosen.extend(&listed[anchor.min(place)..=anchor.max(place)]);
+            chosen.extend(&listed[anchor.min(index)..=anchor.max(index)]);
         } else {
-            self.anchor.set_value(place);
+            self.anchor.set_value(index);
             if !chosen.remove(&frame) {
                 chosen.insert(frame);
             }
         }
-        self.cursor.set(place);
+        self.cursor.set(index);
     }
 }

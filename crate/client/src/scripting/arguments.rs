@@ -1,15 +1,15 @@
 //! Reads a script's arguments, naming whichever is wrong.
 
-use emberlens_protocol::{Backend, Crop, Error, Reading, Recipe, Result, Sampling, SpeedTest};
+use emberlens_protocol::{Backend, Crop, Error, Reading, Recipe, Result, Sampling, SpeedTest, Study};
 use gloo::events::EventListener;
 use js_sys::{Array, Function, JSON};
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 use web_sys::{AbortSignal, Blob};
 
-use super::given_field;
-use crate::worker::{field, object};
-use crate::{Control, Dropped, RunOptions, tr};
+use super::to_js;
+use crate::js::{field, object};
+use crate::{Control, NamedBlob, RunOptions, tr};
 
 fn whole_number() -> &'static str {
     tr!("a whole number, not below 0")
@@ -32,7 +32,8 @@ pub fn setting<T: DeserializeOwned>(settings: &JsValue, name: &str, allowed: &st
 
 /// The recipe, and its sampling if it names an interval or a crop.
 pub fn recipe_of(value: &JsValue) -> Result<(Recipe, Option<Sampling>)> {
-    let studies = "“flame-state” | “hot-spot” | “emission-risk” | “soft-sensor”";
+    let studies = Study::ALL.iter().map(|study| format!("“{}”", to_js(study).as_string().unwrap_or_default()));
+    let studies = &Vec::from_iter(studies).join(" | ");
     let recipe = Recipe {
         study: setting(value, "study", studies)?.ok_or_else(|| bad_setting("study", &JsValue::UNDEFINED, studies))?,
         preset: setting(value, "preset", "“default” | “paper”")?.unwrap_or_default(),
@@ -94,7 +95,7 @@ pub fn speed_test_of(value: &JsValue) -> Result<SpeedTest> {
 }
 
 /// Takes an array or a `FileList`.
-pub fn files_of(name: &str, value: &JsValue) -> Result<Vec<Dropped>> {
+pub fn files_of(name: &str, value: &JsValue) -> Result<Vec<NamedBlob>> {
     let wrong = || Error::BadSetting {
         setting: name.into(),
         given: tr!("something else").into(),
@@ -104,7 +105,7 @@ pub fn files_of(name: &str, value: &JsValue) -> Result<Vec<Dropped>> {
     let read = |file: JsValue| {
         let path = |name| field(&file, name).as_string().filter(|path| !path.is_empty());
         let name = path("webkitRelativePath").or_else(|| path("name")).unwrap_or("unnamed".into()).replace('\\', "/");
-        Ok(Dropped { name, blob: file.dyn_into::<Blob>().map_err(|_| wrong())? })
+        Ok(NamedBlob { name, blob: file.dyn_into::<Blob>().map_err(|_| wrong())? })
     };
     Array::from(value).iter().map(read).collect()
 }
@@ -156,4 +157,8 @@ impl Options {
             let _ = callback.call1(&JsValue::UNDEFINED, &event);
         }
     }
+}
+
+fn given_field(object: &JsValue, name: &str) -> Option<JsValue> {
+    Some(field(object, name)).filter(|value| !value.is_undefined() && !value.is_null())
 }

@@ -4,8 +4,8 @@
 pub fn number(value: usize) -> String {
     let digits = value.to_string();
     let mut grouped = String::new();
-    for (place, digit) in digits.chars().enumerate() {
-        if place > 0 && (digits.len() - place).is_multiple_of(3) {
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
             grouped.push(',');
         }
         grouped.push(digit);
@@ -26,4 +26,8 @@ pub fn percent(share: f64) -> String {
 /// For false alarms and small gains.
 pub fn fine_percent(share: f64) -> String {
     format!("{:.1}%", share * 100.0)
+}
+
+pub(crate) fn counted(value: u32, noun: &str) -> String {
+    count(value as usize, noun)
 }

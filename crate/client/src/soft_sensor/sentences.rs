@@ -6,11 +6,11 @@ use emberlens_protocol::sensor::{
 use emberlens_protocol::{self as protocol, HealthSummary, ScoreVerdict, SplitKind, TableNote, Unfit};
 
 use crate::sentences::numbers::percent;
-use crate::sentences::{counted, note_sentence, table};
-use crate::{health, tr};
+use crate::sentences::{Describe, counted, health, note_sentence, table};
+use crate::tr;
 
 /// Columns named in one sentence before the rest are only counted.
-const MOST_NAMED: usize = 4;
+const MAX_NAMED: usize = 4;
 
 pub(crate) fn error(error: &Error) -> String {
     use Error::*;
@@ -61,7 +61,7 @@ pub fn note(note: &Note) -> String {
     }
 }
 
-/// To the third digit of `scale`, which is an error or a change in the same unit.
+/// Rounds to the third significant digit of `scale`, which is an error or a change in the same unit.
 pub fn amount(value: f64, scale: f64) -> String {
     if scale.abs() >= 1e12 {
         return format!("{value:.2e}");
@@ -72,7 +72,7 @@ pub fn amount(value: f64, scale: f64) -> String {
     format!("{value:.*}", decimals as usize)
 }
 
-/// With the report's unit.
+/// A value followed by the report's unit.
 pub fn quantity(value: f64, report: &Report) -> String {
     format!("{} {}", amount(value, value), report.unit.as_deref().unwrap_or_default()).trim_end().into()
 }
@@ -83,7 +83,7 @@ pub fn date(seconds: f64) -> String {
     String::from(date.to_iso_string())[..19].replace('T', " ")
 }
 
-fn span(seconds: f64) -> String {
+fn duration(seconds: f64) -> String {
     match seconds {
         ..120.0 => tr!("{} s", (10.0 * seconds).round() / 10.0),
         ..7200.0 => tr!("{:.0} min", seconds / 60.0),
@@ -91,10 +91,10 @@ fn span(seconds: f64) -> String {
     }
 }
 
-fn listed(mut names: Vec<String>) -> String {
-    if names.len() > MOST_NAMED + 1 {
-        let rest = tr!("{} more", names.len() - MOST_NAMED);
-        names.splice(MOST_NAMED.., [rest]);
+fn join_names(mut names: Vec<String>) -> String {
+    if names.len() > MAX_NAMED + 1 {
+        let rest = tr!("{} more", names.len() - MAX_NAMED);
+        names.splice(MAX_NAMED.., [rest]);
     }
     let last = names.pop().unwrap_or_default();
     if names.is_empty() { last } else { tr!("{} and {last}", names.join(", ")) }
@@ -118,7 +118,7 @@ pub fn method(method: Method) -> &'static str {
     }
 }
 
-fn scored(score: &Score, tested: &str, report: &Report) -> String {
+fn score_sentence(score: &Score, tested: &str, report: &Report) -> String {
     let r2 = amount(score.r2.unwrap_or(0.0), 1.0);
     let verdict = match (score.verdict_on_mean(), score.r2_interval) {
         (ScoreVerdict::Better, _) => match score.nearest_in_time.filter(|_| score.verdict() != ScoreVerdict::Better) {
@@ -150,23 +150,6 @@ fn scored(score: &Score, tested: &str, report: &Report) -> String {
     )
 }
 
-pub fn finding(report: &Report) -> String {
-    let Split { kind, folds, test_samples, test_units, .. } = report.split;
-    let samples = if report.sampling.is_some() {
-        counted(test_samples, tr!("sample|samples"))
-    } else {
-        counted(test_samples, tr!("row|rows"))
-    };
-    let tested = match kind {
-        SplitKind::Recordings => tr!("{} that it had never seen", counted(test_units, tr!("recording|recordings"))),
-        SplitKind::Groups => tr!("{} that it had never seen", counted(test_units, tr!("group|groups"))),
-        SplitKind::Blocks if folds == 1 => tr!("the last {samples}, which it had never seen"),
-        SplitKind::Random => tr!("{samples} held out at random, which is optimistic"),
-        _ => tr!("{samples} that it had never seen"),
-    };
-    scored(&report.test, &tested, report) + crate::sentences::origin(report.simulated)
-}
-
 pub fn holdout(split: &Split) -> String {
     let Split { kind, folds, samples, test_samples, .. } = *split;
     let how = match kind {
@@ -192,13 +175,13 @@ fn drift(report: &Report, drifts: &[Drift], since: &str) -> Option<String> {
         let what = if is_column { "" } else { tr!("the brightness of ") };
         tr!("{what}“{name}” {} from {from} to {to}", if after > before { tr!("rose") } else { tr!("fell") })
     };
-    (!drifts.is_empty()).then(|| tr!("Drift {since}: on average {}.", listed(drifts.iter().map(change).collect())))
+    (!drifts.is_empty()).then(|| tr!("Drift {since}: on average {}.", join_names(drifts.iter().map(change).collect())))
 }
 
 pub fn history(History { rows, seconds, delays }: &History) -> String {
-    let length = |rows: u32| seconds.map_or(counted(rows, tr!("row|rows")), |step| span(step * f64::from(rows)));
+    let length = |rows: u32| seconds.map_or(counted(rows, tr!("row|rows")), |step| duration(step * f64::from(rows)));
     let delays = Vec::from_iter(delays.iter().map(|(input, rows)| tr!("“{input}” by {}", length(*rows))));
-    let found = if delays.is_empty() { String::new() } else { tr!(" The target follows {}.", listed(delays)) };
+    let found = if delays.is_empty() { String::new() } else { tr!(" The target follows {}.", join_names(delays)) };
     tr!(
         "Each prediction draws on the inputs of the last {}, never on earlier readings, so new rows must come in order.{found}",
         length(*rows)
@@ -211,12 +194,12 @@ pub fn timing(timing: &Timing) -> String {
     tr!(
         "The pictures start at {}{start}, and the analyser reads {} later{delay}.",
         date(timing.start),
-        span(timing.delay)
+        duration(timing.delay)
     )
 }
 
-/// A wide log has such a note for most of its columns, and a folder for many of its files.
-pub fn gathered(notes: &[protocol::Note]) -> Vec<String> {
+/// Merges repeated notes, since a wide log has one for most of its columns, and a folder for many of its files.
+pub fn grouped_notes(notes: &[protocol::Note]) -> Vec<String> {
     let (mut sentences, mut filled, mut clipped, mut unread) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for note in notes {
         match note {
@@ -237,42 +220,66 @@ pub fn gathered(notes: &[protocol::Note]) -> Vec<String> {
             [(.., note)] => sentences.push(note_sentence(note)),
             _ => sentences.push(tr!(
                 "{what} in {}.",
-                listed(columns.iter().map(|(cells, name, _)| format!("“{name}” ({cells})")).collect())
+                join_names(columns.iter().map(|(cells, name, _)| format!("“{name}” ({cells})")).collect())
             )),
         }
     }
     [sentences, unread].concat()
 }
 
-/// Every note of the report, in the order in which they should be read.
-pub fn notes(report: &Report) -> Vec<String> {
-    let refitted = tr!(
-        "{} The model that you use was then tuned and fitted again on everything. Its 90% interval is ±{}.",
-        holdout(&report.split),
-        quantity(report.reach, report),
-    );
-    let said = [
-        drift(report, &report.drift, tr!("from the training period to the held-out one")),
-        Some(refitted),
-        report.join.as_ref().map(table::joined),
-        report.timing.as_ref().map(timing),
-        report.history.as_ref().map(history),
-    ];
-    let left_out = report.left_out.iter().filter(|(_, why)| *why != Unfit::Time);
-    let left_out = left_out.map(|(column, why)| tr!("“{column}” was left out: {}.", table::unfit(*why)));
-    said.into_iter().flatten().chain(gathered(&report.notes)).chain(left_out).collect()
-}
-
 pub fn assessment_notes(report: &Report, assessment: &Assessment) -> Vec<String> {
     let score = |score: Score| {
         tr!(
             "{} The 90% interval held {} of them.",
-            scored(&score, tr!("the readings in these files"), report),
+            score_sentence(&score, tr!("the readings in these files"), report),
             percent(score.coverage)
         )
     };
     let said = [assessment.score.map(score), drift(report, &assessment.drift, tr!("since the training period"))];
     let health =
         health::summary(&HealthSummary::of(assessment.estimates.iter().map(|one| &one.health)), &report.inputs);
-    health.into_iter().chain(said.into_iter().flatten()).chain(gathered(&assessment.notes)).collect()
+    health.into_iter().chain(said.into_iter().flatten()).chain(grouped_notes(&assessment.notes)).collect()
+}
+
+impl Describe for Report {
+    fn finding(&self) -> String {
+        let Split { kind, folds, test_samples, test_units, .. } = self.split;
+        let samples = if self.sampling.is_some() {
+            counted(test_samples, tr!("sample|samples"))
+        } else {
+            counted(test_samples, tr!("row|rows"))
+        };
+        let tested = match kind {
+            SplitKind::Recordings => tr!("{} that it had never seen", counted(test_units, tr!("recording|recordings"))),
+            SplitKind::Groups => tr!("{} that it had never seen", counted(test_units, tr!("group|groups"))),
+            SplitKind::Blocks if folds == 1 => tr!("the last {samples}, which it had never seen"),
+            SplitKind::Random => tr!("{samples} held out at random, which is optimistic"),
+            _ => tr!("{samples} that it had never seen"),
+        };
+        score_sentence(&self.test, &tested, self) + crate::sentences::origin(self.simulated)
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let refitted = tr!(
+            "{} The model that you use was then tuned and fitted again on everything. Its 90% interval is ±{}.",
+            holdout(&self.split),
+            quantity(self.reach, self),
+        );
+        let said = [
+            drift(self, &self.drift, tr!("from the training period to the held-out one")),
+            Some(refitted),
+            self.join.as_ref().map(table::joined),
+            self.timing.as_ref().map(timing),
+            self.history.as_ref().map(history),
+        ];
+        let left_out = self.left_out.iter().filter(|(_, why)| *why != Unfit::Time);
+        let left_out = left_out.map(|(column, why)| tr!("“{column}” was left out: {}.", table::unfit(*why)));
+        said.into_iter().flatten().chain(grouped_notes(&self.notes)).chain(left_out).collect()
+    }
+
+    fn score_line(&self) -> String {
+        let decimals = (2.0 - self.test.rmse.log10().floor()).clamp(0.0, 8.0) as usize;
+        let [rmse, baseline] = [self.test.rmse, self.test.baseline].map(|error| format!("{error:.decimals$}"));
+        tr!("RMSE {rmse} (baseline {baseline})")
+    }
 }
