@@ -48,13 +48,14 @@ pub(crate) struct Tally {
     pub fallen: u32,
     /// Fallen, blank, or far from the usual level.
     abnormal: u32,
+    is_scaled: bool,
 }
 
 impl Tally {
     /// A stopped plant's flows and pressures fall to nothing, its other tags leave their usual levels, and a historian
     /// may stop logging some. A dead sensor does this to one tag, and an outage of the historian lets none fall.
     pub fn is_stopped(self) -> bool {
-        let has_tripped = self.fallen >= TRIPPED && 4 * self.fallen >= self.watched;
+        let has_tripped = !self.is_scaled && self.fallen >= TRIPPED && 4 * self.fallen >= self.watched;
         has_tripped || (self.fallen >= 1 && self.abnormal >= 2 && 2 * self.abnormal >= self.watched)
     }
 }
@@ -63,6 +64,9 @@ impl Tally {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ShutdownRule {
     tags: Vec<Tag>,
+    /// In a table that was scaled to run from 0 to 1, any low reading looks like a fall. There a shutdown needs half
+    /// of the tags to be fallen or blank.
+    is_scaled: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -88,6 +92,7 @@ impl FromIterator<(String, Normal)> for ShutdownRule {
             tags: tags
                 .map(|(name, normal)| Tag { name, normal, far: FAR * normal.deviation, is_switched: false })
                 .collect(),
+            is_scaled: false,
         }
     }
 }
@@ -103,8 +108,8 @@ impl ShutdownRule {
             let values = tag.values(table);
             range(rows.iter().map(|&row| values[row])).is_some_and(|(low, high)| low >= 0.0 && high <= 1.0)
         };
-        // In a table that was scaled to run from 0 to 1, any low reading looks like a fall, so only falls and blanks count.
-        if rule.tags.iter().all(is_scaled) {
+        rule.is_scaled = rule.tags.iter().all(is_scaled);
+        if rule.is_scaled {
             rule.tags.iter_mut().for_each(|tag| tag.far = 1.0);
         }
         let stopped = rule.stopped(table);
@@ -119,7 +124,7 @@ impl ShutdownRule {
 
     /// A tag that the table lacks is not watched.
     pub(crate) fn tallies(&self, table: &Table) -> Vec<Tally> {
-        let mut tallies = vec![Tally::default(); table.rows()];
+        let mut tallies = vec![Tally { is_scaled: self.is_scaled, ..Tally::default() }; table.rows()];
         for tag in &self.tags {
             let normal = tag.normal;
             for (tally, &value) in tallies.iter_mut().zip(tag.values(table)) {
@@ -152,7 +157,7 @@ impl ShutdownRule {
         let fallen = count(has_fallen * each(|tag| f64::from(!tag.is_switched)));
         let abnormal = count((is_near * has_fallen - is_near + 1.0) * each(|_| 1.0));
         let reaches = |count: Value<'g>, least: f64| count.is_above(least - 0.1).cast(Kind::F64);
-        let has_tripped = reaches(fallen, f64::max(TRIPPED.into(), watched / 4.0));
+        let has_tripped = reaches(fallen, f64::max(TRIPPED.into(), watched / 4.0)) * f64::from(!self.is_scaled);
         has_tripped.max(fallen.min(1.0) * reaches(abnormal, f64::max(2.0, watched / 2.0)))
     }
 }
