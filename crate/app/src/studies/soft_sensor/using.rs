@@ -15,7 +15,9 @@ use super::trace::zoomable;
 use crate::project::Project;
 use crate::steps::{Inputs, new_file_list, predict_together, use_notices};
 use crate::tables::status_cell;
-use crate::widgets::{Computed, button, callout, drop_zone, keyed, maybe, sentences, sheet, show, simulated_mark};
+use crate::widgets::{
+    Computed, button, button_when, callout, drop_zone, keyed, maybe, sentences, sheet, show, simulated_mark,
+};
 use crate::{browser, text};
 
 const ROWS_SHOWN: usize = 100;
@@ -81,12 +83,15 @@ fn predictions(project: Project, report: Memo<Option<Arc<Report>>>) -> AnyView {
         assess(&model, &sources, &tables, start, control).await
     };
     let content = move |found: Computed<Assessment>| {
-        maybe(move || report.get().zip(found.get()), move |(report, found)| listing(project, report, found))
+        maybe(
+            move || report.get().zip(found.get()),
+            move |(report, assessment)| listing(project, report, assessment, found.is_busy),
+        )
     };
     (show(is_joined, start), predict_together(project, predict, content)).into_any()
 }
 
-fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>) -> AnyView {
+fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>, is_busy: RwSignal<bool>) -> AnyView {
     // Each band's image repeats its sample's value.
     let mut ordered: Vec<&Estimate> = found.estimates.iter().collect();
     ordered.sort_by(|first, second| first.place.total_cmp(&second.place));
@@ -154,7 +159,7 @@ fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>) -> Any
     };
     view! {
         <section class="card predictions" aria-label=tr!("Predictions")>
-            {button("primary", tr!("Download CSV"), export)}
+            {button_when("primary", tr!("Download CSV"), move || !is_busy.get(), export)}
             <p class="finding" role="status">{headline} {mark}</p>
             {notes} {chart} {table} {rest}
         </section>
