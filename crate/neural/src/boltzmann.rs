@@ -2,8 +2,8 @@
 //! units, for pixels; every other unit is binary.
 
 use burn::tensor::{Tensor, activation::sigmoid};
-use emberlens_kernels::Adam;
 use emberlens_onnx::{Kind, Value};
+use emberlens_protocol::Result;
 use rand::{RngExt, seq::SliceRandom};
 use serde::{Deserialize, Serialize};
 
@@ -11,9 +11,9 @@ use crate::{
     Machine,
     floats::{download, upload},
     random::{Purpose, Random, keyed, normals},
+    training::{AdamConfig, Objective, Schedule, Snapshot, TrainState, Trainer},
 };
 
-const DECAYS: [f32; 2] = [0.9, 0.999];
 /// Of all pixels together, in units of the visible noise. Much more would saturate the hidden units at once; much less
 /// would hide the flame in the noise.
 const TOTAL_VARIANCE: f64 = 12.0;
@@ -83,72 +83,106 @@ impl Layer {
     }
 }
 
-struct LayerTrainer<'a> {
+/// Contrastive divergence with one Gibbs step (CD-1), for one layer.
+struct ContrastiveDivergence<'a> {
     machine: &'a Machine,
+    /// The layer's sizes, without values.
     layer: Layer,
     rows: &'a [f32],
-    /// The values and Adam's two moments.
-    state: [Tensor<1>; 3],
-    /// Each decay to the power of the steps so far.
-    faded: [f32; 2],
+    batch: usize,
+    /// Rising epochs at which the learning rate reaches zero, and after which it restarts. The weights are taken there,
+    /// free of the noise of the last batches.
+    restarts: &'a [u32],
+    /// Of the rows, in this epoch.
+    order: Vec<usize>,
     random: Random,
 }
 
-impl<'a> LayerTrainer<'a> {
-    fn new(
+impl<'a> ContrastiveDivergence<'a> {
+    fn trainer(
         machine: &'a Machine,
         rows: &'a [f32],
         [visible, hidden]: [usize; 2],
         is_gaussian: bool,
+        (batch, restarts): (usize, &'a [u32]),
         mut random: Random,
-    ) -> Self {
-        let spread = if is_gaussian { 0.01 } else { 0.3 };
-        let mut values: Vec<f32> = normals(&mut random, visible * hidden).map(|value| spread * value).collect();
+    ) -> Trainer<Self> {
+        let (deviation, learning_rate) = if is_gaussian { (0.01, 0.006) } else { (0.3, 0.03) };
+        let mut values: Vec<f32> = normals(&mut random, visible * hidden).map(|value| deviation * value).collect();
         values.resize(visible * hidden + visible + hidden, 0.0);
-        let size = values.len();
-        let state =
-            [values.clone(), vec![0.0; size], vec![0.0; size]].map(|part| upload(part, [size], &machine.device));
-        Self { machine, layer: Layer { is_gaussian, visible, hidden, values }, rows, state, faded: [1.0; 2], random }
+        let optimiser =
+            AdamConfig { learning_rate, schedule: Schedule::LinearDecay, betas: [0.9, 0.999], epsilon: 1e-6 };
+        let layer = Layer { is_gaussian, visible, hidden, values: Vec::new() };
+        let order = (0..rows.len() / visible).collect();
+        Trainer {
+            objective: Self { machine, layer, rows, batch, restarts, order, random },
+            state: TrainState::new(machine, vec![optimiser], None, &Snapshot::initial(vec![values.into()])),
+        }
     }
 
-    fn step(&mut self, batch: &[usize], pace: f32) {
-        let (Layer { visible, hidden, is_gaussian, .. }, device) = (&self.layer, &self.machine.device);
-        let units = self.layer.units(self.state[0].clone());
-        let rows: Vec<&[f32]> = batch.iter().map(|row| &self.rows[row * visible..][..*visible]).collect();
-        let data = upload(rows.concat(), [batch.len(), *visible], device);
-        let dice = (0..batch.len() * hidden).map(|_| self.random.random()).collect();
-        let excited = units.up(data.clone());
-        let dream = units.down(excited.clone().greater(upload(dice, [batch.len(), *hidden], device)).float());
-        let echoed = units.up(dream.clone());
+    fn steps_per_epoch(&self) -> u32 {
+        self.order.len().div_ceil(self.batch) as u32
+    }
+
+    /// From 0 at one restart to 1 at the next, when `rows_done` rows of this epoch have been learned from.
+    fn progress(&self, epoch: u32, rows_done: usize) -> f32 {
+        let next = self.restarts.partition_point(|&restart| restart <= epoch);
+        let start = self.restarts[..next].last().copied().unwrap_or(0);
+        ((epoch - start) as f32 + rows_done as f32 / self.order.len() as f32) / (self.restarts[next] - start) as f32
+    }
+}
+
+impl Objective for ContrastiveDivergence<'_> {
+    /// The order of the rows, and the position in the random stream.
+    type Saved = (Vec<usize>, u128);
+
+    /// A step is far shorter than a wait for the GPU.
+    const STEPS_BETWEEN_SYNCS: u32 = 32;
+
+    async fn train_step(&mut self, state: &mut TrainState) -> Result<()> {
+        let epoch = state.step() / self.steps_per_epoch();
+        let first = (state.step() % self.steps_per_epoch()) as usize * self.batch;
+        if first == 0 {
+            self.order.shuffle(&mut self.random);
+        }
+        let (Layer { visible, hidden, .. }, device) = (&self.layer, &self.machine.device);
+        let batch = self.order[first..].iter().take(self.batch);
+        let rows: Vec<&[f32]> = batch.map(|row| &self.rows[row * visible..][..*visible]).collect();
+        let visible_positive = upload(rows.concat(), [rows.len(), *visible], device);
+        let uniform = (0..rows.len() * hidden).map(|_| self.random.random()).collect();
+        let uniform = upload(uniform, [rows.len(), *hidden], device);
+
+        let units = self.layer.units(state.parameters(0));
+        let hidden_positive = units.up(visible_positive.clone());
+        let visible_negative = units.down(hidden_positive.clone().greater(uniform).float());
+        let hidden_negative = units.up(visible_negative.clone());
+        // Without these views of the parameters, the update works in place.
         drop(units);
         // One product gives the difference of the two phases' correlations.
-        let phases = Tensor::cat(vec![dream.clone(), data.clone()], 0).transpose();
-        let weights = phases.matmul(Tensor::cat(vec![echoed.clone(), -excited.clone()], 0));
-        let parts = [weights, (dream - data).sum_dim(0), (echoed - excited).sum_dim(0)];
+        let phases = Tensor::cat(vec![visible_negative.clone(), visible_positive.clone()], 0).transpose();
+        let weights = phases.matmul(Tensor::cat(vec![hidden_negative.clone(), -hidden_positive.clone()], 0));
+        let parts =
+            [weights, (visible_negative - visible_positive).sum_dim(0), (hidden_negative - hidden_positive).sum_dim(0)];
         let gradient = Tensor::cat(parts.into_iter().map(|part| part.flatten::<1>(0, 1)).collect(), 0);
-        self.faded = [0, 1].map(|moment| self.faded[moment] * DECAYS[moment]);
-        let [first, second] = self.faded.map(|faded| 1.0 - faded);
-        let rate = pace * if *is_gaussian { 0.006 } else { 0.03 };
-        let adam = Adam { rate: rate * second.sqrt() / first, decays: DECAYS, epsilon: 1e-6 * second.sqrt() };
-        // Taken, not cloned, so that the update can work in place.
-        let spare = upload(vec![0.0], [1], device);
-        let state = std::mem::replace(&mut self.state, [spare.clone(), spare.clone(), spare]);
-        self.state = self.machine.operations.adam(state, gradient, adam);
+        state.apply_gradient(0, gradient, self.progress(epoch, first));
+        Ok(())
     }
 
-    /// The pace falls to nothing, so that the weights end without the noise of the last batches.
-    async fn train(&mut self, epochs: u32, batch: usize) -> Layer {
-        let mut order = Vec::from_iter(0..self.rows.len() / self.layer.visible);
-        for epoch in 0..epochs {
-            order.shuffle(&mut self.random);
-            for (number, rows) in order.chunks(batch).enumerate() {
-                let done = epoch as f32 + (number * batch) as f32 / order.len() as f32;
-                self.step(rows, 1.0 - done / epochs as f32);
-            }
-            // Waiting once an epoch keeps a GPU's queue short.
-            self.layer.values = download(self.state[0].clone()).await;
-        }
-        self.layer.clone()
+    async fn save(&self) -> Self::Saved {
+        (self.order.clone(), self.random.get_word_pos())
+    }
+
+    fn restore(&mut self, (order, position): Self::Saved) {
+        self.order = order;
+        self.random.set_word_pos(position);
+    }
+}
+
+impl Trainer<ContrastiveDivergence<'_>> {
+    /// Trains until this many epochs are done in all.
+    async fn layer_after(&mut self, epochs: u32) -> Result<Layer> {
+        self.train_to(epochs * self.objective.steps_per_epoch()).await?;
+        Ok(Layer { values: self.state.trained_parameters().await.into_vec(), ..self.objective.layer })
     }
 }
 
@@ -159,7 +193,7 @@ impl Boltzmann {
         pixels: &[f32],
         [planes, plane]: [usize; 2],
         plan: &BoltzmannPlan,
-    ) -> Vec<Self> {
+    ) -> Result<Vec<Self>> {
         let width = planes * plane;
         let count = pixels.len() / width;
         let mean = |pixel: usize| pixels[pixel..].iter().step_by(width).sum::<f32>() / count as f32;
@@ -175,18 +209,20 @@ impl Boltzmann {
         let scales: Vec<f32> = variances.into_iter().flat_map(|variance| vec![scale(variance); plane]).collect();
         let rows = centred(pixels, &means, &scales);
         let random = |length: u32| keyed(plan.seed, Purpose::Weights, length.into(), 0);
-        let mut lower = LayerTrainer::new(machine, &rows, [width, plan.hidden[0]], true, random(0));
-        let (mut stacks, mut done) = (Vec::new(), 0);
+        let (sizes, schedule) = ([width, plan.hidden[0]], (plan.batch, &plan.lengths[..]));
+        let mut lower = ContrastiveDivergence::trainer(machine, &rows, sizes, true, schedule, random(0));
+        let mut stacks = Vec::new();
         for &length in &plan.lengths {
-            let first = lower.train(length - std::mem::replace(&mut done, length), plan.batch).await;
+            let first = lower.layer_after(length).await?;
             let data = upload(rows.clone(), [count, width], &machine.device);
             let activities = download(first.upload(machine).up(data)).await;
-            let second = LayerTrainer::new(machine, &activities, plan.hidden, false, random(length))
-                .train(length, plan.batch)
-                .await;
+            let schedule = (plan.batch, &[length][..]);
+            let mut upper =
+                ContrastiveDivergence::trainer(machine, &activities, plan.hidden, false, schedule, random(length));
+            let second = upper.layer_after(length).await?;
             stacks.push(Self { means: means.clone(), scales: scales.clone(), layers: [first, second] });
         }
-        stacks
+        Ok(stacks)
     }
 
     fn climb(&self, machine: &Machine, pixels: &[f32]) -> ([Units; 2], [Tensor<2>; 2]) {
@@ -302,9 +338,22 @@ mod tests {
         for (is_gaussian, [off, on], epochs) in [(false, [0.0, 1.0], 20), (true, [-1.0, 1.0], 60)] {
             let rows = [[on, on, on, off, off, off], [off, off, off, on, on, on]].concat().repeat(32);
             let machine = Machine::cpu();
-            let mut trainer = LayerTrainer::new(&machine, &rows, [6, 3], is_gaussian, keyed(1, Purpose::Weights, 0, 0));
-            let path = [0, epochs, 3 * epochs].map(|epochs| likelihood(&block_on(trainer.train(epochs, 32)), &rows));
+            let (restarts, random) = ([0, epochs, 4 * epochs], keyed(1, Purpose::Weights, 0, 0));
+            let mut trainer =
+                ContrastiveDivergence::trainer(&machine, &rows, [6, 3], is_gaussian, (32, &restarts), random);
+            let path = restarts.map(|epochs| likelihood(&block_on(trainer.layer_after(epochs)).unwrap(), &rows));
             assert!(path[0] < path[1] && path[1] < path[2] && path[2] > path[0] + 1.5, "{path:?}");
         }
+    }
+
+    #[test]
+    fn resuming_in_the_middle_of_an_epoch_changes_no_bit() {
+        let (machine, rows) = (Machine::cpu(), Vec::from_iter(normals(&mut keyed(0, Purpose::Noise, 0, 0), 60)));
+        let random = || keyed(1, Purpose::Weights, 0, 0);
+        let trainer = || ContrastiveDivergence::trainer(&machine, &rows, [6, 3], true, (4, &[2, 5]), random());
+        let (mut stopped, mut resumed) = (trainer(), trainer());
+        block_on(stopped.train_to(7)).unwrap();
+        resumed.restore(block_on(stopped.checkpoint()));
+        assert_eq!(block_on(resumed.layer_after(5)), block_on(trainer().layer_after(5)));
     }
 }

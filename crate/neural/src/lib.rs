@@ -1,13 +1,14 @@
 //! Networks, step-wise trainers and their weights, on burn.
 //!
-//! A [`Machine`] runs networks on one device. A [`Trainer`] advances any of them a step at a time, and leaves
-//! [`Weights`]. Every network is written once, in terms of the few fused operations of `operations`.
+//! A [`Machine`] runs networks on one device. A [`Trainer`] trains any of them, given its [`Objective`]. Every network
+//! is written once, in terms of the few fused operations of `operations`.
 
 mod activation;
 mod augment;
 mod boltzmann;
 pub mod crnn;
 mod floats;
+mod images;
 mod inference;
 mod layer;
 mod machine;
@@ -22,7 +23,11 @@ mod training;
 mod weights;
 
 pub use boltzmann::{Boltzmann, BoltzmannPlan};
+pub use images::{
+    GanConfig, GanLoss, ImageNetwork, ImageObjective, ImageTraining, PretrainedGan, SHARD, ShardGradient, ShardJob,
+    Shards, TrainingSet,
+};
 pub use machine::Machine;
 pub use pretrained::mobilenet_onnx;
-pub use training::{Checkpoint, Plan, SHARD, Schedule, ShardGradient, ShardJob, Shards, Trainer, TrainingSet};
+pub use training::{AdamConfig, Checkpoint, Ema, Objective, Schedule, TrainState, Trainer};
 pub use weights::Weights;

@@ -2,7 +2,6 @@
 
 use burn::tensor::Tensor;
 use burn::tensor::activation::{leaky_relu, log_sigmoid};
-use emberlens_kernels::Adam;
 use emberlens_protocol::{Error, Result};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
@@ -10,23 +9,27 @@ use serde::{Deserialize, Serialize};
 use crate::Machine;
 use crate::floats::{Floats, all_finite, download, upload};
 use crate::network::one_hot;
-use crate::random::{Purpose, Random, keyed, normals};
+use crate::random::{Purpose, Random, grain, keyed, normals};
+use crate::training::{AdamConfig, Ema, Objective, Schedule, Snapshot, TrainState, Trainer};
 
 const NOISE: usize = 16;
 /// Hidden units for each column, and their bounds.
 const WIDENING: usize = 2;
 const HIDDEN: [usize; 2] = [32, 256];
-const DECAYS: [f32; 2] = [0.5, 0.99];
-/// The discriminator sees rows through noise of this deviation, or it would learn a few dozen real ones by heart.
-const BLUR: f32 = 0.3;
+const BETAS: [f32; 2] = [0.5, 0.99];
+/// The networks' places in the training state.
+const GENERATOR: usize = 0;
+const DISCRIMINATOR: usize = 1;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Settings {
+pub struct RowGanConfig {
     pub batch: usize,
     pub learning_rate: f32,
-    pub seed: u64,
-    /// Without the blur, the start from the classes' means and the averaged weights.
-    pub paper: bool,
+    /// The standard deviation of the noise on the discriminator's inputs, which keeps it from memorising a few dozen rows.
+    pub instance_noise: f32,
+    /// Whether the generator's output biases start at each class's mean row, not at zero.
+    pub starts_at_class_means: bool,
+    pub ema: Option<Ema>,
 }
 
 /// `[inputs, outputs]` of a network's two matrices. Each also reads the class, which is its bias.
@@ -77,137 +80,135 @@ impl Generator {
     }
 }
 
-/// A network in training: for each matrix, its values and Adam's two moments.
-struct Learner {
-    shapes: Shapes,
-    states: [[Tensor<1>; 3]; 2],
+/// Both matrices, end to end. `biases` are the outputs that each class starts from.
+fn initial_parameters(shapes: Shapes, biases: &[f32], random: &mut Random) -> Floats {
+    let mut values = Vec::new();
+    for ([inputs, outputs], gain) in shapes.into_iter().zip([1.0, 0.5]) {
+        let deviation = gain / (inputs as f32).sqrt();
+        values.extend(normals(random, inputs * outputs).map(|value| value * deviation));
+    }
+    values.truncate(values.len() - biases.len());
+    values.extend(biases);
+    values.into()
 }
 
-impl Learner {
-    /// `biases` are the outputs that each class starts from.
-    fn new(machine: &Machine, shapes: Shapes, biases: &[f32], random: &mut Random) -> Self {
-        let states = [0, 1].map(|layer| {
-            let [inputs, outputs] = shapes[layer];
-            let deviation = [1.0, 0.5][layer] / (inputs as f32).sqrt();
-            let mut values: Vec<f32> = normals(random, inputs * outputs).map(|value| value * deviation).collect();
-            if layer == 1 {
-                values[inputs * outputs - biases.len()..].copy_from_slice(biases);
-            }
-            let zeros = || Tensor::zeros([inputs * outputs], &machine.device);
-            [upload(values, [inputs * outputs], &machine.device), zeros(), zeros()]
-        });
-        Self { shapes, states }
-    }
-
-    fn matrices(&self) -> [Tensor<2>; 2] {
-        [0, 1].map(|layer| self.states[layer][0].clone().reshape(self.shapes[layer]))
-    }
-
-    fn descend(&mut self, machine: &Machine, adam: Adam, loss: impl FnOnce(&[Tensor<2>; 2]) -> Tensor<1>) {
-        let tracked = self.matrices().map(|matrix| matrix.autodiff().require_grad());
-        let mut gradients = loss(&tracked).backward();
-        for (state, matrix) in self.states.iter_mut().zip(tracked) {
-            let gradient = matrix.grad_remove(&mut gradients).expect("both matrices reach the loss");
-            *state = machine.operations.adam(state.clone(), gradient.reshape([-1]), adam);
-        }
-    }
+fn gradient(tracked: [Tensor<2>; 2], loss: Tensor<1>) -> Tensor<1> {
+    let mut gradients = loss.backward();
+    let flat = |matrix: Tensor<2>| -> Tensor<1> {
+        matrix.grad_remove(&mut gradients).expect("both matrices reach the loss").reshape([-1])
+    };
+    Tensor::cat(tracked.map(flat).into(), 0)
 }
 
 pub struct RowGan<'a> {
     machine: &'a Machine,
-    settings: Settings,
+    config: RowGanConfig,
+    seed: u64,
     columns: usize,
     classes: usize,
     /// The rows of each class that has any, so that a rare one is drawn as often as a common one.
     members: Vec<(u32, Vec<&'a [f32]>)>,
-    generator: Learner,
-    discriminator: Learner,
-    averaged: [Tensor<1>; 2],
-    /// Adam's decays to the power of the step.
-    decayed: [f32; 2],
-    done: u32,
+    /// For each network.
+    shapes: [Shapes; 2],
 }
 
 impl<'a> RowGan<'a> {
     /// `rows` are standardised and end to end, one for each class in `of`.
-    pub fn new(machine: &'a Machine, rows: &'a [f32], of: &[u32], classes: usize, settings: Settings) -> Self {
+    pub fn trainer(
+        machine: &'a Machine,
+        rows: &'a [f32],
+        of: &[u32],
+        classes: usize,
+        config: RowGanConfig,
+        seed: u64,
+    ) -> Trainer<Self> {
         let columns = rows.len() / of.len();
         let mut members: Vec<_> = (0..classes as u32).map(|class| (class, Vec::new())).collect();
         rows.chunks_exact(columns).zip(of).for_each(|(row, &class)| members[class as usize].1.push(row));
-        let mean = |rows: &[&[f32]], column: usize| {
-            if settings.paper { 0.0 } else { rows.iter().map(|row| row[column] / rows.len() as f32).sum() }
+        let bias = |rows: &[&[f32]], column: usize| {
+            if config.starts_at_class_means {
+                rows.iter().map(|row| row[column] / rows.len() as f32).sum()
+            } else {
+                0.0
+            }
         };
-        let means: Vec<f32> =
-            members.iter().flat_map(|(_, rows)| (0..columns).map(|column| mean(rows, column))).collect();
+        let biases: Vec<f32> =
+            members.iter().flat_map(|(_, rows)| (0..columns).map(|column| bias(rows, column))).collect();
         members.retain(|(_, rows)| !rows.is_empty());
-        let mut random = keyed(settings.seed, Purpose::Weights, 0, 0);
-        let generator = Learner::new(machine, shapes(NOISE, columns, classes), &means, &mut random);
-        let discriminator = Learner::new(machine, shapes(columns, 1, classes), &[], &mut random);
-        let averaged = [0, 1].map(|layer| generator.states[layer][0].clone());
-        Self {
-            machine,
-            settings,
-            columns,
-            classes,
-            members,
-            generator,
-            discriminator,
-            averaged,
-            decayed: [1.0; 2],
-            done: 0,
+        let shapes = [shapes(NOISE, columns, classes), shapes(columns, 1, classes)];
+        let mut random = keyed(seed, Purpose::Weights, 0, 0);
+        let start = Snapshot::initial(vec![
+            initial_parameters(shapes[GENERATOR], &biases, &mut random),
+            initial_parameters(shapes[DISCRIMINATOR], &[], &mut random),
+        ]);
+        let optimiser = AdamConfig::new(config.learning_rate, Schedule::Constant, BETAS);
+        Trainer {
+            objective: Self { machine, config, seed, columns, classes, members, shapes },
+            state: TrainState::new(machine, vec![optimiser; 2], config.ema, &start),
         }
     }
 
-    pub fn done(&self) -> u32 {
-        self.done
+    fn matrices(&self, state: &TrainState, network: usize) -> [Tensor<2>; 2] {
+        let mut start = 0;
+        self.shapes[network].map(|shape @ [inputs, outputs]| {
+            start += inputs * outputs;
+            state.parameters(network).narrow(0, start - inputs * outputs, inputs * outputs).reshape(shape)
+        })
     }
 
+    /// The generator that the training has reached.
+    pub async fn generator(&self, state: &TrainState) -> Result<Generator> {
+        let parameters = state.trained_parameters().await;
+        let matrices: [&[f32]; 2] = parameters.split_at(self.shapes[GENERATOR][0].iter().product()).into();
+        let matrices = matrices.map(|matrix| matrix.to_vec().into());
+        match all_finite(&parameters) {
+            true => Ok(Generator { columns: self.columns, classes: self.classes, matrices }),
+            false => Err(Error::Diverged),
+        }
+    }
+}
+
+impl Objective for RowGan<'_> {
+    type Saved = ();
+
+    /// A step is far shorter than a wait for the GPU.
+    const STEPS_BETWEEN_SYNCS: u32 = 200;
+
     /// Updates the discriminator, then the generator, by the non-saturating cross-entropy.
-    pub fn step(&mut self) {
-        let Settings { batch, learning_rate, seed, paper } = self.settings;
-        let (machine, mut random) = (self.machine, keyed(seed, Purpose::Noise, self.done.into(), 0));
+    async fn train_step(&mut self, state: &mut TrainState) -> Result<()> {
+        let RowGanConfig { batch, instance_noise, .. } = self.config;
+        let (machine, mut random) = (self.machine, keyed(self.seed, Purpose::Noise, state.step().into(), 0));
         let (mut of, mut real) = (Vec::new(), Vec::new());
         for _ in 0..batch {
             let (class, rows) = &self.members[random.random_range(0..self.members.len())];
             of.push(*class);
             real.extend_from_slice(rows[random.random_range(0..rows.len())]);
         }
-        self.decayed = [0, 1].map(|moment| self.decayed[moment] * DECAYS[moment]);
-        let [first, second] = self.decayed.map(|decayed| 1.0 - decayed);
-        let adam = Adam { rate: learning_rate * second.sqrt() / first, decays: DECAYS, epsilon: 1e-8 };
-        // Uniform noise has the deviation of its reach over the root of three.
-        let reach = if paper { 0.0 } else { BLUR * 3f32.sqrt() };
-        let mut blur = || {
-            let grain = crate::random::grain(&mut random, real.len()).map(|value| reach * value);
-            upload(grain.collect(), [batch, self.columns], &machine.device)
-        };
-        let (real_blur, drawn_blur) = (blur(), blur());
-        let real = upload(real, [batch, self.columns], &machine.device) + real_blur;
-        let (classes, noise) = (conditions(machine, &of, self.classes), noise(machine, &mut random, batch));
-        let discriminator = &mut self.discriminator;
-        self.generator.descend(machine, adam, |generator| {
-            let drawn = forward(generator, noise, &classes) + drawn_blur;
-            discriminator.descend(machine, adam, |discriminator| {
-                let rows = Tensor::cat(vec![real, drawn.clone().without_autodiff()], 0);
-                let signs = upload([vec![1.0; batch], vec![-1.0; batch]].concat(), [2 * batch, 1], &machine.device);
-                -log_sigmoid(forward(discriminator, rows, &Tensor::cat(vec![classes.clone(); 2], 0)) * signs).mean()
-            });
-            -log_sigmoid(forward(&discriminator.matrices(), drawn, &classes)).mean()
+        // Uniform noise has a standard deviation of its half-width over √3.
+        let half_width = instance_noise * 3f32.sqrt();
+        let [real_noise, fake_noise] = [(); 2].map(|()| {
+            let values = grain(&mut random, real.len()).map(|value| half_width * value);
+            upload(values.collect(), [batch, self.columns], &machine.device)
         });
-        // The average spans about the last fifth of the steps so far.
-        let share = if paper { 1.0 } else { 5.0 / (self.done as f32 + 5.0) };
-        for (averaged, state) in self.averaged.iter_mut().zip(&self.generator.states) {
-            *averaged = averaged.clone() * (1.0 - share) + state[0].clone() * share;
-        }
-        self.done += 1;
+        let real = upload(real, [batch, self.columns], &machine.device) + real_noise;
+        let (classes, latent) = (conditions(machine, &of, self.classes), noise(machine, &mut random, batch));
+        let [generator, discriminator] = [GENERATOR, DISCRIMINATOR]
+            .map(|network| self.matrices(state, network).map(|matrix| matrix.autodiff().require_grad()));
+        let fake = forward(&generator, latent, &classes) + fake_noise;
+
+        let rows = Tensor::cat(vec![real, fake.clone().without_autodiff()], 0);
+        let signs = upload([vec![1.0; batch], vec![-1.0; batch]].concat(), [2 * batch, 1], &machine.device);
+        let loss =
+            -log_sigmoid(forward(&discriminator, rows, &Tensor::cat(vec![classes.clone(); 2], 0)) * signs).mean();
+        // The learning rate is constant, so the progress is of no account.
+        state.apply_gradient(DISCRIMINATOR, gradient(discriminator, loss), 0.0);
+
+        let loss = -log_sigmoid(forward(&self.matrices(state, DISCRIMINATOR), fake, &classes)).mean();
+        state.apply_gradient(GENERATOR, gradient(generator, loss), 0.0);
+        Ok(())
     }
 
-    pub async fn generator(&self) -> Result<Generator> {
-        let [first, second] = self.averaged.clone();
-        let matrices = [Floats::download(first).await, Floats::download(second).await];
-        match matrices.iter().all(|matrix| all_finite(matrix)) {
-            true => Ok(Generator { columns: self.columns, classes: self.classes, matrices }),
-            false => Err(Error::Diverged),
-        }
-    }
+    async fn save(&self) {}
+
+    fn restore(&mut self, (): ()) {}
 }

@@ -2,9 +2,13 @@
 
 use std::{cell::Cell, future::poll_fn, task::Poll};
 
-use emberlens_neural::{Machine, Plan, Schedule, ShardGradient, ShardJob, Shards, Trainer, TrainingSet, Weights};
-use emberlens_protocol::{Error, GanKind, Picture, SIDE};
-use futures::executor::block_on;
+use emberlens_neural::row_gan::{RowGan, RowGanConfig};
+use emberlens_neural::{
+    AdamConfig, Ema, GanConfig, GanLoss, ImageNetwork, ImageObjective, ImageTraining, Machine, Schedule, ShardGradient,
+    ShardJob, Shards, Trainer, TrainingSet, Weights,
+};
+use emberlens_protocol::{Error, Picture, SIDE};
+use futures::{executor::block_on, future::LocalBoxFuture};
 use serde::{Serialize, de::DeserializeOwned};
 
 /// A dark, noisy picture with a faint band whose height is its class.
@@ -24,25 +28,24 @@ fn set(numbers: std::ops::Range<u32>) -> TrainingSet {
     TrainingSet { real: pictures.len(), pictures, classes }
 }
 
-const CNN: Plan = Plan::Cnn { classes: 3, augment: true };
+const CNN: ImageNetwork =
+    ImageNetwork::Cnn { augment: true, optimiser: AdamConfig::new(0.002, Schedule::WarmUpAndDecay(0.1), [0.9, 0.99]) };
 
-fn gan(kind: GanKind, paper: bool) -> Plan {
-    Plan::Gan { kind, paper, classes: 3, start: None }
+fn gan(config: GanConfig) -> ImageNetwork {
+    ImageNetwork::Gan { config, pretrained: None }
 }
 
-fn schedule(steps: u32, batch: u32) -> Schedule {
-    Schedule { steps, batch, seed: 7, paper: false }
+fn training(network: ImageNetwork, steps: u32, batch: u32) -> ImageTraining {
+    ImageTraining { network, classes: 3, steps, batch, seed: 7 }
 }
 
-fn advance(trainer: &mut Trainer, steps: u32, shards: &impl Shards) {
-    for _ in 0..steps {
-        block_on(trainer.step(shards)).unwrap();
-    }
+fn start(shards: impl Shards + 'static, training: ImageTraining, set: TrainingSet) -> Trainer<ImageObjective<'static>> {
+    ImageObjective::trainer(&Machine::cpu(), Box::new(shards), training, set)
 }
 
-fn train(machine: &Machine, plan: Plan, schedule: Schedule, set: TrainingSet) -> Trainer {
-    let mut trainer = Trainer::new(machine, plan, schedule, set, None);
-    advance(&mut trainer, schedule.steps, machine);
+fn train(training: ImageTraining, set: TrainingSet) -> Trainer<ImageObjective<'static>> {
+    let (steps, mut trainer) = (training.steps, start(Machine::cpu(), training, set));
+    block_on(trainer.train_to(steps)).unwrap();
     trainer
 }
 
@@ -57,17 +60,19 @@ struct Pool {
 }
 
 impl Shards for Pool {
-    async fn gradient(&self, job: ShardJob) -> ShardGradient {
+    fn gradient(&self, job: ShardJob) -> LocalBoxFuture<'_, ShardGradient> {
         let mut delay = 2 - self.asked.replace(self.asked.get() + 1) % 3;
-        poll_fn(|context| {
+        let wait = poll_fn(move |context| {
             context.waker().wake_by_ref();
             delay.checked_sub(1).map_or(Poll::Ready(()), |less| {
                 delay = less;
                 Poll::Pending
             })
+        });
+        Box::pin(async move {
+            wait.await;
+            posted(&Machine::cpu().gradient(posted(&job)).await)
         })
-        .await;
-        posted(&Machine::cpu().gradient(posted(&job)).await)
     }
 
     fn workers(&self) -> usize {
@@ -78,7 +83,7 @@ impl Shards for Pool {
 #[test]
 fn the_cnn_learns_dark_pictures() {
     let (machine, unseen) = (Machine::cpu(), set(100..130));
-    let weights = block_on(train(&machine, CNN, schedule(40, 8), set(0..30)).weights());
+    let weights = block_on(train(training(CNN, 40, 8), set(0..30)).weights());
     let probabilities = block_on(machine.classify(&weights, &unseen.pictures));
     for (probabilities, &class) in probabilities.chunks(3).zip(&unseen.classes) {
         assert!(probabilities[class as usize] > 0.5, "{probabilities:?} for class {class}");
@@ -89,7 +94,7 @@ fn the_cnn_learns_dark_pictures() {
 #[test]
 fn the_default_gan_learns_each_class() {
     let machine = Machine::cpu();
-    let weights = block_on(train(&machine, gan(GanKind::Dcgan, false), schedule(80, 4), set(0..30)).weights());
+    let weights = block_on(train(training(gan(GanConfig::NARROW), 80, 4), set(0..30)).weights());
     for class in 0..3 {
         for drawn in block_on(machine.generate(&weights, Some(class), 1, 0..4)) {
             let distance = |&other: &u32| {
@@ -110,27 +115,22 @@ fn the_default_gan_learns_each_class() {
 fn one_blank_picture_trains_without_diverging() {
     let (machine, blank) = (Machine::cpu(), Picture::new(&[0; Picture::BYTES]));
     let set = TrainingSet { pictures: vec![blank.clone()], classes: vec![1], real: 1 };
-    let classifier = block_on(train(&machine, CNN, schedule(3, 1), set.clone()).weights());
+    let classifier = block_on(train(training(CNN, 3, 1), set.clone()).weights());
     assert!(block_on(machine.classify(&classifier, &set.pictures))[1] > 1.0 / 3.0);
-    let generator = block_on(train(&machine, gan(GanKind::Dcgan, false), schedule(3, 1), set).weights());
+    let generator = block_on(train(training(gan(GanConfig::NARROW), 3, 1), set).weights());
     assert_eq!(block_on(machine.generate(&generator, None, 1, 0..1)), [blank]);
 }
 
 #[test]
 fn every_network_trains_saves_and_reloads() {
     let machine = Machine::cpu();
-    let gans = [
-        (GanKind::Dcgan, false),
-        (GanKind::Dcgan, true),
-        (GanKind::Lsgan, false),
-        (GanKind::Lsgan, true),
-        (GanKind::Plain, false),
-    ];
-    for plan in gans.map(|(kind, paper)| gan(kind, paper)).into_iter().chain([CNN]) {
-        let mut trainer = Trainer::new(&machine, plan.clone(), schedule(2, 2), set(0..6), None);
+    let least_squares = |config| GanConfig { loss: GanLoss::LeastSquares, ..config };
+    let gans = [GanConfig::NARROW, GanConfig::DCGAN].into_iter().flat_map(|config| [config, least_squares(config)]);
+    for plan in gans.chain([GanConfig::DENSE]).map(gan).chain([CNN]) {
+        let mut trainer = start(machine.clone(), training(plan.clone(), 2, 2), set(0..6));
         let before = block_on(trainer.weights());
-        advance(&mut trainer, 2, &machine);
-        let (weights, losses) = (block_on(trainer.weights()), block_on(trainer.losses()).unwrap());
+        block_on(trainer.train_to(2)).unwrap();
+        let (weights, losses) = (block_on(trainer.weights()), block_on(trainer.state.take_losses()).unwrap());
         assert_ne!(weights, before, "{plan:?}");
         assert_eq!(losses.len(), if weights.is_generator() { 2 } else { 1 });
         assert!(losses.iter().all(|&loss| loss != 0.0), "{plan:?}");
@@ -146,30 +146,46 @@ fn every_network_trains_saves_and_reloads() {
 
 #[test]
 fn workers_and_resuming_change_no_bit() {
-    let machine = Machine::cpu();
-    for plan in [CNN, gan(GanKind::Dcgan, false), gan(GanKind::Plain, false)] {
+    for plan in [CNN, gan(GanConfig::NARROW), gan(GanConfig::DENSE)] {
         // Five shards, the last one short, from fewer pictures than a batch. Alone they make two jobs.
-        let schedule = schedule(3, 35);
-        let alone = train(&machine, plan.clone(), schedule, set(0..11));
-        let mut first = Trainer::new(&machine, plan.clone(), schedule, set(0..11), None);
-        advance(&mut first, 1, &Pool::default());
-        let mut second =
-            Trainer::new(&machine, plan.clone(), schedule, set(0..11), Some(posted(&block_on(first.checkpoint()))));
-        assert_eq!(second.done(), 1);
-        advance(&mut second, 2, &Pool::default());
+        let training = training(plan.clone(), 3, 35);
+        let alone = train(training.clone(), set(0..11));
+        let [mut first, mut second] = [(); 2].map(|()| start(Pool::default(), training.clone(), set(0..11)));
+        block_on(first.train_to(1)).unwrap();
+        second.restore(posted(&block_on(first.checkpoint())));
+        assert_eq!(second.state.step(), 1);
+        block_on(second.train_to(3)).unwrap();
         assert_eq!(block_on(second.checkpoint()), block_on(alone.checkpoint()), "{plan:?}");
     }
 }
 
 #[test]
-fn a_retuned_gan_starts_from_the_coarse_one_and_draws_its_class() {
+fn a_row_gan_resumes_with_no_bit_changed() {
+    let (machine, rows) = (Machine::cpu(), Vec::from_iter((0..40).map(|index| (index as f32).sin())));
+    let ema = Some(Ema { warm_up: 5.0 });
+    let config = RowGanConfig { batch: 4, learning_rate: 0.01, instance_noise: 0.3, starts_at_class_means: true, ema };
+    let trainer = || RowGan::trainer(&machine, &rows, &[0, 1].repeat(5), 2, config, 7);
+    let [mut whole, mut stopped, mut resumed] = [(); 3].map(|()| trainer());
+    block_on(whole.train_to(9)).unwrap();
+    block_on(stopped.train_to(4)).unwrap();
+    resumed.restore(posted(&block_on(stopped.checkpoint())));
+    block_on(resumed.train_to(9)).unwrap();
+    assert_eq!(block_on(resumed.checkpoint()), block_on(whole.checkpoint()));
+    let generator = |trainer: &Trainer<RowGan>| block_on(trainer.objective.generator(&trainer.state)).unwrap();
+    assert_ne!(generator(&stopped), generator(&whole));
+}
+
+#[test]
+fn a_fine_tuned_gan_starts_from_the_coarse_one_and_draws_its_class() {
     let machine = Machine::cpu();
-    let coarse = train(&machine, gan(GanKind::Dcgan, false), schedule(2, 4), set(0..9));
-    let plan = Plan::Gan { kind: GanKind::Dcgan, paper: false, classes: 3, start: Some(block_on(coarse.checkpoint())) };
+    let coarse = train(training(gan(GanConfig::NARROW), 2, 4), set(0..9));
+    let network = ImageNetwork::Gan { config: GanConfig::NARROW, pretrained: Some(block_on(coarse.pretrained_gan())) };
     let one_class = TrainingSet { pictures: vec![picture(2, 0), picture(2, 1)], classes: vec![2, 2], real: 2 };
-    let fine = Trainer::new(&machine, plan, schedule(2, 1), one_class, None);
-    let draw = |trainer: &Trainer, class| block_on(machine.generate(&block_on(trainer.weights()), class, 3, 0..4));
-    assert_eq!(fine.done(), 0);
+    let fine = start(machine.clone(), training(network, 2, 1), one_class);
+    let draw = |trainer: &Trainer<ImageObjective>, class| {
+        block_on(machine.generate(&block_on(trainer.weights()), class, 3, 0..4))
+    };
+    assert_eq!(fine.state.step(), 0);
     assert_eq!(draw(&fine, None), draw(&coarse, Some(2)));
     assert_ne!(draw(&fine, None), draw(&coarse, Some(0)));
 }
@@ -179,20 +195,22 @@ fn a_gradient_that_is_not_a_number_is_divergence() {
     struct Broken;
 
     impl Shards for Broken {
-        async fn gradient(&self, job: ShardJob) -> ShardGradient {
-            let mut bytes = postcard::to_stdvec(&Machine::cpu().gradient(job).await).unwrap();
-            bytes[1000..1008].fill(0xff);
-            postcard::from_bytes(&bytes).unwrap()
+        fn gradient(&self, job: ShardJob) -> LocalBoxFuture<'_, ShardGradient> {
+            Box::pin(async {
+                let mut bytes = postcard::to_stdvec(&Machine::cpu().gradient(job).await).unwrap();
+                bytes[1000..1008].fill(0xff);
+                postcard::from_bytes(&bytes).unwrap()
+            })
         }
     }
 
-    let mut trainer = Trainer::new(&Machine::cpu(), CNN, schedule(1, 1), set(0..3), None);
-    assert_eq!(block_on(trainer.step(&Broken)), Err(Error::Diverged));
+    let mut trainer = start(Broken, training(CNN, 1, 1), set(0..3));
+    assert_eq!(block_on(trainer.train_to(1)), Err(Error::Diverged));
 }
 
 #[test]
 fn damaged_weights_are_an_error() {
-    let weights = block_on(Trainer::new(&Machine::cpu(), CNN, schedule(1, 1), set(0..3), None).weights());
+    let weights = block_on(start(Machine::cpu(), training(CNN, 1, 1), set(0..3)).weights());
     let file = weights.to_safetensors();
     let replaced = |from: &str, to: &str| {
         let start = file.windows(from.len()).position(|window| window == from.as_bytes()).unwrap();

@@ -1,7 +1,9 @@
-use emberlens_neural::{Machine, ShardGradient, ShardJob, Shards, Weights};
+use emberlens_neural::{
+    ImageObjective, ImageTraining, Machine, ShardGradient, ShardJob, Shards, Trainer, TrainingSet, Weights,
+};
 use emberlens_protocol::{Event, FeatureNetwork, Picture};
 use emberlens_stats::Matrix;
-use futures::future::join_all;
+use futures::future::{LocalBoxFuture, join_all};
 use web_time::Instant;
 
 use crate::{Job, Output};
@@ -57,17 +59,28 @@ impl<F: Fn(Event)> Host for LocalHost<F> {
     }
 }
 
-pub(crate) struct HostShards<'a, H>(pub &'a H);
+struct HostShards<'a, H>(&'a H);
 
 impl<H: Host> Shards for HostShards<'_, H> {
-    async fn gradient(&self, job: ShardJob) -> ShardGradient {
-        let Output::Gradient(gradient) = self.0.work(Job::Gradient(job)).await else { unreachable!() };
-        gradient
+    fn gradient(&self, job: ShardJob) -> LocalBoxFuture<'_, ShardGradient> {
+        Box::pin(async {
+            let Output::Gradient(gradient) = self.0.work(Job::Gradient(job)).await else { unreachable!() };
+            gradient
+        })
     }
 
     fn workers(&self) -> usize {
         self.0.workers()
     }
+}
+
+/// A trainer whose gradients the host's workers compute.
+pub(crate) fn image_trainer(
+    host: &impl Host,
+    training: ImageTraining,
+    set: TrainingSet,
+) -> Trainer<ImageObjective<'_>> {
+    ImageObjective::trainer(host.machine(), Box::new(HostShards(host)), training, set)
 }
 
 /// Jobs stay about as short as a training shard, so that none holds up a network that waits behind it.

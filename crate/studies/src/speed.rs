@@ -1,11 +1,13 @@
 //! Times the networks on a host: to choose a path, to estimate a run, and to stand beside other libraries.
 
-use emberlens_neural::{Machine, Plan, Schedule, Trainer, TrainingSet};
-use emberlens_protocol::{Backend, Error, GanKind, Picture, Result, SpeedTest, Timing, Workload};
+use emberlens_neural::{
+    AdamConfig, GanConfig, ImageNetwork, ImageObjective, ImageTraining, Machine, Schedule, TrainingSet,
+};
+use emberlens_protocol::{Backend, Error, Picture, Result, SpeedTest, Timing, Workload};
 use emberlens_stats::scores::median;
 use futures::future::join_all;
 
-use crate::host::{HostShards, classify};
+use crate::host::{classify, image_trainer};
 use crate::{Host, Job, LocalHost, Output};
 
 const SECONDS: f64 = 1.0;
@@ -24,13 +26,11 @@ fn pictures(count: u32) -> Vec<Picture> {
     (0..count).map(|number| Picture::new(&image(number, Picture::BYTES))).collect()
 }
 
-fn trainer(machine: &Machine, workload: Workload, batch: u32) -> Trainer {
-    let paper = workload == Workload::PaperGanStep;
-    let plan = match workload {
-        Workload::GanStep | Workload::PaperGanStep => {
-            Plan::Gan { kind: GanKind::Dcgan, paper, classes: CLASSES, start: None }
-        }
-        _ => Plan::Cnn { classes: CLASSES, augment: true },
+fn workload_training(workload: Workload, batch: u32) -> (ImageTraining, TrainingSet) {
+    let network = match workload {
+        Workload::GanStep => ImageNetwork::Gan { config: GanConfig::NARROW, pretrained: None },
+        Workload::PaperGanStep => ImageNetwork::Gan { config: GanConfig::DCGAN, pretrained: None },
+        _ => ImageNetwork::Cnn { augment: true, optimiser: AdamConfig::new(0.001, Schedule::Constant, [0.9, 0.999]) },
     };
     let count = batch.max(32);
     let set = TrainingSet {
@@ -38,24 +38,19 @@ fn trainer(machine: &Machine, workload: Workload, batch: u32) -> Trainer {
         classes: (0..count).map(|number| number % CLASSES).collect(),
         real: count as usize,
     };
-    Trainer::new(
-        machine,
-        plan,
-        Schedule { steps: 1000, batch, seed: 0, paper: workload != Workload::GanStep },
-        set,
-        None,
-    )
+    (ImageTraining { network, classes: CLASSES, steps: 1000, batch, seed: 0 }, set)
 }
 
 /// Refuses a GPU whose results differ from the CPU's.
 pub async fn check_against_cpu(machine: &Machine) -> Result<()> {
     // The loss after one update, which every kernel of both passes has a part in.
     let second_loss = async |machine: &Machine| {
-        let mut trainer = trainer(machine, Workload::CnnStep, 2);
-        trainer.step(machine).await?;
-        trainer.losses().await?;
-        trainer.step(machine).await?;
-        Ok::<_, Error>(trainer.losses().await?[0])
+        let (training, set) = workload_training(Workload::CnnStep, 2);
+        let mut trainer = ImageObjective::trainer(machine, Box::new(machine.clone()), training, set);
+        trainer.train_to(1).await?;
+        trainer.state.take_losses().await?;
+        trainer.train_to(2).await?;
+        Ok::<_, Error>(trainer.state.take_losses().await?[0])
     };
     if machine.backend() == Backend::Cpu {
         return Ok(());
@@ -76,7 +71,8 @@ pub async fn time(host: &impl Host, test: SpeedTest) -> Result<Timing> {
 }
 
 async fn time_on(host: &impl Host, SpeedTest { workload, batch, repeats, .. }: SpeedTest) -> Result<Timing> {
-    let mut trainer = trainer(host.machine(), workload, batch);
+    let (training, set) = workload_training(workload, batch);
+    let mut trainer = image_trainer(host, training, set);
     let (weights, pictures) = (trainer.weights().await, pictures(batch));
     let images = workload
         .feature_network()
@@ -88,10 +84,8 @@ async fn time_on(host: &impl Host, SpeedTest { workload, batch, repeats, .. }: S
             let jobs = images.iter().map(|rgb| host.work(Job::Describe { network: *network, rgb: rgb.clone().into() }));
             join_all(jobs).await.into_iter().flat_map(Output::into_values).collect()
         } else if is_step {
-            for _ in 0..steps {
-                trainer.step(&HostShards(host)).await?;
-            }
-            trainer.losses().await?
+            trainer.train_to(trainer.state.step() + steps).await?;
+            trainer.state.take_losses().await?
         } else {
             classify(host, &weights, CLASSES as usize, &pictures).await.values
         };

@@ -1,10 +1,9 @@
-//! Drives one network's trainer within a run: progress, pauses and checkpoints.
+//! Connects the training loop to a run: progress, pauses and checkpoints.
 
-use emberlens_neural::{Checkpoint, Plan, Schedule, Trainer, TrainingSet};
+use emberlens_neural::{Objective, Trainer};
 use emberlens_protocol::Result;
 
 use crate::Host;
-use crate::host::HostShards;
 use crate::progress::Work;
 use crate::run::Run;
 
@@ -12,47 +11,51 @@ const SECONDS_BETWEEN_CHECKPOINTS: f64 = 15.0;
 /// Reading the loss makes a GPU wait, so it is read no more often than a chart can use.
 const LOSS_READINGS: u32 = 60;
 
-pub struct Training<'a, H> {
+pub struct Training<'a, H, O> {
     run: &'a Run<'a, H>,
     name: String,
+    /// Counts the steps of the whole training.
     work: Work,
+    loss_readings: u32,
     saved_at: f64,
-    pub trainer: Trainer,
+    pub trainer: Trainer<O>,
 }
 
-impl<'a, H: Host> Training<'a, H> {
+impl<'a, H: Host, O: Objective> Training<'a, H, O> {
     /// Goes on from the checkpoint of this name, if there is one.
-    pub fn start(
-        run: &'a Run<'a, H>,
-        name: String,
-        plan: Plan,
-        schedule: Schedule,
-        set: TrainingSet,
-        work: Work,
-    ) -> Self {
-        let resume: Option<Checkpoint> = run.restore(&name);
-        let trainer = Trainer::new(run.host.machine(), plan, schedule, set, resume);
-        run.skipped(work.with_steps(trainer.done()));
-        Self { run, name, work, saved_at: run.host.seconds(), trainer }
+    pub fn start(run: &'a Run<'a, H>, name: String, mut trainer: Trainer<O>, work: Work) -> Self {
+        if let Some(checkpoint) = run.restore(&name) {
+            trainer.restore(checkpoint);
+        }
+        run.skipped(work.with_steps(trainer.state.step()));
+        Self { run, name, work, loss_readings: LOSS_READINGS, saved_at: run.host.seconds(), trainer }
     }
 
-    /// `on_step` gets each step's number, and now and then the mean losses since it last got them.
-    pub async fn advance_to(&mut self, last: u32, on_step: impl Fn(u32, Option<Vec<f32>>)) -> Result<()> {
-        let host = self.run.host;
-        while self.trainer.done() < last {
-            host.breathe().await;
-            self.trainer.step(&HostShards(host)).await?;
-            let step = self.trainer.done();
-            let is_due = host.seconds() - self.saved_at > SECONDS_BETWEEN_CHECKPOINTS || step == self.work.steps;
+    /// Reads the losses about this many times in the whole training.
+    pub fn with_loss_readings(self, loss_readings: u32) -> Self {
+        Self { loss_readings, ..self }
+    }
+
+    /// `on_step` is called after each step, now and then with the mean losses since it last got them.
+    pub async fn train_to(&mut self, last: u32, on_step: impl AsyncFn(&Trainer<O>, Option<Vec<f32>>)) -> Result<()> {
+        let Self { run, ref name, work, loss_readings, ref mut saved_at, ref mut trainer } = *self;
+        let after_step = async |trainer: &mut Trainer<O>| {
+            let step = trainer.state.step();
+            let is_finished = step == work.steps || trainer.objective.stops_early();
+            let is_due = is_finished || run.host.seconds() - *saved_at > SECONDS_BETWEEN_CHECKPOINTS;
             // Reading the loss is what notices a divergence on the GPU, so it comes before any checkpoint.
-            let is_read = is_due || step == last || step.is_multiple_of(self.work.steps.div_ceil(LOSS_READINGS));
-            on_step(step, if is_read { Some(self.trainer.losses().await?) } else { None });
-            self.run.did(self.work.with_steps(1));
+            let is_read = is_due || step == last || step.is_multiple_of(work.steps.div_ceil(loss_readings));
+            let losses = if is_read { Some(trainer.state.take_losses().await?) } else { None };
+            on_step(trainer, losses).await;
+            run.did(work.with_steps(1));
             if is_due {
-                self.run.save(&self.name, &self.trainer.checkpoint().await);
-                self.saved_at = host.seconds();
+                run.save(name, &trainer.checkpoint().await);
+                *saved_at = run.host.seconds();
             }
-        }
-        Ok(())
+            run.host.breathe().await;
+            Ok(())
+        };
+        run.host.breathe().await;
+        trainer.train_with(last, after_step).await
     }
 }

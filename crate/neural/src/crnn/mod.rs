@@ -3,12 +3,12 @@
 //! No layer pads, so a patch in training and a whole frame in use give the same numbers.
 
 mod design;
-mod learner;
+mod gradient;
 mod network;
 mod onnx;
 mod weights;
 
 pub use design::{Body, Design};
-pub use learner::{Gradient, Learner, Patch};
+pub use gradient::{Gradient, Patch, apply_gradients};
 pub use network::{Memory, Watcher};
 pub use weights::Weights;

@@ -1,18 +1,9 @@
-//! One training loop for every network.
+//! The one training loop, and the one optimiser. Each kind of network supplies an [`Objective`].
 
-mod adversarial;
-mod checkpoint;
-mod codes;
-mod objective;
-mod optimiser;
-mod plan;
-mod sampler;
-mod shard;
-#[cfg(test)]
-mod tests;
+mod adam;
+mod state;
 mod trainer;
 
-pub use checkpoint::Checkpoint;
-pub use plan::{Plan, Schedule, TrainingSet};
-pub use shard::{SHARD, ShardGradient, ShardJob, Shards};
-pub use trainer::Trainer;
+pub use adam::{AdamConfig, Schedule};
+pub use state::{Ema, Snapshot, TrainState};
+pub use trainer::{Checkpoint, Objective, Trainer};

@@ -126,7 +126,7 @@ impl<H: Host> Study<'_, H> {
                 let rows =
                     |samples: &[usize], purpose| data.rows((&preparation, checks.as_ref()), &classes, samples, purpose);
                 let mut schedule = experiment.schedule;
-                schedule.gan.seed = self.run.seed(&format!("gan {number}"));
+                schedule.seed = self.run.seed(&format!("gan {number}"));
                 let job = trial::Fold {
                     train: rows(&fold.train, Purpose::Learning)?,
                     test: rows(&fold.test, Purpose::Predicting)?,

@@ -1,8 +1,8 @@
 //! Trains the GAN until its MMD is stable, keeps generators after that, and picks the closest set of virtual rows.
 
 use emberlens_data::random::derive_seed;
-use emberlens_neural::Machine;
-use emberlens_neural::row_gan::{self, Generator, RowGan};
+use emberlens_neural::row_gan::{Generator, RowGan, RowGanConfig};
+use emberlens_neural::{Ema, Machine, Objective, TrainState, Trainer};
 use emberlens_protocol::risk::Candidate;
 use emberlens_protocol::{Preset, Recipe, Result};
 use emberlens_stats::distance::Mmd;
@@ -22,7 +22,8 @@ const MOST_COMPARED: usize = 240;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Schedule {
-    pub gan: row_gan::Settings,
+    pub gan: RowGanConfig,
+    pub seed: u64,
     pub most_steps: u32,
     /// `None` trains for all the steps.
     stability: Option<f64>,
@@ -33,20 +34,46 @@ impl Schedule {
         let paper = recipe.preset == Preset::Paper;
         let learning_rate = recipe.risk.learning_rate.unwrap_or(if paper { 0.001 } else { 0.002 }) as f32;
         Self {
-            gan: row_gan::Settings { batch: recipe.batch.unwrap_or(32) as usize, learning_rate, seed, paper },
+            gan: RowGanConfig {
+                batch: recipe.batch.unwrap_or(32) as usize,
+                learning_rate,
+                instance_noise: if paper { 0.0 } else { 0.3 },
+                starts_at_class_means: !paper,
+                ema: (!paper).then_some(Ema { warm_up: 5.0 }),
+            },
+            seed,
             most_steps: recipe.steps.unwrap_or(if paper { 2000 } else { 600 }),
             stability: recipe.risk.stability.or(recipe.steps.is_none().then_some(if paper { 0.1 } else { 0.05 })),
         }
     }
 }
 
-pub struct Trained<'a> {
+/// The GAN, validated by the MMD between its rows and the real ones, and stopped early once that is stable.
+pub struct ValidatedGan<'a> {
+    gan: RowGan<'a>,
     machine: &'a Machine,
     real: &'a Rows,
     preparation: &'a Preparation,
+    schedule: Schedule,
+    /// Of the rows that are drawn for each reading.
+    classes: Vec<u32>,
+    mmd: Mmd,
+    pub history: History,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct History {
+    /// Each reading's step and MMD.
     pub curve: Vec<(u32, f64)>,
     pub stable_at: Option<u32>,
+    /// Those of the last readings, with their steps.
     generators: Vec<(u32, Generator)>,
+}
+
+impl History {
+    pub fn is_stable_at(&self, step: u32) -> bool {
+        self.stable_at.is_some_and(|first| first <= step)
+    }
 }
 
 pub struct Screened {
@@ -67,42 +94,68 @@ fn yardstick(real: &Rows, classes: &[u32]) -> Mmd {
     Mmd::new(features, classes)
 }
 
-impl<'a> Trained<'a> {
-    /// `watch` gets each step's number and, at a reading, the MMD and whether it is stable.
-    pub async fn new(
+impl Objective for ValidatedGan<'_> {
+    type Saved = History;
+
+    const STEPS_BETWEEN_SYNCS: u32 = RowGan::STEPS_BETWEEN_SYNCS;
+
+    async fn train_step(&mut self, state: &mut TrainState) -> Result<()> {
+        self.gan.train_step(state).await
+    }
+
+    async fn validate(&mut self, state: &TrainState) -> Result<()> {
+        let (step, schedule) = (state.step(), self.schedule);
+        if step > 1 && !step.is_multiple_of(STEPS_A_READING) && step < schedule.most_steps {
+            return Ok(());
+        }
+        // The same noise each time, so that the curve moves only as the generator does.
+        let generator = self.gan.generator(state).await?;
+        let drawn = self.draw(&generator, &self.classes, schedule.seed).await;
+        self.history.curve.push((step, self.mmd.to(&drawn.features, &self.classes)));
+        if self.history.stable_at.is_none() && schedule.stability.is_some_and(|share| self.is_still(share)) {
+            self.history.stable_at = Some(step);
+        }
+        let generators = &mut self.history.generators;
+        generators.push((step, generator));
+        generators.drain(..generators.len().saturating_sub(GENERATORS));
+        Ok(())
+    }
+
+    /// Once every generator that is kept dates from after the MMD became stable.
+    fn stops_early(&self) -> bool {
+        let generators = &self.history.generators;
+        generators.len() == GENERATORS && self.history.is_stable_at(generators[0].0)
+    }
+
+    async fn save(&self) -> History {
+        self.history.clone()
+    }
+
+    fn restore(&mut self, history: History) {
+        self.history = history;
+    }
+}
+
+impl<'a> ValidatedGan<'a> {
+    pub fn trainer(
         machine: &'a Machine,
         real: &'a Rows,
         preparation: &'a Preparation,
         schedule: Schedule,
-        watch: impl AsyncFn(u32, Option<(f64, bool)>),
-    ) -> Result<Self> {
-        let mut gan = RowGan::new(machine, &real.features.values, &real.classes, real.class_count, schedule.gan);
-        let mut trained =
-            Self { machine, real, preparation, curve: Vec::new(), stable_at: None, generators: Vec::new() };
+    ) -> Trainer<Self> {
+        let Trainer { objective: gan, state } = RowGan::trainer(
+            machine,
+            &real.features.values,
+            &real.classes,
+            real.class_count,
+            schedule.gan,
+            schedule.seed,
+        );
         let mut classes = real.classes.repeat(MOST_COMPARED.div_ceil(2 * real.classes.len()));
         classes.sort_unstable();
         let classes = thinned(&classes, MOST_COMPARED);
-        let (mmd, mut kept_since_stable) = (yardstick(real, &classes), 0);
-        while gan.done() < schedule.most_steps && kept_since_stable < GENERATORS {
-            gan.step();
-            let step = gan.done();
-            if step > 1 && !step.is_multiple_of(STEPS_A_READING) && step < schedule.most_steps {
-                watch(step, None).await;
-                continue;
-            }
-            // The same noise each time, so that the curve moves only as the generator does.
-            let generator = gan.generator().await?;
-            let distance = mmd.to(&trained.draw(&generator, &classes, schedule.gan.seed).await.features, &classes);
-            trained.curve.push((step, distance));
-            if trained.stable_at.is_none() && schedule.stability.is_some_and(|share| trained.is_still(share)) {
-                trained.stable_at = Some(step);
-            }
-            kept_since_stable += usize::from(trained.stable_at.is_some());
-            trained.generators.push((step, generator));
-            trained.generators.drain(..trained.generators.len().saturating_sub(GENERATORS));
-            watch(step, Some((distance, trained.stable_at.is_some()))).await;
-        }
-        Ok(trained)
+        let (mmd, history) = (yardstick(real, &classes), History::default());
+        Trainer { objective: Self { gan, machine, real, preparation, schedule, classes, mmd, history }, state }
     }
 
     /// An MMD that has merely stalled far above its best is not stable.
@@ -110,8 +163,9 @@ impl<'a> Trained<'a> {
         let bounds = |curve: &[(u32, f64)]| {
             curve.iter().fold((f64::MAX, 0.0), |(low, high), point| (point.1.min(low), point.1.max(high)))
         };
-        let Some(first) = self.curve.len().checked_sub(STILL_READINGS) else { return false };
-        let ((best, worst), (_, recent_worst)) = (bounds(&self.curve), bounds(&self.curve[first..]));
+        let curve = &self.history.curve;
+        let Some(first) = curve.len().checked_sub(STILL_READINGS) else { return false };
+        let ((best, worst), (_, recent_worst)) = (bounds(curve), bounds(&curve[first..]));
         recent_worst - best <= share * worst
     }
 
@@ -124,7 +178,7 @@ impl<'a> Trained<'a> {
         let compared = thinned(&Vec::from_iter(0..classes.len()), MOST_COMPARED);
         let mmd = yardstick(self.real, &thinned(classes, MOST_COMPARED));
         let mut sets = Vec::new();
-        for (step, generator) in &self.generators {
+        for (step, generator) in &self.history.generators {
             for set in 0..SETS_A_GENERATOR {
                 let rows = self.draw(generator, classes, derive_seed(seed, &format!("{step}/{set}"))).await;
                 let sample = rows.select(&compared);

@@ -1,5 +1,6 @@
 //! A training run: score the whole procedure by nested cross-validation, then fit on every row.
 
+use emberlens_neural::Trainer;
 use emberlens_protocol::risk::{self, Event as RiskEvent, Remedy, Report, Screening};
 use emberlens_protocol::{Augment, Event, Note, Preset, Result, Stage};
 use emberlens_stats::forest::{Forest, Growth};
@@ -10,11 +11,12 @@ use super::evaluate::{Experiment, FOLD, Turn, earned};
 use super::model::{Model, Virtual, sensitivity};
 use super::remedy::Rows;
 use super::scores::{Scores, importance};
-use super::screening::{Schedule, Trained};
+use super::screening::{Schedule, ValidatedGan};
 use super::{Job, Output, Study, views};
 use crate::Host;
 use crate::health::Purpose;
 use crate::progress::Work;
+use crate::training::Training;
 
 const PREPARING: Work = Work { stage: Stage::Prepare, steps: 1, cost: 1.0 };
 const GAN_STEP: Work = Work { stage: Stage::Generate, steps: 1, cost: 1.0 };
@@ -164,20 +166,29 @@ impl<H: Host> Study<'_, H> {
         }
         let (host, seed) = (self.run.host, self.run.seed(&format!("draw {draw}")));
         let schedule = Schedule::new(self.recipe, seed);
-        self.run.plan(GAN_STEP.times(schedule.most_steps));
+        let (steps, work) = (schedule.most_steps, GAN_STEP.times(schedule.most_steps));
+        self.run.plan(work);
         self.run.plan(VIEWS);
-        let watch = async |step, reading: Option<(f64, bool)>| {
-            host.emit(Event::MainStep { step, steps: schedule.most_steps });
-            reading.into_iter().for_each(|(mmd, stable)| self.emit(RiskEvent::Mmd { step, mmd, stable }));
-            self.run.did(GAN_STEP);
-            host.breathe().await;
+        let trainer = ValidatedGan::trainer(host.machine(), real, preparation, schedule);
+        // The MMD is shown in place of the losses.
+        let mut training = Training::start(self.run, format!("draw {draw}"), trainer, work).with_loss_readings(1);
+        let show_readings = |gan: &ValidatedGan, since: u32| {
+            for &(step, mmd) in gan.history.curve.iter().filter(|reading| reading.0 >= since) {
+                self.emit(RiskEvent::Mmd { step, mmd, stable: gan.history.is_stable_at(step) });
+            }
         };
-        let gan = Trained::new(host.machine(), real, preparation, schedule, watch).await?;
-        self.run.skipped(GAN_STEP.times(schedule.most_steps - gan.curve.last().map_or(0, |last| last.0)));
+        show_readings(&training.trainer.objective, 0);
+        let show = async |Trainer { objective, state }: &Trainer<_>, _| {
+            host.emit(Event::MainStep { step: state.step(), steps });
+            show_readings(objective, state.step());
+        };
+        training.train_to(steps, show).await?;
+        let Trainer { objective: gan, state } = training.trainer;
+        self.run.skipped(GAN_STEP.times(steps - state.step()));
         let screened = gan.screen(&real.wanted(remedy, 1.0), seed).await;
         let screening = Screening {
-            curve: gan.curve,
-            stable_at: gan.stable_at,
+            curve: gan.history.curve,
+            stable_at: gan.history.stable_at,
             candidates: screened.candidates,
             rows: screened.rows.classes.len() as u32,
             points: views::points(host, real, &screened.rows).await,

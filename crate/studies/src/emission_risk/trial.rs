@@ -9,7 +9,7 @@ use emberlens_tables::Preparation;
 use serde::{Deserialize, Serialize};
 
 use super::remedy::Rows;
-use super::screening::{Schedule, Trained};
+use super::screening::{Schedule, ValidatedGan};
 use crate::thinned;
 
 const MOST_ROWS_SHUFFLED: usize = 120;
@@ -41,7 +41,11 @@ impl Fold {
         let Self { preparation, train, test, arms, schedule, growth, wants_importance } = self;
         let machine = Machine::cpu();
         let gan = match arms.iter().any(|arm| arm.0.is_virtual()) {
-            true => Some(Trained::new(&machine, &train, &preparation, schedule, async |_, _| {}).await?),
+            true => {
+                let mut trainer = ValidatedGan::trainer(&machine, &train, &preparation, schedule);
+                trainer.train_to(schedule.most_steps).await?;
+                Some(trainer.objective)
+            }
             false => None,
         };
         let shuffled = test.select(&thinned(&Vec::from_iter(0..test.classes.len()), MOST_ROWS_SHUFFLED));

@@ -1,6 +1,6 @@
 //! Trains the CNN, and tries augmentations on a side's validation frames.
 
-use emberlens_neural::{Plan, Schedule, TrainingSet, Weights};
+use emberlens_neural::{ImageNetwork, ImageTraining, Trainer, TrainingSet, Weights};
 use emberlens_protocol::{Augment, Event, Result, Trial};
 use emberlens_stats::scores::mean;
 
@@ -10,6 +10,7 @@ use super::classifier::cnn_votes;
 use super::generate::Generated;
 use super::linear::Side;
 use crate::Host;
+use crate::host::image_trainer;
 use crate::training::Training;
 
 /// How much of a network's training the page is told.
@@ -49,11 +50,17 @@ impl<H: Host> Study<'_, H> {
             set.classes.push(class);
         }
         let steps = settings.cnn.steps;
-        let plan = Plan::Cnn { classes: data.classes.len() as u32, augment: augment.is_classic() };
-        let schedule =
-            Schedule { steps, batch: settings.batch, seed: run.seed(&format!("{family}/cnn")), paper: settings.paper };
-        let mut training = Training::start(run, format!("{family}/cnn/{augment:?}"), plan, schedule, set, settings.cnn);
-        let show = |step, losses: Option<Vec<f32>>| {
+        let training = ImageTraining {
+            network: ImageNetwork::Cnn { augment: augment.is_classic(), optimiser: settings.cnn_optimiser() },
+            classes: data.classes.len() as u32,
+            steps,
+            batch: settings.batch,
+            seed: run.seed(&format!("{family}/cnn")),
+        };
+        let trainer = image_trainer(run.host, training, set);
+        let mut training = Training::start(run, format!("{family}/cnn/{augment:?}"), trainer, settings.cnn);
+        let show = async |trainer: &Trainer<_>, losses: Option<Vec<f32>>| {
+            let step = trainer.state.step();
             if showing == Showing::LossAndSteps {
                 run.host.emit(Event::MainStep { step, steps });
             }
@@ -67,7 +74,7 @@ impl<H: Host> Study<'_, H> {
                 });
             }
         };
-        training.advance_to(steps, show).await?;
+        training.train_to(steps, show).await?;
         Ok(training.trainer.weights().await)
     }
 

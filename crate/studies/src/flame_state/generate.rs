@@ -1,14 +1,14 @@
 //! The coarse GAN on every class, then one GAN a class, whose batches go up for selection as it trains.
 
 use emberlens_data::frame::png;
-use emberlens_neural::{Checkpoint, Plan, Schedule, Weights};
+use emberlens_neural::{ImageNetwork, ImageObjective, ImageTraining, PretrainedGan, Trainer, Weights};
 use emberlens_protocol::{Event, GanId, Picture, Result};
 use futures::future::try_join_all;
 
 use super::select::{Batch, Yardstick};
 use super::{Study, thinned};
 use crate::Host;
-use crate::host::generate;
+use crate::host::{generate, image_trainer};
 use crate::progress::Work;
 use crate::training::Training;
 
@@ -38,7 +38,7 @@ impl Generated {
 /// A GAN in training.
 pub struct Gan<'a, H> {
     study: &'a Study<'a, H>,
-    training: Training<'a, H>,
+    training: Training<'a, H, ImageObjective<'a>>,
     name: String,
     id: GanId,
     steps: u32,
@@ -63,7 +63,7 @@ impl<H: Host> Gan<'_, H> {
     where
         T: serde::Serialize + serde::de::DeserializeOwned,
     {
-        self.advance_to(step).await?;
+        self.train_to(step).await?;
         let (run, name) = (self.study.run, format!("{}/at/{step}", self.name));
         if let Some(result) = run.restore(&name) {
             run.skipped(self.study.settings.describing);
@@ -83,19 +83,20 @@ impl<H: Host> Gan<'_, H> {
         Ok(fid)
     }
 
-    async fn advance_to(&mut self, last: u32) -> Result<()> {
+    async fn train_to(&mut self, last: u32) -> Result<()> {
         let (host, gan, steps, is_shown) = (self.study.run.host, self.id, self.steps, self.is_shown);
-        let show_loss = |step, losses: Option<Vec<f32>>| {
+        let show_loss = async |trainer: &Trainer<_>, losses: Option<Vec<f32>>| {
+            let step = trainer.state.step();
             if let Some(losses) = losses.filter(|_| is_shown) {
                 host.emit(Event::GanLoss { gan, step, steps, generator: losses[0], discriminator: losses[1] });
             }
         };
         loop {
-            let step = (self.training.trainer.done() + 1).next_multiple_of(STEPS_BETWEEN_SAMPLES).min(last);
-            self.training.advance_to(step, show_loss).await?;
+            let step = (self.training.trainer.state.step() + 1).next_multiple_of(STEPS_BETWEEN_SAMPLES).min(last);
+            self.training.train_to(step, &show_loss).await?;
             if is_shown {
                 let pictures = self.draw("sample grid", SAMPLE_GRID).await.iter().map(png).collect();
-                host.emit(Event::GanSamples { gan, step: self.training.trainer.done(), pictures });
+                host.emit(Event::GanSamples { gan, step: self.training.trainer.state.step(), pictures });
             }
             if step == last {
                 return Ok(());
@@ -117,16 +118,21 @@ impl<'a, H: Host> Study<'a, H> {
         family: &str,
         id: GanId,
         frames: &[usize],
-        start: Option<Checkpoint>,
+        pretrained: Option<PretrainedGan>,
         is_shown: bool,
     ) -> Gan<'a, H> {
         let Self { run, data, settings } = *self;
         let name = format!("{family}/{:?}/{:?}", id.kind, id.class);
         let work: Work = if id.class.is_some() { settings.fine } else { settings.coarse };
-        let plan = Plan::Gan { kind: id.kind, paper: settings.paper, classes: data.classes.len() as u32, start };
-        let schedule =
-            Schedule { steps: work.steps, batch: settings.gan_batch, seed: run.seed(&name), paper: settings.paper };
-        let training = Training::start(run, name.clone(), plan, schedule, self.training_set(frames), work);
+        let training = ImageTraining {
+            network: ImageNetwork::Gan { config: settings.gan(id.kind), pretrained },
+            classes: data.classes.len() as u32,
+            steps: work.steps,
+            batch: settings.gan_batch,
+            seed: run.seed(&name),
+        };
+        let trainer = image_trainer(run.host, training, self.training_set(frames));
+        let training = Training::start(run, name.clone(), trainer, work);
         Gan { study: self, training, name, id, steps: work.steps, is_shown }
     }
 
@@ -157,8 +163,8 @@ impl<'a, H: Host> Study<'a, H> {
                 coarse.fid_at(step, &yardstick).await?;
             }
         }
-        coarse.advance_to(coarse.steps).await?;
-        let start = coarse.training.trainer.checkpoint().await;
+        coarse.train_to(coarse.steps).await?;
+        let start = coarse.training.trainer.pretrained_gan().await;
         let fine = by_class.iter().zip(0..).map(|(own, class)| {
             let id = GanId { class: Some(class), ..id };
             // A rare class may lie wholly in the validation frames.
@@ -194,7 +200,7 @@ impl<'a, H: Host> Study<'a, H> {
                 batches.push(batch);
             }
         }
-        gan.advance_to(gan.steps).await?;
+        gan.train_to(gan.steps).await?;
         Ok((gan.training.trainer.weights().await, batches))
     }
 }

@@ -1,5 +1,6 @@
 //! A recipe with every open choice filled in from its preset and the size of the data.
 
+use emberlens_neural::{AdamConfig, GanConfig, GanLoss, Schedule};
 use emberlens_protocol::{
     Augment, Classifier, FeatureNetwork, GanKind, Goal, MemberKind, Preset, Recipe, SplitChoice, Stage,
 };
@@ -93,6 +94,22 @@ impl Settings {
                 cost: fid_count as f64 * if is_inception { 160.0 } else { 4.0 },
             },
             recipe,
+        }
+    }
+
+    pub fn cnn_optimiser(&self) -> AdamConfig {
+        match self.paper {
+            true => AdamConfig::new(0.001, Schedule::Constant, [0.9, 0.999]),
+            false => AdamConfig::new(0.002, Schedule::WarmUpAndDecay(0.1), [0.9, 0.99]),
+        }
+    }
+
+    pub fn gan(&self, kind: GanKind) -> GanConfig {
+        let convolutional = if self.paper { GanConfig::DCGAN } else { GanConfig::NARROW };
+        match kind {
+            GanKind::Dcgan => convolutional,
+            GanKind::Lsgan => GanConfig { loss: GanLoss::LeastSquares, ..convolutional },
+            GanKind::Plain => GanConfig::DENSE,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Trains one network, and runs one over whole clips.
 
-use emberlens_neural::crnn::{Design, Learner, Memory, Weights};
+use emberlens_neural::crnn::{Design, Memory, Weights, apply_gradients};
+use emberlens_neural::{AdamConfig, Objective, Schedule, TrainState, Trainer};
 use emberlens_protocol::{Event, Result, Stage, spot};
 use futures::future::join_all;
 use futures::{StreamExt, stream};
@@ -11,13 +12,15 @@ use super::sampler::{Anchor, Sampler};
 use super::{Job, Output, Study, pictures};
 use crate::Host;
 use crate::progress::Work;
+use crate::training::Training;
 
 /// Patches in one job.
 const SHARD: u32 = 4;
-const SECONDS_BETWEEN_CHECKPOINTS: f64 = 15.0;
+/// Each reading of the loss also draws the kernels.
+const LOSS_READINGS: u32 = 40;
 /// Hard negatives are sought this many times in a training.
 const MININGS: u32 = 3;
-const GRADIENT_LIMIT: f32 = 2.0;
+const MAX_GRADIENT_NORM: f32 = 2.0;
 
 /// Each cell's probability, for each shot of a clip.
 pub type Heat = Vec<Vec<f32>>;
@@ -54,15 +57,55 @@ impl Plan {
             .collect()
     }
 
-    fn rate(&self, step: u32) -> f32 {
-        let progress = (step as f32 + 0.5) / self.steps as f32;
-        match (self.design.paper, &self.start) {
+    fn optimiser(&self) -> AdamConfig {
+        let (learning_rate, schedule) = match (self.design.paper, &self.start) {
             // The rate falls by a hundredth an epoch, and the shortened schedule counts as a hundred epochs.
-            (true, _) => (0..(100.0 * progress) as u32).fold(0.001, |rate, _| rate * 0.99),
-            (false, start) => {
-                (progress / 0.05).min((1.0 - progress) / 0.95) * if start.is_some() { 0.0008 } else { 0.006 }
-            }
+            (true, _) => (0.001, Schedule::StepDecay { factor: 0.99, stages: 100 }),
+            (false, start) => (if start.is_some() { 0.0008 } else { 0.006 }, Schedule::WarmUpAndDecay(0.05)),
+        };
+        AdamConfig::new(learning_rate, schedule, [0.9, 0.99])
+    }
+}
+
+/// Weighted cross-entropy on sampled patches, with hard-negative mining.
+struct PatchObjective<'a, H> {
+    study: &'a Study<'a, H>,
+    plan: &'a Plan,
+    clips: &'a [Clip],
+    usable: &'a [Vec<bool>],
+    sampler: Sampler<'a>,
+    seed: u64,
+}
+
+impl<H: Host> Objective for PatchObjective<'_, H> {
+    /// The hard negatives found so far.
+    type Saved = Vec<Anchor>;
+
+    async fn train_step(&mut self, state: &mut TrainState) -> Result<()> {
+        let Self { study, plan, clips, usable, seed, .. } = *self;
+        let (step, weights) = (state.step(), Weights::from_state(plan.design, state).await);
+        if plan.minings().contains(&step) {
+            self.sampler.mined.extend(study.mine(plan, &weights, clips, usable).await);
         }
+        let sampler = &self.sampler;
+        let draw = |sample: u32| {
+            sampler.draw(seed, step, step.wrapping_mul(plan.batch).wrapping_add(sample), 1.0 / plan.batch as f32)
+        };
+        let shards = (0..plan.batch).step_by(SHARD as usize).map(async |first| {
+            let patches = (first..plan.batch.min(first + SHARD)).map(draw).collect();
+            let job = Job::Gradient { weights: weights.clone(), patches, side: sampler.side() };
+            let Output::Gradient(gradient) = job.give_to(study.run.host).await else { unreachable!() };
+            gradient
+        });
+        apply_gradients(state, &join_all(shards).await, MAX_GRADIENT_NORM, plan.steps)
+    }
+
+    async fn save(&self) -> Self::Saved {
+        self.sampler.mined.clone()
+    }
+
+    fn restore(&mut self, mined: Self::Saved) {
+        self.sampler.mined = mined;
     }
 }
 
@@ -116,54 +159,31 @@ impl<H: Host> Study<'_, H> {
     /// The network named "final" is the one on show.
     pub(super) async fn fit(&self, name: &str, plan: &Plan, clips: &[Clip], usable: &[Vec<bool>]) -> Result<Weights> {
         let (run, host, seed) = (self.run, self.run.host, self.run.seed(name));
-        let mut sampler = Sampler::new(clips, usable, plan.design);
-        let start =
-            || (Learner::new(plan.start.clone().unwrap_or_else(|| Weights::random(plan.design, seed))), Vec::new());
-        let mut learner;
-        (learner, sampler.mined) = run.restore(name).unwrap_or_else(start);
-        run.skipped(plan.work().with_steps(learner.done));
-        run.skipped(
-            plan.watching(reaches(usable) * plan.minings().iter().filter(|&&step| step < learner.done).count()),
-        );
-        let (mut saved_at, mut losses) = (host.seconds(), Vec::new());
-        for step in learner.done..plan.steps {
-            host.breathe().await;
-            if plan.minings().contains(&step) {
-                sampler.mined.extend(self.mine(plan, &learner.weights, clips, usable).await);
+        let sampler = Sampler::new(clips, usable, plan.design);
+        let trainer = Trainer {
+            objective: PatchObjective { study: self, plan, clips, usable, sampler, seed },
+            state: plan
+                .start
+                .clone()
+                .unwrap_or_else(|| Weights::random(plan.design, seed))
+                .train_state(plan.optimiser()),
+        };
+        let mut training = Training::start(run, name.into(), trainer, plan.work()).with_loss_readings(LOSS_READINGS);
+        let minings_done = plan.minings().iter().filter(|&&step| step < training.trainer.state.step()).count();
+        run.skipped(plan.watching(reaches(usable) * minings_done));
+        let show = async |Trainer { state, .. }: &Trainer<_>, losses: Option<Vec<f32>>| {
+            if name != "final" {
+                return;
             }
-            let shards = (0..plan.batch).step_by(SHARD as usize).map(async |first| {
-                let draw = |sample| {
-                    sampler.draw(
-                        seed,
-                        step,
-                        step.wrapping_mul(plan.batch).wrapping_add(sample),
-                        1.0 / plan.batch as f32,
-                    )
-                };
-                let patches = (first..plan.batch.min(first + SHARD)).map(draw).collect();
-                let job = Job::Gradient { weights: learner.weights.clone(), patches, side: sampler.side() };
-                let Output::Gradient(gradient) = job.give_to(host).await else { unreachable!() };
-                gradient
-            });
-            let shards = join_all(shards).await;
-            learner.descend(&shards, plan.rate(step), GRADIENT_LIMIT)?;
-            run.did(plan.work().with_steps(1));
-            losses.push(shards.iter().map(|shard| shard.loss).sum::<f32>());
-            let (step, is_last) = (learner.done, learner.done == plan.steps);
-            if name == "final" {
-                host.emit(Event::MainStep { step, steps: plan.steps });
-                if is_last || step.is_multiple_of(plan.steps.div_ceil(40)) {
-                    let loss = losses.iter().sum::<f32>() / std::mem::take(&mut losses).len() as f32;
-                    host.emit(Event::Spot(spot::Event::Loss { step, loss }));
-                    host.emit(Event::Spot(spot::Event::Kernels(pictures::kernels(&learner.weights))));
-                }
+            host.emit(Event::MainStep { step: state.step(), steps: plan.steps });
+            if let Some(losses) = losses {
+                let kernels = pictures::kernels(&Weights::from_state(plan.design, state).await);
+                host.emit(Event::Spot(spot::Event::Loss { step: state.step(), loss: losses[0] }));
+                host.emit(Event::Spot(spot::Event::Kernels(kernels)));
             }
-            if is_last || host.seconds() - saved_at > SECONDS_BETWEEN_CHECKPOINTS {
-                run.save(name, &(&learner, &sampler.mined));
-                saved_at = host.seconds();
-            }
-        }
-        Ok(learner.weights)
+        };
+        training.train_to(plan.steps, show).await?;
+        Ok(Weights::from_state(plan.design, &training.trainer.state).await)
     }
 }
 

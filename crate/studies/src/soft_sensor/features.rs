@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use emberlens_neural::{Boltzmann, BoltzmannPlan, Machine};
+use emberlens_protocol::Result;
 use emberlens_stats::pca::Pca;
 use emberlens_stats::regression::{Parts, spread};
 use emberlens_stats::{Matrix, Scaler};
@@ -127,7 +128,7 @@ impl Lesson {
     }
 
     /// One extractor, or one for each length of a Boltzmann plan, with its features of the inputs.
-    pub async fn learn(self, machine: &Machine, inputs: &Inputs) -> Vec<(Extractor, Matrix)> {
+    pub async fn learn(self, machine: &Machine, inputs: &Inputs) -> Result<Vec<(Extractor, Matrix)>> {
         let teaching = |visible: Visible| {
             visible.of(inputs).expect("a lesson gets what it needs").select(spread(inputs.len(), MOST_TEACHING_ROWS))
         };
@@ -139,7 +140,7 @@ impl Lesson {
             Self::Boltzmann(visible, plan) => {
                 let rows = teaching(visible);
                 let planes = inputs.pixels.as_ref().map_or(1, |pixels| pixels.columns / PLANE);
-                let stacks = Boltzmann::train(machine, &rows.values, [planes, rows.columns / planes], &plan).await;
+                let stacks = Boltzmann::train(machine, &rows.values, [planes, rows.columns / planes], &plan).await?;
                 stacks.into_iter().map(|stack| Lens::Boltzmann(visible, stack)).collect()
             }
         };
@@ -156,7 +157,7 @@ impl Lesson {
             let features = scaler.apply(seen);
             learned.push((Extractor { lens, components, scaler }, features));
         }
-        learned
+        Ok(learned)
     }
 }
 

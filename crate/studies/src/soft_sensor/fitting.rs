@@ -153,14 +153,16 @@ impl<'a, H: Host> Fitting<'a, H> {
         let with_features = async {
             match inputs.pixels {
                 Some(_) => self.on_images(&problem, &inputs).await,
-                None if self.study.recipe.regressor == Asked::DbmLssvr => vec![self.ensemble(&problem, &inputs).await],
-                None => Vec::new(),
+                None if self.study.recipe.regressor == Asked::DbmLssvr => {
+                    Ok(vec![self.ensemble(&problem, &inputs).await?])
+                }
+                None => Ok(Vec::new()),
             }
         };
         let constant = |mean| Learner { extractor: None, reads_table: false, regressor: Regressor::Constant(mean) };
         let mut contenders = vec![self.contender(Method::Mean, problem.mean().map(constant))];
         let (on_table, with_features) = join!(on_table, with_features);
-        contenders.extend(on_table.into_iter().chain(with_features));
+        contenders.extend(on_table.into_iter().chain(with_features?));
 
         let blend = |evidence: Evidence| {
             let admitted = Vec::from_iter(contenders.iter().filter(|one| self.study.admits(evidence, one.method)));

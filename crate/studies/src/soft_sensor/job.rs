@@ -1,6 +1,7 @@
 //! The study's jobs, and the calls that hand them to a host.
 
 use emberlens_neural::Machine;
+use emberlens_protocol::Result;
 use emberlens_stats::Matrix;
 use emberlens_stats::forest::{Forest, Growth, Target};
 use emberlens_stats::regression::tuning::Bench;
@@ -32,7 +33,7 @@ enum Task {
 
 #[derive(Serialize, Deserialize)]
 enum Outcome {
-    Learned(Vec<(Extractor, Matrix)>),
+    Learned(Result<Vec<(Extractor, Matrix)>>),
     Ridge(Validated<Ridge>),
     Lssvr(Validated<Lssvr>),
     Forest(Forest),
@@ -89,7 +90,7 @@ impl<H: Host> Crew<'_, H> {
         outcome
     }
 
-    pub async fn learn(&self, lesson: Lesson, inputs: &Inputs) -> Vec<(Extractor, Matrix)> {
+    pub async fn learn(&self, lesson: Lesson, inputs: &Inputs) -> Result<Vec<(Extractor, Matrix)>> {
         let inputs = lesson.needs(inputs);
         let Outcome::Learned(learned) = self.work(Task::Learn(lesson, inputs)).await else { unreachable!() };
         learned

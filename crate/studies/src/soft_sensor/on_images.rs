@@ -2,13 +2,13 @@
 
 use emberlens_data::random::stream;
 use emberlens_neural::BoltzmannPlan;
-use emberlens_protocol::Preset;
 use emberlens_protocol::sensor::{Member, Method};
+use emberlens_protocol::{Preset, Result};
 use emberlens_stats::Matrix;
 use emberlens_stats::regression::tuning::{self, Effort};
 use emberlens_stats::regression::{Problem, Validated, blend_weights};
-use futures::future::join_all;
-use futures::join;
+use futures::future::{join_all, try_join_all};
+use futures::{join, try_join};
 use rand::RngExt;
 
 use super::features::{Extractor, Lesson, Visible};
@@ -74,22 +74,22 @@ impl<H: Host> Fitting<'_, H> {
         problem: &Problem,
         inputs: &Inputs,
         plan: BoltzmannPlan,
-    ) -> Vec<(Member, Validated<Learner>)> {
+    ) -> Result<Vec<(Member, Validated<Learner>)>> {
         let visible = match inputs.pixels {
             None => Visible::Table,
             Some(_) if self.is_paper() => Visible::Pixels,
             Some(_) => Visible::HalvedPixels,
         };
-        let learned = self.crew().learn(Lesson::Boltzmann(visible, plan.clone()), inputs).await;
+        let learned = self.crew().learn(Lesson::Boltzmann(visible, plan.clone()), inputs).await?;
         let fitted = join_all(learned.into_iter().map(|features| self.lssvr(problem, features, 0))).await;
         let member = |(epochs, fitted): (u32, Validated<Learner>)| {
             (Member { epochs, weight: 0.0, validation_rmse: self.in_units(fitted.error) }, fitted)
         };
-        plan.lengths.into_iter().zip(fitted).map(member).collect()
+        Ok(plan.lengths.into_iter().zip(fitted).map(member).collect())
     }
 
-    pub async fn ensemble(&self, problem: &Problem, inputs: &Inputs) -> Contender {
-        let chains = join_all(self.plans().into_iter().map(|plan| self.chain(problem, inputs, plan))).await;
+    pub async fn ensemble(&self, problem: &Problem, inputs: &Inputs) -> Result<Contender> {
+        let chains = try_join_all(self.plans().into_iter().map(|plan| self.chain(problem, inputs, plan))).await?;
         let (mut members, fitted): (Vec<Member>, Vec<Validated<Learner>>) = chains.into_iter().flatten().unzip();
         let predictions = Vec::from_iter(fitted.iter().map(|member| member.held_out.as_slice()));
         let weights = blend_weights(problem, &predictions);
@@ -99,17 +99,17 @@ impl<H: Host> Fitting<'_, H> {
         let blends = Vec::from_iter(fitted.into_iter().map(|member| Blend::of(member.model)));
         let blend = Blend::mixing(weights.into_iter().zip(&blends));
         let error = problem.error(&held_out);
-        self.announce(Contender { method: Method::Boltzmann, blend, held_out, error, members })
+        Ok(self.announce(Contender { method: Method::Boltzmann, blend, held_out, error, members }))
     }
 
-    pub async fn on_images(&self, problem: &Problem, inputs: &Inputs) -> Vec<Contender> {
+    pub async fn on_images(&self, problem: &Problem, inputs: &Inputs) -> Result<Vec<Contender>> {
         let crew = self.crew();
         let baseline = async |method: Method, lesson: Lesson| {
-            let features = crew.learn(lesson, inputs).await.remove(0);
-            self.contender(method, self.lssvr(problem, features, 0).await)
+            let features = crew.learn(lesson, inputs).await?.remove(0);
+            <Result<_>>::Ok(self.contender(method, self.lssvr(problem, features, 0).await))
         };
         let on_components = async {
-            let (extractor, rows) = crew.learn(Lesson::Pixels, inputs).await.remove(0);
+            let (extractor, rows) = crew.learn(Lesson::Pixels, inputs).await?.remove(0);
             let ridge = crew.ridge(Problem { rows: rows.clone().into(), ..problem.clone() });
             let joint = async {
                 let both = (extractor.clone(), rows.beside(inputs.table.as_ref()?));
@@ -120,19 +120,19 @@ impl<H: Host> Fitting<'_, H> {
                 join!(ridge, self.lssvr(problem, (extractor.clone(), rows.clone()), ROUNDS), joint);
             let learner =
                 |ridge| Learner { extractor: Some(extractor), reads_table: false, regressor: Regressor::Ridge(ridge) };
-            [
+            Ok([
                 Some(self.contender(Method::ComponentsRidge, ridge.map(learner))),
                 Some(self.contender(Method::Components, lssvr)),
                 joint,
-            ]
+            ])
         };
-        let (grey, components, parts, pretrained, ensemble) = join!(
+        let (grey, components, parts, pretrained, ensemble) = try_join!(
             baseline(Method::GreyRatios, Lesson::GreyRatios),
             on_components,
             baseline(Method::Parts, Lesson::Parts { seed: self.seed("parts") }),
             baseline(Method::Pretrained, Lesson::Pretrained),
             self.ensemble(problem, inputs),
-        );
-        [ensemble, grey, parts, pretrained].into_iter().chain(components.into_iter().flatten()).collect()
+        )?;
+        Ok([ensemble, grey, parts, pretrained].into_iter().chain(components.into_iter().flatten()).collect())
     }
 }

@@ -2,7 +2,7 @@
 
 use emberlens_protocol::sensor::{self, Comparison, Ensemble, Method};
 use emberlens_protocol::{Event, Result, Stage, TrainedModel};
-use futures::future::join_all;
+use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream, try_join};
 
 use super::Study;
@@ -96,10 +96,10 @@ impl<H: Host> Study<'_, H> {
         let seeds = self.recipe.repeats.unwrap_or(STABILITY_SEEDS);
         self.run.plan(work.times(seeds));
         let chain = async |seed: u32| {
-            let members = fitting.chain(&problem, &inputs, fitting.plan(seed, STABILITY_LENGTHS.into())).await;
+            let members = fitting.chain(&problem, &inputs, fitting.plan(seed, STABILITY_LENGTHS.into())).await?;
             self.run.did(work);
-            members.into_iter().map(|member| member.0).collect()
+            <Result<_>>::Ok(members.into_iter().map(|member| member.0).collect())
         };
-        Ok(Comparison { seeds: join_all((0..seeds).map(chain)).await, simulated: self.simulated })
+        Ok(Comparison { seeds: try_join_all((0..seeds).map(chain)).await?, simulated: self.simulated })
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     adversarial,
-    plan::{Task, Turn},
+    config::{Task, Turn},
 };
 use crate::{
     augment,
@@ -23,8 +23,8 @@ pub struct Pass {
     pub turn: Turn,
     pub seed: u64,
     pub step: u32,
-    /// The step, counting those of a GAN that this one retunes.
-    pub age: u32,
+    /// The step, counting those of a GAN that this one fine-tunes.
+    pub global_step: u32,
     /// Losses are divided by the whole batch's size, so that shards add up to its mean.
     pub batch: u32,
 }

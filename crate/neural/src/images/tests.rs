@@ -4,9 +4,10 @@ use emberlens_protocol::Picture;
 use futures::executor::block_on;
 
 use super::{
-    Checkpoint, SHARD, ShardGradient, ShardJob, TrainingSet,
-    objective::Pass,
-    plan::{Loss, Task, Turn},
+    SHARD, ShardGradient, ShardJob, TrainingSet,
+    config::{GanLoss, Task, Turn},
+    loss::Pass,
+    objective::Start,
 };
 use crate::{
     Machine,
@@ -16,7 +17,7 @@ use crate::{
 
 const CNN: Task = Task::Classify { classes: 2, augment: true };
 
-fn gan(design: Design, loss: Loss) -> Task {
+fn gan(design: Design, loss: GanLoss) -> Task {
     Task::Generate { design, loss, classes: 2 }
 }
 
@@ -27,15 +28,15 @@ fn job(task: Task, turn: Turn, batch: u32) -> ShardJob {
         Picture::new(&values.map(|value| (128.0 + 100.0 * value) as u8).collect::<Vec<_>>())
     };
     let set = TrainingSet { pictures: (0..12).map(picture).collect(), classes: [0, 1].repeat(6), real: 12 };
-    let start = Checkpoint::initial(task, &set, 1);
+    let start = Start::random(task, &set, 1);
     ShardJob {
-        pass: Pass { task, turn, seed: 1, step: 0, age: 1000, batch },
+        pass: Pass { task, turn, seed: 1, step: 0, global_step: 1000, batch },
         first: 0,
         pictures: set.pictures[..batch as usize].to_vec(),
         classes: set.classes[..batch as usize].to_vec(),
         codes: Vec::new(),
         statistics: start.statistics,
-        values: start.states.into_iter().map(|[values, ..]| values).collect(),
+        values: task.networks().iter().map(|network| network.initial(1).into()).collect(),
         directions: start.directions,
     }
 }
@@ -60,7 +61,7 @@ fn assert_sum(parts: &[ShardGradient], whole: &ShardGradient) {
 
 #[test]
 fn kernels_agree_with_plain_operations() {
-    for task in [CNN, gan(Design::Narrow, Loss::Hinge), gan(Design::Paper, Loss::CrossEntropy)] {
+    for task in [CNN, gan(Design::Narrow, GanLoss::Hinge), gan(Design::Paper, GanLoss::CrossEntropy)] {
         let job = job(task, Turn::All, 2);
         assert_sum(&[run(&job)], &block_on(Machine::cpu().without_kernels().gradient(job)));
     }
@@ -69,7 +70,7 @@ fn kernels_agree_with_plain_operations() {
 /// WebGPU runs a batch whole, and must learn what the CPU's shards do.
 #[test]
 fn shards_add_up_to_the_whole_batch() {
-    for task in [CNN, gan(Design::Narrow, Loss::Hinge), gan(Design::Paper, Loss::CrossEntropy)] {
+    for task in [CNN, gan(Design::Narrow, GanLoss::Hinge), gan(Design::Paper, GanLoss::CrossEntropy)] {
         let whole = job(task, Turn::All, SHARD as u32 + 1);
         let shard = |range: std::ops::Range<usize>| ShardJob {
             first: range.start as u32,
@@ -83,7 +84,7 @@ fn shards_add_up_to_the_whole_batch() {
 
 #[test]
 fn one_backward_pass_gives_both_networks_their_gradients() {
-    for loss in [Loss::Hinge, Loss::CrossEntropy, Loss::LeastSquares] {
+    for loss in [GanLoss::Hinge, GanLoss::CrossEntropy, GanLoss::LeastSquares] {
         let mut job = job(gan(Design::Narrow, loss), Turn::All, 2);
         // The spectral norm's gradient holds its directions fixed, which is exact once they have converged.
         for _ in 0..30 {

@@ -2,10 +2,10 @@
 
 use burn::tensor::Device;
 use emberlens_protocol::{Error, Picture};
-use futures::future::join_all;
+use futures::future::{LocalBoxFuture, join_all};
 use serde::{Deserialize, Serialize};
 
-use super::objective::{self, Outcome, Pass, Samples};
+use super::loss::{self, Outcome, Pass, Samples};
 use crate::{
     Machine,
     floats::{Floats, all_finite, upload},
@@ -17,9 +17,8 @@ use crate::{
 pub const SHARD: usize = 8;
 
 /// Whoever computes shards: a pool of workers, or a [`Machine`] by itself.
-#[allow(async_fn_in_trait, reason = "workers have one thread, so no future needs to be Send")]
 pub trait Shards {
-    async fn gradient(&self, job: ShardJob) -> ShardGradient;
+    fn gradient(&self, job: ShardJob) -> LocalBoxFuture<'_, ShardGradient>;
 
     /// How many jobs can run at once.
     fn workers(&self) -> usize {
@@ -65,7 +64,7 @@ impl Machine {
                 envelope: job.statistics.upload_envelope(&self.device),
             };
             let directions = job.directions.as_ref().map(|directions| directions.upload(&self.device));
-            let outcome = objective::evaluate(self.operations, &stacks, directions, samples);
+            let outcome = loss::evaluate(self.operations, &stacks, directions, samples);
             shards.push(ShardGradient {
                 gradients: join_all(outcome.gradients.into_iter().map(Floats::download)).await,
                 losses: Floats::download(outcome.losses).await,
@@ -77,8 +76,8 @@ impl Machine {
 }
 
 impl Shards for Machine {
-    async fn gradient(&self, job: ShardJob) -> ShardGradient {
-        Machine::gradient(self, job).await
+    fn gradient(&self, job: ShardJob) -> LocalBoxFuture<'_, ShardGradient> {
+        Box::pin(Machine::gradient(self, job))
     }
 }
 

@@ -2,18 +2,17 @@
 
 use burn::tensor::Tensor;
 use burn::tensor::activation::log_sigmoid;
-use emberlens_kernels::Adam;
 use emberlens_protocol::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::Weights;
 use super::network::Network;
+use super::{Design, Weights};
 use crate::Machine;
 use crate::floats::{Floats, download, upload};
+use crate::training::{AdamConfig, Snapshot, TrainState};
 
 /// Steps whose convolutions run as one batch. Each step is cut out of it again, which costs its whole size backwards.
 const STEPS_AT_ONCE: usize = 4;
-const DECAYS: [f32; 2] = [0.9, 0.99];
 
 /// A square of consecutive frames, to learn from.
 #[derive(Clone, Serialize, Deserialize)]
@@ -26,11 +25,21 @@ pub struct Patch {
 
 #[derive(Serialize, Deserialize)]
 pub struct Gradient {
-    pub loss: f32,
+    loss: f32,
     values: Floats,
 }
 
 impl Weights {
+    /// The start of a training from these weights. It is kept on the CPU, where the shards' gradients are summed.
+    pub fn train_state(&self, optimiser: AdamConfig) -> TrainState {
+        TrainState::new(&Machine::cpu(), vec![optimiser], None, &Snapshot::initial(vec![self.values.clone()]))
+    }
+
+    /// The weights that a training from [`Self::train_state`] has reached.
+    pub async fn from_state(design: Design, state: &TrainState) -> Self {
+        Self { design, values: state.trained_parameters().await }
+    }
+
     /// Of the weighted cross-entropy, summed over patches of `side` pixels.
     pub async fn gradient(&self, machine: &Machine, patches: &[Patch], side: usize) -> Gradient {
         let mut network = Network::new(machine, self, 0);
@@ -56,39 +65,18 @@ impl Weights {
     }
 }
 
-/// A network in training, which is also its checkpoint.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Learner {
-    pub weights: Weights,
-    moments: [Floats; 2],
-    /// Adam's decays to the power of the step.
-    decayed: [f32; 2],
-    pub done: u32,
-}
-
-impl Learner {
-    pub fn new(weights: Weights) -> Self {
-        let zeros = Floats::from(vec![0.0; weights.values.len()]);
-        Self { weights, moments: [zeros.clone(), zeros], decayed: [1.0; 2], done: 0 }
+/// Sums the shards in order, clips the sum to `max_norm`, and applies it as one step of a training of `steps`.
+pub fn apply_gradients(state: &mut TrainState, shards: &[Gradient], max_norm: f32, steps: u32) -> Result<()> {
+    let mut sum = vec![0.0; shards[0].values.len()];
+    shards.iter().for_each(|shard| sum.iter_mut().zip(&*shard.values).for_each(|(sum, value)| *sum += value));
+    let norm = sum.iter().map(|value| value * value).sum::<f32>().sqrt();
+    if !norm.is_finite() {
+        return Err(Error::Diverged);
     }
-
-    /// One step of Adam on the shards' sum, taken in order and cut to a length of at most `limit`.
-    pub fn descend(&mut self, shards: &[Gradient], rate: f32, limit: f32) -> Result<()> {
-        let mut sum = vec![0.0; self.weights.values.len()];
-        shards.iter().for_each(|shard| sum.iter_mut().zip(&*shard.values).for_each(|(sum, value)| *sum += value));
-        let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt();
-        if !length.is_finite() {
-            return Err(Error::Diverged);
-        }
-        let scale = if length > limit { limit / length } else { 1.0 };
-        sum.iter_mut().for_each(|value| *value *= scale);
-        self.decayed = [0, 1].map(|moment| self.decayed[moment] * DECAYS[moment]);
-        let [first, second] = self.decayed.map(|decayed| 1.0 - decayed);
-        let adam = Adam { rate: rate * second.sqrt() / first, decays: DECAYS, epsilon: 1e-8 };
-        let mut state = [&self.weights.values, &self.moments[0], &self.moments[1]].map(|values| values.to_vec());
-        adam.update(state.each_mut().map(Vec::as_mut_slice), &sum);
-        [self.weights.values, self.moments[0], self.moments[1]] = state.map(Floats::from);
-        self.done += 1;
-        Ok(())
-    }
+    let scale = if norm > max_norm { max_norm / norm } else { 1.0 };
+    sum.iter_mut().for_each(|value| *value *= scale);
+    let (shape, device) = ([sum.len()], state.parameters(0).device());
+    state.apply_gradient(0, upload(sum, shape, &device), state.progress(steps));
+    state.record_losses(upload(vec![shards.iter().map(|shard| shard.loss).sum()], [1], &device));
+    Ok(())
 }

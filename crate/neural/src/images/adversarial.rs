@@ -11,8 +11,8 @@ use emberlens_kernels::Fill;
 use emberlens_protocol::Picture;
 
 use super::{
-    objective::{Outcome, Pass, Samples},
-    plan::Loss,
+    config::GanLoss,
+    loss::{Outcome, Pass, Samples},
 };
 use crate::{
     augment,
@@ -30,7 +30,7 @@ const LEAST_SLOPE: f32 = 1e-6;
 /// The steps in which a narrow generator mostly learns to redraw its pictures.
 const WARM_UP: u32 = 100;
 
-impl Loss {
+impl GanLoss {
     /// What a real image's score costs the discriminator.
     fn real(self, scores: Tensor<1>) -> Tensor<1> {
         match self {
@@ -68,12 +68,12 @@ fn differentiate(scores: Tensor<1>, cost: impl Fn(Tensor<1>) -> Tensor<1>) -> (T
 /// What to draw for each sample, and the weight of half its squared distance from the sample's real picture.
 /// Where there are codes, every other image redraws its picture, and at first all do.
 fn requests(samples: &Samples) -> (Vec<Request>, Vec<f32>) {
-    let Pass { age, batch, .. } = samples.pass;
-    let warming = age < WARM_UP;
+    let Pass { global_step, batch, .. } = samples.pass;
+    let warming = global_step < WARM_UP;
     // At a typical error, the pull is this many times as long as the gradient that a spectrally normed score can give.
     let pull = if warming { 3.0 } else { 0.5 } / (Picture::BYTES as f32).sqrt() / batch as f32;
     let request = |(index, random): (usize, _)| {
-        let redraws = warming || (age + samples.first + index as u32).is_multiple_of(2);
+        let redraws = warming || (global_step + samples.first + index as u32).is_multiple_of(2);
         let code = samples.codes.get(index).copied().filter(|_| redraws);
         (Request { class: samples.classes[index], random, code }, code.map_or(0.0, |_| pull))
     };
@@ -83,7 +83,7 @@ fn requests(samples: &Samples) -> (Vec<Request>, Vec<f32>) {
 pub fn evaluate(
     operations: Operations,
     design: Design,
-    loss: Loss,
+    loss: GanLoss,
     stacks: &[Stack],
     directions: Option<Tensor<1>>,
     samples: Samples,
