@@ -2,7 +2,7 @@
 
 use emberlens_data::shell::{Lab, Reference, weighted_median};
 use emberlens_neural::Machine;
-use emberlens_neural::crnn::{Body, Design, Memory, Watcher, Weights};
+use emberlens_neural::crnn::{Architecture, Body, Design, Memory, Watcher, Weights};
 use emberlens_protocol::spot::Rectangle;
 use futures::executor::block_on;
 use serde::de::DeserializeOwned;
@@ -45,11 +45,12 @@ fn the_weighted_median_matches_numpy() {
 
 #[test]
 fn the_lstm_matches_pytorch_with_its_state_carried_or_windowed() {
-    for (name, paper, body, size) in
-        [("compact", false, Body::Both, 12_589), ("windowed", true, Body::LstmAlone, 295_745)]
-    {
+    for (name, architecture, body, size) in [
+        ("compact", Architecture::Compact, Body::Both, 12_589),
+        ("windowed", Architecture::Windowed, Body::LstmAlone, 295_745),
+    ] {
         let (design, values) =
-            (Design { paper, body }, waves(size, 0.15).flat_map(|value| (value as f32).to_le_bytes()));
+            (Design { architecture, body }, waves(size, 0.15).flat_map(|value| (value as f32).to_le_bytes()));
         let message = postcard::to_stdvec(&(design, ByteBuf::from(values.collect::<Vec<_>>()))).unwrap();
         let weights: Weights = postcard::from_bytes(&message).unwrap();
         let inputs: Vec<u8> =
@@ -63,8 +64,8 @@ fn the_lstm_matches_pytorch_with_its_state_carried_or_windowed() {
 #[test]
 fn streaming_equals_whole_clip_inference_even_across_workers() {
     let machine = Machine::cpu();
-    for (paper, side) in [(false, 12), (true, 4)] {
-        let weights = Weights::random(Design { paper, body: Body::Both }, 1);
+    for (architecture, side) in [(Architecture::Compact, 12), (Architecture::Windowed, 4)] {
+        let weights = Weights::random(Design { architecture, body: Body::Both }, 1);
         let length = side * side * weights.design.channels();
         let inputs: Vec<u8> = waves(13 * length, 120.0).map(|value| (value as i8).cast_unsigned()).collect();
         let frames: Vec<&[u8]> = inputs.chunks(length).collect();

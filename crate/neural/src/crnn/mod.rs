@@ -8,7 +8,7 @@ mod network;
 mod onnx;
 mod weights;
 
-pub use design::{Body, Design};
+pub use design::{Architecture, Body, Design};
 pub use gradient::{Gradient, Patch, apply_gradients};
 pub use network::{Memory, Watcher};
 pub use weights::Weights;

@@ -14,8 +14,6 @@ use crate::layer::Layer;
 
 /// An input byte of this size counts as 1.
 pub(super) const INPUT_UNIT: f32 = 32.0;
-/// The LSTM's few outputs lie between −1 and 1, and without this the head would take long to become confident.
-pub(super) const HEAD_GAIN: f32 = 5.0;
 /// Training sees seconds and a stream lasts hours, so the LSTM's cell is kept within the range that training reaches.
 pub(super) const CELL_LIMIT: f32 = 3.0;
 
@@ -74,7 +72,7 @@ impl Network {
             self.state.drain(..self.state.len().saturating_sub(window));
             self.state.iter().fold(Vec::new(), |state, gates| remember(recurrent, gates.clone(), &state)).swap_remove(0)
         });
-        apply(Tensor::cat(outputs.collect(), 0), head) * if self.design.paper { 1.0 } else { HEAD_GAIN }
+        apply(Tensor::cat(outputs.collect(), 0), head) * self.design.config().head_gain
     }
 }
 

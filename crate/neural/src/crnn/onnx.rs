@@ -1,10 +1,10 @@
-//! One step of the default network as ONNX.
+//! One step of the compact network as ONNX.
 
 use emberlens_kernels::Form;
 use emberlens_onnx::{Memory, Value};
 
 use super::Weights;
-use super::network::{CELL_LIMIT, HEAD_GAIN, INPUT_UNIT};
+use super::network::{CELL_LIMIT, INPUT_UNIT};
 use crate::onnx::Parameters;
 
 impl Weights {
@@ -26,6 +26,6 @@ impl Weights {
             let cell = (forget * part(state, 1) + input * part(gates, 2).map("Tanh")).max(-limit).min(limit);
             Value::concat(&[output * cell.map("Tanh"), cell], 1)
         });
-        (head(part(state, 0)) * f64::from(HEAD_GAIN)).map("Sigmoid")
+        (head(part(state, 0)) * f64::from(self.design.config().head_gain)).map("Sigmoid")
     }
 }

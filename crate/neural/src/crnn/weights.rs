@@ -24,16 +24,15 @@ fn tensors(design: Design) -> impl Iterator<Item = (String, Vec<usize>)> {
 
 impl Weights {
     pub fn random(design: Design, seed: u64) -> Self {
-        let (mut random, mut values) = (keyed(seed, Purpose::Weights, 0, 0), Vec::new());
+        let (config, mut random, mut values) = (design.config(), keyed(seed, Purpose::Weights, 0, 0), Vec::new());
         for layer in design.layers() {
             let [.., outputs] = layer.filter;
             let gain = if layer.name == "head" { 0.3 } else { 1.5 };
-            let variance = if design.paper { 0.001 } else { gain * outputs as f32 / layer.weights() as f32 };
+            let variance = config.weight_variance.unwrap_or(gain * outputs as f32 / layer.weights() as f32);
             values.extend(normals(&mut random, layer.weights()).map(|value| value * variance.sqrt()));
-            // Ours starts by remembering, and by expecting a healthy shell.
             values.extend((0..outputs).map(|output| match layer.name.as_str() {
-                "gates" if !design.paper && output / design.hidden() == 1 => 1.5,
-                "head" if !design.paper => -0.6,
+                "gates" if output / design.hidden() == 1 => config.forget_bias,
+                "head" => config.head_bias,
                 _ => 0.0,
             }));
         }

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use emberlens_data::split::{Fold, Split, Splitter};
 use emberlens_protocol::risk::{self, Holdout, Remedy, Trial};
-use emberlens_protocol::{Error, Preset, Result, Stage};
+use emberlens_protocol::{Error, Result, Stage};
 use emberlens_stats::forest::Growth;
 use emberlens_stats::scores::{ClusteredMean, balancing_weights, deviation, likeliest, mean};
 use futures::{StreamExt, TryStreamExt, stream};
 
+use super::preset::RiskPreset;
 use super::screening::Schedule;
 use super::trial::{self, Arm, Outcome};
 use super::{Job, Output, Study};
@@ -63,12 +64,17 @@ pub fn earned(trials: &[Trial]) -> usize {
 
 impl<H: Host> Study<'_, H> {
     pub fn trees(&self) -> u32 {
-        let usual = if self.recipe.preset == Preset::Paper { 100 } else { 200 };
+        let usual = RiskPreset::of(self.recipe).trees;
         self.recipe.risk.trees.unwrap_or(self.data.most_trees.min(usual))
     }
 
     pub fn growth(&self, trees: Range<u32>, purpose: &str) -> Growth {
-        Growth { trees, seed: self.run.seed(purpose), mixed: self.recipe.preset != Preset::Paper, ..Growth::default() }
+        Growth {
+            trees,
+            seed: self.run.seed(purpose),
+            mixed: RiskPreset::of(self.recipe).mixed_trees,
+            ..Growth::default()
+        }
     }
 
     /// A split for each purpose, unless it repeats an earlier one. Folds that would have nothing to learn from are left out.

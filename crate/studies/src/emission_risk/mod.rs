@@ -7,6 +7,7 @@ mod levels;
 mod model;
 mod onnx;
 mod predict;
+mod preset;
 mod remedy;
 mod review;
 mod scores;

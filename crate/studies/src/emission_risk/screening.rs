@@ -2,13 +2,14 @@
 
 use emberlens_data::random::derive_seed;
 use emberlens_neural::row_gan::{Generator, RowGan, RowGanConfig};
-use emberlens_neural::{Ema, Machine, Objective, TrainState, Trainer};
+use emberlens_neural::{Machine, Objective, TrainState, Trainer};
 use emberlens_protocol::risk::Candidate;
-use emberlens_protocol::{Preset, Recipe, Result};
+use emberlens_protocol::{Recipe, Result};
 use emberlens_stats::distance::Mmd;
 use emberlens_tables::Preparation;
 use serde::{Deserialize, Serialize};
 
+use super::preset::RiskPreset;
 use super::remedy::Rows;
 use crate::thinned;
 
@@ -31,19 +32,16 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn new(recipe: &Recipe, seed: u64) -> Self {
-        let paper = recipe.preset == Preset::Paper;
-        let learning_rate = recipe.risk.learning_rate.unwrap_or(if paper { 0.001 } else { 0.002 }) as f32;
+        let preset = RiskPreset::of(recipe);
         Self {
             gan: RowGanConfig {
-                batch: recipe.batch.unwrap_or(32) as usize,
-                learning_rate,
-                instance_noise: if paper { 0.0 } else { 0.3 },
-                starts_at_class_means: !paper,
-                ema: (!paper).then_some(Ema { warm_up: 5.0 }),
+                batch: recipe.batch.map_or(preset.gan.batch, |batch| batch as usize),
+                learning_rate: recipe.risk.learning_rate.map_or(preset.gan.learning_rate, |rate| rate as f32),
+                ..preset.gan
             },
             seed,
-            most_steps: recipe.steps.unwrap_or(if paper { 2000 } else { 600 }),
-            stability: recipe.risk.stability.or(recipe.steps.is_none().then_some(if paper { 0.1 } else { 0.05 })),
+            most_steps: recipe.steps.unwrap_or(preset.max_gan_steps),
+            stability: recipe.risk.stability.or(recipe.steps.is_none().then_some(preset.stability)),
         }
     }
 }

@@ -2,13 +2,14 @@
 
 use emberlens_neural::Trainer;
 use emberlens_protocol::risk::{self, Event as RiskEvent, Remedy, Report, Screening};
-use emberlens_protocol::{Augment, Event, Note, Preset, Result, Stage};
+use emberlens_protocol::{Augment, Event, Note, Result, Stage};
 use emberlens_stats::forest::{Forest, Growth};
 use emberlens_tables::Preparation;
 use futures::future::join_all;
 
 use super::evaluate::{Experiment, FOLD, Turn, earned};
 use super::model::{Model, Virtual, sensitivity};
+use super::preset::RiskPreset;
 use super::remedy::Rows;
 use super::scores::{Scores, importance};
 use super::screening::{Schedule, ValidatedGan};
@@ -23,6 +24,8 @@ const GAN_STEP: Work = Work { stage: Stage::Generate, steps: 1, cost: 1.0 };
 const VIEWS: Work = Work { stage: Stage::Select, steps: 1, cost: 500.0 };
 const FOREST: Work = Work { cost: 100.0, ..FOLD };
 const INNER_FOLDS: usize = 3;
+/// A table with more rows is large.
+const SMALL_TABLE: usize = 500;
 /// With more real rows, neither SMOTE nor a GAN is tried unless it is asked for.
 const MOST_ROWS_TO_AUGMENT: usize = 3000;
 /// A missed high emission is taken to cost as much as three false warnings.
@@ -30,21 +33,23 @@ const USUAL_WARNING: f64 = 0.25;
 
 impl<H: Host> Study<'_, H> {
     pub(super) fn usual_repeats(&self) -> u32 {
-        match self.data.classes.len() {
-            _ if self.recipe.preset == Preset::Paper => 10,
-            ..=500 => 3,
-            _ => 1,
-        }
+        let preset = RiskPreset::of(self.recipe);
+        if self.data.classes.len() <= SMALL_TABLE { preset.repeats } else { preset.repeats_on_large_tables }
     }
 
     /// The remedies to try, and whether the last was asked for. The first is always real rows only.
     fn remedies(&self) -> (Vec<Remedy>, bool) {
-        let asked = match (self.recipe.augment, self.recipe.preset) {
-            (Augment::None, _) => return (vec![Remedy::RealOnly], true),
-            (Augment::Classic, _) => Remedy::Smote,
-            (Augment::Gan, _) | (Augment::Auto, Preset::Paper) => Remedy::MixedBalanced,
-            (Augment::Mixed, _) => Remedy::SmoteAndVirtual,
-            (Augment::Auto, _) => {
+        let augment = if self.recipe.augment == Augment::Auto {
+            RiskPreset::of(self.recipe).augment
+        } else {
+            self.recipe.augment
+        };
+        let asked = match augment {
+            Augment::None => return (vec![Remedy::RealOnly], true),
+            Augment::Classic => Remedy::Smote,
+            Augment::Gan => Remedy::MixedBalanced,
+            Augment::Mixed => Remedy::SmoteAndVirtual,
+            Augment::Auto => {
                 let count = if self.data.classes.len() > MOST_ROWS_TO_AUGMENT { 2 } else { 4 };
                 let all = [Remedy::RealOnly, Remedy::ClassWeights, Remedy::Smote, Remedy::MixedBalanced];
                 return (all[..count].to_vec(), false);

@@ -51,7 +51,7 @@ impl<H: Host> Study<'_, H> {
         }
         let steps = settings.cnn.steps;
         let training = ImageTraining {
-            network: ImageNetwork::Cnn { augment: augment.is_classic(), optimiser: settings.cnn_optimiser() },
+            network: ImageNetwork::Cnn { augment: augment.is_classic(), optimiser: settings.preset.cnn_optimiser },
             classes: data.classes.len() as u32,
             steps,
             batch: settings.batch,

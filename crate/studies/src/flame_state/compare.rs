@@ -70,7 +70,7 @@ impl<'a, H: Host> Study<'a, H> {
             self.repeat_work().for_each(|work| run.skipped(work));
             return Ok(repeat);
         }
-        let split = data.split(&data.labelled, choice, if settings.paper { 10 } else { 5 }, run.seed(&name));
+        let split = data.split(&data.labelled, choice, settings.preset.holdout_parts, run.seed(&name));
         let fold = split.folds.last().expect("a split has a fold");
         let generated = self.generate(&name, &fold.train, false).await?;
         let score = async |augment| {

@@ -125,7 +125,7 @@ impl<'a, H: Host> Study<'a, H> {
         let name = format!("{family}/{:?}/{:?}", id.kind, id.class);
         let work: Work = if id.class.is_some() { settings.fine } else { settings.coarse };
         let training = ImageTraining {
-            network: ImageNetwork::Gan { config: settings.gan(id.kind), pretrained },
+            network: ImageNetwork::Gan { config: settings.preset.gan(id.kind), pretrained },
             classes: data.classes.len() as u32,
             steps: work.steps,
             batch: settings.gan_batch,
@@ -191,7 +191,8 @@ impl<'a, H: Host> Study<'a, H> {
         if let Some(yardstick) = self.yardstick(&gan.name, own).await {
             for step in spread_steps(0, gan.steps, self.settings.batches) {
                 let judge = async |gan: &Gan<H>| {
-                    let pictures = gan.draw(&format!("{}/batch/{step}", gan.name), self.settings.batch_images).await;
+                    let pictures =
+                        gan.draw(&format!("{}/batch/{step}", gan.name), self.settings.preset.batch_images).await;
                     self.judge(&yardstick, seen, class, step, pictures).await
                 };
                 let batch = gan.at_step(step, judge).await?;

@@ -100,7 +100,7 @@ impl Side {
 impl<H: Host> Study<'_, H> {
     pub async fn fit_side(&self, name: String, fold: Fold) -> Result<Side> {
         let Self { run, data, settings } = *self;
-        let inner = data.split(&fold.train, settings.split, settings.validation_parts, run.seed(&name));
+        let inner = data.split(&fold.train, settings.split, settings.preset.validation_parts, run.seed(&name));
         if inner.folds.iter().any(|fold| fold.train.is_empty()) {
             return Err(Error::TooFewGroups { class: data.classes[data.class(fold.train[0])].clone() });
         }

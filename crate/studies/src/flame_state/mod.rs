@@ -12,6 +12,7 @@ mod linear;
 mod model;
 mod occlusion;
 mod onnx;
+mod preset;
 mod propose;
 mod report;
 mod select;

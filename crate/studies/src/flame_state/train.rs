@@ -119,7 +119,7 @@ impl<'a, H: Host> Study<'a, H> {
 
     /// Every side that has a GAN keeps its images until the run ends.
     fn check_memory(&self, folds: usize) -> Result<()> {
-        let a_class = u64::from(self.settings.batches * self.settings.batch_images) * Picture::BYTES as u64;
+        let a_class = u64::from(self.settings.batches * self.settings.preset.batch_images) * Picture::BYTES as u64;
         let (room, classes) = ((limits::GENERATED_BYTES / a_class) as usize, self.data.classes.len());
         let (setting, most) = match () {
             _ if self.has_gan(true) && classes > room => ("classes", room),

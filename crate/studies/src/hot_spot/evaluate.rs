@@ -9,6 +9,7 @@ use futures::future::try_join_all;
 
 use super::clip::{Clip, Shot};
 use super::fit::{Heat, Plan, reaches};
+use super::preset::SpotPreset;
 use super::{Study, regions, scores};
 use crate::Host;
 
@@ -98,7 +99,7 @@ impl Folds {
 }
 
 impl<H: Host> Study<'_, H> {
-    pub(super) fn folds(&self, clips: &[Clip], usual: u32) -> Folds {
+    pub(super) fn folds(&self, clips: &[Clip]) -> Folds {
         let group = |number: usize| {
             let first = clips.iter().position(|clip| clip.group.is_some() && clip.group == clips[number].group);
             Origin::Group(first.unwrap_or(number))
@@ -110,7 +111,7 @@ impl<H: Host> Study<'_, H> {
         };
         let items: Vec<Item> = on_side(clips, &filled(clips, true)).map(item).collect();
         let choice = if self.recipe.split == SplitChoice::Time { SplitChoice::Time } else { SplitChoice::Auto };
-        let wanted = self.recipe.folds.unwrap_or(usual) as usize;
+        let wanted = self.recipe.folds.unwrap_or(SpotPreset::of(self.recipe).folds) as usize;
         let splitter = Splitter { items: &items, choice, least_gap: GAP, seed: self.run.seed("split") };
         let split = splitter.split(&Vec::from_iter(0..items.len()), if wanted == 1 { 3 } else { wanted });
         let side = |members: &Vec<usize>| {

@@ -1,13 +1,14 @@
 //! Trains one network, and runs one over whole clips.
 
 use emberlens_neural::crnn::{Design, Memory, Weights, apply_gradients};
-use emberlens_neural::{AdamConfig, Objective, Schedule, TrainState, Trainer};
+use emberlens_neural::{AdamConfig, Objective, TrainState, Trainer};
 use emberlens_protocol::{Event, Result, Stage, spot};
 use futures::future::join_all;
 use futures::{StreamExt, stream};
 use serde_bytes::ByteBuf;
 
 use super::clip::Clip;
+use super::preset::SpotPreset;
 use super::sampler::{Anchor, Sampler};
 use super::{Job, Output, Study, pictures};
 use crate::Host;
@@ -18,8 +19,6 @@ use crate::training::Training;
 const SHARD: u32 = 4;
 /// Each reading of the loss also draws the kernels.
 const LOSS_READINGS: u32 = 40;
-/// Hard negatives are sought this many times in a training.
-const MININGS: u32 = 3;
 const MAX_GRADIENT_NORM: f32 = 2.0;
 
 /// Each cell's probability, for each shot of a clip.
@@ -27,43 +26,29 @@ pub type Heat = Vec<Vec<f32>>;
 
 #[derive(Clone)]
 pub struct Plan {
+    pub preset: &'static SpotPreset,
     pub design: Design,
     /// The weights to go on from.
     pub start: Option<Weights>,
     pub steps: u32,
     pub batch: u32,
+    pub optimiser: AdamConfig,
 }
 
 impl Plan {
     pub fn work(&self) -> Work {
-        Work {
-            stage: Stage::Fit,
-            steps: self.steps,
-            cost: f64::from(self.batch) * if self.design.paper { 300.0 } else { 4.0 },
-        }
+        Work { stage: Stage::Fit, steps: self.steps, cost: f64::from(self.batch) * self.preset.patch_cost }
     }
 
     /// Of running the network over frames.
     pub fn watching(&self, frames: usize) -> Work {
-        Work { stage: Stage::Select, steps: frames as u32, cost: if self.design.paper { 400.0 } else { 1.5 } }
+        Work { stage: Stage::Select, steps: frames as u32, cost: self.preset.frame_cost }
     }
 
-    /// The steps before which hard negatives are sought. The paper seeks none.
+    /// The steps before which hard negatives are sought.
     pub fn minings(&self) -> Vec<u32> {
-        let rounds = (0..MININGS).map(|round| round + u32::from(self.start.is_none()));
-        rounds
-            .filter(|_| !self.design.paper && self.steps >= 20)
-            .map(|round| round * self.steps / (MININGS + 1))
-            .collect()
-    }
-
-    fn optimiser(&self) -> AdamConfig {
-        let (learning_rate, schedule) = match (self.design.paper, &self.start) {
-            // The rate falls by a hundredth an epoch, and the shortened schedule counts as a hundred epochs.
-            (true, _) => (0.001, Schedule::StepDecay { factor: 0.99, stages: 100 }),
-            (false, start) => (if start.is_some() { 0.0008 } else { 0.006 }, Schedule::WarmUpAndDecay(0.05)),
-        };
-        AdamConfig::new(learning_rate, schedule, [0.9, 0.99])
+        let rounds = (0..self.preset.mining_rounds).map(|round| round + u32::from(self.start.is_none()));
+        rounds.filter(|_| self.steps >= 20).map(|round| round * self.steps / (self.preset.mining_rounds + 1)).collect()
     }
 }
 
@@ -122,7 +107,7 @@ impl<H: Host> Study<'_, H> {
             let mut heat = Heat::new();
             for stretch in clip.shots[..reach(wanted)].chunk_by(|_, next| !next.is_first) {
                 let mut memory = Memory::default();
-                for shots in stretch.chunks(if plan.design.paper { 2 } else { 32 }) {
+                for shots in stretch.chunks(plan.preset.frames_a_job) {
                     let frames = shots.iter().map(|shot| ByteBuf::from(shot.inputs.clone())).collect();
                     let job = Job::Watch { weights: weights.clone(), memory, frames, width: clip.size[0] };
                     let Output::Heat(more, later) = job.give_to(self.run.host).await else { unreachable!() };
@@ -159,14 +144,10 @@ impl<H: Host> Study<'_, H> {
     /// The network named "final" is the one on show.
     pub(super) async fn fit(&self, name: &str, plan: &Plan, clips: &[Clip], usable: &[Vec<bool>]) -> Result<Weights> {
         let (run, host, seed) = (self.run, self.run.host, self.run.seed(name));
-        let sampler = Sampler::new(clips, usable, plan.design);
+        let sampler = Sampler::new(clips, usable, plan.design, plan.preset.patches);
         let trainer = Trainer {
             objective: PatchObjective { study: self, plan, clips, usable, sampler, seed },
-            state: plan
-                .start
-                .clone()
-                .unwrap_or_else(|| Weights::random(plan.design, seed))
-                .train_state(plan.optimiser()),
+            state: plan.start.clone().unwrap_or_else(|| Weights::random(plan.design, seed)).train_state(plan.optimiser),
         };
         let mut training = Training::start(run, name.into(), trainer, plan.work()).with_loss_readings(LOSS_READINGS);
         let minings_done = plan.minings().iter().filter(|&&step| step < training.trainer.state.step()).count();

@@ -11,6 +11,7 @@ mod model;
 mod monitor;
 mod onnx;
 mod pictures;
+mod preset;
 mod regions;
 mod sampler;
 mod scores;

@@ -3,9 +3,10 @@
 use emberlens_data::shell::Reference;
 use emberlens_neural::crnn::{Body, Design, Weights};
 use emberlens_protocol::spot::{Report, Settings};
-use emberlens_protocol::{Error, Preset, Result, Study, TrainedModel};
+use emberlens_protocol::{Error, Result, Study, TrainedModel};
 use serde::{Deserialize, Serialize};
 
+use super::preset::SpotPreset;
 use super::scores::{scores, test_score};
 use crate::model_file::{self, ModelFile};
 
@@ -32,7 +33,7 @@ impl Model {
             return Err(Error::NotAModel);
         }
         let Description { report } = file.description()?;
-        let design = Design { paper: report.recipe.preset == Preset::Paper, body: Body::Both };
+        let design = Design { architecture: SpotPreset::of(&report.recipe).architecture, body: Body::Both };
         let weights = Weights::from_safetensors(design, file.part(WEIGHTS).ok_or(Error::DamagedModel)?)?;
         let references = file.part(REFERENCES).and_then(|bytes| postcard::from_bytes::<Vec<Reference>>(bytes).ok());
         let is_sound =

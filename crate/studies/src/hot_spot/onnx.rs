@@ -34,7 +34,7 @@ fn sounds<'g>(score: Value<'g>, seconds: Value<'g>, threshold: f64, memory: &mut
 
 impl Model {
     pub(crate) fn onnx(&self, graph: &Graph) -> Result<()> {
-        if self.weights.design.paper {
+        if self.weights.design.window().is_some() {
             return Err(Error::Spot(spot::Error::PaperExport));
         }
         let settings = &self.report.recipe.spot;

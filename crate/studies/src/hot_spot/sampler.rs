@@ -12,17 +12,40 @@ use super::clip::Clip;
 const YOUNG: f64 = 1.0;
 /// Frames that the LSTM needs before it can be expected to know of a spot.
 const WARMING: f32 = 5.0;
-/// Seconds in which a new spot cannot yet be told from a wisp of mist.
-const DOUBT: f64 = 0.25;
 
 /// A clip, one of its shots, and a cell.
 pub type Anchor = [usize; 3];
+
+/// The places that a patch can be drawn around.
+#[derive(Clone, Copy)]
+pub enum Pool {
+    Spots,
+    YoungSpots,
+    /// Each frame's brightest cell.
+    Brightest,
+    /// The brightest cells stand in until some have been mined.
+    HardNegatives,
+    Anywhere,
+}
+
+#[derive(Clone, Copy)]
+pub struct PatchConfig {
+    /// Along a patch's side.
+    pub cells: usize,
+    /// A batch's samples take these in turn.
+    pub pools: &'static [Pool],
+    /// Whether the loss counts every frame of a patch, or only the last.
+    pub labels_every_frame: bool,
+    /// A new spot cannot at once be told from a wisp of mist, so its weight in the loss grows over this time.
+    pub onset_seconds: Option<f64>,
+}
 
 pub struct Sampler<'a> {
     clips: &'a [Clip],
     /// For each shot of each clip, whether it is on the training side.
     usable: &'a [Vec<bool>],
     design: Design,
+    config: PatchConfig,
     young: Vec<Anchor>,
     spots: Vec<Anchor>,
     bright: Vec<Anchor>,
@@ -31,7 +54,7 @@ pub struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(clips: &'a [Clip], usable: &'a [Vec<bool>], design: Design) -> Self {
+    pub fn new(clips: &'a [Clip], usable: &'a [Vec<bool>], design: Design, config: PatchConfig) -> Self {
         let [mut young, mut spots, mut bright] = [(); 3].map(|()| Vec::new());
         for (number, clip) in clips.iter().enumerate() {
             for (index, shot) in clip.shots.iter().enumerate().filter(|(index, _)| usable[number][*index]) {
@@ -43,39 +66,27 @@ impl<'a> Sampler<'a> {
                 }
             }
         }
-        Self { clips, usable, design, young, spots, bright, mined: Vec::new() }
-    }
-
-    /// Along a patch's side.
-    fn cells(&self) -> usize {
-        if self.design.paper { 1 } else { 4 }
+        Self { clips, usable, design, config, young, spots, bright, mined: Vec::new() }
     }
 
     pub fn side(&self) -> usize {
-        self.design.field() + CELL * (self.cells() - 1)
+        self.design.field() + CELL * (self.config.cells - 1)
     }
 
     fn steps(&self) -> usize {
         match self.design.body {
-            Body::CnnAlone if self.design.paper => 1,
+            Body::CnnAlone if !self.config.labels_every_frame => 1,
             _ => self.design.window().unwrap_or(28),
         }
     }
 
-    /// The paper's patches are half spot and half anywhere. Ours dwell on what is hard to tell.
     fn anchor(&self, sample: u32, random: &mut impl RngExt) -> Anchor {
-        let pool: &[Anchor] = match (self.design.paper, sample % 8) {
-            (true, 0 | 2 | 4 | 6) | (false, 0) => &self.spots,
-            (true, _) | (false, 1) => &[],
-            (false, 2 | 4) => &self.young,
-            (false, 3 | 6) => &self.bright,
-            (false, _) => {
-                if self.mined.is_empty() {
-                    &self.bright
-                } else {
-                    &self.mined
-                }
-            }
+        let pool: &[Anchor] = match self.config.pools[sample as usize % self.config.pools.len()] {
+            Pool::Spots => &self.spots,
+            Pool::YoungSpots => &self.young,
+            Pool::HardNegatives if !self.mined.is_empty() => &self.mined,
+            Pool::HardNegatives | Pool::Brightest => &self.bright,
+            Pool::Anywhere => &[],
         };
         pool.choose(random).copied().unwrap_or_else(|| {
             let [clip, shot, _] = *self.bright.choose(random).expect("some frame is on the training side");
@@ -86,20 +97,22 @@ impl<'a> Sampler<'a> {
 
     /// To ask for an alarm on a spot's first frames would teach the network to guess.
     fn certainty(&self, age: f64) -> f32 {
-        if self.design.paper { 1.0 } else { (age / DOUBT).min(1.0).powi(2) as f32 }
+        self.config.onset_seconds.map_or(1.0, |onset| (age / onset).min(1.0).powi(2) as f32)
     }
 
     /// Its weights add up to about `weight`.
     pub fn draw(&self, seed: u64, step: u32, sample: u32, weight: f32) -> Patch {
         let mut random = stream(seed, &format!("{step}/{sample}"));
         let [number, anchor, cell] = self.anchor(sample, &mut random);
-        let (clip, steps, cells, lead) = (&self.clips[number], self.steps(), self.cells(), self.design.depth() - 1);
+        let (clip, steps, cells, lead) =
+            (&self.clips[number], self.steps(), self.config.cells, self.design.depth() - 1);
         let mut below = |limit: usize| random.random_range(0..limit as u32) as usize;
         let follows = |shot: &usize| {
             clip.shots.get(*shot).is_some_and(|shot| !shot.is_first)
                 && self.usable[number][*shot - 1..=*shot] == [true; 2]
         };
-        let beyond = if self.design.paper { 0 } else { below(steps * 2 / 3) };
+        let labels_every_frame = self.config.labels_every_frame;
+        let beyond = if labels_every_frame { below(steps * 2 / 3) } else { 0 };
         let last = anchor + (anchor + 1..).take(beyond).take_while(follows).count();
         let held = 1 + (0..=last).rev().take(steps + lead - 1).take_while(follows).count();
         // A stretch that is too short is led in by copies of its first frame.
@@ -111,16 +124,16 @@ impl<'a> Sampler<'a> {
         let pixels = places(corner.map(|at| at * CELL as isize - margin), side, clip.size, turn);
         let mut inputs = vec![0; (steps + lead) * pixels.len() * channels];
         for ((shot, _), frame) in shots().zip(inputs.chunks_exact_mut(pixels.len() * channels)) {
-            if self.design.paper {
+            if channels == 1 {
                 gather::<1>(&shot.inputs, &pixels, frame)
             } else {
                 gather::<8>(&shot.inputs, &pixels, frame)
             }
         }
-        let (cells, judged) = (places(corner, cells, grid, turn), if self.design.paper { 1 } else { steps });
+        let (cells, judged) = (places(corner, cells, grid, turn), if labels_every_frame { steps } else { 1 });
         let targets = shots().skip(lead).flat_map(|(shot, back)| {
             let warmth =
-                if self.design.paper { 1.0 } else { ((steps.min(held) as f32 - back as f32) / WARMING).min(1.0) };
+                if labels_every_frame { ((steps.min(held) as f32 - back as f32) / WARMING).min(1.0) } else { 1.0 };
             let target = move |cell: usize| match shot.marks.iter().find(|mark| mark.cells.contains(&cell)) {
                 // Every spot counts alike, or the large and obvious ones would drown the young.
                 Some(mark) => warmth * (2.0 / mark.cells.len() as f32).min(1.0) * self.certainty(mark.age),

@@ -1,14 +1,16 @@
 //! The runs: a model from the user's videos, the paper's comparisons, and the ready-made model.
 
 use emberlens_data::shell::Method;
+use emberlens_neural::AdamConfig;
 use emberlens_neural::crnn::{Body, Design, Weights};
 use emberlens_protocol::spot::{self, Comparison, Report, USUAL_THRESHOLD, Variant};
-use emberlens_protocol::{Error, Event, Note, Preset, Recipe, Result, Stage};
+use emberlens_protocol::{Error, Event, Note, Recipe, Result, Stage};
 use futures::{StreamExt, stream};
 
 use super::clip::{Clip, Video};
 use super::evaluate::{Folds, HeldOut, filled};
 use super::fit::{Plan, reaches};
+use super::preset::SpotPreset;
 use super::{Job, Model, Output, Study, pictures, scores};
 use crate::Host;
 use crate::progress::Work;
@@ -30,28 +32,24 @@ fn preparing(video: &Video) -> Work {
 }
 
 impl<H: Host> Study<'_, H> {
-    fn is_paper(&self) -> bool {
-        self.recipe.preset == Preset::Paper
-    }
-
     fn plan(&self, variant: Variant, start: Option<Weights>) -> Plan {
         let body = match variant {
             Variant::CnnAlone => Body::CnnAlone,
             Variant::LstmAlone => Body::LstmAlone,
             _ => Body::Both,
         };
-        let design = Design { paper: self.is_paper(), body };
+        let preset = SpotPreset::of(self.recipe);
+        let design = Design { architecture: preset.architecture, body };
         let start = start.filter(|start| start.design == design && !self.recipe.spot.from_scratch);
-        let (steps, batch) = match (design.paper, &start) {
-            (true, _) => (150, 128),
-            (false, Some(_)) => (160, 16),
-            (false, None) => (400, 16),
-        };
-        Plan { design, start, steps: self.recipe.steps.unwrap_or(steps), batch: self.recipe.batch.unwrap_or(batch) }
-    }
-
-    fn usual_folds(&self) -> u32 {
-        if self.is_paper() { 1 } else { 3 }
+        let regime = if start.is_some() { preset.fine_tuning } else { preset.from_scratch };
+        Plan {
+            preset,
+            design,
+            start,
+            steps: self.recipe.steps.unwrap_or(regime.steps),
+            batch: self.recipe.batch.unwrap_or(preset.batch),
+            optimiser: AdamConfig::new(regime.learning_rate, preset.schedule, [0.9, 0.99]),
+        }
     }
 
     /// Videos that are too short are passed over, and listed in `notes`.
@@ -108,8 +106,7 @@ impl<H: Host> Study<'_, H> {
     pub(super) async fn train(&self, videos: Vec<Video>, ready_made: Model, mut notes: Vec<Note>) -> Result<Model> {
         let clips = self.prepare(&videos, Method::new(self.recipe, Variant::Crnn), &mut notes).await?;
         let simulated = videos.into_iter().any(|video| video.source.simulated);
-        let (plan, folds) =
-            (self.plan(Variant::Crnn, Some(ready_made.weights)), self.folds(&clips, self.usual_folds()));
+        let (plan, folds) = (self.plan(Variant::Crnn, Some(ready_made.weights)), self.folds(&clips));
         let (everything, tested) = (filled(&clips, true), folds.tested(&clips));
         self.plan_folds(&plan, &folds);
         self.plan_fit(&plan, &everything);
@@ -136,7 +133,7 @@ impl<H: Host> Study<'_, H> {
     /// Every variant starts from random weights and gets the same steps and the same folds.
     pub(super) async fn compare(&self, videos: Vec<Video>) -> Result<Comparison> {
         let clips = self.prepare(&videos, Method::new(self.recipe, Variant::Crnn), &mut Vec::new()).await?;
-        let folds = self.folds(&clips, self.usual_folds());
+        let folds = self.folds(&clips);
         let (rule, mut variants, mut clips) = (folds.rule(&clips), Vec::new(), clips);
         VARIANTS.into_iter().for_each(|variant| self.plan_folds(&self.plan(variant, None), &folds));
         for variant in VARIANTS {

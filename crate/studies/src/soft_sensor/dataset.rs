@@ -5,16 +5,16 @@ use std::rc::Rc;
 
 use emberlens_data::split::{Fold, Item, Origin, Splitter};
 use emberlens_protocol::sensor::{self, Axis, Timing};
-use emberlens_protocol::{Error, Note, Preset, Recipe, Result, SplitChoice, SplitKind, Survey};
+use emberlens_protocol::{Error, Note, Recipe, Result, SplitChoice, SplitKind, Survey};
 use emberlens_stats::regression::Role;
 use emberlens_tables::{Column, Schema, Selection};
 
 use super::joining::Joining;
+use super::preset::SensorPreset;
 use super::samples::Samples;
 use crate::study::split_choice;
 
 const TEST_SHARE: f64 = 0.2;
-const PAPER_TEST_SHARE: f64 = 0.4;
 const LEAST_SAMPLES: usize = 12;
 const FOLDS: usize = 5;
 /// A single split holds out a share of this many parts.
@@ -119,11 +119,11 @@ impl Dataset {
 
     fn splitter(&self, recipe: &Recipe, seed: u64) -> Splitter<'_> {
         let windows = self.samples.shots.iter().flat_map(|shots| &shots.list).map(|shot| shot.frame - shot.earliest);
-        let choice = match (recipe.preset, split_choice(recipe)) {
-            (Preset::Paper, SplitChoice::Auto) if self.selection.is_none() && recipe.table.group.is_none() => {
-                SplitChoice::Random
+        let choice = match split_choice(recipe) {
+            SplitChoice::Auto if self.selection.is_none() && recipe.table.group.is_none() => {
+                SensorPreset::of(recipe).split_of_pictures
             }
-            (_, choice) => choice,
+            choice => choice,
         };
         Splitter { items: &self.items, choice, least_gap: windows.max().unwrap_or(0), seed }
     }
@@ -151,11 +151,14 @@ impl Dataset {
             return Err(Error::Sensor(sensor::Error::OneGroup));
         }
         let in_time = crossed.kind == SplitKind::Blocks;
-        let is_paper = recipe.preset == Preset::Paper && crossed.kind == SplitKind::Random;
+        let share = recipe
+            .sensor
+            .test_share
+            .or(SensorPreset::of(recipe).random_test_share.filter(|_| crossed.kind == SplitKind::Random));
         let is_enough = all.len() >= if in_time { ENOUGH_IN_TIME } else { ENOUGH };
-        let is_asked = is_paper || recipe.sensor.test_share.is_some() || (in_time && self.timing.is_some());
+        let is_asked = share.is_some() || (in_time && self.timing.is_some());
         let (kind, folds, units) = if recipe.folds.map_or(is_enough || is_asked, |folds| folds == 1) {
-            let share = recipe.sensor.test_share.unwrap_or(if is_paper { PAPER_TEST_SHARE } else { TEST_SHARE });
+            let share = share.unwrap_or(TEST_SHARE);
             let least_gap = splitter.least_gap.max((share * all.len() as f64) as usize / 20);
             let split = Splitter { least_gap, ..splitter }.split(&all, PARTS);
             let held = ((share * split.folds.len() as f64).round() as usize).min(split.folds.len() - 1).max(1);

@@ -1,9 +1,10 @@
 //! Which candidates a run fits, which of them may be blended, and what each costs.
 
 use emberlens_protocol::sensor::{Evidence, Method};
-use emberlens_protocol::{Preset, Regressor as Asked, Stage};
+use emberlens_protocol::{Regressor as Asked, Stage};
 
 use super::Study;
+use super::preset::SensorPreset;
 use crate::Host;
 use crate::progress::Work;
 
@@ -34,12 +35,12 @@ impl<H: Host> Study<'_, H> {
     /// Every candidate that is fitted, if only to stand beside the others.
     pub fn methods(&self) -> Vec<Method> {
         let (images, table) = (self.data.samples.shots.is_some(), self.data.samples.log.is_some());
-        let is_ours = self.recipe.preset == Preset::Default;
+        let transforms = SensorPreset::of(self.recipe).transforms_target;
         let all = [
             (true, &[Method::Mean][..]),
             (table, &[Method::Ridge, Method::Lssvr]),
-            (table && is_ours, &[Method::LogLssvr]),
-            (table && is_ours && self.data.is_in_time, &[Method::DetrendedLssvr]),
+            (table && transforms, &[Method::LogLssvr]),
+            (table && transforms && self.data.is_in_time, &[Method::DetrendedLssvr]),
             (table && self.asked() == Asked::Auto, &[Method::Forest]),
             (images || self.asked() == Asked::DbmLssvr, &[Method::Boltzmann]),
             (
@@ -52,10 +53,11 @@ impl<H: Host> Study<'_, H> {
     }
 
     fn asked(&self) -> Asked {
-        match (self.recipe.regressor, self.recipe.preset) {
-            (Asked::Auto, Preset::Paper) if self.data.samples.shots.is_some() => Asked::DbmLssvr,
-            (Asked::Auto, Preset::Paper) => Asked::Lssvr,
-            (asked, _) => asked,
+        let preset = SensorPreset::of(self.recipe);
+        match self.recipe.regressor {
+            Asked::Auto if self.data.samples.shots.is_some() => preset.regressor_on_images,
+            Asked::Auto => preset.regressor_on_tables,
+            asked => asked,
         }
     }
 

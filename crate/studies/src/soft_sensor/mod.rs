@@ -21,6 +21,7 @@ mod on_images;
 mod on_table;
 mod onnx;
 mod predictor;
+mod preset;
 mod probing;
 mod reliance;
 mod report;

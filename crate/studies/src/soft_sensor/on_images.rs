@@ -2,8 +2,8 @@
 
 use emberlens_data::random::stream;
 use emberlens_neural::BoltzmannPlan;
+use emberlens_protocol::Result;
 use emberlens_protocol::sensor::{Member, Method};
-use emberlens_protocol::{Preset, Result};
 use emberlens_stats::Matrix;
 use emberlens_stats::regression::tuning::{self, Effort};
 use emberlens_stats::regression::{Problem, Validated, blend_weights};
@@ -15,41 +15,37 @@ use super::features::{Extractor, Lesson, Visible};
 use super::fitting::{Contender, Fitting};
 use super::inputs::Inputs;
 use super::learner::{Blend, Learner, Regressor, weighted_sum};
+use super::preset::{Ensembling, SensorPreset};
 use crate::Host;
 
-/// A few components need few basis rows. The paper's LSSVR is exact.
-const EFFORT: Effort = Effort { search_rows: 2000, search_basis: 100, rounds: 0, basis: 100, knots: 0 };
 /// Of widths for each principal component. The other features share one width, as in the paper.
 const ROUNDS: usize = 2;
-const PAPER_BASIS: usize = 1000;
-const LONGEST: u32 = 40;
-const PAPER_LONGEST: u32 = 100;
-const CHAINS: u32 = 2;
-const LENGTHS_A_CHAIN: u32 = 2;
-const PAPER_MEMBERS: u32 = 10;
 
 impl<H: Host> Fitting<'_, H> {
-    fn is_paper(&self) -> bool {
-        self.study.recipe.preset == Preset::Paper
+    fn preset(&self) -> &'static SensorPreset {
+        SensorPreset::of(self.study.recipe)
     }
 
     pub fn plan(&self, chain: u32, lengths: Vec<u32>) -> BoltzmannPlan {
-        let hidden = if self.is_paper() { [128, 64] } else { [64, 32] };
+        let hidden = self.preset().hidden;
         let batch = self.study.recipe.batch.map_or(32, |batch| batch as usize);
         BoltzmannPlan { hidden, lengths, batch, seed: self.seed(&format!("boltzmann {chain}")) }
     }
 
-    /// The paper draws a length for each machine. By default two machines are each taken at two lengths, spread over
-    /// the range, which costs a sixth as much.
     fn plans(&self) -> Vec<BoltzmannPlan> {
-        let longest = self.study.recipe.steps.unwrap_or(if self.is_paper() { PAPER_LONGEST } else { LONGEST });
-        let mut random = stream(self.seed("lengths"), "");
-        if self.is_paper() {
-            return (0..PAPER_MEMBERS).map(|chain| self.plan(chain, vec![random.random_range(1..=longest)])).collect();
+        // In this study, a recipe's `steps` are epochs.
+        let max_epochs = self.study.recipe.steps.unwrap_or(self.preset().max_epochs);
+        match self.preset().ensemble {
+            Ensembling::Independent { members } => {
+                let mut random = stream(self.seed("lengths"), "");
+                (0..members).map(|chain| self.plan(chain, vec![random.random_range(1..=max_epochs)])).collect()
+            }
+            Ensembling::Snapshots { machines, snapshots } => {
+                let epochs = |rank: u32| (max_epochs * (rank + 1)).div_ceil(machines * snapshots);
+                let lengths = |chain: u32| (0..snapshots).map(|number| epochs(number * machines + chain)).collect();
+                (0..machines).map(|chain| self.plan(chain, lengths(chain))).collect()
+            }
         }
-        let length = |rank: u32| (longest * (rank + 1)).div_ceil(CHAINS * LENGTHS_A_CHAIN);
-        let lengths = |chain: u32| (0..LENGTHS_A_CHAIN).map(|number| length(number * CHAINS + chain)).collect();
-        (0..CHAINS).map(|chain| self.plan(chain, lengths(chain))).collect()
     }
 
     async fn lssvr(
@@ -59,7 +55,7 @@ impl<H: Host> Fitting<'_, H> {
         rounds: usize,
     ) -> Validated<Learner> {
         let (crew, problem) = (self.crew(), Problem { rows: rows.into(), ..problem.clone() });
-        let effort = Effort { rounds, basis: if self.is_paper() { PAPER_BASIS } else { EFFORT.basis }, ..EFFORT };
+        let effort = Effort { search_rows: 2000, search_basis: 100, rounds, basis: self.preset().basis, knots: 0 };
         let tuned = tuning::finish(&crew, &problem, tuning::search(&crew, &problem, effort).await, effort).await;
         tuned.map(|lssvr| Learner {
             extractor: Some(extractor),
@@ -75,11 +71,7 @@ impl<H: Host> Fitting<'_, H> {
         inputs: &Inputs,
         plan: BoltzmannPlan,
     ) -> Result<Vec<(Member, Validated<Learner>)>> {
-        let visible = match inputs.pixels {
-            None => Visible::Table,
-            Some(_) if self.is_paper() => Visible::Pixels,
-            Some(_) => Visible::HalvedPixels,
-        };
+        let visible = if inputs.pixels.is_some() { self.preset().visible } else { Visible::Table };
         let learned = self.crew().learn(Lesson::Boltzmann(visible, plan.clone()), inputs).await?;
         let fitted = join_all(learned.into_iter().map(|features| self.lssvr(problem, features, 0))).await;
         let member = |(epochs, fitted): (u32, Validated<Learner>)| {
