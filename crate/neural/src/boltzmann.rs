@@ -22,8 +22,8 @@ const TOTAL_VARIANCE: f64 = 12.0;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BoltzmannPlan {
     pub hidden: [usize; 2],
-    /// Training lengths in epochs, rising. One first layer passes through them all, and gets a second layer at each.
-    pub lengths: Vec<u32>,
+    /// Rising. The first layer is trained once, and at each of these epochs a snapshot of it gets a second layer.
+    pub epochs: Vec<u32>,
     pub batch: usize,
     pub seed: u64,
 }
@@ -187,7 +187,7 @@ impl Trainer<ContrastiveDivergence<'_>> {
 }
 
 impl Boltzmann {
-    /// A stack for each of the plan's lengths. `pixels` holds at least one row of `planes` planes of `plane` pixels.
+    /// A stack for each of the plan's epochs. `pixels` holds at least one row of `planes` planes of `plane` pixels.
     pub async fn train(
         machine: &Machine,
         pixels: &[f32],
@@ -208,18 +208,18 @@ impl Boltzmann {
         let scale = |variance: f64| (TOTAL_VARIANCE / planes as f64 / variance.max(least)).sqrt() as f32;
         let scales: Vec<f32> = variances.into_iter().flat_map(|variance| vec![scale(variance); plane]).collect();
         let rows = centred(pixels, &means, &scales);
-        let random = |length: u32| keyed(plan.seed, Purpose::Weights, length.into(), 0);
-        let (sizes, schedule) = ([width, plan.hidden[0]], (plan.batch, &plan.lengths[..]));
+        let random = |epochs: u32| keyed(plan.seed, Purpose::Weights, epochs.into(), 0);
+        let (sizes, schedule) = ([width, plan.hidden[0]], (plan.batch, &plan.epochs[..]));
         let mut lower = ContrastiveDivergence::trainer(machine, &rows, sizes, true, schedule, random(0));
         let mut stacks = Vec::new();
-        for &length in &plan.lengths {
-            let first = lower.layer_after(length).await?;
+        for &epochs in &plan.epochs {
+            let first = lower.layer_after(epochs).await?;
             let data = upload(rows.clone(), [count, width], &machine.device);
             let activities = download(first.upload(machine).up(data)).await;
-            let schedule = (plan.batch, &[length][..]);
+            let schedule = (plan.batch, &[epochs][..]);
             let mut upper =
-                ContrastiveDivergence::trainer(machine, &activities, plan.hidden, false, schedule, random(length));
-            let second = upper.layer_after(length).await?;
+                ContrastiveDivergence::trainer(machine, &activities, plan.hidden, false, schedule, random(epochs));
+            let second = upper.layer_after(epochs).await?;
             stacks.push(Self { means: means.clone(), scales: scales.clone(), layers: [first, second] });
         }
         Ok(stacks)

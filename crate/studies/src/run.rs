@@ -53,7 +53,7 @@ impl<'a, H: Host> Run<'a, H> {
 
     /// For planned work that a checkpoint holds or that proved needless.
     pub fn skipped(&self, work: Work) {
-        if work.steps > 0 {
+        if work.count > 0 {
             self.host.emit(self.progress.borrow_mut().advance(work, false, self.host.seconds()));
         }
     }

@@ -27,7 +27,7 @@ impl<'a, H: Host, O: Objective> Training<'a, H, O> {
         if let Some(checkpoint) = run.restore(&name) {
             trainer.restore(checkpoint);
         }
-        run.skipped(work.with_steps(trainer.state.step()));
+        run.skipped(work.with_count(trainer.state.step()));
         Self { run, name, work, loss_readings: LOSS_READINGS, saved_at: run.host.seconds(), trainer }
     }
 
@@ -41,13 +41,13 @@ impl<'a, H: Host, O: Objective> Training<'a, H, O> {
         let Self { run, ref name, work, loss_readings, ref mut saved_at, ref mut trainer } = *self;
         let after_step = async |trainer: &mut Trainer<O>| {
             let step = trainer.state.step();
-            let is_finished = step == work.steps || trainer.objective.stops_early();
+            let is_finished = step == work.count || trainer.objective.stops_early();
             let is_due = is_finished || run.host.seconds() - *saved_at > SECONDS_BETWEEN_CHECKPOINTS;
             // Reading the loss is what notices a divergence on the GPU, so it comes before any checkpoint.
-            let is_read = is_due || step == last || step.is_multiple_of(work.steps.div_ceil(loss_readings));
+            let is_read = is_due || step == last || step.is_multiple_of(work.count.div_ceil(loss_readings));
             let losses = if is_read { Some(trainer.state.take_losses().await?) } else { None };
             on_step(trainer, losses).await;
-            run.did(work.with_steps(1));
+            run.did(work.with_count(1));
             if is_due {
                 run.save(name, &trainer.checkpoint().await);
                 *saved_at = run.host.seconds();

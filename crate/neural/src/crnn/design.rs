@@ -115,7 +115,7 @@ impl Design {
         if self.body == Body::LstmAlone { 1 } else { self.config().stacked_frames }
     }
 
-    /// The steps after which the LSTM starts afresh, unless it carries its state for ever.
+    /// The timesteps after which the LSTM starts afresh, unless it carries its state for ever.
     pub fn window(self) -> Option<usize> {
         self.config().window
     }

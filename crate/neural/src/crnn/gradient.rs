@@ -11,15 +11,16 @@ use crate::Machine;
 use crate::floats::{Floats, download, upload};
 use crate::training::{AdamConfig, Snapshot, TrainState};
 
-/// Steps whose convolutions run as one batch. Each step is cut out of it again, which costs its whole size backwards.
-const STEPS_AT_ONCE: usize = 4;
+/// Timesteps whose convolutions run as one batch. Each is sliced out of it again, and the backward pass of a slice
+/// costs the size of the whole batch.
+const TIMESTEPS_AT_ONCE: usize = 4;
 
 /// A square of consecutive frames, to learn from.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Patch {
     #[serde(with = "serde_bytes")]
     pub inputs: Vec<u8>,
-    /// For each step and cell, its weight in the loss: positive where it glows, negative where it does not.
+    /// For each timestep and cell, its weight in the loss: positive where it glows, negative where it does not.
     pub targets: Vec<f32>,
 }
 
@@ -45,16 +46,16 @@ impl Weights {
         let mut network = Network::new(machine, self, 0);
         network.layers.iter_mut().for_each(|(layer, _)| *layer = layer.tracked());
         let (length, lead) = (side * side * self.design.channels(), self.design.depth() - 1);
-        let steps = patches[0].inputs.len() / length - lead;
-        let logits = (0..steps).step_by(STEPS_AT_ONCE).map(|first| {
-            let taken = lead + STEPS_AT_ONCE.min(steps - first);
+        let timesteps = patches[0].inputs.len() / length - lead;
+        let logits = (0..timesteps).step_by(TIMESTEPS_AT_ONCE).map(|first| {
+            let taken = lead + TIMESTEPS_AT_ONCE.min(timesteps - first);
             let frames = patches.iter().map(|patch| patch.inputs.chunks(length).skip(first).take(taken).collect());
             network.advance(&frames.collect::<Vec<_>>(), side)
         });
         let logits = Tensor::cat(logits.collect(), 0);
-        let cells = patches[0].targets.len() / steps;
-        let targets =
-            (0..steps).flat_map(|step| patches.iter().flat_map(move |patch| &patch.targets[step * cells..][..cells]));
+        let cells = patches[0].targets.len() / timesteps;
+        let targets = (0..timesteps)
+            .flat_map(|timestep| patches.iter().flat_map(move |patch| &patch.targets[timestep * cells..][..cells]));
         let [signs, weights] = [f32::signum, f32::abs]
             .map(|part| upload(targets.clone().copied().map(part).collect(), logits.dims(), &machine.device));
         let loss = -(log_sigmoid(logits * signs) * weights).sum();

@@ -21,7 +21,7 @@ pub(super) struct Network {
     design: Design,
     machine: Machine,
     pub layers: Vec<(Layer, Convolution)>,
-    /// The LSTM's output and cell, or with a window, what its gates read in the last steps.
+    /// The LSTM's output and cell, or with a window, what its gates read in the last timesteps.
     state: Vec<Tensor<4>>,
 }
 
@@ -39,21 +39,23 @@ impl Network {
         Self { design: weights.design, machine: machine.clone(), layers: layers.collect(), state: Vec::new() }
     }
 
-    /// The logits of `[steps × sequences, rows, columns, 1]` cells. Each sequence holds the same number of frames of
+    /// The logits of `[timesteps × sequences, rows, columns, 1]` cells. Each sequence holds the same number of frames of
     /// `width` pixels, of which the first `depth − 1` only lead in.
     pub fn advance(&mut self, sequences: &[Vec<&[u8]>], width: usize) -> Tensor<4> {
         let (depth, count) = (self.design.depth(), sequences.len());
-        let (steps, length) = (sequences[0].len() + 1 - depth, sequences[0][0].len());
+        let (timesteps, length) = (sequences[0].len() + 1 - depth, sequences[0][0].len());
         let value = |byte: u8| f32::from(byte.cast_signed()) * INPUT_UNIT.recip();
-        let mut values = Vec::with_capacity(steps * count * length * depth);
-        for stack in (0..steps).flat_map(|step| sequences.iter().map(move |frames| &frames[step..step + depth])) {
+        let mut values = Vec::with_capacity(timesteps * count * length * depth);
+        for stack in
+            (0..timesteps).flat_map(|timestep| sequences.iter().map(move |frames| &frames[timestep..timestep + depth]))
+        {
             match stack {
                 [frame] => values.extend(frame.iter().map(|&byte| value(byte))),
                 _ => values.extend((0..length).flat_map(|pixel| stack.iter().map(move |frame| value(frame[pixel])))),
             }
         }
         let channels = self.design.channels();
-        let shape = [steps * count, length / channels / width, width, channels * depth];
+        let shape = [timesteps * count, length / channels / width, width, channels * depth];
         let apply = |images, (layer, convolution): &(Layer, Convolution)| layer.apply(images, *convolution);
         let (head, rest) = self.layers.split_last().expect("every design has a head");
         let images = upload(values, shape, &self.machine.device);
@@ -62,8 +64,8 @@ impl Network {
         }
         let ((recurrent, _), rest) = rest.split_last().expect("an LSTM has a recurrent layer");
         let gates = rest.iter().fold(images, apply);
-        let outputs = (0..steps).map(|step| {
-            let gates = gates.clone().narrow(0, step * count, count);
+        let outputs = (0..timesteps).map(|timestep| {
+            let gates = gates.clone().narrow(0, timestep * count, count);
             let Some(window) = self.design.window() else {
                 self.state = remember(recurrent, gates, &self.state);
                 return self.state[0].clone();
@@ -76,7 +78,7 @@ impl Network {
     }
 }
 
-/// One step of the LSTM, with its gates in PyTorch's order. `state` is the output and the cell, or empty at the start.
+/// One timestep of the LSTM, with its gates in PyTorch's order. `state` is the output and the cell, or empty at the start.
 fn remember(recurrent: &Layer, gates: Tensor<4>, state: &[Tensor<4>]) -> Vec<Tensor<4>> {
     let [count, rows, columns, width] = gates.dims();
     let hidden = width / 4;

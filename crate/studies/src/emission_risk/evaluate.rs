@@ -18,7 +18,7 @@ use crate::health::Purpose;
 use crate::progress::Work;
 use crate::study::split_choice;
 
-pub const FOLD: Work = Work { stage: Stage::Fit, steps: 1, cost: 500.0 };
+pub const FOLD: Work = Work { stage: Stage::Fit, count: 1, cost: 500.0 };
 
 /// One way of training, to be tried on some folds.
 #[derive(Clone)]

@@ -25,7 +25,7 @@ const MOST_COMPARED: usize = 240;
 pub struct Schedule {
     pub gan: RowGanConfig,
     pub seed: u64,
-    pub most_steps: u32,
+    pub max_steps: u32,
     /// `None` trains for all the steps.
     stability: Option<f64>,
 }
@@ -40,7 +40,7 @@ impl Schedule {
                 ..preset.gan
             },
             seed,
-            most_steps: recipe.steps.unwrap_or(preset.max_gan_steps),
+            max_steps: recipe.steps.unwrap_or(preset.max_gan_steps),
             stability: recipe.risk.stability.or(recipe.steps.is_none().then_some(preset.stability)),
         }
     }
@@ -103,7 +103,7 @@ impl Objective for ValidatedGan<'_> {
 
     async fn validate(&mut self, state: &TrainState) -> Result<()> {
         let (step, schedule) = (state.step(), self.schedule);
-        if step > 1 && !step.is_multiple_of(STEPS_A_READING) && step < schedule.most_steps {
+        if step > 1 && !step.is_multiple_of(STEPS_A_READING) && step < schedule.max_steps {
             return Ok(());
         }
         // The same noise each time, so that the curve moves only as the generator does.

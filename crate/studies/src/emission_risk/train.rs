@@ -19,9 +19,9 @@ use crate::health::Purpose;
 use crate::progress::Work;
 use crate::training::Training;
 
-const PREPARING: Work = Work { stage: Stage::Prepare, steps: 1, cost: 1.0 };
-const GAN_STEP: Work = Work { stage: Stage::Generate, steps: 1, cost: 1.0 };
-const VIEWS: Work = Work { stage: Stage::Select, steps: 1, cost: 500.0 };
+const PREPARING: Work = Work { stage: Stage::Prepare, count: 1, cost: 1.0 };
+const GAN_STEP: Work = Work { stage: Stage::Generate, count: 1, cost: 1.0 };
+const VIEWS: Work = Work { stage: Stage::Select, count: 1, cost: 500.0 };
 const FOREST: Work = Work { cost: 100.0, ..FOLD };
 const INNER_FOLDS: usize = 3;
 /// A table with more rows is large.
@@ -171,7 +171,7 @@ impl<H: Host> Study<'_, H> {
         }
         let (host, seed) = (self.run.host, self.run.seed(&format!("draw {draw}")));
         let schedule = Schedule::new(self.recipe, seed);
-        let (steps, work) = (schedule.most_steps, GAN_STEP.times(schedule.most_steps));
+        let (steps, work) = (schedule.max_steps, GAN_STEP.times(schedule.max_steps));
         self.run.plan(work);
         self.run.plan(VIEWS);
         let trainer = ValidatedGan::trainer(host.machine(), real, preparation, schedule);

@@ -43,7 +43,7 @@ impl Fold {
         let gan = match arms.iter().any(|arm| arm.0.is_virtual()) {
             true => {
                 let mut trainer = ValidatedGan::trainer(&machine, &train, &preparation, schedule);
-                trainer.train_to(schedule.most_steps).await?;
+                trainer.train_to(schedule.max_steps).await?;
                 Some(trainer.objective)
             }
             false => None,

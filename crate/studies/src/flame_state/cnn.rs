@@ -49,7 +49,7 @@ impl<H: Host> Study<'_, H> {
             set.pictures.push(picture.clone());
             set.classes.push(class);
         }
-        let steps = settings.cnn.steps;
+        let steps = settings.cnn.count;
         let training = ImageTraining {
             network: ImageNetwork::Cnn { augment: augment.is_classic(), optimiser: settings.preset.cnn_optimiser },
             classes: data.classes.len() as u32,

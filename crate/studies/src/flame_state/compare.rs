@@ -89,7 +89,7 @@ impl<'a, H: Host> Study<'a, H> {
     pub async fn compare_generators(&'a self) -> Result<Vec<GeneratorScore>> {
         let Self { run, data, settings } = *self;
         let kinds = [GanKind::Dcgan, GanKind::Lsgan, GanKind::Plain];
-        let steps = spread_steps(settings.coarse.steps * 4 / 5, settings.coarse.steps, FID_READINGS);
+        let steps = spread_steps(settings.coarse.count * 4 / 5, settings.coarse.count, FID_READINGS);
         run.plan(settings.coarse.times(kinds.len() as u32));
         run.plan(settings.describing.times(2 + (kinds.len() * steps.len()) as u32));
         let yardstick = self.yardstick("generators", &data.labelled).await.expect("two classes have enough frames");

@@ -127,17 +127,17 @@ impl<'a, H: Host> Study<'a, H> {
         let training = ImageTraining {
             network: ImageNetwork::Gan { config: settings.preset.gan(id.kind), pretrained },
             classes: data.classes.len() as u32,
-            steps: work.steps,
+            steps: work.count,
             batch: settings.gan_batch,
             seed: run.seed(&name),
         };
         let trainer = image_trainer(run.host, training, self.training_set(frames));
         let training = Training::start(run, name.clone(), trainer, work);
-        Gan { study: self, training, name, id, steps: work.steps, is_shown }
+        Gan { study: self, training, name, id, steps: work.count, is_shown }
     }
 
     fn curve_steps(&self, is_shown: bool) -> Vec<u32> {
-        spread_steps(0, self.settings.coarse.steps, if is_shown { CURVE_POINTS } else { 0 })
+        spread_steps(0, self.settings.coarse.count, if is_shown { CURVE_POINTS } else { 0 })
     }
 
     pub fn generation_work(&self, is_shown: bool) -> [Work; 3] {

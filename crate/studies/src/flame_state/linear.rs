@@ -17,7 +17,7 @@ use crate::{Host, Job, Output};
 const HALF: usize = SIDE / 2;
 /// Enough frames to find the leading components.
 pub const MOST_COMPONENT_ROWS: usize = 1000;
-pub const QUICK_WORK: Work = Work { stage: Stage::Prepare, steps: 1, cost: 200.0 };
+pub const QUICK_WORK: Work = Work { stage: Stage::Prepare, count: 1, cost: 200.0 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Linear {

@@ -36,15 +36,15 @@ fn by_looks(samples: &[Sample], truth: &[Option<usize>], classes: usize) -> Matr
 
 /// How often the state changes from one frame to the next, going by the labelled frames of each recording.
 fn change_rate(recordings: &[&[Option<usize>]]) -> f32 {
-    let (mut changes, mut steps) = (1.0, USUAL_STRETCH);
+    let (mut changes, mut elapsed) = (1.0, USUAL_STRETCH);
     for truth in recordings {
         let known = Vec::from_iter(truth.iter().enumerate().filter(|(_, class)| class.is_some()));
         for pair in known.windows(2) {
             changes += f32::from(pair[0].1 != pair[1].1);
-            steps += (pair[1].0 - pair[0].0) as f32;
+            elapsed += (pair[1].0 - pair[0].0) as f32;
         }
     }
-    changes / steps
+    changes / elapsed
 }
 
 /// One for each unlabelled frame, the least certain first. `samples` holds the sources' frames, end to end.

@@ -37,12 +37,12 @@ pub struct Plan {
 
 impl Plan {
     pub fn work(&self) -> Work {
-        Work { stage: Stage::Fit, steps: self.steps, cost: f64::from(self.batch) * self.preset.patch_cost }
+        Work { stage: Stage::Fit, count: self.steps, cost: f64::from(self.batch) * self.preset.patch_cost }
     }
 
     /// Of running the network over frames.
     pub fn watching(&self, frames: usize) -> Work {
-        Work { stage: Stage::Select, steps: frames as u32, cost: self.preset.frame_cost }
+        Work { stage: Stage::Select, count: frames as u32, cost: self.preset.frame_cost }
     }
 
     /// The steps before which hard negatives are sought.

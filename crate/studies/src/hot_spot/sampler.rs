@@ -73,7 +73,7 @@ impl<'a> Sampler<'a> {
         self.design.field() + CELL * (self.config.cells - 1)
     }
 
-    fn steps(&self) -> usize {
+    fn timesteps(&self) -> usize {
         match self.design.body {
             Body::CnnAlone if !self.config.labels_every_frame => 1,
             _ => self.design.window().unwrap_or(28),
@@ -104,25 +104,25 @@ impl<'a> Sampler<'a> {
     pub fn draw(&self, seed: u64, step: u32, sample: u32, weight: f32) -> Patch {
         let mut random = stream(seed, &format!("{step}/{sample}"));
         let [number, anchor, cell] = self.anchor(sample, &mut random);
-        let (clip, steps, cells, lead) =
-            (&self.clips[number], self.steps(), self.config.cells, self.design.depth() - 1);
+        let (clip, timesteps, cells, lead) =
+            (&self.clips[number], self.timesteps(), self.config.cells, self.design.depth() - 1);
         let mut below = |limit: usize| random.random_range(0..limit as u32) as usize;
         let follows = |shot: &usize| {
             clip.shots.get(*shot).is_some_and(|shot| !shot.is_first)
                 && self.usable[number][*shot - 1..=*shot] == [true; 2]
         };
         let labels_every_frame = self.config.labels_every_frame;
-        let beyond = if labels_every_frame { below(steps * 2 / 3) } else { 0 };
+        let beyond = if labels_every_frame { below(timesteps * 2 / 3) } else { 0 };
         let last = anchor + (anchor + 1..).take(beyond).take_while(follows).count();
-        let held = 1 + (0..=last).rev().take(steps + lead - 1).take_while(follows).count();
+        let held = 1 + (0..=last).rev().take(timesteps + lead - 1).take_while(follows).count();
         // A stretch that is too short is led in by copies of its first frame.
-        let shots = || (0..steps + lead).rev().map(|back| (&clip.shots[last - back.min(held - 1)], back));
+        let shots = || (0..timesteps + lead).rev().map(|back| (&clip.shots[last - back.min(held - 1)], back));
         let grid = clip.size.map(|side| side / CELL);
         let corner = [cell % grid[0], cell / grid[0]].map(|at| at as isize - below(cells) as isize);
         let turn = below(8);
         let (side, channels, margin) = (self.side(), self.design.channels(), self.design.margin() as isize);
         let pixels = places(corner.map(|at| at * CELL as isize - margin), side, clip.size, turn);
-        let mut inputs = vec![0; (steps + lead) * pixels.len() * channels];
+        let mut inputs = vec![0; (timesteps + lead) * pixels.len() * channels];
         for ((shot, _), frame) in shots().zip(inputs.chunks_exact_mut(pixels.len() * channels)) {
             if channels == 1 {
                 gather::<1>(&shot.inputs, &pixels, frame)
@@ -130,10 +130,10 @@ impl<'a> Sampler<'a> {
                 gather::<8>(&shot.inputs, &pixels, frame)
             }
         }
-        let (cells, judged) = (places(corner, cells, grid, turn), if labels_every_frame { steps } else { 1 });
+        let (cells, judged) = (places(corner, cells, grid, turn), if labels_every_frame { timesteps } else { 1 });
         let targets = shots().skip(lead).flat_map(|(shot, back)| {
             let warmth =
-                if labels_every_frame { ((steps.min(held) as f32 - back as f32) / WARMING).min(1.0) } else { 1.0 };
+                if labels_every_frame { ((timesteps.min(held) as f32 - back as f32) / WARMING).min(1.0) } else { 1.0 };
             let target = move |cell: usize| match shot.marks.iter().find(|mark| mark.cells.contains(&cell)) {
                 // Every spot counts alike, or the large and obvious ones would drown the young.
                 Some(mark) => warmth * (2.0 / mark.cells.len() as f32).min(1.0) * self.certainty(mark.age),

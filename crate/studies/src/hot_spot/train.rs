@@ -28,7 +28,7 @@ const VARIANTS: [Variant; 6] = [
 ];
 
 fn preparing(video: &Video) -> Work {
-    Work { stage: Stage::Prepare, steps: video.footage.stills.len() as u32, cost: 1.0 }
+    Work { stage: Stage::Prepare, count: video.footage.stills.len() as u32, cost: 1.0 }
 }
 
 impl<H: Host> Study<'_, H> {

@@ -95,7 +95,7 @@ impl<'a, H: Host> Fitting<'a, H> {
         run.did(work(contender.method));
         if self.name == FINAL {
             run.host.emit(Event::Sensor(sensor::Event::Validated(contender.method, self.in_units(contender.error))));
-            let step = self.study.final_steps.replace(self.study.final_steps.get() + 1) + 1;
+            let step = self.study.final_candidates.replace(self.study.final_candidates.get() + 1) + 1;
             run.host.emit(Event::MainStep { step, steps: self.study.methods().len() as u32 });
         }
         contender

@@ -1,4 +1,4 @@
-//! The past of a log as columns. Each is the mean of one input over a window of earlier time steps, and never of the target.
+//! The past of a log as columns. Each is the mean of one input over a window of earlier timesteps, and never of the target.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::row_times::RowTimes;
 use crate::thinned;
 
-/// The pasts that are tried, in time steps.
+/// The pasts that are tried, in timesteps.
 pub const HORIZONS: [usize; 6] = [3, 8, 16, 32, 64, 128];
 const MOST_WINDOWS: usize = 8;
 /// A wide table gets fewer and longer windows.
@@ -46,10 +46,10 @@ impl Past<'_> {
         let answers = squashed(pairs.iter().map(|&later| target[later] - target[later - 1]).collect());
         let mut peaks = vec![((CLEAR / (pairs.len() as f64).sqrt()) as f32, 0); self.values.columns];
         for age in 0..=longest {
-            let steps =
+            let pairs =
                 Vec::from_iter(pairs.iter().map(|&later| [later, later - 1].map(|at| self.before(rows[at], age))));
             for (column, peak) in peaks.iter_mut().enumerate() {
-                let changes = squashed(steps.iter().map(|[later, earlier]| later[column] - earlier[column]).collect());
+                let changes = squashed(pairs.iter().map(|[later, earlier]| later[column] - earlier[column]).collect());
                 let correlation = changes.iter().zip(&answers).map(|(change, answer)| change * answer).sum::<f32>();
                 if correlation.abs() > peak.0 {
                     *peak = (correlation.abs(), age);
@@ -63,7 +63,7 @@ impl Past<'_> {
 /// Every column as it is now, then over each window, then the delayed ones.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lags {
-    /// Each window reaches from just past the previous edge to its own, in time steps back.
+    /// Each window reaches from just past the previous edge to its own, in timesteps back.
     pub edges: Vec<usize>,
     /// Columns, each with an exact age.
     pub delays: Vec<(usize, usize)>,
@@ -140,23 +140,23 @@ mod tests {
     use super::*;
 
     /// One column that holds each row's time.
-    fn design(steps: &[f64], rows: &[usize]) -> Vec<f32> {
-        let values = Matrix { columns: 1, values: steps.iter().map(|&step| step as f32).collect() };
-        let past = Past { values, times: &RowTimes::of_steps(steps.into()) };
+    fn design(times: &[f64], rows: &[usize]) -> Vec<f32> {
+        let values = Matrix { columns: 1, values: times.iter().map(|&step| step as f32).collect() };
+        let past = Past { values, times: &RowTimes::of_timesteps(times.into()) };
         Lags { edges: vec![1, 3], delays: vec![(0, 2)] }.design(&past, rows).values
     }
 
     #[test]
     fn windows_average_the_past_and_stop_at_a_gap() {
-        let steps = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 60.0, 61.0];
-        assert_eq!(design(&steps, &[5, 7]), [5.0, 4.0, 2.5, 3.0, 61.0, 60.0, 60.0, 60.0]);
+        let times = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 60.0, 61.0];
+        assert_eq!(design(&times, &[5, 7]), [5.0, 4.0, 2.5, 3.0, 61.0, 60.0, 60.0, 60.0]);
     }
 
     #[test]
     fn the_past_is_found_by_time_at_any_rate() {
         for step in [0.25, 2.0] {
-            let steps = Vec::from_iter((0..=(8.0 / step) as u32).map(|row| f64::from(row) * step));
-            assert_eq!(design(&steps, &[steps.len() - 1]), [8.0, 7.0, 5.5, 6.0]);
+            let times = Vec::from_iter((0..=(8.0 / step) as u32).map(|row| f64::from(row) * step));
+            assert_eq!(design(&times, &[times.len() - 1]), [8.0, 7.0, 5.5, 6.0]);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::Host;
 use crate::progress::Work;
 
 /// Weighing spikes and searching for the past and the kernel.
-pub const PAST: Work = Work { stage: Stage::Select, steps: 1, cost: 2500.0 };
+pub const PAST: Work = Work { stage: Stage::Select, count: 1, cost: 2500.0 };
 
 pub fn work(method: Method) -> Work {
     let cost = match method {
@@ -19,7 +19,7 @@ pub fn work(method: Method) -> Work {
         Method::Forest => 1000.0,
         Method::GreyRatios | Method::Components | Method::Parts | Method::Pretrained | Method::Joint => 400.0,
     };
-    Work { stage: Stage::Fit, steps: 1, cost }
+    Work { stage: Stage::Fit, count: 1, cost }
 }
 
 impl<H: Host> Study<'_, H> {

@@ -52,7 +52,7 @@ struct Study<'a, H> {
     recipe: &'a Recipe,
     simulated: bool,
     /// Candidates fitted so far for the final model.
-    final_steps: Cell<u32>,
+    final_candidates: Cell<u32>,
 }
 
 pub(crate) async fn run(host: &impl Host, order: RunOrder, material: Material) -> Result<RunResult> {
@@ -61,7 +61,7 @@ pub(crate) async fn run(host: &impl Host, order: RunOrder, material: Material) -
     let run = Run::new(host, recipe.seed, digest(0, &described.expect("they serialise")), checkpoints, None);
     let simulated = sources.iter().any(|source| source.simulated) || tables.iter().any(|table| table.simulated);
     let data = assemble::assemble(sources, material, &recipe, notes)?;
-    let study = Study { run: &run, data: &data, recipe: &recipe, simulated, final_steps: Cell::new(0) };
+    let study = Study { run: &run, data: &data, recipe: &recipe, simulated, final_candidates: Cell::new(0) };
     Ok(match goal {
         Goal::Train => RunResult::Model(Box::new(study.train().await?)),
         _ => RunResult::Findings(Findings::SoftSensor(study.stability().await?)),

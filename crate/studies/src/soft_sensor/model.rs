@@ -232,7 +232,7 @@ impl Model {
         let is_short = |log: &Log| {
             log.rows_of(&answered)
                 .into_iter()
-                .filter(|&row| log.times.past_steps(row) < predictor.lags.horizon())
+                .filter(|&row| log.times.past_timesteps(row) < predictor.lags.horizon())
                 .count()
         };
         let rows = samples.log.as_ref().map_or(0, is_short) as u32;

@@ -26,10 +26,10 @@ impl<H: Host> Fitting<'_, H> {
         SensorPreset::of(self.study.recipe)
     }
 
-    pub fn plan(&self, chain: u32, lengths: Vec<u32>) -> BoltzmannPlan {
+    pub fn plan(&self, chain: u32, epochs: Vec<u32>) -> BoltzmannPlan {
         let hidden = self.preset().hidden;
         let batch = self.study.recipe.batch.map_or(32, |batch| batch as usize);
-        BoltzmannPlan { hidden, lengths, batch, seed: self.seed(&format!("boltzmann {chain}")) }
+        BoltzmannPlan { hidden, epochs, batch, seed: self.seed(&format!("boltzmann {chain}")) }
     }
 
     fn plans(&self) -> Vec<BoltzmannPlan> {
@@ -64,7 +64,7 @@ impl<H: Host> Fitting<'_, H> {
         })
     }
 
-    /// For each of the plan's lengths, a stack with its LSSVR.
+    /// For each of the plan's epochs, a stack with its LSSVR.
     pub async fn chain(
         &self,
         problem: &Problem,
@@ -77,7 +77,7 @@ impl<H: Host> Fitting<'_, H> {
         let member = |(epochs, fitted): (u32, Validated<Learner>)| {
             (Member { epochs, weight: 0.0, validation_rmse: self.in_units(fitted.error) }, fitted)
         };
-        Ok(plan.lengths.into_iter().zip(fitted).map(member).collect())
+        Ok(plan.epochs.into_iter().zip(fitted).map(member).collect())
     }
 
     pub async fn ensemble(&self, problem: &Problem, inputs: &Inputs) -> Result<Contender> {

@@ -16,11 +16,11 @@ use crate::health::{Cost, InputChecks, Sensitivity};
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Reliance {
     pub sensitivity: Sensitivity,
-    /// A row for each age in steps, from 0: the share of each input's effect that comes from then.
+    /// A row for each age in timesteps, from 0: the share of each input's effect that comes from then.
     pub shares: Matrix,
-    /// By distance in steps, from 0: the mean squared change of the inputs that act late, in standard deviations.
+    /// By distance in timesteps, from 0: the mean squared change of the inputs that act late, in standard deviations.
     changes: Vec<f64>,
-    /// By the steps of log that a row has before it, from 0: the error that the lack of earlier ones adds.
+    /// By the timesteps of log that a row has before it, from 0: the error that the lack of earlier ones adds.
     pub short_past: Vec<f64>,
 }
 
@@ -69,7 +69,8 @@ impl Reliance {
         };
         self.changes = (0..self.shares.height()).map(change).collect();
         let by_age = self.by_age();
-        let lacking = |steps: usize| (steps..by_age.len()).map(|age| by_age[age] * self.changes[age - steps]).sum();
+        let lacking =
+            |timesteps: usize| (timesteps..by_age.len()).map(|age| by_age[age] * self.changes[age - timesteps]).sum();
         self.short_past = (0..by_age.len()).map(lacking).collect();
         self
     }
@@ -80,9 +81,9 @@ impl Reliance {
         self.shares.rows().map(|shares| shares.iter().zip(&self.sensitivity.slopes).map(weighted).sum()).collect()
     }
 
-    fn change(&self, steps: f64) -> f64 {
-        let at = |steps: f64| self.changes[(steps as usize).min(self.changes.len() - 1)];
-        at(steps) + steps.fract() * (at(steps + 1.0) - at(steps))
+    fn change(&self, timesteps: f64) -> f64 {
+        let at = |timesteps: f64| self.changes[(timesteps as usize).min(self.changes.len() - 1)];
+        at(timesteps) + timesteps.fract() * (at(timesteps + 1.0) - at(timesteps))
     }
 
     /// The squared error of an input that is interpolated to a moment between two rows.
@@ -101,7 +102,7 @@ impl Reliance {
         }
         let (times, by_age) = (log.past.times, self.by_age());
         let judge = |&row: &usize| {
-            let mut added_error = self.short_past.get(times.past_steps(row)).copied().unwrap_or(0.0);
+            let mut added_error = self.short_past.get(times.past_timesteps(row)).copied().unwrap_or(0.0);
             let (mut cost, mut faults, mut is_listed) = (Cost::default(), Vec::new(), vec![false; self.shares.columns]);
             for (age, shares) in self.shares.rows().enumerate() {
                 let moment = times.before(row, age);

@@ -2,14 +2,14 @@
 
 use emberlens_tables::{Table, time_steps};
 
-/// A pause of more steps than this breaks a log.
-const GAP_STEPS: f64 = 10.0;
-/// In steps: what rounding may leave of a sum of fractions.
+/// A pause of more timesteps than this breaks a log.
+const GAP_TIMESTEPS: f64 = 10.0;
+/// In timesteps: what rounding may leave of a sum of fractions.
 const ROUNDING: f64 = 1e-6;
 
 pub struct RowTimes {
-    /// Each row's time, in the model's steps.
-    steps: Vec<f64>,
+    /// Each row's time, in the model's timesteps.
+    times: Vec<f64>,
     /// For each row, the first of its unbroken stretch, which stands in for any earlier time.
     starts: Vec<usize>,
 }
@@ -24,37 +24,37 @@ pub struct Moment {
 }
 
 impl RowTimes {
-    /// `step` is the model's, in seconds.
+    /// `step` is the model's timestep, in seconds.
     pub fn new(table: &Table, step: Option<f64>) -> Self {
-        Self::of_steps(time_steps(table, step))
+        Self::of_timesteps(time_steps(table, step))
     }
 
-    pub fn of_steps(steps: Vec<f64>) -> Self {
-        let mut starts = vec![0; steps.len()];
-        for row in 1..steps.len() {
-            starts[row] = if steps[row] - steps[row - 1] > GAP_STEPS { row } else { starts[row - 1] };
+    pub fn of_timesteps(times: Vec<f64>) -> Self {
+        let mut starts = vec![0; times.len()];
+        for row in 1..times.len() {
+            starts[row] = if times[row] - times[row - 1] > GAP_TIMESTEPS { row } else { starts[row - 1] };
         }
-        Self { steps, starts }
+        Self { times, starts }
     }
 
-    /// The whole steps of unbroken log before a row.
-    pub fn past_steps(&self, row: usize) -> usize {
-        (self.steps[row] - self.steps[self.starts[row]] + ROUNDING) as usize
+    /// The whole timesteps of unbroken log before a row.
+    pub fn past_timesteps(&self, row: usize) -> usize {
+        (self.times[row] - self.times[self.starts[row]] + ROUNDING) as usize
     }
 
-    /// The steps from a row to the next.
+    /// The timesteps from a row to the next.
     pub fn gap_after(&self, row: usize) -> f64 {
-        self.steps[row + 1] - self.steps[row]
+        self.times[row + 1] - self.times[row]
     }
 
-    /// The time `age` steps before a row.
+    /// The time `age` timesteps before a row.
     pub fn before(&self, row: usize, age: usize) -> Moment {
-        let (start, wanted) = (self.starts[row], self.steps[row] - age as f64);
-        if row >= start + age && self.steps[row - age] == wanted {
+        let (start, wanted) = (self.starts[row], self.times[row] - age as f64);
+        if row >= start + age && self.times[row - age] == wanted {
             return Moment { row: row - age, fraction: 0.0 };
         }
-        let earlier = start + self.steps[start + 1..=row].partition_point(|&step| step <= wanted + ROUNDING);
-        let beyond = wanted - self.steps[earlier];
+        let earlier = start + self.times[start + 1..=row].partition_point(|&time| time <= wanted + ROUNDING);
+        let beyond = wanted - self.times[earlier];
         Moment {
             row: earlier,
             fraction: if beyond > ROUNDING { (beyond / self.gap_after(earlier)) as f32 } else { 0.0 },

@@ -93,7 +93,7 @@ impl<H: Host> Study<'_, H> {
         if fold.train.is_empty() || fold.test.is_empty() {
             return Err(Error::Sensor(sensor::Error::NoOverlap));
         }
-        Study { data: &data, final_steps: Default::default(), ..*self }.test_as_joined(number, &fold, folds).await
+        Study { data: &data, final_candidates: Default::default(), ..*self }.test_as_joined(number, &fold, folds).await
     }
 
     async fn test_as_joined(&self, number: usize, fold: &Fold, folds: usize) -> Result<Tested> {

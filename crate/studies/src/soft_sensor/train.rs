@@ -18,10 +18,10 @@ use crate::health::Purpose;
 use crate::progress::Work;
 use crate::{Host, thinned};
 
-const PREPARING: Work = Work { stage: Stage::Prepare, steps: 1, cost: 100.0 };
-const TESTING: Work = Work { stage: Stage::Fit, steps: 1, cost: 500.0 };
+const PREPARING: Work = Work { stage: Stage::Prepare, count: 1, cost: 100.0 };
+const TESTING: Work = Work { stage: Stage::Fit, count: 1, cost: 500.0 };
 const STABILITY_SEEDS: u32 = 4;
-const STABILITY_LENGTHS: [u32; 8] = [1, 3, 6, 12, 25, 50, 75, 100];
+const STABILITY_EPOCHS: [u32; 8] = [1, 3, 6, 12, 25, 50, 75, 100];
 
 impl<H: Host> Study<'_, H> {
     fn fitting_work(&self) -> impl Iterator<Item = Work> {
@@ -96,7 +96,7 @@ impl<H: Host> Study<'_, H> {
         let seeds = self.recipe.repeats.unwrap_or(STABILITY_SEEDS);
         self.run.plan(work.times(seeds));
         let chain = async |seed: u32| {
-            let members = fitting.chain(&problem, &inputs, fitting.plan(seed, STABILITY_LENGTHS.into())).await?;
+            let members = fitting.chain(&problem, &inputs, fitting.plan(seed, STABILITY_EPOCHS.into())).await?;
             self.run.did(work);
             <Result<_>>::Ok(members.into_iter().map(|member| member.0).collect())
         };
