@@ -7,8 +7,9 @@ use emberlens_protocol::{Backend, Error, Picture, Result, SpeedTest, Timing, Wor
 use emberlens_stats::scores::median;
 use futures::future::join_all;
 
-use crate::host::{classify, image_trainer};
-use crate::{Host, Job, LocalHost, Output};
+use crate::job::networks::{ImageFeatures, classify, image_trainer};
+use crate::job::submit;
+use crate::{Host, LocalHost};
 
 const SECONDS: f64 = 1.0;
 const CLASSES: u32 = 3;
@@ -81,8 +82,9 @@ async fn time_on(host: &impl Host, SpeedTest { workload, batch, repeats, .. }: S
     let mut timed = async |steps: u32| {
         let start = host.seconds();
         let outputs = if let Some((network, images)) = &images {
-            let jobs = images.iter().map(|rgb| host.work(Job::Describe { network: *network, rgb: rgb.clone().into() }));
-            join_all(jobs).await.into_iter().flat_map(Output::into_values).collect()
+            let jobs =
+                images.iter().map(|rgb| submit(host, ImageFeatures { network: *network, rgb: rgb.clone().into() }));
+            join_all(jobs).await.concat()
         } else if is_step {
             trainer.train_to(trainer.state.step() + steps).await?;
             trainer.state.take_losses().await?

@@ -9,12 +9,13 @@ use emberlens_stats::forest::Growth;
 use emberlens_stats::scores::{ClusteredMean, balancing_weights, deviation, likeliest, mean};
 use futures::{StreamExt, TryStreamExt, stream};
 
+use super::Study;
 use super::preset::RiskPreset;
 use super::screening::Schedule;
-use super::trial::{self, Arm, Outcome};
-use super::{Job, Output, Study};
+use super::trial::{Arm, FoldTrial, Outcome};
 use crate::Host;
 use crate::health::Purpose;
+use crate::job::submit;
 use crate::progress::Work;
 use crate::study::split_choice;
 
@@ -133,7 +134,7 @@ impl<H: Host> Study<'_, H> {
                     |samples: &[usize], purpose| data.rows((&preparation, checks.as_ref()), &classes, samples, purpose);
                 let mut schedule = experiment.schedule;
                 schedule.seed = self.run.seed(&format!("gan {number}"));
-                let job = trial::Fold {
+                let job = FoldTrial {
                     train: rows(&fold.train, Purpose::Learning)?,
                     test: rows(&fold.test, Purpose::Predicting)?,
                     preparation,
@@ -142,10 +143,7 @@ impl<H: Host> Study<'_, H> {
                     growth: self.growth(0..experiment.trees, &format!("forest {number}")),
                     wants_importance: experiment.wants_importance && *repeat == 0,
                 };
-                let Output::Trial(outcomes) = Job::Trial(Box::new(job)).give_to(self.run.host).await else {
-                    unreachable!()
-                };
-                let outcomes = outcomes?;
+                let outcomes = submit(self.run.host, job).await?;
                 self.run.save(&name, &outcomes);
                 self.run.did(FOLD);
                 Ok(outcomes)

@@ -12,20 +12,17 @@ mod remedy;
 mod review;
 mod scores;
 mod screening;
+pub(crate) mod tasks;
 mod train;
 mod trial;
 mod views;
 
 use emberlens_protocol::risk::Plan;
 use emberlens_protocol::{Error, Findings, Goal, Recipe, Result, RunOrder, RunResult};
-use emberlens_stats::Matrix;
-use emberlens_stats::forest::{Forest, Growth};
 use emberlens_tables::Table;
-use serde::{Deserialize, Serialize};
 
 use self::dataset::Dataset;
 pub use self::model::Model;
-use self::remedy::Rows;
 pub use self::review::review;
 use crate::Host;
 use crate::run::Run;
@@ -62,33 +59,4 @@ pub fn plan(tables: Vec<Table>, recipe: &Recipe) -> Result<Plan> {
     let (levels, _) = levels::cut(&selection, &recipe.risk)?;
     let values = if levels.limits.is_empty() { Vec::new() } else { levels::sorted_values(&selection) };
     Ok(Plan { levels, values: crate::thinned(&values, 2000) })
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Job {
-    Trial(Box<trial::Fold>),
-    Trees(Rows, Growth),
-    Tsne(Matrix),
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Output {
-    Trial(Result<Vec<trial::Outcome>>),
-    Trees(Forest),
-    Tsne(Vec<[f32; 2]>),
-}
-
-impl Job {
-    pub(crate) async fn run(self) -> Output {
-        match self {
-            Self::Trial(fold) => Output::Trial(fold.run().await),
-            Self::Trees(rows, growth) => Output::Trees(rows.grow(growth)),
-            Self::Tsne(rows) => Output::Tsne(emberlens_stats::tsne::embed(&rows)),
-        }
-    }
-
-    async fn give_to(self, host: &impl Host) -> Output {
-        let crate::Output::Risk(output) = host.work(crate::Job::Risk(Box::new(self))).await else { unreachable!() };
-        output
-    }
 }

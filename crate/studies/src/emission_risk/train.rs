@@ -13,9 +13,11 @@ use super::preset::RiskPreset;
 use super::remedy::Rows;
 use super::scores::{Scores, importance};
 use super::screening::{Schedule, ValidatedGan};
-use super::{Job, Output, Study, views};
+use super::tasks::GrowClassifier;
+use super::{Study, views};
 use crate::Host;
 use crate::health::Purpose;
+use crate::job::submit;
 use crate::progress::Work;
 use crate::training::Training;
 
@@ -218,12 +220,9 @@ impl<H: Host> Study<'_, H> {
         let jobs = (0..shares).map(|share| {
             let trees = share * trees / shares..(share + 1) * trees / shares;
             let growth = Growth { balanced: remedy == Remedy::ClassWeights, ..self.growth(trees, "forest") };
-            Job::Trees(rows.clone(), growth).give_to(host)
+            submit(host, GrowClassifier { rows: rows.clone(), growth })
         });
-        let mut parts = join_all(jobs).await.into_iter().map(|output| match output {
-            Output::Trees(part) => part,
-            _ => unreachable!(),
-        });
+        let mut parts = join_all(jobs).await.into_iter();
         let mut forest = parts.next().expect("there is a worker and a tree");
         parts.for_each(|part| forest.extend(part));
         self.emit(RiskEvent::Trees { grown: trees, trees });

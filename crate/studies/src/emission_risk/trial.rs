@@ -18,7 +18,7 @@ const MOST_ROWS_SHUFFLED: usize = 120;
 pub type Arm = (Remedy, f64);
 
 #[derive(Serialize, Deserialize)]
-pub struct Fold {
+pub struct FoldTrial {
     pub preparation: Preparation,
     pub train: Rows,
     pub test: Rows,
@@ -35,9 +35,9 @@ pub struct Outcome {
     pub importance: Vec<(String, f64)>,
 }
 
-impl Fold {
+impl FoldTrial {
     /// One outcome an arm. These networks are far too small for a GPU to be faster.
-    pub async fn run(self) -> Result<Vec<Outcome>> {
+    pub async fn outcomes(self) -> Result<Vec<Outcome>> {
         let Self { preparation, train, test, arms, schedule, growth, wants_importance } = self;
         let machine = Machine::cpu();
         let gan = match arms.iter().any(|arm| arm.0.is_virtual()) {

@@ -5,7 +5,8 @@ use emberlens_stats::tsne::principal_plane;
 use emberlens_tables::Preparation;
 
 use super::remedy::Rows;
-use super::{Job, Output};
+use super::tasks::Tsne;
+use crate::job::submit;
 use crate::{Host, thinned};
 
 /// Of each kind.
@@ -17,7 +18,7 @@ pub async fn points(host: &impl Host, real: &Rows, generated: &Rows) -> Vec<Poin
         [real, generated].map(|rows| rows.select(&thinned(&Vec::from_iter(0..rows.classes.len()), MOST_POINTS)));
     let both = real.clone().joined(&generated);
     let pca = principal_plane(&real.features, &both.features);
-    let Output::Tsne(tsne) = Job::Tsne(both.features).give_to(host).await else { unreachable!() };
+    let tsne = submit(host, Tsne(both.features)).await;
     let point =
         |row: usize| Point { class: both.classes[row], real: row < real.classes.len(), pca: pca[row], tsne: tsne[row] };
     (0..both.classes.len()).map(point).collect()

@@ -8,7 +8,7 @@ use super::blend::{Blend, Vote};
 use super::frames::Frames;
 use super::linear::Linear;
 use crate::Host;
-use crate::host::classify;
+use crate::job::networks::classify;
 
 /// The blend's votes are each linear head in order, then those of [`cnn_votes`] if there is a CNN.
 #[derive(Clone)]

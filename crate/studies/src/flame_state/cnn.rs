@@ -10,7 +10,7 @@ use super::classifier::cnn_votes;
 use super::generate::Generated;
 use super::linear::Side;
 use crate::Host;
-use crate::host::image_trainer;
+use crate::job::networks::image_trainer;
 use crate::training::Training;
 
 /// How much of a network's training the page is told.

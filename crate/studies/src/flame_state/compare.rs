@@ -14,7 +14,7 @@ use super::blend::Judged;
 use super::cnn::Showing;
 use super::generate::spread_steps;
 use crate::Host;
-use crate::host::classify;
+use crate::job::networks::classify;
 use crate::progress::Work;
 
 const AUGMENTS: [Augment; 4] = [Augment::None, Augment::Classic, Augment::Gan, Augment::Mixed];

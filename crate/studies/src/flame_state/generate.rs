@@ -8,7 +8,7 @@ use futures::future::try_join_all;
 use super::select::{Batch, Yardstick};
 use super::{Study, thinned};
 use crate::Host;
-use crate::host::{generate, image_trainer};
+use crate::job::networks::{generate, image_trainer};
 use crate::progress::Work;
 use crate::training::Training;
 

@@ -77,7 +77,7 @@ pub struct HeadSearch {
 }
 
 impl HeadSearch {
-    pub fn run(&self) -> Vec<ValidatedHead> {
+    pub fn best_heads(&self) -> Vec<ValidatedHead> {
         let families: [&[View]; 2] = [&[View::Frame], &[View::Mean, View::MeanAndFlicker]];
         let families = families.into_iter().take(if self.windows.longest() > 0 { 2 } else { 1 });
         families.map(|views| self.best_of(views)).collect()

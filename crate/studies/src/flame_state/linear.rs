@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::blend::{Blend, Judged, Vote};
 use super::frames::{Frames, Sample};
 use super::heads::{Head, HeadSearch, View};
+use super::tasks::FitPca;
 use super::{Study, thinned};
+use crate::Host;
+use crate::job::submit;
 use crate::progress::Work;
-use crate::{Host, Job, Output};
 
 const HALF: usize = SIDE / 2;
 /// Enough frames to find the leading components.
@@ -116,9 +118,7 @@ impl<H: Host> Study<'_, H> {
         let (host, data) = (self.run.host, self.data);
         let rows =
             inputs(kind, thinned(&fold.train, MOST_COMPONENT_ROWS).iter().map(|&frame| &data.frames.samples[frame]));
-        let Output::Components(pca) = host.work(Job::Components { rows, count: shape(kind).1 }).await else {
-            unreachable!()
-        };
+        let pca = submit(host, FitPca { rows, components: shape(kind).1 }).await;
         let search = HeadSearch {
             scores: scores(kind, &pca, &data.frames.samples),
             truth: (0..data.frames.samples.len()).map(|frame| data.class(frame)).collect(),
@@ -128,7 +128,7 @@ impl<H: Host> Study<'_, H> {
             hidden: fold.test.clone(),
             folds: inner.folds.iter().map(|fold| (fold.train.clone(), fold.test.clone())).collect(),
         };
-        let Output::Heads(found) = host.work(Job::Heads(Box::new(search))).await else { unreachable!() };
+        let found = submit(host, search).await;
         let linear = Linear { kind, pca, heads: found.iter().map(|found| found.head.clone()).collect() };
         let votes = found.into_iter().map(|found| linear.vote(&found.head, found.validation)).collect();
         self.run.did(QUICK_WORK);

@@ -7,7 +7,7 @@ mod compare;
 mod dataset;
 mod frames;
 mod generate;
-pub(crate) mod heads;
+mod heads;
 mod linear;
 mod model;
 mod occlusion;
@@ -17,6 +17,7 @@ mod propose;
 mod report;
 mod select;
 mod settings;
+pub(crate) mod tasks;
 mod train;
 
 use emberlens_protocol::{Findings, Goal, Result, RunOrder, RunResult};

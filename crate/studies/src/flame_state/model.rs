@@ -14,7 +14,7 @@ use super::classifier::Classifier;
 use super::frames::{Frames, Sample, Windows};
 use super::linear::Linear;
 use crate::Host;
-use crate::host::generate;
+use crate::job::networks::generate;
 use crate::live::Familiarity;
 use crate::model_file::{self, ModelFile};
 

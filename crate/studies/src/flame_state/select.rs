@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Study;
 use crate::Host;
-use crate::host::features;
+use crate::job::networks::features;
 
 /// The default threshold, in floors.
 const FLOORS_ALLOWED: f64 = 5.0;

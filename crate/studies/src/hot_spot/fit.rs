@@ -10,8 +10,10 @@ use serde_bytes::ByteBuf;
 use super::clip::Clip;
 use super::preset::SpotPreset;
 use super::sampler::{Anchor, Sampler};
-use super::{Job, Output, Study, pictures};
+use super::tasks::{PatchGradient, PredictHeat};
+use super::{Study, pictures};
 use crate::Host;
+use crate::job::submit;
 use crate::progress::Work;
 use crate::training::Training;
 
@@ -78,9 +80,7 @@ impl<H: Host> Objective for PatchObjective<'_, H> {
         };
         let shards = (0..plan.batch).step_by(SHARD as usize).map(async |first| {
             let patches = (first..plan.batch.min(first + SHARD)).map(draw).collect();
-            let job = Job::Gradient { weights: weights.clone(), patches, side: sampler.side() };
-            let Output::Gradient(gradient) = job.give_to(study.run.host).await else { unreachable!() };
-            gradient
+            submit(study.run.host, PatchGradient { weights: weights.clone(), patches, side: sampler.side() }).await
         });
         apply_gradients(state, &join_all(shards).await, MAX_GRADIENT_NORM, plan.steps)
     }
@@ -109,8 +109,8 @@ impl<H: Host> Study<'_, H> {
                 let mut memory = Memory::default();
                 for shots in stretch.chunks(plan.preset.frames_a_job) {
                     let frames = shots.iter().map(|shot| ByteBuf::from(shot.inputs.clone())).collect();
-                    let job = Job::Watch { weights: weights.clone(), memory, frames, width: clip.size[0] };
-                    let Output::Heat(more, later) = job.give_to(self.run.host).await else { unreachable!() };
+                    let job = PredictHeat { weights: weights.clone(), memory, frames, width: clip.size[0] };
+                    let (more, later) = submit(self.run.host, job).await;
                     heat.extend(more);
                     memory = later;
                     self.run.did(plan.watching(shots.len()));

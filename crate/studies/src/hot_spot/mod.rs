@@ -4,7 +4,6 @@ mod alarm;
 mod clip;
 mod evaluate;
 mod fit;
-mod job;
 mod judge;
 mod lookout;
 mod model;
@@ -16,13 +15,13 @@ mod regions;
 mod sampler;
 mod scores;
 mod survey;
+pub(crate) mod tasks;
 mod train;
 
 use emberlens_data::random::digest;
 use emberlens_protocol::{Findings, Goal, Recipe, Result, RunOrder, RunResult};
 
 pub use self::clip::Video;
-pub use self::job::{Job, Output};
 pub(crate) use self::lookout::Lookout;
 pub use self::model::Model;
 pub use self::monitor::Monitor;

@@ -11,8 +11,10 @@ use super::clip::{Clip, Video};
 use super::evaluate::{Folds, HeldOut, filled};
 use super::fit::{Plan, reaches};
 use super::preset::SpotPreset;
-use super::{Job, Model, Output, Study, pictures, scores};
+use super::tasks::PrepareVideo;
+use super::{Model, Study, pictures, scores};
 use crate::Host;
+use crate::job::submit;
 use crate::progress::Work;
 use crate::run::Run;
 
@@ -57,10 +59,9 @@ impl<H: Host> Study<'_, H> {
         videos.iter().try_for_each(Video::check)?;
         videos.iter().for_each(|video| self.run.plan(preparing(video)));
         let prepare = async |video: &Video| {
-            let job = Job::Prepare(Box::new(video.clone()), method);
-            let Output::Clip(clip) = job.give_to(self.run.host).await else { unreachable!() };
+            let clip = submit(self.run.host, PrepareVideo { video: video.clone(), method }).await;
             self.run.did(preparing(video));
-            *clip
+            clip
         };
         let (mut clips, mut skipped) = (Vec::new(), Vec::new());
         for clip in stream::iter(videos).map(prepare).buffered(self.run.host.workers()).collect::<Vec<_>>().await {

@@ -12,7 +12,6 @@ use super::Study;
 use super::drift::Gauge;
 use super::inputs::Inputs;
 use super::interval::{Interval, Residual};
-use super::job::Crew;
 use super::lags::{Lags, Past};
 use super::learner::{Blend, Learner, Regressor, weighted_sum};
 use super::lineup::{PAST, work};
@@ -73,8 +72,8 @@ impl<'a, H: Host> Fitting<'a, H> {
         Self { study, name: fold.map_or(FINAL.into(), |fold| format!("fold {fold}")), train, samples, target }
     }
 
-    pub fn crew(&self) -> Crew<'a, H> {
-        Crew(self.study.run.host)
+    pub fn host(&self) -> &'a H {
+        self.study.run.host
     }
 
     pub fn seed(&self, purpose: &str) -> u64 {
@@ -192,7 +191,7 @@ impl<'a, H: Host> Fitting<'a, H> {
         for (mut way, held_out) in ways.into_iter().zip(held_out) {
             if let Some(probes) = probes.as_ref().filter(|_| way.evidence != Evidence::Images) {
                 let noise = problem.error(&held_out);
-                way.reliance = Some(probes.reliance(self.study.run.host, &way.blend, &predictor.lags, noise).await);
+                way.reliance = Some(probes.reliance(self.host(), &way.blend, &predictor.lags, noise).await);
             }
             let trust = predictor.judge(&way, (&data.samples, checked.as_ref()), &self.samples);
             let residual = |place: usize| Residual {

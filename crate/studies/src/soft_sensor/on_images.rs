@@ -16,7 +16,9 @@ use super::fitting::{Contender, Fitting};
 use super::inputs::Inputs;
 use super::learner::{Blend, Learner, Regressor, weighted_sum};
 use super::preset::{Ensembling, SensorPreset};
+use super::tasks::{FitExtractors, HostBench, TuneRidge};
 use crate::Host;
+use crate::job::submit;
 
 /// Of widths for each principal component. The other features share one width, as in the paper.
 const ROUNDS: usize = 2;
@@ -54,9 +56,9 @@ impl<H: Host> Fitting<'_, H> {
         (extractor, rows): (Extractor, Matrix),
         rounds: usize,
     ) -> Validated<Learner> {
-        let (crew, problem) = (self.crew(), Problem { rows: rows.into(), ..problem.clone() });
+        let (bench, problem) = (HostBench(self.host()), Problem { rows: rows.into(), ..problem.clone() });
         let effort = Effort { search_rows: 2000, search_basis: 100, rounds, basis: self.preset().basis, knots: 0 };
-        let tuned = tuning::finish(&crew, &problem, tuning::search(&crew, &problem, effort).await, effort).await;
+        let tuned = tuning::finish(&bench, &problem, tuning::search(&bench, &problem, effort).await, effort).await;
         tuned.map(|lssvr| Learner {
             extractor: Some(extractor),
             reads_table: false,
@@ -72,7 +74,7 @@ impl<H: Host> Fitting<'_, H> {
         plan: BoltzmannPlan,
     ) -> Result<Vec<(Member, Validated<Learner>)>> {
         let visible = if inputs.pixels.is_some() { self.preset().visible } else { Visible::Table };
-        let learned = self.crew().learn(Lesson::Boltzmann(visible, plan.clone()), inputs).await?;
+        let learned = submit(self.host(), FitExtractors::new(Lesson::Boltzmann(visible, plan.clone()), inputs)).await?;
         let fitted = join_all(learned.into_iter().map(|features| self.lssvr(problem, features, 0))).await;
         let member = |(epochs, fitted): (u32, Validated<Learner>)| {
             (Member { epochs, weight: 0.0, validation_rmse: self.in_units(fitted.error) }, fitted)
@@ -95,14 +97,14 @@ impl<H: Host> Fitting<'_, H> {
     }
 
     pub async fn on_images(&self, problem: &Problem, inputs: &Inputs) -> Result<Vec<Contender>> {
-        let crew = self.crew();
+        let host = self.host();
         let baseline = async |method: Method, lesson: Lesson| {
-            let features = crew.learn(lesson, inputs).await?.remove(0);
+            let features = submit(host, FitExtractors::new(lesson, inputs)).await?.remove(0);
             <Result<_>>::Ok(self.contender(method, self.lssvr(problem, features, 0).await))
         };
         let on_components = async {
-            let (extractor, rows) = crew.learn(Lesson::Pixels, inputs).await?.remove(0);
-            let ridge = crew.ridge(Problem { rows: rows.clone().into(), ..problem.clone() });
+            let (extractor, rows) = submit(host, FitExtractors::new(Lesson::Pixels, inputs)).await?.remove(0);
+            let ridge = submit(host, TuneRidge(Problem { rows: rows.clone().into(), ..problem.clone() }));
             let joint = async {
                 let both = (extractor.clone(), rows.beside(inputs.table.as_ref()?));
                 let fitted = self.lssvr(problem, both, Effort::TABLE.rounds).await;

@@ -12,8 +12,10 @@ use futures::join;
 use super::fitting::{Contender, Fitting};
 use super::lags::{HORIZONS, Lags, Past};
 use super::learner::{Learner, Regressor};
+use super::tasks::{GrowRegressor, HostBench, TuneRidge, ValidateForest};
 use crate::Host;
 use crate::health::{Cost, Failure, InputChecks, Sensitivity};
+use crate::job::submit;
 
 const FIRST_LOOK_BASIS: usize = 100;
 const SLOPE_ROWS: usize = 200;
@@ -39,7 +41,7 @@ impl<H: Host> Fitting<'_, H> {
         failures: &[&[Failure]],
     ) -> usize {
         let tamed = Problem { target: spikes::tamed(&problem.target), ..problem.clone() };
-        let first = self.crew().lssvr(tuning::first_look(tamed, FIRST_LOOK_BASIS)).await;
+        let first = submit(self.host(), tuning::first_look(tamed, FIRST_LOOK_BASIS)).await;
         problem.weights = spikes::weights(&problem.target, &first.held_out, self.study.data.is_in_time);
 
         let slopes = first.model.slopes(&problem.rows.select(spread(failures.len(), SLOPE_ROWS)));
@@ -70,7 +72,7 @@ impl<H: Host> Fitting<'_, H> {
 
     /// The past to draw on, and the best kernel for it. `rows` are the log's, one for each of the problem's.
     pub async fn choose_past(&self, plain: &Problem, past: &Past<'_>, rows: &[usize]) -> (Lags, Validated<Lssvr>) {
-        let (crew, effort) = (self.crew(), Effort::TABLE);
+        let (bench, effort) = (HostBench(self.host()), Effort::TABLE);
         let sample = plain.thinned(effort.search_rows);
         let sample_rows = Vec::from_iter(spread(rows.len(), effort.search_rows).map(|index| rows[index]));
         let under = |lags: &Lags| Problem { rows: lags.design(past, &sample_rows).into(), ..sample.clone() };
@@ -79,38 +81,38 @@ impl<H: Host> Fitting<'_, H> {
         let longest = asked.unwrap_or((rows[rows.len() - 1].saturating_sub(rows[0])) / LEAST_HORIZONS);
         horizons.retain(|&horizon| self.study.data.has_past && (1..=longest).contains(&horizon));
         let Some(&longest) = horizons.last() else {
-            return (Lags::default(), tuning::search(&crew, &sample, effort).await);
+            return (Lags::default(), tuning::search(&bench, &sample, effort).await);
         };
 
         let delays = past.delays(rows, &plain.target, longest);
         let mut pasts = Vec::from_iter(horizons.iter().map(|&rows| Lags::reaching(rows, plain.rows.columns, &delays)));
-        let ridges = join_all(pasts.iter().map(|lags| crew.ridge(under(lags)))).await;
+        let ridges = join_all(pasts.iter().map(|lags| submit(self.host(), TuneRidge(under(lags))))).await;
         let least = ridges.iter().map(|ridge| ridge.error).fold(f64::INFINITY, f64::min);
         let chosen = ridges.iter().position(|ridge| ridge.error <= least * (1.0 + AS_GOOD)).unwrap_or(0);
         let lags = pasts.swap_remove(chosen);
         let lagged = under(&lags);
         if asked.is_some() {
-            return (lags, tuning::search(&crew, &lagged, effort).await);
+            return (lags, tuning::search(&bench, &lagged, effort).await);
         }
         let (ridge, without, with) = join!(
-            crew.ridge(sample.clone()),
-            tuning::search(&crew, &sample, effort),
-            tuning::search(&crew, &lagged, effort)
+            submit(self.host(), TuneRidge(sample.clone())),
+            tuning::search(&bench, &sample, effort),
+            tuning::search(&bench, &lagged, effort)
         );
         let is_worth_it = with.error.min(ridges[chosen].error) < without.error.min(ridge.error) * (1.0 - WORTH_A_PAST);
         if is_worth_it { (lags, with) } else { (Lags::default(), without) }
     }
 
     pub async fn on_table(&self, problem: &Problem, kernel: &Validated<Lssvr>) -> Vec<Contender> {
-        let crew = self.crew();
+        let bench = HostBench(self.host());
         let tune = async |problem: &Problem, effort: Effort| {
-            tuning::finish(&crew, problem, tuning::search(&crew, problem, effort).await, effort).await
+            tuning::finish(&bench, problem, tuning::search(&bench, problem, effort).await, effort).await
         };
         let fit = async |method: Method| {
             let fitted = match method {
-                Method::Ridge => crew.ridge(problem.clone()).await.map(Regressor::Ridge),
+                Method::Ridge => submit(self.host(), TuneRidge(problem.clone())).await.map(Regressor::Ridge),
                 Method::Lssvr => {
-                    tuning::finish(&crew, problem, kernel.clone(), Effort::TABLE).await.map(Regressor::Lssvr)
+                    tuning::finish(&bench, problem, kernel.clone(), Effort::TABLE).await.map(Regressor::Lssvr)
                 }
                 Method::LogLssvr => {
                     let logarithm = Logarithm::of(problem);
@@ -130,7 +132,7 @@ impl<H: Host> Fitting<'_, H> {
     }
 
     async fn forest(&self, problem: &Problem) -> Validated<Forest> {
-        let (crew, count) = (self.crew(), problem.target.len());
+        let (host, count) = (self.host(), problem.target.len());
         let trees = (100_000 / count as u32).clamp(20, 60);
         let growth = |part: u32| Growth {
             trees: part * trees..(part + 1) * trees,
@@ -139,8 +141,8 @@ impl<H: Host> Fitting<'_, H> {
             most_rows: ROWS_A_TREE,
             ..Growth::default()
         };
-        let validate = |fold: usize| crew.forest_fold(problem.clone(), growth(0), fold);
-        let grow = |part: u32| crew.forest(problem.clone(), growth(part));
+        let validate = |fold: usize| submit(host, ValidateForest { problem: problem.clone(), growth: growth(0), fold });
+        let grow = |part: u32| submit(host, GrowRegressor { problem: problem.clone(), growth: growth(part) });
         let (folds, mut parts) =
             join!(join_all((0..problem.folds()).map(validate)), join_all((0..FINAL_FOREST_JOBS).map(grow)));
         let mut folds = Vec::from_iter(folds.into_iter().map(Vec::into_iter));

@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 use super::drift::Gauge;
 use super::inputs::{Inputs, PLANE, PRETRAINED, rows_a_job};
 use super::interval::Interval;
-use super::job::Crew;
 use super::lags::{Lags, Past};
 use super::learner::Blend;
 use super::reliance::{Reliance, Trust, shares};
 use super::samples::{CheckedLog, Samples};
+use super::tasks::Predict;
 use crate::Host;
 use crate::health::{InputChecks, Sensitivity};
+use crate::job::submit;
 
 /// A row counts as healthy while estimates add less than this share to the model's own squared error.
 const HEALTHY: f64 = 0.25;
@@ -107,8 +108,9 @@ impl Predictor {
         chosen: &[usize],
     ) -> Vec<Vec<f32>> {
         let chunks = chosen.chunks(rows_a_job(samples.shots.is_some()));
-        let jobs =
-            chunks.map(async |chosen| Crew(host).predict(blends, samples.inputs(past, &self.lags, chosen)).await);
+        let jobs = chunks.map(async |chosen| {
+            submit(host, Predict { blends: blends.to_vec(), inputs: samples.inputs(past, &self.lags, chosen) }).await
+        });
         let gather = async |mut all: Vec<Vec<f32>>, part: Vec<Vec<f32>>| {
             all.iter_mut().zip(part).for_each(|(all, part)| all.extend(part));
             all

@@ -7,14 +7,15 @@ use emberlens_tables::Preparation;
 use futures::{StreamExt, stream};
 
 use super::inputs::{Inputs, PRETRAINED, Portion, rows_a_job};
-use super::job::Crew;
 use super::lags::{Lags, Past};
 use super::learner::Blend;
 use super::predictor::Predictor;
 use super::reliance::{Reliance, shares};
 use super::samples::{FARTHEST, Samples};
+use super::tasks::Predict;
 use crate::Host;
 use crate::health::Sensitivity;
+use crate::job::submit;
 
 /// Each input with all its lags.
 pub fn table_portions(preparation: &Preparation, lags: &Lags) -> Vec<Portion> {
@@ -47,7 +48,7 @@ pub async fn predict_swapped(
     // Every job carries the whole model, so small ones would cost more to send than to do.
     let jobs = portions.chunks((rows_a_job(inputs.pixels.is_some()) / inputs.len()).max(1)).map(async |portions| {
         let swapped = Inputs::stacked(portions.iter().map(|portion| inputs.swapped(portion, donors)));
-        Crew(host).predict(std::slice::from_ref(blend), swapped).await.remove(0)
+        submit(host, Predict { blends: vec![blend.clone()], inputs: swapped }).await.remove(0)
     });
     let predictions: Vec<f32> = stream::iter(jobs).buffered(2 * host.workers()).concat().await;
     predictions.chunks(inputs.len()).map(<[f32]>::to_vec).collect()

@@ -1,0 +1,45 @@
+//! The study's work that any worker can take.
+
+use emberlens_neural::Machine;
+use emberlens_protocol::Result;
+use emberlens_stats::Matrix;
+use emberlens_stats::forest::{Forest, Growth};
+use serde::{Deserialize, Serialize};
+
+use super::remedy::Rows;
+pub use super::trial::FoldTrial;
+use super::trial::Outcome;
+use crate::job::Task;
+
+impl Task for FoldTrial {
+    type Reply = Result<Vec<Outcome>>;
+
+    async fn run(self, _: &Machine) -> Self::Reply {
+        self.outcomes().await
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct GrowClassifier {
+    pub rows: Rows,
+    pub growth: Growth,
+}
+
+impl Task for GrowClassifier {
+    type Reply = Forest;
+
+    async fn run(self, _: &Machine) -> Self::Reply {
+        self.rows.grow(self.growth)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Tsne(pub Matrix);
+
+impl Task for Tsne {
+    type Reply = Vec<[f32; 2]>;
+
+    async fn run(self, _: &Machine) -> Self::Reply {
+        emberlens_stats::tsne::embed(&self.0)
+    }
+}

@@ -1,0 +1,32 @@
+//! The study's work that any worker can take.
+
+use emberlens_neural::Machine;
+use emberlens_stats::Matrix;
+use emberlens_stats::pca::Pca;
+use serde::{Deserialize, Serialize};
+
+pub use super::heads::HeadSearch;
+use super::heads::ValidatedHead;
+use crate::job::Task;
+
+#[derive(Serialize, Deserialize)]
+pub struct FitPca {
+    pub rows: Matrix,
+    pub components: usize,
+}
+
+impl Task for FitPca {
+    type Reply = Pca;
+
+    async fn run(self, _: &Machine) -> Self::Reply {
+        Pca::fit(self.rows, self.components)
+    }
+}
+
+impl Task for HeadSearch {
+    type Reply = Vec<ValidatedHead>;
+
+    async fn run(self, _: &Machine) -> Self::Reply {
+        self.best_heads()
+    }
+}

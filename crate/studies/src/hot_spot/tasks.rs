@@ -1,0 +1,70 @@
+//! The study's work that any worker can take.
+
+use emberlens_data::shell::Method;
+use emberlens_neural::Machine;
+use emberlens_neural::crnn::{Gradient, Memory, Patch, Watcher, Weights};
+use emberlens_protocol::Result;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::clip::{Clip, Video};
+use super::fit::Heat;
+use crate::job::Task;
+
+#[derive(Serialize, Deserialize)]
+pub struct PrepareVideo {
+    pub video: Video,
+    pub method: Method,
+}
+
+impl Task for PrepareVideo {
+    type Reply = Result<Clip>;
+
+    async fn run(self, _: &Machine) -> Self::Reply {
+        self.video.prepare(self.method)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PatchGradient {
+    pub weights: Weights,
+    pub patches: Vec<Patch>,
+    pub side: usize,
+}
+
+impl Task for PatchGradient {
+    type Reply = Gradient;
+
+    fn is_neural(&self) -> bool {
+        true
+    }
+
+    async fn run(self, machine: &Machine) -> Self::Reply {
+        self.weights.gradient(machine, &self.patches, self.side).await
+    }
+}
+
+/// Goes on through a stream of frames from `memory`.
+#[derive(Serialize, Deserialize)]
+pub struct PredictHeat {
+    pub weights: Weights,
+    pub memory: Memory,
+    pub frames: Vec<ByteBuf>,
+    pub width: usize,
+}
+
+impl Task for PredictHeat {
+    type Reply = (Heat, Memory);
+
+    fn is_neural(&self) -> bool {
+        true
+    }
+
+    async fn run(self, machine: &Machine) -> Self::Reply {
+        let (mut watcher, mut heat) = (Watcher::new(machine, &self.weights, self.width, self.memory), Vec::new());
+        for frame in &self.frames {
+            heat.extend(watcher.watch(&[frame]).await);
+        }
+        (heat, watcher.into_memory().await)
+    }
+}
