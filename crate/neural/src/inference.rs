@@ -52,7 +52,7 @@ impl Machine {
     /// # Panics
     /// If the weights are a classifier's.
     pub async fn generate(&self, weights: &Weights, class: Option<u32>, seed: u64, range: Range<u32>) -> Vec<Picture> {
-        assert!(weights.is_generator(), "a classifier cannot generate");
+        let Network::Generator { design, .. } = weights.network else { panic!("a classifier cannot generate") };
         let stack = self.stack(weights.network, &weights.values);
         let envelope = weights.statistics.upload_envelope(&self.device);
         let request = |&number: &u64| generator::Request {
@@ -63,7 +63,7 @@ impl Machine {
         let mut pictures = Vec::new();
         for numbers in range.map(u64::from).collect::<Vec<_>>().chunks(self.at_once(8, 32)) {
             let mut requests: Vec<_> = numbers.iter().map(request).collect();
-            let images = generator::draw(&stack, envelope.clone(), &mut requests, generator::Mode::Use);
+            let images = generator::draw(design, &stack, envelope.clone(), &mut requests, generator::Mode::Use);
             pictures.extend(weights.statistics.restore(&download(images).await));
         }
         pictures

@@ -22,7 +22,10 @@ impl<'a> Parameters<'a> {
         Self { shape, filter: take(shape.iter().product()), bias: take(shape[3]) }
     }
 
+    /// # Panics
+    /// For the forms that only GANs have.
     pub fn convolve<'g>(self, images: Value<'g>, Convolution { form, activation }: Convolution) -> Value<'g> {
+        assert!(!matches!(form, Form::MeanPooled | Form::Upsampled), "GANs are not exported");
         let (graph, (stride, [rows, columns])) = (images.graph, form.window());
         let groups = if matches!(form, Form::Depthwise { .. }) { self.shape[3] } else { 1 };
         let attributes = [
@@ -32,11 +35,7 @@ impl<'a> Parameters<'a> {
         ];
         let filter = graph.tensor(self.filter, &self.shape).transpose(&[3, 2, 0, 1]);
         let sums = images.apply("Conv", &[filter, graph.floats(self.bias)], &attributes);
-        let sums = match form {
-            Form::Plain { .. } | Form::Depthwise { .. } => sums,
-            Form::MaxPooled => sums.halve("MaxPool"),
-            Form::MeanPooled | Form::Upsampled => unreachable!("GANs are not exported"),
-        };
+        let sums = if form == Form::MaxPooled { sums.halve("MaxPool") } else { sums };
         match activation {
             Activation::Linear => sums,
             Activation::Relu => sums.map("Relu"),

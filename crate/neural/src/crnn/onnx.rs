@@ -16,7 +16,7 @@ impl Weights {
             let parameters = Parameters::take(&mut values, shape.filter);
             move |images: Value<'g>| parameters.convolve(images, form.then(shape.activation))
         }));
-        let [body @ .., recurrent, head] = &layers[..] else { unreachable!("a model has an LSTM") };
+        let (body, [recurrent, head]) = layers.split_last_chunk().expect("a model has an LSTM");
         let gates = body.iter().fold(bytes / f64::from(INPUT_UNIT), |images, layer| layer(images));
         let part = |all: Value<'g>, number: i64| all.slice(1, number * hidden, (number + 1) * hidden);
         // The output, then the cell.

@@ -93,7 +93,7 @@ pub fn evaluate(
     let [artist, judge] =
         [0, 1].map(|network| if trains[network] { stacks[network].tracked() } else { stacks[network].clone() });
     let (mut requests, pulls) = requests(&samples);
-    let fakes = generator::draw(&artist, samples.envelope.clone(), &mut requests, generator::Mode::Train);
+    let fakes = generator::draw(design, &artist, samples.envelope.clone(), &mut requests, generator::Mode::Train);
 
     // The discriminator sees the generated images and then, if it is learning, the real ones.
     let groups = 1 + u32::from(trains[1]);
@@ -115,6 +115,7 @@ pub fn evaluate(
         directions.map(|directions| discriminator::spectral_norm(&judge, directions)).unzip();
     let classes = samples.classes.repeat(groups as usize);
     let scores = discriminator::scores(
+        design,
         normalised.as_ref().unwrap_or(&judge),
         shown.clone(),
         &classes,

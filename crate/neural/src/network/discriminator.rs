@@ -45,8 +45,13 @@ pub fn layers(design: Design, classes: usize) -> Vec<Blueprint> {
 }
 
 /// One score for each image, given its class and its source of dropout.
-pub fn scores(stack: &Stack, mut images: Tensor<4>, classes: &[u32], randoms: &mut [Random]) -> Tensor<1> {
-    let Network::Discriminator { design, .. } = stack.network else { unreachable!("only a discriminator scores") };
+pub fn scores(
+    design: Design,
+    stack: &Stack,
+    mut images: Tensor<4>,
+    classes: &[u32],
+    randoms: &mut [Random],
+) -> Tensor<1> {
     let (count, last) = (classes.len(), stack.depth() - 1);
     for index in 0..last {
         images = stack.run(index..index + 1, images);

@@ -7,7 +7,7 @@ use emberlens_kernels::{
 };
 use emberlens_protocol::{Picture, SIDE};
 
-use super::{Blueprint, Design, Network, Stack, one_hot};
+use super::{Blueprint, Design, Stack, one_hot};
 use crate::{
     SHARD,
     activation::tanh,
@@ -75,8 +75,13 @@ pub fn layers(design: Design, classes: usize) -> Vec<Blueprint> {
 }
 
 /// One image for each request. The narrow design needs its training set's `envelope`.
-pub fn draw(stack: &Stack, envelope: Option<Tensor<4>>, requests: &mut [Request], mode: Mode) -> Tensor<4> {
-    let Network::Generator { design, .. } = stack.network else { unreachable!("only a generator draws") };
+pub fn draw(
+    design: Design,
+    stack: &Stack,
+    envelope: Option<Tensor<4>>,
+    requests: &mut [Request],
+    mode: Mode,
+) -> Tensor<4> {
     let (count, depth) = (requests.len(), stack.depth());
     let inputs: Vec<_> =
         requests.iter_mut().flat_map(|request| input(design, stack.network.classes(), request)).collect();
