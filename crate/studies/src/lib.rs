@@ -4,6 +4,7 @@
 //! its fields, so the result does not depend on how many workers the host has.
 
 pub mod emission_risk;
+mod evaluation;
 pub mod flame_state;
 mod health;
 mod host;

@@ -1,7 +1,7 @@
 //! Hands a run, or a model file, to the study that it belongs to.
 
 use emberlens_onnx::Graph;
-use emberlens_protocol::{Error, Recipe, Report, Result, RunOrder, RunResult, SplitChoice, Study, spot};
+use emberlens_protocol::{Error, Recipe, Report, Result, RunOrder, RunResult, Study, spot};
 use emberlens_tables::{Choice, Table};
 
 use crate::flame_state::Sample;
@@ -23,11 +23,6 @@ pub fn choice(recipe: &Recipe) -> Choice<'_> {
         settings: &recipe.table,
         numeric_target: recipe.study == Study::SoftSensor,
     }
-}
-
-/// A group column keeps its groups whole, whatever else the recipe asks of the split.
-pub(crate) fn split_choice(recipe: &Recipe) -> SplitChoice {
-    if recipe.table.group.is_some() { SplitChoice::Auto } else { recipe.split }
 }
 
 /// The hot-spot study learns from whole videos, which [`hot_spot::run`] takes.

@@ -23,14 +23,15 @@ const LEARNING_RATES: [f64; 4] = [0.0001, 0.0005, 0.002, 0.01];
 
 impl<H: Host> Study<'_, H> {
     pub(super) async fn compare(&self) -> Result<Comparison> {
-        let (turns, holdout, units) = self.turns(self.usual_repeats())?;
-        self.run.plan(FOLD.times((turns.len() * (1 + BATCHES.len() + LEARNING_RATES.len())) as u32));
+        let evaluation = self.evaluation()?;
+        let folds = evaluation.folds();
+        self.run.plan(FOLD.times((folds.len() * (1 + BATCHES.len() + LEARNING_RATES.len())) as u32));
         let usual = Schedule::new(self.recipe, 0);
         let trials = async |name: &str, arms: Vec<_>, schedule| {
             let experiment =
-                Experiment { arms, schedule, trees: self.trees(), wants_importance: false, checks_inputs: true };
-            let outcomes = self.try_out(name, &turns, &experiment).await?;
-            <Result<_>>::Ok(self.score_arms(&experiment.arms, &turns, &outcomes, &units))
+                Experiment { arms, schedule, trees: self.trees(), importance_folds: 0, checks_inputs: true };
+            let outcomes = self.try_out(name, folds, &experiment).await?;
+            <Result<_>>::Ok(self.score_arms(&experiment.arms, &evaluation, evaluation.units(), &outcomes))
         };
         let arms = REMEDIES.map(|remedy| (remedy, 1.0)).into_iter();
         let arms = arms.chain(AMOUNTS.map(|amount| (Remedy::MixedBalanced, amount)));
@@ -48,6 +49,6 @@ impl<H: Host> Study<'_, H> {
         let batches = vary("batch", BATCHES, |schedule, batch| schedule.gan.batch = batch as usize).await?;
         let learning_rates =
             vary("rate", LEARNING_RATES, |schedule, rate| schedule.gan.learning_rate = rate as f32).await?;
-        Ok(Comparison { holdout, remedies, amounts, batches, learning_rates })
+        Ok(Comparison { holdout: self.holdout(&evaluation), remedies, amounts, batches, learning_rates })
     }
 }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use emberlens_data::split::{Fold, Split, Splitter};
+use emberlens_data::split::Fold;
 use emberlens_protocol::risk::{self, Holdout, Remedy, Trial};
 use emberlens_protocol::{Error, Result, Stage};
 use emberlens_stats::forest::Growth;
-use emberlens_stats::scores::{ClusteredMean, balancing_weights, deviation, likeliest, mean};
+use emberlens_stats::scores::{deviation, likeliest, mean};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::Study;
@@ -14,12 +14,16 @@ use super::preset::RiskPreset;
 use super::screening::Schedule;
 use super::trial::{Arm, FoldTrial, Outcome};
 use crate::Host;
+use crate::evaluation::classification::{Prediction, balanced_accuracy, balanced_gain};
+use crate::evaluation::{Evaluation, FoldPlanner, Scheme, split_choice};
 use crate::health::Purpose;
 use crate::job::submit;
 use crate::progress::Work;
-use crate::study::split_choice;
 
 pub const FOLD: Work = Work { stage: Stage::Fit, count: 1, cost: 500.0 };
+const FOLDS: usize = 5;
+/// A table with more rows is large.
+const SMALL_TABLE: usize = 500;
 
 /// One way of training, to be tried on some folds.
 #[derive(Clone)]
@@ -27,32 +31,26 @@ pub struct Experiment {
     pub arms: Vec<Arm>,
     pub schedule: Schedule,
     pub trees: u32,
-    pub wants_importance: bool,
+    /// The inputs' importance is measured on this many of the first folds.
+    pub importance_folds: usize,
     /// Whether failed inputs are estimated, as in use. Folds that only choose a remedy save that time.
     pub checks_inputs: bool,
 }
 
-/// A held-out sample's prediction.
-#[derive(Clone)]
-pub struct Verdict {
-    pub sample: usize,
+/// A held-out sample's prediction. Its true class is the one under its fold's limits.
+pub struct HeldOut {
+    pub prediction: Prediction,
     pub repeat: usize,
-    /// Its class under its fold's limits.
-    pub truth: u32,
-    /// That of the fold's nearest training sample in the table.
-    pub nearest: u32,
     pub probabilities: Vec<f32>,
 }
 
-impl Verdict {
-    /// 1 if it is right, else 0.
-    pub fn hit(&self) -> f64 {
-        f64::from(likeliest(&self.probabilities) as u32 == self.truth)
-    }
+pub fn predictions(held_out: &[HeldOut]) -> Vec<Prediction> {
+    held_out.iter().map(|one| one.prediction).collect()
 }
 
-/// A fold with the number of its repeat.
-pub type Turn = (usize, Fold);
+pub fn folds_of_first_repeat(evaluation: &Evaluation) -> usize {
+    evaluation.repeat_numbers().partition_point(|&repeat| repeat == 0)
+}
 
 /// The first is real rows only. Another is chosen if its balanced accuracy is clearly higher, at no cost in
 /// plain accuracy.
@@ -78,46 +76,41 @@ impl<H: Host> Study<'_, H> {
         }
     }
 
-    /// A split for each purpose, unless it repeats an earlier one. Folds that would have nothing to learn from are left out.
-    pub fn splits(&self, samples: &[usize], parts: usize, purposes: impl Iterator<Item = String>) -> Vec<Split> {
-        let splitter =
-            Splitter { items: &self.data.items, choice: split_choice(self.recipe), least_gap: self.data.gap, seed: 0 };
-        let mut splits = splitter.repeated(samples, parts, purposes.map(|purpose| self.run.seed(&purpose)));
-        splits.iter_mut().for_each(|split| split.folds.retain(|fold| fold.train.len() >= 2));
-        splits
+    pub fn planner(&self) -> FoldPlanner<'_> {
+        FoldPlanner { items: &self.data.items, choice: split_choice(self.recipe), min_gap: self.data.gap, min_train: 2 }
     }
 
-    /// The outer folds, and each sample's unit in them.
-    pub fn turns(&self, usual_repeats: u32) -> Result<(Vec<Turn>, Holdout, Vec<usize>)> {
-        let folds = self.recipe.folds.unwrap_or(5) as usize;
-        let repeats = self.recipe.repeats.unwrap_or(if folds == 1 { 1 } else { usual_repeats });
-        let parts = if folds == 1 { 5 } else { folds };
-        let splits = self.splits(&self.data.all(), parts, (0..repeats).map(|repeat| format!("split {repeat}")));
-        let repeats = splits.len() as u32;
-        let turns = splits
-            .iter()
-            .enumerate()
-            .flat_map(|(repeat, split)| split.folds.iter().rev().take(folds).map(move |fold| (repeat, fold.clone())));
-        let turns: Vec<Turn> = turns.collect();
-        if turns.is_empty() {
+    /// The outer folds.
+    pub fn evaluation(&self) -> Result<Evaluation> {
+        let (preset, folds) = (RiskPreset::of(self.recipe), self.recipe.folds.map_or(FOLDS, |folds| folds as usize));
+        let repeats = self.recipe.repeats.unwrap_or(match self.data.classes.len() {
+            _ if folds == 1 => 1,
+            ..=SMALL_TABLE => preset.repeats,
+            _ => preset.repeats_on_large_tables,
+        });
+        let seeds = Vec::from_iter((0..repeats).map(|repeat| self.run.seed(&format!("split {repeat}"))));
+        let evaluation = self.planner().plan(&self.data.all(), Scheme::of_folds(folds, FOLDS), &seeds).holdout_first();
+        if evaluation.folds().is_empty() {
             let column = self.recipe.table.group.clone().unwrap_or_default();
             return Err(Error::Risk(risk::Error::TooFewRowGroups { column }));
         }
-        let tested: std::collections::BTreeSet<_> = turns.iter().flat_map(|(_, fold)| &fold.test).collect();
-        let holdout = Holdout {
-            order: self.data.selection.survey.order,
-            kind: splits[0].kind,
-            folds: turns.len() as u32 / repeats,
-            repeats,
-            rows: tested.len() as u32,
-        };
-        Ok((turns, holdout, splits[0].units.clone()))
+        Ok(evaluation)
     }
 
-    /// For each turn, an outcome for each arm. `name` keys the checkpoints. A fold's randomness is the same in every
+    pub fn holdout(&self, evaluation: &Evaluation) -> Holdout {
+        Holdout {
+            order: self.data.selection.survey.order,
+            kind: evaluation.kind(),
+            folds: (evaluation.folds().len() / evaluation.repeats()) as u32,
+            repeats: evaluation.repeats() as u32,
+            rows: evaluation.test_samples(),
+        }
+    }
+
+    /// For each fold, an outcome for each arm. `name` keys the checkpoints. A fold's randomness is the same in every
     /// experiment, so that they differ only by their settings.
-    pub async fn try_out(&self, name: &str, turns: &[Turn], experiment: &Experiment) -> Result<Vec<Vec<Outcome>>> {
-        let jobs = turns.iter().enumerate().map(|(number, (repeat, fold))| {
+    pub async fn try_out(&self, name: &str, folds: &[Fold], experiment: &Experiment) -> Result<Vec<Vec<Outcome>>> {
+        let jobs = folds.iter().enumerate().map(|(number, fold)| {
             let name = format!("{name}/{number}");
             async move {
                 if let Some(outcomes) = self.run.restore(&name) {
@@ -141,7 +134,7 @@ impl<H: Host> Study<'_, H> {
                     arms: experiment.arms.clone(),
                     schedule,
                     growth: self.growth(0..experiment.trees, &format!("forest {number}")),
-                    wants_importance: experiment.wants_importance && *repeat == 0,
+                    wants_importance: number < experiment.importance_folds,
                 };
                 let outcomes = submit(self.run.host, job).await?;
                 self.run.save(&name, &outcomes);
@@ -153,38 +146,46 @@ impl<H: Host> Study<'_, H> {
         stream::iter(jobs).buffered(2 * self.run.host.workers()).try_collect().await
     }
 
-    pub fn verdicts<'a>(&self, outcomes: impl Iterator<Item = (&'a Turn, &'a Outcome)>) -> Vec<Verdict> {
-        let verdicts = outcomes.flat_map(|((repeat, fold), outcome)| {
-            let (rows, classes) =
-                (fold.test.iter().zip(outcome.probabilities.rows()), self.data.classes_for(&fold.train));
-            rows.map(move |(&sample, row)| {
-                let nearest = classes[fold.nearest_in_training(sample)];
-                Verdict { sample, repeat: *repeat, truth: classes[sample], nearest, probabilities: row.to_vec() }
-            })
-        });
-        verdicts.collect()
+    /// `outcomes` has one for each fold. `units` are those of the outer folds, in the inner ones too.
+    pub fn held_out<'a>(
+        &self,
+        evaluation: &Evaluation,
+        units: &[usize],
+        outcomes: impl Iterator<Item = &'a Outcome>,
+    ) -> Vec<HeldOut> {
+        // Where a level does not outlast a row, the nearest row says nothing.
+        let do_levels_last = self.data.gap > 1;
+        let mut held_out = Vec::new();
+        for ((fold, &repeat), outcome) in evaluation.folds().iter().zip(evaluation.repeat_numbers()).zip(outcomes) {
+            let classes = self.data.classes_for(&fold.train);
+            for (&sample, row) in fold.test.iter().zip(outcome.probabilities.rows()) {
+                let nearest = evaluation.nearest_in_time(fold, sample).filter(|_| do_levels_last);
+                let prediction = Prediction {
+                    sample,
+                    unit: units[sample],
+                    truth: classes[sample] as usize,
+                    predicted: likeliest(row),
+                    nearest_in_time: nearest.map(|nearest| classes[nearest] as usize),
+                };
+                held_out.push(HeldOut { prediction, repeat, probabilities: row.to_vec() });
+            }
+        }
+        held_out
     }
 
-    /// `plain` holds the verdicts of real rows only, on the same samples.
-    pub fn score(&self, remedy: Remedy, verdicts: &[Verdict], plain: &[Verdict], units: &[usize]) -> Trial {
-        let [hits, plain_hits] = [verdicts, plain].map(|verdicts| Vec::from_iter(verdicts.iter().map(Verdict::hit)));
-        let class = |verdict: &Verdict| verdict.truth as usize;
-        let truth: Vec<usize> = verdicts.iter().map(class).collect();
-        let weights = balancing_weights(&truth);
-        let gains: Vec<f64> = (0..hits.len()).map(|place| weights[place] * (hits[place] - plain_hits[place])).collect();
-        let gain = ClusteredMean::new(&gains, &Vec::from_iter(verdicts.iter().map(|verdict| units[verdict.sample])));
-        let share_right = |wanted: &dyn Fn(&Verdict) -> bool| {
-            mean(verdicts.iter().zip(&hits).filter(|(verdict, _)| wanted(verdict)).map(|(_, &hit)| hit))
-        };
-        let repeats = 0..=verdicts.last().map_or(0, |last| last.repeat);
-        let by_repeat: Vec<f64> = repeats.map(|repeat| share_right(&|verdict| verdict.repeat == repeat)).collect();
-        let highest = self.data.levels.highest as usize;
+    /// `plain` holds the predictions from real rows only, of the same samples.
+    fn score(&self, remedy: Remedy, held_out: &[HeldOut], plain: &[Prediction]) -> Trial {
+        let (own, highest) = (predictions(held_out), self.data.levels.highest as usize);
+        let gain = balanced_gain(&own, plain);
+        let repeats = held_out.chunk_by(|one, next| one.repeat == next.repeat);
+        let by_repeat = Vec::from_iter(repeats.map(|repeat| mean(repeat.iter().map(|one| one.prediction.hit()))));
+        let highest_hits = Vec::from_iter(own.iter().filter(|one| one.truth == highest).map(Prediction::hit));
         Trial {
             remedy,
-            accuracy: share_right(&|_| true),
+            accuracy: mean(own.iter().map(Prediction::hit)),
             deviation: deviation(&by_repeat),
-            balanced_accuracy: mean(hits.iter().zip(weights).map(|(hit, weight)| hit * weight)),
-            highest_recall: truth.contains(&highest).then(|| share_right(&|verdict| class(verdict) == highest)),
+            balanced_accuracy: balanced_accuracy(&own),
+            highest_recall: (!highest_hits.is_empty()).then(|| mean(highest_hits)),
             gain: gain.mean,
             gain_error: gain.variance.sqrt(),
             gain_quantile: gain.quantile(),
@@ -192,9 +193,15 @@ impl<H: Host> Study<'_, H> {
     }
 
     /// Each arm against the first.
-    pub fn score_arms(&self, arms: &[Arm], turns: &[Turn], outcomes: &[Vec<Outcome>], units: &[usize]) -> Vec<Trial> {
-        let of_arm = |arm: usize| self.verdicts(turns.iter().zip(outcomes.iter().map(|outcomes| &outcomes[arm])));
-        let plain = of_arm(0);
-        arms.iter().enumerate().map(|(arm, (remedy, _))| self.score(*remedy, &of_arm(arm), &plain, units)).collect()
+    pub fn score_arms(
+        &self,
+        arms: &[Arm],
+        evaluation: &Evaluation,
+        units: &[usize],
+        outcomes: &[Vec<Outcome>],
+    ) -> Vec<Trial> {
+        let of_arm = |arm: usize| self.held_out(evaluation, units, outcomes.iter().map(|outcomes| &outcomes[arm]));
+        let plain = predictions(&of_arm(0));
+        arms.iter().enumerate().map(|(arm, (remedy, _))| self.score(*remedy, &of_arm(arm), &plain)).collect()
     }
 }

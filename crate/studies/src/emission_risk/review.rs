@@ -5,7 +5,7 @@ use emberlens_protocol::{Error, Result};
 use emberlens_tables::Table;
 
 use super::dataset::Dataset;
-use super::evaluate::{Experiment, FOLD};
+use super::evaluate::{Experiment, FOLD, folds_of_first_repeat};
 use super::scores::{Scores, importance};
 use super::screening::Schedule;
 use super::{Model, Study};
@@ -45,13 +45,18 @@ pub async fn review(host: &impl Host, mut model: Model, tables: Vec<Table>, revi
 
 impl<H: Host> Study<'_, H> {
     async fn scores_of(&self, remedy: Remedy, inputs: &[String]) -> Result<Scores> {
-        let (turns, holdout, units) = self.turns(self.usual_repeats())?;
-        self.run.plan(FOLD.times(turns.len() as u32));
+        let evaluation = self.evaluation()?;
+        let folds = evaluation.folds();
+        self.run.plan(FOLD.times(folds.len() as u32));
         let (arms, schedule) = (vec![(remedy, 1.0)], Schedule::new(self.recipe, 0));
-        let experiment =
-            Experiment { arms, schedule, trees: self.trees(), wants_importance: true, checks_inputs: true };
-        let outcomes = self.try_out("outer", &turns, &experiment).await?;
-        let held_out = self.verdicts(turns.iter().zip(outcomes.iter().flatten()));
-        Ok(self.scores((holdout, &units), &held_out, importance(inputs, outcomes.iter().flatten())))
+        let experiment = Experiment {
+            arms,
+            schedule,
+            trees: self.trees(),
+            importance_folds: folds_of_first_repeat(&evaluation),
+            checks_inputs: true,
+        };
+        let outcomes = self.try_out("outer", folds, &experiment).await?;
+        Ok(self.scores(&evaluation, outcomes.iter().flatten(), importance(inputs, outcomes.iter().flatten())))
     }
 }

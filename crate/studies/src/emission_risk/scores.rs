@@ -1,15 +1,16 @@
 //! A report's scores, from the held-out predictions of one way of training.
 
-use emberlens_protocol::risk::{Holdout, Remedy, Report};
-use emberlens_protocol::{SplitKind, TestScore};
-use emberlens_stats::scores::{confusion, likeliest, mean, share_interval};
+use emberlens_protocol::TestScore;
+use emberlens_protocol::risk::{Holdout, Report};
+use emberlens_stats::scores::{confusion, mean};
 use serde::{Deserialize, Serialize};
 
 use super::Study;
-use super::evaluate::Verdict;
+use super::evaluate::{HeldOut, predictions};
 use super::model::hundredths;
 use super::trial::Outcome;
 use crate::Host;
+use crate::evaluation::{Evaluation, classification};
 
 /// The fields of a [`Report`] that depend on what the forest learns from.
 #[derive(Serialize, Deserialize)]
@@ -47,35 +48,29 @@ pub fn importance<'a>(inputs: &[String], outcomes: impl Iterator<Item = &'a Outc
 }
 
 impl<H: Host> Study<'_, H> {
-    pub fn scores(&self, (holdout, units): (Holdout, &[usize]), held_out: &[Verdict], importance: Vec<f64>) -> Scores {
-        let pair = |verdict: &Verdict| (verdict.truth as usize, likeliest(&verdict.probabilities));
-        let confusion = confusion(held_out.iter().map(pair), self.data.levels.classes.len());
-        let commonest = confusion.iter().map(|row| row.iter().sum::<u32>()).max().unwrap_or(0);
-        let (highest, mut warning_counts) = (self.data.levels.highest, vec![[0; 2]; 101]);
-        for Verdict { truth, probabilities, .. } in held_out {
-            warning_counts[hundredths(probabilities[highest as usize])][usize::from(*truth == highest)] += 1;
+    /// `outcomes` has one for each fold.
+    pub fn scores<'a>(
+        &self,
+        evaluation: &Evaluation,
+        outcomes: impl Iterator<Item = &'a Outcome>,
+        importance: Vec<f64>,
+    ) -> Scores {
+        let held_out = self.held_out(evaluation, evaluation.units(), outcomes);
+        let (highest, mut warning_counts) = (self.data.levels.highest as usize, vec![[0; 2]; 101]);
+        for HeldOut { prediction, probabilities, .. } in &held_out {
+            warning_counts[hundredths(probabilities[highest])][usize::from(prediction.truth == highest)] += 1;
         }
-        let do_levels_last = holdout.kind == SplitKind::Blocks && self.data.gap > 1;
-        let nearest =
-            do_levels_last.then(|| mean(held_out.iter().map(|verdict| f64::from(verdict.nearest == verdict.truth))));
+        let predictions = predictions(&held_out);
         Scores {
-            holdout,
-            test: test_score(held_out, units, f64::from(commonest) / held_out.len() as f64, nearest),
-            balanced_accuracy: self.score(Remedy::RealOnly, held_out, held_out, units).balanced_accuracy,
-            confusion,
+            holdout: self.holdout(evaluation),
+            test: classification::score(&predictions),
+            balanced_accuracy: classification::balanced_accuracy(&predictions),
+            confusion: confusion(
+                predictions.iter().map(|one| (one.truth, one.predicted)),
+                self.data.levels.classes.len(),
+            ),
             warning_counts,
             importance,
         }
     }
-}
-
-/// Repeats try the same rows again, so each row counts once, with its share of hits.
-fn test_score(held_out: &[Verdict], units: &[usize], baseline: f64, nearest: Option<f64>) -> TestScore {
-    let mut tallies = vec![(0.0, 0.0); units.len()];
-    for verdict in held_out {
-        tallies[verdict.sample] = (tallies[verdict.sample].0 + verdict.hit(), tallies[verdict.sample].1 + 1.0);
-    }
-    let tested = || tallies.iter().zip(units).filter(|(tally, _)| tally.1 > 0.0);
-    let (hits, units): (Vec<f64>, Vec<usize>) = tested().map(|(tally, &unit)| (tally.0 / tally.1, unit)).unzip();
-    TestScore::new(mean(hits.iter().copied()), share_interval(&hits, &units), baseline, nearest)
 }

@@ -7,7 +7,7 @@ use emberlens_stats::forest::{Forest, Growth};
 use emberlens_tables::Preparation;
 use futures::future::join_all;
 
-use super::evaluate::{Experiment, FOLD, Turn, earned};
+use super::evaluate::{Experiment, FOLD, earned, folds_of_first_repeat};
 use super::model::{Model, Virtual, sensitivity};
 use super::preset::RiskPreset;
 use super::remedy::Rows;
@@ -16,6 +16,7 @@ use super::screening::{Schedule, ValidatedGan};
 use super::tasks::GrowClassifier;
 use super::{Study, views};
 use crate::Host;
+use crate::evaluation::{Evaluation, Scheme};
 use crate::health::Purpose;
 use crate::job::submit;
 use crate::progress::Work;
@@ -26,19 +27,12 @@ const GAN_STEP: Work = Work { stage: Stage::Generate, count: 1, cost: 1.0 };
 const VIEWS: Work = Work { stage: Stage::Select, count: 1, cost: 500.0 };
 const FOREST: Work = Work { cost: 100.0, ..FOLD };
 const INNER_FOLDS: usize = 3;
-/// A table with more rows is large.
-const SMALL_TABLE: usize = 500;
 /// With more real rows, neither SMOTE nor a GAN is tried unless it is asked for.
 const MOST_ROWS_TO_AUGMENT: usize = 3000;
 /// A missed high emission is taken to cost as much as three false warnings.
 const USUAL_WARNING: f64 = 0.25;
 
 impl<H: Host> Study<'_, H> {
-    pub(super) fn usual_repeats(&self) -> u32 {
-        let preset = RiskPreset::of(self.recipe);
-        if self.data.classes.len() <= SMALL_TABLE { preset.repeats } else { preset.repeats_on_large_tables }
-    }
-
     /// The remedies to try, and whether the last was asked for. The first is always real rows only.
     fn remedies(&self) -> (Vec<Remedy>, bool) {
         let augment = if self.recipe.augment == Augment::Auto {
@@ -65,37 +59,36 @@ impl<H: Host> Study<'_, H> {
     }
 
     /// The arm that each outer fold's own training rows choose.
-    async fn choose_inside(&self, turns: &[Turn], experiment: &Experiment, units: &[usize]) -> Result<Vec<usize>> {
-        let inner = |(number, (_, fold)): (usize, &Turn)| {
-            let folds = self.splits(&fold.train, INNER_FOLDS, [format!("inner {number}")].into_iter()).remove(0).folds;
-            folds.into_iter().map(|fold| (0, fold)).collect::<Vec<Turn>>()
-        };
-        let inner: Vec<_> = turns.iter().enumerate().map(inner).collect();
-        let all = inner.concat();
+    async fn choose_inside(&self, outer: &Evaluation, experiment: &Experiment) -> Result<Vec<usize>> {
+        let inner = Vec::from_iter(outer.folds().iter().enumerate().map(|(number, fold)| {
+            self.planner().plan(&fold.train, Scheme::KFold(INNER_FOLDS), &[self.run.seed(&format!("inner {number}"))])
+        }));
+        let all = Vec::from_iter(inner.iter().flat_map(Evaluation::folds).cloned());
         self.run.plan(FOLD.times(all.len() as u32));
         let quick = Experiment {
             trees: experiment.trees.div_ceil(2),
-            wants_importance: false,
+            importance_folds: 0,
             checks_inputs: false,
             ..experiment.clone()
         };
         let mut outcomes = self.try_out("inner", &all, &quick).await?.into_iter();
-        let choose = |turns: &Vec<Turn>| {
-            let outcomes: Vec<_> = outcomes.by_ref().take(turns.len()).collect();
-            earned(&self.score_arms(&quick.arms, turns, &outcomes, units))
+        let choose = |inner: &Evaluation| {
+            let outcomes: Vec<_> = outcomes.by_ref().take(inner.folds().len()).collect();
+            earned(&self.score_arms(&quick.arms, inner, outer.units(), &outcomes))
         };
         Ok(inner.iter().map(choose).collect())
     }
 
     pub(super) async fn train(&self, simulated: bool, mut notes: Vec<Note>) -> Result<Model> {
         let (data, (remedies, is_asked)) = (self.data, self.remedies());
-        let (turns, holdout, units) = self.turns(self.usual_repeats())?;
+        let evaluation = self.evaluation()?;
+        let folds = evaluation.folds();
         let all = data.all();
         let preparation = data.preparation(&data.classes, &all)?;
         let checks = data.checks(&preparation, self.recipe, &all)?;
         let real = data.rows((&preparation, Some(&checks)), &data.classes, &all, Purpose::Learning)?;
-        self.emit(RiskEvent::Prepared { levels: data.levels.clone(), holdout });
-        self.run.plan(FOLD.times(turns.len() as u32));
+        self.emit(RiskEvent::Prepared { levels: data.levels.clone(), holdout: self.holdout(&evaluation) });
+        self.run.plan(FOLD.times(folds.len() as u32));
         self.run.plan(FOREST);
         self.run.plan(PREPARING);
         self.run.did(PREPARING);
@@ -104,28 +97,23 @@ impl<H: Host> Study<'_, H> {
             arms: remedies.iter().map(|&remedy| (remedy, 1.0)).collect(),
             schedule: Schedule::new(self.recipe, 0),
             trees: self.trees(),
-            wants_importance: true,
+            importance_folds: folds_of_first_repeat(&evaluation),
             checks_inputs: true,
         };
         let (drawn, choices, outcomes) = futures::try_join!(
             self.draw(remedies[last], &preparation, &real, 0),
             async {
-                if is_asked {
-                    Ok(vec![last; turns.len()])
-                } else {
-                    self.choose_inside(&turns, &experiment, &units).await
-                }
+                if is_asked { Ok(vec![last; folds.len()]) } else { self.choose_inside(&evaluation, &experiment).await }
             },
-            self.try_out("outer", &turns, &experiment),
+            self.try_out("outer", folds, &experiment),
         )?;
-        let trials = self.score_arms(&experiment.arms, &turns, &outcomes, &units);
+        let trials = self.score_arms(&experiment.arms, &evaluation, evaluation.units(), &outcomes);
         let chosen = if is_asked { last } else { earned(&trials) };
-        let held_out =
-            self.verdicts(turns.iter().zip(outcomes.iter().zip(choices).map(|(outcomes, arm)| &outcomes[arm])));
+        let nested = outcomes.iter().zip(choices).map(|(outcomes, arm)| &outcomes[arm]);
         let (survey, inputs) = (&data.selection.survey, preparation.inputs());
         let importance = importance(&inputs, outcomes.iter().map(|outcomes| &outcomes[chosen]));
         let Scores { holdout, test, balanced_accuracy, confusion, warning_counts, importance } =
-            self.scores((holdout, &units), &held_out, importance);
+            self.scores(&evaluation, nested, importance);
         let (kept, offered) = (inputs.len() as u32, data.selection.inputs.len() as u32);
         notes.extend((kept < offered).then_some(Note::Risk(risk::Note::Screened { kept, inputs: offered })));
         notes.extend(data.notes.iter().cloned().chain(preparation.notes().into_iter().map(Note::Table)));

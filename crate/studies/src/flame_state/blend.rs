@@ -27,13 +27,9 @@ impl Judged<'_> {
         self.frames.iter().zip(probabilities.rows()).map(|(&frame, row)| brier(row, self.data.class(frame))).collect()
     }
 
-    pub fn hits(&self, probabilities: &Matrix) -> Vec<f64> {
-        let rows = self.frames.iter().zip(probabilities.rows());
-        rows.map(|(&frame, row)| f64::from(likeliest(row) == self.data.class(frame))).collect()
-    }
-
     pub fn accuracy(&self, probabilities: &Matrix) -> f64 {
-        mean(self.hits(probabilities))
+        let rows = self.frames.iter().zip(probabilities.rows());
+        mean(rows.map(|(&frame, row)| f64::from(likeliest(row) == self.data.class(frame))))
     }
 
     /// With `past`, over the frames that have one; without, among the votes that need none.

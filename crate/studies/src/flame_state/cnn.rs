@@ -79,7 +79,7 @@ impl<H: Host> Study<'_, H> {
     }
 
     pub fn judged_on_last_fold<'a>(&'a self, side: &'a Side) -> Judged<'a> {
-        Judged { data: self.data, frames: &side.last_fold().test, units: &side.inner.units }
+        Judged { data: self.data, frames: &side.last_fold().test, units: side.inner.units() }
     }
 
     pub async fn try_augment(

@@ -14,6 +14,8 @@ use super::blend::Judged;
 use super::cnn::Showing;
 use super::generate::spread_steps;
 use crate::Host;
+use crate::evaluation::Scheme;
+use crate::evaluation::classification::majority_baseline;
 use crate::job::networks::classify;
 use crate::progress::Work;
 
@@ -70,17 +72,20 @@ impl<'a, H: Host> Study<'a, H> {
             self.repeat_work().for_each(|work| run.skipped(work));
             return Ok(repeat);
         }
-        let split = data.split(&data.labelled, choice, settings.preset.holdout_parts, run.seed(&name));
-        let fold = split.folds.last().expect("a split has a fold");
+        let split = data.split(&data.labelled, choice, Scheme::Holdout(settings.preset.holdout_parts), run.seed(&name));
+        let fold = &split.folds()[0];
         let generated = self.generate(&name, &fold.train, false).await?;
         let score = async |augment| {
             let cnn = self.train_cnn(&name, &fold.train, augment, Some(&generated), Showing::Nothing).await?;
             let probabilities = classify(run.host, &cnn, data.classes.len(), &data.frames.pictures(&fold.test)).await;
-            Ok::<_, Error>(Judged { data, frames: &fold.test, units: &split.units }.accuracy(&probabilities))
+            Ok::<_, Error>(Judged { data, frames: &fold.test, units: split.units() }.accuracy(&probabilities))
         };
         let accuracies = try_join_all(AUGMENTS.map(score)).await?;
-        let repeat =
-            Repeat { accuracies, baseline: self.baseline(&fold.test), without_generated: generated.is_empty() };
+        let repeat = Repeat {
+            accuracies,
+            baseline: majority_baseline(fold.test.iter().map(|&frame| data.class(frame))),
+            without_generated: generated.is_empty(),
+        };
         run.save(&name, &repeat);
         run.forget(&name);
         Ok(repeat)

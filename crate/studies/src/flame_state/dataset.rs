@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use emberlens_data::order::{looks_sequential, natural_key};
 use emberlens_data::random::digest;
-use emberlens_data::split::{Item, Origin, Split, Splitter};
+use emberlens_data::split::{Item, Origin};
 use emberlens_protocol::{
     Classifier, Error, FrameRef, Goal, Note, Picture, Recipe, Result, Sampling, SourceInfo, SplitChoice, class_key,
     limits,
 };
 
 use super::frames::{Frames, Sample, Windows};
+use crate::evaluation::{Evaluation, FoldPlanner, Scheme};
 
 const CONTEXT_SECONDS: f64 = 2.0;
 
@@ -164,16 +165,20 @@ impl Dataset {
         self.sources.iter().any(|source| source.simulated)
     }
 
-    pub fn split(&self, frames: &[usize], choice: SplitChoice, parts: usize, seed: u64) -> Split {
-        Splitter { items: &self.items, choice, least_gap: self.frames.windows.longest(), seed }.split(frames, parts)
+    pub fn split(&self, frames: &[usize], choice: SplitChoice, scheme: Scheme, seed: u64) -> Evaluation {
+        FoldPlanner { items: &self.items, choice, min_gap: self.frames.windows.longest(), min_train: 0 }.plan(
+            frames,
+            scheme,
+            &[seed],
+        )
     }
 
     /// The split behind the score. A recording may be cut where it must, but never a group that the user set.
-    pub fn test_split(&self, choice: SplitChoice, parts: usize, seed: u64) -> Result<Split> {
-        let split = self.split(&self.labelled, choice, parts, seed);
+    pub fn test_split(&self, choice: SplitChoice, scheme: Scheme, seed: u64) -> Result<Evaluation> {
+        let split = self.split(&self.labelled, choice, scheme, seed);
         let is_grouped =
             |class: &usize| matches!(self.items[self.of_class(&self.labelled, *class)[0]].origin, Origin::Group(_));
-        match split.cut_classes.iter().copied().find(is_grouped) {
+        match split.cut_classes().iter().copied().find(is_grouped) {
             Some(class) => Err(Error::TooFewGroups { class: self.classes[class].clone() }),
             None => Ok(split),
         }

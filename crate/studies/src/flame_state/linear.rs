@@ -1,6 +1,6 @@
 //! The quick classifiers: logistic heads on the principal components of pixels, and of MobileNet features.
 
-use emberlens_data::split::{Fold, Split};
+use emberlens_data::split::Fold;
 use emberlens_protocol::{Error, MemberKind, Result, SIDE, Stage};
 use emberlens_stats::Matrix;
 use emberlens_stats::pca::Pca;
@@ -13,6 +13,7 @@ use super::heads::{Head, HeadSearch, View};
 use super::tasks::FitPca;
 use super::{Study, thinned};
 use crate::Host;
+use crate::evaluation::{Evaluation, Scheme};
 use crate::job::submit;
 use crate::progress::Work;
 
@@ -78,7 +79,7 @@ impl Linear {
 pub struct Side {
     pub name: String,
     pub fold: Fold,
-    pub inner: Split,
+    pub inner: Evaluation,
     /// The validation folds' frames, end to end.
     pub validated: Vec<usize>,
     pub linear: Vec<Linear>,
@@ -90,7 +91,7 @@ pub struct Side {
 impl Side {
     /// The one validation fold that there is time to train networks for.
     pub fn last_fold(&self) -> &Fold {
-        self.inner.folds.last().expect("a split has a fold")
+        self.inner.folds().last().expect("a split has a fold")
     }
 
     pub fn votes_on_last_fold(&self) -> Vec<Vote> {
@@ -102,19 +103,20 @@ impl Side {
 impl<H: Host> Study<'_, H> {
     pub async fn fit_side(&self, name: String, fold: Fold) -> Result<Side> {
         let Self { run, data, settings } = *self;
-        let inner = data.split(&fold.train, settings.split, settings.preset.validation_parts, run.seed(&name));
-        if inner.folds.iter().any(|fold| fold.train.is_empty()) {
+        let inner =
+            data.split(&fold.train, settings.split, Scheme::KFold(settings.preset.validation_parts), run.seed(&name));
+        if inner.folds().iter().any(|fold| fold.train.is_empty()) {
             return Err(Error::TooFewGroups { class: data.classes[data.class(fold.train[0])].clone() });
         }
-        let validated: Vec<usize> = inner.folds.iter().flat_map(|fold| fold.test.clone()).collect();
+        let validated: Vec<usize> = inner.folds().iter().flat_map(|fold| fold.test.clone()).collect();
         let fitted = join_all(settings.linear_kinds.iter().map(|&kind| self.fit_linear(kind, &fold, &inner))).await;
         let (linear, votes): (Vec<Linear>, Vec<Vec<Vote>>) = fitted.into_iter().unzip();
         let votes = votes.concat();
-        let blend = Blend::fit(&votes, &Judged { data, frames: &validated, units: &inner.units });
+        let blend = Blend::fit(&votes, &Judged { data, frames: &validated, units: inner.units() });
         Ok(Side { name, fold, inner, validated, linear, votes, blend })
     }
 
-    async fn fit_linear(&self, kind: MemberKind, fold: &Fold, inner: &Split) -> (Linear, Vec<Vote>) {
+    async fn fit_linear(&self, kind: MemberKind, fold: &Fold, inner: &Evaluation) -> (Linear, Vec<Vote>) {
         let (host, data) = (self.run.host, self.data);
         let rows =
             inputs(kind, thinned(&fold.train, MOST_COMPONENT_ROWS).iter().map(|&frame| &data.frames.samples[frame]));
@@ -126,7 +128,7 @@ impl<H: Host> Study<'_, H> {
             windows: data.frames.windows.clone(),
             train: fold.train.clone(),
             hidden: fold.test.clone(),
-            folds: inner.folds.iter().map(|fold| (fold.train.clone(), fold.test.clone())).collect(),
+            folds: inner.folds().iter().map(|fold| (fold.train.clone(), fold.test.clone())).collect(),
         };
         let found = submit(host, search).await;
         let linear = Linear { kind, pca, heads: found.iter().map(|found| found.head.clone()).collect() };

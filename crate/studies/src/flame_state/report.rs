@@ -1,11 +1,8 @@
 //! Turns held-out predictions and the run's choices into the report.
 
-use std::collections::BTreeSet;
-
-use emberlens_data::split::Split;
 use emberlens_protocol::{Augment, FlameReport, Generation, Member, Mistake, Note, SplitSummary, TestScore};
 use emberlens_stats::Matrix;
-use emberlens_stats::scores::{likeliest, share_interval};
+use emberlens_stats::scores::likeliest;
 
 use super::Study;
 use super::blend::{Blend, Judged, Vote};
@@ -13,6 +10,8 @@ use super::generate::Generated;
 use super::linear::Side;
 use super::train::Networks;
 use crate::Host;
+use crate::evaluation::Evaluation;
+use crate::evaluation::classification::{self, Prediction};
 
 /// Test frames, each with the probabilities from its own fold's classifier.
 pub struct Scored {
@@ -32,7 +31,7 @@ impl Scored {
 }
 
 pub struct Findings<'a> {
-    pub split: &'a Split,
+    pub split: &'a Evaluation,
     pub scored: Scored,
     /// The side of all labelled frames.
     pub whole: &'a Side,
@@ -42,33 +41,30 @@ pub struct Findings<'a> {
 }
 
 impl<H: Host> Study<'_, H> {
-    pub fn summary(&self, split: &Split) -> SplitSummary {
-        let tested = || split.folds.iter().flat_map(|fold| &fold.test);
+    pub fn summary(&self, split: &Evaluation) -> SplitSummary {
         SplitSummary {
-            kind: split.kind,
-            folds: split.folds.len() as u32,
+            kind: split.kind(),
+            folds: split.folds().len() as u32,
             class_frames: self.data.class_frames(),
-            test_units: tested().map(|&frame| split.units[frame]).collect::<BTreeSet<_>>().len() as u32,
-            test_frames: tested().count() as u32,
+            test_units: split.test_units(),
+            test_frames: split.test_samples(),
         }
     }
 
-    /// The share of these frames that their commonest class has.
-    pub fn baseline(&self, frames: &[usize]) -> f64 {
-        let commonest = (0..self.data.classes.len()).map(|class| self.data.of_class(frames, class).len()).max();
-        commonest.unwrap_or(0) as f64 / frames.len() as f64
-    }
-
-    fn test_score(&self, scored: &Scored, split: &Split) -> TestScore {
-        let judged = Judged { data: self.data, frames: &scored.frames, units: &split.units };
-        let units: Vec<usize> = scored.frames.iter().map(|&frame| split.units[frame]).collect();
-        let interval = share_interval(&judged.hits(&scored.probabilities), &units);
-        TestScore::new(judged.accuracy(&scored.probabilities), interval, self.baseline(&scored.frames), None)
+    fn test_score(&self, scored: &Scored, split: &Evaluation) -> TestScore {
+        let prediction = |(&sample, probabilities): (&usize, &[f32])| Prediction {
+            sample,
+            unit: split.units()[sample],
+            truth: self.data.class(sample),
+            predicted: likeliest(probabilities),
+            nearest_in_time: None,
+        };
+        classification::score(&Vec::from_iter(scored.frames.iter().zip(scored.probabilities.rows()).map(prediction)))
     }
 
     fn members(&self, findings: &Findings, blend: &Blend) -> Vec<Member> {
         let (data, whole) = (self.data, findings.whole);
-        let on_all_folds = Judged { data, frames: &whole.validated, units: &whole.inner.units };
+        let on_all_folds = Judged { data, frames: &whole.validated, units: whole.inner.units() };
         let on_last_fold = self.judged_on_last_fold(findings.lead_side);
         let linear = whole.votes.iter().map(|vote| (vote, &on_all_folds));
         let member = |((vote, judged), &weight): ((&Vote, &Judged), &f64)| Member {
@@ -88,7 +84,7 @@ impl<H: Host> Study<'_, H> {
         let settings = self.settings;
         let mut notes = self.data.notes.clone();
         notes.extend(
-            split.cut_classes.iter().map(|&class| Note::TooFewRecordings { class: self.data.classes[class].clone() }),
+            split.cut_classes().iter().map(|&class| Note::TooFewRecordings { class: self.data.classes[class].clone() }),
         );
         if let Some(generated) = &lead.generated {
             let is_unjudged = |class: &u32| generated.batches.iter().all(|batch| batch.score.class != *class);

@@ -3,6 +3,7 @@
 use emberlens_protocol::{Augment, Classifier, FeatureNetwork, GanKind, Goal, MemberKind, Recipe, SplitChoice, Stage};
 
 use super::preset::FlamePreset;
+use crate::evaluation::Scheme;
 use crate::progress::{CNN_COST, Work};
 
 /// From this many frames on, one held-out split is precise enough.
@@ -16,9 +17,7 @@ pub struct Settings {
     pub recipe: Recipe,
     pub preset: &'static FlamePreset,
     pub split: SplitChoice,
-    pub folds: usize,
-    /// The test frames of a fold are one of this many parts.
-    pub test_parts: usize,
+    pub scheme: Scheme,
     pub augment: Augment,
     pub linear_kinds: Vec<MemberKind>,
     pub has_cnn: bool,
@@ -61,8 +60,7 @@ impl Settings {
         Self {
             preset,
             split: if recipe.split == SplitChoice::Auto { preset.split } else { recipe.split },
-            folds,
-            test_parts: if folds > 1 { folds } else { preset.holdout_parts },
+            scheme: Scheme::of_folds(folds, preset.holdout_parts),
             augment,
             linear_kinds: match classifier {
                 Classifier::Auto => vec![MemberKind::Components, MemberKind::Pretrained],

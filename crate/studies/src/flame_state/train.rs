@@ -52,16 +52,15 @@ fn best(tried: &[Tried]) -> usize {
 impl<'a, H: Host> Study<'a, H> {
     pub async fn train(&'a self) -> Result<TrainedModel> {
         let Self { run, data, settings } = *self;
-        let mut split = data.test_split(settings.split, settings.test_parts, run.seed("test"))?;
-        split.folds.drain(..split.folds.len().saturating_sub(settings.folds));
-        let is_single = split.folds.len() == 1;
-        self.check_memory(split.folds.len())?;
-        self.plan(split.folds.len());
+        let split = data.test_split(settings.split, settings.scheme, run.seed("test"))?;
+        let is_single = split.folds().len() == 1;
+        self.check_memory(split.folds().len())?;
+        self.plan(split.folds().len());
         run.host.emit(Event::Prepared { classes: data.classes.clone(), split: self.summary(&split) });
         self.preview_augmentation().await;
 
         let everything = Fold { train: data.labelled.clone(), test: Vec::new() };
-        let folds = split.folds.iter().cloned().chain([everything]).enumerate();
+        let folds = split.folds().iter().cloned().chain([everything]).enumerate();
         let sides = stream::iter(folds).map(|(number, fold)| self.fit_side(format!("side{number}"), fold));
         let sides: Vec<Side> = sides.buffered(run.host.workers()).try_collect().await?;
         let (whole, tested) = sides.split_last().expect("there is the side of all frames");

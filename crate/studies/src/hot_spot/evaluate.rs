@@ -1,7 +1,7 @@
 //! Holds videos out, and scores networks and the plain rule on them.
 
 use emberlens_data::shell::Method;
-use emberlens_data::split::{Item, Origin, Splitter};
+use emberlens_data::split::{Item, Origin};
 use emberlens_neural::crnn::Weights;
 use emberlens_protocol::spot::{Scores, Tested, Trace, USUAL_THRESHOLD};
 use emberlens_protocol::{Result, SplitChoice, SplitKind};
@@ -12,9 +12,12 @@ use super::fit::{Heat, Plan, reaches};
 use super::preset::SpotPreset;
 use super::{Study, regions, scores};
 use crate::Host;
+use crate::evaluation::{FoldPlanner, Scheme};
 
 /// Frames left out between a training block and a test block of one video.
 const GAP: usize = 15;
+/// A single split tests on one of this many parts.
+const HOLDOUT_PARTS: usize = 3;
 
 /// For each shot of each clip, whether it belongs.
 pub type Side = Vec<Vec<bool>>;
@@ -112,8 +115,9 @@ impl<H: Host> Study<'_, H> {
         let items: Vec<Item> = on_side(clips, &filled(clips, true)).map(item).collect();
         let choice = if self.recipe.split == SplitChoice::Time { SplitChoice::Time } else { SplitChoice::Auto };
         let wanted = self.recipe.folds.unwrap_or(SpotPreset::of(self.recipe).folds) as usize;
-        let splitter = Splitter { items: &items, choice, least_gap: GAP, seed: self.run.seed("split") };
-        let split = splitter.split(&Vec::from_iter(0..items.len()), if wanted == 1 { 3 } else { wanted });
+        let planner = FoldPlanner { items: &items, choice, min_gap: GAP, min_train: 1 };
+        let (all, scheme) = (Vec::from_iter(0..items.len()), Scheme::of_folds(wanted, HOLDOUT_PARTS));
+        let evaluation = planner.plan(&all, scheme, &[self.run.seed("split")]).holdout_first();
         let side = |members: &Vec<usize>| {
             let mut side = filled(clips, false);
             members
@@ -122,10 +126,9 @@ impl<H: Host> Study<'_, H> {
                 .for_each(|(number, index)| side[number][index] = true);
             side
         };
-        let folds = split.folds.iter().rev().filter(|fold| !fold.train.is_empty()).take(wanted);
         Folds {
-            sides: folds.map(|fold| [&fold.train, &fold.test].map(side)).collect(),
-            whole_videos: split.kind != SplitKind::Blocks,
+            sides: evaluation.folds().iter().map(|fold| [&fold.train, &fold.test].map(side)).collect(),
+            whole_videos: evaluation.kind() != SplitKind::Blocks,
         }
     }
 

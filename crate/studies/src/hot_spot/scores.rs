@@ -2,9 +2,9 @@
 
 use emberlens_protocol::TestScore;
 use emberlens_protocol::spot::{Scores, Tested, Trace};
-use emberlens_stats::scores::{mean, share_interval};
 
 use super::alarm::Alarm;
+use crate::evaluation::classification::{self, Prediction};
 
 fn heard(trace: &Trace, threshold: f64) -> Vec<(&Tested, bool)> {
     let mut alarm = Alarm::new(threshold);
@@ -48,14 +48,16 @@ pub fn scores(traces: &[Trace], threshold: f64) -> Scores {
 
 /// Each video counts as one draw.
 pub fn test_score(traces: &[Trace], threshold: f64) -> TestScore {
-    let hit = |(frame, alarm): (&Tested, bool)| f64::from(frame.abnormal == alarm);
-    let frames = traces
-        .iter()
-        .enumerate()
-        .flat_map(|(unit, trace)| heard(trace, threshold).into_iter().map(move |frame| (hit(frame), unit)));
-    let (hits, units): (Vec<f64>, Vec<usize>) = frames.unzip();
-    let abnormal = mean(traces.iter().flat_map(|trace| &trace.frames).map(|frame| f64::from(frame.abnormal)));
-    TestScore::new(mean(hits.iter().copied()), share_interval(&hits, &units), abnormal.max(1.0 - abnormal), None)
+    let videos = traces.iter().enumerate();
+    let frames = videos.flat_map(|(unit, trace)| heard(trace, threshold).into_iter().map(move |frame| (unit, frame)));
+    let predictions = frames.enumerate().map(|(sample, (unit, (frame, alarm)))| Prediction {
+        sample,
+        unit,
+        truth: frame.abnormal.into(),
+        predicted: alarm.into(),
+        nearest_in_time: None,
+    });
+    classification::score(&Vec::from_iter(predictions))
 }
 
 #[cfg(test)]

@@ -1,9 +1,8 @@
 //! The samples of a run with their readings, checked and ready to split.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use emberlens_data::split::{Fold, Item, Origin, Splitter};
+use emberlens_data::split::{Fold, Item, Origin};
 use emberlens_protocol::sensor::{self, Axis, Timing};
 use emberlens_protocol::{Error, Note, Recipe, Result, SplitChoice, SplitKind, Survey};
 use emberlens_stats::regression::Role;
@@ -12,13 +11,11 @@ use emberlens_tables::{Column, Schema, Selection};
 use super::joining::Joining;
 use super::preset::SensorPreset;
 use super::samples::Samples;
-use crate::study::split_choice;
+use crate::evaluation::{Evaluation, FoldPlanner, Scheme, split_choice};
 
 const TEST_SHARE: f64 = 0.2;
 const LEAST_SAMPLES: usize = 12;
 const FOLDS: usize = 5;
-/// A single split holds out a share of this many parts.
-const PARTS: usize = 20;
 /// From this many samples on, the last stretch of time is enough to score on, and from the second any one split is.
 const ENOUGH_IN_TIME: usize = 300;
 const ENOUGH: usize = 5000;
@@ -52,12 +49,14 @@ pub struct Dataset {
     pub notes: Vec<Note>,
 }
 
-/// The folds behind the score.
-pub struct Scoring {
-    pub summary: sensor::Split,
-    pub folds: Vec<Fold>,
-    /// For each sample.
-    pub units: Vec<usize>,
+pub fn summary(evaluation: &Evaluation) -> sensor::Split {
+    sensor::Split {
+        kind: evaluation.kind(),
+        folds: evaluation.folds().len() as u32,
+        samples: evaluation.units().len() as u32,
+        test_samples: evaluation.test_samples(),
+        test_units: evaluation.test_units(),
+    }
 }
 
 /// Why the first sample that was left out was.
@@ -117,7 +116,7 @@ impl Dataset {
         [self.samples.columns(inputs, chosen), self.samples.brightness(chosen), vec![target]].concat()
     }
 
-    fn splitter(&self, recipe: &Recipe, seed: u64) -> Splitter<'_> {
+    fn planner(&self, recipe: &Recipe) -> FoldPlanner<'_> {
         let windows = self.samples.shots.iter().flat_map(|shots| &shots.list).map(|shot| shot.frame - shot.earliest);
         let choice = match split_choice(recipe) {
             SplitChoice::Auto if self.selection.is_none() && recipe.table.group.is_none() => {
@@ -125,7 +124,7 @@ impl Dataset {
             }
             choice => choice,
         };
-        Splitter { items: &self.items, choice, least_gap: windows.max().unwrap_or(0), seed }
+        FoldPlanner { items: &self.items, choice, min_gap: windows.max().unwrap_or(0), min_train: 0 }
     }
 
     /// Each training sample's part in validation, and its unit.
@@ -134,52 +133,34 @@ impl Dataset {
         let is_lone = train.iter().all(|&sample| self.items[sample].origin == self.items[train[0]].origin);
         let loose = |item: &Item| Item { origin: if is_lone { Origin::Loose } else { item.origin }, ..*item };
         let items = Vec::from_iter(self.items.iter().map(loose));
-        let split = Splitter { items: &items, ..self.splitter(recipe, seed) }.split(train, FOLDS);
+        let split = FoldPlanner { items: &items, ..self.planner(recipe) }.plan(train, Scheme::KFold(FOLDS), &[seed]);
         let mut roles = vec![Role { fold: 0, hidden: u8::MAX }; self.readings.len()];
-        for (fold, Fold { train, test }) in (0..).zip(&split.folds) {
+        for (fold, Fold { train, test }) in (0..).zip(split.folds()) {
             test.iter().for_each(|&sample| roles[sample].fold = fold);
             train.iter().for_each(|&sample| roles[sample].hidden &= !(1 << fold));
         }
-        train.iter().map(|&sample| (roles[sample], split.units[sample])).unzip()
+        train.iter().map(|&sample| (roles[sample], split.units()[sample])).unzip()
     }
 
-    pub fn scoring(&self, recipe: &Recipe, seed: u64) -> Result<Scoring> {
-        let (all, splitter) = (self.all(), self.splitter(recipe, seed));
-        let parts = recipe.folds.map_or(FOLDS, |folds| folds as usize);
-        let crossed = splitter.split(&all, parts);
-        if crossed.kind == SplitKind::Groups && crossed.units.iter().all(|&unit| unit == 0) {
+    /// The folds behind the score.
+    pub fn evaluation(&self, recipe: &Recipe, seed: u64) -> Result<Evaluation> {
+        let (all, planner) = (self.all(), self.planner(recipe));
+        let repeats = recipe.repeats.unwrap_or(if all.len() < FEW { 3 } else { 1 });
+        let seeds = Vec::from_iter((0..repeats).map(|repeat| seed ^ u64::from(repeat)));
+        let crossed = planner.plan(&all, Scheme::KFold(recipe.folds.map_or(FOLDS, |folds| folds as usize)), &seeds);
+        if crossed.kind() == SplitKind::Groups && crossed.test_units() == 1 {
             return Err(Error::Sensor(sensor::Error::OneGroup));
         }
-        let in_time = crossed.kind == SplitKind::Blocks;
-        let share = recipe
-            .sensor
-            .test_share
-            .or(SensorPreset::of(recipe).random_test_share.filter(|_| crossed.kind == SplitKind::Random));
+        let in_time = crossed.kind() == SplitKind::Blocks;
+        let preset_share = SensorPreset::of(recipe).random_test_share.filter(|_| crossed.kind() == SplitKind::Random);
+        let share = recipe.sensor.test_share.or(preset_share);
         let is_enough = all.len() >= if in_time { ENOUGH_IN_TIME } else { ENOUGH };
         let is_asked = share.is_some() || (in_time && self.timing.is_some());
-        let (kind, folds, units) = if recipe.folds.map_or(is_enough || is_asked, |folds| folds == 1) {
-            let share = share.unwrap_or(TEST_SHARE);
-            let least_gap = splitter.least_gap.max((share * all.len() as f64) as usize / 20);
-            let split = Splitter { least_gap, ..splitter }.split(&all, PARTS);
-            let held = ((share * split.folds.len() as f64).round() as usize).min(split.folds.len() - 1).max(1);
-            let last = &split.folds[split.folds.len() - held..];
-            let test = BTreeSet::from_iter(last.iter().flat_map(|fold| fold.test.iter().copied()));
-            let is_clear = |sample: &usize| last.iter().all(|fold| fold.train.binary_search(sample).is_ok());
-            let fold = Fold { train: all.iter().copied().filter(is_clear).collect(), test: test.into_iter().collect() };
-            (split.kind, vec![fold], split.units)
+        let is_single = recipe.folds.map_or(is_enough || is_asked, |folds| folds == 1);
+        Ok(if is_single {
+            planner.plan(&all, Scheme::TestShare(share.unwrap_or(TEST_SHARE)), &[seed])
         } else {
-            let repeats = recipe.repeats.unwrap_or(if all.len() < FEW { 3 } else { 1 });
-            let splits = splitter.repeated(&all, parts, (0..repeats).map(|repeat| seed ^ u64::from(repeat)));
-            (crossed.kind, splits.into_iter().flat_map(|split| split.folds).collect(), crossed.units)
-        };
-        let tested = BTreeSet::from_iter(folds.iter().flat_map(|fold| &fold.test));
-        let summary = sensor::Split {
-            kind,
-            folds: folds.len() as u32,
-            samples: all.len() as u32,
-            test_samples: tested.len() as u32,
-            test_units: BTreeSet::from_iter(tested.iter().map(|&&sample| units[sample])).len() as u32,
-        };
-        Ok(Scoring { summary, folds, units })
+            crossed
+        })
     }
 }

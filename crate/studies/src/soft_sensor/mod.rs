@@ -72,7 +72,7 @@ pub fn plan(sources: Vec<SourceInfo>, material: Material, recipe: &Recipe) -> Re
     recipe.check()?;
     let data = assemble::assemble(sources, material, recipe, Vec::new())?;
     Ok(Plan {
-        split: data.scoring(recipe, derive_seed(recipe.seed.into(), "test"))?.summary,
+        split: dataset::summary(&data.evaluation(recipe, derive_seed(recipe.seed.into(), "test"))?),
         bands: data.samples.shots.map(|shots| shots.bands.clone()).unwrap_or_default(),
         timing: data.timing,
         axis: data.axis,

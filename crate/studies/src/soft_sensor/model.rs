@@ -15,7 +15,7 @@ use super::predictor::Predictor;
 use super::samples::{Log, Samples, readings};
 use super::shots::Shots;
 use super::takes::gather;
-use super::testing::{Guess, score};
+use crate::evaluation::regression::{Prediction, score};
 use crate::health::Purpose;
 use crate::live::Familiarity;
 use crate::model_file::{self, ModelFile};
@@ -169,12 +169,12 @@ impl Model {
         } else {
             return Err(Error::Sensor(sensor::Error::Needs(fullest)));
         };
-        let mut guesses = Vec::new();
+        let mut predictions = Vec::new();
         for batch in batches {
-            guesses.extend(self.add(host, batch, first_table, &mut assessment).await?);
+            predictions.extend(self.add(host, batch, first_table, &mut assessment).await?);
         }
         assessment.estimates.sort_by_key(|estimate| (estimate.file, estimate.row));
-        assessment.score = (guesses.len() >= STRETCHES).then(|| score(&guesses));
+        assessment.score = (predictions.len() >= STRETCHES).then(|| score(&predictions));
         let samples =
             assessment.estimates.iter().filter(|one| one.value.is_some() && !one.outside.is_empty()).count() as u32;
         assessment.notes.extend((samples > 0).then_some(Note::Sensor(sensor::Note::Outside { samples })));
@@ -187,7 +187,7 @@ impl Model {
         batch: Batch,
         first_table: usize,
         assessment: &mut Assessment,
-    ) -> Result<Vec<Guess>> {
+    ) -> Result<Vec<Prediction>> {
         let (Batch { samples, axis, places, measured }, Self { predictor, report, .. }) = (batch, self);
         let evidence = match (&samples.shots, &samples.log) {
             (Some(_), Some(_)) => Evidence::Both,
@@ -245,17 +245,17 @@ impl Model {
         let levels = [samples.columns(&report.inputs, &answered), samples.brightness(&answered), target].concat();
         assessment.drift.extend(drifts(&predictor.gauges, &levels, &report.target));
         (assessment.axis, assessment.reach) = (axis, way.interval.reach);
-        let guess = |sample: usize| {
-            let ((predicted, reach), unit) = (values[sample]?, sample * STRETCHES / all.len());
-            Some(Guess {
+        let prediction = |sample: usize| {
+            let ((predicted, half_width), unit) = (values[sample]?, sample * STRETCHES / all.len());
+            Some(Prediction {
                 measured: measured[sample],
                 predicted,
                 baseline: predictor.target.mean,
-                nearest: None,
-                reach,
+                nearest_in_time: None,
+                half_width,
                 unit,
             })
         };
-        Ok((0..all.len()).filter_map(guess).filter(|guess| guess.measured.is_finite()).collect())
+        Ok((0..all.len()).filter_map(prediction).filter(|one| one.measured.is_finite()).collect())
     }
 }

@@ -8,25 +8,27 @@ use emberlens_stats::regression::errors::rmse;
 use emberlens_stats::scores::mean;
 
 use super::Study;
-use super::dataset::Scoring;
+use super::dataset::summary;
 use super::fitting::Fit;
 use super::interval::{Interval, Residual};
 use super::shots::Shots;
-use super::testing::{Guess, Tested, score};
+use super::testing::Tested;
 use crate::Host;
+use crate::evaluation::Evaluation;
+use crate::evaluation::regression::{Prediction, score};
 
 /// With fewer recordings or groups than this, an interval is called rough.
 const ENOUGH_UNITS: u32 = 12;
 
 impl<H: Host> Study<'_, H> {
-    pub fn report(&self, scoring: &Scoring, tested: &[Tested], fit: &Fit, ensemble: Option<Ensemble>) -> Report {
-        let (data, split) = (self.data, scoring.summary);
-        let (samples, guesses) = self.guesses(scoring, tested);
+    pub fn report(&self, evaluation: &Evaluation, tested: &[Tested], fit: &Fit, ensemble: Option<Ensemble>) -> Report {
+        let (data, split) = (self.data, summary(evaluation));
+        let (samples, held_out) = self.held_out(evaluation, tested);
         // Of repeated cross-validation, the last repeat.
-        let once: BTreeMap<usize, Guess> = samples.iter().copied().zip(guesses.iter().copied()).collect();
+        let once: BTreeMap<usize, Prediction> = samples.iter().copied().zip(held_out.iter().copied()).collect();
         let rmse_of = |predictions: &dyn Fn(&Tested) -> &Vec<f64>| {
-            let all = tested.iter().flat_map(predictions).zip(&guesses);
-            rmse(&Vec::from_iter(all.map(|(predicted, guess)| predicted - guess.measured)))
+            let all = tested.iter().flat_map(predictions).zip(&held_out);
+            rmse(&Vec::from_iter(all.map(|(predicted, one)| predicted - one.measured)))
         };
         let candidates = fit.contenders.iter().enumerate().map(|(index, contender)| Candidate {
             method: contender.method,
@@ -47,14 +49,14 @@ impl<H: Host> Study<'_, H> {
             bands: data.samples.shots.as_ref().map(|shots| shots.bands.clone()).unwrap_or_default(),
             sampling: data.samples.shots.as_deref().map(Shots::sampling),
             split,
-            test: score(&guesses),
+            test: score(&held_out),
             reach: fit.predictor.ways[0].interval.reach,
             trace: Trace {
                 axis: data.axis,
                 places: once.keys().map(|&sample| data.places[sample]).collect(),
-                measured: once.values().map(|guess| guess.measured).collect(),
-                predicted: once.values().map(|guess| guess.predicted).collect(),
-                reach: once.values().map(|guess| guess.reach as f32).collect(),
+                measured: once.values().map(|one| one.measured).collect(),
+                predicted: once.values().map(|one| one.predicted).collect(),
+                reach: once.values().map(|one| one.half_width as f32).collect(),
             },
             candidates: candidates.collect(),
             alone: ways.map(|(index, way)| (way.evidence, rmse_of(&|tested| &tested.ways[index]))).collect(),
@@ -69,20 +71,20 @@ impl<H: Host> Study<'_, H> {
     }
 
     /// Each held-out sample's, from the last repeat that tested it.
-    fn residuals(scoring: &Scoring, tested: &[Tested]) -> BTreeMap<usize, Residual> {
+    fn residuals(evaluation: &Evaluation, tested: &[Tested]) -> BTreeMap<usize, Residual> {
         let of_fold = |tested: &Tested| {
             Vec::from_iter(tested.samples.iter().enumerate().map(|(index, &sample)| {
                 let (predicted, is_healthy) = (tested.ways[0][index], tested.added_errors[index].1);
                 let error = predicted - tested.measured[index];
-                (sample, Residual { predicted, error, unit: scoring.units[sample], is_healthy })
+                (sample, Residual { predicted, error, unit: evaluation.units()[sample], is_healthy })
             }))
         };
         tested.iter().flat_map(of_fold).collect()
     }
 
     /// An error on a sample that nothing had seen takes the place of its validation error, which tuning flatters.
-    pub fn final_interval(&self, scoring: &Scoring, tested: &[Tested], fit: &Fit) -> Interval {
-        let held_out = Self::residuals(scoring, tested);
+    pub fn final_interval(&self, evaluation: &Evaluation, tested: &[Tested], fit: &Fit) -> Interval {
+        let held_out = Self::residuals(evaluation, tested);
         let honest =
             |(sample, own): (&usize, &Residual)| Residual { unit: own.unit, ..*held_out.get(sample).unwrap_or(own) };
         Interval::fit(fit.samples.iter().zip(&fit.residuals).map(honest).collect(), self.data.is_in_time)
@@ -90,30 +92,32 @@ impl<H: Host> Study<'_, H> {
 
     /// Every held-out prediction, fold after fold, and its sample. In cross-validation, a fold's interval comes from
     /// the other folds' held-out errors, as the final model's does from all of them.
-    fn guesses(&self, scoring: &Scoring, tested: &[Tested]) -> (Vec<usize>, Vec<Guess>) {
-        let residuals = Self::residuals(scoring, tested);
-        let is_between = scoring.summary.kind == SplitKind::Blocks && scoring.folds.len() > 1;
-        let guesses = scoring.folds.iter().zip(tested).flat_map(|(fold, tested)| {
+    fn held_out(&self, evaluation: &Evaluation, tested: &[Tested]) -> (Vec<usize>, Vec<Prediction>) {
+        let residuals = Self::residuals(evaluation, tested);
+        // A single split holds out the end of a log, which has no training readings around it.
+        let is_between = evaluation.folds().len() > 1;
+        let held_out = evaluation.folds().iter().zip(tested).flat_map(|(fold, tested)| {
             let others = Vec::from_iter(fold.train.iter().filter_map(|sample| residuals.get(sample).copied()));
             let interval =
                 if others.is_empty() { tested.interval } else { Interval::fit(others, self.data.is_in_time) };
             tested.samples.iter().enumerate().map(move |(index, &sample)| {
                 let (predicted, baseline) = (tested.ways[0][index], tested.candidates[0][index]);
-                let reach = interval.half_width(predicted, tested.added_errors[index].0);
+                let nearest = is_between.then(|| evaluation.nearest_in_time(fold, sample)).flatten();
+                let half_width = interval.half_width(predicted, tested.added_errors[index].0);
                 (
                     sample,
-                    Guess {
+                    Prediction {
                         measured: tested.measured[index],
-                        nearest: is_between.then(|| self.data.readings[fold.nearest_in_training(sample)]),
+                        nearest_in_time: nearest.map(|nearest| self.data.readings[nearest]),
                         predicted,
                         baseline,
-                        reach,
-                        unit: scoring.units[sample],
+                        half_width,
+                        unit: evaluation.units()[sample],
                     },
                 )
             })
         });
-        guesses.unzip()
+        held_out.unzip()
     }
 
     /// An input that a fold did not use changed nothing there.

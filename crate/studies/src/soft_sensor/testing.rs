@@ -2,10 +2,9 @@
 
 use emberlens_data::random::stream;
 use emberlens_data::split::Fold;
-use emberlens_protocol::sensor::{self, Drift, NearestInTime, Score};
-use emberlens_protocol::{Error, HealthSummary, Result, ScoreVerdict};
-use emberlens_stats::regression::errors::{mae, r_squared, r_squared_interval, rmse, rmse_interval, skill_interval};
-use emberlens_stats::scores::mean;
+use emberlens_protocol::sensor::{self, Drift};
+use emberlens_protocol::{Error, HealthSummary, Result};
+use emberlens_stats::regression::errors::rmse;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
@@ -42,49 +41,6 @@ pub struct Tested {
     pub shuffled: (f64, Vec<(String, f64)>),
     pub drift: Vec<Drift>,
     pub outside: u32,
-}
-
-/// One prediction of a reading.
-#[derive(Clone, Copy)]
-pub struct Guess {
-    pub measured: f64,
-    pub predicted: f64,
-    pub baseline: f64,
-    /// The nearest training reading in time, where that is a fair guess to beat.
-    pub nearest: Option<f64>,
-    pub reach: f64,
-    pub unit: usize,
-}
-
-pub fn score(guesses: &[Guess]) -> Score {
-    let each = |value: fn(&Guess) -> f64| Vec::from_iter(guesses.iter().map(value));
-    let (errors, trivial) = (each(|one| one.predicted - one.measured), each(|one| one.baseline - one.measured));
-    let (measured, units) = (each(|one| one.measured), Vec::from_iter(guesses.iter().map(|one| one.unit)));
-    let within = |reach: fn(&Guess) -> f64| {
-        mean(guesses.iter().zip(&errors).map(|(one, error)| f64::from(error.abs() <= reach(one))))
-    };
-    let (low, high) = rmse_interval(&errors, &units);
-    let nearest: Option<Vec<f64>> = guesses.iter().map(|one| Some(one.nearest? - one.measured)).collect();
-    let nearest_in_time = nearest.map(|nearest| NearestInTime {
-        rmse: rmse(&nearest),
-        least_skill: skill_interval(&errors, &nearest, &units).0,
-    });
-    let score = Score {
-        nearest_in_time,
-        rmse: rmse(&errors),
-        low,
-        high,
-        mae: mae(&errors),
-        r2: r_squared(&errors, &measured),
-        r2_interval: r_squared_interval(&errors, &measured, &units),
-        baseline: rmse(&trivial),
-        baseline_mae: mae(&trivial),
-        baseline_r2: r_squared(&trivial, &measured),
-        beats_baseline: false,
-        coverage: within(|one| one.reach),
-        within_two_percent: within(|one| 0.02 * one.measured.abs()),
-    };
-    Score { beats_baseline: score.verdict() == ScoreVerdict::Better, ..score }
 }
 
 impl<H: Host> Study<'_, H> {

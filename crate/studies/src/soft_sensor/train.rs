@@ -6,6 +6,7 @@ use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream, try_join};
 
 use super::Study;
+use super::dataset::summary;
 use super::features::{Lens, Visible};
 use super::fitting::{Fit, Fitting};
 use super::gallery::Layout;
@@ -30,11 +31,11 @@ impl<H: Host> Study<'_, H> {
 
     pub async fn train(&self) -> Result<TrainedModel> {
         let run = self.run;
-        let scoring = self.data.scoring(self.recipe, run.seed("test"))?;
-        let folds = scoring.folds.len();
+        let evaluation = self.data.evaluation(self.recipe, run.seed("test"))?;
+        let folds = evaluation.folds().len();
         self.fitting_work().for_each(|work| run.plan(work.times(folds as u32 + 1)));
         [PREPARING, TESTING.times(folds as u32)].into_iter().for_each(|work| run.plan(work));
-        run.host.emit(Event::Sensor(sensor::Event::Prepared(scoring.summary)));
+        run.host.emit(Event::Sensor(sensor::Event::Prepared(summary(&evaluation))));
         run.did(PREPARING);
 
         let test = async |(number, fold)| -> Result<Tested> {
@@ -49,7 +50,8 @@ impl<H: Host> Study<'_, H> {
             Ok(tested)
         };
         // Each fit holds its inputs, so only as many are under way as it takes to keep the workers busy.
-        let tests = stream::iter(scoring.folds.iter().enumerate().map(test)).buffered(run.host.workers().div_ceil(3));
+        let tests =
+            stream::iter(evaluation.folds().iter().enumerate().map(test)).buffered(run.host.workers().div_ceil(3));
         let all = self.data.all();
         let last = async {
             let fit = Fitting::new(self, None, &all).fit().await?;
@@ -57,8 +59,8 @@ impl<H: Host> Study<'_, H> {
             Ok((fit, ensemble))
         };
         let ((mut fit, ensemble), tested) = try_join!(last, tests.try_collect::<Vec<_>>())?;
-        fit.predictor.ways[0].interval = self.final_interval(&scoring, &tested, &fit);
-        let report = self.report(&scoring, &tested, &fit, ensemble);
+        fit.predictor.ways[0].interval = self.final_interval(&evaluation, &tested, &fit);
+        let report = self.report(&evaluation, &tested, &fit, ensemble);
         let window = self.data.survey().and_then(|survey| survey.window);
         let (context, clock_error) = (self.data.context, self.data.clock_error);
         let familiarity = self.data.samples.shots.as_deref().and_then(Shots::familiarity);
