@@ -18,11 +18,11 @@ pub fn classic(random: &mut Random) -> Transform {
     [flip * cosine, -sine, shift, flip * sine, cosine, 0.0]
 }
 
-/// A shift by whole pixels, which keeps a discriminator from learning a small set by heart. With zero fill, the
+/// A shift by whole pixels, which keeps a discriminator from memorising a small set. With zero fill, the
 /// opposite shift carries a gradient back through it.
 pub fn shift(random: &mut Random) -> [f32; 2] {
-    let reach = SIDE as i32 / 8;
-    [(); 2].map(|()| random.random_range(-reach..=reach) as f32)
+    let max_shift = SIDE as i32 / 8;
+    [(); 2].map(|()| random.random_range(-max_shift..=max_shift) as f32)
 }
 
 pub fn translation([x, y]: [f32; 2]) -> Transform {

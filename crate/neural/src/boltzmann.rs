@@ -20,7 +20,7 @@ const TOTAL_VARIANCE: f64 = 12.0;
 
 /// How a stack is trained.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct BoltzmannPlan {
+pub struct BoltzmannConfig {
     pub hidden: [usize; 2],
     /// Rising. The first layer is trained once, and at each of these epochs a snapshot of it gets a second layer.
     pub epochs: Vec<u32>,
@@ -46,31 +46,31 @@ pub struct Boltzmann {
 }
 
 /// A layer on the device.
-struct Units {
+struct DeviceLayer {
     is_gaussian: bool,
     weights: Tensor<2>,
     visible_bias: Tensor<2>,
     hidden_bias: Tensor<2>,
 }
 
-impl Units {
-    fn up(&self, visible: Tensor<2>) -> Tensor<2> {
+impl DeviceLayer {
+    fn hidden_probabilities(&self, visible: Tensor<2>) -> Tensor<2> {
         sigmoid(visible.matmul(self.weights.clone()) + self.hidden_bias.clone())
     }
 
     /// The visible units' means, which are a less noisy reconstruction than a draw.
-    fn down(&self, hidden: Tensor<2>) -> Tensor<2> {
+    fn visible_means(&self, hidden: Tensor<2>) -> Tensor<2> {
         let sums = hidden.matmul(self.weights.clone().transpose()) + self.visible_bias.clone();
         if self.is_gaussian { sums } else { sigmoid(sums) }
     }
 }
 
 impl Layer {
-    fn units(&self, values: Tensor<1>) -> Units {
+    fn units(&self, values: Tensor<1>) -> DeviceLayer {
         let Self { is_gaussian, visible, hidden, .. } = *self;
         let part =
             |start: usize, shape: [usize; 2]| values.clone().narrow(0, start, shape[0] * shape[1]).reshape(shape);
-        Units {
+        DeviceLayer {
             is_gaussian,
             weights: part(0, [visible, hidden]),
             visible_bias: part(visible * hidden, [1, visible]),
@@ -78,7 +78,7 @@ impl Layer {
         }
     }
 
-    fn upload(&self, machine: &Machine) -> Units {
+    fn upload(&self, machine: &Machine) -> DeviceLayer {
         self.units(upload(self.values.clone(), [self.values.len()], &machine.device))
     }
 }
@@ -153,9 +153,9 @@ impl Objective for ContrastiveDivergence<'_> {
         let uniform = upload(uniform, [rows.len(), *hidden], device);
 
         let units = self.layer.units(state.parameters(0));
-        let hidden_positive = units.up(visible_positive.clone());
-        let visible_negative = units.down(hidden_positive.clone().greater(uniform).float());
-        let hidden_negative = units.up(visible_negative.clone());
+        let hidden_positive = units.hidden_probabilities(visible_positive.clone());
+        let visible_negative = units.visible_means(hidden_positive.clone().greater(uniform).float());
+        let hidden_negative = units.hidden_probabilities(visible_negative.clone());
         // Without these views of the parameters, the update works in place.
         drop(units);
         // One product gives the difference of the two phases' correlations.
@@ -187,12 +187,12 @@ impl Trainer<ContrastiveDivergence<'_>> {
 }
 
 impl Boltzmann {
-    /// A stack for each of the plan's epochs. `pixels` holds at least one row of `planes` planes of `plane` pixels.
+    /// A stack for each of the config's epochs. `pixels` holds at least one row of `planes` planes of `plane` pixels.
     pub async fn train(
         machine: &Machine,
         pixels: &[f32],
         [planes, plane]: [usize; 2],
-        plan: &BoltzmannPlan,
+        config: &BoltzmannConfig,
     ) -> Result<Vec<Self>> {
         let width = planes * plane;
         let count = pixels.len() / width;
@@ -208,40 +208,41 @@ impl Boltzmann {
         let scale = |variance: f64| (TOTAL_VARIANCE / planes as f64 / variance.max(least)).sqrt() as f32;
         let scales: Vec<f32> = variances.into_iter().flat_map(|variance| vec![scale(variance); plane]).collect();
         let rows = centred(pixels, &means, &scales);
-        let random = |epochs: u32| keyed(plan.seed, Purpose::Weights, epochs.into(), 0);
-        let (sizes, schedule) = ([width, plan.hidden[0]], (plan.batch, &plan.epochs[..]));
+        let random = |epochs: u32| keyed(config.seed, Purpose::Weights, epochs.into(), 0);
+        let (sizes, schedule) = ([width, config.hidden[0]], (config.batch, &config.epochs[..]));
         let mut lower = ContrastiveDivergence::trainer(machine, &rows, sizes, true, schedule, random(0));
         let mut stacks = Vec::new();
-        for &epochs in &plan.epochs {
+        for &epochs in &config.epochs {
             let first = lower.layer_after(epochs).await?;
             let data = upload(rows.clone(), [count, width], &machine.device);
-            let activities = download(first.upload(machine).up(data)).await;
-            let schedule = (plan.batch, &[epochs][..]);
+            let activations = download(first.upload(machine).hidden_probabilities(data)).await;
+            let schedule = (config.batch, &[epochs][..]);
             let mut upper =
-                ContrastiveDivergence::trainer(machine, &activities, plan.hidden, false, schedule, random(epochs));
+                ContrastiveDivergence::trainer(machine, &activations, config.hidden, false, schedule, random(epochs));
             let second = upper.layer_after(epochs).await?;
             stacks.push(Self { means: means.clone(), scales: scales.clone(), layers: [first, second] });
         }
         Ok(stacks)
     }
 
-    fn climb(&self, machine: &Machine, pixels: &[f32]) -> ([Units; 2], [Tensor<2>; 2]) {
+    fn forward(&self, machine: &Machine, pixels: &[f32]) -> ([DeviceLayer; 2], [Tensor<2>; 2]) {
         let shape = [pixels.len() / self.means.len(), self.means.len()];
         let units = [0, 1].map(|layer| self.layers[layer].upload(machine));
-        let first = units[0].up(upload(centred(pixels, &self.means, &self.scales), shape, &machine.device));
-        let second = units[1].up(first.clone());
+        let first =
+            units[0].hidden_probabilities(upload(centred(pixels, &self.means, &self.scales), shape, &machine.device));
+        let second = units[1].hidden_probabilities(first.clone());
         (units, [first, second])
     }
 
     /// For each row of pixels, how likely each hidden unit of both layers is to be on.
     pub async fn features(&self, machine: &Machine, pixels: &[f32]) -> Vec<f32> {
-        download(Tensor::cat(self.climb(machine, pixels).1.to_vec(), 1)).await
+        download(Tensor::cat(self.forward(machine, pixels).1.to_vec(), 1)).await
     }
 
-    /// [`Self::features`] in doubles. A few columns of a table barely move the units, and the weak components of their
-    /// activities would magnify the rounding of singles until an exported model disagreed.
+    /// [`Self::features`] in f64. A few columns of a table barely move the units, and the weak components of their
+    /// activations would magnify the rounding of f32 until an exported model disagreed.
     pub fn precise_features(&self, rows: &[f32]) -> Vec<f32> {
-        let up = |row: &[f64], &Layer { visible, hidden, ref values, .. }: &Layer| {
+        let hidden_probabilities = |row: &[f64], &Layer { visible, hidden, ref values, .. }: &Layer| {
             let mut sums = Vec::from_iter(values[visible * (hidden + 1)..].iter().copied().map(f64::from));
             for (value, weights) in row.iter().zip(values.chunks(hidden)) {
                 sums.iter_mut().zip(weights).for_each(|(sum, &weight)| *sum += value * f64::from(weight));
@@ -249,29 +250,29 @@ impl Boltzmann {
             Vec::from_iter(sums.into_iter().map(|sum| 1.0 / (1.0 + (-sum).exp())))
         };
         let describe = |row: &[f32]| {
-            let first = up(&Vec::from_iter(row.iter().copied().map(f64::from)), &self.layers[0]);
-            let second = up(&first, &self.layers[1]);
-            first.into_iter().chain(second).map(|activity| activity as f32)
+            let first = hidden_probabilities(&Vec::from_iter(row.iter().copied().map(f64::from)), &self.layers[0]);
+            let second = hidden_probabilities(&first, &self.layers[1]);
+            first.into_iter().chain(second).map(|activation| activation as f32)
         };
         centred(rows, &self.means, &self.scales).chunks(self.means.len()).flat_map(describe).collect()
     }
 
     pub fn onnx<'g>(&self, pixels: Value<'g>) -> Value<'g> {
         let graph = pixels.graph;
-        let up = |rows: Value<'g>, &Layer { visible, hidden, ref values, .. }: &Layer| {
+        let hidden_probabilities = |rows: Value<'g>, &Layer { visible, hidden, ref values, .. }: &Layer| {
             let weights = graph.tensor(&values[..visible * hidden], &[visible, hidden]).cast(Kind::F64);
             let sums = rows.matmul(weights) + graph.floats(&values[visible * (hidden + 1)..]).cast(Kind::F64);
             (sums.map("Neg").map("Exp") + 1.0).map("Reciprocal")
         };
         let centred = (pixels - graph.floats(&self.means)) * graph.floats(&self.scales);
-        let first = up(centred.cast(Kind::F64), &self.layers[0]);
-        Value::concat(&[first, up(first, &self.layers[1])], 1).cast(Kind::F32)
+        let first = hidden_probabilities(centred.cast(Kind::F64), &self.layers[0]);
+        Value::concat(&[first, hidden_probabilities(first, &self.layers[1])], 1).cast(Kind::F32)
     }
 
-    /// The pixels as the top layer remembers them.
+    /// The pixels as reconstructed from the top layer's activations.
     pub async fn reconstruct(&self, machine: &Machine, pixels: &[f32]) -> Vec<f32> {
-        let ([lower, upper], [_, top]) = self.climb(machine, pixels);
-        let rows = download(lower.down(upper.down(top))).await;
+        let ([lower, upper], [_, top]) = self.forward(machine, pixels);
+        let rows = download(lower.visible_means(upper.visible_means(top))).await;
         rows.iter()
             .zip(self.means.iter().zip(&self.scales).cycle())
             .map(|(value, (mean, scale))| value / scale + mean)

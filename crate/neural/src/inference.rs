@@ -52,10 +52,10 @@ impl Machine {
     /// # Panics
     /// If the weights are a classifier's.
     pub async fn generate(&self, weights: &Weights, class: Option<u32>, seed: u64, range: Range<u32>) -> Vec<Picture> {
-        let Network::Generator { design, .. } = weights.network else { panic!("a classifier cannot generate") };
+        let Network::Generator { architecture, .. } = weights.network else { panic!("a classifier cannot generate") };
         let stack = self.stack(weights.network, &weights.values);
         let envelope = weights.statistics.upload_envelope(&self.device);
-        let request = |&number: &u64| generator::Request {
+        let request = |&number: &u64| generator::GeneratorInput {
             class: class.unwrap_or_else(|| weights.statistics.draw_class(&mut keyed(seed, Purpose::Class, 0, number))),
             random: keyed(seed, Purpose::Generate, 0, number),
             code: None,
@@ -63,7 +63,8 @@ impl Machine {
         let mut pictures = Vec::new();
         for numbers in range.map(u64::from).collect::<Vec<_>>().chunks(self.at_once(8, 32)) {
             let mut requests: Vec<_> = numbers.iter().map(request).collect();
-            let images = generator::draw(design, &stack, envelope.clone(), &mut requests, generator::Mode::Use);
+            let images =
+                generator::generate(architecture, &stack, envelope.clone(), &mut requests, generator::Mode::Eval);
             pictures.extend(weights.statistics.restore(&download(images).await));
         }
         pictures

@@ -27,7 +27,7 @@ impl Layer {
     }
 
     /// The same layer, with gradients wanted.
-    pub fn tracked(&self) -> Self {
+    pub fn requiring_grad(&self) -> Self {
         let mut layer = self.clone();
         layer.filter = layer.filter.autodiff().require_grad();
         layer.bias = layer.bias.autodiff().require_grad();

@@ -22,7 +22,7 @@ mod statistics;
 mod training;
 mod weights;
 
-pub use boltzmann::{Boltzmann, BoltzmannPlan};
+pub use boltzmann::{Boltzmann, BoltzmannConfig};
 pub use images::{
     GanConfig, GanLoss, ImageNetwork, ImageObjective, ImageTraining, PretrainedGan, SHARD, ShardGradient, ShardJob,
     Shards, TrainingSet,

@@ -29,7 +29,7 @@ pub fn normals(random: &mut Random, count: usize) -> impl Iterator<Item = f32> {
 }
 
 /// Uniform values between −1 and 1, a byte each: whole images of them are drawn at every step.
-pub fn grain(random: &mut Random, count: usize) -> impl Iterator<Item = f32> + use<> {
+pub fn uniform_noise(random: &mut Random, count: usize) -> impl Iterator<Item = f32> + use<> {
     let mut bytes = vec![0; count];
     random.fill_bytes(&mut bytes);
     bytes.into_iter().map(|byte| f32::from(byte) / 127.5 - 1.0)

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::Machine;
 use crate::floats::{Floats, all_finite, download, upload};
 use crate::network::one_hot;
-use crate::random::{Purpose, Random, grain, keyed, normals};
+use crate::random::{Purpose, Random, keyed, normals, uniform_noise};
 use crate::training::{AdamConfig, Ema, Objective, Schedule, Snapshot, TrainState, Trainer};
 
 const NOISE: usize = 16;
@@ -25,7 +25,8 @@ const DISCRIMINATOR: usize = 1;
 pub struct RowGanConfig {
     pub batch: usize,
     pub learning_rate: f32,
-    /// The standard deviation of the noise on the discriminator's inputs, which keeps it from memorising a few dozen rows.
+    /// The standard deviation of the noise on the discriminator's inputs, which keeps it from memorising a few dozen
+    /// rows.
     pub instance_noise: f32,
     /// Whether the generator's output biases start at each class's mean row, not at zero.
     pub starts_at_class_means: bool,
@@ -45,8 +46,8 @@ fn forward([first, second]: &[Tensor<2>; 2], inputs: Tensor<2>, classes: &Tensor
     Tensor::cat(vec![hidden, classes.clone()], 1).matmul(second.clone())
 }
 
-fn conditions(machine: &Machine, of: &[u32], classes: usize) -> Tensor<2> {
-    upload(of.iter().flat_map(|&class| one_hot(class, classes)).collect(), [of.len(), classes], &machine.device)
+fn conditions(machine: &Machine, labels: &[u32], classes: usize) -> Tensor<2> {
+    upload(labels.iter().flat_map(|&class| one_hot(class, classes)).collect(), [labels.len(), classes], &machine.device)
 }
 
 fn noise(machine: &Machine, random: &mut Random, rows: usize) -> Tensor<2> {
@@ -62,14 +63,14 @@ pub struct Generator {
 
 impl Generator {
     /// One row for each class given, end to end.
-    pub async fn draw(&self, machine: &Machine, of: &[u32], seed: u64) -> Vec<f32> {
-        if of.is_empty() {
+    pub async fn draw(&self, machine: &Machine, labels: &[u32], seed: u64) -> Vec<f32> {
+        if labels.is_empty() {
             return Vec::new();
         }
         let shapes = shapes(NOISE, self.columns, self.classes);
         let matrices = [0, 1].map(|layer| self.matrices[layer].upload(&machine.device).reshape(shapes[layer]));
-        let noise = noise(machine, &mut keyed(seed, Purpose::Generate, 0, 0), of.len());
-        download(forward(&matrices, noise, &conditions(machine, of, self.classes))).await
+        let noise = noise(machine, &mut keyed(seed, Purpose::Generate, 0, 0), labels.len());
+        download(forward(&matrices, noise, &conditions(machine, labels, self.classes))).await
     }
 
     /// Whether its parts fit these sizes, which a file need not guarantee.
@@ -92,12 +93,12 @@ fn initial_parameters(shapes: Shapes, biases: &[f32], random: &mut Random) -> Fl
     values.into()
 }
 
-fn gradient(tracked: [Tensor<2>; 2], loss: Tensor<1>) -> Tensor<1> {
+fn gradient(matrices: [Tensor<2>; 2], loss: Tensor<1>) -> Tensor<1> {
     let mut gradients = loss.backward();
     let flat = |matrix: Tensor<2>| -> Tensor<1> {
         matrix.grad_remove(&mut gradients).expect("both matrices reach the loss").reshape([-1])
     };
-    Tensor::cat(tracked.map(flat).into(), 0)
+    Tensor::cat(matrices.map(flat).into(), 0)
 }
 
 pub struct RowGan<'a> {
@@ -113,18 +114,18 @@ pub struct RowGan<'a> {
 }
 
 impl<'a> RowGan<'a> {
-    /// `rows` are standardised and end to end, one for each class in `of`.
+    /// `rows` are standardised and end to end, one for each class in `labels`.
     pub fn trainer(
         machine: &'a Machine,
         rows: &'a [f32],
-        of: &[u32],
+        labels: &[u32],
         classes: usize,
         config: RowGanConfig,
         seed: u64,
     ) -> Trainer<Self> {
-        let columns = rows.len() / of.len();
+        let columns = rows.len() / labels.len();
         let mut members: Vec<_> = (0..classes as u32).map(|class| (class, Vec::new())).collect();
-        rows.chunks_exact(columns).zip(of).for_each(|(row, &class)| members[class as usize].1.push(row));
+        rows.chunks_exact(columns).zip(labels).for_each(|(row, &class)| members[class as usize].1.push(row));
         let bias = |rows: &[&[f32]], column: usize| {
             if config.starts_at_class_means {
                 rows.iter().map(|row| row[column] / rows.len() as f32).sum()
@@ -178,20 +179,20 @@ impl Objective for RowGan<'_> {
     async fn train_step(&mut self, state: &mut TrainState) -> Result<()> {
         let RowGanConfig { batch, instance_noise, .. } = self.config;
         let (machine, mut random) = (self.machine, keyed(self.seed, Purpose::Noise, state.step().into(), 0));
-        let (mut of, mut real) = (Vec::new(), Vec::new());
+        let (mut labels, mut real) = (Vec::new(), Vec::new());
         for _ in 0..batch {
             let (class, rows) = &self.members[random.random_range(0..self.members.len())];
-            of.push(*class);
+            labels.push(*class);
             real.extend_from_slice(rows[random.random_range(0..rows.len())]);
         }
         // Uniform noise has a standard deviation of its half-width over √3.
         let half_width = instance_noise * 3f32.sqrt();
         let [real_noise, fake_noise] = [(); 2].map(|()| {
-            let values = grain(&mut random, real.len()).map(|value| half_width * value);
+            let values = uniform_noise(&mut random, real.len()).map(|value| half_width * value);
             upload(values.collect(), [batch, self.columns], &machine.device)
         });
         let real = upload(real, [batch, self.columns], &machine.device) + real_noise;
-        let (classes, latent) = (conditions(machine, &of, self.classes), noise(machine, &mut random, batch));
+        let (classes, latent) = (conditions(machine, &labels, self.classes), noise(machine, &mut random, batch));
         let [generator, discriminator] = [GENERATOR, DISCRIMINATOR]
             .map(|network| self.matrices(state, network).map(|matrix| matrix.autodiff().require_grad()));
         let fake = forward(&generator, latent, &classes) + fake_noise;

@@ -2,7 +2,7 @@
 
 use emberlens_data::shell::{Lab, Reference, weighted_median};
 use emberlens_neural::Machine;
-use emberlens_neural::crnn::{Architecture, Body, Design, Memory, Watcher, Weights};
+use emberlens_neural::crnn::{Architecture, Body, Design, StreamState, StreamingCrnn, Weights};
 use emberlens_protocol::spot::Rectangle;
 use futures::executor::block_on;
 use serde::de::DeserializeOwned;
@@ -56,7 +56,7 @@ fn the_lstm_matches_pytorch_with_its_state_carried_or_windowed() {
         let inputs: Vec<u8> =
             waves(12 * 16 * design.channels(), 100.0).map(|value| (value as i8).cast_unsigned()).collect();
         let frames: Vec<&[u8]> = inputs.chunks(inputs.len() / 12).collect();
-        let heat = block_on(Watcher::new(&Machine::cpu(), &weights, 4, Memory::default()).watch(&frames));
+        let heat = block_on(StreamingCrnn::new(&Machine::cpu(), &weights, 4, StreamState::default()).predict(&frames));
         assert_close(&heat.concat(), name, 1e-4);
     }
 }
@@ -69,12 +69,12 @@ fn streaming_equals_whole_clip_inference_even_across_workers() {
         let length = side * side * weights.design.channels();
         let inputs: Vec<u8> = waves(13 * length, 120.0).map(|value| (value as i8).cast_unsigned()).collect();
         let frames: Vec<&[u8]> = inputs.chunks(length).collect();
-        let whole = block_on(Watcher::new(&machine, &weights, side, Memory::default()).watch(&frames));
-        let (mut streamed, mut memory) = (Vec::new(), Memory::default());
+        let whole = block_on(StreamingCrnn::new(&machine, &weights, side, StreamState::default()).predict(&frames));
+        let (mut streamed, mut memory) = (Vec::new(), StreamState::default());
         for frame in &frames {
-            let mut watcher = Watcher::new(&machine, &weights, side, memory);
-            streamed.extend(block_on(watcher.watch(&[frame])));
-            memory = postcard::from_bytes(&postcard::to_stdvec(&block_on(watcher.into_memory())).unwrap()).unwrap();
+            let mut crnn = StreamingCrnn::new(&machine, &weights, side, memory);
+            streamed.extend(block_on(crnn.predict(&[frame])));
+            memory = postcard::from_bytes(&postcard::to_stdvec(&block_on(crnn.into_state())).unwrap()).unwrap();
         }
         assert_ne!(whole[11], whole[12]);
         assert_eq!(streamed, whole);

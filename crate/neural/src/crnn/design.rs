@@ -83,14 +83,14 @@ pub struct Design {
     pub body: Body,
 }
 
-pub(super) struct Shape {
+pub(super) struct LayerSpec {
     pub name: String,
     pub filter: [usize; 4],
     pub stride: usize,
     pub activation: Activation,
 }
 
-impl Shape {
+impl LayerSpec {
     /// The filter's values, which the bias's follow.
     pub fn weights(&self) -> usize {
         self.filter.iter().product()
@@ -124,20 +124,20 @@ impl Design {
         self.config().hidden
     }
 
-    /// The side of the square of pixels that one cell's answer depends on.
-    pub fn field(self) -> usize {
+    /// The side of one cell's receptive field, in pixels.
+    pub fn receptive_field(self) -> usize {
         self.layers().iter().rev().fold(1, |side, layer| (side - 1) * layer.stride + layer.filter[0])
     }
 
-    /// How far that square starts before its cell.
+    /// How far the receptive field starts before its cell.
     pub fn margin(self) -> usize {
-        (self.field() - CELL).div_ceil(2)
+        (self.receptive_field() - CELL).div_ceil(2)
     }
 
-    pub(super) fn layers(self) -> Vec<Shape> {
+    pub(super) fn layers(self) -> Vec<LayerSpec> {
         let (mut layers, mut inputs) = (Vec::new(), self.channels() * self.depth());
         let mut add = |name: &str, side, stride, [inputs, outputs]: [usize; 2], activation| {
-            layers.push(Shape { name: name.into(), filter: [side, side, inputs, outputs], stride, activation });
+            layers.push(LayerSpec { name: name.into(), filter: [side, side, inputs, outputs], stride, activation });
             outputs
         };
         let (convolutions, side, stride) = match self.body {

@@ -44,13 +44,13 @@ impl Weights {
     /// Of the weighted cross-entropy, summed over patches of `side` pixels.
     pub async fn gradient(&self, machine: &Machine, patches: &[Patch], side: usize) -> Gradient {
         let mut network = Network::new(machine, self, 0);
-        network.layers.iter_mut().for_each(|(layer, _)| *layer = layer.tracked());
-        let (length, lead) = (side * side * self.design.channels(), self.design.depth() - 1);
-        let timesteps = patches[0].inputs.len() / length - lead;
+        network.layers.iter_mut().for_each(|(layer, _)| *layer = layer.requiring_grad());
+        let (length, lookback) = (side * side * self.design.channels(), self.design.depth() - 1);
+        let timesteps = patches[0].inputs.len() / length - lookback;
         let logits = (0..timesteps).step_by(TIMESTEPS_AT_ONCE).map(|first| {
-            let taken = lead + TIMESTEPS_AT_ONCE.min(timesteps - first);
+            let taken = lookback + TIMESTEPS_AT_ONCE.min(timesteps - first);
             let frames = patches.iter().map(|patch| patch.inputs.chunks(length).skip(first).take(taken).collect());
-            network.advance(&frames.collect::<Vec<_>>(), side)
+            network.forward(&frames.collect::<Vec<_>>(), side)
         });
         let logits = Tensor::cat(logits.collect(), 0);
         let cells = patches[0].targets.len() / timesteps;

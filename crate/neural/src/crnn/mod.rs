@@ -10,5 +10,5 @@ mod weights;
 
 pub use design::{Architecture, Body, Design};
 pub use gradient::{Gradient, Patch, apply_gradients};
-pub use network::{Memory, Watcher};
+pub use network::{StreamState, StreamingCrnn};
 pub use weights::Weights;

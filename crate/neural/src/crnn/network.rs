@@ -41,7 +41,7 @@ impl Network {
 
     /// The logits of `[timesteps × sequences, rows, columns, 1]` cells. Each sequence holds the same number of frames of
     /// `width` pixels, of which the first `depth − 1` only lead in.
-    pub fn advance(&mut self, sequences: &[Vec<&[u8]>], width: usize) -> Tensor<4> {
+    pub fn forward(&mut self, sequences: &[Vec<&[u8]>], width: usize) -> Tensor<4> {
         let (depth, count) = (self.design.depth(), sequences.len());
         let (timesteps, length) = (sequences[0].len() + 1 - depth, sequences[0][0].len());
         let value = |byte: u8| f32::from(byte.cast_signed()) * INPUT_UNIT.recip();
@@ -67,19 +67,23 @@ impl Network {
         let outputs = (0..timesteps).map(|timestep| {
             let gates = gates.clone().narrow(0, timestep * count, count);
             let Some(window) = self.design.window() else {
-                self.state = remember(recurrent, gates, &self.state);
+                self.state = lstm_step(recurrent, gates, &self.state);
                 return self.state[0].clone();
             };
             self.state.push(gates);
             self.state.drain(..self.state.len().saturating_sub(window));
-            self.state.iter().fold(Vec::new(), |state, gates| remember(recurrent, gates.clone(), &state)).swap_remove(0)
+            self.state
+                .iter()
+                .fold(Vec::new(), |state, gates| lstm_step(recurrent, gates.clone(), &state))
+                .swap_remove(0)
         });
         apply(Tensor::cat(outputs.collect(), 0), head) * self.design.config().head_gain
     }
 }
 
-/// One timestep of the LSTM, with its gates in PyTorch's order. `state` is the output and the cell, or empty at the start.
-fn remember(recurrent: &Layer, gates: Tensor<4>, state: &[Tensor<4>]) -> Vec<Tensor<4>> {
+/// One timestep of the LSTM, with its gates in PyTorch's order. `state` is the output and the cell, or empty at the
+/// start.
+fn lstm_step(recurrent: &Layer, gates: Tensor<4>, state: &[Tensor<4>]) -> Vec<Tensor<4>> {
     let [count, rows, columns, width] = gates.dims();
     let hidden = width / 4;
     let zeros = || Tensor::zeros([count, rows, columns, hidden], &gates.device());
@@ -90,23 +94,23 @@ fn remember(recurrent: &Layer, gates: Tensor<4>, state: &[Tensor<4>]) -> Vec<Ten
     vec![sigmoid(output) * tanh(cell.clone()), cell]
 }
 
-/// All that a [`Watcher`] keeps of the past, so that another worker can go on from it.
+/// The recurrent state and last frames of a [`StreamingCrnn`], so that another worker can go on from it.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Memory {
+pub struct StreamState {
     frames: Vec<ByteBuf>,
     state: Vec<([usize; 4], Floats)>,
 }
 
 /// Runs the network over a stream of whole frames.
-pub struct Watcher {
+pub struct StreamingCrnn {
     network: Network,
     width: usize,
     /// The last `depth − 1`.
     frames: Vec<ByteBuf>,
 }
 
-impl Watcher {
-    pub fn new(machine: &Machine, weights: &Weights, width: usize, memory: Memory) -> Self {
+impl StreamingCrnn {
+    pub fn new(machine: &Machine, weights: &Weights, width: usize, memory: StreamState) -> Self {
         let mut network = Network::new(machine, weights, weights.design.margin());
         let restore = |(shape, values): (_, Floats)| upload(values.into_vec(), shape, &machine.device);
         network.state = memory.state.into_iter().map(restore).collect();
@@ -114,21 +118,21 @@ impl Watcher {
     }
 
     /// Each cell's probability, for each of the next frames, of which there is at least one.
-    pub async fn watch(&mut self, frames: &[&[u8]]) -> Vec<Vec<f32>> {
-        let lead = self.network.design.depth() - 1;
-        self.frames.resize_with(lead, || ByteBuf::from(frames[0]));
+    pub async fn predict(&mut self, frames: &[&[u8]]) -> Vec<Vec<f32>> {
+        let lookback = self.network.design.depth() - 1;
+        self.frames.resize_with(lookback, || ByteBuf::from(frames[0]));
         let all: Vec<&[u8]> = self.frames.iter().map(|frame| &frame[..]).chain(frames.iter().copied()).collect();
-        let logits = self.network.advance(std::slice::from_ref(&all), self.width);
+        let logits = self.network.forward(std::slice::from_ref(&all), self.width);
         self.frames = all[frames.len()..].iter().map(|&frame| ByteBuf::from(frame)).collect();
         let heat = download(sigmoid(logits)).await;
         heat.chunks(heat.len() / frames.len()).map(<[f32]>::to_vec).collect()
     }
 
-    pub async fn into_memory(self) -> Memory {
+    pub async fn into_state(self) -> StreamState {
         let mut state = Vec::new();
         for tensor in self.network.state {
             state.push((tensor.dims(), download(tensor).await.into()));
         }
-        Memory { frames: self.frames, state }
+        StreamState { frames: self.frames, state }
     }
 }

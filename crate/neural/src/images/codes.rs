@@ -1,7 +1,7 @@
-//! A place in the generator's noise for each training picture.
+//! A latent code for each training picture, by whitened PCA.
 //!
 //! A picture's code is how its thumbnail differs from its class's mean, in the leading principal components, scaled to
-//! look like normal noise. Asked to redraw pictures from their codes, a generator has the layout and the whole variety
+//! look like normal noise. Reconstructing pictures from their codes, a generator learns the layout and the whole variety
 //! of the set within hundreds of steps, and its discriminator is left to teach texture.
 
 use emberlens_protocol::{Picture, SIDE};
@@ -19,7 +19,7 @@ const BLOCK: usize = 4;
 const THUMBNAIL: usize = Picture::BYTES / (BLOCK * BLOCK);
 /// The most pictures that the components are found from.
 const SAMPLES: usize = 512;
-/// Any basis of the leading subspace serves, so the iteration need not converge further.
+/// Any basis of the leading subspace serves, so the power iteration need not converge further.
 const ITERATIONS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,15 +45,15 @@ impl Encoder {
         let random = &mut keyed(seed, Purpose::Components, 0, 0);
         let mut components: Vec<Vec<f32>> = (0..CODE).map(|_| normals(random, THUMBNAIL).collect()).collect();
         for index in (0..ITERATIONS).flat_map(|_| 0..CODE) {
-            let stretched =
+            let product =
                 rows.iter().fold(vec![0.0; THUMBNAIL], |sum, row| add(sum, row, dot(row, &components[index])));
             // Twice, since the first component can dwarf the others beyond what one subtraction leaves exact.
             let earlier = components[..index].iter().chain(&components[..index]);
-            let own = earlier.fold(stretched, |rest, earlier| {
+            let orthogonal = earlier.fold(product, |rest, earlier| {
                 let share = dot(&rest, earlier);
                 add(rest, earlier, -share)
             });
-            components[index] = scaled(&own, dot(&own, &own) + 1e-12);
+            components[index] = scaled(&orthogonal, dot(&orthogonal, &orthogonal) + 1e-12);
         }
         let whitened = components.iter().flat_map(|component| {
             let variance =

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::PretrainedGan;
 use crate::{
-    network::{Design, Network},
+    network::{GanArchitecture, Network},
     training::{AdamConfig, Ema, Schedule},
 };
 
@@ -38,7 +38,7 @@ pub enum ImageNetwork {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GanConfig {
-    pub design: Design,
+    pub architecture: GanArchitecture,
     pub loss: GanLoss,
     /// The generator's and the discriminator's.
     pub optimisers: [AdamConfig; 2],
@@ -47,7 +47,7 @@ pub struct GanConfig {
 impl GanConfig {
     /// Class-conditional, with spectral norm, and small enough for a laptop's CPU.
     pub const NARROW: Self = Self {
-        design: Design::Narrow,
+        architecture: GanArchitecture::Narrow,
         loss: GanLoss::Hinge,
         optimisers: [
             AdamConfig::new(0.0015, Schedule::Constant, [0.5, 0.99]),
@@ -55,19 +55,19 @@ impl GanConfig {
         ],
     };
     pub const DCGAN: Self = Self {
-        design: Design::Paper,
+        architecture: GanArchitecture::Paper,
         loss: GanLoss::CrossEntropy,
         optimisers: [AdamConfig::new(0.0002, Schedule::Constant, [0.5, 0.999]); 2],
     };
     /// Fully connected.
-    pub const DENSE: Self = Self { design: Design::Dense, ..Self::DCGAN };
+    pub const DENSE: Self = Self { architecture: GanArchitecture::Dense, ..Self::DCGAN };
 }
 
 /// What a gradient depends on, besides its batch and the parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Task {
     Classify { classes: u32, augment: bool },
-    Generate { design: Design, loss: GanLoss, classes: u32 },
+    Generate { architecture: GanArchitecture, loss: GanLoss, classes: u32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,7 +80,7 @@ pub enum GanLoss {
 
 /// Which networks one pass over a batch updates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Turn {
+pub enum Phase {
     All,
     Discriminator,
     Generator,
@@ -91,8 +91,8 @@ impl ImageTraining {
         let classes = self.classes;
         match self.network {
             ImageNetwork::Cnn { augment, .. } => Task::Classify { classes, augment },
-            ImageNetwork::Gan { config: GanConfig { design, loss, .. }, .. } => {
-                Task::Generate { design, loss, classes }
+            ImageNetwork::Gan { config: GanConfig { architecture, loss, .. }, .. } => {
+                Task::Generate { architecture, loss, classes }
             }
         }
     }
@@ -110,22 +110,22 @@ impl Task {
     pub fn networks(self) -> Vec<Network> {
         match self {
             Self::Classify { classes, .. } => vec![Network::Classifier { classes }],
-            Self::Generate { design, classes, .. } => {
-                vec![Network::Generator { design, classes }, Network::Discriminator { design, classes }]
+            Self::Generate { architecture, classes, .. } => {
+                vec![Network::Generator { architecture, classes }, Network::Discriminator { architecture, classes }]
             }
         }
     }
 
     /// The passes of one step.
-    pub fn turns(self) -> &'static [Turn] {
+    pub fn phases(self) -> &'static [Phase] {
         match self {
-            Self::Classify { .. } | Self::Generate { design: Design::Narrow, .. } => &[Turn::All],
-            Self::Generate { .. } => &[Turn::Discriminator, Turn::Generator],
+            Self::Classify { .. } | Self::Generate { architecture: GanArchitecture::Narrow, .. } => &[Phase::All],
+            Self::Generate { .. } => &[Phase::Discriminator, Phase::Generator],
         }
     }
 }
 
-impl Turn {
+impl Phase {
     /// Whether the network at this place in [`Task::networks`] is updated.
     pub fn trains(self, network: usize) -> bool {
         match self {

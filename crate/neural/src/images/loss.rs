@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     adversarial,
-    config::{Task, Turn},
+    config::{Phase, Task},
 };
 use crate::{
     augment,
@@ -20,7 +20,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Pass {
     pub task: Task,
-    pub turn: Turn,
+    pub phase: Phase,
     pub seed: u64,
     pub step: u32,
     /// The step, counting those of a GAN that this one fine-tunes.
@@ -42,35 +42,40 @@ pub struct Samples<'a> {
     pub envelope: Option<Tensor<4>>,
 }
 
-pub struct Outcome {
-    /// For each network that the turn trains.
+pub struct LossGradients {
+    /// For each network that the phase trains.
     pub gradients: Vec<Tensor<1>>,
     /// For each network of the task.
     pub losses: Tensor<1>,
-    pub directions: Option<Tensor<1>>,
+    pub singular_vectors: Option<Tensor<1>>,
 }
 
 impl Samples<'_> {
     /// A source of randomness for each sample. `stream` tells apart several uses for one purpose.
     pub fn randoms(&self, purpose: Purpose, stream: u32) -> Vec<Random> {
-        let Pass { seed, step, turn, .. } = self.pass;
-        let step = u64::from(step) << 2 | turn as u64;
+        let Pass { seed, step, phase, .. } = self.pass;
+        let step = u64::from(step) << 2 | phase as u64;
         let places = (self.first..).take(self.classes.len());
         places.map(|place| keyed(seed, purpose, step, u64::from(stream) << 32 | u64::from(place))).collect()
     }
 }
 
-pub fn evaluate(operations: Operations, stacks: &[Stack], directions: Option<Tensor<1>>, samples: Samples) -> Outcome {
+pub fn evaluate(
+    operations: Operations,
+    stacks: &[Stack],
+    singular_vectors: Option<Tensor<1>>,
+    samples: Samples,
+) -> LossGradients {
     match samples.pass.task {
         Task::Classify { augment, .. } => classify(operations, &stacks[0], augment, samples),
-        Task::Generate { design, loss, .. } => {
-            adversarial::evaluate(operations, design, loss, stacks, directions, samples)
+        Task::Generate { architecture, loss, .. } => {
+            adversarial::evaluate(operations, architecture, loss, stacks, singular_vectors, samples)
         }
     }
 }
 
-fn classify(operations: Operations, stack: &Stack, augment: bool, samples: Samples) -> Outcome {
-    let (stack, mut images) = (stack.tracked(), samples.images.clone());
+fn classify(operations: Operations, stack: &Stack, augment: bool, samples: Samples) -> LossGradients {
+    let (stack, mut images) = (stack.requiring_grad(), samples.images.clone());
     if augment {
         let transforms: Vec<_> = samples.randoms(Purpose::Augment, 0).iter_mut().map(augment::classic).collect();
         images = operations.warp(images, &transforms, Fill::Reflect);
@@ -80,5 +85,9 @@ fn classify(operations: Operations, stack: &Stack, augment: bool, samples: Sampl
     let targets = samples.classes.iter().flat_map(|&class| one_hot(class, classes));
     let factors = targets.map(|target| -target / samples.pass.batch as f32).collect();
     let loss = (log_softmax(logits, 1) * upload(factors, shape, &stack.device)).sum();
-    Outcome { gradients: vec![stack.gradient(&mut loss.backward())], losses: loss.without_autodiff(), directions: None }
+    LossGradients {
+        gradients: vec![stack.gradient(&mut loss.backward())],
+        losses: loss.without_autodiff(),
+        singular_vectors: None,
+    }
 }

@@ -8,14 +8,14 @@ use super::{
     ImageNetwork, ImageTraining, ShardJob, Shards, TrainingSet,
     codes::Encoder,
     config::Task,
-    loss::{self, Outcome, Pass, Samples},
+    loss::{self, LossGradients, Pass, Samples},
     sampler::Sampler,
     shard,
 };
 use crate::{
     Machine, Weights,
     floats::Floats,
-    network::{Design, Stack, discriminator, generator::Code},
+    network::{GanArchitecture, Stack, discriminator, generator::Code},
     statistics::Statistics,
     training::{Objective, Snapshot, TrainState, Trainer},
 };
@@ -35,7 +35,7 @@ pub(super) struct Start {
     snapshot: Snapshot,
     pub statistics: Statistics,
     /// Spectral norm's singular vectors.
-    pub directions: Option<Floats>,
+    pub singular_vectors: Option<Floats>,
     encoder: Option<Encoder>,
 }
 
@@ -47,11 +47,11 @@ impl Start {
             task,
             snapshot: Snapshot::initial(networks.iter().map(|network| network.initial(seed).into()).collect()),
             statistics: Statistics::measure(networks[0].scaling(), real, class_shares(task, set)),
-            directions: networks
+            singular_vectors: networks
                 .get(1)
-                .and_then(|&network| discriminator::initial_directions(network, seed))
+                .and_then(|&network| discriminator::initial_singular_vectors(network, seed))
                 .map(Floats::from),
-            encoder: matches!(task, Task::Generate { design: Design::Narrow, .. })
+            encoder: matches!(task, Task::Generate { architecture: GanArchitecture::Narrow, .. })
                 .then(|| Encoder::fit(set, networks[0].classes(), seed)),
         }
     }
@@ -87,7 +87,7 @@ pub struct ImageObjective<'a> {
     codes: Vec<Code>,
     sampler: Sampler,
     statistics: Statistics,
-    directions: Option<Tensor<1>>,
+    singular_vectors: Option<Tensor<1>>,
 }
 
 impl<'a> ImageObjective<'a> {
@@ -111,7 +111,7 @@ impl<'a> ImageObjective<'a> {
         };
         assert_eq!(start.task, task, "the pretrained GAN is of another kind");
 
-        let Start { snapshot, statistics, directions, encoder, .. } = start;
+        let Start { snapshot, statistics, singular_vectors, encoder, .. } = start;
         let is_resident = machine.backend() == Backend::Webgpu && set.pictures.len() <= RESIDENT;
         let codes = encoder.iter().flat_map(|encoder| {
             set.pictures.iter().zip(&set.classes).map(|(picture, &class)| encoder.encode(picture, class))
@@ -130,15 +130,15 @@ impl<'a> ImageObjective<'a> {
             sampler: Sampler::new(&set, seed),
             set,
             statistics,
-            directions: directions.map(|directions| directions.upload(&machine.device)),
+            singular_vectors: singular_vectors.map(|singular_vectors| singular_vectors.upload(&machine.device)),
         };
         Trainer { objective, state: TrainState::new(machine, optimisers, ema, &snapshot) }
     }
 
-    async fn evaluate_shards(&self, state: &TrainState, pass: Pass, chosen: &[usize]) -> Result<Outcome> {
+    async fn evaluate_shards(&self, state: &TrainState, pass: Pass, chosen: &[usize]) -> Result<LossGradients> {
         let networks = 0..self.task.networks().len();
         let values = join_all(networks.map(|network| Floats::download(state.parameters(network)))).await;
-        let directions = Floats::download_some(self.directions.clone()).await;
+        let singular_vectors = Floats::download_some(self.singular_vectors.clone()).await;
         let size = shard::job_size(chosen.len(), self.shards.workers());
         let jobs = (0..).step_by(size).zip(chosen.chunks(size)).map(|(first, chosen)| ShardJob {
             pass,
@@ -148,12 +148,12 @@ impl<'a> ImageObjective<'a> {
             codes: pick(&self.codes, chosen),
             statistics: self.statistics.clone(),
             values: values.clone(),
-            directions: directions.clone(),
+            singular_vectors: singular_vectors.clone(),
         });
         shard::sum(join_all(jobs.map(|job| self.shards.gradient(job))).await, &self.machine.device)
     }
 
-    fn evaluate_whole(&self, state: &TrainState, pass: Pass, chosen: &[usize]) -> Outcome {
+    fn evaluate_whole(&self, state: &TrainState, pass: Pass, chosen: &[usize]) -> LossGradients {
         let Machine { device, operations, .. } = &self.machine;
         let images = match &self.resident {
             Some(resident) => {
@@ -167,7 +167,7 @@ impl<'a> ImageObjective<'a> {
             networks.map(|(index, network)| Stack::new(network, state.parameters(index), *operations)).collect();
         let (classes, codes) = (&pick(&self.set.classes, chosen), &pick(&self.codes, chosen));
         let samples = Samples { pass, first: 0, images, classes, codes, envelope: self.envelope.clone() };
-        loss::evaluate(*operations, &stacks, self.directions.clone(), samples)
+        loss::evaluate(*operations, &stacks, self.singular_vectors.clone(), samples)
     }
 }
 
@@ -178,28 +178,28 @@ impl Objective for ImageObjective<'_> {
     async fn train_step(&mut self, state: &mut TrainState) -> Result<()> {
         let Self { task, steps, batch, seed, .. } = *self;
         let (step, chosen) = (state.step(), self.sampler.batch(state.step(), batch));
-        for &turn in task.turns() {
-            let pass = Pass { task, turn, seed, step, global_step: state.global_step(), batch };
-            let outcome = match self.machine.backend() {
+        for &phase in task.phases() {
+            let pass = Pass { task, phase, seed, step, global_step: state.global_step(), batch };
+            let result = match self.machine.backend() {
                 Backend::Cpu => self.evaluate_shards(state, pass, &chosen).await?,
                 Backend::Webgpu => self.evaluate_whole(state, pass, &chosen),
             };
-            let trained = (0..task.networks().len()).filter(|&network| turn.trains(network));
-            for (network, gradient) in trained.zip(outcome.gradients) {
+            let trained = (0..task.networks().len()).filter(|&network| phase.trains(network));
+            for (network, gradient) in trained.zip(result.gradients) {
                 state.apply_gradient(network, gradient, state.progress(steps));
             }
-            state.record_losses(outcome.losses);
-            self.directions = outcome.directions;
+            state.record_losses(result.losses);
+            self.singular_vectors = result.singular_vectors;
         }
         Ok(())
     }
 
     async fn save(&self) -> Self::Saved {
-        Floats::download_some(self.directions.clone()).await
+        Floats::download_some(self.singular_vectors.clone()).await
     }
 
-    fn restore(&mut self, directions: Self::Saved) {
-        self.directions = directions.map(|directions| directions.upload(&self.machine.device));
+    fn restore(&mut self, singular_vectors: Self::Saved) {
+        self.singular_vectors = singular_vectors.map(|singular_vectors| singular_vectors.upload(&self.machine.device));
     }
 }
 
@@ -217,7 +217,7 @@ impl Trainer<ImageObjective<'_>> {
             task: *task,
             snapshot: checkpoint.state,
             statistics: statistics.clone(),
-            directions: checkpoint.objective,
+            singular_vectors: checkpoint.objective,
             encoder: encoder.clone(),
         })
     }

@@ -7,41 +7,41 @@ use rand::seq::SliceRandom;
 use super::TrainingSet;
 use crate::random::{Purpose, keyed};
 
-/// Deals pictures in shuffled rounds, so that each is seen equally often. A batch depends only on the seed and step.
+/// Shuffles the pictures each epoch, so that each is seen equally often. A batch depends only on the seed and step.
 pub struct Sampler {
     seed: u64,
     /// The real pictures and the generated ones, where there are any. They take turns.
-    decks: Vec<Deck>,
+    pools: Vec<Pool>,
 }
 
-struct Deck {
+struct Pool {
     pictures: Range<usize>,
-    round: Option<u64>,
+    epoch: Option<u64>,
     order: Vec<usize>,
 }
 
 impl Sampler {
     pub fn new(set: &TrainingSet, seed: u64) -> Self {
         let ranges = [0..set.real, set.real..set.pictures.len()].into_iter().filter(|range| !range.is_empty());
-        Self { seed, decks: ranges.map(|pictures| Deck { pictures, round: None, order: Vec::new() }).collect() }
+        Self { seed, pools: ranges.map(|pictures| Pool { pictures, epoch: None, order: Vec::new() }).collect() }
     }
 
     pub fn batch(&mut self, step: u32, size: u32) -> Vec<usize> {
         let first = u64::from(step) * u64::from(size);
-        (first..first + u64::from(size)).map(|place| self.deal(place)).collect()
+        (first..first + u64::from(size)).map(|place| self.sample_at(place)).collect()
     }
 
-    fn deal(&mut self, place: u64) -> usize {
-        let decks = self.decks.len() as u64;
-        let (which, place) = (place % decks, place / decks);
-        let deck = &mut self.decks[which as usize];
-        let length = deck.pictures.len() as u64;
-        let round = place / length;
-        if deck.round.replace(round) != Some(round) {
-            deck.order = deck.pictures.clone().collect();
-            deck.order.shuffle(&mut keyed(self.seed, Purpose::Order, round, which));
+    fn sample_at(&mut self, place: u64) -> usize {
+        let pools = self.pools.len() as u64;
+        let (which, place) = (place % pools, place / pools);
+        let pool = &mut self.pools[which as usize];
+        let length = pool.pictures.len() as u64;
+        let epoch = place / length;
+        if pool.epoch.replace(epoch) != Some(epoch) {
+            pool.order = pool.pictures.clone().collect();
+            pool.order.shuffle(&mut keyed(self.seed, Purpose::Order, epoch, which));
         }
-        deck.order[(place % length) as usize]
+        pool.order[(place % length) as usize]
     }
 }
 

@@ -5,7 +5,7 @@ use emberlens_protocol::{Error, Picture};
 use futures::future::{LocalBoxFuture, join_all};
 use serde::{Deserialize, Serialize};
 
-use super::loss::{self, Outcome, Pass, Samples};
+use super::loss::{self, LossGradients, Pass, Samples};
 use crate::{
     Machine,
     floats::{Floats, all_finite, upload},
@@ -37,7 +37,7 @@ pub struct ShardJob {
     pub(super) statistics: Statistics,
     /// For each network of the task.
     pub(super) values: Vec<Floats>,
-    pub(super) directions: Option<Floats>,
+    pub(super) singular_vectors: Option<Floats>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub struct ShardGradient {
     pub(super) gradients: Vec<Floats>,
     pub(super) losses: Floats,
     /// The same from every shard of a step.
-    pub(super) directions: Option<Floats>,
+    pub(super) singular_vectors: Option<Floats>,
 }
 
 impl Machine {
@@ -63,12 +63,13 @@ impl Machine {
                 codes: job.codes.get(chosen).unwrap_or_default(),
                 envelope: job.statistics.upload_envelope(&self.device),
             };
-            let directions = job.directions.as_ref().map(|directions| directions.upload(&self.device));
-            let outcome = loss::evaluate(self.operations, &stacks, directions, samples);
+            let singular_vectors =
+                job.singular_vectors.as_ref().map(|singular_vectors| singular_vectors.upload(&self.device));
+            let result = loss::evaluate(self.operations, &stacks, singular_vectors, samples);
             shards.push(ShardGradient {
-                gradients: join_all(outcome.gradients.into_iter().map(Floats::download)).await,
-                losses: Floats::download(outcome.losses).await,
-                directions: Floats::download_some(outcome.directions).await,
+                gradients: join_all(result.gradients.into_iter().map(Floats::download)).await,
+                losses: Floats::download(result.losses).await,
+                singular_vectors: Floats::download_some(result.singular_vectors).await,
             });
         }
         add_up(shards)
@@ -103,12 +104,12 @@ fn add_up(mut shards: Vec<ShardGradient>) -> ShardGradient {
     ShardGradient {
         gradients: earlier.gradients.into_iter().zip(later.gradients).map(add).collect(),
         losses: add((earlier.losses, later.losses)),
-        directions: earlier.directions,
+        singular_vectors: earlier.singular_vectors,
     }
 }
 
-pub fn sum(jobs: Vec<ShardGradient>, device: &Device) -> Result<Outcome, Error> {
-    let ShardGradient { gradients, losses, directions } = add_up(jobs);
+pub fn sum(jobs: Vec<ShardGradient>, device: &Device) -> Result<LossGradients, Error> {
+    let ShardGradient { gradients, losses, singular_vectors } = add_up(jobs);
     if !gradients.iter().chain([&losses]).all(|total| all_finite(total)) {
         return Err(Error::Diverged);
     }
@@ -116,9 +117,9 @@ pub fn sum(jobs: Vec<ShardGradient>, device: &Device) -> Result<Outcome, Error> 
         let length = total.len();
         upload(total.into_vec(), [length], device)
     };
-    Ok(Outcome {
+    Ok(LossGradients {
         gradients: gradients.into_iter().map(tensor).collect(),
         losses: tensor(losses),
-        directions: directions.map(tensor),
+        singular_vectors: singular_vectors.map(tensor),
     })
 }

@@ -5,39 +5,39 @@ use futures::executor::block_on;
 
 use super::{
     SHARD, ShardGradient, ShardJob, TrainingSet,
-    config::{GanLoss, Task, Turn},
+    config::{GanLoss, Phase, Task},
     loss::Pass,
     objective::Start,
 };
 use crate::{
     Machine,
-    network::Design,
-    random::{Purpose, grain, keyed},
+    network::GanArchitecture,
+    random::{Purpose, keyed, uniform_noise},
 };
 
 const CNN: Task = Task::Classify { classes: 2, augment: true };
 
-fn gan(design: Design, loss: GanLoss) -> Task {
-    Task::Generate { design, loss, classes: 2 }
+fn gan(architecture: GanArchitecture, loss: GanLoss) -> Task {
+    Task::Generate { architecture, loss, classes: 2 }
 }
 
 /// A whole batch as one job, without codes.
-fn job(task: Task, turn: Turn, batch: u32) -> ShardJob {
+fn job(task: Task, phase: Phase, batch: u32) -> ShardJob {
     let picture = |number: u64| {
-        let values = grain(&mut keyed(0, Purpose::Noise, 0, number), Picture::BYTES);
+        let values = uniform_noise(&mut keyed(0, Purpose::Noise, 0, number), Picture::BYTES);
         Picture::new(&values.map(|value| (128.0 + 100.0 * value) as u8).collect::<Vec<_>>())
     };
     let set = TrainingSet { pictures: (0..12).map(picture).collect(), classes: [0, 1].repeat(6), real: 12 };
     let start = Start::random(task, &set, 1);
     ShardJob {
-        pass: Pass { task, turn, seed: 1, step: 0, global_step: 1000, batch },
+        pass: Pass { task, phase, seed: 1, step: 0, global_step: 1000, batch },
         first: 0,
         pictures: set.pictures[..batch as usize].to_vec(),
         classes: set.classes[..batch as usize].to_vec(),
         codes: Vec::new(),
         statistics: start.statistics,
         values: task.networks().iter().map(|network| network.initial(1).into()).collect(),
-        directions: start.directions,
+        singular_vectors: start.singular_vectors,
     }
 }
 
@@ -61,8 +61,9 @@ fn assert_sum(parts: &[ShardGradient], whole: &ShardGradient) {
 
 #[test]
 fn kernels_agree_with_plain_operations() {
-    for task in [CNN, gan(Design::Narrow, GanLoss::Hinge), gan(Design::Paper, GanLoss::CrossEntropy)] {
-        let job = job(task, Turn::All, 2);
+    for task in [CNN, gan(GanArchitecture::Narrow, GanLoss::Hinge), gan(GanArchitecture::Paper, GanLoss::CrossEntropy)]
+    {
+        let job = job(task, Phase::All, 2);
         assert_sum(&[run(&job)], &block_on(Machine::cpu().without_kernels().gradient(job)));
     }
 }
@@ -70,8 +71,9 @@ fn kernels_agree_with_plain_operations() {
 /// WebGPU runs a batch whole, and must learn what the CPU's shards do.
 #[test]
 fn shards_add_up_to_the_whole_batch() {
-    for task in [CNN, gan(Design::Narrow, GanLoss::Hinge), gan(Design::Paper, GanLoss::CrossEntropy)] {
-        let whole = job(task, Turn::All, SHARD as u32 + 1);
+    for task in [CNN, gan(GanArchitecture::Narrow, GanLoss::Hinge), gan(GanArchitecture::Paper, GanLoss::CrossEntropy)]
+    {
+        let whole = job(task, Phase::All, SHARD as u32 + 1);
         let shard = |range: std::ops::Range<usize>| ShardJob {
             first: range.start as u32,
             pictures: whole.pictures[range.clone()].to_vec(),
@@ -85,10 +87,10 @@ fn shards_add_up_to_the_whole_batch() {
 #[test]
 fn one_backward_pass_gives_both_networks_their_gradients() {
     for loss in [GanLoss::Hinge, GanLoss::CrossEntropy, GanLoss::LeastSquares] {
-        let mut job = job(gan(Design::Narrow, loss), Turn::All, 2);
+        let mut job = job(gan(GanArchitecture::Narrow, loss), Phase::All, 2);
         // The spectral norm's gradient holds its directions fixed, which is exact once they have converged.
         for _ in 0..30 {
-            job.directions = run(&job).directions;
+            job.singular_vectors = run(&job).singular_vectors;
         }
         for (network, gradient) in run(&job).gradients.iter().enumerate() {
             let slope = length(gradient.iter().copied());

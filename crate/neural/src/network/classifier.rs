@@ -4,7 +4,7 @@ use burn::tensor::Tensor;
 use emberlens_kernels::{Activation, Convolution, Form};
 use emberlens_protocol::SIDE;
 
-use super::{Blueprint, Stack, flatten};
+use super::{LayerSpec, Stack, flatten};
 use crate::{
     floats::upload,
     random::{Random, dropout},
@@ -14,15 +14,15 @@ const BLOCK: Convolution = Form::MaxPooled.then(Activation::Relu);
 const FEATURES: usize = (SIDE / 16) * (SIDE / 16) * 128;
 const DROPOUT: f32 = 0.3;
 
-pub fn layers(classes: usize) -> Vec<Blueprint> {
+pub fn layers(classes: usize) -> Vec<LayerSpec> {
     // Keeping the largest of four values makes up for what the ReLU takes, so He's gain would grow with depth.
-    let block = |name, inputs, outputs| Blueprint::convolution(name, inputs, outputs, BLOCK).with_gain(0.7);
+    let block = |name, inputs, outputs| LayerSpec::convolution(name, inputs, outputs, BLOCK).with_gain(0.7);
     vec![
         block("block1", 3, 32),
         block("block2", 32, 64),
         block("block3", 64, 128),
         block("block4", 128, 128),
-        Blueprint::dense("dense", FEATURES, classes, Activation::Linear).with_gain(0.1),
+        LayerSpec::dense("dense", FEATURES, classes, Activation::Linear).with_gain(0.1),
     ]
 }
 

@@ -19,13 +19,13 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Network {
     Classifier { classes: u32 },
-    Generator { design: Design, classes: u32 },
-    Discriminator { design: Design, classes: u32 },
+    Generator { architecture: GanArchitecture, classes: u32 },
+    Discriminator { architecture: GanArchitecture, classes: u32 },
 }
 
-/// The build of a generator and its discriminator.
+/// Of a generator and its discriminator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Design {
+pub enum GanArchitecture {
     /// Convolutional, told the class, and small enough for a laptop's CPU.
     Narrow,
     Paper,
@@ -48,9 +48,9 @@ impl Network {
     pub fn name(self) -> String {
         let kind = match self {
             Self::Classifier { .. } => "classifier",
-            Self::Generator { design: Design::Narrow, .. } => "narrow-generator",
-            Self::Generator { design: Design::Paper, .. } => "paper-generator",
-            Self::Generator { design: Design::Dense, .. } => "dense-generator",
+            Self::Generator { architecture: GanArchitecture::Narrow, .. } => "narrow-generator",
+            Self::Generator { architecture: GanArchitecture::Paper, .. } => "paper-generator",
+            Self::Generator { architecture: GanArchitecture::Dense, .. } => "dense-generator",
             Self::Discriminator { .. } => "discriminator",
         };
         format!("{kind}/{}", self.classes())
@@ -58,8 +58,8 @@ impl Network {
 
     pub fn named(name: &str) -> Option<Self> {
         let classes = name.split_once('/')?.1.parse().ok()?;
-        let generators =
-            [Design::Narrow, Design::Paper, Design::Dense].map(|design| Self::Generator { design, classes });
+        let generators = [GanArchitecture::Narrow, GanArchitecture::Paper, GanArchitecture::Dense]
+            .map(|architecture| Self::Generator { architecture, classes });
         let mut networks = generators.into_iter().chain([Self::Classifier { classes }]);
         networks.find(|network| network.is_usable() && network.name() == name)
     }
@@ -67,18 +67,18 @@ impl Network {
     pub fn scaling(self) -> Scaling {
         match self {
             Self::Classifier { .. } => Scaling::Channels,
-            Self::Generator { design, .. } | Self::Discriminator { design, .. } => match design {
-                Design::Narrow => Scaling::Pixels,
-                Design::Paper | Design::Dense => Scaling::Fixed,
+            Self::Generator { architecture, .. } | Self::Discriminator { architecture, .. } => match architecture {
+                GanArchitecture::Narrow => Scaling::Pixels,
+                GanArchitecture::Paper | GanArchitecture::Dense => Scaling::Fixed,
             },
         }
     }
 
-    pub fn layers(self) -> Vec<Blueprint> {
+    pub fn layers(self) -> Vec<LayerSpec> {
         match self {
             Self::Classifier { .. } => classifier::layers(self.classes()),
-            Self::Generator { design, .. } => generator::layers(design, self.classes()),
-            Self::Discriminator { design, .. } => discriminator::layers(design, self.classes()),
+            Self::Generator { architecture, .. } => generator::layers(architecture, self.classes()),
+            Self::Discriminator { architecture, .. } => discriminator::layers(architecture, self.classes()),
         }
     }
 
@@ -87,7 +87,7 @@ impl Network {
         self.layers().iter().map(|layer| layer.filter_size() + layer.filter[3]).sum()
     }
 
-    /// Normal weights and zero biases. The weights have He's spread, except in the GANs that follow the DCGAN
+    /// Normal weights and zero biases. The weights have He initialisation, except in the GANs that follow the DCGAN
     /// convention: at its small learning rate, they would hardly leave larger ones behind.
     pub fn initial(self, seed: u64) -> Vec<f32> {
         let role = u64::from(matches!(self, Self::Discriminator { .. }));
@@ -98,7 +98,9 @@ impl Network {
                 values.resize(values.len() + size, 1.0);
             } else {
                 let deviation = match self {
-                    Self::Generator { design, .. } | Self::Discriminator { design, .. } if design != Design::Narrow => {
+                    Self::Generator { architecture, .. } | Self::Discriminator { architecture, .. }
+                        if architecture != GanArchitecture::Narrow =>
+                    {
                         0.02
                     }
                     _ => layer.gain * (2.0 / (size / outputs) as f32).sqrt(),
@@ -115,15 +117,15 @@ impl Network {
 
 /// A layer without its values.
 #[derive(Clone, Copy)]
-pub struct Blueprint {
+pub struct LayerSpec {
     pub name: &'static str,
     pub filter: [usize; 4],
     pub convolution: Convolution,
-    /// Multiplies He's spread.
+    /// Multiplies the standard deviation of He initialisation.
     gain: f32,
 }
 
-impl Blueprint {
+impl LayerSpec {
     fn convolution(name: &'static str, inputs: usize, outputs: usize, convolution: Convolution) -> Self {
         Self { name, filter: [3, 3, inputs, outputs], convolution, gain: 1.0 }
     }
@@ -170,8 +172,8 @@ impl Stack {
     }
 
     /// The same network, with gradients wanted.
-    pub fn tracked(&self) -> Self {
-        let layers = self.layers.iter().map(|(layer, convolution)| (layer.tracked(), *convolution)).collect();
+    pub fn requiring_grad(&self) -> Self {
+        let layers = self.layers.iter().map(|(layer, convolution)| (layer.requiring_grad(), *convolution)).collect();
         Self { network: self.network, device: self.device.clone(), layers }
     }
 

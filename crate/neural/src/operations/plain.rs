@@ -13,12 +13,12 @@ const CHANNELS_LAST: [usize; 4] = [0, 2, 3, 1];
 const OUTPUTS_FIRST: [usize; 4] = [3, 2, 0, 1];
 
 pub fn convolve(images: Tensor<4>, filter: Tensor<4>, bias: Tensor<1>, convolution: Convolution) -> Tensor<4> {
-    let sums = weigh(enlarge(images, convolution.form), filter, bias, convolution.form);
-    activate(shrink(sums, convolution.form), convolution.activation)
+    let sums = convolve_only(upsample_before(images, convolution.form), filter, bias, convolution.form);
+    activate(pool_after(sums, convolution.form), convolution.activation)
 }
 
 /// The upsampling, if any, before the convolution proper.
-fn enlarge(images: Tensor<4>, form: Form) -> Tensor<4> {
+fn upsample_before(images: Tensor<4>, form: Form) -> Tensor<4> {
     if form == Form::Upsampled { double(images) } else { images }
 }
 
@@ -42,7 +42,7 @@ fn is_product(form: Form, filter: [usize; 4]) -> bool {
 }
 
 /// The convolution proper, with its bias.
-fn weigh(images: Tensor<4>, filter: Tensor<4>, bias: Tensor<1>, form: Form) -> Tensor<4> {
+fn convolve_only(images: Tensor<4>, filter: Tensor<4>, bias: Tensor<1>, form: Form) -> Tensor<4> {
     let ([count, height, width, inputs], [.., outputs]) = (images.dims(), filter.dims());
     if is_product(form, filter.dims()) {
         let product = images.reshape([count * height * width, inputs]).matmul(filter.reshape([inputs, outputs]));
@@ -53,7 +53,7 @@ fn weigh(images: Tensor<4>, filter: Tensor<4>, bias: Tensor<1>, form: Form) -> T
 }
 
 /// The pooling, if any, after the convolution proper.
-fn shrink(sums: Tensor<4>, form: Form) -> Tensor<4> {
+fn pool_after(sums: Tensor<4>, form: Form) -> Tensor<4> {
     match form {
         Form::MaxPooled => channels_first(sums, |sums| module::max_pool2d(sums, MaxPoolOptions::new([2, 2]))),
         Form::MeanPooled => channels_first(sums, |sums| module::avg_pool2d(sums, AvgPoolOptions::new([2, 2]))),

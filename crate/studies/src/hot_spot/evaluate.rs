@@ -148,14 +148,14 @@ impl<H: Host> Study<'_, H> {
     ) -> Result<HeldOut<Vec<f32>>> {
         let tests = folds.sides.iter().enumerate().map(async |(fold, [training, test])| {
             let weights = self.fit(&format!("{name}/{fold}"), plan, clips, training).await?;
-            Result::<_>::Ok((test, self.watch(plan, &weights, clips, test).await))
+            Result::<_>::Ok((test, self.predict(plan, &weights, clips, test).await))
         });
         Ok(gathered(clips, try_join_all(tests).await?))
     }
 
     /// For a network that has seen none of the clips.
     pub(super) async fn test(&self, plan: &Plan, weights: &Weights, clips: &[Clip], test: &Side) -> HeldOut<Vec<f32>> {
-        gathered(clips, vec![(test, self.watch(plan, weights, clips, test).await)])
+        gathered(clips, vec![(test, self.predict(plan, weights, clips, test).await)])
     }
 }
 

@@ -1,6 +1,6 @@
 //! Trains one network, and runs one over whole clips.
 
-use emberlens_neural::crnn::{Design, Memory, Weights, apply_gradients};
+use emberlens_neural::crnn::{Design, StreamState, Weights, apply_gradients};
 use emberlens_neural::{AdamConfig, Objective, TrainState, Trainer};
 use emberlens_protocol::{Event, Result, Stage, spot};
 use futures::future::join_all;
@@ -96,7 +96,7 @@ impl<H: Host> Objective for PatchObjective<'_, H> {
 
 impl<H: Host> Study<'_, H> {
     /// From the start of each clip up to its last wanted shot, in order. A clip with none gives nothing.
-    pub(super) async fn watch(
+    pub(super) async fn predict(
         &self,
         plan: &Plan,
         weights: &Weights,
@@ -106,7 +106,7 @@ impl<H: Host> Study<'_, H> {
         let one = async |(clip, wanted): (&Clip, &Vec<bool>)| {
             let mut heat = Heat::new();
             for stretch in clip.shots[..reach(wanted)].chunk_by(|_, next| !next.is_first) {
-                let mut memory = Memory::default();
+                let mut memory = StreamState::default();
                 for shots in stretch.chunks(plan.preset.frames_a_job) {
                     let frames = shots.iter().map(|shot| ByteBuf::from(shot.inputs.clone())).collect();
                     let job = PredictHeat { weights: weights.clone(), memory, frames, width: clip.size[0] };
@@ -124,7 +124,7 @@ impl<H: Host> Study<'_, H> {
     /// The hottest healthy cell of the tenth of the frames in which that is hottest.
     async fn mine(&self, plan: &Plan, weights: &Weights, clips: &[Clip], usable: &[Vec<bool>]) -> Vec<Anchor> {
         let mut found = Vec::new();
-        for (number, heat) in self.watch(plan, weights, clips, usable).await.iter().enumerate() {
+        for (number, heat) in self.predict(plan, weights, clips, usable).await.iter().enumerate() {
             for (index, cells) in heat.iter().enumerate().filter(|(index, _)| usable[number][*index]) {
                 let (shot, width) = (&clips[number].shots[index], clips[number].size[0]);
                 let clear = (0..cells.len()).filter(|&cell| shot.is_clear(cell, width));

@@ -2,7 +2,7 @@
 
 use emberlens_data::shell::{Geometry, Method, Reference, Step};
 use emberlens_neural::Machine;
-use emberlens_neural::crnn::{Memory, Watcher, Weights};
+use emberlens_neural::crnn::{StreamState, StreamingCrnn, Weights};
 use emberlens_protocol::spot::{Rectangle, Spot, State, Variant, Verdict};
 
 use super::Model;
@@ -18,7 +18,7 @@ pub struct Judge {
     threshold: f64,
     method: Method,
     geometry: Geometry,
-    watcher: Option<Watcher>,
+    crnn: Option<StreamingCrnn>,
     alarm: Alarm,
     /// Whether every score since the reference has reached the threshold. Such a shell was never seen healthy.
     is_suspect: bool,
@@ -34,7 +34,7 @@ impl Judge {
             threshold: report.threshold,
             method: Method::new(&report.recipe, Variant::Crnn),
             geometry,
-            watcher: None,
+            crnn: None,
             alarm: Alarm::new(report.threshold),
             is_suspect: false,
             tracker: Tracker::default(),
@@ -49,9 +49,9 @@ impl Judge {
                 (State::Reference, f32::from(!glowing.is_empty()), Vec::new(), Vec::new(), glowing)
             }
             Step::Ready(prepared) => {
-                self.watcher.take_if(|_| prepared.is_first);
-                let start = || Watcher::new(machine, &self.weights, geometry.size[0], Memory::default());
-                let heat = self.watcher.get_or_insert_with(start).watch(&[&prepared.inputs]).await.remove(0);
+                self.crnn.take_if(|_| prepared.is_first);
+                let start = || StreamingCrnn::new(machine, &self.weights, geometry.size[0], StreamState::default());
+                let heat = self.crnn.get_or_insert_with(start).predict(&[&prepared.inputs]).await.remove(0);
                 let heat = regions::doubting_edges(heat, geometry.size);
                 let reference = reference.expect("a prepared frame has one");
                 let (own, settled) = (regions::score(&heat), settled_score(reference, prepared.is_steady));

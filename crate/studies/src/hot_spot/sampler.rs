@@ -70,7 +70,7 @@ impl<'a> Sampler<'a> {
     }
 
     pub fn side(&self) -> usize {
-        self.design.field() + CELL * (self.config.cells - 1)
+        self.design.receptive_field() + CELL * (self.config.cells - 1)
     }
 
     fn timesteps(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use emberlens_data::shell::Method;
 use emberlens_neural::Machine;
-use emberlens_neural::crnn::{Gradient, Memory, Patch, Watcher, Weights};
+use emberlens_neural::crnn::{Gradient, Patch, StreamState, StreamingCrnn, Weights};
 use emberlens_protocol::Result;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -48,23 +48,23 @@ impl Task for PatchGradient {
 #[derive(Serialize, Deserialize)]
 pub struct PredictHeat {
     pub weights: Weights,
-    pub memory: Memory,
+    pub memory: StreamState,
     pub frames: Vec<ByteBuf>,
     pub width: usize,
 }
 
 impl Task for PredictHeat {
-    type Reply = (Heat, Memory);
+    type Reply = (Heat, StreamState);
 
     fn is_neural(&self) -> bool {
         true
     }
 
     async fn run(self, machine: &Machine) -> Self::Reply {
-        let (mut watcher, mut heat) = (Watcher::new(machine, &self.weights, self.width, self.memory), Vec::new());
+        let (mut crnn, mut heat) = (StreamingCrnn::new(machine, &self.weights, self.width, self.memory), Vec::new());
         for frame in &self.frames {
-            heat.extend(watcher.watch(&[frame]).await);
+            heat.extend(crnn.predict(&[frame]).await);
         }
-        (heat, watcher.into_memory().await)
+        (heat, crnn.into_state().await)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use emberlens_neural::{Boltzmann, BoltzmannPlan, Machine};
+use emberlens_neural::{Boltzmann, BoltzmannConfig, Machine};
 use emberlens_protocol::Result;
 use emberlens_stats::pca::Pca;
 use emberlens_stats::regression::{Parts, spread};
@@ -41,7 +41,7 @@ pub enum Lesson {
     Pixels,
     Parts { seed: u64 },
     Pretrained,
-    Boltzmann(Visible, BoltzmannPlan),
+    Boltzmann(Visible, BoltzmannConfig),
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! The candidates that learn features: the Boltzmann ensemble, and the baselines that it stands beside.
 
 use emberlens_data::random::stream;
-use emberlens_neural::BoltzmannPlan;
+use emberlens_neural::BoltzmannConfig;
 use emberlens_protocol::Result;
 use emberlens_protocol::sensor::{Member, Method};
 use emberlens_stats::Matrix;
@@ -28,13 +28,13 @@ impl<H: Host> Fitting<'_, H> {
         SensorPreset::of(self.study.recipe)
     }
 
-    pub fn plan(&self, chain: u32, epochs: Vec<u32>) -> BoltzmannPlan {
+    pub fn plan(&self, chain: u32, epochs: Vec<u32>) -> BoltzmannConfig {
         let hidden = self.preset().hidden;
         let batch = self.study.recipe.batch.map_or(32, |batch| batch as usize);
-        BoltzmannPlan { hidden, epochs, batch, seed: self.seed(&format!("boltzmann {chain}")) }
+        BoltzmannConfig { hidden, epochs, batch, seed: self.seed(&format!("boltzmann {chain}")) }
     }
 
-    fn plans(&self) -> Vec<BoltzmannPlan> {
+    fn plans(&self) -> Vec<BoltzmannConfig> {
         // In this study, a recipe's `steps` are epochs.
         let max_epochs = self.study.recipe.steps.unwrap_or(self.preset().max_epochs);
         match self.preset().ensemble {
@@ -71,7 +71,7 @@ impl<H: Host> Fitting<'_, H> {
         &self,
         problem: &Problem,
         inputs: &Inputs,
-        plan: BoltzmannPlan,
+        plan: BoltzmannConfig,
     ) -> Result<Vec<(Member, Validated<Learner>)>> {
         let visible = if inputs.pixels.is_some() { self.preset().visible } else { Visible::Table };
         let learned = submit(self.host(), FitExtractors::new(Lesson::Boltzmann(visible, plan.clone()), inputs)).await?;
