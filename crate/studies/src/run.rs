@@ -47,7 +47,7 @@ impl<'a, H: Host> Run<'a, H> {
         self.progress.borrow_mut().plan(work);
     }
 
-    pub fn did(&self, work: Work) {
+    pub fn completed(&self, work: Work) {
         self.host.emit(self.progress.borrow_mut().advance(work, true, self.host.seconds()));
     }
 

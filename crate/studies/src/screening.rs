@@ -1,4 +1,4 @@
-//! Chooses the inputs of one fit from its own training rows, so that no held-out row has a say in them.
+//! Feature selection for one fit, from its own training rows alone, so that no held-out row leaks into it.
 
 use emberlens_protocol::{Result, Unfit};
 use emberlens_stats::Matrix;
@@ -9,11 +9,11 @@ use crate::thinned;
 
 /// A wider table is narrowed. Kernels and forests lose a few useful columns among thousands, and fitting grows with the
 /// square of the width or worse.
-const MOST_FEATURES: usize = 300;
-const MOST_ROWS: usize = 1000;
+const MAX_FEATURES: usize = 300;
+const MAX_ROWS: usize = 1000;
 
-/// The columns that screening leaves when it sees only these rows. One that gives the target away stays out even if
-/// these rows do not show that: the model in use will not have it, and a score with it would flatter.
+/// The columns that screening leaves when it sees only these rows. One that leaks the target stays out even if
+/// these rows do not show that: the model in use will not have it, and a score with it would be too high.
 pub fn inputs(selection: &Selection, rows: &[usize]) -> Vec<usize> {
     let leaks =
         selection.survey.left_out.iter().filter(|(_, why)| matches!(why, Unfit::CopyOfTarget | Unfit::SecondAnalyser));
@@ -31,16 +31,16 @@ pub fn prepare(
     target: impl Fn(usize) -> Vec<f32>,
 ) -> Result<Preparation> {
     let all = Preparation::fit(table, inputs, rows);
-    if all.width() <= MOST_FEATURES {
+    if all.width() <= MAX_FEATURES {
         return Ok(all);
     }
-    let places = thinned(&Vec::from_iter(0..rows.len()), MOST_ROWS);
+    let places = thinned(&Vec::from_iter(0..rows.len()), MAX_ROWS);
     let values = all.apply(table, &Vec::from_iter(places.iter().map(|&place| rows[place])))?;
     let targets = Matrix::from_rows(target(0).len(), places.into_iter().map(&target));
     let (spans, mut is_kept, mut width) = (all.spans(), vec![false; inputs.len()], 0);
     for feature in screen(Matrix { columns: all.width(), values }, targets) {
         let place = spans.partition_point(|span| span.end <= feature);
-        if !is_kept[place] && width + spans[place].len() <= MOST_FEATURES {
+        if !is_kept[place] && width + spans[place].len() <= MAX_FEATURES {
             (is_kept[place], width) = (true, width + spans[place].len());
         }
     }

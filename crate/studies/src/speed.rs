@@ -14,7 +14,7 @@ use crate::{Host, LocalHost};
 const SECONDS: f64 = 1.0;
 const CLASSES: u32 = 3;
 /// A GPU is only waited for after this many steps, as in a run.
-const STEPS_A_READING: u32 = 8;
+const STEPS_PER_READING: u32 = 8;
 /// Rounding differs between the paths by far less, and a faulty driver by far more.
 const AGREEMENT: f32 = 0.01;
 
@@ -97,7 +97,7 @@ async fn time_on(host: &impl Host, SpeedTest { workload, batch, repeats, .. }: S
     let (_, outputs) = timed(1).await?;
     let start = host.seconds();
     let (mut times, mut done) = (vec![timed(1).await?.0], 1);
-    let steps = if is_step && times[0] * f64::from(STEPS_A_READING) < SECONDS / 4.0 { STEPS_A_READING } else { 1 };
+    let steps = if is_step && times[0] * f64::from(STEPS_PER_READING) < SECONDS / 4.0 { STEPS_PER_READING } else { 1 };
     while repeats.map_or(host.seconds() - start < SECONDS, |repeats| done < repeats) {
         times.push(timed(steps).await?.0);
         done += steps;

@@ -47,7 +47,7 @@ impl<'a, H: Host, O: Objective> Training<'a, H, O> {
             let is_read = is_due || step == last || step.is_multiple_of(work.count.div_ceil(loss_readings));
             let losses = if is_read { Some(trainer.state.take_losses().await?) } else { None };
             on_step(trainer, losses).await;
-            run.did(work.with_count(1));
+            run.completed(work.with_count(1));
             if is_due {
                 run.save(name, &trainer.checkpoint().await);
                 *saved_at = run.host.seconds();

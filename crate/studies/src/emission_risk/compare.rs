@@ -3,9 +3,9 @@
 use emberlens_protocol::Result;
 use emberlens_protocol::risk::{Comparison, Remedy};
 
-use super::Study;
+use super::RiskStudy;
 use super::evaluate::{Experiment, FOLD};
-use super::screening::Schedule;
+use super::screening::GanSchedule;
 use crate::Host;
 
 const REMEDIES: [Remedy; 7] = [
@@ -21,23 +21,23 @@ const AMOUNTS: [f64; 5] = [0.25, 0.5, 1.0, 2.0, 4.0];
 const BATCHES: [f64; 4] = [8.0, 16.0, 32.0, 64.0];
 const LEARNING_RATES: [f64; 4] = [0.0001, 0.0005, 0.002, 0.01];
 
-impl<H: Host> Study<'_, H> {
+impl<H: Host> RiskStudy<'_, H> {
     pub(super) async fn compare(&self) -> Result<Comparison> {
         let evaluation = self.evaluation()?;
         let folds = evaluation.folds();
         self.run.plan(FOLD.times((folds.len() * (1 + BATCHES.len() + LEARNING_RATES.len())) as u32));
-        let usual = Schedule::new(self.recipe, 0);
+        let usual = GanSchedule::new(self.recipe, 0);
         let trials = async |name: &str, arms: Vec<_>, schedule| {
             let experiment =
                 Experiment { arms, schedule, trees: self.trees(), importance_folds: 0, checks_inputs: true };
-            let outcomes = self.try_out(name, folds, &experiment).await?;
+            let outcomes = self.cross_validate(name, folds, &experiment).await?;
             <Result<_>>::Ok(self.score_arms(&experiment.arms, &evaluation, evaluation.units(), &outcomes))
         };
         let arms = REMEDIES.map(|remedy| (remedy, 1.0)).into_iter();
         let arms = arms.chain(AMOUNTS.map(|amount| (Remedy::MixedBalanced, amount)));
         let mut remedies = trials("remedies", arms.collect(), usual).await?;
         let amounts = AMOUNTS.into_iter().zip(remedies.split_off(REMEDIES.len())).collect();
-        let vary = async |name: &str, values: [f64; 4], change: fn(&mut Schedule, f64)| {
+        let vary = async |name: &str, values: [f64; 4], change: fn(&mut GanSchedule, f64)| {
             let mut series = Vec::new();
             for value in values {
                 let (mut schedule, arms) = (usual, vec![(Remedy::RealOnly, 1.0), (Remedy::MixedBalanced, 1.0)]);

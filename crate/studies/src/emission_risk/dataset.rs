@@ -15,7 +15,7 @@ use crate::health::{InputChecks, Purpose, Training};
 use crate::{choice, screening, thinned};
 
 /// A forest gains little from more, and every fold's job carries its rows.
-const MOST_ROWS: usize = 20_000;
+const MAX_ROWS: usize = 20_000;
 /// A class with fewer rows can hardly be both learned and tested.
 const RARE: u32 = 5;
 
@@ -43,7 +43,7 @@ impl Dataset {
         if levels.counts.iter().filter(|&&rows| rows >= 2).count() < 2 {
             return Err(Error::Risk(risk::Error::TooFewLevels { target: selection.survey.target.clone() }));
         }
-        let kept = thinned(&Vec::from_iter(0..classes.len()), MOST_ROWS);
+        let kept = thinned(&Vec::from_iter(0..classes.len()), MAX_ROWS);
         let rare = levels.classes.iter().zip(&levels.counts).filter(|(_, rows)| **rows < RARE);
         let notes = [
             (!levels.limits.is_empty() && recipe.risk.limits.is_none()).then_some(risk::Note::DefaultLimits),
@@ -63,7 +63,7 @@ impl Dataset {
         let rows =
             data.rows((&data.preparation(&data.classes, &all)?, None), &data.classes, &all, Purpose::Learning)?;
         (data.items, data.most_trees) = (data.items(&rows), rows.most_trees());
-        data.gap = data.memory();
+        data.gap = data.decorrelation_lag();
         Ok(data)
     }
 
@@ -92,9 +92,9 @@ impl Dataset {
         // Where inputs take few values, equal rows are separate samples, and there would be nothing else to learn from.
         let are_copies = 3 * copies.len() >= keys.len();
         let is_ordered = self.selection.survey.order != RowOrder::Unordered;
-        // Where levels come and go, blocks cut level by level would be scraps with training rows all around them.
-        let spells = self.classes.chunk_by(u32::eq).count();
-        let is_log = is_ordered && self.selection.groups.is_none() && spells > self.levels.classes.len();
+        // Where levels come and go, stratified blocks would be tiny, and surrounded by training rows.
+        let runs = self.classes.chunk_by(u32::eq).count();
+        let is_log = is_ordered && self.selection.groups.is_none() && runs > self.levels.classes.len();
         let item = |sample: usize| {
             let origin = match (&self.selection.groups, &copies[&keys[sample]][..]) {
                 (Some(groups), _) => Origin::Group(groups[self.rows[sample]] as usize),
@@ -107,8 +107,8 @@ impl Dataset {
         (0..keys.len()).map(item).collect()
     }
 
-    /// The rows after which a level is little likelier to be the same than by chance, up to a twentieth of them all.
-    fn memory(&self) -> usize {
+    /// The lag, in rows, at which the level's autocorrelation has faded; at most 5% of the rows.
+    fn decorrelation_lag(&self) -> usize {
         const FADED: f64 = 0.2;
         let (count, total) = (self.classes.len(), f64::from(self.levels.counts.iter().sum::<u32>()));
         let chance: f64 = self.levels.counts.iter().map(|&rows| (f64::from(rows) / total).powi(2)).sum();

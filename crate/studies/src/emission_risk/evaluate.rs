@@ -1,4 +1,4 @@
-//! Repeated cross-validation, its scores, and the rule by which a remedy earns its place.
+//! Repeated cross-validation, its scores, and the rule that selects a strategy for imbalance.
 
 use std::ops::Range;
 
@@ -9,9 +9,9 @@ use emberlens_stats::forest::Growth;
 use emberlens_stats::scores::{deviation, likeliest, mean};
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::Study;
+use super::RiskStudy;
 use super::preset::RiskPreset;
-use super::screening::Schedule;
+use super::screening::GanSchedule;
 use super::trial::{Arm, FoldTrial, Outcome};
 use crate::Host;
 use crate::evaluation::classification::{Prediction, balanced_accuracy, balanced_gain};
@@ -29,7 +29,7 @@ const SMALL_TABLE: usize = 500;
 #[derive(Clone)]
 pub struct Experiment {
     pub arms: Vec<Arm>,
-    pub schedule: Schedule,
+    pub schedule: GanSchedule,
     pub trees: u32,
     /// The inputs' importance is measured on this many of the first folds.
     pub importance_folds: usize,
@@ -54,14 +54,14 @@ pub fn folds_of_first_repeat(evaluation: &Evaluation) -> usize {
 
 /// The first is real rows only. Another is chosen if its balanced accuracy is clearly higher, at no cost in
 /// plain accuracy.
-pub fn earned(trials: &[Trial]) -> usize {
+pub fn select_strategy(trials: &[Trial]) -> usize {
     let margin = |arm: usize| trials[arm].gain - trials[arm].gain_half_width();
-    let worthy =
+    let better =
         (1..trials.len()).rev().filter(|&arm| margin(arm) > 1e-9 && trials[arm].accuracy >= trials[0].accuracy - 1e-9);
-    worthy.max_by(|&first, &second| margin(first).total_cmp(&margin(second))).unwrap_or(0)
+    better.max_by(|&first, &second| margin(first).total_cmp(&margin(second))).unwrap_or(0)
 }
 
-impl<H: Host> Study<'_, H> {
+impl<H: Host> RiskStudy<'_, H> {
     pub fn trees(&self) -> u32 {
         let usual = RiskPreset::of(self.recipe).trees;
         self.recipe.risk.trees.unwrap_or(self.data.most_trees.min(usual))
@@ -109,7 +109,12 @@ impl<H: Host> Study<'_, H> {
 
     /// For each fold, an outcome for each arm. `name` keys the checkpoints. A fold's randomness is the same in every
     /// experiment, so that they differ only by their settings.
-    pub async fn try_out(&self, name: &str, folds: &[Fold], experiment: &Experiment) -> Result<Vec<Vec<Outcome>>> {
+    pub async fn cross_validate(
+        &self,
+        name: &str,
+        folds: &[Fold],
+        experiment: &Experiment,
+    ) -> Result<Vec<Vec<Outcome>>> {
         let jobs = folds.iter().enumerate().map(|(number, fold)| {
             let name = format!("{name}/{number}");
             async move {
@@ -138,7 +143,7 @@ impl<H: Host> Study<'_, H> {
                 };
                 let outcomes = submit(self.run.host, job).await?;
                 self.run.save(&name, &outcomes);
-                self.run.did(FOLD);
+                self.run.completed(FOLD);
                 Ok(outcomes)
             }
         });

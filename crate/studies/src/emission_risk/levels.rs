@@ -5,9 +5,9 @@ use emberlens_protocol::{Error, Result, class_key, limits};
 use emberlens_tables::{Selection, Values};
 
 /// Whole numbers with no more distinct values than this, each seen twice on average, name classes.
-const MOST_NUMBERED_CLASSES: usize = 12;
+const MAX_NUMBERED_CLASSES: usize = 12;
 /// A concentration is cut into fewer than five levels where they would have fewer rows than this.
-const ROWS_A_LEVEL: usize = 6;
+const ROWS_PER_LEVEL: usize = 6;
 
 /// Names that have an order, from low to high.
 const RANKS: [&[&str]; 7] = [
@@ -47,7 +47,7 @@ fn quantile_limits(sorted: &[f64], count: usize) -> Vec<Option<f64>> {
 }
 
 fn usual_count(rows: usize) -> usize {
-    (rows / ROWS_A_LEVEL).clamp(2, 5)
+    (rows / ROWS_PER_LEVEL).clamp(2, 5)
 }
 
 fn usual_limits(sorted: &[f64]) -> Vec<f64> {
@@ -104,7 +104,7 @@ pub fn cut(selection: &Selection, settings: &Settings) -> Result<(Levels, Vec<u3
             let sorted = sorted_values(selection);
             let mut distinct = sorted.clone();
             distinct.dedup();
-            let names_classes = distinct.len() <= MOST_NUMBERED_CLASSES.min(sorted.len() / 2).max(1)
+            let names_classes = distinct.len() <= MAX_NUMBERED_CLASSES.min(sorted.len() / 2).max(1)
                 && distinct.iter().all(|value| value.fract() == 0.0 || distinct.len() <= 2);
             let (classes, cuts) = if names_classes && settings.limits.is_none() {
                 (distinct.iter().map(f64::to_string).collect(), distinct[1..].to_vec())

@@ -28,7 +28,7 @@ use crate::Host;
 use crate::run::Run;
 
 /// What every stage of one run reads.
-struct Study<'a, H> {
+struct RiskStudy<'a, H> {
     run: &'a Run<'a, H>,
     data: &'a Dataset,
     recipe: &'a Recipe,
@@ -39,7 +39,7 @@ pub(crate) async fn run(host: &impl Host, order: RunOrder, tables: Vec<Table>) -
     let data = Dataset::new(tables, &recipe)?;
     let described = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), goal, &recipe, &files)).expect("they serialise");
     let run = Run::new(host, recipe.seed, emberlens_data::random::digest(0, &described), checkpoints, None);
-    let study = Study { run: &run, data: &data, recipe: &recipe };
+    let study = RiskStudy { run: &run, data: &data, recipe: &recipe };
     let most = data.most_trees;
     if study.trees() > most {
         return Err(Error::TooLargeToFit { setting: "risk.trees".into(), most });

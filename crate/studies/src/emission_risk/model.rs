@@ -26,13 +26,13 @@ pub struct Model {
     pub(super) sensitivity: Sensitivity,
     pub(super) schema: Schema,
     pub(super) forest: Forest,
-    pub(super) generated: Option<Virtual>,
+    pub(super) generated: Option<SyntheticSet>,
     /// The scores with virtual rows, while a rejection keeps those out of the forest and of the report.
     pub(super) virtual_scores: Option<Scores>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Virtual {
+pub(super) struct SyntheticSet {
     pub generator: Generator,
     pub rows: Rows,
 }
@@ -104,7 +104,7 @@ impl Model {
 
     fn is_sound(&self) -> bool {
         let (report, classes) = (&self.report, self.report.levels.classes.len());
-        let fits = |Virtual { generator, rows }: &Virtual| {
+        let fits = |SyntheticSet { generator, rows }: &SyntheticSet| {
             generator.takes(self.preparation.width(), classes)
                 && rows.features.has_shape(rows.classes.len(), self.preparation.width())
                 && rows.classes.iter().all(|&class| (class as usize) < classes)
@@ -128,7 +128,7 @@ impl Model {
         let number = classes.iter().position(|known| class_key(known) == class_key(class));
         let number = number.ok_or_else(|| Error::UnknownClass { class: class.into(), classes: classes.clone() })?;
         let generated = self.generated.as_ref().filter(|generated| generated.rows.classes.contains(&(number as u32)));
-        let Virtual { generator, rows } = generated.ok_or(Error::NoGenerator)?;
+        let SyntheticSet { generator, rows } = generated.ok_or(Error::NoGenerator)?;
         let (of, seed) =
             (vec![number as u32; count as usize], derive_seed(self.report.recipe.seed.into(), &classes[number]));
         Ok(self.virtual_table(&rows.snapped(generator.draw(&Machine::cpu(), &of, seed).await, of, &self.preparation)))

@@ -1,4 +1,4 @@
-//! The rows that a forest learns from under each remedy for few and unbalanced data.
+//! The rows that a forest learns from under each strategy for small, imbalanced data: SMOTE, GAN rows or both.
 
 use emberlens_data::random::stream;
 use emberlens_protocol::limits;
@@ -11,9 +11,9 @@ use emberlens_tables::Preparation;
 use serde::{Deserialize, Serialize};
 
 /// Virtual rows, and those of SMOTE, are each kept to about this many.
-const MOST_ADDED: usize = 3000;
+const MAX_ADDED: usize = 3000;
 /// In a larger table, leaves hold several rows.
-const MOST_LEAVES: usize = 6000;
+const MAX_LEAVES: usize = 6000;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Rows {
@@ -23,8 +23,8 @@ pub struct Rows {
 }
 
 /// The class of each row to add.
-fn spell_out(counts: impl Iterator<Item = f64> + Clone) -> Vec<u32> {
-    let shrinking = (MOST_ADDED as f64 / counts.clone().sum::<f64>()).min(1.0);
+fn repeat_classes(counts: impl Iterator<Item = f64> + Clone) -> Vec<u32> {
+    let shrinking = (MAX_ADDED as f64 / counts.clone().sum::<f64>()).min(1.0);
     (0..).zip(counts).flat_map(|(class, count)| vec![class; (count * shrinking).round() as usize]).collect()
 }
 
@@ -63,10 +63,10 @@ impl Rows {
     }
 
     /// The classes of the virtual rows that a remedy wants. Balanced and mixed, every class ends at twice the largest.
-    pub fn wanted(&self, remedy: Remedy, amount: f64) -> Vec<u32> {
+    pub fn classes_to_generate(&self, remedy: Remedy, amount: f64) -> Vec<u32> {
         let counts = self.counts();
         let largest = counts.iter().copied().max().unwrap_or(0) as f64;
-        spell_out(counts.iter().map(|&count| match (remedy, count as f64) {
+        repeat_classes(counts.iter().map(|&count| match (remedy, count as f64) {
             (_, 0.0) => 0.0,
             (Remedy::MixedBalanced, count) => (1.0 + amount) * largest - count,
             (Remedy::MixedProportional, count) => amount * count,
@@ -79,7 +79,8 @@ impl Rows {
     fn with_smote(&self, preparation: &Preparation, seed: u64) -> Self {
         let counts = self.counts();
         let largest = counts.iter().copied().max().unwrap_or(0);
-        let classes = spell_out(counts.iter().map(|&count| if count > 0 { (largest - count) as f64 } else { 0.0 }));
+        let classes =
+            repeat_classes(counts.iter().map(|&count| if count > 0 { (largest - count) as f64 } else { 0.0 }));
         let mut random = stream(seed, "smote");
         let added = classes.chunk_by(u32::eq).flat_map(|run| {
             let own = self.features.select((0..self.classes.len()).filter(|&row| self.classes[row] == run[0]));
@@ -89,7 +90,7 @@ impl Rows {
     }
 
     /// These real rows under a remedy. `generated` is given for those that are virtual.
-    pub fn under(&self, remedy: Remedy, generated: Option<&Self>, preparation: &Preparation, seed: u64) -> Self {
+    pub fn augmented(&self, remedy: Remedy, generated: Option<&Self>, preparation: &Preparation, seed: u64) -> Self {
         match (remedy, generated) {
             (Remedy::VirtualBalanced | Remedy::VirtualProportional, Some(generated)) => generated.clone(),
             (Remedy::SmoteAndVirtual, Some(generated)) => self.with_smote(preparation, seed).joined(generated),
@@ -101,12 +102,12 @@ impl Rows {
 
     /// The most trees whose model is sure to stay within the limit, if every row drawn ends in a leaf of its own.
     pub fn most_trees(&self) -> u32 {
-        let nodes = (2 * (self.classes.len() + MOST_ADDED)).min(2 * MOST_LEAVES);
+        let nodes = (2 * (self.classes.len() + MAX_ADDED)).min(2 * MAX_LEAVES);
         (limits::MODEL_BYTES / (nodes * (12 + 4 * self.class_count)) as u64) as u32
     }
 
     pub fn grow(&self, growth: Growth) -> Forest {
-        let least_leaf = self.classes.len().div_ceil(MOST_LEAVES);
+        let least_leaf = self.classes.len().div_ceil(MAX_LEAVES);
         Forest::grow(&self.features, Target::Classes(&self.classes, self.class_count), Growth { least_leaf, ..growth })
     }
 }

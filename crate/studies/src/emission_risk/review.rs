@@ -7,8 +7,8 @@ use emberlens_tables::Table;
 use super::dataset::Dataset;
 use super::evaluate::{Experiment, FOLD, folds_of_first_repeat};
 use super::scores::{Scores, importance};
-use super::screening::Schedule;
-use super::{Model, Study};
+use super::screening::GanSchedule;
+use super::{Model, RiskStudy};
 use crate::Host;
 use crate::health::Purpose;
 use crate::run::Run;
@@ -23,7 +23,7 @@ pub async fn review(host: &impl Host, mut model: Model, tables: Vec<Table>, revi
     }
     let (recipe, is_rejected) = (model.report.recipe.clone(), !review.accepted);
     let (data, run) = (Dataset::new(tables, &recipe)?, Run::new(host, recipe.seed, 0, Vec::new(), None));
-    let study = Study { run: &run, data: &data, recipe: &recipe };
+    let study = RiskStudy { run: &run, data: &data, recipe: &recipe };
     let real = data.rows((&model.preparation, Some(&model.checks)), &data.classes, &data.all(), Purpose::Learning)?;
     model.report.reviews.push(review);
     if is_rejected {
@@ -43,12 +43,12 @@ pub async fn review(host: &impl Host, mut model: Model, tables: Vec<Table>, revi
     Ok(model)
 }
 
-impl<H: Host> Study<'_, H> {
+impl<H: Host> RiskStudy<'_, H> {
     async fn scores_of(&self, remedy: Remedy, inputs: &[String]) -> Result<Scores> {
         let evaluation = self.evaluation()?;
         let folds = evaluation.folds();
         self.run.plan(FOLD.times(folds.len() as u32));
-        let (arms, schedule) = (vec![(remedy, 1.0)], Schedule::new(self.recipe, 0));
+        let (arms, schedule) = (vec![(remedy, 1.0)], GanSchedule::new(self.recipe, 0));
         let experiment = Experiment {
             arms,
             schedule,
@@ -56,7 +56,7 @@ impl<H: Host> Study<'_, H> {
             importance_folds: folds_of_first_repeat(&evaluation),
             checks_inputs: true,
         };
-        let outcomes = self.try_out("outer", folds, &experiment).await?;
+        let outcomes = self.cross_validate("outer", folds, &experiment).await?;
         Ok(self.scores(&evaluation, outcomes.iter().flatten(), importance(inputs, outcomes.iter().flatten())))
     }
 }

@@ -5,7 +5,7 @@ use emberlens_protocol::risk::{Holdout, Report};
 use emberlens_stats::scores::{confusion, mean};
 use serde::{Deserialize, Serialize};
 
-use super::Study;
+use super::RiskStudy;
 use super::evaluate::{HeldOut, predictions};
 use super::model::hundredths;
 use super::trial::Outcome;
@@ -47,7 +47,7 @@ pub fn importance<'a>(inputs: &[String], outcomes: impl Iterator<Item = &'a Outc
     inputs.iter().map(|input| mean(measured.clone().map(|all| rise(all, input)))).collect()
 }
 
-impl<H: Host> Study<'_, H> {
+impl<H: Host> RiskStudy<'_, H> {
     /// `outcomes` has one for each fold.
     pub fn scores<'a>(
         &self,

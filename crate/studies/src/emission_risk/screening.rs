@@ -13,16 +13,16 @@ use super::preset::RiskPreset;
 use super::remedy::Rows;
 use crate::thinned;
 
-const STEPS_A_READING: u32 = 20;
+const STEPS_PER_READING: u32 = 20;
 /// The MMD must have kept still over this many readings.
-const STILL_READINGS: usize = 5;
+const PLATEAU_READINGS: usize = 5;
 const GENERATORS: usize = 4;
-const SETS_A_GENERATOR: u32 = 3;
+const SETS_PER_GENERATOR: u32 = 3;
 /// On each side of an MMD.
-const MOST_COMPARED: usize = 240;
+const MAX_COMPARED: usize = 240;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Schedule {
+pub struct GanSchedule {
     pub gan: RowGanConfig,
     pub seed: u64,
     pub max_steps: u32,
@@ -30,7 +30,7 @@ pub struct Schedule {
     stability: Option<f64>,
 }
 
-impl Schedule {
+impl GanSchedule {
     pub fn new(recipe: &Recipe, seed: u64) -> Self {
         let preset = RiskPreset::of(recipe);
         Self {
@@ -52,7 +52,7 @@ pub struct ValidatedGan<'a> {
     machine: &'a Machine,
     real: &'a Rows,
     preparation: &'a Preparation,
-    schedule: Schedule,
+    schedule: GanSchedule,
     /// Of the rows that are drawn for each reading.
     classes: Vec<u32>,
     mmd: Mmd,
@@ -82,7 +82,7 @@ pub struct Screened {
 }
 
 /// The MMD from real rows, repeated as needed to match the classes of what they are compared with.
-fn yardstick(real: &Rows, classes: &[u32]) -> Mmd {
+fn mmd_reference(real: &Rows, classes: &[u32]) -> Mmd {
     let mut rows = Vec::new();
     for run in classes.chunk_by(u32::eq) {
         let own: Vec<usize> = (0..real.classes.len()).filter(|&row| real.classes[row] == run[0]).collect();
@@ -103,14 +103,14 @@ impl Objective for ValidatedGan<'_> {
 
     async fn validate(&mut self, state: &TrainState) -> Result<()> {
         let (step, schedule) = (state.step(), self.schedule);
-        if step > 1 && !step.is_multiple_of(STEPS_A_READING) && step < schedule.max_steps {
+        if step > 1 && !step.is_multiple_of(STEPS_PER_READING) && step < schedule.max_steps {
             return Ok(());
         }
         // The same noise each time, so that the curve moves only as the generator does.
         let generator = self.gan.generator(state).await?;
         let drawn = self.draw(&generator, &self.classes, schedule.seed).await;
         self.history.curve.push((step, self.mmd.to(&drawn.features, &self.classes)));
-        if self.history.stable_at.is_none() && schedule.stability.is_some_and(|share| self.is_still(share)) {
+        if self.history.stable_at.is_none() && schedule.stability.is_some_and(|share| self.has_plateaued(share)) {
             self.history.stable_at = Some(step);
         }
         let generators = &mut self.history.generators;
@@ -139,7 +139,7 @@ impl<'a> ValidatedGan<'a> {
         machine: &'a Machine,
         real: &'a Rows,
         preparation: &'a Preparation,
-        schedule: Schedule,
+        schedule: GanSchedule,
     ) -> Trainer<Self> {
         let Trainer { objective: gan, state } = RowGan::trainer(
             machine,
@@ -149,20 +149,20 @@ impl<'a> ValidatedGan<'a> {
             schedule.gan,
             schedule.seed,
         );
-        let mut classes = real.classes.repeat(MOST_COMPARED.div_ceil(2 * real.classes.len()));
+        let mut classes = real.classes.repeat(MAX_COMPARED.div_ceil(2 * real.classes.len()));
         classes.sort_unstable();
-        let classes = thinned(&classes, MOST_COMPARED);
-        let (mmd, history) = (yardstick(real, &classes), History::default());
+        let classes = thinned(&classes, MAX_COMPARED);
+        let (mmd, history) = (mmd_reference(real, &classes), History::default());
         Trainer { objective: Self { gan, machine, real, preparation, schedule, classes, mmd, history }, state }
     }
 
     /// An MMD that has merely stalled far above its best is not stable.
-    fn is_still(&self, share: f64) -> bool {
+    fn has_plateaued(&self, share: f64) -> bool {
         let bounds = |curve: &[(u32, f64)]| {
             curve.iter().fold((f64::MAX, 0.0), |(low, high), point| (point.1.min(low), point.1.max(high)))
         };
         let curve = &self.history.curve;
-        let Some(first) = curve.len().checked_sub(STILL_READINGS) else { return false };
+        let Some(first) = curve.len().checked_sub(PLATEAU_READINGS) else { return false };
         let ((best, worst), (_, recent_worst)) = (bounds(curve), bounds(&curve[first..]));
         recent_worst - best <= share * worst
     }
@@ -173,11 +173,11 @@ impl<'a> ValidatedGan<'a> {
 
     /// `classes` are those of the rows wanted, in order.
     pub async fn screen(&self, classes: &[u32], seed: u64) -> Screened {
-        let compared = thinned(&Vec::from_iter(0..classes.len()), MOST_COMPARED);
-        let mmd = yardstick(self.real, &thinned(classes, MOST_COMPARED));
+        let compared = thinned(&Vec::from_iter(0..classes.len()), MAX_COMPARED);
+        let mmd = mmd_reference(self.real, &thinned(classes, MAX_COMPARED));
         let mut sets = Vec::new();
         for (step, generator) in &self.history.generators {
-            for set in 0..SETS_A_GENERATOR {
+            for set in 0..SETS_PER_GENERATOR {
                 let rows = self.draw(generator, classes, derive_seed(seed, &format!("{step}/{set}"))).await;
                 let sample = rows.select(&compared);
                 sets.push((

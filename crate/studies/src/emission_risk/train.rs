@@ -7,14 +7,14 @@ use emberlens_stats::forest::{Forest, Growth};
 use emberlens_tables::Preparation;
 use futures::future::join_all;
 
-use super::evaluate::{Experiment, FOLD, earned, folds_of_first_repeat};
-use super::model::{Model, Virtual, sensitivity};
+use super::evaluate::{Experiment, FOLD, folds_of_first_repeat, select_strategy};
+use super::model::{Model, SyntheticSet, sensitivity};
 use super::preset::RiskPreset;
 use super::remedy::Rows;
 use super::scores::{Scores, importance};
-use super::screening::{Schedule, ValidatedGan};
+use super::screening::{GanSchedule, ValidatedGan};
 use super::tasks::GrowClassifier;
-use super::{Study, views};
+use super::{RiskStudy, views};
 use crate::Host;
 use crate::evaluation::{Evaluation, Scheme};
 use crate::health::Purpose;
@@ -28,11 +28,11 @@ const VIEWS: Work = Work { stage: Stage::Select, count: 1, cost: 500.0 };
 const FOREST: Work = Work { cost: 100.0, ..FOLD };
 const INNER_FOLDS: usize = 3;
 /// With more real rows, neither SMOTE nor a GAN is tried unless it is asked for.
-const MOST_ROWS_TO_AUGMENT: usize = 3000;
+const MAX_ROWS_TO_AUGMENT: usize = 3000;
 /// A missed high emission is taken to cost as much as three false warnings.
 const USUAL_WARNING: f64 = 0.25;
 
-impl<H: Host> Study<'_, H> {
+impl<H: Host> RiskStudy<'_, H> {
     /// The remedies to try, and whether the last was asked for. The first is always real rows only.
     fn remedies(&self) -> (Vec<Remedy>, bool) {
         let augment = if self.recipe.augment == Augment::Auto {
@@ -46,7 +46,7 @@ impl<H: Host> Study<'_, H> {
             Augment::Gan => Remedy::MixedBalanced,
             Augment::Mixed => Remedy::SmoteAndVirtual,
             Augment::Auto => {
-                let count = if self.data.classes.len() > MOST_ROWS_TO_AUGMENT { 2 } else { 4 };
+                let count = if self.data.classes.len() > MAX_ROWS_TO_AUGMENT { 2 } else { 4 };
                 let all = [Remedy::RealOnly, Remedy::ClassWeights, Remedy::Smote, Remedy::MixedBalanced];
                 return (all[..count].to_vec(), false);
             }
@@ -59,7 +59,7 @@ impl<H: Host> Study<'_, H> {
     }
 
     /// The arm that each outer fold's own training rows choose.
-    async fn choose_inside(&self, outer: &Evaluation, experiment: &Experiment) -> Result<Vec<usize>> {
+    async fn select_by_inner_folds(&self, outer: &Evaluation, experiment: &Experiment) -> Result<Vec<usize>> {
         let inner = Vec::from_iter(outer.folds().iter().enumerate().map(|(number, fold)| {
             self.planner().plan(&fold.train, Scheme::KFold(INNER_FOLDS), &[self.run.seed(&format!("inner {number}"))])
         }));
@@ -71,10 +71,10 @@ impl<H: Host> Study<'_, H> {
             checks_inputs: false,
             ..experiment.clone()
         };
-        let mut outcomes = self.try_out("inner", &all, &quick).await?.into_iter();
+        let mut outcomes = self.cross_validate("inner", &all, &quick).await?.into_iter();
         let choose = |inner: &Evaluation| {
             let outcomes: Vec<_> = outcomes.by_ref().take(inner.folds().len()).collect();
-            earned(&self.score_arms(&quick.arms, inner, outer.units(), &outcomes))
+            select_strategy(&self.score_arms(&quick.arms, inner, outer.units(), &outcomes))
         };
         Ok(inner.iter().map(choose).collect())
     }
@@ -91,11 +91,11 @@ impl<H: Host> Study<'_, H> {
         self.run.plan(FOLD.times(folds.len() as u32));
         self.run.plan(FOREST);
         self.run.plan(PREPARING);
-        self.run.did(PREPARING);
+        self.run.completed(PREPARING);
         let last = remedies.len() - 1;
         let experiment = Experiment {
             arms: remedies.iter().map(|&remedy| (remedy, 1.0)).collect(),
-            schedule: Schedule::new(self.recipe, 0),
+            schedule: GanSchedule::new(self.recipe, 0),
             trees: self.trees(),
             importance_folds: folds_of_first_repeat(&evaluation),
             checks_inputs: true,
@@ -103,12 +103,16 @@ impl<H: Host> Study<'_, H> {
         let (drawn, choices, outcomes) = futures::try_join!(
             self.draw(remedies[last], &preparation, &real, 0),
             async {
-                if is_asked { Ok(vec![last; folds.len()]) } else { self.choose_inside(&evaluation, &experiment).await }
+                if is_asked {
+                    Ok(vec![last; folds.len()])
+                } else {
+                    self.select_by_inner_folds(&evaluation, &experiment).await
+                }
             },
-            self.try_out("outer", folds, &experiment),
+            self.cross_validate("outer", folds, &experiment),
         )?;
         let trials = self.score_arms(&experiment.arms, &evaluation, evaluation.units(), &outcomes);
-        let chosen = if is_asked { last } else { earned(&trials) };
+        let chosen = if is_asked { last } else { select_strategy(&trials) };
         let nested = outcomes.iter().zip(choices).map(|(outcomes, arm)| &outcomes[arm]);
         let (survey, inputs) = (&data.selection.survey, preparation.inputs());
         let importance = importance(&inputs, outcomes.iter().map(|outcomes| &outcomes[chosen]));
@@ -155,12 +159,12 @@ impl<H: Host> Study<'_, H> {
         preparation: &Preparation,
         real: &Rows,
         draw: usize,
-    ) -> Result<Option<(Screening, Virtual)>> {
+    ) -> Result<Option<(Screening, SyntheticSet)>> {
         if !remedy.is_virtual() {
             return Ok(None);
         }
         let (host, seed) = (self.run.host, self.run.seed(&format!("draw {draw}")));
-        let schedule = Schedule::new(self.recipe, seed);
+        let schedule = GanSchedule::new(self.recipe, seed);
         let (steps, work) = (schedule.max_steps, GAN_STEP.times(schedule.max_steps));
         self.run.plan(work);
         self.run.plan(VIEWS);
@@ -180,7 +184,7 @@ impl<H: Host> Study<'_, H> {
         training.train_to(steps, show).await?;
         let Trainer { objective: gan, state } = training.trainer;
         self.run.skipped(GAN_STEP.times(steps - state.step()));
-        let screened = gan.screen(&real.wanted(remedy, 1.0), seed).await;
+        let screened = gan.screen(&real.classes_to_generate(remedy, 1.0), seed).await;
         let screening = Screening {
             curve: gan.history.curve,
             stable_at: gan.history.stable_at,
@@ -189,8 +193,8 @@ impl<H: Host> Study<'_, H> {
             points: views::points(host, real, &screened.rows).await,
             overlays: views::overlays(preparation, real, &screened.rows),
         };
-        self.run.did(VIEWS);
-        Ok(Some((screening, Virtual { generator: screened.generator, rows: screened.rows })))
+        self.run.completed(VIEWS);
+        Ok(Some((screening, SyntheticSet { generator: screened.generator, rows: screened.rows })))
     }
 
     /// Every worker grows a share of the trees.
@@ -199,10 +203,10 @@ impl<H: Host> Study<'_, H> {
         remedy: Remedy,
         preparation: &Preparation,
         real: &Rows,
-        generated: Option<&Virtual>,
+        generated: Option<&SyntheticSet>,
     ) -> Forest {
         let (host, seed, trees) = (self.run.host, self.run.seed("forest"), self.trees());
-        let rows = real.under(remedy, generated.map(|generated| &generated.rows), preparation, seed);
+        let rows = real.augmented(remedy, generated.map(|generated| &generated.rows), preparation, seed);
         self.emit(RiskEvent::Trees { grown: 0, trees });
         let shares = trees.min(host.workers() as u32);
         let jobs = (0..shares).map(|share| {
@@ -214,7 +218,7 @@ impl<H: Host> Study<'_, H> {
         let mut forest = parts.next().expect("there is a worker and a tree");
         parts.for_each(|part| forest.extend(part));
         self.emit(RiskEvent::Trees { grown: trees, trees });
-        self.run.did(FOREST);
+        self.run.completed(FOREST);
         forest
     }
 }

@@ -9,10 +9,10 @@ use emberlens_tables::Preparation;
 use serde::{Deserialize, Serialize};
 
 use super::remedy::Rows;
-use super::screening::{Schedule, ValidatedGan};
+use super::screening::{GanSchedule, ValidatedGan};
 use crate::thinned;
 
-const MOST_ROWS_SHUFFLED: usize = 120;
+const MAX_ROWS_SHUFFLED: usize = 120;
 
 /// A remedy, with the multiple of the usual number of virtual rows.
 pub type Arm = (Remedy, f64);
@@ -23,7 +23,7 @@ pub struct FoldTrial {
     pub train: Rows,
     pub test: Rows,
     pub arms: Vec<Arm>,
-    pub schedule: Schedule,
+    pub schedule: GanSchedule,
     pub growth: Growth,
     pub wants_importance: bool,
 }
@@ -48,14 +48,14 @@ impl FoldTrial {
             }
             false => None,
         };
-        let shuffled = test.select(&thinned(&Vec::from_iter(0..test.classes.len()), MOST_ROWS_SHUFFLED));
+        let shuffled = test.select(&thinned(&Vec::from_iter(0..test.classes.len()), MAX_ROWS_SHUFFLED));
         let mut outcomes = Vec::new();
         for (remedy, amount) in arms {
             let generated = match gan.as_ref().filter(|_| remedy.is_virtual()) {
-                Some(gan) => Some(gan.screen(&train.wanted(remedy, amount), growth.seed).await.rows),
+                Some(gan) => Some(gan.screen(&train.classes_to_generate(remedy, amount), growth.seed).await.rows),
                 None => None,
             };
-            let rows = train.under(remedy, generated.as_ref(), &preparation, growth.seed);
+            let rows = train.augmented(remedy, generated.as_ref(), &preparation, growth.seed);
             let forest = rows.grow(Growth { balanced: remedy == Remedy::ClassWeights, ..growth.clone() });
             let importance = wants_importance
                 .then(|| forest.importance(&shuffled.features, &shuffled.classes, &preparation.spans(), growth.seed));

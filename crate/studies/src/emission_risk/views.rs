@@ -10,12 +10,12 @@ use crate::job::submit;
 use crate::{Host, thinned};
 
 /// Of each kind.
-const MOST_POINTS: usize = 250;
+const MAX_POINTS: usize = 250;
 const BINS: usize = 12;
 
 pub async fn points(host: &impl Host, real: &Rows, generated: &Rows) -> Vec<Point> {
     let [real, generated] =
-        [real, generated].map(|rows| rows.select(&thinned(&Vec::from_iter(0..rows.classes.len()), MOST_POINTS)));
+        [real, generated].map(|rows| rows.select(&thinned(&Vec::from_iter(0..rows.classes.len()), MAX_POINTS)));
     let both = real.clone().joined(&generated);
     let pca = principal_plane(&real.features, &both.features);
     let tsne = submit(host, Tsne(both.features)).await;

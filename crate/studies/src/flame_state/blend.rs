@@ -1,4 +1,4 @@
-//! Mixes the candidates' probabilities, in shares that validation frames decide.
+//! Soft voting: a weighted mean of the candidates' probabilities, with weights fitted on validation frames.
 
 use emberlens_protocol::MemberKind;
 use emberlens_stats::scores::{brier, likeliest, mean};
@@ -16,13 +16,13 @@ pub struct Vote {
 }
 
 /// Frames whose class is known, and the unit that each is held out with.
-pub struct Judged<'a> {
+pub struct LabelledFrames<'a> {
     pub data: &'a Dataset,
     pub frames: &'a [usize],
     pub units: &'a [usize],
 }
 
-impl Judged<'_> {
+impl LabelledFrames<'_> {
     pub fn errors(&self, probabilities: &Matrix) -> Vec<f64> {
         self.frames.iter().zip(probabilities.rows()).map(|(&frame, row)| brier(row, self.data.class(frame))).collect()
     }
@@ -33,23 +33,23 @@ impl Judged<'_> {
     }
 
     /// With `past`, over the frames that have one; without, among the votes that need none.
-    fn shares(&self, votes: &[Vote], past: bool) -> Vec<f64> {
+    fn weights(&self, votes: &[Vote], past: bool) -> Vec<f64> {
         let rows: Vec<usize> = (0..self.frames.len())
             .filter(|&row| !past || self.data.frames.windows.has_past(self.frames[row]))
             .collect();
         if past && rows.is_empty() {
-            return self.shares(votes, false);
+            return self.weights(votes, false);
         }
         let is_allowed = |vote: &Vote| past || !vote.uses_past;
         let errors = votes.iter().filter(|vote| is_allowed(vote)).map(|vote| self.errors(&vote.probabilities));
         let errors: Vec<Vec<f64>> = errors.map(|errors| rows.iter().map(|&row| errors[row]).collect()).collect();
         let units: Vec<usize> = rows.iter().map(|&row| self.units[self.frames[row]]).collect();
-        let mut shares = blend::weights(&errors, &units).into_iter();
-        votes.iter().map(|vote| if is_allowed(vote) { shares.next().unwrap_or(0.0) } else { 0.0 }).collect()
+        let mut weights = blend::weights(&errors, &units).into_iter();
+        votes.iter().map(|vote| if is_allowed(vote) { weights.next().unwrap_or(0.0) } else { 0.0 }).collect()
     }
 }
 
-/// Each vote's share. An image, like a video's first frame, has no past, and gets a blend of its own.
+/// Each vote's weight. An image, like a video's first frame, has no past, and gets a blend of its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Blend {
@@ -57,31 +57,31 @@ pub struct Blend {
     pub with_past: Vec<f64>,
 }
 
-fn mix_row(shares: &[f64], votes: &[Vote], row: usize) -> Vec<f32> {
+fn mix_row(weights: &[f64], votes: &[Vote], row: usize) -> Vec<f32> {
     let mut mixed = vec![0.0; votes[0].probabilities.columns];
-    for (&share, vote) in shares.iter().zip(votes) {
+    for (&share, vote) in weights.iter().zip(votes) {
         mixed.iter_mut().zip(vote.probabilities.row(row)).for_each(|(mixed, value)| *mixed += share as f32 * value);
     }
     mixed
 }
 
 impl Blend {
-    pub fn fit(votes: &[Vote], judged: &Judged) -> Self {
-        Self { without_past: judged.shares(votes, false), with_past: judged.shares(votes, true) }
+    pub fn fit(votes: &[Vote], validation: &LabelledFrames) -> Self {
+        Self { without_past: validation.weights(votes, false), with_past: validation.weights(votes, true) }
     }
 
     /// Weighs this blend of `votes`, as one candidate, against `rivals` that could be judged only on these frames.
-    pub fn contest(&self, votes: &[Vote], rivals: &[Vote], judged: &Judged) -> Self {
-        let contest = |shares: &[f64], past| {
+    pub fn contest(&self, votes: &[Vote], rivals: &[Vote], validation: &LabelledFrames) -> Self {
+        let contest = |weights: &[f64], past| {
             let mixed = votes.first().map(|first| {
-                let rows = (0..judged.frames.len()).map(|row| mix_row(shares, votes, row));
+                let rows = (0..validation.frames.len()).map(|row| mix_row(weights, votes, row));
                 Vote {
                     kind: first.kind,
                     uses_past: false,
                     probabilities: Matrix::from_rows(first.probabilities.columns, rows),
                 }
             });
-            judged.shares(&mixed.into_iter().chain(rivals.iter().cloned()).collect::<Vec<_>>(), past)
+            validation.weights(&mixed.into_iter().chain(rivals.iter().cloned()).collect::<Vec<_>>(), past)
         };
         Self { without_past: contest(&self.without_past, false), with_past: contest(&self.with_past, true) }
     }
@@ -100,7 +100,7 @@ impl Blend {
 
     /// Whether any vote from this one on has a share.
     pub fn uses_from(&self, first: usize) -> bool {
-        [&self.without_past, &self.with_past].iter().any(|shares| shares[first..].iter().any(|&share| share > 0.0))
+        [&self.without_past, &self.with_past].iter().any(|weights| weights[first..].iter().any(|&share| share > 0.0))
     }
 
     pub fn mix(&self, votes: &[Vote], has_past: impl Iterator<Item = bool>) -> Matrix {

@@ -4,31 +4,31 @@ use emberlens_neural::{ImageNetwork, ImageTraining, Trainer, TrainingSet, Weight
 use emberlens_protocol::{Augment, Event, Result, Trial};
 use emberlens_stats::scores::mean;
 
-use super::Study;
-use super::blend::{Judged, Vote};
+use super::FlameStudy;
+use super::blend::{LabelledFrames, Vote};
 use super::classifier::cnn_votes;
 use super::generate::Generated;
-use super::linear::Side;
+use super::linear::TrainingSide;
 use crate::Host;
 use crate::job::networks::image_trainer;
 use crate::training::Training;
 
 /// How much of a network's training the page is told.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Showing {
+pub enum Reporting {
     Nothing,
     Loss,
     LossAndSteps,
     Refit,
 }
 
-pub struct Tried {
+pub struct AugmentTrial {
     pub trial: Trial,
     pub weights: Weights,
     pub votes: Vec<Vote>,
 }
 
-impl<H: Host> Study<'_, H> {
+impl<H: Host> FlameStudy<'_, H> {
     pub fn training_set(&self, frames: &[usize]) -> TrainingSet {
         let classes = frames.iter().map(|&frame| self.data.class(frame) as u32).collect();
         TrainingSet { pictures: self.data.frames.pictures(frames), classes, real: frames.len() }
@@ -41,7 +41,7 @@ impl<H: Host> Study<'_, H> {
         frames: &[usize],
         augment: Augment,
         generated: Option<&Generated>,
-        showing: Showing,
+        reporting: Reporting,
     ) -> Result<Weights> {
         let Self { run, data, settings } = *self;
         let mut set = self.training_set(frames);
@@ -61,13 +61,13 @@ impl<H: Host> Study<'_, H> {
         let mut training = Training::start(run, format!("{family}/cnn/{augment:?}"), trainer, settings.cnn);
         let show = async |trainer: &Trainer<_>, losses: Option<Vec<f32>>| {
             let step = trainer.state.step();
-            if showing == Showing::LossAndSteps {
+            if reporting == Reporting::LossAndSteps {
                 run.host.emit(Event::MainStep { step, steps });
             }
-            if let Some(losses) = losses.filter(|_| showing != Showing::Nothing) {
+            if let Some(losses) = losses.filter(|_| reporting != Reporting::Nothing) {
                 run.host.emit(Event::CnnLoss {
                     augment,
-                    refit: showing == Showing::Refit,
+                    refit: reporting == Reporting::Refit,
                     step,
                     steps,
                     loss: losses[0],
@@ -78,28 +78,29 @@ impl<H: Host> Study<'_, H> {
         Ok(training.trainer.weights().await)
     }
 
-    pub fn judged_on_last_fold<'a>(&'a self, side: &'a Side) -> Judged<'a> {
-        Judged { data: self.data, frames: &side.last_fold().test, units: side.inner.units() }
+    pub fn last_validation_frames<'a>(&'a self, side: &'a TrainingSide) -> LabelledFrames<'a> {
+        LabelledFrames { data: self.data, frames: &side.last_fold().test, units: side.inner.units() }
     }
 
     pub async fn try_augment(
         &self,
-        side: &Side,
+        side: &TrainingSide,
         augment: Augment,
         generated: Option<&Generated>,
-        showing: Showing,
-    ) -> Result<Tried> {
-        let (data, judged) = (self.data, self.judged_on_last_fold(side));
-        let weights = self.train_cnn(&side.name, &side.last_fold().train, augment, generated, showing).await?;
+        reporting: Reporting,
+    ) -> Result<AugmentTrial> {
+        let (data, validation) = (self.data, self.last_validation_frames(side));
+        let weights = self.train_cnn(&side.name, &side.last_fold().train, augment, generated, reporting).await?;
         let votes =
-            cnn_votes(self.run.host, &weights, data.classes.len(), &data.frames, judged.frames, &side.fold.test).await;
+            cnn_votes(self.run.host, &weights, data.classes.len(), &data.frames, validation.frames, &side.fold.test)
+                .await;
         let alone = &votes[0].probabilities;
         let trial = Trial {
             augment,
-            validation_accuracy: judged.accuracy(alone),
-            validation_error: mean(judged.errors(alone)),
+            validation_accuracy: validation.accuracy(alone),
+            validation_error: mean(validation.errors(alone)),
             chosen: false,
         };
-        Ok(Tried { trial, weights, votes })
+        Ok(AugmentTrial { trial, weights, votes })
     }
 }

@@ -9,9 +9,9 @@ use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
 
-use super::Study;
-use super::blend::Judged;
-use super::cnn::Showing;
+use super::FlameStudy;
+use super::blend::LabelledFrames;
+use super::cnn::Reporting;
 use super::generate::spread_steps;
 use crate::Host;
 use crate::evaluation::Scheme;
@@ -30,7 +30,7 @@ struct Repeat {
     without_generated: bool,
 }
 
-impl<'a, H: Host> Study<'a, H> {
+impl<'a, H: Host> FlameStudy<'a, H> {
     pub async fn compare_augmentations(&'a self) -> Result<Comparison> {
         let Self { run, data, settings } = *self;
         let choices = [SplitChoice::Time, SplitChoice::Random];
@@ -76,9 +76,9 @@ impl<'a, H: Host> Study<'a, H> {
         let fold = &split.folds()[0];
         let generated = self.generate(&name, &fold.train, false).await?;
         let score = async |augment| {
-            let cnn = self.train_cnn(&name, &fold.train, augment, Some(&generated), Showing::Nothing).await?;
+            let cnn = self.train_cnn(&name, &fold.train, augment, Some(&generated), Reporting::Nothing).await?;
             let probabilities = classify(run.host, &cnn, data.classes.len(), &data.frames.pictures(&fold.test)).await;
-            Ok::<_, Error>(Judged { data, frames: &fold.test, units: split.units() }.accuracy(&probabilities))
+            Ok::<_, Error>(LabelledFrames { data, frames: &fold.test, units: split.units() }.accuracy(&probabilities))
         };
         let accuracies = try_join_all(AUGMENTS.map(score)).await?;
         let repeat = Repeat {
@@ -96,15 +96,16 @@ impl<'a, H: Host> Study<'a, H> {
         let kinds = [GanKind::Dcgan, GanKind::Lsgan, GanKind::Plain];
         let steps = spread_steps(settings.coarse.count * 4 / 5, settings.coarse.count, FID_READINGS);
         run.plan(settings.coarse.times(kinds.len() as u32));
-        run.plan(settings.describing.times(2 + (kinds.len() * steps.len()) as u32));
-        let yardstick = self.yardstick("generators", &data.labelled).await.expect("two classes have enough frames");
-        let (count, floor) = (yardstick.count() as u32, yardstick.floor);
+        run.plan(settings.feature_extraction.times(2 + (kinds.len() * steps.len()) as u32));
+        let fid_reference =
+            self.fid_reference("generators", &data.labelled).await.expect("two classes have enough frames");
+        let (count, floor) = (fid_reference.count() as u32, fid_reference.floor);
         let score = async |kind| {
             let id = GanId { kind, class: None };
             let mut gan = self.start_gan("generators", id, &data.labelled, None, true);
             let mut readings = Vec::new();
             for &step in &steps {
-                readings.push(gan.fid_at(step, &yardstick).await?);
+                readings.push(gan.fid_at(step, &fid_reference).await?);
             }
             let samples = gan.draw("sample grid", 8).await.iter().map(png).collect();
             let minimum = readings.iter().copied().fold(f64::INFINITY, f64::min);

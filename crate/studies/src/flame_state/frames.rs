@@ -42,8 +42,8 @@ impl Windows {
         for source in sources {
             let first = starts.len();
             // Sampled frames fall a little after their due time.
-            let reach = if context > 0.0 { context + source.sampling.interval / 2.0 } else { 0.0 };
-            let earliest = |time: f64| source.frames.partition_point(|frame| frame.time < time - reach);
+            let lookback = if context > 0.0 { context + source.sampling.interval / 2.0 } else { 0.0 };
+            let earliest = |time: f64| source.frames.partition_point(|frame| frame.time < time - lookback);
             starts.extend(source.frames.iter().map(|frame| first + earliest(frame.time)));
         }
         Self(starts)

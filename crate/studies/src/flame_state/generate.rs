@@ -5,15 +5,15 @@ use emberlens_neural::{ImageNetwork, ImageObjective, ImageTraining, PretrainedGa
 use emberlens_protocol::{Event, GanId, Picture, Result};
 use futures::future::try_join_all;
 
-use super::select::{Batch, Yardstick};
-use super::{Study, thinned};
+use super::select::{Batch, FidReference};
+use super::{FlameStudy, thinned};
 use crate::Host;
 use crate::job::networks::{generate, image_trainer};
 use crate::progress::Work;
 use crate::training::Training;
 
 /// A short training sees no more frames than this, and the search for copies grows with it.
-const MOST_FRAMES: usize = 3000;
+const MAX_FRAMES: usize = 3000;
 const SAMPLE_GRID: u32 = 16;
 const STEPS_BETWEEN_SAMPLES: u32 = 50;
 /// Points on the coarse GAN's FID curve.
@@ -37,7 +37,7 @@ impl Generated {
 
 /// A GAN in training.
 pub struct Gan<'a, H> {
-    study: &'a Study<'a, H>,
+    study: &'a FlameStudy<'a, H>,
     training: Training<'a, H, ImageObjective<'a>>,
     name: String,
     id: GanId,
@@ -59,27 +59,27 @@ impl<H: Host> Gan<'_, H> {
 
     /// Trains up to a step and there works out a result, unless a checkpoint holds it. Either way the network is at
     /// that step or later afterwards.
-    async fn at_step<T>(&mut self, step: u32, work_out: impl AsyncFnOnce(&Self) -> T) -> Result<T>
+    async fn at_step<T>(&mut self, step: u32, compute: impl AsyncFnOnce(&Self) -> T) -> Result<T>
     where
         T: serde::Serialize + serde::de::DeserializeOwned,
     {
         self.train_to(step).await?;
         let (run, name) = (self.study.run, format!("{}/at/{step}", self.name));
         if let Some(result) = run.restore(&name) {
-            run.skipped(self.study.settings.describing);
+            run.skipped(self.study.settings.feature_extraction);
             return Ok(result);
         }
-        let result = work_out(self).await;
+        let result = compute(self).await;
         run.save(&name, &result);
         Ok(result)
     }
 
-    pub async fn fid_at(&mut self, step: u32, yardstick: &Yardstick) -> Result<f64> {
+    pub async fn fid_at(&mut self, step: u32, fid_reference: &FidReference) -> Result<f64> {
         let measure = async |gan: &Self| {
-            gan.study.distances(yardstick, &gan.draw("curve", yardstick.count() as u32).await).await.0
+            gan.study.distances(fid_reference, &gan.draw("curve", fid_reference.count() as u32).await).await.0
         };
         let fid = self.at_step(step, measure).await?;
-        self.show(Event::GanFid { gan: self.id, step, fid, floor: yardstick.floor });
+        self.show(Event::GanFid { gan: self.id, step, fid, floor: fid_reference.floor });
         Ok(fid)
     }
 
@@ -112,7 +112,7 @@ pub fn spread_steps(first: u32, last: u32, count: u32) -> Vec<u32> {
     steps
 }
 
-impl<'a, H: Host> Study<'a, H> {
+impl<'a, H: Host> FlameStudy<'a, H> {
     pub fn start_gan(
         &'a self,
         family: &str,
@@ -147,20 +147,20 @@ impl<'a, H: Host> Study<'a, H> {
         [
             settings.coarse,
             settings.fine.times(classes),
-            settings.describing.times(curve + classes * (2 + settings.batches)),
+            settings.feature_extraction.times(curve + classes * (2 + settings.batches)),
         ]
     }
 
     pub async fn generate(&'a self, family: &str, frames: &[usize], is_shown: bool) -> Result<Generated> {
         let classes = self.data.classes.len();
         let by_class: Vec<Vec<usize>> =
-            (0..classes).map(|class| thinned(&self.data.of_class(frames, class), MOST_FRAMES / classes)).collect();
+            (0..classes).map(|class| thinned(&self.data.of_class(frames, class), MAX_FRAMES / classes)).collect();
         let frames = by_class.concat();
         let id = GanId { kind: self.settings.recipe.gan, class: None };
         let mut coarse = self.start_gan(family, id, &frames, None, is_shown);
-        if is_shown && let Some(yardstick) = self.yardstick(family, &frames).await {
+        if is_shown && let Some(fid_reference) = self.fid_reference(family, &frames).await {
             for step in self.curve_steps(is_shown) {
-                coarse.fid_at(step, &yardstick).await?;
+                coarse.fid_at(step, &fid_reference).await?;
             }
         }
         coarse.train_to(coarse.steps).await?;
@@ -169,7 +169,7 @@ impl<'a, H: Host> Study<'a, H> {
             let id = GanId { class: Some(class), ..id };
             // A rare class may lie wholly in the validation frames.
             let own = if own.is_empty() { &frames } else { own };
-            self.retune(
+            self.fine_tune(
                 self.start_gan(family, id, own, Some(start.clone()), is_shown),
                 class,
                 &by_class[class as usize],
@@ -180,7 +180,7 @@ impl<'a, H: Host> Study<'a, H> {
         Ok(Generated { generators, batches: batches.into_iter().flatten().collect() })
     }
 
-    async fn retune(
+    async fn fine_tune(
         &self,
         mut gan: Gan<'_, H>,
         class: u32,
@@ -188,15 +188,15 @@ impl<'a, H: Host> Study<'a, H> {
         seen: &[usize],
     ) -> Result<(Weights, Vec<Batch>)> {
         let mut batches = Vec::new();
-        if let Some(yardstick) = self.yardstick(&gan.name, own).await {
+        if let Some(fid_reference) = self.fid_reference(&gan.name, own).await {
             for step in spread_steps(0, gan.steps, self.settings.batches) {
-                let judge = async |gan: &Gan<H>| {
+                let score_batch = async |gan: &Gan<H>| {
                     let pictures =
                         gan.draw(&format!("{}/batch/{step}", gan.name), self.settings.preset.batch_images).await;
-                    self.judge(&yardstick, seen, class, step, pictures).await
+                    self.score_batch(&fid_reference, seen, class, step, pictures).await
                 };
-                let batch = gan.at_step(step, judge).await?;
-                gan.show(Event::GanFid { gan: gan.id, step, fid: batch.score.fid, floor: yardstick.floor });
+                let batch = gan.at_step(step, score_batch).await?;
+                gan.show(Event::GanFid { gan: gan.id, step, fid: batch.score.fid, floor: fid_reference.floor });
                 gan.show(Event::Batch { score: batch.score, images: batch.shown.clone() });
                 batches.push(batch);
             }

@@ -10,7 +10,7 @@ use super::thinned;
 
 pub const PENALTIES: [f64; 5] = [1.0, 0.2, 0.04, 0.008, 0.001];
 /// More rows than this no longer move so small a model.
-pub const MOST_ROWS: usize = 4000;
+pub const MAX_ROWS: usize = 4000;
 
 /// What a head reads.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,7 +89,7 @@ impl HeadSearch {
 
     fn fit(&self, view: View, frames: &[usize], hidden: &[usize], penalties: &[f64]) -> Vec<Logistic> {
         let frames: Vec<usize> = frames.iter().copied().filter(|&frame| self.suits(view, frame)).collect();
-        let frames = thinned(&frames, MOST_ROWS);
+        let frames = thinned(&frames, MAX_ROWS);
         let truth: Vec<usize> = frames.iter().map(|&frame| self.truth[frame]).collect();
         Logistic::fit_path(view.rows(&self.scores, &self.windows, &frames, hidden), &truth, self.classes, penalties)
     }
@@ -97,10 +97,10 @@ impl HeadSearch {
     /// The validation probabilities under each penalty.
     fn validate(&self, view: View) -> Vec<Matrix> {
         let mut validations = vec![Matrix { columns: self.classes, values: Vec::new() }; PENALTIES.len()];
-        for (fitting, checking) in &self.folds {
-            let mut hidden = [&self.hidden[..], checking].concat();
+        for (fitting, validation_frames) in &self.folds {
+            let mut hidden = [&self.hidden[..], validation_frames].concat();
             hidden.sort_unstable();
-            let rows = view.rows(&self.scores, &self.windows, checking, &self.hidden);
+            let rows = view.rows(&self.scores, &self.windows, validation_frames, &self.hidden);
             for (validation, logistic) in validations.iter_mut().zip(self.fit(view, fitting, &hidden, &PENALTIES)) {
                 validation.values.extend(logistic.probabilities(rows.clone()).values);
             }
@@ -110,7 +110,7 @@ impl HeadSearch {
 
     fn best_of(&self, views: &[View]) -> ValidatedHead {
         let error = |view: View, validation: &Matrix| -> f64 {
-            let rows = self.folds.iter().flat_map(|(_, checking)| checking).zip(validation.rows());
+            let rows = self.folds.iter().flat_map(|(_, validation_frames)| validation_frames).zip(validation.rows());
             rows.filter(|(frame, _)| self.suits(view, **frame)).map(|(&frame, row)| brier(row, self.truth[frame])).sum()
         };
         let tried = views.iter().flat_map(|&view| {

@@ -7,11 +7,11 @@ use emberlens_stats::pca::Pca;
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 
-use super::blend::{Blend, Judged, Vote};
+use super::blend::{Blend, LabelledFrames, Vote};
 use super::frames::{Frames, Sample};
 use super::heads::{Head, HeadSearch, View};
 use super::tasks::FitPca;
-use super::{Study, thinned};
+use super::{FlameStudy, thinned};
 use crate::Host;
 use crate::evaluation::{Evaluation, Scheme};
 use crate::job::submit;
@@ -19,7 +19,7 @@ use crate::progress::Work;
 
 const HALF: usize = SIDE / 2;
 /// Enough frames to find the leading components.
-pub const MOST_COMPONENT_ROWS: usize = 1000;
+pub const MAX_COMPONENT_ROWS: usize = 1000;
 pub const QUICK_WORK: Work = Work { stage: Stage::Prepare, count: 1, cost: 200.0 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,7 +76,7 @@ impl Linear {
 }
 
 /// The training side of a split, with its own validation folds and the quick classifiers fitted on all of it.
-pub struct Side {
+pub struct TrainingSide {
     pub name: String,
     pub fold: Fold,
     pub inner: Evaluation,
@@ -88,7 +88,7 @@ pub struct Side {
     pub blend: Blend,
 }
 
-impl Side {
+impl TrainingSide {
     /// The one validation fold that there is time to train networks for.
     pub fn last_fold(&self) -> &Fold {
         self.inner.folds().last().expect("a split has a fold")
@@ -100,8 +100,8 @@ impl Side {
     }
 }
 
-impl<H: Host> Study<'_, H> {
-    pub async fn fit_side(&self, name: String, fold: Fold) -> Result<Side> {
+impl<H: Host> FlameStudy<'_, H> {
+    pub async fn fit_side(&self, name: String, fold: Fold) -> Result<TrainingSide> {
         let Self { run, data, settings } = *self;
         let inner =
             data.split(&fold.train, settings.split, Scheme::KFold(settings.preset.validation_parts), run.seed(&name));
@@ -112,14 +112,14 @@ impl<H: Host> Study<'_, H> {
         let fitted = join_all(settings.linear_kinds.iter().map(|&kind| self.fit_linear(kind, &fold, &inner))).await;
         let (linear, votes): (Vec<Linear>, Vec<Vec<Vote>>) = fitted.into_iter().unzip();
         let votes = votes.concat();
-        let blend = Blend::fit(&votes, &Judged { data, frames: &validated, units: inner.units() });
-        Ok(Side { name, fold, inner, validated, linear, votes, blend })
+        let blend = Blend::fit(&votes, &LabelledFrames { data, frames: &validated, units: inner.units() });
+        Ok(TrainingSide { name, fold, inner, validated, linear, votes, blend })
     }
 
     async fn fit_linear(&self, kind: MemberKind, fold: &Fold, inner: &Evaluation) -> (Linear, Vec<Vote>) {
         let (host, data) = (self.run.host, self.data);
         let rows =
-            inputs(kind, thinned(&fold.train, MOST_COMPONENT_ROWS).iter().map(|&frame| &data.frames.samples[frame]));
+            inputs(kind, thinned(&fold.train, MAX_COMPONENT_ROWS).iter().map(|&frame| &data.frames.samples[frame]));
         let pca = submit(host, FitPca { rows, components: shape(kind).1 }).await;
         let search = HeadSearch {
             scores: scores(kind, &pca, &data.frames.samples),
@@ -133,7 +133,7 @@ impl<H: Host> Study<'_, H> {
         let found = submit(host, search).await;
         let linear = Linear { kind, pca, heads: found.iter().map(|found| found.head.clone()).collect() };
         let votes = found.into_iter().map(|found| linear.vote(&found.head, found.validation)).collect();
-        self.run.did(QUICK_WORK);
+        self.run.completed(QUICK_WORK);
         (linear, votes)
     }
 }

@@ -31,7 +31,7 @@ use crate::run::Run;
 use crate::{Host, thinned};
 
 /// What every stage of one run reads.
-struct Study<'a, H> {
+struct FlameStudy<'a, H> {
     run: &'a Run<'a, H>,
     data: &'a Dataset,
     settings: &'a Settings,
@@ -43,7 +43,7 @@ pub(crate) async fn run(host: &impl Host, order: RunOrder, samples: Vec<Vec<Samp
     let data = Dataset::new(sources, samples, &recipe, notes)?;
     let run = Run::new(host, recipe.seed, data.fingerprint(goal, &recipe), checkpoints, step_seconds);
     let settings = Settings::new(recipe, goal, data.labelled.len());
-    let study = Study { run: &run, data: &data, settings: &settings };
+    let study = FlameStudy { run: &run, data: &data, settings: &settings };
     Ok(match goal {
         Goal::Train => RunResult::Model(Box::new(study.train().await?)),
         Goal::Compare => RunResult::Findings(Findings::Augmentations(study.compare_augmentations().await?)),

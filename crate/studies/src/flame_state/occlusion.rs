@@ -12,7 +12,7 @@ use crate::Host;
 const PATCHES: usize = 8;
 const PATCHES_WITH_MOBILENET: usize = 6;
 /// Of a frame and its past. Each costs one pass of the CNN a patch.
-const MOST_FRAMES: usize = 3;
+const MAX_FRAMES: usize = 3;
 /// A smaller change in log odds is not drawn at full strength, even where it is the largest.
 const NOTABLE_CHANGE: f32 = 0.2;
 
@@ -36,7 +36,7 @@ impl Model {
     /// The source with only the frames that [`Self::heat`] reads, and their places in it. The frame itself comes last.
     pub fn frames_behind(&self, source: &SourceInfo, frame: usize) -> (SourceInfo, Vec<usize>) {
         let window = Vec::from_iter(Windows::new(std::slice::from_ref(source), self.context).of(frame, &[]));
-        let kept = [thinned(&window[..window.len() - 1], MOST_FRAMES - 1), vec![frame]].concat();
+        let kept = [thinned(&window[..window.len() - 1], MAX_FRAMES - 1), vec![frame]].concat();
         (SourceInfo { frames: kept.iter().map(|&frame| source.frames[frame]).collect(), ..source.clone() }, kept)
     }
 

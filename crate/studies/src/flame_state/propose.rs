@@ -8,7 +8,7 @@ use emberlens_stats::{Matrix, chain};
 
 use super::dataset::{check_class_count, number_classes};
 use super::frames::Sample;
-use super::linear::{MOST_COMPONENT_ROWS, inputs, scores, shape};
+use super::linear::{MAX_COMPONENT_ROWS, inputs, scores, shape};
 use super::{heads, thinned};
 
 /// A few labels cannot choose a penalty, so it is the middle one of those that training tries.
@@ -24,8 +24,8 @@ fn by_looks(samples: &[Sample], truth: &[Option<usize>], classes: usize) -> Matr
     // Thinned class by class, so that a state with one label keeps it.
     let of_class = |class: usize| Vec::from_iter(labelled.iter().copied().filter(|pair| pair.1 == class));
     let (frames, known): (Vec<usize>, Vec<usize>) =
-        (0..classes).flat_map(|class| thinned(&of_class(class), heads::MOST_ROWS / classes)).unzip();
-    let spread = thinned(&Vec::from_iter(samples), MOST_COMPONENT_ROWS);
+        (0..classes).flat_map(|class| thinned(&of_class(class), heads::MAX_ROWS / classes)).unzip();
+    let spread = thinned(&Vec::from_iter(samples), MAX_COMPONENT_ROWS);
     let [mut looks, other] = [MemberKind::Pretrained, MemberKind::Components].map(|kind| {
         let scores = scores(kind, &Pca::fit(inputs(kind, spread.iter().copied()), shape(kind).1), samples);
         Logistic::fit_path(scores.select(frames.iter().copied()), &known, classes, &[PENALTY])[0].probabilities(scores)

@@ -4,22 +4,22 @@ use emberlens_protocol::{Augment, FlameReport, Generation, Member, Mistake, Note
 use emberlens_stats::Matrix;
 use emberlens_stats::scores::likeliest;
 
-use super::Study;
-use super::blend::{Blend, Judged, Vote};
+use super::FlameStudy;
+use super::blend::{Blend, LabelledFrames, Vote};
 use super::generate::Generated;
-use super::linear::Side;
+use super::linear::TrainingSide;
 use super::train::Networks;
 use crate::Host;
 use crate::evaluation::Evaluation;
 use crate::evaluation::classification::{self, Prediction};
 
 /// Test frames, each with the probabilities from its own fold's classifier.
-pub struct Scored {
+pub struct TestPredictions {
     frames: Vec<usize>,
     probabilities: Matrix,
 }
 
-impl Scored {
+impl TestPredictions {
     pub fn new(classes: usize) -> Self {
         Self { frames: Vec::new(), probabilities: Matrix { columns: classes, values: Vec::new() } }
     }
@@ -30,17 +30,17 @@ impl Scored {
     }
 }
 
-pub struct Findings<'a> {
+pub struct ReportInputs<'a> {
     pub split: &'a Evaluation,
-    pub scored: Scored,
+    pub scored: TestPredictions,
     /// The side of all labelled frames.
-    pub whole: &'a Side,
-    pub lead_side: &'a Side,
+    pub whole: &'a TrainingSide,
+    pub lead_side: &'a TrainingSide,
     pub lead: &'a Networks,
     pub provisional: bool,
 }
 
-impl<H: Host> Study<'_, H> {
+impl<H: Host> FlameStudy<'_, H> {
     pub fn summary(&self, split: &Evaluation) -> SplitSummary {
         SplitSummary {
             kind: split.kind(),
@@ -51,7 +51,7 @@ impl<H: Host> Study<'_, H> {
         }
     }
 
-    fn test_score(&self, scored: &Scored, split: &Evaluation) -> TestScore {
+    fn test_score(&self, scored: &TestPredictions, split: &Evaluation) -> TestScore {
         let prediction = |(&sample, probabilities): (&usize, &[f32])| Prediction {
             sample,
             unit: split.units()[sample],
@@ -62,25 +62,25 @@ impl<H: Host> Study<'_, H> {
         classification::score(&Vec::from_iter(scored.frames.iter().zip(scored.probabilities.rows()).map(prediction)))
     }
 
-    fn members(&self, findings: &Findings, blend: &Blend) -> Vec<Member> {
-        let (data, whole) = (self.data, findings.whole);
-        let on_all_folds = Judged { data, frames: &whole.validated, units: whole.inner.units() };
-        let on_last_fold = self.judged_on_last_fold(findings.lead_side);
+    fn members(&self, inputs: &ReportInputs, blend: &Blend) -> Vec<Member> {
+        let (data, whole) = (self.data, inputs.whole);
+        let on_all_folds = LabelledFrames { data, frames: &whole.validated, units: whole.inner.units() };
+        let on_last_fold = self.last_validation_frames(inputs.lead_side);
         let linear = whole.votes.iter().map(|vote| (vote, &on_all_folds));
-        let member = |((vote, judged), &weight): ((&Vote, &Judged), &f64)| Member {
+        let member = |((vote, validation), &weight): ((&Vote, &LabelledFrames), &f64)| Member {
             kind: vote.kind,
             context: if vote.uses_past { data.context } else { 0.0 },
             weight,
-            validation_accuracy: judged.accuracy(&vote.probabilities),
+            validation_accuracy: validation.accuracy(&vote.probabilities),
         };
         linear
-            .chain(findings.lead.votes.iter().map(|vote| (vote, &on_last_fold)))
+            .chain(inputs.lead.votes.iter().map(|vote| (vote, &on_last_fold)))
             .zip(&blend.with_past)
             .map(member)
             .collect()
     }
 
-    fn notes(&self, Findings { split, lead, .. }: &Findings) -> Vec<Note> {
+    fn notes(&self, ReportInputs { split, lead, .. }: &ReportInputs) -> Vec<Note> {
         let settings = self.settings;
         let mut notes = self.data.notes.clone();
         notes.extend(
@@ -106,9 +106,9 @@ impl<H: Host> Study<'_, H> {
         notes
     }
 
-    pub fn report(&self, findings: Findings, blend: &Blend) -> FlameReport {
+    pub fn report(&self, inputs: ReportInputs, blend: &Blend) -> FlameReport {
         let Self { run, data, settings } = *self;
-        let Findings { split, scored, lead, .. } = &findings;
+        let ReportInputs { split, scored, lead, .. } = &inputs;
         let mut confusion = vec![vec![0; data.classes.len()]; data.classes.len()];
         let mut mistakes = Vec::new();
         for (&frame, row) in scored.frames.iter().zip(scored.probabilities.rows()) {
@@ -133,21 +133,21 @@ impl<H: Host> Study<'_, H> {
             recipe: settings.recipe.clone(),
             sampling: data.sampling(),
             classes: data.classes.clone(),
-            provisional: findings.provisional,
+            provisional: inputs.provisional,
             simulated: data.is_simulated(),
             split: self.summary(split),
             test: self.test_score(scored, split),
             recall: recall.collect(),
             confusion,
             mistakes,
-            members: self.members(&findings, blend),
+            members: self.members(&inputs, blend),
             trials: lead.trials.clone(),
             generation: lead.generated.as_ref().map(|generated| Generation {
                 gan: settings.recipe.gan,
                 features: settings.network,
                 batches: generated.batches.iter().map(|batch| batch.score).collect(),
             }),
-            notes: self.notes(&findings),
+            notes: self.notes(&inputs),
         }
     }
 }

@@ -25,7 +25,7 @@ pub struct Settings {
     pub gan_batch: u32,
     pub network: FeatureNetwork,
     /// Images on each side of an FID, where a class has twice as many.
-    pub fid_count: usize,
+    pub fid_samples: usize,
     pub fid_threshold: Option<f64>,
     pub batches: u32,
     pub repeats: u32,
@@ -34,7 +34,7 @@ pub struct Settings {
     pub coarse: Work,
     pub fine: Work,
     /// The features of one side of an FID.
-    pub describing: Work,
+    pub feature_extraction: Work,
 }
 
 impl Settings {
@@ -56,7 +56,7 @@ impl Settings {
             * if recipe.gan == GanKind::Plain { DENSE_GAN_COST } else { preset.convolutional_gan_cost };
         let network = recipe.feature_network();
         let is_inception = network == FeatureNetwork::Inception;
-        let fid_count = if is_inception { 100 } else { 64 };
+        let fid_samples = if is_inception { 100 } else { 64 };
         Self {
             preset,
             split: if recipe.split == SplitChoice::Auto { preset.split } else { recipe.split },
@@ -71,17 +71,17 @@ impl Settings {
             batch,
             gan_batch,
             network,
-            fid_count,
+            fid_samples,
             fid_threshold: recipe.fid_threshold.or(preset.inception_fid_threshold.filter(|_| is_inception)),
             batches: preset.batches.min(fine),
             repeats: recipe.repeats.unwrap_or(preset.repeats),
             cnn: Work { stage: Stage::Fit, count: steps, cost: CNN_COST * f64::from(batch) },
             coarse: Work { stage: Stage::Generate, count: coarse, cost: gan_cost },
             fine: Work { stage: Stage::Generate, count: fine, cost: gan_cost },
-            describing: Work {
+            feature_extraction: Work {
                 stage: Stage::Select,
                 count: 1,
-                cost: fid_count as f64 * if is_inception { 160.0 } else { 4.0 },
+                cost: fid_samples as f64 * if is_inception { 160.0 } else { 4.0 },
             },
             recipe,
         }

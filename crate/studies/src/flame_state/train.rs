@@ -1,4 +1,4 @@
-//! The training run. Every fold makes its own choices from its own training side, so no test frame has a say.
+//! The training run. Every fold makes its own choices from its own training side, so no test frame influences them.
 //!
 //! There is time for one GAN, not one a fold. It is tried on the *lead* side, which decides the final model: all the
 //! labelled frames, or the training side where there is a single split. The final model learns from generated images
@@ -13,11 +13,11 @@ use futures::{StreamExt, TryStreamExt, stream, try_join};
 
 use super::blend::{Blend, Vote};
 use super::classifier::Classifier;
-use super::cnn::{Showing, Tried};
+use super::cnn::{AugmentTrial, Reporting};
 use super::generate::Generated;
-use super::linear::{QUICK_WORK, Side};
-use super::report::{Findings, Scored};
-use super::{Model, Study, thinned};
+use super::linear::{QUICK_WORK, TrainingSide};
+use super::report::{ReportInputs, TestPredictions};
+use super::{FlameStudy, Model, thinned};
 use crate::Host;
 use crate::live::Familiarity;
 
@@ -42,14 +42,14 @@ fn with_generated(augment: Augment) -> Augment {
     if augment.is_classic() { Augment::Mixed } else { Augment::Gan }
 }
 
-/// The first of the best, so that a tie goes to the plainer.
-fn best(tried: &[Tried]) -> usize {
+/// The first of the best, so that a tie goes to the simpler augmentation.
+fn best(tried: &[AugmentTrial]) -> usize {
     (0..tried.len())
         .min_by(|&a, &b| tried[a].trial.validation_error.total_cmp(&tried[b].trial.validation_error))
         .unwrap_or(0)
 }
 
-impl<'a, H: Host> Study<'a, H> {
+impl<'a, H: Host> FlameStudy<'a, H> {
     pub async fn train(&'a self) -> Result<TrainedModel> {
         let Self { run, data, settings } = *self;
         let split = data.test_split(settings.split, settings.scheme, run.seed("test"))?;
@@ -62,16 +62,16 @@ impl<'a, H: Host> Study<'a, H> {
         let everything = Fold { train: data.labelled.clone(), test: Vec::new() };
         let folds = split.folds().iter().cloned().chain([everything]).enumerate();
         let sides = stream::iter(folds).map(|(number, fold)| self.fit_side(format!("side{number}"), fold));
-        let sides: Vec<Side> = sides.buffered(run.host.workers()).try_collect().await?;
+        let sides: Vec<TrainingSide> = sides.buffered(run.host.workers()).try_collect().await?;
         let (whole, tested) = sides.split_last().expect("there is the side of all frames");
         let familiarity =
             Familiarity::new(&Vec::from_iter(data.labelled.iter().map(|&frame| &data.frames.samples[frame])));
         let finish = async |networks: &[&Networks], lead: &Networks, cnn: Option<Weights>, provisional: bool| {
-            let mut scored = Scored::new(data.classes.len());
+            let mut scored = TestPredictions::new(data.classes.len());
             for (side, networks) in tested.iter().zip(networks) {
                 scored.add(&side.fold.test, self.test(side, networks).await);
             }
-            let findings = Findings {
+            let inputs = ReportInputs {
                 split: &split,
                 scored,
                 whole,
@@ -81,7 +81,7 @@ impl<'a, H: Host> Study<'a, H> {
             };
             let classifier = self.classifier(whole, lead, cnn);
             let generators = lead.generated.iter().flat_map(|generated| generated.generators.clone()).collect();
-            let report = self.report(findings, &classifier.blend);
+            let report = self.report(inputs, &classifier.blend);
             Model { report, context: data.context, familiarity: Some(familiarity.clone()), classifier, generators }
                 .into_trained()
         };
@@ -173,15 +173,15 @@ impl<'a, H: Host> Study<'a, H> {
     }
 
     /// `is_scored` says whether this side's model is tested on held-out frames.
-    async fn fit_networks(&'a self, side: &Side, is_lead: bool, is_scored: bool) -> Result<Networks> {
+    async fn fit_networks(&'a self, side: &TrainingSide, is_lead: bool, is_scored: bool) -> Result<Networks> {
         let settings = self.settings;
-        let showing = |is_first: bool| match (is_lead, is_first) {
-            (false, _) => Showing::Nothing,
-            (true, true) => Showing::LossAndSteps,
-            (true, false) => Showing::Loss,
+        let reporting = |is_first: bool| match (is_lead, is_first) {
+            (false, _) => Reporting::Nothing,
+            (true, true) => Reporting::LossAndSteps,
+            (true, false) => Reporting::Loss,
         };
         if !self.has_choices() {
-            let cnn = self.train_cnn(&side.name, &side.fold.train, settings.augment, None, showing(true)).await?;
+            let cnn = self.train_cnn(&side.name, &side.fold.train, settings.augment, None, reporting(true)).await?;
             let contest = Blend { without_past: vec![1.0], with_past: vec![1.0] };
             return Ok(Networks {
                 augment: settings.augment,
@@ -193,7 +193,7 @@ impl<'a, H: Host> Study<'a, H> {
         let real_only = async {
             let mut tried = Vec::new();
             for augment in self.real_augments(is_lead) {
-                tried.push(self.try_augment(side, augment, None, showing(tried.is_empty())).await?);
+                tried.push(self.try_augment(side, augment, None, reporting(tried.is_empty())).await?);
             }
             Ok(tried)
         };
@@ -211,7 +211,7 @@ impl<'a, H: Host> Study<'a, H> {
             Some(generated) if !generated.is_empty() || tried.is_empty() => {
                 let augment =
                     with_generated(tried.get(best(&tried)).map_or(settings.augment, |tried| tried.trial.augment));
-                tried.push(self.try_augment(side, augment, Some(generated), showing(false)).await?);
+                tried.push(self.try_augment(side, augment, Some(generated), reporting(false)).await?);
             }
             Some(_) => self.run.skipped(settings.cnn),
             None => {}
@@ -221,30 +221,30 @@ impl<'a, H: Host> Study<'a, H> {
         let chosen = if settings.augment == Augment::Auto { best(&tried[..allowed]) } else { tried.len() - 1 };
         tried[chosen].trial.chosen = true;
         let trials = tried.iter().map(|tried| tried.trial).collect();
-        let Tried { trial, weights, votes } = tried.swap_remove(chosen);
-        let contest = side.blend.contest(&side.votes_on_last_fold(), &votes, &self.judged_on_last_fold(side));
+        let AugmentTrial { trial, weights, votes } = tried.swap_remove(chosen);
+        let contest = side.blend.contest(&side.votes_on_last_fold(), &votes, &self.last_validation_frames(side));
         Ok(Networks { trials, augment: trial.augment, cnn: Some(weights), votes, contest: Some(contest), generated })
     }
 
     /// The final model's CNN, trained on every labelled frame, if the blend has a use for it.
-    async fn refit(&self, whole: &Side, lead: &Networks, is_single: bool) -> Result<Option<Weights>> {
+    async fn refit(&self, whole: &TrainingSide, lead: &Networks, is_single: bool) -> Result<Option<Weights>> {
         let Some(contest) = &lead.contest else { return Ok(None) };
         let has_seen_everything = !is_single && !self.has_choices();
         if has_seen_everything || !whole.blend.joined(contest).uses_from(whole.votes.len()) {
             self.run.skipped(self.settings.cnn);
             return Ok(lead.cnn.clone().filter(|_| has_seen_everything));
         }
-        self.train_cnn("final", &whole.fold.train, lead.augment, lead.generated.as_ref(), Showing::Refit)
+        self.train_cnn("final", &whole.fold.train, lead.augment, lead.generated.as_ref(), Reporting::Refit)
             .await
             .map(Some)
     }
 
-    fn classifier(&self, side: &Side, networks: &Networks, cnn: Option<Weights>) -> Classifier {
+    fn classifier(&self, side: &TrainingSide, networks: &Networks, cnn: Option<Weights>) -> Classifier {
         let blend = networks.contest.as_ref().map_or_else(|| side.blend.clone(), |contest| side.blend.joined(contest));
         Classifier { classes: self.data.classes.len(), linear: side.linear.clone(), cnn, blend }
     }
 
-    async fn test(&self, side: &Side, networks: &Networks) -> Matrix {
+    async fn test(&self, side: &TrainingSide, networks: &Networks) -> Matrix {
         self.classifier(side, networks, networks.cnn.clone())
             .probabilities(self.run.host, &self.data.frames, &side.fold.test)
             .await

@@ -12,11 +12,11 @@ pub(super) const LONGEST_HOLD: f64 = 1.0;
 enum Phase {
     Quiet,
     Rising { since: f64 },
-    Sounding { since: f64, borne_out: f64 },
+    Sounding { since: f64, confirmed: f64 },
 }
 
-/// An alarm starts once the score has stayed at the threshold, and goes on at half of it. Mist may hide a spot, so an
-/// alarm then holds for nearly as long as it had lasted, up to a second.
+/// Hysteresis: an alarm starts once the score has stayed at the threshold, and goes on at half of it. Mist may hide a
+/// spot, so an alarm then holds for nearly as long as it had lasted, up to a second.
 pub struct Alarm {
     threshold: f32,
     phase: Phase,
@@ -27,7 +27,7 @@ impl Alarm {
         Self { threshold: threshold as f32, phase: Phase::Quiet }
     }
 
-    pub fn is_borne_out(&self, score: f32) -> bool {
+    pub fn is_confirmed(&self, score: f32) -> bool {
         score >= if self.is_sounding() { self.threshold / 2.0 } else { self.threshold }
     }
 
@@ -36,11 +36,11 @@ impl Alarm {
     }
 
     pub fn sounds(&mut self, time: f64, score: f32) -> bool {
-        let started = Phase::Sounding { since: time, borne_out: time };
-        self.phase = match (self.phase, self.is_borne_out(score)) {
-            (Phase::Sounding { since, .. }, true) => Phase::Sounding { since, borne_out: time },
-            (Phase::Sounding { since, borne_out }, false)
-                if time - borne_out < (borne_out - since - BLIP).min(LONGEST_HOLD) =>
+        let started = Phase::Sounding { since: time, confirmed: time };
+        self.phase = match (self.phase, self.is_confirmed(score)) {
+            (Phase::Sounding { since, .. }, true) => Phase::Sounding { since, confirmed: time },
+            (Phase::Sounding { since, confirmed }, false)
+                if time - confirmed < (confirmed - since - BLIP).min(LONGEST_HOLD) =>
             {
                 self.phase
             }
@@ -59,7 +59,7 @@ mod tests {
     use super::*;
 
     /// Scores are in tenths, at ten frames a second.
-    fn heard(scores: &str) -> String {
+    fn with_alarms(scores: &str) -> String {
         let mut alarm = Alarm::new(0.6);
         let sounds = |(frame, digit): (u32, char)| {
             let score = digit.to_digit(11).unwrap() as f32 / 10.0;
@@ -70,18 +70,18 @@ mod tests {
 
     #[test]
     fn a_blip_is_no_alarm_and_a_brief_alarm_is_not_held() {
-        assert_eq!(heard("5770959099940000"), "..........##....");
+        assert_eq!(with_alarms("5770959099940000"), "..........##....");
     }
 
     #[test]
     fn a_spot_behind_mist_is_held() {
-        assert_eq!(heard("99999999900900"), "..############");
-        let long = heard(&format!("{}{}", "9".repeat(40), "0".repeat(12)));
+        assert_eq!(with_alarms("99999999900900"), "..############");
+        let long = with_alarms(&format!("{}{}", "9".repeat(40), "0".repeat(12)));
         assert_eq!((&long[40..49], &long[50..]), ("#########", ".."));
     }
 
     #[test]
     fn what_is_certain_starts_at_once() {
-        assert_eq!(heard("0a0"), ".#.");
+        assert_eq!(with_alarms("0a0"), ".#.");
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::alarm::CERTAIN;
 
 /// Working pixels around a box that count neither as spot nor as shell, since a box is rough.
-const HALO: f32 = 3.0;
+const IGNORED_MARGIN: f32 = 3.0;
 /// The plain rule takes each pixel's least residual over this long.
 const RULE_SECONDS: f64 = 1.0;
 
@@ -27,24 +27,24 @@ pub struct Clip {
     pub group: Option<String>,
     pub size: Size,
     /// The frames after the reference window.
-    pub shots: Vec<Shot>,
+    pub frames: Vec<ClipFrame>,
     /// Its first reference, if no spot glowed in it.
     pub healthy: Option<Reference>,
     pub notes: Vec<Note>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Shot {
+pub struct ClipFrame {
     pub number: u32,
     pub time: f64,
     #[serde(with = "serde_bytes")]
     pub inputs: Vec<u8>,
     /// The first under its reference, or after a gap.
     pub is_first: bool,
-    /// What preprocessing alone settles, whatever the network says.
+    /// A score that preprocessing decides, which overrides the network's.
     pub settled: Option<f32>,
-    pub marks: Vec<Mark>,
-    /// The cell outside every mark that looks most like glow.
+    pub annotations: Vec<Annotation>,
+    /// The cell outside every annotation that looks most like glow.
     pub brightest: usize,
     /// The plain rule's score.
     pub rule: i8,
@@ -52,10 +52,10 @@ pub struct Shot {
 
 /// A labelled spot on one frame, in working pixels.
 #[derive(Serialize, Deserialize)]
-pub struct Mark {
+pub struct Annotation {
     /// Around its mask.
     pub bounds: Rectangle,
-    halo: Rectangle,
+    ignored: Rectangle,
     /// The cell at its middle, then those that it mostly covers.
     pub cells: Vec<usize>,
     /// Seconds since its first frame here.
@@ -85,7 +85,7 @@ pub fn cell_bounds(cell: usize, width: usize) -> Rectangle {
     Rectangle { x, y, width: CELL as f32, height: CELL as f32 }
 }
 
-impl Mark {
+impl Annotation {
     fn new(rough: Rectangle, residual: &[f32], size @ [width, _]: Size, age: f64) -> Option<Self> {
         let pixels = mask(residual, size, rough);
         let bounds = bounding(&pixels, width);
@@ -99,16 +99,16 @@ impl Mark {
             cells.chunk_by(|first, second| first == second).filter(|run| run.len() >= enough).map(|run| run[0]);
         Some(Self {
             bounds,
-            halo: rough.grown(HALO),
+            ignored: rough.grown(IGNORED_MARGIN),
             cells: [cell_of(middle, width)].into_iter().chain(covered).collect(),
             age,
         })
     }
 }
 
-impl Shot {
+impl ClipFrame {
     pub fn is_clear(&self, cell: usize, width: usize) -> bool {
-        self.marks.iter().all(|mark| mark.halo.shared_area(cell_bounds(cell, width)) == 0.0)
+        self.annotations.iter().all(|annotation| annotation.ignored.shared_area(cell_bounds(cell, width)) == 0.0)
     }
 }
 
@@ -151,7 +151,7 @@ impl Video {
     pub(super) fn prepare(&self, method: Method) -> Result<Clip> {
         let (labels, size @ [width, height]) = (&self.source.labels, self.geometry.size);
         let mut preparer = Preparer::new(method, size, &labels.references, Vec::new());
-        let (mut shots, mut healthy, mut glows) = (Vec::<Shot>::new(), None, false);
+        let (mut frames, mut healthy, mut glows) = (Vec::<ClipFrame>::new(), None, false);
         let (mut births, mut recent) = (HashMap::new(), VecDeque::<(f64, Vec<i8>)>::new());
         for still in &self.footage.stills {
             let (number, time) = (still.number, still.time);
@@ -164,7 +164,7 @@ impl Video {
                 continue;
             };
             glows |= !reference.glowing.is_empty();
-            if shots.is_empty() && births.is_empty() {
+            if frames.is_empty() && births.is_empty() {
                 // The labels settle any doubt about a pale patch.
                 healthy = reference.glowing.is_empty().then(|| reference.clone());
                 healthy.iter_mut().for_each(|reference| reference.doubted.clear());
@@ -178,44 +178,44 @@ impl Video {
             recent.iter().for_each(|(_, frame)| {
                 least.iter_mut().zip(frame).for_each(|(least, &value)| *least = value.min(*least))
             });
-            let mark = |&(spot, bounds)| {
-                Mark::new(self.geometry.to_working(bounds), &prepared.residual, size, time - births[spot])
+            let annotation = |&(spot, bounds)| {
+                Annotation::new(self.geometry.to_working(bounds), &prepared.residual, size, time - births[spot])
             };
-            let mut shot = Shot {
+            let mut frame = ClipFrame {
                 number,
                 time,
-                is_first: prepared.is_first || shots.last().is_some_and(|last| last.number + 1 != number),
+                is_first: prepared.is_first || frames.last().is_some_and(|last| last.number + 1 != number),
                 settled: settled_score(reference, prepared.is_steady),
-                marks: boxes.iter().filter_map(mark).collect(),
+                annotations: boxes.iter().filter_map(annotation).collect(),
                 brightest: 0,
                 rule: if time - recent[0].0 < RULE_SECONDS / 2.0 { 0 } else { least.into_iter().max().unwrap_or(0) },
                 inputs: prepared.inputs,
             };
             let mut peak = f32::MIN;
-            for (pixel, [_, glow]) in (0..width * height).map(|pixel| (pixel, method.glow(&shot.inputs, pixel))) {
-                if glow > peak && shot.is_clear(cell_of(pixel, width), width) {
-                    (peak, shot.brightest) = (glow, cell_of(pixel, width));
+            for (pixel, [_, glow]) in (0..width * height).map(|pixel| (pixel, method.glow(&frame.inputs, pixel))) {
+                if glow > peak && frame.is_clear(cell_of(pixel, width), width) {
+                    (peak, frame.brightest) = (glow, cell_of(pixel, width));
                 }
             }
-            shots.push(shot);
+            frames.push(frame);
         }
-        if shots.is_empty() {
+        if frames.is_empty() {
             return Err(too_short(&self.source, method));
         }
         let notes = self.notes(&preparer.moves, glows);
-        Ok(Clip { name: self.source.name.clone(), group: labels.group.clone(), size, shots, healthy, notes })
+        Ok(Clip { name: self.source.name.clone(), group: labels.group.clone(), size, frames, healthy, notes })
     }
 }
 
 impl Clip {
     /// Another preprocessing of the same video, under these labels. A frame that it did not judge is left blank.
     pub fn with_inputs_of(mut self, other: Self) -> Self {
-        let length = other.shots[0].inputs.len();
+        let length = other.frames[0].inputs.len();
         let mut inputs: HashMap<u32, Vec<u8>> =
-            other.shots.into_iter().map(|shot| (shot.number, shot.inputs)).collect();
-        self.shots
+            other.frames.into_iter().map(|frame| (frame.number, frame.inputs)).collect();
+        self.frames
             .iter_mut()
-            .for_each(|shot| shot.inputs = inputs.remove(&shot.number).unwrap_or_else(|| vec![0; length]));
+            .for_each(|frame| frame.inputs = inputs.remove(&frame.number).unwrap_or_else(|| vec![0; length]));
         self
     }
 }

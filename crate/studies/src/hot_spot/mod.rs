@@ -2,10 +2,10 @@
 
 mod alarm;
 mod clip;
+mod detector;
 mod evaluate;
 mod fit;
-mod judge;
-mod lookout;
+mod live;
 mod model;
 mod monitor;
 mod onnx;
@@ -22,7 +22,7 @@ use emberlens_data::random::digest;
 use emberlens_protocol::{Findings, Goal, Recipe, Result, RunOrder, RunResult};
 
 pub use self::clip::Video;
-pub(crate) use self::lookout::Lookout;
+pub(crate) use self::live::LiveDetector;
 pub use self::model::Model;
 pub use self::monitor::Monitor;
 pub use self::pictures::view;
@@ -32,7 +32,7 @@ use crate::Host;
 use crate::run::Run;
 
 /// What every stage of one run reads.
-struct Study<'a, H> {
+struct SpotStudy<'a, H> {
     run: &'a Run<'a, H>,
     recipe: &'a Recipe,
 }
@@ -44,7 +44,7 @@ pub async fn run(host: &impl Host, order: RunOrder, videos: Vec<Video>, ready_ma
     let described = (env!("CARGO_PKG_VERSION"), goal, &recipe, &sources, &ready_made.weights);
     let fingerprint = digest(0, &postcard::to_stdvec(&described).expect("they serialise"));
     let run = Run::new(host, recipe.seed, fingerprint, checkpoints, None);
-    let study = Study { run: &run, recipe: &recipe };
+    let study = SpotStudy { run: &run, recipe: &recipe };
     Ok(match goal {
         Goal::Train => RunResult::Model(Box::new(study.train(videos, ready_made, notes).await?.into_trained())),
         _ => RunResult::Findings(Findings::HotSpot(study.compare(videos).await?)),

@@ -23,11 +23,11 @@ fn sounds<'g>(score: Value<'g>, seconds: Value<'g>, threshold: f64, memory: &mut
         let entering = |phase: f64, since| Value::concat(&[graph.doubles(&[phase]), since, seconds], 0);
         let (risen, started) = (since.only_if(had_risen, seconds), entering(2.0, seconds));
         let rising = entering(1.0, risen).only_if((seconds - risen).is_below(CONFIRMATION), started);
-        let borne_out =
+        let confirmed =
             entering(2.0, since).only_if(had_sounded, rising.only_if(score.is_below(f64::from(CERTAIN)), started));
         let is_held = (seconds - last).is_below((last - since - BLIP).min(LONGEST_HOLD));
         let bar = graph.scalar(threshold / 2.0, Kind::F32).only_if(had_sounded, threshold);
-        alarm.only_if(had_sounded.apply("And", &[is_held], &[]), quiet).only_if(score.is_below(bar), borne_out)
+        alarm.only_if(had_sounded.apply("And", &[is_held], &[]), quiet).only_if(score.is_below(bar), confirmed)
     });
     alarm.slice(0, 0, 1).is_above(1.0)
 }

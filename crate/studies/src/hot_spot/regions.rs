@@ -58,7 +58,7 @@ pub fn overlap(sets: [Vec<Rectangle>; 2], size: Size) -> f64 {
     first.intersection(&second).count() as f64 / first.union(&second).count().max(1) as f64
 }
 
-/// A spot stays in place, so it is known by its place.
+/// Spots do not move, so they are tracked by position.
 #[derive(Default)]
 pub struct Tracker {
     seen: Vec<(f64, Spot)>,

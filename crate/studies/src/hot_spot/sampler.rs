@@ -9,11 +9,11 @@ use rand::seq::IndexedRandom;
 use super::clip::Clip;
 
 /// A spot is young, and hardest to see, for this many seconds.
-const YOUNG: f64 = 1.0;
+const YOUNG_SECONDS: f64 = 1.0;
 /// Frames that the LSTM needs before it can be expected to know of a spot.
-const WARMING: f32 = 5.0;
+const WARM_UP_FRAMES: f32 = 5.0;
 
-/// A clip, one of its shots, and a cell.
+/// A clip, one of its frames, and a cell.
 pub type Anchor = [usize; 3];
 
 /// The places that a patch can be drawn around.
@@ -42,7 +42,7 @@ pub struct PatchConfig {
 
 pub struct Sampler<'a> {
     clips: &'a [Clip],
-    /// For each shot of each clip, whether it is on the training side.
+    /// For each frame of each clip, whether it is on the training side.
     usable: &'a [Vec<bool>],
     design: Design,
     config: PatchConfig,
@@ -50,23 +50,23 @@ pub struct Sampler<'a> {
     spots: Vec<Anchor>,
     bright: Vec<Anchor>,
     /// Where the network has raised, or nearly raised, a false alarm.
-    pub mined: Vec<Anchor>,
+    pub hard_negatives: Vec<Anchor>,
 }
 
 impl<'a> Sampler<'a> {
     pub fn new(clips: &'a [Clip], usable: &'a [Vec<bool>], design: Design, config: PatchConfig) -> Self {
         let [mut young, mut spots, mut bright] = [(); 3].map(|()| Vec::new());
         for (number, clip) in clips.iter().enumerate() {
-            for (index, shot) in clip.shots.iter().enumerate().filter(|(index, _)| usable[number][*index]) {
-                bright.push([number, index, shot.brightest]);
-                for mark in &shot.marks {
-                    let anchor = [number, index, mark.cells[index % mark.cells.len()]];
+            for (index, frame) in clip.frames.iter().enumerate().filter(|(index, _)| usable[number][*index]) {
+                bright.push([number, index, frame.brightest]);
+                for annotation in &frame.annotations {
+                    let anchor = [number, index, annotation.cells[index % annotation.cells.len()]];
                     spots.push(anchor);
-                    young.extend((mark.age < YOUNG).then_some(anchor));
+                    young.extend((annotation.age < YOUNG_SECONDS).then_some(anchor));
                 }
             }
         }
-        Self { clips, usable, design, config, young, spots, bright, mined: Vec::new() }
+        Self { clips, usable, design, config, young, spots, bright, hard_negatives: Vec::new() }
     }
 
     pub fn side(&self) -> usize {
@@ -84,14 +84,14 @@ impl<'a> Sampler<'a> {
         let pool: &[Anchor] = match self.config.pools[sample as usize % self.config.pools.len()] {
             Pool::Spots => &self.spots,
             Pool::YoungSpots => &self.young,
-            Pool::HardNegatives if !self.mined.is_empty() => &self.mined,
+            Pool::HardNegatives if !self.hard_negatives.is_empty() => &self.hard_negatives,
             Pool::HardNegatives | Pool::Brightest => &self.bright,
             Pool::Anywhere => &[],
         };
         pool.choose(random).copied().unwrap_or_else(|| {
-            let [clip, shot, _] = *self.bright.choose(random).expect("some frame is on the training side");
+            let [clip, frame, _] = *self.bright.choose(random).expect("some frame is on the training side");
             let [width, height] = self.clips[clip].size;
-            [clip, shot, random.random_range(0..(width * height / CELL / CELL) as u32) as usize]
+            [clip, frame, random.random_range(0..(width * height / CELL / CELL) as u32) as usize]
         })
     }
 
@@ -104,44 +104,50 @@ impl<'a> Sampler<'a> {
     pub fn draw(&self, seed: u64, step: u32, sample: u32, weight: f32) -> Patch {
         let mut random = stream(seed, &format!("{step}/{sample}"));
         let [number, anchor, cell] = self.anchor(sample, &mut random);
-        let (clip, timesteps, cells, lead) =
+        let (clip, timesteps, cells, lookback) =
             (&self.clips[number], self.timesteps(), self.config.cells, self.design.depth() - 1);
         let mut below = |limit: usize| random.random_range(0..limit as u32) as usize;
-        let follows = |shot: &usize| {
-            clip.shots.get(*shot).is_some_and(|shot| !shot.is_first)
-                && self.usable[number][*shot - 1..=*shot] == [true; 2]
+        let follows = |frame: &usize| {
+            clip.frames.get(*frame).is_some_and(|frame| !frame.is_first)
+                && self.usable[number][*frame - 1..=*frame] == [true; 2]
         };
         let labels_every_frame = self.config.labels_every_frame;
         let beyond = if labels_every_frame { below(timesteps * 2 / 3) } else { 0 };
         let last = anchor + (anchor + 1..).take(beyond).take_while(follows).count();
-        let held = 1 + (0..=last).rev().take(timesteps + lead - 1).take_while(follows).count();
+        let held = 1 + (0..=last).rev().take(timesteps + lookback - 1).take_while(follows).count();
         // A stretch that is too short is led in by copies of its first frame.
-        let shots = || (0..timesteps + lead).rev().map(|back| (&clip.shots[last - back.min(held - 1)], back));
+        let frames = || (0..timesteps + lookback).rev().map(|back| (&clip.frames[last - back.min(held - 1)], back));
         let grid = clip.size.map(|side| side / CELL);
         let corner = [cell % grid[0], cell / grid[0]].map(|at| at as isize - below(cells) as isize);
         let turn = below(8);
         let (side, channels, margin) = (self.side(), self.design.channels(), self.design.margin() as isize);
         let pixels = places(corner.map(|at| at * CELL as isize - margin), side, clip.size, turn);
-        let mut inputs = vec![0; (timesteps + lead) * pixels.len() * channels];
-        for ((shot, _), frame) in shots().zip(inputs.chunks_exact_mut(pixels.len() * channels)) {
+        let mut inputs = vec![0; (timesteps + lookback) * pixels.len() * channels];
+        for ((frame, _), patch) in frames().zip(inputs.chunks_exact_mut(pixels.len() * channels)) {
             if channels == 1 {
-                gather::<1>(&shot.inputs, &pixels, frame)
+                gather::<1>(&frame.inputs, &pixels, patch)
             } else {
-                gather::<8>(&shot.inputs, &pixels, frame)
+                gather::<8>(&frame.inputs, &pixels, patch)
             }
         }
-        let (cells, judged) = (places(corner, cells, grid, turn), if labels_every_frame { timesteps } else { 1 });
-        let targets = shots().skip(lead).flat_map(|(shot, back)| {
-            let warmth =
-                if labels_every_frame { ((timesteps.min(held) as f32 - back as f32) / WARMING).min(1.0) } else { 1.0 };
-            let target = move |cell: usize| match shot.marks.iter().find(|mark| mark.cells.contains(&cell)) {
-                // Every spot counts alike, or the large and obvious ones would drown the young.
-                Some(mark) => warmth * (2.0 / mark.cells.len() as f32).min(1.0) * self.certainty(mark.age),
-                None if shot.is_clear(cell, clip.size[0]) => -1.0,
-                None => 0.0,
+        let (cells, labelled) = (places(corner, cells, grid, turn), if labels_every_frame { timesteps } else { 1 });
+        let targets = frames().skip(lookback).flat_map(|(frame, back)| {
+            let warm_up = if labels_every_frame {
+                ((timesteps.min(held) as f32 - back as f32) / WARM_UP_FRAMES).min(1.0)
+            } else {
+                1.0
             };
-            let counts = back < judged.min(held) && shot.settled != Some(0.0);
-            cells.iter().map(move |cell| cell.filter(|_| counts).map_or(0.0, target) * weight / judged as f32)
+            let target =
+                move |cell: usize| match frame.annotations.iter().find(|annotation| annotation.cells.contains(&cell)) {
+                    // Every spot counts alike, or the large and obvious ones would drown the young.
+                    Some(annotation) => {
+                        warm_up * (2.0 / annotation.cells.len() as f32).min(1.0) * self.certainty(annotation.age)
+                    }
+                    None if frame.is_clear(cell, clip.size[0]) => -1.0,
+                    None => 0.0,
+                };
+            let counts = back < labelled.min(held) && frame.settled != Some(0.0);
+            cells.iter().map(move |cell| cell.filter(|_| counts).map_or(0.0, target) * weight / labelled as f32)
         });
         Patch { inputs, targets: targets.collect() }
     }

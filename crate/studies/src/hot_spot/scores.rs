@@ -6,7 +6,7 @@ use emberlens_protocol::spot::{Scores, Tested, Trace};
 use super::alarm::Alarm;
 use crate::evaluation::classification::{self, Prediction};
 
-fn heard(trace: &Trace, threshold: f64) -> Vec<(&Tested, bool)> {
+fn with_alarms(trace: &Trace, threshold: f64) -> Vec<(&Tested, bool)> {
     let mut alarm = Alarm::new(threshold);
     trace.frames.iter().map(|frame| (frame, alarm.sounds(frame.time.into(), frame.score))).collect()
 }
@@ -14,7 +14,7 @@ fn heard(trace: &Trace, threshold: f64) -> Vec<(&Tested, bool)> {
 pub fn scores(traces: &[Trace], threshold: f64) -> Scores {
     let (mut scores, mut counts) = (Scores::default(), [[0_u32; 2]; 2]);
     let (mut false_starts, mut normal_seconds) = (0.0, 0.0);
-    for frames in traces.iter().map(|trace| heard(trace, threshold)) {
+    for frames in traces.iter().map(|trace| with_alarms(trace, threshold)) {
         frames.iter().for_each(|(frame, alarm)| counts[usize::from(frame.abnormal)][usize::from(*alarm)] += 1);
         false_starts += f64::from(frames.first().is_some_and(|(frame, alarm)| *alarm && !frame.abnormal));
         for [(earlier, before), (frame, alarm)] in frames.array_windows().filter(|[_, (frame, _)]| !frame.abnormal) {
@@ -49,7 +49,8 @@ pub fn scores(traces: &[Trace], threshold: f64) -> Scores {
 /// Each video counts as one draw.
 pub fn test_score(traces: &[Trace], threshold: f64) -> TestScore {
     let videos = traces.iter().enumerate();
-    let frames = videos.flat_map(|(unit, trace)| heard(trace, threshold).into_iter().map(move |frame| (unit, frame)));
+    let frames =
+        videos.flat_map(|(unit, trace)| with_alarms(trace, threshold).into_iter().map(move |frame| (unit, frame)));
     let predictions = frames.enumerate().map(|(sample, (unit, (frame, alarm)))| Prediction {
         sample,
         unit,

@@ -8,18 +8,18 @@ use emberlens_protocol::{Error, Event, Note, Recipe, Result, Stage};
 use futures::{StreamExt, stream};
 
 use super::clip::{Clip, Video};
-use super::evaluate::{Folds, HeldOut, filled};
-use super::fit::{Plan, reaches};
+use super::evaluate::{FoldMasks, HeldOut, filled};
+use super::fit::{FitConfig, frames_to_run};
 use super::preset::SpotPreset;
 use super::tasks::PrepareVideo;
-use super::{Model, Study, pictures, scores};
+use super::{Model, SpotStudy, pictures, scores};
 use crate::Host;
 use crate::job::submit;
 use crate::progress::Work;
 use crate::run::Run;
 
 /// The healthy references that a model keeps.
-const MOST_REFERENCES: usize = 8;
+const MAX_REFERENCES: usize = 8;
 const VARIANTS: [Variant; 6] = [
     Variant::Crnn,
     Variant::CnnAlone,
@@ -33,8 +33,8 @@ fn preparing(video: &Video) -> Work {
     Work { stage: Stage::Prepare, count: video.footage.stills.len() as u32, cost: 1.0 }
 }
 
-impl<H: Host> Study<'_, H> {
-    fn plan(&self, variant: Variant, start: Option<Weights>) -> Plan {
+impl<H: Host> SpotStudy<'_, H> {
+    fn config(&self, variant: Variant, start: Option<Weights>) -> FitConfig {
         let body = match variant {
             Variant::CnnAlone => Body::CnnAlone,
             Variant::LstmAlone => Body::LstmAlone,
@@ -44,7 +44,7 @@ impl<H: Host> Study<'_, H> {
         let design = Design { architecture: preset.architecture, body };
         let start = start.filter(|start| start.design == design && !self.recipe.spot.from_scratch);
         let regime = if start.is_some() { preset.fine_tuning } else { preset.from_scratch };
-        Plan {
+        FitConfig {
             preset,
             design,
             start,
@@ -60,15 +60,16 @@ impl<H: Host> Study<'_, H> {
         videos.iter().for_each(|video| self.run.plan(preparing(video)));
         let prepare = async |video: &Video| {
             let clip = submit(self.run.host, PrepareVideo { video: video.clone(), method }).await;
-            self.run.did(preparing(video));
+            self.run.completed(preparing(video));
             clip
         };
         let (mut clips, mut skipped) = (Vec::new(), Vec::new());
         for clip in stream::iter(videos).map(prepare).buffered(self.run.host.workers()).collect::<Vec<_>>().await {
             clip.map_or_else(|error| skipped.push(error), |clip| clips.push(clip));
         }
-        let shots = || clips.iter().flat_map(|clip: &Clip| &clip.shots);
-        let (frames, abnormal) = (shots().count() as u32, shots().filter(|shot| !shot.marks.is_empty()).count() as u32);
+        let all = || clips.iter().flat_map(|clip: &Clip| &clip.frames);
+        let (frames, abnormal) =
+            (all().count() as u32, all().filter(|frame| !frame.annotations.is_empty()).count() as u32);
         let lack = match abnormal {
             _ if videos.is_empty() => spot::Error::NoVideo,
             0 => spot::Error::NoAbnormalFrame,
@@ -83,7 +84,7 @@ impl<H: Host> Study<'_, H> {
         Err(skipped.into_iter().next().unwrap_or(Error::Spot(lack)))
     }
 
-    fn model(&self, weights: Weights, clips: &[Clip], folds: &Folds, held_out: &HeldOut<Vec<f32>>) -> Model {
+    fn model(&self, weights: Weights, clips: &[Clip], folds: &FoldMasks, held_out: &HeldOut<Vec<f32>>) -> Model {
         let (threshold, videos) = (self.recipe.spot.threshold.unwrap_or(USUAL_THRESHOLD), held_out.frame_scores(clips));
         let report = Report {
             backend: self.run.host.machine().backend(),
@@ -107,23 +108,23 @@ impl<H: Host> Study<'_, H> {
     pub(super) async fn train(&self, videos: Vec<Video>, ready_made: Model, mut notes: Vec<Note>) -> Result<Model> {
         let clips = self.prepare(&videos, Method::new(self.recipe, Variant::Crnn), &mut notes).await?;
         let simulated = videos.into_iter().any(|video| video.source.simulated);
-        let (plan, folds) = (self.plan(Variant::Crnn, Some(ready_made.weights)), self.folds(&clips));
+        let (config, folds) = (self.config(Variant::Crnn, Some(ready_made.weights)), self.folds(&clips));
         let (everything, tested) = (filled(&clips, true), folds.tested(&clips));
-        self.plan_folds(&plan, &folds);
-        self.plan_fit(&plan, &everything);
+        self.plan_folds(&config, &folds);
+        self.plan_fit(&config, &everything);
         let mut untrained = None;
-        if let Some(start) = &plan.start {
-            self.run.plan(plan.watching(reaches(&tested)));
-            let traces = self.test(&plan, start, &clips, &tested).await.frame_scores(&clips);
+        if let Some(start) = &config.start {
+            self.run.plan(config.inference_work(frames_to_run(&tested)));
+            let traces = self.test(&config, start, &clips, &tested).await.frame_scores(&clips);
             untrained = Some(scores::scores(&traces, ready_made.report.threshold));
         }
         let (weights, held_out) = futures::future::try_join(
-            self.fit("final", &plan, &clips, &everything),
-            self.cross_validate("fold", &plan, &clips, &folds),
+            self.fit("final", &config, &clips, &everything),
+            self.cross_validate("fold", &config, &clips, &folds),
         )
         .await?;
         let model = self.model(weights, &clips, &folds, &held_out);
-        let references = clips.into_iter().filter_map(|clip| clip.healthy).take(MOST_REFERENCES).collect();
+        let references = clips.into_iter().filter_map(|clip| clip.healthy).take(MAX_REFERENCES).collect();
         Ok(Model {
             report: Report { simulated, ready_made: false, untrained, notes, ..model.report },
             references,
@@ -136,37 +137,37 @@ impl<H: Host> Study<'_, H> {
         let clips = self.prepare(&videos, Method::new(self.recipe, Variant::Crnn), &mut Vec::new()).await?;
         let folds = self.folds(&clips);
         let (rule, mut variants, mut clips) = (folds.rule(&clips), Vec::new(), clips);
-        VARIANTS.into_iter().for_each(|variant| self.plan_folds(&self.plan(variant, None), &folds));
+        VARIANTS.into_iter().for_each(|variant| self.plan_folds(&self.config(variant, None), &folds));
         for variant in VARIANTS {
             if !matches!(variant, Variant::Crnn | Variant::CnnAlone | Variant::LstmAlone) {
                 // The labels stay those of the full preprocessing, which is what refines them.
                 let mut labelled = std::mem::take(&mut clips);
-                labelled.iter_mut().flat_map(|clip| &mut clip.shots).for_each(|shot| shot.inputs = Vec::new());
+                labelled.iter_mut().flat_map(|clip| &mut clip.frames).for_each(|frame| frame.inputs = Vec::new());
                 let others = self.prepare(&videos, Method::new(self.recipe, variant), &mut Vec::new()).await?;
                 clips = labelled.into_iter().zip(others).map(|(clip, other)| clip.with_inputs_of(other)).collect();
             }
             let held_out =
-                self.cross_validate(&format!("{variant:?}"), &self.plan(variant, None), &clips, &folds).await?;
+                self.cross_validate(&format!("{variant:?}"), &self.config(variant, None), &clips, &folds).await?;
             variants.push((variant, scores::scores(&held_out.frame_scores(&clips), USUAL_THRESHOLD)));
         }
-        Ok(Comparison { steps: self.plan(Variant::Crnn, None).steps, rule, variants })
+        Ok(Comparison { steps: self.config(Variant::Crnn, None).steps, rule, variants })
     }
 }
 
 /// Trains the ready-made model on simulated videos, and scores it on the last `held_out` of them.
 pub async fn pretrain(host: &impl Host, recipe: &Recipe, videos: Vec<Video>, held_out: usize) -> Result<Model> {
     let run = Run::new(host, recipe.seed, 0, Vec::new(), None);
-    let study = Study { run: &run, recipe };
+    let study = SpotStudy { run: &run, recipe };
     let clips = study.prepare(&videos, Method::new(recipe, Variant::Crnn), &mut Vec::new()).await?;
     drop(videos);
     let side = |is_test: bool| {
         let belongs = |number: usize| (number + held_out >= clips.len()) == is_test;
-        clips.iter().enumerate().map(|(number, clip)| vec![belongs(number); clip.shots.len()]).collect()
+        clips.iter().enumerate().map(|(number, clip)| vec![belongs(number); clip.frames.len()]).collect()
     };
-    let (plan, folds) =
-        (study.plan(Variant::Crnn, None), Folds { sides: vec![[false, true].map(side)], whole_videos: true });
-    study.plan_folds(&plan, &folds);
-    let weights = study.fit("final", &plan, &clips, &folds.sides[0][0]).await?;
-    let tested = study.test(&plan, &weights, &clips, &folds.sides[0][1]).await;
+    let (config, folds) =
+        (study.config(Variant::Crnn, None), FoldMasks { sides: vec![[false, true].map(side)], whole_videos: true });
+    study.plan_folds(&config, &folds);
+    let weights = study.fit("final", &config, &clips, &folds.sides[0][0]).await?;
+    let tested = study.test(&config, &weights, &clips, &folds.sides[0][1]).await;
     Ok(study.model(weights, &clips, &folds, &tested))
 }

@@ -1,4 +1,4 @@
-//! What a model's training pictures looked like, so that it can say when a picture is like none of them.
+//! Out-of-distribution detection: whether a picture is like any that the model was trained on.
 
 use emberlens_protocol::{Error, FeatureNetwork, Result};
 use emberlens_stats::Matrix;
@@ -10,7 +10,7 @@ use crate::model_file::ModelFile;
 use crate::thinned;
 
 const PART: &str = "familiarity.postcard";
-const MOST_FRAMES: usize = 1000;
+const MAX_FRAMES: usize = 1000;
 const PROTOTYPES: usize = 48;
 /// Each of this many stretches of the frames stands in turn for another day's recording.
 const STRETCHES: usize = 5;
@@ -40,7 +40,7 @@ fn distance(first: &[f32], second: &[f32]) -> f32 {
 impl Familiarity {
     /// `samples` are in their recordings' order, and there is at least one.
     pub fn new(samples: &[&Sample]) -> Self {
-        let frames: Vec<_> = thinned(samples, MOST_FRAMES).into_iter().map(direction).collect();
+        let frames: Vec<_> = thinned(samples, MAX_FRAMES).into_iter().map(direction).collect();
         let stretch = |frame: usize| frame * STRETCHES / frames.len();
         let (mut nearest, mut elsewhere) = (vec![f32::MAX; frames.len()], vec![f64::MAX; frames.len()]);
         let mut chosen = Vec::new();

@@ -33,7 +33,7 @@ struct Pictures {
 
 enum Subject {
     Pictures(Box<Pictures>),
-    Shell(Box<hot_spot::Lookout>),
+    Shell(Box<hot_spot::LiveDetector>),
 }
 
 pub struct Observer {
@@ -55,7 +55,7 @@ impl Observer {
         let (crop, subject) = match ModelFile::open(file)?.study {
             Study::HotSpot => {
                 let model = hot_spot::Model::read(file)?.with_marks(marked)?;
-                Ok((model.report.recipe.spot.shell(), Subject::Shell(Box::new(hot_spot::Lookout::new(model)))))
+                Ok((model.report.recipe.spot.shell(), Subject::Shell(Box::new(hot_spot::LiveDetector::new(model)))))
             }
             Study::FlameState => {
                 let mut model = Box::new(flame_state::Model::read(file)?);
@@ -79,8 +79,8 @@ impl Observer {
 
     /// The user sees a healthy shell, so a new reference is taken.
     pub fn vouch(&mut self) {
-        if let Subject::Shell(lookout) = &mut self.subject {
-            lookout.vouch();
+        if let Subject::Shell(detector) = &mut self.subject {
+            detector.vouch();
         }
     }
 
@@ -89,11 +89,11 @@ impl Observer {
         let (size, crop) = (frame.displayed_size().into(), self.crop.within(area));
         let is_new = self.view.replace((size, crop)) != Some((size, crop));
         let (outcome, doubted) = match &mut self.subject {
-            Subject::Shell(lookout) => {
+            Subject::Shell(detector) => {
                 if is_new {
-                    lookout.aim(size, crop);
+                    detector.aim(size, crop);
                 }
-                (lookout.read(host.machine(), time, frame, &mut self.guard).await, lookout.doubted())
+                (detector.read(host.machine(), time, frame, &mut self.guard).await, detector.doubted())
             }
             Subject::Pictures(pictures) => {
                 let mut record = Vec::new();

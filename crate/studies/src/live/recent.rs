@@ -9,15 +9,15 @@ use crate::flame_state::Sample;
 pub struct Recent {
     sampling: Sampling,
     /// Seconds of the past that the model may draw on, and a little more.
-    reach: f64,
+    lookback: f64,
     sampler: Sampler,
     frames: VecDeque<(FrameInfo, Sample)>,
 }
 
 impl Recent {
     pub fn new(sampling: Sampling, context: f64) -> Self {
-        let reach = if context > 0.0 { context + sampling.interval } else { 0.0 };
-        Self { sampling, reach, sampler: Sampler::new(sampling.interval), frames: VecDeque::new() }
+        let lookback = if context > 0.0 { context + sampling.interval } else { 0.0 };
+        Self { sampling, lookback, sampler: Sampler::new(sampling.interval), frames: VecDeque::new() }
     }
 
     /// The past and this frame, as a file that ends with it. Between the frames that are due, the latest stands in for
@@ -25,7 +25,7 @@ impl Recent {
     pub fn ending_with(&mut self, time: f64, sample: Sample) -> (SourceInfo, Vec<Sample>) {
         if let Some(time) = self.sampler.takes(time) {
             self.frames.push_back((FrameInfo { time, number: 0, thumbnail_end: 0 }, sample.clone()));
-            while self.frames.pop_front_if(|(frame, _)| frame.time < time - self.reach).is_some() {}
+            while self.frames.pop_front_if(|(frame, _)| frame.time < time - self.lookback).is_some() {}
         }
         let (frames, mut samples): (Vec<_>, Vec<_>) = self.frames.iter().cloned().unzip();
         samples.pop();

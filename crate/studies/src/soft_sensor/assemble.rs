@@ -9,16 +9,16 @@ use emberlens_data::split::{Item, Origin};
 use emberlens_protocol::{Error, Note, Recipe, Result, RowOrder, Sampling, SourceInfo, TableError, sensor};
 use emberlens_tables::{Schema, Selection, Table, combine, select};
 
+use super::captures::{cell, gather, left_out};
 use super::dataset::{Dataset, check_count};
+use super::frames::{Frame, Frames};
 use super::joining::join;
 use super::samples::{Log, Samples, readings};
-use super::shots::{Shot, Shots};
-use super::takes::{cell, gather, left_out};
 use crate::{Material, choice};
 
 const CONTEXT_SECONDS: f64 = 2.0;
 /// Up to this many distinct readings, each of several images, are taken for operating conditions.
-const MOST_CONDITIONS: usize = 20;
+const MAX_CONDITIONS: usize = 20;
 
 /// The tables that name files, stacked where they are alike, and the others.
 pub fn part_tables(tables: Vec<Table>) -> (Vec<Table>, Vec<Table>) {
@@ -52,16 +52,16 @@ pub fn assemble(
     listings.sort_by_key(|table| target_in(table).is_some());
     let listing = listings.pop();
     let context = recipe.context.unwrap_or(CONTEXT_SECONDS.max(2.0 * Sampling::of(&sources).interval));
-    let takes = gather(&sources, listing.as_ref(), None, &mut notes)?;
-    let shots = Shots::new(sources, material.samples, takes, context);
+    let captures = gather(&sources, listing.as_ref(), None, &mut notes)?;
+    let images = Frames::new(sources, material.samples, captures, context);
     let dataset = match (listing.as_ref().and_then(target_in), listing) {
         (Some(target), Some(listing)) => {
             notes.extend(
                 logs.into_iter().map(|log| Note::Table(emberlens_protocol::TableNote::UnusedFile { file: log.name })),
             );
-            from_listing(shots, listing, target, recipe, notes)
+            from_listing(images, listing, target, recipe, notes)
         }
-        (_, listing) if !logs.is_empty() => join(shots, listing.as_ref(), logs, recipe, notes),
+        (_, listing) if !logs.is_empty() => join(images, listing.as_ref(), logs, recipe, notes),
         (_, listing) => Err(match listing.zip(recipe.target.clone()) {
             Some((listing, column)) => TableError::UnknownColumn { file: listing.name, column }.into(),
             None => Error::Sensor(sensor::Error::NoReadings),
@@ -109,7 +109,7 @@ fn from_table(selection: Selection, recipe: &Recipe, mut notes: Vec<Note>) -> Re
     let (readings, column) = (rows.iter().map(|&row| values[row]).collect(), &table.columns[*target]);
     let log = Log::of_training(table.clone(), rows);
     let (axis, places) = log.places();
-    let dataset = Dataset::new(Samples { log: Some(log), shots: None }, column, readings, notes)?;
+    let dataset = Dataset::new(Samples { log: Some(log), images: None }, column, readings, notes)?;
     Ok(Dataset {
         items: origins.into_iter().enumerate().map(item).collect(),
         has_past: is_ordered && survey.window.is_none(),
@@ -124,7 +124,7 @@ fn from_table(selection: Selection, recipe: &Recipe, mut notes: Vec<Note>) -> Re
 }
 
 fn from_listing(
-    mut shots: Shots,
+    mut images: Frames,
     listing: Table,
     target: usize,
     recipe: &Recipe,
@@ -133,32 +133,32 @@ fn from_listing(
     let column = listing.columns[target].clone();
     let (values, remarks) = readings(&listing, &column.name, recipe.sensor.oxygen.as_ref())?;
     let (mut kept, mut faults) = (Vec::new(), Vec::new());
-    for &shot in &shots.list {
-        let take = &shots.takes[shot.take];
-        let mut rows = take.rows_at(&listing, shots.seconds(shot));
+    for &image in &images.list {
+        let capture = &images.captures[image.capture];
+        let mut rows = capture.rows_at(&listing, images.seconds(image));
         rows.retain(|&row| values[row].is_finite());
         match rows.first() {
-            Some(&first) if rows.iter().all(|&row| values[row] == values[first]) => kept.push((shot, first)),
-            Some(_) => faults.push(sensor::Error::ConflictingReadings { sample: take.name.clone() }),
-            None if take.rows.iter().any(|&row| values[row].is_finite()) => {}
-            None => faults.push(sensor::Error::MissingReading { sample: take.name.clone() }),
+            Some(&first) if rows.iter().all(|&row| values[row] == values[first]) => kept.push((image, first)),
+            Some(_) => faults.push(sensor::Error::ConflictingReadings { sample: capture.name.clone() }),
+            None if capture.rows.iter().any(|&row| values[row].is_finite()) => {}
+            None => faults.push(sensor::Error::MissingReading { sample: capture.name.clone() }),
         }
     }
     faults.dedup();
     notes.extend(remarks.into_iter().map(Note::Sensor).chain(faults.into_iter().map(left_out)));
     let (mut seen, before) = (HashSet::new(), kept.len());
-    kept.retain(|&(shot, _)| seen.insert(shots.pictures(shot)));
+    kept.retain(|&(image, _)| seen.insert(images.pictures(image)));
     notes.extend((kept.len() < before).then_some(Note::DuplicateFrames { frames: (before - kept.len()) as u32 }));
     if let Some(times) = listing.times() {
         kept.sort_by(|a, b| times[a.1].total_cmp(&times[b.1]));
     }
-    let (list, rows): (Vec<Shot>, Vec<usize>) = kept.into_iter().unzip();
-    shots.list = list;
+    let (list, rows): (Vec<Frame>, Vec<usize>) = kept.into_iter().unzip();
+    images.list = list;
     check_count(rows.len(), &notes)?;
     let readings: Vec<f64> = rows.iter().map(|&row| values[row]).collect();
     let group = recipe.table.group.as_deref().unwrap_or("group");
     let groups: Vec<_> = rows.iter().map(|&row| cell(&listing, group, row)).collect();
-    let items = shot_items(&shots, &groups, &readings, listing.times().is_some(), &mut notes);
+    let items = shot_items(&images, &groups, &readings, listing.times().is_some(), &mut notes);
 
     // Its other columns are often further targets, which new files will not come with.
     let input = |name: &String| match listing.find(name) {
@@ -172,23 +172,23 @@ fn from_listing(
         items,
         inputs,
         schema,
-        ..Dataset::new(Samples { log, shots: Some(shots.into()) }, &column, readings, notes)?
+        ..Dataset::new(Samples { log, images: Some(images.into()) }, &column, readings, notes)?
     })
 }
 
 /// Groups, else recordings, else operating conditions, else stretches of images that look like a sequence.
 fn shot_items(
-    shots: &Shots,
+    images: &Frames,
     groups: &[Option<String>],
     readings: &[f64],
     is_timed: bool,
     notes: &mut Vec<Note>,
 ) -> Vec<Item> {
-    let is_loose = |&sample: &usize| groups[sample].is_none() && shots.source(shots.list[sample]).duration.is_none();
+    let is_loose = |&sample: &usize| groups[sample].is_none() && images.source(images.list[sample]).duration.is_none();
     let loose: Vec<usize> = (0..readings.len()).filter(is_loose).collect();
     let count = BTreeSet::from_iter(loose.iter().map(|&sample| readings[sample].to_bits())).len();
-    let by_condition = (3..=MOST_CONDITIONS.min(loose.len() / 4)).contains(&count);
-    let pictures = loose.iter().map(|&sample| shots.pictures(shots.list[sample])[0]).collect();
+    let by_condition = (3..=MAX_CONDITIONS.min(loose.len() / 4)).contains(&count);
+    let pictures = loose.iter().map(|&sample| images.pictures(images.list[sample])[0]).collect();
     let in_order = is_timed || looks_sequential(&[pictures]);
     notes.extend(match (by_condition, in_order) {
         _ if loose.is_empty() => None,
@@ -198,10 +198,10 @@ fn shot_items(
     });
     let key = |sample: usize| (&groups[sample], groups[sample].is_none().then(|| readings[sample].to_bits()));
     let item = |(sample, group): (usize, usize)| {
-        let take = shots.list[sample].take;
+        let capture = images.list[sample].capture;
         let (origin, sequence) = match is_loose(&sample) {
             true if !by_condition => (Origin::Loose, in_order.then_some(usize::MAX)),
-            false if groups[sample].is_none() => (Origin::Recording(take), Some(readings.len() + take)),
+            false if groups[sample].is_none() => (Origin::Recording(capture), Some(readings.len() + capture)),
             _ => (Origin::Group(group), Some(group)),
         };
         Item { class: 0, origin, place: sequence.map(|sequence| (sequence, sample)) }

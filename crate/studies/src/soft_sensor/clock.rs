@@ -3,7 +3,7 @@
 use emberlens_protocol::{Error, Result, sensor};
 use emberlens_tables::{Table, usual_step};
 
-use super::shots::Shots;
+use super::frames::Frames;
 
 /// The first run of digits that reads as a date and a time, however they are punctuated: `cam1_20250301_104500.mp4`.
 fn stamp(name: &str) -> Option<f64> {
@@ -22,7 +22,7 @@ fn stamp(name: &str) -> Option<f64> {
     })
 }
 
-/// Each shot's time.
+/// Each frame's time.
 pub struct Clock {
     pub times: Vec<f64>,
     /// Whether they are dates. If not, they count from the first frame, with one video straight after another.
@@ -30,23 +30,26 @@ pub struct Clock {
 }
 
 impl Clock {
-    /// A take's time is in the table that names it, or else in its name.
-    pub fn of(shots: &Shots, table: Option<&Table>) -> Result<Self> {
+    /// A capture's time is in the table that names it, or else in its name.
+    pub fn of(images: &Frames, table: Option<&Table>) -> Result<Self> {
         let listed = table.and_then(Table::local_times);
-        let dates = Vec::from_iter(shots.takes.iter().map(|take| {
-            let in_table = take.rows.iter().find_map(|&row| Some(listed?[row]).filter(|time| time.is_finite()));
-            in_table.or_else(|| stamp(&shots.sources[take.sources[0]].name))
+        let dates = Vec::from_iter(images.captures.iter().map(|capture| {
+            let in_table = capture.rows.iter().find_map(|&row| Some(listed?[row]).filter(|time| time.is_finite()));
+            in_table.or_else(|| stamp(&images.sources[capture.sources[0]].name))
         }));
         let (is_dated, mut starts, mut end) = (dates.iter().all(Option::is_some), Vec::new(), 0.0);
-        for (take, date) in shots.takes.iter().zip(dates) {
-            let source = &shots.sources[take.sources[0]];
+        for (capture, date) in images.captures.iter().zip(dates) {
+            let source = &images.sources[capture.sources[0]];
             if date.is_none() && source.duration.is_none() {
                 return Err(Error::Sensor(sensor::Error::NoClock { file: source.name.clone() }));
             }
             starts.push(date.filter(|_| is_dated).unwrap_or(end));
             end += source.duration.unwrap_or(0.0);
         }
-        Ok(Self { times: shots.list.iter().map(|&shot| starts[shot.take] + shots.seconds(shot)).collect(), is_dated })
+        Ok(Self {
+            times: images.list.iter().map(|&image| starts[image.capture] + images.seconds(image)).collect(),
+            is_dated,
+        })
     }
 
     pub fn first(&self) -> f64 {

@@ -14,7 +14,7 @@ use super::samples::Samples;
 use crate::evaluation::{Evaluation, FoldPlanner, Scheme, split_choice};
 
 const TEST_SHARE: f64 = 0.2;
-const LEAST_SAMPLES: usize = 12;
+const MIN_SAMPLES: usize = 12;
 const FOLDS: usize = 5;
 /// From this many samples on, the last stretch of time is enough to score on, and from the second any one split is.
 const ENOUGH_IN_TIME: usize = 300;
@@ -69,8 +69,8 @@ pub fn first_fault(notes: &[Note]) -> Option<sensor::Error> {
 /// Where nothing at all is left, the first sample's fault says more than the count.
 pub fn check_count(samples: usize, notes: &[Note]) -> Result<()> {
     let fault = first_fault(notes).filter(|_| samples == 0);
-    let too_few = sensor::Error::TooFewSamples { samples: samples as u32, least: LEAST_SAMPLES as u32 };
-    if samples < LEAST_SAMPLES { Err(Error::Sensor(fault.unwrap_or(too_few))) } else { Ok(()) }
+    let too_few = sensor::Error::TooFewSamples { samples: samples as u32, least: MIN_SAMPLES as u32 };
+    if samples < MIN_SAMPLES { Err(Error::Sensor(fault.unwrap_or(too_few))) } else { Ok(()) }
 }
 
 impl Dataset {
@@ -117,7 +117,8 @@ impl Dataset {
     }
 
     fn planner(&self, recipe: &Recipe) -> FoldPlanner<'_> {
-        let windows = self.samples.shots.iter().flat_map(|shots| &shots.list).map(|shot| shot.frame - shot.earliest);
+        let windows =
+            self.samples.images.iter().flat_map(|images| &images.list).map(|image| image.frame - image.earliest);
         let choice = match split_choice(recipe) {
             SplitChoice::Auto if self.selection.is_none() && recipe.table.group.is_none() => {
                 SensorPreset::of(recipe).split_of_pictures

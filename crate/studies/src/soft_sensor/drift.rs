@@ -10,31 +10,37 @@ const NOTABLE_SHIFT: f64 = 0.25;
 /// A shift must also be this many standard errors, with each of so many stretches of the later period as one draw.
 const STANDARD_ERRORS: f64 = 2.0;
 const STRETCHES: usize = 20;
-const MOST_NAMED: usize = 8;
+const MAX_NAMED: usize = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Gauge {
+pub struct ColumnSummary {
     pub name: String,
     pub mean: f64,
     pub deviation: f64,
-    /// The range, without the outermost thousandth at each end.
+    /// The range from the 0.1% to the 99.9% quantile.
     low: f64,
     high: f64,
 }
 
-impl Gauge {
+impl ColumnSummary {
     /// `None` where there is no value.
     pub fn new(name: &str, values: &[f64]) -> Option<Self> {
         let values: Vec<f64> = values.iter().copied().filter(|value| value.is_finite()).collect();
         values.first()?;
         let [low, lower, upper, high] = [0.001, 0.02, 0.98, 0.999].map(|share| quantile(values.clone(), share));
-        let room = if upper > lower { upper - lower } else { f64::INFINITY };
-        let tamed = Vec::from_iter(values.iter().map(|value| value.clamp(lower - room, upper + room)));
-        let (low, high) = (low.max(lower - room), high.min(upper + room));
-        Some(Self { name: name.into(), mean: mean(tamed.iter().copied()), deviation: deviation(&tamed), low, high })
+        let margin = if upper > lower { upper - lower } else { f64::INFINITY };
+        let winsorised = Vec::from_iter(values.iter().map(|value| value.clamp(lower - margin, upper + margin)));
+        let (low, high) = (low.max(lower - margin), high.min(upper + margin));
+        Some(Self {
+            name: name.into(),
+            mean: mean(winsorised.iter().copied()),
+            deviation: deviation(&winsorised),
+            low,
+            high,
+        })
     }
 
-    /// With a twentieth of the range to spare.
+    /// With a margin of 5% of the range.
     pub fn holds(&self, value: f64) -> bool {
         let margin = (self.high - self.low) / 20.0;
         (self.low - margin..=self.high + margin).contains(&value)
@@ -56,11 +62,11 @@ impl Gauge {
 }
 
 /// The target's drift first, if it has any, then the largest.
-pub fn drifts(gauges: &[Gauge], later: &[(String, Vec<f64>)], target: &str) -> Vec<Drift> {
+pub fn drifts(gauges: &[ColumnSummary], later: &[(String, Vec<f64>)], target: &str) -> Vec<Drift> {
     let drift = |(name, values): &(String, Vec<f64>)| gauges.iter().find(|gauge| gauge.name == *name)?.drift(values);
     let mut drifts: Vec<Drift> = later.iter().filter_map(drift).collect();
     let rank = |drift: &Drift| if drift.name == target { f64::INFINITY } else { drift.shift.abs() };
     drifts.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
-    drifts.truncate(MOST_NAMED);
+    drifts.truncate(MAX_NAMED);
     drifts
 }

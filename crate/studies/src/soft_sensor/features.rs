@@ -1,4 +1,4 @@
-//! Ways to describe a sample in a few numbers. None of them sees a reading.
+//! Unsupervised feature extractors. None of them sees the target.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use super::inputs::{Inputs, PLANE, SIDE, brightness, halved};
 const COMPONENTS: usize = 32;
 const PARTS: usize = 12;
 /// Neighbouring frames are alike, so more rows than this teach a Boltzmann machine or a factorisation little.
-const MOST_TEACHING_ROWS: usize = 600;
+const MAX_TRAINING_ROWS: usize = 600;
 
 /// What a Boltzmann machine's visible units are.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -34,9 +34,9 @@ impl Visible {
     }
 }
 
-/// What to learn.
+/// An extractor before it is fitted.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Lesson {
+pub enum ExtractorKind {
     GreyRatios,
     Pixels,
     Parts { seed: u64 },
@@ -45,7 +45,7 @@ pub enum Lesson {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Lens {
+pub enum FeatureExtractor {
     GreyRatios,
     Pixels,
     Parts(Parts),
@@ -54,8 +54,9 @@ pub enum Lens {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Extractor {
-    pub lens: Lens,
+pub struct FeaturePipeline {
+    #[serde(rename = "lens")]
+    pub extractor: FeatureExtractor,
     pub components: Option<Pca>,
     pub scaler: Scaler,
 }
@@ -84,9 +85,9 @@ fn texture(pixels: &Matrix) -> Matrix {
     }
 }
 
-impl Lens {
+impl FeatureExtractor {
     /// `None` where the inputs lack what it reads.
-    async fn look(&self, machine: &Machine, inputs: &Inputs) -> Option<Matrix> {
+    async fn extract(&self, machine: &Machine, inputs: &Inputs) -> Option<Matrix> {
         let pixels = inputs.pixels.as_deref();
         Some(match self {
             Self::GreyRatios => grey_ratios(pixels?),
@@ -117,7 +118,7 @@ impl Lens {
     }
 }
 
-impl Lesson {
+impl ExtractorKind {
     /// The part of the inputs that it reads, which is all that its job need carry.
     pub fn needs(&self, inputs: &Inputs) -> Inputs {
         match self {
@@ -128,52 +129,60 @@ impl Lesson {
     }
 
     /// One extractor, or one for each length of a Boltzmann plan, with its features of the inputs.
-    pub async fn learn(self, machine: &Machine, inputs: &Inputs) -> Result<Vec<(Extractor, Matrix)>> {
-        let teaching = |visible: Visible| {
-            visible.of(inputs).expect("a lesson gets what it needs").select(spread(inputs.len(), MOST_TEACHING_ROWS))
+    pub async fn fit(self, machine: &Machine, inputs: &Inputs) -> Result<Vec<(FeaturePipeline, Matrix)>> {
+        let training_rows = |visible: Visible| {
+            visible
+                .of(inputs)
+                .expect("the job carries what the extractor reads")
+                .select(spread(inputs.len(), MAX_TRAINING_ROWS))
         };
-        let lenses = match self {
-            Self::GreyRatios => vec![Lens::GreyRatios],
-            Self::Pixels => vec![Lens::Pixels],
-            Self::Parts { seed } => vec![Lens::Parts(Parts::fit(&teaching(Visible::HalvedPixels), PARTS, seed))],
-            Self::Pretrained => vec![Lens::Pretrained],
+        let extractors = match self {
+            Self::GreyRatios => vec![FeatureExtractor::GreyRatios],
+            Self::Pixels => vec![FeatureExtractor::Pixels],
+            Self::Parts { seed } => {
+                vec![FeatureExtractor::Parts(Parts::fit(&training_rows(Visible::HalvedPixels), PARTS, seed))]
+            }
+            Self::Pretrained => vec![FeatureExtractor::Pretrained],
             Self::Boltzmann(visible, plan) => {
-                let rows = teaching(visible);
+                let rows = training_rows(visible);
                 let planes = inputs.pixels.as_ref().map_or(1, |pixels| pixels.columns / PLANE);
                 let stacks = Boltzmann::train(machine, &rows.values, [planes, rows.columns / planes], &plan).await?;
-                stacks.into_iter().map(|stack| Lens::Boltzmann(visible, stack)).collect()
+                stacks.into_iter().map(|stack| FeatureExtractor::Boltzmann(visible, stack)).collect()
             }
         };
         let mut learned = Vec::new();
-        for lens in lenses {
-            let seen = lens.look(machine, inputs).await.expect("a lesson gets what it needs");
-            let (components, scaler, seen) = if matches!(lens, Lens::GreyRatios | Lens::Parts(_)) {
-                (None, Scaler::standardising(&seen), seen)
-            } else {
-                let components = Pca::fit(seen.select(spread(seen.height(), MOST_TEACHING_ROWS)), COMPONENTS);
-                let seen = components.project(seen);
-                (Some(components), Scaler::half_standardising(&seen), seen)
-            };
-            let features = scaler.apply(seen);
-            learned.push((Extractor { lens, components, scaler }, features));
+        for extractor in extractors {
+            let features = extractor.extract(machine, inputs).await.expect("the job carries what the extractor reads");
+            let (components, scaler, features) =
+                if matches!(extractor, FeatureExtractor::GreyRatios | FeatureExtractor::Parts(_)) {
+                    (None, Scaler::standardising(&features), features)
+                } else {
+                    let components =
+                        Pca::fit(features.select(spread(features.height(), MAX_TRAINING_ROWS)), COMPONENTS);
+                    let features = components.project(features);
+                    (Some(components), Scaler::half_standardising(&features), features)
+                };
+            let features = scaler.apply(features);
+            learned.push((FeaturePipeline { extractor, components, scaler }, features));
         }
         Ok(learned)
     }
 }
 
-impl Extractor {
+impl FeaturePipeline {
     pub async fn features(&self, machine: &Machine, inputs: &Inputs) -> Option<Matrix> {
-        let seen = self.lens.look(machine, inputs).await?;
+        let features = self.extractor.extract(machine, inputs).await?;
         Some(self.scaler.apply(match &self.components {
-            Some(components) => components.project(seen),
-            None => seen,
+            Some(components) => components.project(features),
+            None => features,
         }))
     }
 
     /// How many features it makes of inputs as wide as these, if its parts fit them, which a file need not guarantee.
     pub fn width(&self, inputs: &Inputs) -> Option<usize> {
-        let seen = self.lens.width(inputs)?;
-        let width = self.components.as_ref().map_or(Some(seen), |pca| pca.takes(seen).then(|| pca.components()))?;
+        let features = self.extractor.width(inputs)?;
+        let width =
+            self.components.as_ref().map_or(Some(features), |pca| pca.takes(features).then(|| pca.components()))?;
         self.scaler.takes(width).then_some(width)
     }
 }

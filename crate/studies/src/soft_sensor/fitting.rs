@@ -8,27 +8,27 @@ use emberlens_stats::regression::{Problem, Validated, blend_weights, hedged_weig
 use emberlens_tables::Preparation;
 use futures::join;
 
-use super::Study;
-use super::drift::Gauge;
+use super::SensorStudy;
+use super::candidates::{PAST, work};
+use super::drift::ColumnSummary;
 use super::inputs::Inputs;
 use super::interval::{Interval, Residual};
 use super::lags::{Lags, Past};
 use super::learner::{Blend, Learner, Regressor, weighted_sum};
-use super::lineup::{PAST, work};
-use super::predictor::{Predictor, Way};
+use super::predictor::{EvidenceModel, Predictor};
 use super::probing::Probes;
 use crate::health::{InputChecks, Purpose, Training};
 use crate::{Host, screening, thinned};
 
 /// More samples than these cost time and add little, since neighbours are alike.
-const MOST_ROWS: usize = 40_000;
-const MOST_SHOTS: usize = 2000;
+const MAX_ROWS: usize = 40_000;
+const MAX_FRAMES: usize = 2000;
 /// The samples on which each input's effect is measured.
 const PROBES: usize = 200;
 /// In standard deviations. It keeps a reading of 10³⁰ from overflowing.
-const WILDEST: f64 = 1e4;
+const MAX_TARGET: f64 = 1e4;
 
-pub struct Contender {
+pub struct FittedCandidate {
     pub method: Method,
     pub blend: Blend,
     pub held_out: Vec<f32>,
@@ -40,7 +40,7 @@ pub struct Contender {
 pub struct Fit {
     pub predictor: Predictor,
     /// The mean comes first.
-    pub contenders: Vec<Contender>,
+    pub candidates: Vec<FittedCandidate>,
     /// For each of the predictor's ways, each contender's weight.
     pub weights: Vec<Vec<f64>>,
     /// The samples that it learned from, each with its validation error.
@@ -50,24 +50,24 @@ pub struct Fit {
 }
 
 pub struct Fitting<'a, H> {
-    pub study: &'a Study<'a, H>,
+    pub study: &'a SensorStudy<'a, H>,
     /// Sets its randomness apart from the other folds'.
     name: String,
     /// The whole training side, and those of it that are learned from.
     train: &'a [usize],
     samples: Vec<usize>,
-    target: Gauge,
+    target: ColumnSummary,
 }
 
 const FINAL: &str = "final";
 
 impl<'a, H: Host> Fitting<'a, H> {
     /// Without a fold, it is for the final model.
-    pub fn new(study: &'a Study<'a, H>, fold: Option<usize>, train: &'a [usize]) -> Self {
+    pub fn new(study: &'a SensorStudy<'a, H>, fold: Option<usize>, train: &'a [usize]) -> Self {
         let data = study.data;
-        let samples = thinned(train, if data.samples.shots.is_some() { MOST_SHOTS } else { MOST_ROWS });
+        let samples = thinned(train, if data.samples.images.is_some() { MAX_FRAMES } else { MAX_ROWS });
         let readings = Vec::from_iter(samples.iter().map(|&sample| data.readings[sample]));
-        let mut target = Gauge::new(&data.target, &readings).expect("no fold is empty");
+        let mut target = ColumnSummary::new(&data.target, &readings).expect("no fold is empty");
         target.deviation = Some(target.deviation).filter(|&deviation| deviation > 0.0).unwrap_or(1.0);
         Self { study, name: fold.map_or(FINAL.into(), |fold| format!("fold {fold}")), train, samples, target }
     }
@@ -85,27 +85,31 @@ impl<'a, H: Host> Fitting<'a, H> {
         error.sqrt() * self.target.deviation
     }
 
-    pub fn contender(&self, method: Method, Validated { model, held_out, error, .. }: Validated<Learner>) -> Contender {
-        self.announce(Contender { method, blend: Blend::of(model), held_out, error, members: Vec::new() })
+    pub fn candidate(
+        &self,
+        method: Method,
+        Validated { model, held_out, error, .. }: Validated<Learner>,
+    ) -> FittedCandidate {
+        self.announce(FittedCandidate { method, blend: Blend::of(model), held_out, error, members: Vec::new() })
     }
 
-    pub fn announce(&self, contender: Contender) -> Contender {
+    pub fn announce(&self, candidate: FittedCandidate) -> FittedCandidate {
         let run = self.study.run;
-        run.did(work(contender.method));
+        run.completed(work(candidate.method));
         if self.name == FINAL {
-            run.host.emit(Event::Sensor(sensor::Event::Validated(contender.method, self.in_units(contender.error))));
+            run.host.emit(Event::Sensor(sensor::Event::Validated(candidate.method, self.in_units(candidate.error))));
             let step = self.study.final_candidates.replace(self.study.final_candidates.get() + 1) + 1;
             run.host.emit(Event::MainStep { step, steps: self.study.methods().len() as u32 });
         }
-        contender
+        candidate
     }
 
     /// With a row of nothing for each sample, and each sample's unit.
     pub fn problem(&self) -> (Problem, Vec<usize>) {
-        let Study { data, recipe, .. } = self.study;
+        let SensorStudy { data, recipe, .. } = self.study;
         let (roles, units) = data.roles(recipe, &self.samples, self.seed("validation"));
         let standard = |&sample: &usize| (data.readings[sample] - self.target.mean) / self.target.deviation;
-        let target = self.samples.iter().map(|sample| standard(sample).clamp(-WILDEST, WILDEST) as f32).collect();
+        let target = self.samples.iter().map(|sample| standard(sample).clamp(-MAX_TARGET, MAX_TARGET) as f32).collect();
         let rows = Matrix { columns: 1, values: vec![0.0; roles.len()] }.into();
         (Problem { rows, target, weights: vec![1.0; roles.len()], roles }, units)
     }
@@ -140,9 +144,9 @@ impl<'a, H: Host> Fitting<'a, H> {
             spikes = self
                 .weigh(&mut problem, model, &Vec::from_iter(rows.iter().map(|&row| &checked.failures[row][..])))
                 .await;
-            let chosen = self.choose_past(&problem, &checked.past, &rows).await;
+            let chosen = self.choose_lags(&problem, &checked.past, &rows).await;
             (lags, kernel) = (chosen.0, Some(chosen.1));
-            self.study.run.did(PAST);
+            self.study.run.completed(PAST);
         }
         let inputs = self.inputs(past, &lags);
         let on_table = async {
@@ -159,19 +163,19 @@ impl<'a, H: Host> Fitting<'a, H> {
             }
         };
         let constant = |mean| Learner { extractor: None, reads_table: false, regressor: Regressor::Constant(mean) };
-        let mut contenders = vec![self.contender(Method::Mean, problem.mean().map(constant))];
+        let mut candidates = vec![self.candidate(Method::Mean, problem.mean().map(constant))];
         let (on_table, with_features) = join!(on_table, with_features);
-        contenders.extend(on_table.into_iter().chain(with_features?));
+        candidates.extend(on_table.into_iter().chain(with_features?));
 
         let blend = |evidence: Evidence| {
-            let admitted = Vec::from_iter(contenders.iter().filter(|one| self.study.admits(evidence, one.method)));
-            let predictions = Vec::from_iter(admitted.iter().map(|contender| contender.held_out.as_slice()));
+            let admitted = Vec::from_iter(candidates.iter().filter(|one| self.study.admits(evidence, one.method)));
+            let predictions = Vec::from_iter(admitted.iter().map(|candidate| candidate.held_out.as_slice()));
             let shares = if data.is_in_time { hedged_weights } else { blend_weights }(&problem, &predictions);
             let blended = weighted_sum(shares.iter().copied().zip(predictions));
-            let share_of = |contender: &Contender| admitted.iter().position(|one| one.method == contender.method);
-            let weights = Vec::from_iter(contenders.iter().map(|one| share_of(one).map_or(0.0, |place| shares[place])));
-            let blend = Blend::mixing(shares.iter().copied().zip(admitted.iter().map(|contender| &contender.blend)));
-            (Way { evidence, blend, interval: Interval::default(), reliance: None }, weights, blended)
+            let share_of = |candidate: &FittedCandidate| admitted.iter().position(|one| one.method == candidate.method);
+            let weights = Vec::from_iter(candidates.iter().map(|one| share_of(one).map_or(0.0, |place| shares[place])));
+            let blend = Blend::mixing(shares.iter().copied().zip(admitted.iter().map(|candidate| &candidate.blend)));
+            (EvidenceModel { evidence, blend, interval: Interval::default(), reliance: None }, weights, blended)
         };
         let (ways, weights, held_out): (Vec<_>, Vec<_>, Vec<_>) =
             self.study.evidence().into_iter().map(blend).collect();
@@ -179,7 +183,7 @@ impl<'a, H: Host> Fitting<'a, H> {
         let (target, gauges) = (self.target.clone(), Vec::new());
         let mut predictor = Predictor { preparation, checks, lags, target, gauges, ways: Vec::new() };
         let levels = data.levels(&predictor.inputs(), &self.samples);
-        predictor.gauges = levels.iter().filter_map(|(name, values)| Gauge::new(name, values)).collect();
+        predictor.gauges = levels.iter().filter_map(|(name, values)| ColumnSummary::new(name, values)).collect();
 
         let probes = match past.zip(kernel) {
             Some((past, kernel)) => {
@@ -193,18 +197,18 @@ impl<'a, H: Host> Fitting<'a, H> {
                 let noise = problem.error(&held_out);
                 way.reliance = Some(probes.reliance(self.host(), &way.blend, &predictor.lags, noise).await);
             }
-            let trust = predictor.judge(&way, (&data.samples, checked.as_ref()), &self.samples);
+            let reliability = predictor.judge(&way, (&data.samples, checked.as_ref()), &self.samples);
             let residual = |place: usize| Residual {
                 predicted: predictor.in_units(held_out[place]),
                 error: f64::from(held_out[place] - problem.target[place]) * self.target.deviation,
                 unit: units[place],
-                is_healthy: way.is_healthy(&trust[place]),
+                is_healthy: way.is_healthy(&reliability[place]),
             };
             let own = Vec::from_iter((0..held_out.len()).map(residual));
-            finished.push(Way { interval: Interval::fit(own.clone(), data.is_in_time), ..way });
+            finished.push(EvidenceModel { interval: Interval::fit(own.clone(), data.is_in_time), ..way });
             residuals.push(own);
         }
         predictor.ways = finished;
-        Ok(Fit { predictor, contenders, weights, samples: self.samples, residuals: residuals.swap_remove(0), spikes })
+        Ok(Fit { predictor, candidates, weights, samples: self.samples, residuals: residuals.swap_remove(0), spikes })
     }
 }

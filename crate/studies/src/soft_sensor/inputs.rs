@@ -12,11 +12,11 @@ pub const SIDE: usize = 32;
 pub const PLANE: usize = SIDE * SIDE;
 pub const PRETRAINED: usize = FeatureNetwork::Mobilenet.width();
 
-const ROWS_A_JOB: usize = 3000;
-const SHOTS_A_JOB: usize = 250;
+const ROWS_PER_JOB: usize = 3000;
+const FRAMES_PER_JOB: usize = 250;
 
 pub fn rows_a_job(has_pictures: bool) -> usize {
-    if has_pictures { SHOTS_A_JOB } else { ROWS_A_JOB }
+    if has_pictures { FRAMES_PER_JOB } else { ROWS_PER_JOB }
 }
 
 /// Whatever is there has a row for each sample. Clones share the rows.
@@ -32,7 +32,7 @@ pub struct Inputs {
 
 /// The columns of [`Inputs`] that come from one input or band.
 #[derive(Clone, Default)]
-pub struct Portion {
+pub struct FeatureGroup {
     pub table: Vec<usize>,
     pub pixels: Range<usize>,
     pub pretrained: Range<usize>,
@@ -58,8 +58,8 @@ impl Inputs {
         all.reduce(stack).unwrap_or_default()
     }
 
-    /// With one portion of each row taken from the same row of the donors.
-    pub fn swapped(&self, portion: &Portion, donors: &Self) -> Self {
+    /// With one group of each row's columns taken from the same row of the donors.
+    pub fn swapped(&self, group: &FeatureGroup, donors: &Self) -> Self {
         let swapped = |own: &Option<Arc<Matrix>>, donors: &Option<Arc<Matrix>>, columns: Vec<usize>| {
             let mut changed = Matrix::clone(own.as_ref()?);
             for (row, donor) in changed.rows_mut().zip(donors.as_ref()?.rows()) {
@@ -68,9 +68,9 @@ impl Inputs {
             Some(changed.into())
         };
         Self {
-            table: swapped(&self.table, &donors.table, portion.table.clone()),
-            pixels: swapped(&self.pixels, &donors.pixels, portion.pixels.clone().collect()),
-            pretrained: swapped(&self.pretrained, &donors.pretrained, portion.pretrained.clone().collect()),
+            table: swapped(&self.table, &donors.table, group.table.clone()),
+            pixels: swapped(&self.pixels, &donors.pixels, group.pixels.clone().collect()),
+            pretrained: swapped(&self.pretrained, &donors.pretrained, group.pretrained.clone().collect()),
         }
     }
 }

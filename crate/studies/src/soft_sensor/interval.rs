@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 const NORMAL_QUANTILE: f64 = 1.645;
 const PERIODS: usize = 5;
 /// Errors of rows with estimated inputs are left out, unless that would leave fewer than this.
-const FEWEST_ERRORS: usize = 12;
+const MIN_ERRORS: usize = 12;
 
 /// A held-out prediction's error, in the target's unit.
 #[derive(Clone, Copy)]
@@ -23,8 +23,9 @@ pub struct Residual {
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Interval {
-    /// To either side, at an average level and with healthy inputs.
-    pub reach: f64,
+    /// At an average level and with healthy inputs.
+    #[serde(rename = "reach")]
+    pub half_width: f64,
     #[serde(default)]
     width: WidthByLevel,
 }
@@ -32,7 +33,7 @@ pub struct Interval {
 impl Interval {
     /// Residuals are in the order of their samples.
     pub fn fit(mut residuals: Vec<Residual>, is_in_time: bool) -> Self {
-        if residuals.iter().filter(|residual| residual.is_healthy).count() >= FEWEST_ERRORS {
+        if residuals.iter().filter(|residual| residual.is_healthy).count() >= MIN_ERRORS {
             residuals.retain(|residual| residual.is_healthy);
         }
         let (levels, mut errors, units): (Vec<_>, Vec<_>, Vec<_>) =
@@ -40,17 +41,20 @@ impl Interval {
         let width = WidthByLevel::fit(&levels, &errors, &units);
         errors.iter_mut().zip(levels).for_each(|(error, level)| *error /= width.factor(level));
         let periods = Vec::from_iter((0..errors.len()).map(|index| index * PERIODS / errors.len()));
-        Self { reach: reach(&errors, &units).max(if is_in_time { worst_reach(&errors, &periods) } else { 0.0 }), width }
+        Self {
+            half_width: reach(&errors, &units).max(if is_in_time { worst_reach(&errors, &periods) } else { 0.0 }),
+            width,
+        }
     }
 
     /// `added_error` is the squared error that estimated inputs add, in the square of the target's unit.
     pub fn half_width(&self, value: f64, added_error: f64) -> f64 {
-        (self.reach * self.width.factor(value)).hypot(NORMAL_QUANTILE * added_error.sqrt())
+        (self.half_width * self.width.factor(value)).hypot(NORMAL_QUANTILE * added_error.sqrt())
     }
 
     /// [`Self::half_width`] as ONNX.
     pub fn onnx<'g>(&self, values: Value<'g>, added_errors: Value<'g>) -> Value<'g> {
-        ((self.width.onnx(values) * self.reach).squared() + added_errors * NORMAL_QUANTILE.powi(2)).map("Sqrt")
+        ((self.width.onnx(values) * self.half_width).squared() + added_errors * NORMAL_QUANTILE.powi(2)).map("Sqrt")
     }
 
     /// Whether its width depends on the level.

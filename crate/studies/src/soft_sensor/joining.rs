@@ -8,11 +8,11 @@ use emberlens_protocol::{Error, Note, Recipe, Result, TableError, TableSettings}
 use emberlens_tables::{Choice, Selection, Table, select};
 
 use super::assemble::{measured, numbered};
+use super::captures::cell;
 use super::clock::{Clock, Timeline};
 use super::dataset::{Dataset, check_count};
+use super::frames::{Frame, Frames};
 use super::samples::{Log, Samples, numbers};
-use super::shots::{Shot, Shots};
-use super::takes::cell;
 use super::timing::Movement;
 use crate::choice;
 
@@ -29,12 +29,12 @@ pub struct Joining {
 }
 
 impl Joining {
-    /// From the chosen shots alone, and whether it is in doubt. `seconds` has each shot's, from the first frame.
-    fn timing(&self, shots: &Shots, seconds: &[f64], chosen: &[usize]) -> (Timing, bool) {
+    /// From the chosen frames alone, and whether it is in doubt. `seconds` has each frame's, from the first frame.
+    fn timing(&self, images: &Frames, seconds: &[f64], chosen: &[usize]) -> (Timing, bool) {
         let Selection { table, survey, .. } = &*self.selection;
         let columns = Vec::from_iter(survey.inputs.iter().filter_map(|input| numbers(table, input).ok()));
         let (measured, logged) = ((&self.measured, &self.readings[..]), (&self.logged, &columns[..]));
-        Movement::new(shots, seconds, chosen).timing(&self.settings, self.start, measured, logged)
+        Movement::new(images, seconds, chosen).timing(&self.settings, self.start, measured, logged)
     }
 
     /// The log's row and the reading for a frame that lies so many seconds after the first.
@@ -61,7 +61,7 @@ fn select_log(logs: Vec<Table>, recipe: &Recipe, is_grouped: bool) -> Result<Sel
 }
 
 pub fn join(
-    mut shots: Shots,
+    mut images: Frames,
     listing: Option<&Table>,
     logs: Vec<Table>,
     recipe: &Recipe,
@@ -73,21 +73,21 @@ pub fn join(
     let ((readings, usable), table) = (measured(&selection, recipe, &mut notes)?, &selection.table);
     let timelines = Timeline::new(table, usable.into_iter()).zip(Timeline::new(table, 0..table.rows()));
     let (measured, logged) = timelines.ok_or_else(|| TableError::NoTimes { file: table.name.clone() })?;
-    check_count(shots.list.len(), &notes)?;
-    let clock = Clock::of(&shots, listing)?;
+    check_count(images.list.len(), &notes)?;
+    let clock = Clock::of(&images, listing)?;
     let (first, settings) = (clock.first(), recipe.sensor.clone());
-    let mut timed = Vec::from_iter(clock.times.iter().map(|time| time - first).zip(shots.list.iter().copied()));
+    let mut timed = Vec::from_iter(clock.times.iter().map(|time| time - first).zip(images.list.iter().copied()));
     timed.sort_by(|a, b| a.0.total_cmp(&b.0));
     let seconds: Vec<f64>;
-    (seconds, shots.list) = timed.iter().copied().unzip();
+    (seconds, images.list) = timed.iter().copied().unzip();
 
     let start = settings.start.or(clock.is_dated.then_some(first));
     let joining = Joining { selection: selection.clone(), readings, measured, logged, settings, start };
-    let (timing, is_doubtful) = joining.timing(&shots, &seconds, &Vec::from_iter(0..seconds.len()));
+    let (timing, is_doubtful) = joining.timing(&images, &seconds, &Vec::from_iter(0..seconds.len()));
     notes.extend(is_doubtful.then_some(Note::Sensor(sensor::Note::WeakJoin)));
-    let join = |&(seconds, shot): &(f64, Shot)| {
+    let join = |&(seconds, image): &(f64, Frame)| {
         let (row, reading) = joining.row_and_reading(timing, seconds)?;
-        Some((shot, timing.start + seconds, row, reading))
+        Some((image, timing.start + seconds, row, reading))
     };
     let (list, places, rows, readings): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = timed.iter().filter_map(join).collect();
     if list.is_empty() {
@@ -97,11 +97,11 @@ pub fn join(
     notes.extend((frames > 0).then_some(Note::Sensor(sensor::Note::Unjoined { frames })));
 
     // A recording that its table gives no group is a group of its own.
-    let listed = |listing: &Table, take: usize| {
-        shots.takes[take].rows.iter().find_map(|&row| cell(listing, group, row)).ok_or(take)
+    let listed = |listing: &Table, capture: usize| {
+        images.captures[capture].rows.iter().find_map(|&row| cell(listing, group, row)).ok_or(capture)
     };
     let groups = match (grouping, &selection.groups) {
-        (Some(listing), _) => Some(numbered(list.iter().map(|shot| listed(listing, shot.take)))),
+        (Some(listing), _) => Some(numbered(list.iter().map(|image| listed(listing, image.capture)))),
         (None, groups) => groups.as_ref().map(|groups| numbered(rows.iter().map(|&row| groups[row]))),
     };
     let item = |sample: usize| Item {
@@ -110,10 +110,10 @@ pub fn join(
         place: Some((0, sample)),
     };
     let items = (0..list.len()).map(item).collect();
-    shots.list = list;
+    images.list = list;
     let log = (!selection.inputs.is_empty()).then(|| Log::of_training(table.clone(), rows));
     let dataset =
-        Dataset::new(Samples { log, shots: Some(shots.into()) }, &table.columns[selection.target], readings, notes)?;
+        Dataset::new(Samples { log, images: Some(images.into()) }, &table.columns[selection.target], readings, notes)?;
     Ok(Dataset {
         has_past: selection.survey.window.is_none(),
         is_in_time: true,
@@ -134,10 +134,10 @@ impl Dataset {
     /// The data and a fold of it under the timing that the fold's training frames give, where any was estimated. Frames
     /// that the log then lacks leave the fold.
     pub fn retimed(&self, fold: &Fold) -> Option<(Self, Fold)> {
-        let (joining, shots) = self.joining.as_ref().zip(self.samples.shots.as_ref())?;
+        let (joining, images) = self.joining.as_ref().zip(self.samples.images.as_ref())?;
         let start = self.timing.filter(|timing| timing.start_estimated || timing.delay_estimated)?.start;
         let seconds = Vec::from_iter(self.places.iter().map(|place| place - start));
-        let timing = joining.timing(shots, &seconds, &fold.train).0;
+        let timing = joining.timing(images, &seconds, &fold.train).0;
         let joined = Vec::from_iter(seconds.iter().map(|&seconds| joining.row_and_reading(timing, seconds)));
         let mut data = Self { timing: Some(timing), ..self.clone() };
         for (sample, (row, reading)) in

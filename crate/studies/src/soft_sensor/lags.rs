@@ -1,4 +1,4 @@
-//! The past of a log as columns. Each is the mean of one input over a window of earlier timesteps, and never of the target.
+//! The lag features of a log. Each is the mean of one input over a window of earlier timesteps, and never of the target.
 
 use std::ops::Range;
 
@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 use super::row_times::RowTimes;
 use crate::thinned;
 
-/// The pasts that are tried, in timesteps.
+/// The lookbacks that are tried, in timesteps.
 pub const HORIZONS: [usize; 6] = [3, 8, 16, 32, 64, 128];
-const MOST_WINDOWS: usize = 8;
+const MAX_WINDOWS: usize = 8;
 /// A wide table gets fewer and longer windows.
-const MOST_COLUMNS: usize = 170;
+const MAX_COLUMNS: usize = 170;
 /// Windows lengthen with their age by this power, since a plant forgets the details first.
 const WIDENING: f64 = 1.7;
-const MOST_PAIRS: usize = 4000;
+const MAX_PAIRS: usize = 4000;
 /// Standard errors by which a correlation must stand out, among the hundreds that are tried.
 const CLEAR: f64 = 5.0;
 
@@ -31,8 +31,8 @@ impl Past<'_> {
         self.values.row(self.times.before(row, age).row)
     }
 
-    /// For each column, the age at which its changes clearly go with the target's, if there is one. Changes, unlike
-    /// levels, are not alike from row to row, so the peak is sharp. `rows` are in rising order.
+    /// For each column, the lag at which its differences clearly correlate with the target's, if there is one.
+    /// Differences, unlike levels, are hardly autocorrelated, so the peak is sharp. `rows` are in rising order.
     pub fn delays(&self, rows: &[usize], target: &[f32], longest: usize) -> Vec<(usize, usize)> {
         // Squashed, so that one spike in both cannot pass for a correlation.
         let squashed = |mut changes: Vec<f32>| {
@@ -41,8 +41,7 @@ impl Past<'_> {
             let length = changes.iter().map(|change| change * change).sum::<f32>().sqrt() + 1e-12;
             Vec::from_iter(changes.into_iter().map(|change| change / length))
         };
-        let pairs =
-            thinned(&Vec::from_iter((1..rows.len()).filter(|&later| rows[later - 1] < rows[later])), MOST_PAIRS);
+        let pairs = thinned(&Vec::from_iter((1..rows.len()).filter(|&later| rows[later - 1] < rows[later])), MAX_PAIRS);
         let answers = squashed(pairs.iter().map(|&later| target[later] - target[later - 1]).collect());
         let mut peaks = vec![((CLEAR / (pairs.len() as f64).sqrt()) as f32, 0); self.values.columns];
         for age in 0..=longest {
@@ -71,7 +70,7 @@ pub struct Lags {
 
 impl Lags {
     pub fn reaching(horizon: usize, columns: usize, delays: &[(usize, usize)]) -> Self {
-        let windows = (MOST_COLUMNS / columns).saturating_sub(1).clamp(1, MOST_WINDOWS).min(horizon);
+        let windows = (MAX_COLUMNS / columns).saturating_sub(1).clamp(1, MAX_WINDOWS).min(horizon);
         let edge = |window: usize| (horizon as f64 * (window as f64 / windows as f64).powf(WIDENING)).round() as usize;
         let edges = (1..=windows).map(|window| edge(window).max(window)).collect();
         Self { edges, delays: delays.iter().copied().filter(|&(_, age)| age <= horizon).collect() }

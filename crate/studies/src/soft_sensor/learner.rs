@@ -8,7 +8,7 @@ use emberlens_stats::forest::Forest;
 use emberlens_stats::regression::{Logarithm, Lssvr, Ridge};
 use serde::{Deserialize, Serialize};
 
-use super::features::Extractor;
+use super::features::FeaturePipeline;
 use super::inputs::Inputs;
 
 #[derive(Serialize, Deserialize)]
@@ -22,7 +22,7 @@ pub enum Regressor {
 
 #[derive(Serialize, Deserialize)]
 pub struct Learner {
-    pub extractor: Option<Extractor>,
+    pub extractor: Option<FeaturePipeline>,
     /// Whether the table's columns follow the extractor's features.
     pub reads_table: bool,
     pub regressor: Regressor,

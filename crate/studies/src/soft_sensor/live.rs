@@ -5,15 +5,15 @@ use emberlens_protocol::live::{Fault, Value};
 use emberlens_protocol::sensor::Evidence;
 
 use super::Model;
-use super::predictor::Way;
+use super::captures::Capture;
+use super::frames::Frames;
+use super::predictor::EvidenceModel;
 use super::samples::Samples;
-use super::shots::Shots;
-use super::takes::Take;
 use crate::Host;
 use crate::flame_state::Sample;
 
 impl Model {
-    fn way_from_images(&self) -> Option<&Way> {
+    fn way_from_images(&self) -> Option<&EvidenceModel> {
         self.predictor.ways.iter().find(|way| way.evidence == Evidence::Images)
     }
 
@@ -28,9 +28,9 @@ impl Model {
         samples: Vec<Sample>,
     ) -> Result<Value, Fault> {
         let (way, last) = (self.way_from_images().expect("it reads one camera"), [samples.len() - 1]);
-        let takes = vec![Take { name: String::new(), sources: vec![0], rows: Vec::new() }];
-        let shots = Shots::new(vec![source], vec![samples], (takes, self.report.bands.clone()), self.context);
-        let samples = Samples { log: None, shots: Some(shots.into()) };
+        let captures = vec![Capture { name: String::new(), sources: vec![0], rows: Vec::new() }];
+        let images = Frames::new(vec![source], vec![samples], (captures, self.report.bands.clone()), self.context);
+        let samples = Samples { log: None, images: Some(images.into()) };
         let predicted = self.predictor.predict(host, std::slice::from_ref(&way.blend), (&samples, None), &last).await;
         let value = Some(self.predictor.in_units(predicted[0][0])).filter(|value| value.is_finite());
         let value = value.ok_or(Fault::Unfamiliar)?;

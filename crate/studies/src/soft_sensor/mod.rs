@@ -2,18 +2,20 @@
 //! describes the procedure.
 
 mod assemble;
+mod candidates;
+mod captures;
 mod clock;
 mod dataset;
 mod drift;
 mod features;
 mod fitting;
+mod frames;
 mod gallery;
 mod inputs;
 mod interval;
 mod joining;
 mod lags;
 mod learner;
-mod lineup;
 mod live;
 mod model;
 mod on_images;
@@ -26,8 +28,6 @@ mod reliance;
 mod report;
 mod row_times;
 mod samples;
-mod shots;
-mod takes;
 pub(crate) mod tasks;
 mod testing;
 mod timing;
@@ -45,7 +45,7 @@ use crate::run::Run;
 use crate::{Host, Material};
 
 /// What every stage of one run reads.
-struct Study<'a, H> {
+struct SensorStudy<'a, H> {
     run: &'a Run<'a, H>,
     data: &'a Dataset,
     recipe: &'a Recipe,
@@ -60,7 +60,7 @@ pub(crate) async fn run(host: &impl Host, order: RunOrder, material: Material) -
     let run = Run::new(host, recipe.seed, digest(0, &described.expect("they serialise")), checkpoints, None);
     let simulated = sources.iter().any(|source| source.simulated) || tables.iter().any(|table| table.simulated);
     let data = assemble::assemble(sources, material, &recipe, notes)?;
-    let study = Study { run: &run, data: &data, recipe: &recipe, simulated, final_candidates: Cell::new(0) };
+    let study = SensorStudy { run: &run, data: &data, recipe: &recipe, simulated, final_candidates: Cell::new(0) };
     Ok(match goal {
         Goal::Train => RunResult::Model(Box::new(study.train().await?)),
         _ => RunResult::Findings(Findings::SoftSensor(study.stability().await?)),
@@ -73,7 +73,7 @@ pub fn plan(sources: Vec<SourceInfo>, material: Material, recipe: &Recipe) -> Re
     let data = assemble::assemble(sources, material, recipe, Vec::new())?;
     Ok(Plan {
         split: dataset::summary(&data.evaluation(recipe, derive_seed(recipe.seed.into(), "test"))?),
-        bands: data.samples.shots.map(|shots| shots.bands.clone()).unwrap_or_default(),
+        bands: data.samples.images.map(|images| images.bands.clone()).unwrap_or_default(),
         timing: data.timing,
         axis: data.axis,
         readings: extremes(&data.places, &data.readings, RUNS),

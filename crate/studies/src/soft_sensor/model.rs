@@ -8,13 +8,13 @@ use emberlens_tables::{Schema, Table, align};
 use serde::{Deserialize, Serialize};
 
 use super::assemble::part_tables;
+use super::captures::gather;
 use super::clock::{Clock, Timeline};
 use super::dataset::first_fault;
 use super::drift::drifts;
+use super::frames::Frames;
 use super::predictor::Predictor;
 use super::samples::{Log, Samples, readings};
-use super::shots::Shots;
-use super::takes::gather;
 use crate::evaluation::regression::{Prediction, score};
 use crate::health::Purpose;
 use crate::live::Familiarity;
@@ -97,15 +97,15 @@ impl Model {
         let (measured, rows) = (self.readings_in(&table), (0..table.rows()).collect());
         let log = self.log(table, rows);
         let (axis, places) = log.places();
-        Batch { samples: Samples { log: Some(log), shots: None }, axis, places, measured }
+        Batch { samples: Samples { log: Some(log), images: None }, axis, places, measured }
     }
 
-    /// With the table's inputs too, if every shot has a row.
-    fn of_shots(&self, shots: Shots, listing: Option<Table>, logs: Vec<Table>, start: Option<f64>) -> Result<Batch> {
-        let count = shots.list.len();
+    /// With the table's inputs too, if every frame has a row.
+    fn of_shots(&self, images: Frames, listing: Option<Table>, logs: Vec<Table>, start: Option<f64>) -> Result<Batch> {
+        let count = images.list.len();
         let (mut axis, mut places) = (Axis::Sample, Vec::from_iter((1..=count).map(|number| number as f64)));
         let (mut measured, mut log) = (vec![f64::NAN; count], None);
-        let clock = Clock::of(&shots, listing.as_ref()).ok().filter(|clock| clock.is_dated || start.is_some());
+        let clock = Clock::of(&images, listing.as_ref()).ok().filter(|clock| clock.is_dated || start.is_some());
         if let Some(clock) = clock {
             let shift = start.map_or(self.clock_error, |start| start - clock.first());
             (axis, places) = (Axis::Time, clock.times.iter().map(|time| time + shift).collect());
@@ -125,8 +125,8 @@ impl Model {
             let present = Vec::from_iter(present.cloned());
             self.schema.conform(&mut listing, &present)?;
             let values = self.readings_in(&listing);
-            let rows = Vec::from_iter(shots.list.iter().map(|&shot| {
-                let rows = shots.takes[shot.take].rows_at(&listing, shots.seconds(shot));
+            let rows = Vec::from_iter(images.list.iter().map(|&image| {
+                let rows = images.captures[image.capture].rows_at(&listing, images.seconds(image));
                 rows.iter().find(|&&row| values[row].is_finite()).or(rows.first()).copied()
             }));
             measured = rows.iter().map(|row| row.map_or(f64::NAN, |row| values[row])).collect();
@@ -138,7 +138,7 @@ impl Model {
                 log = rows.into_iter().collect::<Option<_>>().map(|rows| self.log(listing, rows));
             }
         }
-        Ok(Batch { samples: Samples { log, shots: Some(shots.into()) }, axis, places, measured })
+        Ok(Batch { samples: Samples { log, images: Some(images.into()) }, axis, places, measured })
     }
 
     /// Files are numbered with the sources first. `start` is the log's time at the first frame.
@@ -158,11 +158,11 @@ impl Model {
             let (mut listings, logs) = part_tables(material.tables);
             listings.sort_by_key(|table| (table.find("band").is_some(), table.find(&self.report.target).is_some()));
             let listing = listings.pop();
-            let takes = gather(&sources, listing.as_ref(), Some(&self.report.bands), notes)?;
-            if let Some(fault) = first_fault(notes).filter(|_| takes.0.is_empty()) {
+            let captures = gather(&sources, listing.as_ref(), Some(&self.report.bands), notes)?;
+            if let Some(fault) = first_fault(notes).filter(|_| captures.0.is_empty()) {
                 return Err(Error::Sensor(fault));
             }
-            vec![self.of_shots(Shots::new(sources, material.samples, takes, self.context), listing, logs, start)?]
+            vec![self.of_shots(Frames::new(sources, material.samples, captures, self.context), listing, logs, start)?]
         } else if fullest != Evidence::Images && !material.tables.is_empty() {
             let tables = align(material.tables, &self.report.inputs, self.window, &self.schema)?;
             tables.into_iter().map(|table| self.of_table(table)).collect()
@@ -189,33 +189,36 @@ impl Model {
         assessment: &mut Assessment,
     ) -> Result<Vec<Prediction>> {
         let (Batch { samples, axis, places, measured }, Self { predictor, report, .. }) = (batch, self);
-        let evidence = match (&samples.shots, &samples.log) {
+        let evidence = match (&samples.images, &samples.log) {
             (Some(_), Some(_)) => Evidence::Both,
             (Some(_), None) => Evidence::Images,
             (None, _) => Evidence::Table,
         };
         let way = predictor.ways.iter().find(|way| way.evidence == evidence).ok_or(Error::DamagedModel)?;
         let (all, log) = (Vec::from_iter(0..places.len()), samples.checked(predictor.table(), Purpose::Predicting)?);
-        let trust = predictor.judge(way, (&samples, log.as_ref()), &all);
-        let answered = Vec::from_iter(all.iter().copied().filter(|&sample| trust[sample].health.status.has_answer()));
+        let reliability = predictor.judge(way, (&samples, log.as_ref()), &all);
+        let answered =
+            Vec::from_iter(all.iter().copied().filter(|&sample| reliability[sample].health.status.has_answer()));
         let (blend, past) = (std::slice::from_ref(&way.blend), log.as_ref().map(|log| &log.past));
         let predicted = predictor.predict(host, blend, (&samples, past), &answered).await.remove(0);
         let mut values = vec![None; all.len()];
         for (&sample, value) in answered.iter().zip(predicted) {
             let value = predictor.in_units(value);
-            values[sample] = Some((value, way.interval.half_width(value, predictor.added_error(&trust[sample]))));
+            values[sample] = Some((value, way.interval.half_width(value, predictor.added_error(&reliability[sample]))));
         }
 
-        for ((sample, mut outside), trust) in predictor.outside(&samples, &all).into_iter().enumerate().zip(trust) {
-            let (value, health) = (values[sample], trust.health);
+        for ((sample, mut outside), reliability) in
+            predictor.outside(&samples, &all).into_iter().enumerate().zip(reliability)
+        {
+            let (value, health) = (values[sample], reliability.health);
             outside.extend(value.filter(|(value, _)| !predictor.target.holds(*value)).map(|_| report.target.clone()));
             let measured = Some(measured[sample]).filter(|reading| reading.is_finite());
             let estimate = Estimate { place: places[sample], value, health, measured, outside, ..Estimate::default() };
-            if let Some(shots) = &samples.shots {
-                let (shot, take) = (shots.list[sample], &shots.takes[shots.list[sample].take]);
-                assessment.estimates.extend(take.sources.iter().map(|&file| {
-                    let (source, frame) = (&shots.sources[file], shots.sources[file].frames[shot.frame]);
-                    let sample = (!shots.bands.is_empty()).then(|| take.name.clone());
+            if let Some(images) = &samples.images {
+                let (image, capture) = (images.list[sample], &images.captures[images.list[sample].capture]);
+                assessment.estimates.extend(capture.sources.iter().map(|&file| {
+                    let (source, frame) = (&images.sources[file], images.sources[file].frames[image.frame]);
+                    let sample = (!images.bands.is_empty()).then(|| capture.name.clone());
                     let frame = source.duration.map(|_| (frame.number, frame.time));
                     Estimate { file: file as u32, frame, sample, ..estimate.clone() }
                 }));
@@ -244,7 +247,7 @@ impl Model {
         let target = vec![(report.target.clone(), answered.iter().map(|&sample| measured[sample]).collect())];
         let levels = [samples.columns(&report.inputs, &answered), samples.brightness(&answered), target].concat();
         assessment.drift.extend(drifts(&predictor.gauges, &levels, &report.target));
-        (assessment.axis, assessment.reach) = (axis, way.interval.reach);
+        (assessment.axis, assessment.reach) = (axis, way.interval.half_width);
         let prediction = |sample: usize| {
             let ((predicted, half_width), unit) = (values[sample]?, sample * STRETCHES / all.len());
             Some(Prediction {

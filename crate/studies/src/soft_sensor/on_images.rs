@@ -11,8 +11,8 @@ use futures::future::{join_all, try_join_all};
 use futures::{join, try_join};
 use rand::RngExt;
 
-use super::features::{Extractor, Lesson, Visible};
-use super::fitting::{Contender, Fitting};
+use super::features::{ExtractorKind, FeaturePipeline, Visible};
+use super::fitting::{FittedCandidate, Fitting};
 use super::inputs::Inputs;
 use super::learner::{Blend, Learner, Regressor, weighted_sum};
 use super::preset::{Ensembling, SensorPreset};
@@ -53,7 +53,7 @@ impl<H: Host> Fitting<'_, H> {
     async fn lssvr(
         &self,
         problem: &Problem,
-        (extractor, rows): (Extractor, Matrix),
+        (extractor, rows): (FeaturePipeline, Matrix),
         rounds: usize,
     ) -> Validated<Learner> {
         let (bench, problem) = (HostBench(self.host()), Problem { rows: rows.into(), ..problem.clone() });
@@ -74,7 +74,8 @@ impl<H: Host> Fitting<'_, H> {
         plan: BoltzmannConfig,
     ) -> Result<Vec<(Member, Validated<Learner>)>> {
         let visible = if inputs.pixels.is_some() { self.preset().visible } else { Visible::Table };
-        let learned = submit(self.host(), FitExtractors::new(Lesson::Boltzmann(visible, plan.clone()), inputs)).await?;
+        let learned =
+            submit(self.host(), FitExtractors::new(ExtractorKind::Boltzmann(visible, plan.clone()), inputs)).await?;
         let fitted = join_all(learned.into_iter().map(|features| self.lssvr(problem, features, 0))).await;
         let member = |(epochs, fitted): (u32, Validated<Learner>)| {
             (Member { epochs, weight: 0.0, validation_rmse: self.in_units(fitted.error) }, fitted)
@@ -82,7 +83,7 @@ impl<H: Host> Fitting<'_, H> {
         Ok(plan.epochs.into_iter().zip(fitted).map(member).collect())
     }
 
-    pub async fn ensemble(&self, problem: &Problem, inputs: &Inputs) -> Result<Contender> {
+    pub async fn ensemble(&self, problem: &Problem, inputs: &Inputs) -> Result<FittedCandidate> {
         let chains = try_join_all(self.plans().into_iter().map(|plan| self.chain(problem, inputs, plan))).await?;
         let (mut members, fitted): (Vec<Member>, Vec<Validated<Learner>>) = chains.into_iter().flatten().unzip();
         let predictions = Vec::from_iter(fitted.iter().map(|member| member.held_out.as_slice()));
@@ -93,38 +94,38 @@ impl<H: Host> Fitting<'_, H> {
         let blends = Vec::from_iter(fitted.into_iter().map(|member| Blend::of(member.model)));
         let blend = Blend::mixing(weights.into_iter().zip(&blends));
         let error = problem.error(&held_out);
-        Ok(self.announce(Contender { method: Method::Boltzmann, blend, held_out, error, members }))
+        Ok(self.announce(FittedCandidate { method: Method::Boltzmann, blend, held_out, error, members }))
     }
 
-    pub async fn on_images(&self, problem: &Problem, inputs: &Inputs) -> Result<Vec<Contender>> {
+    pub async fn on_images(&self, problem: &Problem, inputs: &Inputs) -> Result<Vec<FittedCandidate>> {
         let host = self.host();
-        let baseline = async |method: Method, lesson: Lesson| {
-            let features = submit(host, FitExtractors::new(lesson, inputs)).await?.remove(0);
-            <Result<_>>::Ok(self.contender(method, self.lssvr(problem, features, 0).await))
+        let baseline = async |method: Method, kind: ExtractorKind| {
+            let features = submit(host, FitExtractors::new(kind, inputs)).await?.remove(0);
+            <Result<_>>::Ok(self.candidate(method, self.lssvr(problem, features, 0).await))
         };
         let on_components = async {
-            let (extractor, rows) = submit(host, FitExtractors::new(Lesson::Pixels, inputs)).await?.remove(0);
+            let (extractor, rows) = submit(host, FitExtractors::new(ExtractorKind::Pixels, inputs)).await?.remove(0);
             let ridge = submit(host, TuneRidge(Problem { rows: rows.clone().into(), ..problem.clone() }));
             let joint = async {
                 let both = (extractor.clone(), rows.beside(inputs.table.as_ref()?));
                 let fitted = self.lssvr(problem, both, Effort::TABLE.rounds).await;
-                Some(self.contender(Method::Joint, fitted.map(|learner| Learner { reads_table: true, ..learner })))
+                Some(self.candidate(Method::Joint, fitted.map(|learner| Learner { reads_table: true, ..learner })))
             };
             let (ridge, lssvr, joint) =
                 join!(ridge, self.lssvr(problem, (extractor.clone(), rows.clone()), ROUNDS), joint);
             let learner =
                 |ridge| Learner { extractor: Some(extractor), reads_table: false, regressor: Regressor::Ridge(ridge) };
             Ok([
-                Some(self.contender(Method::ComponentsRidge, ridge.map(learner))),
-                Some(self.contender(Method::Components, lssvr)),
+                Some(self.candidate(Method::ComponentsRidge, ridge.map(learner))),
+                Some(self.candidate(Method::Components, lssvr)),
                 joint,
             ])
         };
         let (grey, components, parts, pretrained, ensemble) = try_join!(
-            baseline(Method::GreyRatios, Lesson::GreyRatios),
+            baseline(Method::GreyRatios, ExtractorKind::GreyRatios),
             on_components,
-            baseline(Method::Parts, Lesson::Parts { seed: self.seed("parts") }),
-            baseline(Method::Pretrained, Lesson::Pretrained),
+            baseline(Method::Parts, ExtractorKind::Parts { seed: self.seed("parts") }),
+            baseline(Method::Pretrained, ExtractorKind::Pretrained),
             self.ensemble(problem, inputs),
         )?;
         Ok([ensemble, grey, parts, pretrained].into_iter().chain(components.into_iter().flatten()).collect())

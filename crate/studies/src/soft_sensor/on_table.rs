@@ -1,4 +1,4 @@
-//! The candidates that read a table: its past is chosen, then ridge, an LSSVR and a forest are fitted.
+//! The candidates that read a table: its lags are chosen, then ridge, an LSSVR and a forest are fitted.
 
 use emberlens_protocol::sensor::Method;
 use emberlens_stats::forest::{Forest, Growth};
@@ -9,7 +9,7 @@ use emberlens_tables::Preparation;
 use futures::future::join_all;
 use futures::join;
 
-use super::fitting::{Contender, Fitting};
+use super::fitting::{FittedCandidate, Fitting};
 use super::lags::{HORIZONS, Lags, Past};
 use super::learner::{Learner, Regressor};
 use super::tasks::{GrowRegressor, HostBench, TuneRidge, ValidateForest};
@@ -19,16 +19,16 @@ use crate::job::submit;
 
 const FIRST_LOOK_BASIS: usize = 100;
 const SLOPE_ROWS: usize = 200;
-/// A log must be this many times as long as the past that is tried.
-const LEAST_HORIZONS: usize = 12;
-/// The shortest past whose error is within this share of the least is taken.
-const AS_GOOD: f64 = 0.04;
-/// A model with a past needs its rows in order, so the past must lower the squared error by this share.
-const WORTH_A_PAST: f64 = 0.06;
-/// The line that takes up slow drift bends at so many places, but no more often than every so many rows.
+/// A log must be this many times as long as the lookback that is tried.
+const MIN_HORIZONS: usize = 12;
+/// The shortest lookback whose error is within this share of the least is taken.
+const ERROR_TOLERANCE: f64 = 0.04;
+/// A model with lags needs its rows in order, so the lags must lower the squared error by this share.
+const MIN_GAIN_FROM_LAGS: f64 = 0.06;
+/// Knots of the piecewise-linear trend that absorbs slow drift: at most this many, and this many rows apart.
 const KNOTS: usize = 21;
-const ROWS_A_KNOT: usize = 30;
-const ROWS_A_TREE: usize = 6000;
+const ROWS_PER_KNOT: usize = 30;
+const ROWS_PER_TREE: usize = 6000;
 const FINAL_FOREST_JOBS: u32 = 3;
 
 impl<H: Host> Fitting<'_, H> {
@@ -70,15 +70,15 @@ impl<H: Host> Fitting<'_, H> {
         spikes
     }
 
-    /// The past to draw on, and the best kernel for it. `rows` are the log's, one for each of the problem's.
-    pub async fn choose_past(&self, plain: &Problem, past: &Past<'_>, rows: &[usize]) -> (Lags, Validated<Lssvr>) {
+    /// The lags to use, and the best kernel for them. `rows` are the log's, one for each of the problem's.
+    pub async fn choose_lags(&self, plain: &Problem, past: &Past<'_>, rows: &[usize]) -> (Lags, Validated<Lssvr>) {
         let (bench, effort) = (HostBench(self.host()), Effort::TABLE);
         let sample = plain.thinned(effort.search_rows);
         let sample_rows = Vec::from_iter(spread(rows.len(), effort.search_rows).map(|index| rows[index]));
         let under = |lags: &Lags| Problem { rows: lags.design(past, &sample_rows).into(), ..sample.clone() };
         let asked = self.study.recipe.sensor.history.map(|rows| rows as usize);
         let mut horizons = asked.map_or(HORIZONS.to_vec(), |rows| vec![rows]);
-        let longest = asked.unwrap_or((rows[rows.len() - 1].saturating_sub(rows[0])) / LEAST_HORIZONS);
+        let longest = asked.unwrap_or((rows[rows.len() - 1].saturating_sub(rows[0])) / MIN_HORIZONS);
         horizons.retain(|&horizon| self.study.data.has_past && (1..=longest).contains(&horizon));
         let Some(&longest) = horizons.last() else {
             return (Lags::default(), tuning::search(&bench, &sample, effort).await);
@@ -88,7 +88,7 @@ impl<H: Host> Fitting<'_, H> {
         let mut pasts = Vec::from_iter(horizons.iter().map(|&rows| Lags::reaching(rows, plain.rows.columns, &delays)));
         let ridges = join_all(pasts.iter().map(|lags| submit(self.host(), TuneRidge(under(lags))))).await;
         let least = ridges.iter().map(|ridge| ridge.error).fold(f64::INFINITY, f64::min);
-        let chosen = ridges.iter().position(|ridge| ridge.error <= least * (1.0 + AS_GOOD)).unwrap_or(0);
+        let chosen = ridges.iter().position(|ridge| ridge.error <= least * (1.0 + ERROR_TOLERANCE)).unwrap_or(0);
         let lags = pasts.swap_remove(chosen);
         let lagged = under(&lags);
         if asked.is_some() {
@@ -99,11 +99,12 @@ impl<H: Host> Fitting<'_, H> {
             tuning::search(&bench, &sample, effort),
             tuning::search(&bench, &lagged, effort)
         );
-        let is_worth_it = with.error.min(ridges[chosen].error) < without.error.min(ridge.error) * (1.0 - WORTH_A_PAST);
+        let is_worth_it =
+            with.error.min(ridges[chosen].error) < without.error.min(ridge.error) * (1.0 - MIN_GAIN_FROM_LAGS);
         if is_worth_it { (lags, with) } else { (Lags::default(), without) }
     }
 
-    pub async fn on_table(&self, problem: &Problem, kernel: &Validated<Lssvr>) -> Vec<Contender> {
+    pub async fn on_table(&self, problem: &Problem, kernel: &Validated<Lssvr>) -> Vec<FittedCandidate> {
         let bench = HostBench(self.host());
         let tune = async |problem: &Problem, effort: Effort| {
             tuning::finish(&bench, problem, tuning::search(&bench, problem, effort).await, effort).await
@@ -120,13 +121,13 @@ impl<H: Host> Fitting<'_, H> {
                     logarithm.judge(problem, tuned).map(|lssvr| Regressor::LogLssvr(lssvr, logarithm))
                 }
                 Method::DetrendedLssvr => {
-                    let knots = (problem.target.len() / ROWS_A_KNOT).clamp(2, KNOTS);
+                    let knots = (problem.target.len() / ROWS_PER_KNOT).clamp(2, KNOTS);
                     tune(problem, Effort { knots, ..Effort::TABLE }).await.map(Regressor::Lssvr)
                 }
                 Method::Forest => self.forest(problem).await.map(Regressor::Forest),
                 _ => return None,
             };
-            Some(self.contender(method, fitted.map(Learner::on_table)))
+            Some(self.candidate(method, fitted.map(Learner::on_table)))
         };
         join_all(self.study.methods().into_iter().map(fit)).await.into_iter().flatten().collect()
     }
@@ -138,7 +139,7 @@ impl<H: Host> Fitting<'_, H> {
             trees: part * trees..(part + 1) * trees,
             seed: self.seed("forest"),
             least_leaf: 3,
-            most_rows: ROWS_A_TREE,
+            most_rows: ROWS_PER_TREE,
             ..Growth::default()
         };
         let validate = |fold: usize| submit(host, ValidateForest { problem: problem.clone(), growth: growth(0), fold });

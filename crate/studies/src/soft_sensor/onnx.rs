@@ -8,12 +8,12 @@ use emberlens_protocol::sensor::Evidence;
 use emberlens_protocol::{Error, FeatureNetwork, Result};
 
 use super::Model;
-use super::features::{Extractor, Lens, Visible};
+use super::features::{FeatureExtractor, FeaturePipeline, Visible};
 use super::inputs::{PLANE, PRETRAINED, SIDE};
 use super::lags::Lags;
 use super::learner::{Learner, Regressor};
 use super::reliance::Reliance;
-use super::samples::FARTHEST;
+use super::samples::MAX_INPUT;
 use crate::health::OnnxChecked;
 use crate::onnx::{Recent, note, table};
 
@@ -79,17 +79,17 @@ fn texture(pixels: Value) -> Value {
     (Value::concat(&squares, 2) / PLANE as f64).map("Sqrt").map("Flatten")
 }
 
-impl Extractor {
+impl FeaturePipeline {
     fn onnx<'g>(&self, inputs: &Inputs<'g>) -> Option<Value<'g>> {
         let pixels = inputs.pixels;
-        let seen = match &self.lens {
-            Lens::GreyRatios => grey_ratios(pixels?, inputs.planes),
-            Lens::Pixels => pixels?,
-            Lens::Parts(parts) => Value::concat(&[parts.onnx(halved(pixels?)), texture(pixels?)], 1),
-            Lens::Pretrained => inputs.pretrained?,
-            Lens::Boltzmann(Visible::Table, stack) => stack.onnx(inputs.table?),
-            Lens::Boltzmann(Visible::HalvedPixels, stack) => stack.onnx(halved(pixels?)),
-            Lens::Boltzmann(Visible::Pixels, stack) => stack.onnx(pixels?),
+        let seen = match &self.extractor {
+            FeatureExtractor::GreyRatios => grey_ratios(pixels?, inputs.planes),
+            FeatureExtractor::Pixels => pixels?,
+            FeatureExtractor::Parts(parts) => Value::concat(&[parts.onnx(halved(pixels?)), texture(pixels?)], 1),
+            FeatureExtractor::Pretrained => inputs.pretrained?,
+            FeatureExtractor::Boltzmann(Visible::Table, stack) => stack.onnx(inputs.table?),
+            FeatureExtractor::Boltzmann(Visible::HalvedPixels, stack) => stack.onnx(halved(pixels?)),
+            FeatureExtractor::Boltzmann(Visible::Pixels, stack) => stack.onnx(pixels?),
         };
         Some(self.scaler.onnx(self.components.as_ref().map_or(seen, |components| components.onnx(seen))))
     }
@@ -138,7 +138,7 @@ impl Model {
         let has_images = way.evidence != Evidence::Table;
         note(graph, "target", &self.report.target);
         note(graph, "unit", &self.report.unit);
-        note(graph, "reach", &way.interval.reach);
+        note(graph, "reach", &way.interval.half_width);
         note(graph, "reference_oxygen", &self.report.recipe.sensor.oxygen.as_ref().map(|oxygen| oxygen.reference));
         let mut inputs = if has_images { self.picture_inputs(graph, mobilenet)? } else { Inputs::default() };
         let length = if has_images { "samples" } else { "rows" };
@@ -146,7 +146,7 @@ impl Model {
         let [mut unanswered, mut added_error] = [graph.scalar(0.0, Kind::F64); 2];
         let mut health = None;
         if let Some(((preparation, checks), reliance)) = predictor.table().zip(way.reliance.as_ref()) {
-            let (horizon, farthest) = (predictor.lags.horizon(), f64::from(FARTHEST));
+            let (horizon, farthest) = (predictor.lags.horizon(), f64::from(MAX_INPUT));
             let checked = table(graph, (preparation, checks), self.window, horizon);
             let past = checked.features.max(-farthest).min(farthest);
             let rows = match has_images && horizon > 0 {

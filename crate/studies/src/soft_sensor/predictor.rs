@@ -6,12 +6,12 @@ use emberlens_tables::Preparation;
 use futures::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 
-use super::drift::Gauge;
+use super::drift::ColumnSummary;
 use super::inputs::{Inputs, PLANE, PRETRAINED, rows_a_job};
 use super::interval::Interval;
 use super::lags::{Lags, Past};
 use super::learner::Blend;
-use super::reliance::{Reliance, Trust, shares};
+use super::reliance::{Reliability, Reliance, shares};
 use super::samples::{CheckedLog, Samples};
 use super::tasks::Predict;
 use crate::Host;
@@ -20,11 +20,11 @@ use crate::job::submit;
 
 /// A row counts as healthy while estimates add less than this share to the model's own squared error.
 const HEALTHY: f64 = 0.25;
-const MOST_BANDS: usize = 256;
+const MAX_BANDS: usize = 256;
 
 /// How to predict from one kind of evidence.
 #[derive(Serialize, Deserialize)]
-pub struct Way {
+pub struct EvidenceModel {
     pub evidence: Evidence,
     pub blend: Blend,
     #[serde(flatten)]
@@ -33,9 +33,9 @@ pub struct Way {
     pub reliance: Option<Reliance>,
 }
 
-impl Way {
-    pub fn is_healthy(&self, trust: &Trust) -> bool {
-        self.reliance.as_ref().is_none_or(|reliance| trust.added_error <= HEALTHY * reliance.sensitivity.noise)
+impl EvidenceModel {
+    pub fn is_healthy(&self, reliability: &Reliability) -> bool {
+        self.reliance.as_ref().is_none_or(|reliance| reliability.added_error <= HEALTHY * reliance.sensitivity.noise)
     }
 }
 
@@ -45,10 +45,10 @@ pub struct Predictor {
     pub checks: Option<InputChecks>,
     pub lags: Lags,
     /// Standardises the readings.
-    pub target: Gauge,
-    pub gauges: Vec<Gauge>,
+    pub target: ColumnSummary,
+    pub gauges: Vec<ColumnSummary>,
     /// The one that uses the most comes first.
-    pub ways: Vec<Way>,
+    pub ways: Vec<EvidenceModel>,
 }
 
 impl Predictor {
@@ -87,16 +87,21 @@ impl Predictor {
     }
 
     /// How far each chosen sample's prediction can be trusted.
-    pub fn judge(&self, way: &Way, (samples, log): (&Samples, Option<&CheckedLog>), chosen: &[usize]) -> Vec<Trust> {
+    pub fn judge(
+        &self,
+        way: &EvidenceModel,
+        (samples, log): (&Samples, Option<&CheckedLog>),
+        chosen: &[usize],
+    ) -> Vec<Reliability> {
         match (&way.reliance, &self.checks, samples.log.as_ref().zip(log)) {
             (Some(reliance), Some(checks), Some((rows, log))) => reliance.judge(checks, log, &rows.rows_of(chosen)),
-            _ => vec![Trust::default(); chosen.len()],
+            _ => vec![Reliability::default(); chosen.len()],
         }
     }
 
     /// In the square of the target's unit.
-    pub fn added_error(&self, trust: &Trust) -> f64 {
-        trust.added_error * self.target.deviation.powi(2)
+    pub fn added_error(&self, reliability: &Reliability) -> f64 {
+        reliability.added_error * self.target.deviation.powi(2)
     }
 
     /// Each blend's standardised predictions. Only a few jobs' inputs exist at a time.
@@ -107,7 +112,7 @@ impl Predictor {
         (samples, past): (&Samples, Option<&Past<'_>>),
         chosen: &[usize],
     ) -> Vec<Vec<f32>> {
-        let chunks = chosen.chunks(rows_a_job(samples.shots.is_some()));
+        let chunks = chosen.chunks(rows_a_job(samples.images.is_some()));
         let jobs = chunks.map(async |chosen| {
             submit(host, Predict { blends: blends.to_vec(), inputs: samples.inputs(past, &self.lags, chosen) }).await
         });
@@ -143,7 +148,7 @@ impl Predictor {
         let row = |columns: usize| Matrix { columns, values: vec![0.0; columns] }.into();
         let width = self.preparation.as_ref().filter(|preparation| preparation.is_sound()).map(Preparation::width);
         let table = width.filter(|&width| width > 0 && self.lags.takes(width));
-        let takes = |Way { evidence, blend, .. }: &Way| {
+        let takes = |EvidenceModel { evidence, blend, .. }: &EvidenceModel| {
             let images = *evidence != Evidence::Table;
             blend.takes(&Inputs {
                 table: table.filter(|_| *evidence != Evidence::Images).map(|width| row(self.lags.sources(width).len())),
@@ -151,7 +156,7 @@ impl Predictor {
                 pretrained: images.then(|| row(PRETRAINED * bands.max(1))),
             }) && (table.is_some() || *evidence == Evidence::Images)
         };
-        bands <= MOST_BANDS
+        bands <= MAX_BANDS
             && table.is_some() == self.preparation.is_some()
             && !self.ways.is_empty()
             && self.ways.iter().all(takes)
@@ -159,7 +164,7 @@ impl Predictor {
 
     /// Whether a sound one's checks fit the rest of it.
     pub fn has_sound_checks(&self) -> bool {
-        let fits = |way: &Way| match (&way.reliance, self.table()) {
+        let fits = |way: &EvidenceModel| match (&way.reliance, self.table()) {
             (Some(reliance), Some((preparation, checks))) => {
                 checks.takes(preparation) && reliance.takes(preparation.spans().len(), &self.lags)
             }

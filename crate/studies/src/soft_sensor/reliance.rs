@@ -26,7 +26,7 @@ pub struct Reliance {
 
 /// One prediction's health, and the squared error that estimates add to the model's own.
 #[derive(Clone, Default)]
-pub struct Trust {
+pub struct Reliability {
     pub health: Health,
     pub added_error: f64,
 }
@@ -94,7 +94,7 @@ impl Reliance {
     }
 
     /// For each of these rows of a log.
-    pub fn judge(&self, checks: &InputChecks, log: &CheckedLog, rows: &[usize]) -> Vec<Trust> {
+    pub fn judge(&self, checks: &InputChecks, log: &CheckedLog, rows: &[usize]) -> Vec<Reliability> {
         // A fault tends to last, so its costs are worked out once for each run of rows.
         let mut costs: Vec<Vec<Cost>> = Vec::with_capacity(log.failures.len());
         for run in log.failures.chunk_by(Vec::eq) {
@@ -123,7 +123,7 @@ impl Reliance {
             // Faults of earlier rows are named only where they spoil this one.
             faults.truncate(if status == Status::Valid { log.failures[row].len() } else { faults.len() });
             faults.sort_by_key(|fault: &InputFault| fault.input);
-            Trust { health: Health { status, faults }, added_error: added_error + cost.added_error }
+            Reliability { health: Health { status, faults }, added_error: added_error + cost.added_error }
         };
         rows.iter().map(judge).collect()
     }

@@ -7,12 +7,12 @@ use emberlens_protocol::{Note, SplitKind, Status};
 use emberlens_stats::regression::errors::rmse;
 use emberlens_stats::scores::mean;
 
-use super::Study;
+use super::SensorStudy;
 use super::dataset::summary;
 use super::fitting::Fit;
+use super::frames::Frames;
 use super::interval::{Interval, Residual};
-use super::shots::Shots;
-use super::testing::Tested;
+use super::testing::FoldResult;
 use crate::Host;
 use crate::evaluation::Evaluation;
 use crate::evaluation::regression::{Prediction, score};
@@ -20,20 +20,26 @@ use crate::evaluation::regression::{Prediction, score};
 /// With fewer recordings or groups than this, an interval is called rough.
 const ENOUGH_UNITS: u32 = 12;
 
-impl<H: Host> Study<'_, H> {
-    pub fn report(&self, evaluation: &Evaluation, tested: &[Tested], fit: &Fit, ensemble: Option<Ensemble>) -> Report {
+impl<H: Host> SensorStudy<'_, H> {
+    pub fn report(
+        &self,
+        evaluation: &Evaluation,
+        tested: &[FoldResult],
+        fit: &Fit,
+        ensemble: Option<Ensemble>,
+    ) -> Report {
         let (data, split) = (self.data, summary(evaluation));
         let (samples, held_out) = self.held_out(evaluation, tested);
         // Of repeated cross-validation, the last repeat.
         let once: BTreeMap<usize, Prediction> = samples.iter().copied().zip(held_out.iter().copied()).collect();
-        let rmse_of = |predictions: &dyn Fn(&Tested) -> &Vec<f64>| {
+        let rmse_of = |predictions: &dyn Fn(&FoldResult) -> &Vec<f64>| {
             let all = tested.iter().flat_map(predictions).zip(&held_out);
             rmse(&Vec::from_iter(all.map(|(predicted, one)| predicted - one.measured)))
         };
-        let candidates = fit.contenders.iter().enumerate().map(|(index, contender)| Candidate {
-            method: contender.method,
+        let candidates = fit.candidates.iter().enumerate().map(|(index, candidate)| Candidate {
+            method: candidate.method,
             weight: fit.weights[0][index],
-            validation_rmse: contender.error.sqrt() * fit.predictor.target.deviation,
+            validation_rmse: candidate.error.sqrt() * fit.predictor.target.deviation,
             rmse: rmse_of(&|tested| &tested.candidates[index]),
         });
         let ways = fit.predictor.ways.iter().enumerate().filter(|_| fit.predictor.ways.len() > 1);
@@ -46,11 +52,11 @@ impl<H: Host> Study<'_, H> {
             unit: data.unit.clone(),
             inputs: fit.predictor.inputs(),
             left_out: data.survey().map(|survey| survey.left_out.clone()).unwrap_or_default(),
-            bands: data.samples.shots.as_ref().map(|shots| shots.bands.clone()).unwrap_or_default(),
-            sampling: data.samples.shots.as_deref().map(Shots::sampling),
+            bands: data.samples.images.as_ref().map(|images| images.bands.clone()).unwrap_or_default(),
+            sampling: data.samples.images.as_deref().map(Frames::sampling),
             split,
             test: score(&held_out),
-            reach: fit.predictor.ways[0].interval.reach,
+            reach: fit.predictor.ways[0].interval.half_width,
             trace: Trace {
                 axis: data.axis,
                 places: once.keys().map(|&sample| data.places[sample]).collect(),
@@ -71,8 +77,8 @@ impl<H: Host> Study<'_, H> {
     }
 
     /// Each held-out sample's, from the last repeat that tested it.
-    fn residuals(evaluation: &Evaluation, tested: &[Tested]) -> BTreeMap<usize, Residual> {
-        let of_fold = |tested: &Tested| {
+    fn residuals(evaluation: &Evaluation, tested: &[FoldResult]) -> BTreeMap<usize, Residual> {
+        let of_fold = |tested: &FoldResult| {
             Vec::from_iter(tested.samples.iter().enumerate().map(|(index, &sample)| {
                 let (predicted, is_healthy) = (tested.ways[0][index], tested.added_errors[index].1);
                 let error = predicted - tested.measured[index];
@@ -82,8 +88,8 @@ impl<H: Host> Study<'_, H> {
         tested.iter().flat_map(of_fold).collect()
     }
 
-    /// An error on a sample that nothing had seen takes the place of its validation error, which tuning flatters.
-    pub fn final_interval(&self, evaluation: &Evaluation, tested: &[Tested], fit: &Fit) -> Interval {
+    /// An error on a sample that nothing had seen takes the place of its validation error, which tuning biases low.
+    pub fn final_interval(&self, evaluation: &Evaluation, tested: &[FoldResult], fit: &Fit) -> Interval {
         let held_out = Self::residuals(evaluation, tested);
         let honest =
             |(sample, own): (&usize, &Residual)| Residual { unit: own.unit, ..*held_out.get(sample).unwrap_or(own) };
@@ -92,7 +98,7 @@ impl<H: Host> Study<'_, H> {
 
     /// Every held-out prediction, fold after fold, and its sample. In cross-validation, a fold's interval comes from
     /// the other folds' held-out errors, as the final model's does from all of them.
-    fn held_out(&self, evaluation: &Evaluation, tested: &[Tested]) -> (Vec<usize>, Vec<Prediction>) {
+    fn held_out(&self, evaluation: &Evaluation, tested: &[FoldResult]) -> (Vec<usize>, Vec<Prediction>) {
         let residuals = Self::residuals(evaluation, tested);
         // A single split holds out the end of a log, which has no training readings around it.
         let is_between = evaluation.folds().len() > 1;
@@ -121,9 +127,9 @@ impl<H: Host> Study<'_, H> {
     }
 
     /// An input that a fold did not use changed nothing there.
-    fn importance(&self, tested: &[Tested], fit: &Fit) -> Vec<(String, f64)> {
+    fn importance(&self, tested: &[FoldResult], fit: &Fit) -> Vec<(String, f64)> {
         let error = |name: Option<&String>| {
-            let in_fold = |Tested { shuffled: (plain, each), .. }: &Tested| {
+            let in_fold = |FoldResult { shuffled: (plain, each), .. }: &FoldResult| {
                 each.iter().find(|(own, _)| Some(own) == name).map_or(*plain, |(_, error)| *error)
             };
             mean(tested.iter().map(in_fold)).sqrt()
@@ -146,7 +152,7 @@ impl<H: Host> Study<'_, H> {
         (lags.horizon() > 0).then(|| History { rows: lags.horizon() as u32, seconds, delays })
     }
 
-    fn notes(&self, split: sensor::Split, tested: &[Tested], fit: &Fit) -> Vec<Note> {
+    fn notes(&self, split: sensor::Split, tested: &[FoldResult], fit: &Fit) -> Vec<Note> {
         let outside = tested.iter().map(|tested| tested.outside).sum::<u32>();
         let are_whole = matches!(split.kind, SplitKind::Groups | SplitKind::Recordings);
         let stretches = self

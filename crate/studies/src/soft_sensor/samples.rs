@@ -6,14 +6,14 @@ use emberlens_protocol::sensor::{self, Axis, Oxygen};
 use emberlens_protocol::{Result, TableError};
 use emberlens_tables::{Preparation, Table, usual_step};
 
+use super::frames::Frames;
 use super::inputs::Inputs;
 use super::lags::{Lags, Past};
 use super::row_times::RowTimes;
-use super::shots::Shots;
 use crate::health::{Checked, Failure, InputChecks, Purpose};
 
 /// No clipped input lies farther out, in standard deviations, so that a misread cell cannot throw a linear model.
-pub const FARTHEST: f32 = 6.0;
+pub const MAX_INPUT: f32 = 6.0;
 /// Historians write numbers beyond this for a tag that is down.
 const NO_READING: f64 = 1e20;
 const OXYGEN_IN_AIR: f64 = 21.0;
@@ -88,7 +88,7 @@ pub fn readings(table: &Table, target: &str, oxygen: Option<&Oxygen>) -> Result<
 #[derive(Clone)]
 pub struct Samples {
     pub log: Option<Log>,
-    pub shots: Option<Rc<Shots>>,
+    pub images: Option<Rc<Frames>>,
 }
 
 impl Samples {
@@ -101,29 +101,30 @@ impl Samples {
         let Some((log, (preparation, checks))) = self.log.as_ref().zip(model) else { return Ok(None) };
         let Checked { mut features, failures, stopped } =
             checks.scan(preparation, &log.table)?.check(&Vec::from_iter(0..log.table.rows()), purpose)?;
-        features.values.iter_mut().for_each(|value| *value = value.clamp(-FARTHEST, FARTHEST));
+        features.values.iter_mut().for_each(|value| *value = value.clamp(-MAX_INPUT, MAX_INPUT));
         Ok(Some(CheckedLog { past: Past { values: features, times: &log.times }, failures, stopped }))
     }
 
     pub fn inputs(&self, past: Option<&Past>, lags: &Lags, chosen: &[usize]) -> Inputs {
-        let shots = self.shots.as_ref().map(|all| (all, Vec::from_iter(chosen.iter().map(|&sample| all.list[sample]))));
+        let images =
+            self.images.as_ref().map(|all| (all, Vec::from_iter(chosen.iter().map(|&sample| all.list[sample]))));
         Inputs {
             table: self.log.as_ref().zip(past).map(|(log, past)| lags.design(past, &log.rows_of(chosen)).into()),
-            pixels: shots.as_ref().map(|(all, chosen)| all.pixels(chosen).into()),
-            pretrained: shots.as_ref().map(|(all, chosen)| all.pretrained(chosen).into()),
+            pixels: images.as_ref().map(|(all, chosen)| all.pixels(chosen).into()),
+            pretrained: images.as_ref().map(|(all, chosen)| all.pretrained(chosen).into()),
         }
     }
 
     /// The bands, or one name for pictures without any.
     pub fn picture_names(&self) -> Vec<String> {
-        let names = |shots: &Shots| if shots.bands.is_empty() { vec![IMAGES.into()] } else { shots.bands.clone() };
-        self.shots.as_deref().map(names).unwrap_or_default()
+        let names = |images: &Frames| if images.bands.is_empty() { vec![IMAGES.into()] } else { images.bands.clone() };
+        self.images.as_deref().map(names).unwrap_or_default()
     }
 
     /// Each band's name, and its brightness in the chosen samples.
     pub fn brightness(&self, chosen: &[usize]) -> Vec<(String, Vec<f64>)> {
-        let Some(shots) = &self.shots else { return Vec::new() };
-        let levels = Vec::from_iter(chosen.iter().map(|&sample| shots.brightness(shots.list[sample])));
+        let Some(images) = &self.images else { return Vec::new() };
+        let levels = Vec::from_iter(chosen.iter().map(|&sample| images.brightness(images.list[sample])));
         let band = |(band, name)| (name, levels.iter().map(|levels: &Vec<f64>| levels[band]).collect());
         self.picture_names().into_iter().enumerate().map(band).collect()
     }

@@ -9,7 +9,7 @@ use emberlens_stats::regression::{Lssvr, Problem, Ridge, Trial, Validated};
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 
-use super::features::{Extractor, Lesson};
+use super::features::{ExtractorKind, FeaturePipeline};
 use super::inputs::Inputs;
 use super::learner::Blend;
 use crate::job::{Task, submit};
@@ -17,25 +17,25 @@ use crate::{Host, thinned};
 
 #[derive(Serialize, Deserialize)]
 pub struct FitExtractors {
-    lesson: Lesson,
+    kind: ExtractorKind,
     inputs: Inputs,
 }
 
 impl FitExtractors {
-    pub fn new(lesson: Lesson, inputs: &Inputs) -> Self {
-        Self { inputs: lesson.needs(inputs), lesson }
+    pub fn new(kind: ExtractorKind, inputs: &Inputs) -> Self {
+        Self { inputs: kind.needs(inputs), kind }
     }
 }
 
 impl Task for FitExtractors {
-    type Reply = Result<Vec<(Extractor, Matrix)>>;
+    type Reply = Result<Vec<(FeaturePipeline, Matrix)>>;
 
     fn is_neural(&self) -> bool {
-        matches!(self.lesson, Lesson::Boltzmann(..))
+        matches!(self.kind, ExtractorKind::Boltzmann(..))
     }
 
     async fn run(self, machine: &Machine) -> Self::Reply {
-        self.lesson.learn(machine, &self.inputs).await
+        self.kind.fit(machine, &self.inputs).await
     }
 }
 

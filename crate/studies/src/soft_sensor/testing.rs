@@ -8,14 +8,14 @@ use emberlens_stats::regression::errors::rmse;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use super::Study;
+use super::SensorStudy;
 use super::drift::drifts;
 use super::fitting::{Fit, Fitting};
 use super::interval::Interval;
 use super::lags::Past;
 use super::learner::weighted_sum;
 use super::predictor::Predictor;
-use super::probing::{band_portions, predict_swapped, table_portions};
+use super::probing::{band_groups, predict_swapped, table_groups};
 use crate::health::Purpose;
 use crate::{Host, thinned};
 
@@ -24,7 +24,7 @@ const IMPORTANCE_SAMPLES: usize = 600;
 
 /// Readings and predictions are in the target's unit, one for each of its samples.
 #[derive(Serialize, Deserialize)]
-pub struct Tested {
+pub struct FoldResult {
     /// The held-out samples that the fold's model gave a value for.
     pub samples: Vec<usize>,
     pub measured: Vec<f64>,
@@ -43,34 +43,41 @@ pub struct Tested {
     pub outside: u32,
 }
 
-impl<H: Host> Study<'_, H> {
-    pub async fn test(&self, number: usize, fold: &Fold, folds: usize) -> Result<Tested> {
+impl<H: Host> SensorStudy<'_, H> {
+    pub async fn test(&self, number: usize, fold: &Fold, folds: usize) -> Result<FoldResult> {
         let Some((data, fold)) = self.data.retimed(fold) else { return self.test_as_joined(number, fold, folds).await };
         if fold.train.is_empty() || fold.test.is_empty() {
             return Err(Error::Sensor(sensor::Error::NoOverlap));
         }
-        Study { data: &data, final_candidates: Default::default(), ..*self }.test_as_joined(number, &fold, folds).await
+        SensorStudy { data: &data, final_candidates: Default::default(), ..*self }
+            .test_as_joined(number, &fold, folds)
+            .await
     }
 
-    async fn test_as_joined(&self, number: usize, fold: &Fold, folds: usize) -> Result<Tested> {
-        let Fit { predictor, contenders, weights, .. } = Fitting::new(self, Some(number), &fold.train).fit().await?;
+    async fn test_as_joined(&self, number: usize, fold: &Fold, folds: usize) -> Result<FoldResult> {
+        let Fit { predictor, candidates, weights, .. } = Fitting::new(self, Some(number), &fold.train).fit().await?;
         let (samples, way) = (&self.data.samples, &predictor.ways[0]);
         let log = samples.checked(predictor.table(), Purpose::Predicting)?;
         let past = log.as_ref().map(|log| &log.past);
-        let trust = predictor.judge(way, (samples, log.as_ref()), &fold.test);
-        let statuses = HealthSummary::of(trust.iter().map(|trust| &trust.health)).rows;
+        let reliability = predictor.judge(way, (samples, log.as_ref()), &fold.test);
+        let statuses = HealthSummary::of(reliability.iter().map(|reliability| &reliability.health)).rows;
         // A model that answers nothing is scored on what it would have said, or it would have no score at all.
-        let answers_any = trust.iter().any(|trust| trust.health.status.has_answer());
-        let scored = fold.test.iter().zip(&trust).filter(|(_, trust)| trust.health.status.has_answer() || !answers_any);
-        let (tested, added_errors): (Vec<usize>, _) =
-            scored.map(|(&sample, trust)| (sample, (predictor.added_error(trust), way.is_healthy(trust)))).unzip();
+        let answers_any = reliability.iter().any(|reliability| reliability.health.status.has_answer());
+        let scored = fold
+            .test
+            .iter()
+            .zip(&reliability)
+            .filter(|(_, reliability)| reliability.health.status.has_answer() || !answers_any);
+        let (tested, added_errors): (Vec<usize>, _) = scored
+            .map(|(&sample, reliability)| (sample, (predictor.added_error(reliability), way.is_healthy(reliability))))
+            .unzip();
 
-        let blends = Vec::from_iter(contenders.into_iter().map(|contender| contender.blend));
+        let blends = Vec::from_iter(candidates.into_iter().map(|candidate| candidate.blend));
         let each = predictor.predict(self.run.host, &blends, (samples, past), &tested).await;
         let in_units = |values: &Vec<f32>| values.iter().map(|&value| predictor.in_units(value)).collect();
         let blended = |weights: &Vec<f64>| weighted_sum(weights.iter().copied().zip(each.iter().map(Vec::as_slice)));
         let probes = thinned(&tested, IMPORTANCE_SAMPLES.div_ceil(folds));
-        Ok(Tested {
+        Ok(FoldResult {
             measured: tested.iter().map(|&sample| self.data.readings[sample]).collect(),
             ways: weights.iter().map(|weights| in_units(&blended(weights))).collect(),
             candidates: each.iter().map(in_units).collect(),
@@ -84,7 +91,8 @@ impl<H: Host> Study<'_, H> {
         })
     }
 
-    /// An input's stand-ins come from the training samples: within one held-out condition, nothing varies.
+    /// Permutation importance. Replacement values come from the training samples, since within one held-out condition
+    /// nothing varies.
     async fn shuffled(
         &self,
         predictor: &Predictor,
@@ -97,9 +105,9 @@ impl<H: Host> Study<'_, H> {
         let donors = Vec::from_iter(donors.into_iter().cycle().take(probes.len()));
         let [inputs, donors] = [probes, &donors].map(|chosen| samples.inputs(past, &predictor.lags, chosen));
         let (of_table, bands) = (predictor.preparation.iter(), samples.picture_names());
-        let of_table = of_table.flat_map(|preparation| table_portions(preparation, &predictor.lags));
-        let portions = of_table.chain(band_portions(&inputs, bands.len())).collect();
-        let predictions = predict_swapped(self.run.host, &predictor.ways[0].blend, [&inputs, &donors], portions).await;
+        let of_table = of_table.flat_map(|preparation| table_groups(preparation, &predictor.lags));
+        let groups = of_table.chain(band_groups(&inputs, bands.len())).collect();
+        let predictions = predict_swapped(self.run.host, &predictor.ways[0].blend, [&inputs, &donors], groups).await;
         let error = |predicted: &Vec<f32>| {
             let error = |(&ours, &sample): (&f32, &usize)| predictor.in_units(ours) - self.data.readings[sample];
             rmse(&Vec::from_iter(predicted.iter().zip(probes).map(error))).powi(2)

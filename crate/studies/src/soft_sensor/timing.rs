@@ -1,4 +1,4 @@
-//! Estimates when the camera started and how late the analyser is, by sliding the pictures along the log.
+//! Estimates when the camera started and how late the analyser is, by cross-correlating the pictures with the log.
 
 use emberlens_protocol::sensor::{Settings, Timing};
 use emberlens_stats::pca::Pca;
@@ -7,18 +7,18 @@ use emberlens_stats::scores::mean;
 use emberlens_stats::{Matrix, Scaler};
 
 use super::clock::Timeline;
+use super::frames::{Frame, Frames};
 use super::inputs::halved;
-use super::shots::{Shot, Shots};
 use crate::thinned;
 
-const MOST_SHOTS: usize = 400;
+const MAX_FRAMES: usize = 400;
 const COMPONENTS: usize = 8;
-const MOST_OFFSETS: f64 = 8000.0;
+const MAX_OFFSETS: f64 = 8000.0;
 const LONGEST_DELAY: f64 = 1800.0;
 /// Below this share of the target's changes explained, the best offset may be chance.
 const CONVINCING: f64 = 0.3;
 
-/// Less a moving mean. Any two slow trends look alike, wherever they lie.
+/// Subtracts a moving mean, since any two slow trends correlate at every lag.
 fn changes(values: &[f32]) -> Vec<f32> {
     let reach = values.len() / 20 + 1;
     let mut sums = vec![0.0];
@@ -30,7 +30,7 @@ fn changes(values: &[f32]) -> Vec<f32> {
     (0..values.len()).map(change).collect()
 }
 
-/// The main ways in which the pictures change.
+/// The principal components of the pictures' changes.
 pub struct Movement {
     /// From the first frame.
     seconds: Vec<f64>,
@@ -38,7 +38,7 @@ pub struct Movement {
     components: Matrix,
 }
 
-/// A column of a log, centred and without its wildest values.
+/// A column of a log, centred and without its outliers.
 struct Signal<'a> {
     timeline: &'a Timeline,
     /// By row.
@@ -58,19 +58,19 @@ impl<'a> Signal<'a> {
 }
 
 impl Movement {
-    /// Of the chosen shots, which are in time order. `seconds` has every shot's, from the first frame.
-    pub fn new(shots: &Shots, seconds: &[f64], chosen: &[usize]) -> Self {
-        let chosen = thinned(chosen, MOST_SHOTS);
+    /// Of the chosen frames, which are in time order. `seconds` has every frame's, from the first frame.
+    pub fn new(images: &Frames, seconds: &[f64], chosen: &[usize]) -> Self {
+        let chosen = thinned(chosen, MAX_FRAMES);
         // Averaged with its past, a frame would seem earlier than it is.
-        let alone = chosen.iter().map(|&shot| Shot { earliest: shots.list[shot].frame, ..shots.list[shot] });
-        let mut pixels = halved(&shots.pixels(&alone.collect::<Vec<_>>()));
+        let alone = chosen.iter().map(|&image| Frame { earliest: images.list[image].frame, ..images.list[image] });
+        let mut pixels = halved(&images.pixels(&alone.collect::<Vec<_>>()));
         for pixel in 0..pixels.columns {
             let changed = changes(&Vec::from_iter(pixels.rows().map(|row| row[pixel])));
             pixels.rows_mut().zip(changed).for_each(|(row, change)| row[pixel] = change);
         }
         let components = Pca::fit(pixels.clone(), COMPONENTS).project(pixels);
         Self {
-            seconds: chosen.iter().map(|&shot| seconds[shot]).collect(),
+            seconds: chosen.iter().map(|&image| seconds[image]).collect(),
             components: Scaler::standardising(&components).apply(components),
         }
     }
@@ -95,7 +95,7 @@ impl Movement {
     fn best(&self, signal: &Signal, from: f64, to: f64) -> (f64, f64) {
         // A camera is not in step with the log.
         let fine = signal.timeline.step / 2.0;
-        let step = fine * ((to - from) / fine / MOST_OFFSETS).ceil().max(1.0);
+        let step = fine * ((to - from) / fine / MAX_OFFSETS).ceil().max(1.0);
         let starts = (0..=((to - from) / step) as u32).rev().map(|number| from + step * f64::from(number));
         let best = starts.map(|start| (start, self.explains(signal, start))).max_by(|a, b| a.1.total_cmp(&b.1));
         let best = best.unwrap_or((from, 0.0));

@@ -5,16 +5,16 @@ use emberlens_protocol::{Event, Result, Stage, TrainedModel};
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream, try_join};
 
-use super::Study;
+use super::SensorStudy;
+use super::candidates::{PAST, work};
 use super::dataset::summary;
-use super::features::{Lens, Visible};
+use super::features::{FeatureExtractor, Visible};
 use super::fitting::{Fit, Fitting};
+use super::frames::Frames;
 use super::gallery::Layout;
 use super::lags::Lags;
-use super::lineup::{PAST, work};
 use super::model::Model;
-use super::shots::Shots;
-use super::testing::Tested;
+use super::testing::FoldResult;
 use crate::health::Purpose;
 use crate::progress::Work;
 use crate::{Host, thinned};
@@ -24,7 +24,7 @@ const TESTING: Work = Work { stage: Stage::Fit, count: 1, cost: 500.0 };
 const STABILITY_SEEDS: u32 = 4;
 const STABILITY_EPOCHS: [u32; 8] = [1, 3, 6, 12, 25, 50, 75, 100];
 
-impl<H: Host> Study<'_, H> {
+impl<H: Host> SensorStudy<'_, H> {
     fn fitting_work(&self) -> impl Iterator<Item = Work> {
         self.methods().into_iter().map(work).chain(self.data.samples.log.as_ref().map(|_| PAST))
     }
@@ -36,9 +36,9 @@ impl<H: Host> Study<'_, H> {
         self.fitting_work().for_each(|work| run.plan(work.times(folds as u32 + 1)));
         [PREPARING, TESTING.times(folds as u32)].into_iter().for_each(|work| run.plan(work));
         run.host.emit(Event::Sensor(sensor::Event::Prepared(summary(&evaluation))));
-        run.did(PREPARING);
+        run.completed(PREPARING);
 
-        let test = async |(number, fold)| -> Result<Tested> {
+        let test = async |(number, fold)| -> Result<FoldResult> {
             let name = format!("fold {number}");
             if let Some(tested) = run.restore(&name) {
                 self.fitting_work().chain([TESTING]).for_each(|work| run.skipped(work));
@@ -46,7 +46,7 @@ impl<H: Host> Study<'_, H> {
             }
             let tested = self.test(number, fold, folds).await?;
             run.save(&name, &tested);
-            run.did(TESTING);
+            run.completed(TESTING);
             Ok(tested)
         };
         // Each fit holds its inputs, so only as many are under way as it takes to keep the workers busy.
@@ -63,21 +63,21 @@ impl<H: Host> Study<'_, H> {
         let report = self.report(&evaluation, &tested, &fit, ensemble);
         let window = self.data.survey().and_then(|survey| survey.window);
         let (context, clock_error) = (self.data.context, self.data.clock_error);
-        let familiarity = self.data.samples.shots.as_deref().and_then(Shots::familiarity);
+        let familiarity = self.data.samples.images.as_deref().and_then(Frames::familiarity);
         let schema = self.data.schema.clone();
         Ok(Model { report, predictor: fit.predictor, context, familiarity, window, schema, clock_error }.into_trained())
     }
 
     async fn show_ensemble(&self, fit: &Fit) -> Option<Ensemble> {
-        let contender = fit.contenders.iter().find(|contender| contender.method == Method::Boltzmann)?;
+        let candidate = fit.candidates.iter().find(|candidate| candidate.method == Method::Boltzmann)?;
         let mut ensemble =
-            Ensemble { members: contender.members.clone(), filters: Vec::new(), reconstructions: Vec::new() };
-        let heaviest = contender.blend.0.iter().max_by(|a, b| a.0.total_cmp(&b.0))?.1.extractor.as_ref()?;
-        if let (Lens::Boltzmann(visible @ (Visible::Pixels | Visible::HalvedPixels), stack), Some(shots)) =
-            (&heaviest.lens, &self.data.samples.shots)
+            Ensemble { members: candidate.members.clone(), filters: Vec::new(), reconstructions: Vec::new() };
+        let heaviest = candidate.blend.0.iter().max_by(|a, b| a.0.total_cmp(&b.0))?.1.extractor.as_ref()?;
+        if let (FeatureExtractor::Boltzmann(visible @ (Visible::Pixels | Visible::HalvedPixels), stack), Some(images)) =
+            (&heaviest.extractor, &self.data.samples.images)
         {
             let inputs = self.data.samples.inputs(None, &Lags::default(), &thinned(&fit.samples, 60));
-            let layout = Layout { bands: shots.bands.len() };
+            let layout = Layout { bands: images.bands.len() };
             ensemble.filters = layout.filters(stack);
             ensemble.reconstructions =
                 layout.reconstructions(self.run.host.machine(), stack, &*visible.of(&inputs)?).await;
@@ -99,7 +99,7 @@ impl<H: Host> Study<'_, H> {
         self.run.plan(work.times(seeds));
         let chain = async |seed: u32| {
             let members = fitting.chain(&problem, &inputs, fitting.plan(seed, STABILITY_EPOCHS.into())).await?;
-            self.run.did(work);
+            self.run.completed(work);
             <Result<_>>::Ok(members.into_iter().map(|member| member.0).collect())
         };
         Ok(Comparison { seeds: try_join_all((0..seeds).map(chain)).await?, simulated: self.simulated })

@@ -1,4 +1,4 @@
-//! A model at work on live frames, of which it keeps nothing.
+//! Runs a model on live frames, without storing them.
 
 use emberlens_data::frame::Frame;
 use emberlens_data::shell::{Geometry, Method, Preparer, Step};
@@ -9,24 +9,24 @@ use emberlens_protocol::live::{Fault, Finding, Shell};
 use emberlens_protocol::spot::{CELL, Rectangle, Settings, State, Variant, Verdict};
 
 use super::Model;
-use super::judge::Judge;
+use super::detector::Detector;
 
 /// All that depends on the feed's size and the watched part.
-struct Post {
+struct Session {
     geometry: Geometry,
     preparer: Preparer,
-    judge: Judge,
+    detector: Detector,
     is_familiar: bool,
 }
 
-pub struct Lookout {
+pub struct LiveDetector {
     model: Model,
-    post: Option<Post>,
+    session: Option<Session>,
 }
 
-impl Lookout {
+impl LiveDetector {
     pub fn new(model: Model) -> Self {
-        Self { model, post: None }
+        Self { model, session: None }
     }
 
     /// Starts afresh, with a new reference.
@@ -35,18 +35,19 @@ impl Lookout {
         let geometry = Geometry::of_size(size, &Settings { shell: Some(shell), ..recipe.spot });
         let method = Method::new(recipe, Variant::Crnn);
         let preparer = Preparer::new(method, geometry.size, &[], self.model.references.clone());
-        self.post = Some(Post { geometry, preparer, judge: Judge::new(&self.model, geometry), is_familiar: false });
+        self.session =
+            Some(Session { geometry, preparer, detector: Detector::new(&self.model, geometry), is_familiar: false });
     }
 
     pub fn vouch(&mut self) {
-        self.post.iter_mut().for_each(|post| post.preparer.vouch());
+        self.session.iter_mut().for_each(|session| session.preparer.vouch());
     }
 
     pub fn doubted(&self) -> Vec<Rectangle> {
-        let placed = |post: &Post| {
-            Some(post.preparer.reference()?.doubted.iter().map(|&patch| post.geometry.to_video(patch)).collect())
+        let placed = |session: &Session| {
+            Some(session.preparer.reference()?.doubted.iter().map(|&patch| session.geometry.to_video(patch)).collect())
         };
-        self.post.as_ref().and_then(placed).unwrap_or_default()
+        self.session.as_ref().and_then(placed).unwrap_or_default()
     }
 
     /// A hot spot is reported even in an unfamiliar view. Only the absence of one needs a view that is known.
@@ -57,14 +58,15 @@ impl Lookout {
         frame: &Frame,
         guard: &mut Guard,
     ) -> Result<Finding, Fault> {
-        let Post { geometry, preparer, judge, is_familiar } = self.post.as_mut().expect("it has been aimed");
+        let Session { geometry, preparer, detector, is_familiar } = self.session.as_mut().expect("it has been aimed");
         let rgb = geometry.reduce(frame);
         guard.check(time, &rgb)?;
         let step = preparer.push(time, &rgb);
         if matches!(&step, Step::Ready(prepared) if prepared.is_first) {
             *is_familiar = preparer.knows_view();
         }
-        let Verdict { state, score, spots, heat, .. } = judge.judge(machine, time, step, preparer.reference()).await;
+        let Verdict { state, score, spots, heat, .. } =
+            detector.detect(machine, time, step, preparer.reference()).await;
         match state {
             State::Reference => Err(Fault::Reference),
             State::Unsettled => Err(Fault::Unsettled),

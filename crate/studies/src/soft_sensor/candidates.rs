@@ -3,7 +3,7 @@
 use emberlens_protocol::sensor::{Evidence, Method};
 use emberlens_protocol::{Regressor as Asked, Stage};
 
-use super::Study;
+use super::SensorStudy;
 use super::preset::SensorPreset;
 use crate::Host;
 use crate::progress::Work;
@@ -22,10 +22,10 @@ pub fn work(method: Method) -> Work {
     Work { stage: Stage::Fit, count: 1, cost }
 }
 
-impl<H: Host> Study<'_, H> {
+impl<H: Host> SensorStudy<'_, H> {
     /// What the model can predict from, the fullest first.
     pub fn evidence(&self) -> Vec<Evidence> {
-        match (&self.data.samples.shots, &self.data.samples.log) {
+        match (&self.data.samples.images, &self.data.samples.log) {
             (Some(_), Some(_)) => vec![Evidence::Both, Evidence::Images, Evidence::Table],
             (Some(_), None) => vec![Evidence::Images],
             (None, _) => vec![Evidence::Table],
@@ -34,7 +34,7 @@ impl<H: Host> Study<'_, H> {
 
     /// Every candidate that is fitted, if only to stand beside the others.
     pub fn methods(&self) -> Vec<Method> {
-        let (images, table) = (self.data.samples.shots.is_some(), self.data.samples.log.is_some());
+        let (images, table) = (self.data.samples.images.is_some(), self.data.samples.log.is_some());
         let transforms = SensorPreset::of(self.recipe).transforms_target;
         let all = [
             (true, &[Method::Mean][..]),
@@ -55,7 +55,7 @@ impl<H: Host> Study<'_, H> {
     fn asked(&self) -> Asked {
         let preset = SensorPreset::of(self.recipe);
         match self.recipe.regressor {
-            Asked::Auto if self.data.samples.shots.is_some() => preset.regressor_on_images,
+            Asked::Auto if self.data.samples.images.is_some() => preset.regressor_on_images,
             Asked::Auto => preset.regressor_on_tables,
             asked => asked,
         }
@@ -63,7 +63,7 @@ impl<H: Host> Study<'_, H> {
 
     /// Whether a candidate may have a share of the blend for this evidence.
     pub fn admits(&self, evidence: Evidence, method: Method) -> bool {
-        let has_images = self.data.samples.shots.is_some();
+        let has_images = self.data.samples.images.is_some();
         let reads = match method {
             Method::Mean => evidence,
             Method::Ridge | Method::Lssvr | Method::LogLssvr | Method::DetrendedLssvr | Method::Forest => {

@@ -1,4 +1,4 @@
-//! Which files belong together. A *take* is one image or video, or one for each band, all of the same moment.
+//! Which files belong together. A *capture* is one image or video, or one for each band, all of the same moment.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use emberlens_data::order::natural_key;
 use emberlens_protocol::{Error, FileFinder, Note, Result, SourceInfo, class_key, sensor};
 use emberlens_tables::Table;
 
-pub struct Take {
+pub struct Capture {
     pub name: String,
     /// In the order of the bands.
     pub sources: Vec<usize>,
@@ -46,13 +46,13 @@ fn from_name(name: &str, bands: &[String]) -> Option<(String, usize)> {
     Some(([&words[..place], &words[place + 1..words.len().max(place + 2) - 1]].concat().join("-"), band))
 }
 
-/// The takes in the order of their names, and the bands. Those are a trained model's, or else the table's.
+/// The captures in the order of their names, and the bands. Those are a trained model's, or else the table's.
 pub fn gather(
     sources: &[SourceInfo],
     table: Option<&Table>,
     trained: Option<&[String]>,
     notes: &mut Vec<Note>,
-) -> Result<(Vec<Take>, Vec<String>)> {
+) -> Result<(Vec<Capture>, Vec<String>)> {
     let rows = table.map_or(Ok(vec![Vec::new(); sources.len()]), |table| rows_of(sources, table, notes))?;
     let said = |source: usize, column: &str| rows[source].iter().find_map(|&row| cell(table?, column, row));
     let mut bands = trained.map(<[_]>::to_vec).unwrap_or_default();
@@ -79,7 +79,7 @@ pub fn gather(
         found.entry(key).or_insert_with(|| (sample, vec![Vec::new(); bands.len().max(1)])).1[band].push(source);
     }
 
-    let mut takes = Vec::new();
+    let mut captures = Vec::new();
     for (sample, files) in found.into_values() {
         match files.iter().zip(&bands).find(|(files, _)| files.len() != 1) {
             Some((files, band)) => notes.push(left_out(match (files.len(), band.clone()) {
@@ -89,15 +89,16 @@ pub fn gather(
             None => {
                 let sources = files.concat();
                 let rows = sources.iter().flat_map(|&source| rows[source].iter().copied()).collect();
-                takes.push(Take { name: sample, sources, rows });
+                captures.push(Capture { name: sample, sources, rows });
             }
         }
     }
-    Ok((takes, bands))
+    Ok((captures, bands))
 }
 
-impl Take {
-    /// The rows that hold at a time in its video: those whose `start` is the latest so far, unless their `end` has passed.
+impl Capture {
+    /// The rows that hold at a time in its video: those whose `start` is the latest so far, unless their `end` has
+    /// passed.
     pub fn rows_at(&self, table: &Table, seconds: f64) -> Vec<usize> {
         let [starts, ends] = ["start", "end"].map(|name| table.columns[table.find(name)?].numbers());
         let start = |row: usize| starts.map_or(0.0, |starts| starts[row].max(0.0));

@@ -11,9 +11,9 @@ use super::clip::settled_score;
 use super::regions::{self, Tracker};
 
 /// Cooler cells are left out of the heat map.
-const LEAST_HEAT: f32 = 0.1;
+const MIN_HEAT: f32 = 0.1;
 
-pub struct Judge {
+pub struct Detector {
     weights: Weights,
     threshold: f64,
     method: Method,
@@ -27,7 +27,7 @@ pub struct Judge {
     spots: Vec<Spot>,
 }
 
-impl Judge {
+impl Detector {
     pub fn new(Model { report, weights, .. }: &Model, geometry: Geometry) -> Self {
         Self {
             weights: weights.clone(),
@@ -42,7 +42,7 @@ impl Judge {
         }
     }
 
-    pub async fn judge(&mut self, machine: &Machine, time: f64, step: Step, reference: Option<&Reference>) -> Verdict {
+    pub async fn detect(&mut self, machine: &Machine, time: f64, step: Step, reference: Option<&Reference>) -> Verdict {
         let (geometry, method) = (self.geometry, self.method);
         let (quiet, score, heat, mut found, glowing) = match step {
             Step::Reference(glowing) => {
@@ -55,7 +55,7 @@ impl Judge {
                 let heat = regions::doubting_edges(heat, geometry.size);
                 let reference = reference.expect("a prepared frame has one");
                 let (own, settled) = (regions::score(&heat), settled_score(reference, prepared.is_steady));
-                let is_seen = prepared.is_steady && self.alarm.is_borne_out(own);
+                let is_seen = prepared.is_steady && self.alarm.is_confirmed(own);
                 let found = is_seen.then(|| regions::spots(&heat, &prepared.inputs, geometry.size, method));
                 // One spot's alarm does not lower the bar for another.
                 let counts =
@@ -89,7 +89,7 @@ impl Judge {
             area: spot.area * pixel.width * pixel.height,
             ..*spot
         };
-        let warm = (0..).zip(heat).filter(|(_, heat)| *heat >= LEAST_HEAT);
+        let warm = (0..).zip(heat).filter(|(_, heat)| *heat >= MIN_HEAT);
         Verdict {
             time,
             state: if sounds { State::HotSpot } else { quiet },
