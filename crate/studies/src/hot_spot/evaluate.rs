@@ -117,13 +117,14 @@ impl FoldMasks {
 
 impl<H: Host> SpotStudy<'_, H> {
     pub(super) fn folds(&self, clips: &[Clip]) -> FoldMasks {
-        let group = |number: usize| {
+        // Only a group that the user set is never cut. A video is, where it has nearly all of a class.
+        let origin = |number: usize| {
             let first = clips.iter().position(|clip| clip.group.is_some() && clip.group == clips[number].group);
-            Origin::Group(first.unwrap_or(number))
+            first.map_or(Origin::Recording(number), Origin::Group)
         };
         let item = |(number, index, frame): (_, _, &ClipFrame)| Item {
             class: usize::from(!frame.annotations.is_empty()),
-            origin: group(number),
+            origin: origin(number),
             place: Some((number, index)),
         };
         let items: Vec<Item> = on_side(clips, &filled(clips, true)).map(item).collect();
