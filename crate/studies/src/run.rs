@@ -47,13 +47,13 @@ impl<'a, H: Host> Run<'a, H> {
         self.progress.borrow_mut().plan(work);
     }
 
-    pub fn did(&self, work: Work) {
+    pub fn completed(&self, work: Work) {
         self.host.emit(self.progress.borrow_mut().advance(work, true, self.host.seconds()));
     }
 
     /// For planned work that a checkpoint holds or that proved needless.
     pub fn skipped(&self, work: Work) {
-        if work.steps > 0 {
+        if work.count > 0 {
             self.host.emit(self.progress.borrow_mut().advance(work, false, self.host.seconds()));
         }
     }

@@ -1,10 +1,10 @@
-//! One step of the default network as ONNX.
+//! One step of the compact network as ONNX.
 
 use emberlens_kernels::Form;
 use emberlens_onnx::{Memory, Value};
 
 use super::Weights;
-use super::network::{CELL_LIMIT, HEAD_GAIN, INPUT_UNIT};
+use super::network::{CELL_LIMIT, INPUT_UNIT};
 use crate::onnx::Parameters;
 
 impl Weights {
@@ -16,7 +16,7 @@ impl Weights {
             let parameters = Parameters::take(&mut values, shape.filter);
             move |images: Value<'g>| parameters.convolve(images, form.then(shape.activation))
         }));
-        let [body @ .., recurrent, head] = &layers[..] else { unreachable!("a model has an LSTM") };
+        let (body, [recurrent, head]) = layers.split_last_chunk().expect("a model has an LSTM");
         let gates = body.iter().fold(bytes / f64::from(INPUT_UNIT), |images, layer| layer(images));
         let part = |all: Value<'g>, number: i64| all.slice(1, number * hidden, (number + 1) * hidden);
         // The output, then the cell.
@@ -26,6 +26,6 @@ impl Weights {
             let cell = (forget * part(state, 1) + input * part(gates, 2).map("Tanh")).max(-limit).min(limit);
             Value::concat(&[output * cell.map("Tanh"), cell], 1)
         });
-        (head(part(state, 0)) * f64::from(HEAD_GAIN)).map("Sigmoid")
+        (head(part(state, 0)) * f64::from(self.design.config().head_gain)).map("Sigmoid")
     }
 }

@@ -1,49 +1,52 @@
 //! A training run: score the whole procedure by nested cross-validation, then fit on every row.
 
+use emberlens_neural::Trainer;
 use emberlens_protocol::risk::{self, Event as RiskEvent, Remedy, Report, Screening};
-use emberlens_protocol::{Augment, Event, Note, Preset, Result, Stage};
+use emberlens_protocol::{Augment, Event, Note, Result, Stage};
 use emberlens_stats::forest::{Forest, Growth};
 use emberlens_tables::Preparation;
 use futures::future::join_all;
 
-use super::evaluate::{Experiment, FOLD, Turn, earned};
-use super::model::{Model, Virtual, sensitivity};
+use super::evaluate::{Experiment, FOLD, folds_of_first_repeat, select_strategy};
+use super::model::{Model, SyntheticSet, sensitivity};
+use super::preset::RiskPreset;
 use super::remedy::Rows;
 use super::scores::{Scores, importance};
-use super::screening::{Schedule, Trained};
-use super::{Job, Output, Study, views};
+use super::screening::{GanSchedule, ValidatedGan};
+use super::tasks::GrowClassifier;
+use super::{RiskStudy, views};
 use crate::Host;
+use crate::evaluation::{Evaluation, Scheme};
 use crate::health::Purpose;
+use crate::job::submit;
 use crate::progress::Work;
+use crate::training::Training;
 
-const PREPARING: Work = Work { stage: Stage::Prepare, steps: 1, cost: 1.0 };
-const GAN_STEP: Work = Work { stage: Stage::Generate, steps: 1, cost: 1.0 };
-const VIEWS: Work = Work { stage: Stage::Select, steps: 1, cost: 500.0 };
+const PREPARING: Work = Work { stage: Stage::Prepare, count: 1, cost: 1.0 };
+const GAN_STEP: Work = Work { stage: Stage::Generate, count: 1, cost: 1.0 };
+const VIEWS: Work = Work { stage: Stage::Select, count: 1, cost: 500.0 };
 const FOREST: Work = Work { cost: 100.0, ..FOLD };
 const INNER_FOLDS: usize = 3;
 /// With more real rows, neither SMOTE nor a GAN is tried unless it is asked for.
-const MOST_ROWS_TO_AUGMENT: usize = 3000;
+const MAX_ROWS_TO_AUGMENT: usize = 3000;
 /// A missed high emission is taken to cost as much as three false warnings.
 const USUAL_WARNING: f64 = 0.25;
 
-impl<H: Host> Study<'_, H> {
-    pub(super) fn usual_repeats(&self) -> u32 {
-        match self.data.classes.len() {
-            _ if self.recipe.preset == Preset::Paper => 10,
-            ..=500 => 3,
-            _ => 1,
-        }
-    }
-
+impl<H: Host> RiskStudy<'_, H> {
     /// The remedies to try, and whether the last was asked for. The first is always real rows only.
     fn remedies(&self) -> (Vec<Remedy>, bool) {
-        let asked = match (self.recipe.augment, self.recipe.preset) {
-            (Augment::None, _) => return (vec![Remedy::RealOnly], true),
-            (Augment::Classic, _) => Remedy::Smote,
-            (Augment::Gan, _) | (Augment::Auto, Preset::Paper) => Remedy::MixedBalanced,
-            (Augment::Mixed, _) => Remedy::SmoteAndVirtual,
-            (Augment::Auto, _) => {
-                let count = if self.data.classes.len() > MOST_ROWS_TO_AUGMENT { 2 } else { 4 };
+        let augment = if self.recipe.augment == Augment::Auto {
+            RiskPreset::of(self.recipe).augment
+        } else {
+            self.recipe.augment
+        };
+        let asked = match augment {
+            Augment::None => return (vec![Remedy::RealOnly], true),
+            Augment::Classic => Remedy::Smote,
+            Augment::Gan => Remedy::MixedBalanced,
+            Augment::Mixed => Remedy::SmoteAndVirtual,
+            Augment::Auto => {
+                let count = if self.data.classes.len() > MAX_ROWS_TO_AUGMENT { 2 } else { 4 };
                 let all = [Remedy::RealOnly, Remedy::ClassWeights, Remedy::Smote, Remedy::MixedBalanced];
                 return (all[..count].to_vec(), false);
             }
@@ -56,67 +59,65 @@ impl<H: Host> Study<'_, H> {
     }
 
     /// The arm that each outer fold's own training rows choose.
-    async fn choose_inside(&self, turns: &[Turn], experiment: &Experiment, units: &[usize]) -> Result<Vec<usize>> {
-        let inner = |(number, (_, fold)): (usize, &Turn)| {
-            let folds = self.splits(&fold.train, INNER_FOLDS, [format!("inner {number}")].into_iter()).remove(0).folds;
-            folds.into_iter().map(|fold| (0, fold)).collect::<Vec<Turn>>()
-        };
-        let inner: Vec<_> = turns.iter().enumerate().map(inner).collect();
-        let all = inner.concat();
+    async fn select_by_inner_folds(&self, outer: &Evaluation, experiment: &Experiment) -> Result<Vec<usize>> {
+        let inner = Vec::from_iter(outer.folds().iter().enumerate().map(|(number, fold)| {
+            self.planner().plan(&fold.train, Scheme::KFold(INNER_FOLDS), &[self.run.seed(&format!("inner {number}"))])
+        }));
+        let all = Vec::from_iter(inner.iter().flat_map(Evaluation::folds).cloned());
         self.run.plan(FOLD.times(all.len() as u32));
         let quick = Experiment {
             trees: experiment.trees.div_ceil(2),
-            wants_importance: false,
+            importance_folds: 0,
             checks_inputs: false,
             ..experiment.clone()
         };
-        let mut outcomes = self.try_out("inner", &all, &quick).await?.into_iter();
-        let choose = |turns: &Vec<Turn>| {
-            let outcomes: Vec<_> = outcomes.by_ref().take(turns.len()).collect();
-            earned(&self.score_arms(&quick.arms, turns, &outcomes, units))
+        let mut outcomes = self.cross_validate("inner", &all, &quick).await?.into_iter();
+        let choose = |inner: &Evaluation| {
+            let outcomes: Vec<_> = outcomes.by_ref().take(inner.folds().len()).collect();
+            select_strategy(&self.score_arms(&quick.arms, inner, outer.units(), &outcomes))
         };
         Ok(inner.iter().map(choose).collect())
     }
 
     pub(super) async fn train(&self, simulated: bool, mut notes: Vec<Note>) -> Result<Model> {
         let (data, (remedies, is_asked)) = (self.data, self.remedies());
-        let (turns, holdout, units) = self.turns(self.usual_repeats())?;
+        let evaluation = self.evaluation()?;
+        let folds = evaluation.folds();
         let all = data.all();
         let preparation = data.preparation(&data.classes, &all)?;
         let checks = data.checks(&preparation, self.recipe, &all)?;
         let real = data.rows((&preparation, Some(&checks)), &data.classes, &all, Purpose::Learning)?;
-        self.emit(RiskEvent::Prepared { levels: data.levels.clone(), holdout });
-        self.run.plan(FOLD.times(turns.len() as u32));
+        self.emit(RiskEvent::Prepared { levels: data.levels.clone(), holdout: self.holdout(&evaluation) });
+        self.run.plan(FOLD.times(folds.len() as u32));
         self.run.plan(FOREST);
         self.run.plan(PREPARING);
-        self.run.did(PREPARING);
+        self.run.completed(PREPARING);
         let last = remedies.len() - 1;
         let experiment = Experiment {
             arms: remedies.iter().map(|&remedy| (remedy, 1.0)).collect(),
-            schedule: Schedule::new(self.recipe, 0),
+            schedule: GanSchedule::new(self.recipe, 0),
             trees: self.trees(),
-            wants_importance: true,
+            importance_folds: folds_of_first_repeat(&evaluation),
             checks_inputs: true,
         };
         let (drawn, choices, outcomes) = futures::try_join!(
             self.draw(remedies[last], &preparation, &real, 0),
             async {
                 if is_asked {
-                    Ok(vec![last; turns.len()])
+                    Ok(vec![last; folds.len()])
                 } else {
-                    self.choose_inside(&turns, &experiment, &units).await
+                    self.select_by_inner_folds(&evaluation, &experiment).await
                 }
             },
-            self.try_out("outer", &turns, &experiment),
+            self.cross_validate("outer", folds, &experiment),
         )?;
-        let trials = self.score_arms(&experiment.arms, &turns, &outcomes, &units);
-        let chosen = if is_asked { last } else { earned(&trials) };
-        let held_out =
-            self.verdicts(turns.iter().zip(outcomes.iter().zip(choices).map(|(outcomes, arm)| &outcomes[arm])));
+        let trials = self.score_arms(&experiment.arms, &evaluation, evaluation.units(), &outcomes);
+        let chosen = if is_asked { last } else { select_strategy(&trials) };
+        let nested = outcomes.iter().zip(choices).map(|(outcomes, arm)| &outcomes[arm]);
         let (survey, inputs) = (&data.selection.survey, preparation.inputs());
         let importance = importance(&inputs, outcomes.iter().map(|outcomes| &outcomes[chosen]));
         let Scores { holdout, test, balanced_accuracy, confusion, warning_counts, importance } =
-            self.scores((holdout, &units), &held_out, importance);
+            self.scores(&evaluation, nested, importance);
         let (kept, offered) = (inputs.len() as u32, data.selection.inputs.len() as u32);
         notes.extend((kept < offered).then_some(Note::Risk(risk::Note::Screened { kept, inputs: offered })));
         notes.extend(data.notes.iter().cloned().chain(preparation.notes().into_iter().map(Note::Table)));
@@ -158,33 +159,42 @@ impl<H: Host> Study<'_, H> {
         preparation: &Preparation,
         real: &Rows,
         draw: usize,
-    ) -> Result<Option<(Screening, Virtual)>> {
+    ) -> Result<Option<(Screening, SyntheticSet)>> {
         if !remedy.is_virtual() {
             return Ok(None);
         }
         let (host, seed) = (self.run.host, self.run.seed(&format!("draw {draw}")));
-        let schedule = Schedule::new(self.recipe, seed);
-        self.run.plan(GAN_STEP.times(schedule.most_steps));
+        let schedule = GanSchedule::new(self.recipe, seed);
+        let (steps, work) = (schedule.max_steps, GAN_STEP.times(schedule.max_steps));
+        self.run.plan(work);
         self.run.plan(VIEWS);
-        let watch = async |step, reading: Option<(f64, bool)>| {
-            host.emit(Event::MainStep { step, steps: schedule.most_steps });
-            reading.into_iter().for_each(|(mmd, stable)| self.emit(RiskEvent::Mmd { step, mmd, stable }));
-            self.run.did(GAN_STEP);
-            host.breathe().await;
+        let trainer = ValidatedGan::trainer(host.machine(), real, preparation, schedule);
+        // The MMD is shown in place of the losses.
+        let mut training = Training::start(self.run, format!("draw {draw}"), trainer, work).with_loss_readings(1);
+        let show_readings = |gan: &ValidatedGan, since: u32| {
+            for &(step, mmd) in gan.history.curve.iter().filter(|reading| reading.0 >= since) {
+                self.emit(RiskEvent::Mmd { step, mmd, stable: gan.history.is_stable_at(step) });
+            }
         };
-        let gan = Trained::new(host.machine(), real, preparation, schedule, watch).await?;
-        self.run.skipped(GAN_STEP.times(schedule.most_steps - gan.curve.last().map_or(0, |last| last.0)));
-        let screened = gan.screen(&real.wanted(remedy, 1.0), seed).await;
+        show_readings(&training.trainer.objective, 0);
+        let show = async |Trainer { objective, state }: &Trainer<_>, _| {
+            host.emit(Event::MainStep { step: state.step(), steps });
+            show_readings(objective, state.step());
+        };
+        training.train_to(steps, show).await?;
+        let Trainer { objective: gan, state } = training.trainer;
+        self.run.skipped(GAN_STEP.times(steps - state.step()));
+        let screened = gan.screen(&real.classes_to_generate(remedy, 1.0), seed).await;
         let screening = Screening {
-            curve: gan.curve,
-            stable_at: gan.stable_at,
+            curve: gan.history.curve,
+            stable_at: gan.history.stable_at,
             candidates: screened.candidates,
             rows: screened.rows.classes.len() as u32,
             points: views::points(host, real, &screened.rows).await,
             overlays: views::overlays(preparation, real, &screened.rows),
         };
-        self.run.did(VIEWS);
-        Ok(Some((screening, Virtual { generator: screened.generator, rows: screened.rows })))
+        self.run.completed(VIEWS);
+        Ok(Some((screening, SyntheticSet { generator: screened.generator, rows: screened.rows })))
     }
 
     /// Every worker grows a share of the trees.
@@ -193,25 +203,22 @@ impl<H: Host> Study<'_, H> {
         remedy: Remedy,
         preparation: &Preparation,
         real: &Rows,
-        generated: Option<&Virtual>,
+        generated: Option<&SyntheticSet>,
     ) -> Forest {
         let (host, seed, trees) = (self.run.host, self.run.seed("forest"), self.trees());
-        let rows = real.under(remedy, generated.map(|generated| &generated.rows), preparation, seed);
+        let rows = real.augmented(remedy, generated.map(|generated| &generated.rows), preparation, seed);
         self.emit(RiskEvent::Trees { grown: 0, trees });
         let shares = trees.min(host.workers() as u32);
         let jobs = (0..shares).map(|share| {
             let trees = share * trees / shares..(share + 1) * trees / shares;
             let growth = Growth { balanced: remedy == Remedy::ClassWeights, ..self.growth(trees, "forest") };
-            Job::Trees(rows.clone(), growth).give_to(host)
+            submit(host, GrowClassifier { rows: rows.clone(), growth })
         });
-        let mut parts = join_all(jobs).await.into_iter().map(|output| match output {
-            Output::Trees(part) => part,
-            _ => unreachable!(),
-        });
+        let mut parts = join_all(jobs).await.into_iter();
         let mut forest = parts.next().expect("there is a worker and a tree");
         parts.for_each(|part| forest.extend(part));
         self.emit(RiskEvent::Trees { grown: trees, trees });
-        self.run.did(FOREST);
+        self.run.completed(FOREST);
         forest
     }
 }

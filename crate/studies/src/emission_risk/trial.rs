@@ -9,21 +9,21 @@ use emberlens_tables::Preparation;
 use serde::{Deserialize, Serialize};
 
 use super::remedy::Rows;
-use super::screening::{Schedule, Trained};
+use super::screening::{GanSchedule, ValidatedGan};
 use crate::thinned;
 
-const MOST_ROWS_SHUFFLED: usize = 120;
+const MAX_ROWS_SHUFFLED: usize = 120;
 
 /// A remedy, with the multiple of the usual number of virtual rows.
 pub type Arm = (Remedy, f64);
 
 #[derive(Serialize, Deserialize)]
-pub struct Fold {
+pub struct FoldTrial {
     pub preparation: Preparation,
     pub train: Rows,
     pub test: Rows,
     pub arms: Vec<Arm>,
-    pub schedule: Schedule,
+    pub schedule: GanSchedule,
     pub growth: Growth,
     pub wants_importance: bool,
 }
@@ -35,23 +35,27 @@ pub struct Outcome {
     pub importance: Vec<(String, f64)>,
 }
 
-impl Fold {
+impl FoldTrial {
     /// One outcome an arm. These networks are far too small for a GPU to be faster.
-    pub async fn run(self) -> Result<Vec<Outcome>> {
+    pub async fn outcomes(self) -> Result<Vec<Outcome>> {
         let Self { preparation, train, test, arms, schedule, growth, wants_importance } = self;
         let machine = Machine::cpu();
         let gan = match arms.iter().any(|arm| arm.0.is_virtual()) {
-            true => Some(Trained::new(&machine, &train, &preparation, schedule, async |_, _| {}).await?),
+            true => {
+                let mut trainer = ValidatedGan::trainer(&machine, &train, &preparation, schedule);
+                trainer.train_to(schedule.max_steps).await?;
+                Some(trainer.objective)
+            }
             false => None,
         };
-        let shuffled = test.select(&thinned(&Vec::from_iter(0..test.classes.len()), MOST_ROWS_SHUFFLED));
+        let shuffled = test.select(&thinned(&Vec::from_iter(0..test.classes.len()), MAX_ROWS_SHUFFLED));
         let mut outcomes = Vec::new();
         for (remedy, amount) in arms {
             let generated = match gan.as_ref().filter(|_| remedy.is_virtual()) {
-                Some(gan) => Some(gan.screen(&train.wanted(remedy, amount), growth.seed).await.rows),
+                Some(gan) => Some(gan.screen(&train.classes_to_generate(remedy, amount), growth.seed).await.rows),
                 None => None,
             };
-            let rows = train.under(remedy, generated.as_ref(), &preparation, growth.seed);
+            let rows = train.augmented(remedy, generated.as_ref(), &preparation, growth.seed);
             let forest = rows.grow(Growth { balanced: remedy == Remedy::ClassWeights, ..growth.clone() });
             let importance = wants_importance
                 .then(|| forest.importance(&shuffled.features, &shuffled.classes, &preparation.spans(), growth.seed));

@@ -1,66 +1,64 @@
 //! The candidates that learn features: the Boltzmann ensemble, and the baselines that it stands beside.
 
 use emberlens_data::random::stream;
-use emberlens_neural::BoltzmannPlan;
-use emberlens_protocol::Preset;
+use emberlens_neural::BoltzmannConfig;
+use emberlens_protocol::Result;
 use emberlens_protocol::sensor::{Member, Method};
 use emberlens_stats::Matrix;
 use emberlens_stats::regression::tuning::{self, Effort};
 use emberlens_stats::regression::{Problem, Validated, blend_weights};
-use futures::future::join_all;
-use futures::join;
+use futures::future::{join_all, try_join_all};
+use futures::{join, try_join};
 use rand::RngExt;
 
-use super::features::{Extractor, Lesson, Visible};
-use super::fitting::{Contender, Fitting};
+use super::features::{ExtractorKind, FeaturePipeline, Visible};
+use super::fitting::{FittedCandidate, Fitting};
 use super::inputs::Inputs;
 use super::learner::{Blend, Learner, Regressor, weighted_sum};
+use super::preset::{Ensembling, SensorPreset};
+use super::tasks::{FitExtractors, HostBench, TuneRidge};
 use crate::Host;
+use crate::job::submit;
 
-/// A few components need few basis rows. The paper's LSSVR is exact.
-const EFFORT: Effort = Effort { search_rows: 2000, search_basis: 100, rounds: 0, basis: 100, knots: 0 };
 /// Of widths for each principal component. The other features share one width, as in the paper.
 const ROUNDS: usize = 2;
-const PAPER_BASIS: usize = 1000;
-const LONGEST: u32 = 40;
-const PAPER_LONGEST: u32 = 100;
-const CHAINS: u32 = 2;
-const LENGTHS_A_CHAIN: u32 = 2;
-const PAPER_MEMBERS: u32 = 10;
 
 impl<H: Host> Fitting<'_, H> {
-    fn is_paper(&self) -> bool {
-        self.study.recipe.preset == Preset::Paper
+    fn preset(&self) -> &'static SensorPreset {
+        SensorPreset::of(self.study.recipe)
     }
 
-    pub fn plan(&self, chain: u32, lengths: Vec<u32>) -> BoltzmannPlan {
-        let hidden = if self.is_paper() { [128, 64] } else { [64, 32] };
+    pub fn plan(&self, chain: u32, epochs: Vec<u32>) -> BoltzmannConfig {
+        let hidden = self.preset().hidden;
         let batch = self.study.recipe.batch.map_or(32, |batch| batch as usize);
-        BoltzmannPlan { hidden, lengths, batch, seed: self.seed(&format!("boltzmann {chain}")) }
+        BoltzmannConfig { hidden, epochs, batch, seed: self.seed(&format!("boltzmann {chain}")) }
     }
 
-    /// The paper draws a length for each machine. By default two machines are each taken at two lengths, spread over
-    /// the range, which costs a sixth as much.
-    fn plans(&self) -> Vec<BoltzmannPlan> {
-        let longest = self.study.recipe.steps.unwrap_or(if self.is_paper() { PAPER_LONGEST } else { LONGEST });
-        let mut random = stream(self.seed("lengths"), "");
-        if self.is_paper() {
-            return (0..PAPER_MEMBERS).map(|chain| self.plan(chain, vec![random.random_range(1..=longest)])).collect();
+    fn plans(&self) -> Vec<BoltzmannConfig> {
+        // In this study, a recipe's `steps` are epochs.
+        let max_epochs = self.study.recipe.steps.unwrap_or(self.preset().max_epochs);
+        match self.preset().ensemble {
+            Ensembling::Independent { members } => {
+                let mut random = stream(self.seed("lengths"), "");
+                (0..members).map(|chain| self.plan(chain, vec![random.random_range(1..=max_epochs)])).collect()
+            }
+            Ensembling::Snapshots { machines, snapshots } => {
+                let epochs = |rank: u32| (max_epochs * (rank + 1)).div_ceil(machines * snapshots);
+                let lengths = |chain: u32| (0..snapshots).map(|number| epochs(number * machines + chain)).collect();
+                (0..machines).map(|chain| self.plan(chain, lengths(chain))).collect()
+            }
         }
-        let length = |rank: u32| (longest * (rank + 1)).div_ceil(CHAINS * LENGTHS_A_CHAIN);
-        let lengths = |chain: u32| (0..LENGTHS_A_CHAIN).map(|number| length(number * CHAINS + chain)).collect();
-        (0..CHAINS).map(|chain| self.plan(chain, lengths(chain))).collect()
     }
 
     async fn lssvr(
         &self,
         problem: &Problem,
-        (extractor, rows): (Extractor, Matrix),
+        (extractor, rows): (FeaturePipeline, Matrix),
         rounds: usize,
     ) -> Validated<Learner> {
-        let (crew, problem) = (self.crew(), Problem { rows: rows.into(), ..problem.clone() });
-        let effort = Effort { rounds, basis: if self.is_paper() { PAPER_BASIS } else { EFFORT.basis }, ..EFFORT };
-        let tuned = tuning::finish(&crew, &problem, tuning::search(&crew, &problem, effort).await, effort).await;
+        let (bench, problem) = (HostBench(self.host()), Problem { rows: rows.into(), ..problem.clone() });
+        let effort = Effort { search_rows: 2000, search_basis: 100, rounds, basis: self.preset().basis, knots: 0 };
+        let tuned = tuning::finish(&bench, &problem, tuning::search(&bench, &problem, effort).await, effort).await;
         tuned.map(|lssvr| Learner {
             extractor: Some(extractor),
             reads_table: false,
@@ -68,28 +66,25 @@ impl<H: Host> Fitting<'_, H> {
         })
     }
 
-    /// For each of the plan's lengths, a stack with its LSSVR.
+    /// For each of the plan's epochs, a stack with its LSSVR.
     pub async fn chain(
         &self,
         problem: &Problem,
         inputs: &Inputs,
-        plan: BoltzmannPlan,
-    ) -> Vec<(Member, Validated<Learner>)> {
-        let visible = match inputs.pixels {
-            None => Visible::Table,
-            Some(_) if self.is_paper() => Visible::Pixels,
-            Some(_) => Visible::HalvedPixels,
-        };
-        let learned = self.crew().learn(Lesson::Boltzmann(visible, plan.clone()), inputs).await;
+        plan: BoltzmannConfig,
+    ) -> Result<Vec<(Member, Validated<Learner>)>> {
+        let visible = if inputs.pixels.is_some() { self.preset().visible } else { Visible::Table };
+        let learned =
+            submit(self.host(), FitExtractors::new(ExtractorKind::Boltzmann(visible, plan.clone()), inputs)).await?;
         let fitted = join_all(learned.into_iter().map(|features| self.lssvr(problem, features, 0))).await;
         let member = |(epochs, fitted): (u32, Validated<Learner>)| {
             (Member { epochs, weight: 0.0, validation_rmse: self.in_units(fitted.error) }, fitted)
         };
-        plan.lengths.into_iter().zip(fitted).map(member).collect()
+        Ok(plan.epochs.into_iter().zip(fitted).map(member).collect())
     }
 
-    pub async fn ensemble(&self, problem: &Problem, inputs: &Inputs) -> Contender {
-        let chains = join_all(self.plans().into_iter().map(|plan| self.chain(problem, inputs, plan))).await;
+    pub async fn ensemble(&self, problem: &Problem, inputs: &Inputs) -> Result<FittedCandidate> {
+        let chains = try_join_all(self.plans().into_iter().map(|plan| self.chain(problem, inputs, plan))).await?;
         let (mut members, fitted): (Vec<Member>, Vec<Validated<Learner>>) = chains.into_iter().flatten().unzip();
         let predictions = Vec::from_iter(fitted.iter().map(|member| member.held_out.as_slice()));
         let weights = blend_weights(problem, &predictions);
@@ -99,40 +94,40 @@ impl<H: Host> Fitting<'_, H> {
         let blends = Vec::from_iter(fitted.into_iter().map(|member| Blend::of(member.model)));
         let blend = Blend::mixing(weights.into_iter().zip(&blends));
         let error = problem.error(&held_out);
-        self.announce(Contender { method: Method::Boltzmann, blend, held_out, error, members })
+        Ok(self.announce(FittedCandidate { method: Method::Boltzmann, blend, held_out, error, members }))
     }
 
-    pub async fn on_images(&self, problem: &Problem, inputs: &Inputs) -> Vec<Contender> {
-        let crew = self.crew();
-        let baseline = async |method: Method, lesson: Lesson| {
-            let features = crew.learn(lesson, inputs).await.remove(0);
-            self.contender(method, self.lssvr(problem, features, 0).await)
+    pub async fn on_images(&self, problem: &Problem, inputs: &Inputs) -> Result<Vec<FittedCandidate>> {
+        let host = self.host();
+        let baseline = async |method: Method, kind: ExtractorKind| {
+            let features = submit(host, FitExtractors::new(kind, inputs)).await?.remove(0);
+            <Result<_>>::Ok(self.candidate(method, self.lssvr(problem, features, 0).await))
         };
         let on_components = async {
-            let (extractor, rows) = crew.learn(Lesson::Pixels, inputs).await.remove(0);
-            let ridge = crew.ridge(Problem { rows: rows.clone().into(), ..problem.clone() });
+            let (extractor, rows) = submit(host, FitExtractors::new(ExtractorKind::Pixels, inputs)).await?.remove(0);
+            let ridge = submit(host, TuneRidge(Problem { rows: rows.clone().into(), ..problem.clone() }));
             let joint = async {
                 let both = (extractor.clone(), rows.beside(inputs.table.as_ref()?));
                 let fitted = self.lssvr(problem, both, Effort::TABLE.rounds).await;
-                Some(self.contender(Method::Joint, fitted.map(|learner| Learner { reads_table: true, ..learner })))
+                Some(self.candidate(Method::Joint, fitted.map(|learner| Learner { reads_table: true, ..learner })))
             };
             let (ridge, lssvr, joint) =
                 join!(ridge, self.lssvr(problem, (extractor.clone(), rows.clone()), ROUNDS), joint);
             let learner =
                 |ridge| Learner { extractor: Some(extractor), reads_table: false, regressor: Regressor::Ridge(ridge) };
-            [
-                Some(self.contender(Method::ComponentsRidge, ridge.map(learner))),
-                Some(self.contender(Method::Components, lssvr)),
+            Ok([
+                Some(self.candidate(Method::ComponentsRidge, ridge.map(learner))),
+                Some(self.candidate(Method::Components, lssvr)),
                 joint,
-            ]
+            ])
         };
-        let (grey, components, parts, pretrained, ensemble) = join!(
-            baseline(Method::GreyRatios, Lesson::GreyRatios),
+        let (grey, components, parts, pretrained, ensemble) = try_join!(
+            baseline(Method::GreyRatios, ExtractorKind::GreyRatios),
             on_components,
-            baseline(Method::Parts, Lesson::Parts { seed: self.seed("parts") }),
-            baseline(Method::Pretrained, Lesson::Pretrained),
+            baseline(Method::Parts, ExtractorKind::Parts { seed: self.seed("parts") }),
+            baseline(Method::Pretrained, ExtractorKind::Pretrained),
             self.ensemble(problem, inputs),
-        );
-        [ensemble, grey, parts, pretrained].into_iter().chain(components.into_iter().flatten()).collect()
+        )?;
+        Ok([ensemble, grey, parts, pretrained].into_iter().chain(components.into_iter().flatten()).collect())
     }
 }

@@ -2,42 +2,43 @@
 
 use emberlens_protocol::sensor::{self, Comparison, Ensemble, Method};
 use emberlens_protocol::{Event, Result, Stage, TrainedModel};
-use futures::future::join_all;
+use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream, try_join};
 
-use super::Study;
-use super::features::{Lens, Visible};
+use super::SensorStudy;
+use super::candidates::{PAST, work};
+use super::dataset::summary;
+use super::features::{FeatureExtractor, Visible};
 use super::fitting::{Fit, Fitting};
+use super::frames::Frames;
 use super::gallery::Layout;
 use super::lags::Lags;
-use super::lineup::{PAST, work};
 use super::model::Model;
-use super::shots::Shots;
-use super::testing::Tested;
+use super::testing::FoldResult;
 use crate::health::Purpose;
 use crate::progress::Work;
 use crate::{Host, thinned};
 
-const PREPARING: Work = Work { stage: Stage::Prepare, steps: 1, cost: 100.0 };
-const TESTING: Work = Work { stage: Stage::Fit, steps: 1, cost: 500.0 };
+const PREPARING: Work = Work { stage: Stage::Prepare, count: 1, cost: 100.0 };
+const TESTING: Work = Work { stage: Stage::Fit, count: 1, cost: 500.0 };
 const STABILITY_SEEDS: u32 = 4;
-const STABILITY_LENGTHS: [u32; 8] = [1, 3, 6, 12, 25, 50, 75, 100];
+const STABILITY_EPOCHS: [u32; 8] = [1, 3, 6, 12, 25, 50, 75, 100];
 
-impl<H: Host> Study<'_, H> {
+impl<H: Host> SensorStudy<'_, H> {
     fn fitting_work(&self) -> impl Iterator<Item = Work> {
         self.methods().into_iter().map(work).chain(self.data.samples.log.as_ref().map(|_| PAST))
     }
 
     pub async fn train(&self) -> Result<TrainedModel> {
         let run = self.run;
-        let scoring = self.data.scoring(self.recipe, run.seed("test"))?;
-        let folds = scoring.folds.len();
+        let evaluation = self.data.evaluation(self.recipe, run.seed("test"))?;
+        let folds = evaluation.folds().len();
         self.fitting_work().for_each(|work| run.plan(work.times(folds as u32 + 1)));
         [PREPARING, TESTING.times(folds as u32)].into_iter().for_each(|work| run.plan(work));
-        run.host.emit(Event::Sensor(sensor::Event::Prepared(scoring.summary)));
-        run.did(PREPARING);
+        run.host.emit(Event::Sensor(sensor::Event::Prepared(summary(&evaluation))));
+        run.completed(PREPARING);
 
-        let test = async |(number, fold)| -> Result<Tested> {
+        let test = async |(number, fold)| -> Result<FoldResult> {
             let name = format!("fold {number}");
             if let Some(tested) = run.restore(&name) {
                 self.fitting_work().chain([TESTING]).for_each(|work| run.skipped(work));
@@ -45,11 +46,12 @@ impl<H: Host> Study<'_, H> {
             }
             let tested = self.test(number, fold, folds).await?;
             run.save(&name, &tested);
-            run.did(TESTING);
+            run.completed(TESTING);
             Ok(tested)
         };
         // Each fit holds its inputs, so only as many are under way as it takes to keep the workers busy.
-        let tests = stream::iter(scoring.folds.iter().enumerate().map(test)).buffered(run.host.workers().div_ceil(3));
+        let tests =
+            stream::iter(evaluation.folds().iter().enumerate().map(test)).buffered(run.host.workers().div_ceil(3));
         let all = self.data.all();
         let last = async {
             let fit = Fitting::new(self, None, &all).fit().await?;
@@ -57,25 +59,25 @@ impl<H: Host> Study<'_, H> {
             Ok((fit, ensemble))
         };
         let ((mut fit, ensemble), tested) = try_join!(last, tests.try_collect::<Vec<_>>())?;
-        fit.predictor.ways[0].interval = self.final_interval(&scoring, &tested, &fit);
-        let report = self.report(&scoring, &tested, &fit, ensemble);
+        fit.predictor.ways[0].interval = self.final_interval(&evaluation, &tested, &fit);
+        let report = self.report(&evaluation, &tested, &fit, ensemble);
         let window = self.data.survey().and_then(|survey| survey.window);
         let (context, clock_error) = (self.data.context, self.data.clock_error);
-        let familiarity = self.data.samples.shots.as_deref().and_then(Shots::familiarity);
+        let familiarity = self.data.samples.images.as_deref().and_then(Frames::familiarity);
         let schema = self.data.schema.clone();
         Ok(Model { report, predictor: fit.predictor, context, familiarity, window, schema, clock_error }.into_trained())
     }
 
     async fn show_ensemble(&self, fit: &Fit) -> Option<Ensemble> {
-        let contender = fit.contenders.iter().find(|contender| contender.method == Method::Boltzmann)?;
+        let candidate = fit.candidates.iter().find(|candidate| candidate.method == Method::Boltzmann)?;
         let mut ensemble =
-            Ensemble { members: contender.members.clone(), filters: Vec::new(), reconstructions: Vec::new() };
-        let heaviest = contender.blend.0.iter().max_by(|a, b| a.0.total_cmp(&b.0))?.1.extractor.as_ref()?;
-        if let (Lens::Boltzmann(visible @ (Visible::Pixels | Visible::HalvedPixels), stack), Some(shots)) =
-            (&heaviest.lens, &self.data.samples.shots)
+            Ensemble { members: candidate.members.clone(), filters: Vec::new(), reconstructions: Vec::new() };
+        let heaviest = candidate.blend.0.iter().max_by(|a, b| a.0.total_cmp(&b.0))?.1.extractor.as_ref()?;
+        if let (FeatureExtractor::Boltzmann(visible @ (Visible::Pixels | Visible::HalvedPixels), stack), Some(images)) =
+            (&heaviest.extractor, &self.data.samples.images)
         {
             let inputs = self.data.samples.inputs(None, &Lags::default(), &thinned(&fit.samples, 60));
-            let layout = Layout { bands: shots.bands.len() };
+            let layout = Layout { bands: images.bands.len() };
             ensemble.filters = layout.filters(stack);
             ensemble.reconstructions =
                 layout.reconstructions(self.run.host.machine(), stack, &*visible.of(&inputs)?).await;
@@ -96,10 +98,10 @@ impl<H: Host> Study<'_, H> {
         let seeds = self.recipe.repeats.unwrap_or(STABILITY_SEEDS);
         self.run.plan(work.times(seeds));
         let chain = async |seed: u32| {
-            let members = fitting.chain(&problem, &inputs, fitting.plan(seed, STABILITY_LENGTHS.into())).await;
-            self.run.did(work);
-            members.into_iter().map(|member| member.0).collect()
+            let members = fitting.chain(&problem, &inputs, fitting.plan(seed, STABILITY_EPOCHS.into())).await?;
+            self.run.completed(work);
+            <Result<_>>::Ok(members.into_iter().map(|member| member.0).collect())
         };
-        Ok(Comparison { seeds: join_all((0..seeds).map(chain)).await, simulated: self.simulated })
+        Ok(Comparison { seeds: try_join_all((0..seeds).map(chain)).await?, simulated: self.simulated })
     }
 }

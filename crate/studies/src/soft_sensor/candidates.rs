@@ -1,14 +1,15 @@
 //! Which candidates a run fits, which of them may be blended, and what each costs.
 
 use emberlens_protocol::sensor::{Evidence, Method};
-use emberlens_protocol::{Preset, Regressor as Asked, Stage};
+use emberlens_protocol::{Regressor as Asked, Stage};
 
-use super::Study;
+use super::SensorStudy;
+use super::preset::SensorPreset;
 use crate::Host;
 use crate::progress::Work;
 
 /// Weighing spikes and searching for the past and the kernel.
-pub const PAST: Work = Work { stage: Stage::Select, steps: 1, cost: 2500.0 };
+pub const PAST: Work = Work { stage: Stage::Select, count: 1, cost: 2500.0 };
 
 pub fn work(method: Method) -> Work {
     let cost = match method {
@@ -18,13 +19,13 @@ pub fn work(method: Method) -> Work {
         Method::Forest => 1000.0,
         Method::GreyRatios | Method::Components | Method::Parts | Method::Pretrained | Method::Joint => 400.0,
     };
-    Work { stage: Stage::Fit, steps: 1, cost }
+    Work { stage: Stage::Fit, count: 1, cost }
 }
 
-impl<H: Host> Study<'_, H> {
+impl<H: Host> SensorStudy<'_, H> {
     /// What the model can predict from, the fullest first.
     pub fn evidence(&self) -> Vec<Evidence> {
-        match (&self.data.samples.shots, &self.data.samples.log) {
+        match (&self.data.samples.images, &self.data.samples.log) {
             (Some(_), Some(_)) => vec![Evidence::Both, Evidence::Images, Evidence::Table],
             (Some(_), None) => vec![Evidence::Images],
             (None, _) => vec![Evidence::Table],
@@ -33,13 +34,13 @@ impl<H: Host> Study<'_, H> {
 
     /// Every candidate that is fitted, if only to stand beside the others.
     pub fn methods(&self) -> Vec<Method> {
-        let (images, table) = (self.data.samples.shots.is_some(), self.data.samples.log.is_some());
-        let is_ours = self.recipe.preset == Preset::Default;
+        let (images, table) = (self.data.samples.images.is_some(), self.data.samples.log.is_some());
+        let transforms = SensorPreset::of(self.recipe).transforms_target;
         let all = [
             (true, &[Method::Mean][..]),
             (table, &[Method::Ridge, Method::Lssvr]),
-            (table && is_ours, &[Method::LogLssvr]),
-            (table && is_ours && self.data.is_in_time, &[Method::DetrendedLssvr]),
+            (table && transforms, &[Method::LogLssvr]),
+            (table && transforms && self.data.is_in_time, &[Method::DetrendedLssvr]),
             (table && self.asked() == Asked::Auto, &[Method::Forest]),
             (images || self.asked() == Asked::DbmLssvr, &[Method::Boltzmann]),
             (
@@ -52,16 +53,17 @@ impl<H: Host> Study<'_, H> {
     }
 
     fn asked(&self) -> Asked {
-        match (self.recipe.regressor, self.recipe.preset) {
-            (Asked::Auto, Preset::Paper) if self.data.samples.shots.is_some() => Asked::DbmLssvr,
-            (Asked::Auto, Preset::Paper) => Asked::Lssvr,
-            (asked, _) => asked,
+        let preset = SensorPreset::of(self.recipe);
+        match self.recipe.regressor {
+            Asked::Auto if self.data.samples.images.is_some() => preset.regressor_on_images,
+            Asked::Auto => preset.regressor_on_tables,
+            asked => asked,
         }
     }
 
     /// Whether a candidate may have a share of the blend for this evidence.
     pub fn admits(&self, evidence: Evidence, method: Method) -> bool {
-        let has_images = self.data.samples.shots.is_some();
+        let has_images = self.data.samples.images.is_some();
         let reads = match method {
             Method::Mean => evidence,
             Method::Ridge | Method::Lssvr | Method::LogLssvr | Method::DetrendedLssvr | Method::Forest => {

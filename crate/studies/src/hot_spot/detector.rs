@@ -2,7 +2,7 @@
 
 use emberlens_data::shell::{Geometry, Method, Reference, Step};
 use emberlens_neural::Machine;
-use emberlens_neural::crnn::{Memory, Watcher, Weights};
+use emberlens_neural::crnn::{StreamState, StreamingCrnn, Weights};
 use emberlens_protocol::spot::{Rectangle, Spot, State, Variant, Verdict};
 
 use super::Model;
@@ -11,14 +11,14 @@ use super::clip::settled_score;
 use super::regions::{self, Tracker};
 
 /// Cooler cells are left out of the heat map.
-const LEAST_HEAT: f32 = 0.1;
+const MIN_HEAT: f32 = 0.1;
 
-pub struct Judge {
+pub struct Detector {
     weights: Weights,
     threshold: f64,
     method: Method,
     geometry: Geometry,
-    watcher: Option<Watcher>,
+    crnn: Option<StreamingCrnn>,
     alarm: Alarm,
     /// Whether every score since the reference has reached the threshold. Such a shell was never seen healthy.
     is_suspect: bool,
@@ -27,14 +27,14 @@ pub struct Judge {
     spots: Vec<Spot>,
 }
 
-impl Judge {
+impl Detector {
     pub fn new(Model { report, weights, .. }: &Model, geometry: Geometry) -> Self {
         Self {
             weights: weights.clone(),
             threshold: report.threshold,
             method: Method::new(&report.recipe, Variant::Crnn),
             geometry,
-            watcher: None,
+            crnn: None,
             alarm: Alarm::new(report.threshold),
             is_suspect: false,
             tracker: Tracker::default(),
@@ -42,20 +42,20 @@ impl Judge {
         }
     }
 
-    pub async fn judge(&mut self, machine: &Machine, time: f64, step: Step, reference: Option<&Reference>) -> Verdict {
+    pub async fn detect(&mut self, machine: &Machine, time: f64, step: Step, reference: Option<&Reference>) -> Verdict {
         let (geometry, method) = (self.geometry, self.method);
         let (quiet, score, heat, mut found, glowing) = match step {
             Step::Reference(glowing) => {
                 (State::Reference, f32::from(!glowing.is_empty()), Vec::new(), Vec::new(), glowing)
             }
             Step::Ready(prepared) => {
-                self.watcher.take_if(|_| prepared.is_first);
-                let start = || Watcher::new(machine, &self.weights, geometry.size[0], Memory::default());
-                let heat = self.watcher.get_or_insert_with(start).watch(&[&prepared.inputs]).await.remove(0);
+                self.crnn.take_if(|_| prepared.is_first);
+                let start = || StreamingCrnn::new(machine, &self.weights, geometry.size[0], StreamState::default());
+                let heat = self.crnn.get_or_insert_with(start).predict(&[&prepared.inputs]).await.remove(0);
                 let heat = regions::doubting_edges(heat, geometry.size);
                 let reference = reference.expect("a prepared frame has one");
                 let (own, settled) = (regions::score(&heat), settled_score(reference, prepared.is_steady));
-                let is_seen = prepared.is_steady && self.alarm.is_borne_out(own);
+                let is_seen = prepared.is_steady && self.alarm.is_confirmed(own);
                 let found = is_seen.then(|| regions::spots(&heat, &prepared.inputs, geometry.size, method));
                 // One spot's alarm does not lower the bar for another.
                 let counts =
@@ -89,7 +89,7 @@ impl Judge {
             area: spot.area * pixel.width * pixel.height,
             ..*spot
         };
-        let warm = (0..).zip(heat).filter(|(_, heat)| *heat >= LEAST_HEAT);
+        let warm = (0..).zip(heat).filter(|(_, heat)| *heat >= MIN_HEAT);
         Verdict {
             time,
             state: if sounds { State::HotSpot } else { quiet },
