@@ -14,7 +14,7 @@ declare class FileReaderSync {
 /** The codec pack; `crate/codecs` describes each member. */
 declare const emberlens_codecs: {
   (options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
-  Reel: { open(file: CodecBytes): CodecReel | undefined };
+  Demuxer: { open(file: CodecBytes): CodecDemuxer | undefined };
   Decoder: { of(codec: string, width: number, height: number, record: Uint8Array): CodecDecoder | undefined };
 };
 
@@ -23,7 +23,7 @@ interface CodecBytes {
   read(start: number, end: number): Uint8Array;
 }
 
-interface CodecReel {
+interface CodecDemuxer {
   codec: string;
   width: number;
   height: number;

@@ -14,7 +14,7 @@ import {
   WEBM,
 } from "mediabunny";
 import { addHevcDecoder } from "./pack";
-import { canDecode, openReel, type Reel, reelSamples } from "./reel";
+import { canDecode, openDemuxed, type DemuxedVideo, demuxedSamples } from "./demuxer";
 
 /** `times` is empty for a file that holds no frame. `codec` is set if the browser cannot decode it. */
 export interface VideoIndex {
@@ -36,12 +36,12 @@ export interface Frame {
 }
 
 /** A file that breaks off gives what came before the break, so a failure is no more than the end. */
-async function readTrack(file: Blob, read: (track: InputVideoTrack) => Promise<void>, readReel: (reel: Reel) => Promise<void>): Promise<void> {
+async function readTrack(file: Blob, read: (track: InputVideoTrack) => Promise<void>, readDemuxed: (demuxed: DemuxedVideo) => Promise<void>): Promise<void> {
   const input = new Input({ source: new BlobSource(file), formats: [MP4, QTFF, MATROSKA, WEBM, MPEG_TS] });
   try {
     if (!(await input.getFormat().catch(() => undefined))) {
-      const reel = await openReel(file);
-      return reel && (await readReel(reel));
+      const demuxed = await openDemuxed(file);
+      return demuxed && (await readDemuxed(demuxed));
     }
     const track = await input.getPrimaryVideoTrack();
     if (track && (await track.getCodec()) === "hevc" && !(await track.canDecode())) await addHevcDecoder();
@@ -73,9 +73,9 @@ export async function indexVideo(file: Blob): Promise<VideoIndex> {
     // The declared length may be the sound's, which often runs on a little.
     index.isCutShort = ((await track.getDurationFromMetadata()) ?? 0) > 1.01 * end + 1;
   };
-  await readTrack(file, ofTrack, async (reel) => {
-    if (await canDecode(reel)) Object.assign(index, { times: [...reel.times], isCutShort: reel.index.isCutShort });
-    else if (reel.index.codec) index.codec = reel.index.codec;
+  await readTrack(file, ofTrack, async (demuxed) => {
+    if (await canDecode(demuxed)) Object.assign(index, { times: [...demuxed.times], isCutShort: demuxed.index.isCutShort });
+    else if (demuxed.index.codec) index.codec = demuxed.index.codec;
   });
   index.times.sort((earlier, later) => earlier - later);
   return index;
@@ -106,7 +106,7 @@ export function decodeFrames(file: Blob, times: Float64Array, take: (frame: Fram
   return readTrack(
     file,
     (track) => handOver(new VideoSampleSink(track).samplesAtTimestamps(times)),
-    (reel) => handOver(reelSamples(reel, numbers(reel.times))),
+    (demuxed) => handOver(demuxedSamples(demuxed, numbers(demuxed.times))),
   );
 }
 
@@ -122,7 +122,7 @@ export async function countFrames(file: Blob, start: number): Promise<number> {
   await readTrack(
     file,
     (track) => count(new VideoSampleSink(track).samples(start)),
-    (reel) => count(reelSamples(reel, [...reel.times.keys()])),
+    (demuxed) => count(demuxedSamples(demuxed, [...demuxed.times.keys()])),
   );
   return frames;
 }

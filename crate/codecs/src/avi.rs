@@ -1,7 +1,7 @@
 //! AVI, by walking its chunks. Its index is never used, since a recording that was cut off has none.
 
+use crate::demuxer::Demuxer;
 use crate::nal::Framing;
-use crate::reel::Reel;
 use crate::source::Source;
 
 const FORMAT_BYTES: u64 = 40;
@@ -23,7 +23,7 @@ fn codec(tag: [u8; 4], bits: u8) -> String {
 }
 
 /// `None` if it breaks off.
-pub fn read(source: &mut Source, reel: &mut Reel) -> Option<()> {
+pub fn read(source: &mut Source, demuxer: &mut Demuxer) -> Option<()> {
     let number = |source: &mut Source, place: u64| source.array(place).map(u32::from_le_bytes);
     let (mut place, mut streams, mut video, mut frame_seconds, mut frames) = (0, 0, None, 0.0, 0.0);
     while place < source.size {
@@ -43,22 +43,22 @@ pub fn read(source: &mut Source, reel: &mut Reel) -> Option<()> {
                 }
                 streams += 1;
             }
-            b"strf" if video.is_some() && reel.codec.is_empty() => {
+            b"strf" if video.is_some() && demuxer.codec.is_empty() => {
                 let height = number(source, start + 8)?.cast_signed();
-                reel.codec = codec(source.array(start + 16)?, source.array::<1>(start + 14)?[0]);
-                (reel.width, reel.height) = (number(source, start + 4)?, height.unsigned_abs());
+                demuxer.codec = codec(source.array(start + 16)?, source.array::<1>(start + 14)?[0]);
+                (demuxer.width, demuxer.height) = (number(source, start + 4)?, height.unsigned_abs());
                 let extra = source.at(start + FORMAT_BYTES, length.saturating_sub(FORMAT_BYTES))?;
-                match reel.codec.as_str() {
-                    "avc" | "hevc" => reel.framing = Framing::new(reel.codec == "hevc", extra),
-                    "mpeg4" => reel.framing.parameters = extra.to_vec(),
-                    "bgr" if height > 0 => reel.codec = "bgr-upwards".into(),
+                match demuxer.codec.as_str() {
+                    "avc" | "hevc" => demuxer.framing = Framing::new(demuxer.codec == "hevc", extra),
+                    "mpeg4" => demuxer.framing.parameters = extra.to_vec(),
+                    "bgr" if height > 0 => demuxer.codec = "bgr-upwards".into(),
                     _ => {}
                 }
             }
             _ if video.as_ref().is_some_and(|video| name.starts_with(video.as_bytes())) => {
                 // An empty chunk is a dropped frame, which still takes its time.
                 if length > 0 {
-                    reel.add_frame(source, start, length, frames * frame_seconds)?;
+                    demuxer.add_frame(source, start, length, frames * frame_seconds)?;
                 }
                 frames += 1.0;
             }

@@ -1,14 +1,14 @@
 //! The codec pack: a module of its own, which a worker loads only for video that the browser cannot read.
 //!
-//! A [`Reel`] indexes an AVI, an FLV or a program stream. A [`Decoder`] decodes what WebCodecs does not.
+//! A [`Demuxer`] indexes an AVI, an FLV or a program stream. A [`Decoder`] decodes what WebCodecs does not.
 
 mod avi;
 mod decoder;
+mod demuxer;
 mod flv;
 mod nal;
 mod program_stream;
-mod reel;
 mod source;
 
 pub use decoder::{Decoder, Picture};
-pub use reel::Reel;
+pub use demuxer::Demuxer;

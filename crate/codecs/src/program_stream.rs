@@ -1,7 +1,7 @@
 //! MPEG program streams, as CCTV recorders write them. Frames begin anywhere within their packets.
 
+use crate::demuxer::{Demuxer, Packet, USUAL_FRAME_SECONDS};
 use crate::nal::{self, Role, START, Unit};
-use crate::reel::{Packet, Reel, USUAL_FRAME_SECONDS};
 use crate::source::{Source, big_endian};
 
 const TICKS_PER_SECOND: f64 = 90_000.0;
@@ -19,18 +19,18 @@ struct FrameSplitter {
 }
 
 impl FrameSplitter {
-    fn take(&mut self, reel: &mut Reel, piece: &[u8]) {
-        let offset = reel.stream_length() - self.carried.len() as u64;
+    fn take(&mut self, demuxer: &mut Demuxer, piece: &[u8]) {
+        let offset = demuxer.stream_length() - self.carried.len() as u64;
         let window = [&self.carried, piece].concat();
         for start in memchr::memmem::find_iter(&window, &START).filter(|start| start + UNIT_HEAD <= window.len()) {
-            self.add_unit(reel, offset + start as u64, &window[start + START.len()..]);
+            self.add_unit(demuxer, offset + start as u64, &window[start + START.len()..]);
         }
         self.carried = window[window.len().saturating_sub(UNIT_HEAD - 1)..].to_vec();
     }
 
-    fn add_unit(&mut self, reel: &mut Reel, place: u64, unit: &[u8]) {
-        if reel.codec.is_empty() {
-            reel.codec = match unit[..2] {
+    fn add_unit(&mut self, demuxer: &mut Demuxer, place: u64, unit: &[u8]) {
+        if demuxer.codec.is_empty() {
+            demuxer.codec = match unit[..2] {
                 [0x40, 1] => "hevc",
                 [0xb3, _] => "MPEG-2",
                 [0xb0, _] => "MPEG-4 in a program stream",
@@ -39,37 +39,37 @@ impl FrameSplitter {
             }
             .into();
         }
-        let kind = nal::kind(reel.codec == "hevc", unit);
+        let kind = nal::kind(demuxer.codec == "hevc", unit);
         let opens = matches!(kind, Unit::Parameters | Unit::Prefix | Unit::Slice { is_first: true, .. });
-        if opens && (std::mem::take(&mut self.has_slice) || reel.packets.is_empty()) {
-            reel.packets.last_mut().into_iter().for_each(|last| last.bytes.end = place);
-            reel.packets.push(Packet {
+        if opens && (std::mem::take(&mut self.has_slice) || demuxer.packets.is_empty()) {
+            demuxer.packets.last_mut().into_iter().for_each(|last| last.bytes.end = place);
+            demuxer.packets.push(Packet {
                 bytes: place..place,
                 time: self.stamp.take().unwrap_or(f64::NAN),
                 role: Role::Plain,
             });
         }
-        if let (Unit::Slice { role, .. }, Some(packet)) = (kind, reel.packets.last_mut()) {
+        if let (Unit::Slice { role, .. }, Some(packet)) = (kind, demuxer.packets.last_mut()) {
             (self.has_slice, packet.role) = (true, role);
         }
     }
 }
 
 /// `None` if it breaks off.
-pub fn read(source: &mut Source, reel: &mut Reel) -> Option<()> {
+pub fn read(source: &mut Source, demuxer: &mut Demuxer) -> Option<()> {
     let mut splitter = FrameSplitter::default();
-    let whole = walk(source, reel, &mut splitter);
-    let end = reel.stream_length();
-    reel.packets.last_mut().into_iter().for_each(|last| last.bytes.end = end);
+    let whole = walk(source, demuxer, &mut splitter);
+    let end = demuxer.stream_length();
+    demuxer.packets.last_mut().into_iter().for_each(|last| last.bytes.end = end);
     if whole.is_none() || !splitter.has_slice {
-        reel.packets.pop();
+        demuxer.packets.pop();
     }
-    reel.fix_timestamps();
-    fill_times(&mut reel.packets);
+    demuxer.fix_timestamps();
+    fill_times(&mut demuxer.packets);
     whole
 }
 
-fn walk(source: &mut Source, reel: &mut Reel, splitter: &mut FrameSplitter) -> Option<()> {
+fn walk(source: &mut Source, demuxer: &mut Demuxer, splitter: &mut FrameSplitter) -> Option<()> {
     let (mut place, mut video) = (0, None);
     while let Some(head) = source.array::<6>(place) {
         // A recorder's own header, a pack header or padding is passed over by looking for the next packet.
@@ -90,8 +90,8 @@ fn walk(source: &mut Source, reel: &mut Reel, splitter: &mut FrameSplitter) -> O
                     / TICKS_PER_SECOND,
             );
         }
-        splitter.take(reel, piece);
-        reel.add_piece(place - piece.len() as u64, piece.len() as u64);
+        splitter.take(demuxer, piece);
+        demuxer.add_piece(place - piece.len() as u64, piece.len() as u64);
     }
     Some(())
 }

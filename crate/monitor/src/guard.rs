@@ -12,7 +12,7 @@ const CHANGING: usize = 50;
 const FROZEN_SECONDS: f64 = 3.0;
 
 #[derive(Default)]
-pub struct Guard {
+pub struct PictureCheck {
     /// The last picture that differed from the one kept before it, and its time.
     anchor: Option<(f64, Vec<u8>)>,
 }
@@ -31,7 +31,7 @@ fn has_changed(earlier: &[u8], pixels: &[[u8; 3]]) -> bool {
     earlier.len() != 3 * pixels.len() || CHANGING * lit.clone().filter(|(now, then)| now != then).count() > lit.count()
 }
 
-impl Guard {
+impl PictureCheck {
     /// `rgb` is a small picture of the watched part.
     pub fn check(&mut self, time: f64, rgb: &[u8]) -> Result<(), Fault> {
         let pixels = rgb.as_chunks::<3>().0;

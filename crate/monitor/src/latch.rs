@@ -3,12 +3,12 @@
 /// A timer that counts up while the condition holds and down while it does not, so that one stray frame does not
 /// restart it.
 #[derive(Default)]
-pub struct Latch {
+pub struct Debouncer {
     level: f64,
     pub is_raised: bool,
 }
 
-impl Latch {
+impl Debouncer {
     /// Returns whether this raised it or cleared it.
     pub fn advance(&mut self, seconds: f64, holds: bool, hold: f64) -> bool {
         self.level = (self.level + if holds { seconds } else { -seconds }).clamp(0.0, hold);

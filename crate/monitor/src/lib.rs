@@ -8,9 +8,9 @@ mod rules;
 mod trend;
 mod watch;
 
-pub use guard::Guard;
-pub use log::{Cause, Entry, Happening, Log};
-pub use pace::Pace;
+pub use guard::PictureCheck;
+pub use log::{Cause, Entry, Log, LogEvent};
+pub use pace::FrameRate;
 pub use rules::Rules;
 pub use trend::Trend;
-pub use watch::{Standing, Watch};
+pub use watch::{AlarmStatus, Watch};

@@ -29,7 +29,7 @@ impl Cause {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Happening {
+pub enum LogEvent {
     /// With the name of the camera, window or file.
     Started(String),
     Stopped,
@@ -51,7 +51,7 @@ pub struct Entry<Snapshot> {
     pub number: u32,
     /// Milliseconds since 1970.
     pub time: f64,
-    pub happening: Happening,
+    pub happening: LogEvent,
     pub snapshot: Option<Snapshot>,
 }
 
@@ -81,7 +81,7 @@ impl<Snapshot> Log<Snapshot> {
     }
 
     /// Returns the new entry's number, and that of any entry that was dropped.
-    pub fn add(&mut self, time: f64, happening: Happening) -> (u32, Option<u32>) {
+    pub fn add(&mut self, time: f64, happening: LogEvent) -> (u32, Option<u32>) {
         let number = self.0.back().map_or(1, |last| last.number.saturating_add(1));
         self.0.push_back(Entry { number, time, happening, snapshot: None });
         let dropped = (self.0.len() > Self::MOST_ENTRIES).then(|| self.0.pop_front()).flatten();

@@ -6,9 +6,9 @@ const SECONDS: f64 = 5.0;
 
 /// Each recent reading's time and delay.
 #[derive(Clone, Default)]
-pub struct Pace(VecDeque<(f64, f64)>);
+pub struct FrameRate(VecDeque<(f64, f64)>);
 
-impl Pace {
+impl FrameRate {
     pub fn add(&mut self, arrived: f64, now: f64) {
         self.0.push_back((now, now - arrived));
         while self.0.pop_front_if(|(then, _)| now - *then > SECONDS).is_some() {}

@@ -2,15 +2,15 @@
 
 use emberlens_protocol::live::{Fault, Finding};
 
-use crate::latch::Latch;
-use crate::{Cause, Happening, Rules};
+use crate::latch::Debouncer;
+use crate::{Cause, LogEvent, Rules};
 
 /// A reading older than this many seconds no longer stands.
 const STALE: f64 = 2.0;
 
 /// An alarm that is displayed, because it is active or unacknowledged.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Standing {
+pub struct AlarmStatus {
     pub cause: Cause,
     pub is_active: bool,
     pub is_acknowledged: bool,
@@ -18,17 +18,17 @@ pub struct Standing {
 
 #[derive(Default)]
 struct Alarm {
-    latch: Latch,
+    latch: Debouncer,
     /// While it is active.
-    standing: Option<Standing>,
+    standing: Option<AlarmStatus>,
     /// Counts while the alarm is active for another reason than it was raised for.
-    change: Latch,
+    change: Debouncer,
 }
 
 impl Alarm {
     /// Ends the alarm if it is active, and returns its cause. Unless it was acknowledged, it joins those in `unacknowledged`.
     fn end(&mut self, unacknowledged: &mut Vec<Cause>) -> Option<Cause> {
-        let Standing { cause, is_acknowledged, .. } = self.standing.take()?;
+        let AlarmStatus { cause, is_acknowledged, .. } = self.standing.take()?;
         unacknowledged.extend((!is_acknowledged).then(|| cause.clone()));
         Some(cause)
     }
@@ -36,7 +36,7 @@ impl Alarm {
     /// It takes the place of a like alarm that is over.
     fn raise(&mut self, cause: Cause, unacknowledged: &mut Vec<Cause>) {
         unacknowledged.retain(|earlier| !earlier.is_like(&cause));
-        self.standing = Some(Standing { cause, is_active: true, is_acknowledged: false });
+        self.standing = Some(AlarmStatus { cause, is_active: true, is_acknowledged: false });
     }
 
     fn advance(
@@ -45,16 +45,16 @@ impl Alarm {
         cause: Option<Cause>,
         hold: f64,
         unacknowledged: &mut Vec<Cause>,
-    ) -> Vec<Happening> {
+    ) -> Vec<LogEvent> {
         let differs =
             self.standing.as_ref().zip(cause.as_ref()).is_some_and(|(active, cause)| !active.cause.is_like(cause));
         let has_changed = self.change.advance(seconds, differs, hold);
         if !self.latch.advance(seconds, cause.is_some(), hold) && !has_changed {
             return Vec::new();
         }
-        self.change = Latch::default();
-        let cleared = self.end(unacknowledged).map(Happening::Cleared);
-        let raised = cause.inspect(|cause| self.raise(cause.clone(), unacknowledged)).map(Happening::Raised);
+        self.change = Debouncer::default();
+        let cleared = self.end(unacknowledged).map(LogEvent::Cleared);
+        let raised = cause.inspect(|cause| self.raise(cause.clone(), unacknowledged)).map(LogEvent::Raised);
         cleared.into_iter().chain(raised).collect()
     }
 }
@@ -75,12 +75,12 @@ pub struct Watch {
 
 impl Watch {
     /// With the alarms on show that a stored log leaves unacknowledged.
-    pub fn after<'a>(log: impl Iterator<Item = &'a Happening>) -> Self {
+    pub fn after<'a>(log: impl Iterator<Item = &'a LogEvent>) -> Self {
         let mut unacknowledged: Vec<Cause> = Vec::new();
         for happening in log {
-            if let Happening::Raised(cause) | Happening::Acknowledged(cause) = happening {
+            if let LogEvent::Raised(cause) | LogEvent::Acknowledged(cause) = happening {
                 unacknowledged.retain(|earlier| !earlier.is_like(cause));
-                unacknowledged.extend(matches!(happening, Happening::Raised(_)).then(|| cause.clone()));
+                unacknowledged.extend(matches!(happening, LogEvent::Raised(_)).then(|| cause.clone()));
             }
         }
         Self { unacknowledged, ..Self::default() }
@@ -93,11 +93,11 @@ impl Watch {
     }
 
     /// Ends the session, and with it any active alarm. Those that nobody has acknowledged stay on show.
-    pub fn stop(&mut self) -> Vec<Happening> {
+    pub fn stop(&mut self) -> Vec<LogEvent> {
         self.outcome = None;
         let ended =
             [&mut self.process, &mut self.picture].map(|alarm| std::mem::take(alarm).end(&mut self.unacknowledged));
-        ended.into_iter().flatten().map(Happening::Interrupted).collect()
+        ended.into_iter().flatten().map(LogEvent::Interrupted).collect()
     }
 
     /// `None` until the first frame has been judged, or is overdue.
@@ -106,7 +106,7 @@ impl Watch {
     }
 
     /// Takes a frame's outcome, or with `None` only the passing of time.
-    pub fn advance(&mut self, now: f64, outcome: Option<Result<Finding, Fault>>, rules: &Rules) -> Vec<Happening> {
+    pub fn advance(&mut self, now: f64, outcome: Option<Result<Finding, Fault>>, rules: &Rules) -> Vec<LogEvent> {
         // After a sleep, one frame must not count for all the time that has passed.
         let seconds = (now - std::mem::replace(&mut self.now, now)).clamp(0.0, STALE / 4.0);
         if outcome.is_some() {
@@ -134,8 +134,8 @@ impl Watch {
     }
 
     /// The active alarms come first.
-    pub fn standing(&self) -> Vec<Standing> {
-        let unacknowledged = self.unacknowledged.iter().map(|cause| Standing {
+    pub fn standing(&self) -> Vec<AlarmStatus> {
+        let unacknowledged = self.unacknowledged.iter().map(|cause| AlarmStatus {
             cause: cause.clone(),
             is_active: false,
             is_acknowledged: false,
@@ -148,12 +148,12 @@ impl Watch {
     }
 
     /// Acknowledges every alarm on show. Those that are still active stay on show.
-    pub fn acknowledge(&mut self) -> Vec<Happening> {
+    pub fn acknowledge(&mut self) -> Vec<LogEvent> {
         let pending = self.standing().into_iter().filter(|standing| !standing.is_acknowledged);
         self.unacknowledged.clear();
         for standing in [&mut self.process, &mut self.picture].into_iter().flat_map(|alarm| &mut alarm.standing) {
             standing.is_acknowledged = true;
         }
-        pending.map(|standing| Happening::Acknowledged(standing.cause)).collect()
+        pending.map(|standing| LogEvent::Acknowledged(standing.cause)).collect()
     }
 }

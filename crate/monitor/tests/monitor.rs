@@ -1,4 +1,4 @@
-use emberlens_monitor::{Cause, Guard, Happening, Log, Pace, Rules, Trend, Watch};
+use emberlens_monitor::{Cause, FrameRate, Log, LogEvent, PictureCheck, Rules, Trend, Watch};
 use emberlens_protocol::live::{Fault, Finding, Value};
 
 const CLASSES: [&str; 3] = ["forward", "Normal", "back"];
@@ -9,7 +9,7 @@ fn picture(level: impl Fn(usize) -> [u8; 3]) -> Vec<u8> {
 
 /// The guard's answer to each of five seconds of pictures.
 fn guarded(level: impl Fn(usize, usize) -> [u8; 3]) -> Vec<Result<(), Fault>> {
-    let mut guard = Guard::default();
+    let mut guard = PictureCheck::default();
     (0..5).map(|second| guard.check(second as f64, &picture(|pixel| level(second, pixel)))).collect()
 }
 
@@ -46,7 +46,7 @@ impl Session {
         self.0.start(CLASSES.map(String::from).into(), self.1);
     }
 
-    fn see(&mut self, frames: &str) -> Vec<(usize, Happening)> {
+    fn see(&mut self, frames: &str) -> Vec<(usize, LogEvent)> {
         let see = |(number, letter): (usize, char)| {
             let outcome = match letter {
                 '.' => None,
@@ -74,10 +74,10 @@ fn state(class: &str) -> Cause {
 fn an_alarm_waits_for_the_hold_time_and_a_stray_frame_does_not_restart_it() {
     let mut session = Session::new();
     assert_eq!(session.see("NNfffNNNN"), []);
-    assert_eq!(session.see("fffNfff"), [(5, Happening::Raised(state("forward")))]);
-    assert_eq!(session.see("NNNfNNN"), [(5, Happening::Cleared(state("forward")))]);
+    assert_eq!(session.see("fffNfff"), [(5, LogEvent::Raised(state("forward")))]);
+    assert_eq!(session.see("NNNfNNN"), [(5, LogEvent::Cleared(state("forward")))]);
     session.2.hold = 0.0;
-    assert_eq!(session.see("bbN"), [(0, Happening::Raised(state("back"))), (2, Happening::Cleared(state("back")))]);
+    assert_eq!(session.see("bbN"), [(0, LogEvent::Raised(state("back"))), (2, LogEvent::Cleared(state("back")))]);
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn an_alarm_stays_on_show_until_it_is_both_over_and_acknowledged() {
     let mut session = Session::new();
     session.see("ffffNNNN");
     assert_eq!(session.standing(), [[false, false]]);
-    assert_eq!(session.0.acknowledge(), [Happening::Acknowledged(state("forward"))]);
+    assert_eq!(session.0.acknowledge(), [LogEvent::Acknowledged(state("forward"))]);
     assert_eq!((session.standing().len(), session.0.acknowledge().len()), (0, 0));
     session.see("ffff");
     session.0.acknowledge();
@@ -101,7 +101,7 @@ fn acknowledging_one_state_does_not_silence_the_next() {
     session.0.acknowledge();
     assert_eq!(
         session.see("bfbbbbb"),
-        [(5, Happening::Cleared(state("forward"))), (5, Happening::Raised(state("back")))]
+        [(5, LogEvent::Cleared(state("forward"))), (5, LogEvent::Raised(state("back")))]
     );
     assert_eq!(session.standing(), [[true, false]]);
 }
@@ -112,40 +112,40 @@ fn the_next_state_does_not_hide_an_unacknowledged_one() {
     session.see("ffffbbbb");
     assert_eq!(session.standing(), [[true, false], [false, false]]);
     session.see("ffff");
-    assert_eq!(session.0.acknowledge(), ["forward", "back"].map(|class| Happening::Acknowledged(state(class))));
+    assert_eq!(session.0.acknowledge(), ["forward", "back"].map(|class| LogEvent::Acknowledged(state(class))));
 }
 
 #[test]
 fn an_unacknowledged_alarm_outlasts_a_stop_and_a_restart_and_its_end_is_logged() {
     let mut session = Session::new();
     session.see("ffff");
-    assert_eq!(session.0.stop(), [Happening::Interrupted(state("forward"))]);
+    assert_eq!(session.0.stop(), [LogEvent::Interrupted(state("forward"))]);
     assert_eq!((session.standing(), session.0.outcome()), (vec![[false, false]], None));
     session.start();
     assert_eq!((session.see("NNNNNNNN"), session.standing()), (vec![], vec![[false, false]]));
-    assert_eq!(session.0.acknowledge(), [Happening::Acknowledged(state("forward"))]);
+    assert_eq!(session.0.acknowledge(), [LogEvent::Acknowledged(state("forward"))]);
     session.see("bbbb");
     session.0.acknowledge();
-    assert_eq!((session.0.stop(), session.standing()), (vec![Happening::Interrupted(state("back"))], vec![]));
+    assert_eq!((session.0.stop(), session.standing()), (vec![LogEvent::Interrupted(state("back"))], vec![]));
 }
 
 #[test]
 fn a_stored_log_brings_back_the_alarms_that_nobody_acknowledged() {
     let [forward, back] = [state("forward"), state("back")];
     let log = [
-        Happening::Raised(forward.clone()),
-        Happening::Acknowledged(forward),
-        Happening::Raised(back.clone()),
-        Happening::Stopped,
+        LogEvent::Raised(forward.clone()),
+        LogEvent::Acknowledged(forward),
+        LogEvent::Raised(back.clone()),
+        LogEvent::Stopped,
     ];
-    assert_eq!(Watch::after(log.iter()).acknowledge(), [Happening::Acknowledged(back)]);
+    assert_eq!(Watch::after(log.iter()).acknowledge(), [LogEvent::Acknowledged(back)]);
 }
 
 #[test]
 fn a_lost_picture_raises_its_own_alarm_and_clears_no_other() {
     let mut session = Session::new();
     assert_eq!(session.see("rrrrrrrrffff").len(), 1);
-    assert_eq!(session.see("########"), [(3, Happening::Raised(Cause::Unreliable(Fault::Black)))]);
+    assert_eq!(session.see("########"), [(3, LogEvent::Raised(Cause::Unreliable(Fault::Black)))]);
     assert_eq!(session.standing(), [[true, false]; 2]);
 }
 
@@ -154,7 +154,7 @@ fn an_old_reading_does_not_stand() {
     for frames in ["N", ""] {
         let mut session = Session::new();
         session.see(frames);
-        assert_eq!(session.see("............"), [(10, Happening::Raised(Cause::Unreliable(Fault::NoPicture)))]);
+        assert_eq!(session.see("............"), [(10, LogEvent::Raised(Cause::Unreliable(Fault::NoPicture)))]);
         assert_eq!(session.0.outcome(), Some(&Err(Fault::NoPicture)));
     }
 }
@@ -174,11 +174,11 @@ fn the_users_choices_decide_what_is_an_alarm() {
 #[test]
 fn the_log_keeps_its_latest_entries_and_their_numbers() {
     let mut log = Log::new(Vec::new());
-    let dropped: Vec<u32> = (0..2002).filter_map(|_| log.add(0.0, Happening::Stopped).1).collect();
+    let dropped: Vec<u32> = (0..2002).filter_map(|_| log.add(0.0, LogEvent::Stopped).1).collect();
     [1, 2002].into_iter().for_each(|number| log.illustrate(number, "picture"));
     let mut log = Log::new(log.entries().iter().rev().cloned().collect());
     assert_eq!((dropped, log.entry(1), log.entry(2002).unwrap().snapshot), (vec![1, 2], None, Some("picture")));
-    assert_eq!(log.add(0.0, Happening::Stopped), (2003, Some(3)));
+    assert_eq!(log.add(0.0, LogEvent::Stopped), (2003, Some(3)));
 }
 
 #[test]
@@ -193,7 +193,7 @@ fn the_trend_averages_each_second_leaves_gaps_and_forgets() {
 
 #[test]
 fn the_pace_is_of_recent_readings_only() {
-    let mut pace = Pace::default();
+    let mut pace = FrameRate::default();
     [(0.0, 3.0), (9.75, 10.0), (10.375, 10.5), (10.875, 11.0)].into_iter().for_each(|(then, now)| pace.add(then, now));
     assert_eq!([pace.figures(11.0), pace.figures(30.0)], [Some((2.0, 0.25)), None]);
 }

@@ -8,7 +8,7 @@ use rand::{RngExt, seq::SliceRandom};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Machine,
+    ComputeDevice,
     floats::{download, upload},
     random::{Purpose, Random, keyed, normals},
     training::{AdamConfig, Objective, Schedule, Snapshot, TrainState, Trainer},
@@ -78,14 +78,14 @@ impl Layer {
         }
     }
 
-    fn upload(&self, machine: &Machine) -> DeviceLayer {
+    fn upload(&self, machine: &ComputeDevice) -> DeviceLayer {
         self.units(upload(self.values.clone(), [self.values.len()], &machine.device))
     }
 }
 
 /// Contrastive divergence with one Gibbs step (CD-1), for one layer.
 struct ContrastiveDivergence<'a> {
-    machine: &'a Machine,
+    machine: &'a ComputeDevice,
     /// The layer's sizes, without values.
     layer: Layer,
     rows: &'a [f32],
@@ -100,7 +100,7 @@ struct ContrastiveDivergence<'a> {
 
 impl<'a> ContrastiveDivergence<'a> {
     fn trainer(
-        machine: &'a Machine,
+        machine: &'a ComputeDevice,
         rows: &'a [f32],
         [visible, hidden]: [usize; 2],
         is_gaussian: bool,
@@ -189,7 +189,7 @@ impl Trainer<ContrastiveDivergence<'_>> {
 impl Boltzmann {
     /// A stack for each of the config's epochs. `pixels` holds at least one row of `planes` planes of `plane` pixels.
     pub async fn train(
-        machine: &Machine,
+        machine: &ComputeDevice,
         pixels: &[f32],
         [planes, plane]: [usize; 2],
         config: &BoltzmannConfig,
@@ -225,7 +225,7 @@ impl Boltzmann {
         Ok(stacks)
     }
 
-    fn forward(&self, machine: &Machine, pixels: &[f32]) -> ([DeviceLayer; 2], [Tensor<2>; 2]) {
+    fn forward(&self, machine: &ComputeDevice, pixels: &[f32]) -> ([DeviceLayer; 2], [Tensor<2>; 2]) {
         let shape = [pixels.len() / self.means.len(), self.means.len()];
         let units = [0, 1].map(|layer| self.layers[layer].upload(machine));
         let first =
@@ -235,7 +235,7 @@ impl Boltzmann {
     }
 
     /// For each row of pixels, how likely each hidden unit of both layers is to be on.
-    pub async fn features(&self, machine: &Machine, pixels: &[f32]) -> Vec<f32> {
+    pub async fn features(&self, machine: &ComputeDevice, pixels: &[f32]) -> Vec<f32> {
         download(Tensor::cat(self.forward(machine, pixels).1.to_vec(), 1)).await
     }
 
@@ -270,7 +270,7 @@ impl Boltzmann {
     }
 
     /// The pixels as reconstructed from the top layer's activations.
-    pub async fn reconstruct(&self, machine: &Machine, pixels: &[f32]) -> Vec<f32> {
+    pub async fn reconstruct(&self, machine: &ComputeDevice, pixels: &[f32]) -> Vec<f32> {
         let ([lower, upper], [_, top]) = self.forward(machine, pixels);
         let rows = download(lower.visible_means(upper.visible_means(top))).await;
         rows.iter()
@@ -338,7 +338,7 @@ mod tests {
     fn the_exact_likelihood_of_a_tiny_machine_rises_in_training() {
         for (is_gaussian, [off, on], epochs) in [(false, [0.0, 1.0], 20), (true, [-1.0, 1.0], 60)] {
             let rows = [[on, on, on, off, off, off], [off, off, off, on, on, on]].concat().repeat(32);
-            let machine = Machine::cpu();
+            let machine = ComputeDevice::cpu();
             let (restarts, random) = ([0, epochs, 4 * epochs], keyed(1, Purpose::Weights, 0, 0));
             let mut trainer =
                 ContrastiveDivergence::trainer(&machine, &rows, [6, 3], is_gaussian, (32, &restarts), random);
@@ -349,7 +349,7 @@ mod tests {
 
     #[test]
     fn resuming_in_the_middle_of_an_epoch_changes_no_bit() {
-        let (machine, rows) = (Machine::cpu(), Vec::from_iter(normals(&mut keyed(0, Purpose::Noise, 0, 0), 60)));
+        let (machine, rows) = (ComputeDevice::cpu(), Vec::from_iter(normals(&mut keyed(0, Purpose::Noise, 0, 0), 60)));
         let random = || keyed(1, Purpose::Weights, 0, 0);
         let trainer = || ContrastiveDivergence::trainer(&machine, &rows, [6, 3], true, (4, &[2, 5]), random());
         let (mut stopped, mut resumed) = (trainer(), trainer());

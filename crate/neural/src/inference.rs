@@ -7,14 +7,14 @@ use emberlens_kernels::Fill;
 use emberlens_protocol::{Backend, FeatureNetwork, Picture};
 
 use crate::{
-    Machine, Weights, augment,
+    ComputeDevice, Weights, augment,
     floats::{Floats, download},
     network::{Network, classifier, generator},
     random::{Purpose, keyed},
     statistics::{Scaling, Statistics},
 };
 
-impl Machine {
+impl ComputeDevice {
     /// Describes images of `network.side()` × `network.side()` RGB pixels by `network.width()` values each.
     ///
     /// # Panics

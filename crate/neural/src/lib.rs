@@ -1,6 +1,6 @@
 //! Networks, step-wise trainers and their weights, on burn.
 //!
-//! A [`Machine`] runs networks on one device. A [`Trainer`] trains any of them, given its [`Objective`]. Every network
+//! A [`ComputeDevice`] runs networks on one device. A [`Trainer`] trains any of them, given its [`Objective`]. Every network
 //! is written once, in terms of the few fused operations of `operations`.
 
 mod activation;
@@ -27,7 +27,7 @@ pub use images::{
     GanConfig, GanLoss, ImageNetwork, ImageObjective, ImageTraining, PretrainedGan, SHARD, ShardGradient, ShardJob,
     Shards, TrainingSet,
 };
-pub use machine::Machine;
+pub use machine::ComputeDevice;
 pub use pretrained::mobilenet_onnx;
 pub use training::{AdamConfig, Checkpoint, Ema, Objective, Schedule, TrainState, Trainer};
 pub use weights::Weights;

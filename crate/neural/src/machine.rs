@@ -17,7 +17,7 @@ const RECENT: usize = 3;
 
 /// Runs networks on one device. Clones share what is loaded.
 #[derive(Clone)]
-pub struct Machine {
+pub struct ComputeDevice {
     pub(crate) device: Device,
     pub(crate) operations: Operations,
     backend: Backend,
@@ -31,7 +31,7 @@ struct Loaded {
     recent: Vec<(Floats, Stack)>,
 }
 
-impl Machine {
+impl ComputeDevice {
     fn new(device: Device, backend: Backend) -> Self {
         Self { device, operations: Operations::Fused, backend, loaded: Rc::default() }
     }

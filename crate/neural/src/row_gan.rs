@@ -6,7 +6,7 @@ use emberlens_protocol::{Error, Result};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use crate::Machine;
+use crate::ComputeDevice;
 use crate::floats::{Floats, all_finite, download, upload};
 use crate::network::one_hot;
 use crate::random::{Purpose, Random, keyed, normals, uniform_noise};
@@ -46,11 +46,11 @@ fn forward([first, second]: &[Tensor<2>; 2], inputs: Tensor<2>, classes: &Tensor
     Tensor::cat(vec![hidden, classes.clone()], 1).matmul(second.clone())
 }
 
-fn conditions(machine: &Machine, labels: &[u32], classes: usize) -> Tensor<2> {
+fn conditions(machine: &ComputeDevice, labels: &[u32], classes: usize) -> Tensor<2> {
     upload(labels.iter().flat_map(|&class| one_hot(class, classes)).collect(), [labels.len(), classes], &machine.device)
 }
 
-fn noise(machine: &Machine, random: &mut Random, rows: usize) -> Tensor<2> {
+fn noise(machine: &ComputeDevice, random: &mut Random, rows: usize) -> Tensor<2> {
     upload(normals(random, rows * NOISE).collect(), [rows, NOISE], &machine.device)
 }
 
@@ -63,7 +63,7 @@ pub struct Generator {
 
 impl Generator {
     /// One row for each class given, end to end.
-    pub async fn draw(&self, machine: &Machine, labels: &[u32], seed: u64) -> Vec<f32> {
+    pub async fn draw(&self, machine: &ComputeDevice, labels: &[u32], seed: u64) -> Vec<f32> {
         if labels.is_empty() {
             return Vec::new();
         }
@@ -74,7 +74,7 @@ impl Generator {
     }
 
     /// Whether its parts fit these sizes, which a file need not guarantee.
-    pub fn takes(&self, columns: usize, classes: usize) -> bool {
+    pub fn is_valid_for(&self, columns: usize, classes: usize) -> bool {
         let fits = |(matrix, [inputs, outputs]): (&Floats, [usize; 2])| matrix.len() == inputs * outputs;
         (self.columns, self.classes) == (columns, classes)
             && self.matrices.iter().zip(shapes(NOISE, columns, classes)).all(fits)
@@ -102,7 +102,7 @@ fn gradient(matrices: [Tensor<2>; 2], loss: Tensor<1>) -> Tensor<1> {
 }
 
 pub struct RowGan<'a> {
-    machine: &'a Machine,
+    machine: &'a ComputeDevice,
     config: RowGanConfig,
     seed: u64,
     columns: usize,
@@ -116,7 +116,7 @@ pub struct RowGan<'a> {
 impl<'a> RowGan<'a> {
     /// `rows` are standardised and end to end, one for each class in `labels`.
     pub fn trainer(
-        machine: &'a Machine,
+        machine: &'a ComputeDevice,
         rows: &'a [f32],
         labels: &[u32],
         classes: usize,

@@ -2,7 +2,7 @@
 
 use std::{env, fs, path::Path};
 
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::{Error, FeatureNetwork};
 use futures::executor::block_on;
 
@@ -21,7 +21,7 @@ fn image(side: usize, number: usize) -> impl Iterator<Item = u8> {
 fn check(network: FeatureNetwork, expected: &[u8]) {
     let expected: Vec<f32> = bytemuck::pod_collect_to_vec(expected);
     let rgb: Vec<_> = (0..2).flat_map(|number| image(network.side(), number)).collect();
-    for machine in [Machine::cpu(), Machine::cpu().without_kernels()] {
+    for machine in [ComputeDevice::cpu(), ComputeDevice::cpu().without_kernels()] {
         assert!(!machine.has_features(network));
         machine.load_features(network, &weights(network)).unwrap();
         assert!(machine.has_features(network));
@@ -45,7 +45,7 @@ fn inception_matches_timm() {
 
 #[test]
 fn a_cut_or_wrong_file_is_an_error() {
-    let (machine, mobilenet) = (Machine::cpu(), weights(FeatureNetwork::Mobilenet));
+    let (machine, mobilenet) = (ComputeDevice::cpu(), weights(FeatureNetwork::Mobilenet));
     for (network, bytes) in
         [(FeatureNetwork::Mobilenet, &mobilenet[..100_000]), (FeatureNetwork::Inception, &mobilenet)]
     {

@@ -4,8 +4,8 @@ use std::{cell::Cell, future::poll_fn, task::Poll};
 
 use emberlens_neural::row_gan::{RowGan, RowGanConfig};
 use emberlens_neural::{
-    AdamConfig, Ema, GanConfig, GanLoss, ImageNetwork, ImageObjective, ImageTraining, Machine, Schedule, ShardGradient,
-    ShardJob, Shards, Trainer, TrainingSet, Weights,
+    AdamConfig, ComputeDevice, Ema, GanConfig, GanLoss, ImageNetwork, ImageObjective, ImageTraining, Schedule,
+    ShardGradient, ShardJob, Shards, Trainer, TrainingSet, Weights,
 };
 use emberlens_protocol::{Error, Picture, SIDE};
 use futures::{executor::block_on, future::LocalBoxFuture};
@@ -40,11 +40,11 @@ fn training(network: ImageNetwork, steps: u32, batch: u32) -> ImageTraining {
 }
 
 fn start(shards: impl Shards + 'static, training: ImageTraining, set: TrainingSet) -> Trainer<ImageObjective<'static>> {
-    ImageObjective::trainer(&Machine::cpu(), Box::new(shards), training, set)
+    ImageObjective::trainer(&ComputeDevice::cpu(), Box::new(shards), training, set)
 }
 
 fn train(training: ImageTraining, set: TrainingSet) -> Trainer<ImageObjective<'static>> {
-    let (steps, mut trainer) = (training.steps, start(Machine::cpu(), training, set));
+    let (steps, mut trainer) = (training.steps, start(ComputeDevice::cpu(), training, set));
     block_on(trainer.train_to(steps)).unwrap();
     trainer
 }
@@ -71,7 +71,7 @@ impl Shards for Pool {
         });
         Box::pin(async move {
             wait.await;
-            posted(&Machine::cpu().gradient(posted(&job)).await)
+            posted(&ComputeDevice::cpu().gradient(posted(&job)).await)
         })
     }
 
@@ -82,7 +82,7 @@ impl Shards for Pool {
 
 #[test]
 fn the_cnn_learns_dark_pictures() {
-    let (machine, unseen) = (Machine::cpu(), set(100..130));
+    let (machine, unseen) = (ComputeDevice::cpu(), set(100..130));
     let weights = block_on(train(training(CNN, 40, 8), set(0..30)).weights());
     let probabilities = block_on(machine.classify(&weights, &unseen.pictures));
     for (probabilities, &class) in probabilities.chunks(3).zip(&unseen.classes) {
@@ -93,7 +93,7 @@ fn the_cnn_learns_dark_pictures() {
 
 #[test]
 fn the_default_gan_learns_each_class() {
-    let machine = Machine::cpu();
+    let machine = ComputeDevice::cpu();
     let weights = block_on(train(training(gan(GanConfig::NARROW), 80, 4), set(0..30)).weights());
     for class in 0..3 {
         for drawn in block_on(machine.generate(&weights, Some(class), 1, 0..4)) {
@@ -113,7 +113,7 @@ fn the_default_gan_learns_each_class() {
 
 #[test]
 fn one_blank_picture_trains_without_diverging() {
-    let (machine, blank) = (Machine::cpu(), Picture::new(&[0; Picture::BYTES]));
+    let (machine, blank) = (ComputeDevice::cpu(), Picture::new(&[0; Picture::BYTES]));
     let set = TrainingSet { pictures: vec![blank.clone()], classes: vec![1], real: 1 };
     let classifier = block_on(train(training(CNN, 3, 1), set.clone()).weights());
     assert!(block_on(machine.classify(&classifier, &set.pictures))[1] > 1.0 / 3.0);
@@ -123,7 +123,7 @@ fn one_blank_picture_trains_without_diverging() {
 
 #[test]
 fn every_network_trains_saves_and_reloads() {
-    let machine = Machine::cpu();
+    let machine = ComputeDevice::cpu();
     let least_squares = |config| GanConfig { loss: GanLoss::LeastSquares, ..config };
     let gans = [GanConfig::NARROW, GanConfig::DCGAN].into_iter().flat_map(|config| [config, least_squares(config)]);
     for plan in gans.chain([GanConfig::DENSE]).map(gan).chain([CNN]) {
@@ -139,7 +139,7 @@ fn every_network_trains_saves_and_reloads() {
         if weights.is_generator() {
             let pictures = block_on(machine.generate(&weights, None, 1, 0..3));
             assert_ne!(pictures[0], pictures[1], "{plan:?}");
-            assert_eq!(block_on(Machine::cpu().generate(&weights, None, 1, 2..3)), pictures[2..], "{plan:?}");
+            assert_eq!(block_on(ComputeDevice::cpu().generate(&weights, None, 1, 2..3)), pictures[2..], "{plan:?}");
         }
     }
 }
@@ -161,7 +161,7 @@ fn workers_and_resuming_change_no_bit() {
 
 #[test]
 fn a_row_gan_resumes_with_no_bit_changed() {
-    let (machine, rows) = (Machine::cpu(), Vec::from_iter((0..40).map(|index| (index as f32).sin())));
+    let (machine, rows) = (ComputeDevice::cpu(), Vec::from_iter((0..40).map(|index| (index as f32).sin())));
     let ema = Some(Ema { warm_up: 5.0 });
     let config = RowGanConfig { batch: 4, learning_rate: 0.01, instance_noise: 0.3, starts_at_class_means: true, ema };
     let trainer = || RowGan::trainer(&machine, &rows, &[0, 1].repeat(5), 2, config, 7);
@@ -177,7 +177,7 @@ fn a_row_gan_resumes_with_no_bit_changed() {
 
 #[test]
 fn a_fine_tuned_gan_starts_from_the_coarse_one_and_draws_its_class() {
-    let machine = Machine::cpu();
+    let machine = ComputeDevice::cpu();
     let coarse = train(training(gan(GanConfig::NARROW), 2, 4), set(0..9));
     let network = ImageNetwork::Gan { config: GanConfig::NARROW, pretrained: Some(block_on(coarse.pretrained_gan())) };
     let one_class = TrainingSet { pictures: vec![picture(2, 0), picture(2, 1)], classes: vec![2, 2], real: 2 };
@@ -197,7 +197,7 @@ fn a_gradient_that_is_not_a_number_is_divergence() {
     impl Shards for Broken {
         fn gradient(&self, job: ShardJob) -> LocalBoxFuture<'_, ShardGradient> {
             Box::pin(async {
-                let mut bytes = postcard::to_stdvec(&Machine::cpu().gradient(job).await).unwrap();
+                let mut bytes = postcard::to_stdvec(&ComputeDevice::cpu().gradient(job).await).unwrap();
                 bytes[1000..1008].fill(0xff);
                 postcard::from_bytes(&bytes).unwrap()
             })
@@ -210,7 +210,7 @@ fn a_gradient_that_is_not_a_number_is_divergence() {
 
 #[test]
 fn damaged_weights_are_an_error() {
-    let weights = block_on(start(Machine::cpu(), training(CNN, 1, 1), set(0..3)).weights());
+    let weights = block_on(start(ComputeDevice::cpu(), training(CNN, 1, 1), set(0..3)).weights());
     let file = weights.to_safetensors();
     let replaced = |from: &str, to: &str| {
         let start = file.windows(from.len()).position(|window| window == from.as_bytes()).unwrap();
@@ -237,7 +237,7 @@ fn damaged_weights_are_an_error() {
 
 #[test]
 fn augmentation_keeps_heights_and_follows_the_seed() {
-    let (machine, pictures) = (Machine::cpu(), set(0..6).pictures);
+    let (machine, pictures) = (ComputeDevice::cpu(), set(0..6).pictures);
     let augmented = block_on(machine.augment(&pictures, 1));
     assert_eq!(augmented, block_on(machine.augment(&pictures, 1)));
     assert_ne!(augmented, block_on(machine.augment(&pictures, 2)));

@@ -63,7 +63,7 @@ pub struct Levels {
 /// The strategy against class imbalance: which rows the forest is trained on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Remedy {
+pub enum ImbalanceStrategy {
     RealOnly,
     ClassWeights,
     Smote,
@@ -76,7 +76,7 @@ pub enum Remedy {
     SmoteAndVirtual,
 }
 
-impl Remedy {
+impl ImbalanceStrategy {
     pub fn is_virtual(self) -> bool {
         !matches!(self, Self::RealOnly | Self::ClassWeights | Self::Smote)
     }
@@ -86,7 +86,7 @@ impl Remedy {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Trial {
-    pub remedy: Remedy,
+    pub remedy: ImbalanceStrategy,
     pub accuracy: f64,
     /// The standard deviation of the accuracy between repeats.
     pub deviation: f64,
@@ -142,7 +142,7 @@ pub struct Report {
     /// Each remedy alone, in the same folds. The first is real rows only.
     pub trials: Vec<Trial>,
     /// What validation chose for the final forest, or what the recipe asked for.
-    pub remedy: Remedy,
+    pub remedy: ImbalanceStrategy,
     /// Permutation importance: the rise in the held-out Brier score when each input is shuffled.
     pub importance: Vec<f64>,
     pub screening: Option<Screening>,
@@ -155,10 +155,10 @@ impl StudyReport for Report {}
 
 impl Report {
     /// After a rejection, virtual rows stay out of the forest until a set is accepted.
-    pub fn applied_remedy(&self) -> Remedy {
+    pub fn applied_remedy(&self) -> ImbalanceStrategy {
         match (self.remedy, self.reviews.last()) {
-            (Remedy::SmoteAndVirtual, Some(Review { accepted: false, .. })) => Remedy::Smote,
-            (remedy, Some(Review { accepted: false, .. })) if remedy.is_virtual() => Remedy::RealOnly,
+            (ImbalanceStrategy::SmoteAndVirtual, Some(Review { accepted: false, .. })) => ImbalanceStrategy::Smote,
+            (remedy, Some(Review { accepted: false, .. })) if remedy.is_virtual() => ImbalanceStrategy::RealOnly,
             (remedy, _) => remedy,
         }
     }

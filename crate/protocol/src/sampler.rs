@@ -15,7 +15,7 @@ impl Sampler {
     }
 
     /// The seconds from the first frame, if the frame shown at `time` is taken.
-    pub fn takes(&mut self, time: f64) -> Option<f64> {
+    pub fn is_valid_for(&mut self, time: f64) -> Option<f64> {
         // Containers round their times; without slack a frame due on the second would be passed over.
         const SLACK: f64 = 1e-3;
         let time = Some(time - *self.first.get_or_insert(time)).filter(|time| time + SLACK >= self.due)?;
@@ -27,7 +27,7 @@ impl Sampler {
 /// The frames that a sampling takes from a video whose frames are shown at `times`.
 pub fn pick_frames(times: &[f64], interval: f64) -> Vec<FrameInfo> {
     let mut sampler = Sampler::new(interval);
-    let take = |(number, &time)| Some(FrameInfo { time: sampler.takes(time)?, number, thumbnail_end: 0 });
+    let take = |(number, &time)| Some(FrameInfo { time: sampler.is_valid_for(time)?, number, thumbnail_end: 0 });
     (0..).zip(times).filter_map(take).collect()
 }
 

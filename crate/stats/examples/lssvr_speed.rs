@@ -8,13 +8,13 @@ use std::thread;
 use std::time::Instant;
 
 use emberlens_stats::Matrix;
-use emberlens_stats::regression::tuning::{self, Bench, Effort};
-use emberlens_stats::regression::{Lssvr, Problem, Trial, Validated};
+use emberlens_stats::regression::tuning::{self, SearchBudget, TrialRunner};
+use emberlens_stats::regression::{CrossValidated, Lssvr, Problem, Trial};
 
 struct Threads(usize);
 
-impl Bench for Threads {
-    async fn run(&self, trials: Vec<Trial>) -> Vec<Validated<Lssvr>> {
+impl TrialRunner for Threads {
+    async fn run(&self, trials: Vec<Trial>) -> Vec<CrossValidated<Lssvr>> {
         let waiting = Mutex::new(trials.into_iter());
         let next = || waiting.lock().expect("no trial panics").next();
         thread::scope(|scope| {
@@ -29,8 +29,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (problem, new_rows): (Problem, Matrix) = serde_json::from_reader(std::io::stdin().lock())?;
     let (bench, start) = (Threads(thread::available_parallelism()?.get()), Instant::now());
     let tuning = async {
-        let found = tuning::search(&bench, &problem, Effort::TABLE).await;
-        tuning::finish(&bench, &problem, found, Effort::TABLE).await
+        let found = tuning::search(&bench, &problem, SearchBudget::TABLE).await;
+        tuning::finish(&bench, &problem, found, SearchBudget::TABLE).await
     };
     let Poll::Ready(tuned) = pin!(tuning).poll(&mut Context::from_waker(Waker::noop())) else { unreachable!() };
     Ok(serde_json::to_writer(std::io::stdout(), &(start.elapsed().as_secs_f64(), tuned.model.predict(&new_rows)))?)

@@ -148,7 +148,7 @@ impl Imputer {
     }
 
     /// Whether its parts fit rows of this width, which a file need not guarantee.
-    pub fn takes(&self, columns: usize) -> bool {
+    pub fn is_valid_for(&self, columns: usize) -> bool {
         self.errors.len() == columns
             && self.precision.iter().all(|precision| precision.has_shape(columns, columns))
             && (0..columns).all(|column| self.entry(column, column) > 0.0 && self.errors[column].variance >= 0.0)

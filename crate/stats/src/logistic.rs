@@ -72,7 +72,7 @@ impl Logistic {
     }
 
     /// Whether its parts have this shape, which a file need not guarantee.
-    pub fn takes(&self, columns: usize, classes: usize) -> bool {
-        self.scaler.takes(columns) && self.weights.has_shape(classes, columns) && self.biases.len() == classes
+    pub fn is_valid_for(&self, columns: usize, classes: usize) -> bool {
+        self.scaler.is_valid_for(columns) && self.weights.has_shape(classes, columns) && self.biases.len() == classes
     }
 }

@@ -166,7 +166,7 @@ impl Scaler {
         (rows - rows.graph.floats(&self.means)) * rows.graph.floats(&self.factors)
     }
 
-    pub fn takes(&self, columns: usize) -> bool {
+    pub fn is_valid_for(&self, columns: usize) -> bool {
         self.means.len() == columns && self.factors.len() == columns
     }
 }

@@ -57,7 +57,7 @@ impl Pca {
     }
 
     /// Whether its parts fit rows of this width, which a file need not guarantee.
-    pub fn takes(&self, columns: usize) -> bool {
-        self.centring.takes(columns) && self.directions.has_shape(columns, self.components())
+    pub fn is_valid_for(&self, columns: usize) -> bool {
+        self.centring.is_valid_for(columns) && self.directions.has_shape(columns, self.components())
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 /// The index of the largest value, or of the first if several are equal.
-pub fn likeliest(probabilities: &[f32]) -> usize {
+pub fn argmax(probabilities: &[f32]) -> usize {
     (0..probabilities.len()).rev().max_by(|&a, &b| probabilities[a].total_cmp(&probabilities[b])).unwrap_or(0)
 }
 
@@ -89,7 +89,7 @@ fn student_quantile(degrees_of_freedom: f64) -> f64 {
 
 /// Wilson's 90% interval for the share of `hits`, which are 0 or 1. The sample size is reduced for the correlation
 /// within each unit.
-pub fn share_interval(hits: &[f64], units: &[usize]) -> (f64, f64) {
+pub fn wilson_interval(hits: &[f64], units: &[usize]) -> (f64, f64) {
     // A few units or a few mistakes say little about the intraclass correlation, so it is shrunk towards a prior that
     // is worth this many units.
     const PRIOR_CORRELATION: f64 = 0.4;
@@ -126,7 +126,7 @@ mod tests {
         let covered = (0..1000).filter(|_| {
             let rates: Vec<f64> = (0..15).map(|_| if random.random_bool(0.25) { 0.35 } else { 0.95 }).collect();
             let hits: Vec<f64> = units.iter().map(|&unit| f64::from(random.random_bool(rates[unit]))).collect();
-            let (low, high) = share_interval(&hits, &units);
+            let (low, high) = wilson_interval(&hits, &units);
             (low..=high).contains(&0.8)
         });
         assert!((860..=950).contains(&covered.count()));
@@ -135,10 +135,10 @@ mod tests {
     #[test]
     fn a_perfect_or_nearly_perfect_score_on_few_units_stays_uncertain() {
         let (mut hits, units) = ([1.0; 750], Vec::from_iter((0..750).map(|frame| frame / 250)));
-        let (perfect, high) = share_interval(&hits, &units);
+        let (perfect, high) = wilson_interval(&hits, &units);
         assert!((0.5..0.7).contains(&perfect) && high == 1.0);
         hits[0] = 0.0;
-        assert!((share_interval(&hits, &units).0 - perfect).abs() < 0.02);
+        assert!((wilson_interval(&hits, &units).0 - perfect).abs() < 0.02);
     }
 
     #[test]
@@ -151,7 +151,7 @@ mod tests {
     #[test]
     fn independent_samples_get_wilsons_interval() {
         let hits = Vec::from_iter((0..1000).map(|sample| f64::from(sample < 800)));
-        let (low, high) = share_interval(&hits, &Vec::from_iter(0..1000));
+        let (low, high) = wilson_interval(&hits, &Vec::from_iter(0..1000));
         assert!((low - 0.7784).abs() < 1e-3 && (high - 0.8200).abs() < 1e-3);
     }
 }

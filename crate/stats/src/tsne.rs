@@ -7,7 +7,7 @@ use crate::pca::Pca;
 const PERPLEXITY: f32 = 30.0;
 
 /// The first two principal components of `rows`, fitted on `basis`. One that the basis lacks is 0.
-pub fn principal_plane(basis: &Matrix, rows: &Matrix) -> Vec<[f32; 2]> {
+pub fn pca_2d(basis: &Matrix, rows: &Matrix) -> Vec<[f32; 2]> {
     let projected = Pca::fit(basis.clone(), 2).project(rows.clone());
     projected.rows().map(|row| [row[0], row.get(1).copied().unwrap_or(0.0)]).collect()
 }
@@ -22,7 +22,7 @@ pub fn embed(rows: &Matrix) -> Vec<[f32; 2]> {
 }
 
 fn fit(rows: &Matrix) -> Vec<[f32; 2]> {
-    let plane = principal_plane(rows, rows);
+    let plane = pca_2d(rows, rows);
     let spread = (plane.iter().map(|point| point[0].powi(2)).sum::<f32>() / plane.len() as f32).sqrt().max(1e-12);
     // Equal rows must not start on one point, which the tree could never divide.
     let jittered = plane.as_flattened().iter().zip(0..).map(|(value, place): (_, u32)| {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use emberlens_stats::Matrix;
-use emberlens_stats::regression::tuning::{self, Bench, Effort};
+use emberlens_stats::regression::tuning::{self, SearchBudget, TrialRunner};
 use emberlens_stats::regression::{
-    Lssvr, Parts, Problem, Ridge, Role, Trial, Validated, blend_weights, errors, spikes,
+    CrossValidated, Lssvr, Nmf, Problem, Ridge, Role, Trial, blend_weights, errors, spikes,
 };
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -43,14 +43,14 @@ fn assert_close(ours: &[f32], theirs: &[f32]) {
 
 struct InTurn;
 
-impl Bench for InTurn {
-    async fn run(&self, trials: Vec<Trial>) -> Vec<Validated<Lssvr>> {
+impl TrialRunner for InTurn {
+    async fn run(&self, trials: Vec<Trial>) -> Vec<CrossValidated<Lssvr>> {
         trials.into_iter().map(Trial::run).collect()
     }
 }
 
-fn tune(problem: &Problem) -> Validated<Lssvr> {
-    let effort = Effort { search_rows: 300, search_basis: 50, rounds: 3, basis: 80, knots: 0 };
+fn tune(problem: &Problem) -> CrossValidated<Lssvr> {
+    let effort = SearchBudget { search_rows: 300, search_basis: 50, rounds: 3, basis: 80, knots: 0 };
     let tuning =
         async { tuning::finish(&InTurn, problem, tuning::search(&InTurn, problem, effort).await, effort).await };
     let Poll::Ready(tuned) = pin!(tuning).poll(&mut Context::from_waker(Waker::noop())) else { panic!() };
@@ -147,15 +147,15 @@ fn a_spike_loses_its_weight_and_a_lasting_change_keeps_it() {
 fn an_interval_holds_nine_in_ten_new_errors() {
     let mut random = ChaCha8Rng::seed_from_u64(3);
     let mut draw = || Vec::from_iter((0..4000).map(|_| random.random_range(-1.0..1.0f64).powi(3)));
-    let reach = errors::reach(&draw(), &Vec::from_iter(0..4000));
-    assert!((3520..3680).contains(&draw().iter().filter(|error| error.abs() <= reach).count()));
+    let margin = errors::conformal_half_width(&draw(), &Vec::from_iter(0..4000));
+    assert!((3520..3680).contains(&draw().iter().filter(|error| error.abs() <= margin).count()));
 }
 
 #[test]
 fn parts_separate_two_lamps() {
     let lamps = |left: f32, right: f32| [left, left, left, right, right, right];
     let rows = Matrix::from_rows(6, (0..36).map(|index| lamps((index % 6) as f32, (index / 6) as f32)));
-    let amounts = Parts::fit(&rows, 2, 1).amounts(&Matrix::from_rows(6, [lamps(1.0, 0.0), lamps(0.0, 1.0)]));
+    let amounts = Nmf::fit(&rows, 2, 1).amounts(&Matrix::from_rows(6, [lamps(1.0, 0.0), lamps(0.0, 1.0)]));
     let [a, b, c, d] = amounts.values[..] else { panic!() };
     assert!((a * d).min(b * c) < 0.02 * (a * d).max(b * c), "{amounts:?}");
 }

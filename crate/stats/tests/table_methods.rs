@@ -2,8 +2,8 @@
 
 use emberlens_stats::Matrix;
 use emberlens_stats::distance::{Mmd, squared_distance};
-use emberlens_stats::forest::{Forest, Growth, Target};
-use emberlens_stats::scores::{balancing_weights, brier, confusion, likeliest, mean};
+use emberlens_stats::forest::{Forest, ForestParams, Target};
+use emberlens_stats::scores::{argmax, balancing_weights, brier, confusion, mean};
 use emberlens_stats::smote::smote;
 use emberlens_stats::tsne::embed;
 use rand::{RngExt, SeedableRng};
@@ -33,7 +33,11 @@ fn reference() -> Reference {
 }
 
 fn classifier(Reference { rows, classes, .. }: &Reference, trees: std::ops::Range<u32>) -> Forest {
-    Forest::grow(&rows.select(0..100), Target::Classes(&classes[..100], 3), Growth { trees, ..Growth::default() })
+    Forest::grow(
+        &rows.select(0..100),
+        Target::Classes(&classes[..100], 3),
+        ForestParams { trees, ..ForestParams::default() },
+    )
 }
 
 fn mean_gap(first: &[f32], second: &[f32]) -> f64 {
@@ -53,7 +57,7 @@ fn mmd_matches_scikit_learn() {
 fn scores_match_scikit_learn() {
     let expected = reference();
     let truth: Vec<usize> = expected.classes[100..].iter().map(|&class| class as usize).collect();
-    let pairs = || truth.iter().copied().zip(expected.probabilities.rows().map(likeliest));
+    let pairs = || truth.iter().copied().zip(expected.probabilities.rows().map(argmax));
     assert_eq!(confusion(pairs(), 3), expected.confusion);
     let weighted = pairs().zip(balancing_weights(&truth)).map(|(pair, weight)| weight * f64::from(pair.0 == pair.1));
     assert!((mean(weighted) - expected.balanced_accuracy).abs() < 1e-12);
@@ -94,12 +98,12 @@ fn forests_predict_as_scikit_learns_do() {
     let expected = reference();
     let found = classifier(&expected, 0..3000).predict(&expected.rows.select(100..160));
     assert!(mean_gap(&found.values, &expected.probabilities.values) < 0.01);
-    let growth = Growth { trees: 0..3000, mixed: true, ..Growth::default() };
+    let growth = ForestParams { trees: 0..3000, mixed: true, ..ForestParams::default() };
     let mixed = Forest::grow(&expected.rows.select(0..100), Target::Classes(&expected.classes[..100], 3), growth);
     let halfway =
         expected.probabilities.values.iter().zip(&expected.extra.values).map(|(usual, &extra)| usual.midpoint(extra));
     assert!(mean_gap(&mixed.predict(&expected.rows.select(100..160)).values, &Vec::from_iter(halfway)) < 0.01);
-    let growth = Growth { trees: 0..3000, least_leaf: 3, ..Growth::default() };
+    let growth = ForestParams { trees: 0..3000, least_leaf: 3, ..ForestParams::default() };
     let regressor = Forest::grow(&expected.inputs.select(0..100), Target::Values(&expected.values[..100]), growth);
     assert!(mean_gap(&regressor.predict(&expected.inputs.select(100..160)).values, &expected.predicted) < 0.1);
 }
@@ -129,10 +133,10 @@ fn a_step_is_found_among_more_values_than_there_are_bins() {
     for ties in [0, 500, 1900] {
         let values: Vec<f32> = (0..2000).map(|row| if row < ties { 0.0 } else { random.random() }).collect();
         let classes: Vec<u32> = values.iter().map(|&value| u32::from(value > 0.7)).collect();
-        let growth = Growth { trees: 0..20, mixed: true, ..Growth::default() };
+        let growth = ForestParams { trees: 0..20, mixed: true, ..ForestParams::default() };
         let forest = Forest::grow(&Matrix { columns: 1, values }, Target::Classes(&classes, 2), growth);
         let predicted = forest.predict(&Matrix { columns: 1, values: vec![0.0, 0.66, 0.74, 1.0] });
-        assert_eq!(Vec::from_iter(predicted.rows().map(likeliest)), [0, 0, 1, 1]);
+        assert_eq!(Vec::from_iter(predicted.rows().map(argmax)), [0, 0, 1, 1]);
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, mpsc};
 
 use emberlens_data::random::stream;
 use emberlens_examples::shell::{Recording, Script};
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::{Event, Recipe, Study, spot};
 use emberlens_studies::hot_spot::{Video, pretrain};
 use emberlens_studies::{Host, Job, Output};
@@ -47,7 +47,7 @@ fn whole(seed: u32) -> Video {
 
 /// A thread for each core.
 struct Threads {
-    machine: Machine,
+    machine: ComputeDevice,
     count: usize,
     queue: mpsc::Sender<(Job, oneshot::Sender<Output>)>,
 }
@@ -58,18 +58,18 @@ impl Threads {
         let (jobs, count) = (Arc::new(Mutex::new(jobs)), std::thread::available_parallelism().map_or(1, usize::from));
         for jobs in std::iter::repeat_n(jobs, count) {
             std::thread::spawn(move || {
-                let (machine, next) = (Machine::cpu(), || jobs.lock().ok()?.recv().ok());
+                let (machine, next) = (ComputeDevice::cpu(), || jobs.lock().ok()?.recv().ok());
                 while let Some((job, asker)) = next() {
                     let _ = asker.send(block_on(job.run(&machine)));
                 }
             });
         }
-        Self { machine: Machine::cpu(), count, queue }
+        Self { machine: ComputeDevice::cpu(), count, queue }
     }
 }
 
 impl Host for Threads {
-    fn machine(&self) -> &Machine {
+    fn machine(&self) -> &ComputeDevice {
         &self.machine
     }
 

@@ -1,4 +1,4 @@
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::Event;
 use web_time::Instant;
 
@@ -7,7 +7,7 @@ use crate::{Job, Output};
 /// Where a run's work is done and its events go. A job that fails is a panic, which the page answers with a restart.
 #[allow(async_fn_in_trait, reason = "a run stays on one thread")]
 pub trait Host {
-    fn machine(&self) -> &Machine;
+    fn machine(&self) -> &ComputeDevice;
     /// How many jobs can run at once.
     fn workers(&self) -> usize;
     async fn work(&self, job: Job) -> Output;
@@ -20,19 +20,19 @@ pub trait Host {
 
 /// Does every job itself, on a machine that already holds any feature network that it needs.
 pub struct LocalHost<F> {
-    machine: Machine,
+    machine: ComputeDevice,
     on_event: F,
     started: Instant,
 }
 
 impl<F: Fn(Event)> LocalHost<F> {
-    pub fn new(machine: Machine, on_event: F) -> Self {
+    pub fn new(machine: ComputeDevice, on_event: F) -> Self {
         Self { machine, on_event, started: Instant::now() }
     }
 }
 
 impl<F: Fn(Event)> Host for LocalHost<F> {
-    fn machine(&self) -> &Machine {
+    fn machine(&self) -> &ComputeDevice {
         &self.machine
     }
 

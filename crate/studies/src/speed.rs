@@ -1,7 +1,7 @@
 //! Times the networks on a host: to choose a path, to estimate a run, and to stand beside other libraries.
 
 use emberlens_neural::{
-    AdamConfig, GanConfig, ImageNetwork, ImageObjective, ImageTraining, Machine, Schedule, TrainingSet,
+    AdamConfig, ComputeDevice, GanConfig, ImageNetwork, ImageObjective, ImageTraining, Schedule, TrainingSet,
 };
 use emberlens_protocol::{Backend, Error, Picture, Result, SpeedTest, Timing, Workload};
 use emberlens_stats::scores::median;
@@ -43,9 +43,9 @@ fn workload_training(workload: Workload, batch: u32) -> (ImageTraining, Training
 }
 
 /// Refuses a GPU whose results differ from the CPU's.
-pub async fn check_against_cpu(machine: &Machine) -> Result<()> {
+pub async fn check_against_cpu(machine: &ComputeDevice) -> Result<()> {
     // The loss after one update, which every kernel of both passes has a part in.
-    let second_loss = async |machine: &Machine| {
+    let second_loss = async |machine: &ComputeDevice| {
         let (training, set) = workload_training(Workload::CnnStep, 2);
         let mut trainer = ImageObjective::trainer(machine, Box::new(machine.clone()), training, set);
         trainer.train_to(1).await?;
@@ -56,7 +56,7 @@ pub async fn check_against_cpu(machine: &Machine) -> Result<()> {
     if machine.backend() == Backend::Cpu {
         return Ok(());
     }
-    let expected = second_loss(&Machine::cpu()).await?;
+    let expected = second_loss(&ComputeDevice::cpu()).await?;
     match second_loss(machine).await {
         Ok(found) if (found - expected).abs() <= AGREEMENT * expected.max(1.0) => Ok(()),
         _ => Err(Error::NoWebgpu),

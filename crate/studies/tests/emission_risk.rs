@@ -7,8 +7,8 @@ use std::io::Cursor;
 
 use crowd::Crowd;
 use emberlens_data::random::stream;
-use emberlens_neural::Machine;
-use emberlens_protocol::risk::{Remedy, Review, Reviewer};
+use emberlens_neural::ComputeDevice;
+use emberlens_protocol::risk::{ImbalanceStrategy, Review, Reviewer};
 use emberlens_protocol::*;
 use emberlens_studies::emission_risk::{Model, plan, review};
 use emberlens_studies::{Host, LocalHost, Material};
@@ -55,7 +55,7 @@ fn run(host: &impl Host, goal: Goal, recipe: Recipe, table: Table, checkpoints: 
 }
 
 fn host() -> impl Host {
-    LocalHost::new(Machine::cpu(), drop)
+    LocalHost::new(ComputeDevice::cpu(), drop)
 }
 
 fn train(recipe: Recipe, table: Table) -> Result<Model> {
@@ -149,14 +149,14 @@ fn virtual_rows_keep_bounds_and_types_and_follow_their_level() {
 fn the_result_depends_neither_on_the_workers_nor_on_an_interruption() {
     let (rows, checkpoints) = (plant(2, [12, 8, 6]), RefCell::new(Vec::new()));
     let recipe = Recipe { steps: Some(10), folds: Some(2), ..quick(Augment::Auto) };
-    let keeping = LocalHost::new(Machine::cpu(), |event| {
+    let keeping = LocalHost::new(ComputeDevice::cpu(), |event| {
         if let Event::Checkpoint(checkpoint) = event {
             checkpoints.borrow_mut().push(checkpoint);
         }
     });
     let alone = run(&keeping, Goal::Train, recipe.clone(), table(&rows), vec![]).unwrap();
     let some = checkpoints.take()[..5].to_vec();
-    assert_eq!(alone, run(&Crowd::new(Machine::cpu(), 3), Goal::Train, recipe, table(&rows), some).unwrap());
+    assert_eq!(alone, run(&Crowd::new(ComputeDevice::cpu(), 3), Goal::Train, recipe, table(&rows), some).unwrap());
 }
 
 #[test]
@@ -253,7 +253,10 @@ fn the_comparison_tries_every_remedy_on_the_same_real_rows() {
     let recipe = Recipe { steps: Some(5), folds: Some(2), ..quick(Augment::Auto) };
     let result = run(&host(), Goal::Compare, recipe, table(&plant(7, [16, 10, 6])), vec![]).unwrap();
     let RunResult::Findings(Findings::EmissionRisk(found)) = result else { panic!() };
-    assert_eq!((found.holdout.rows, found.remedies.len(), found.remedies[0].remedy), (32, 7, Remedy::RealOnly));
+    assert_eq!(
+        (found.holdout.rows, found.remedies.len(), found.remedies[0].remedy),
+        (32, 7, ImbalanceStrategy::RealOnly)
+    );
     let plain = found.remedies[0].balanced_accuracy;
     assert!(found.remedies.iter().all(|trial| (trial.balanced_accuracy - plain - trial.gain).abs() < 1e-9));
     assert_eq!(found.amounts[2], (1.0, found.remedies[6].clone()));

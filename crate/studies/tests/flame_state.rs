@@ -8,7 +8,7 @@ use std::io::Cursor;
 
 use crowd::Crowd;
 use emberlens_data::archive;
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::*;
 use emberlens_studies::LocalHost;
 use emberlens_studies::flame_state::Model;
@@ -113,7 +113,7 @@ fn generated_images_are_scored_with_and_without() {
     let tried: Vec<_> = model.report.trials.iter().map(|trial| trial.augment).collect();
     assert_eq!(tried, [Augment::Classic, Augment::Mixed][..1 + usize::from(is_accepted)]);
     assert_eq!(model.report.notes.contains(&Note::NoBatchAccepted), !is_accepted);
-    let (model, host) = (Model::read(&model.file).unwrap(), LocalHost::new(Machine::cpu(), drop));
+    let (model, host) = (Model::read(&model.file).unwrap(), LocalHost::new(ComputeDevice::cpu(), drop));
     assert_eq!(block_on(model.generate(&host, "Back", 70)).unwrap().len(), 70);
     assert!(matches!(block_on(model.generate(&host, "sideways", 1)), Err(Error::UnknownClass { .. })));
 }
@@ -175,7 +175,7 @@ fn a_prediction_draws_only_on_the_past() {
     let model = Model::read(&train(quick(), clips(9, 10)).unwrap().file).unwrap();
     let predict = |states: &[usize]| {
         let (source, samples) = clip(50, states);
-        block_on(model.predict(&LocalHost::new(Machine::cpu(), drop), &[source], vec![samples])).remove(0)
+        block_on(model.predict(&LocalHost::new(ComputeDevice::cpu(), drop), &[source], vec![samples])).remove(0)
     };
     let (longer, shorter) = (predict(&[0, 0, 0, 2, 2, 2, 2, 2, 2]), predict(&[0, 0, 0]));
     for (early, same) in longer.iter().zip(&shorter) {
@@ -216,7 +216,7 @@ fn the_papers_preset_judges_single_frames_with_the_cnn_alone() {
     let (model, (source, samples)) = (Model::read(&trained.file).unwrap(), clip(9, &[0, 2]));
     let last = SourceInfo { frames: source.frames[1..].to_vec(), ..source.clone() };
     let found = block_on(model.predict(
-        &LocalHost::new(Machine::cpu(), drop),
+        &LocalHost::new(ComputeDevice::cpu(), drop),
         &[source, last],
         vec![samples.clone(), samples[1..].to_vec()],
     ));
@@ -251,7 +251,7 @@ fn a_damaged_model_file_gives_an_error_or_the_same_model() {
 #[test]
 fn a_version_1_model_still_predicts_and_draws() {
     let model = Model::read(include_bytes!("fixtures/version-1.emberlens-model")).unwrap();
-    let (host, (source, samples)) = (LocalHost::new(Machine::cpu(), drop), clip(50, &[0, 0, 1]));
+    let (host, (source, samples)) = (LocalHost::new(ComputeDevice::cpu(), drop), clip(50, &[0, 0, 1]));
     let found = block_on(model.predict(&host, &[source], vec![samples])).remove(0);
     let expected: Vec<f32> = serde_json::from_str(include_str!("fixtures/version-1.json")).unwrap();
     assert!(found.iter().zip(expected).all(|(found, expected)| (found.probabilities[0] - expected).abs() < 1e-4));

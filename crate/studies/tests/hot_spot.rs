@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use emberlens_data::frame::Frame;
 use emberlens_data::shell::excerpt;
 use emberlens_examples::shell::{Recording, Script};
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::spot::{self, KeyFrame, Rectangle, Settings, State, Survey, Verdict, boxes_at};
 use emberlens_protocol::{
     Checkpoint, Crop, Error, Event, Findings, Goal, Preset, Recipe, Result, RunOrder, RunResult, Study,
@@ -32,8 +32,12 @@ fn script(onsets: &[f32]) -> Script {
 fn watch_frames(model: Model, recording: &Recording, frame: impl Fn(u32) -> Frame) -> (Vec<Verdict>, Result<Survey>) {
     let (frames, mut source) = (0..recording.script.frames, recording.source(1));
     source.labels.keys.clear();
-    let mut monitor =
-        Monitor::new(&Machine::cpu(), model, &source, frames.clone().map(|number| recording.time(number)).collect());
+    let mut monitor = Monitor::new(
+        &ComputeDevice::cpu(),
+        model,
+        &source,
+        frames.clone().map(|number| recording.time(number)).collect(),
+    );
     (frames.map(|number| block_on(monitor.watch(&frame(number)))).collect(), monitor.finish())
 }
 
@@ -69,7 +73,8 @@ fn run(
 }
 
 fn train(recipe: Recipe, videos: Vec<Video>) -> Result<Model> {
-    let RunResult::Model(model) = run(&LocalHost::new(Machine::cpu(), drop), Goal::Train, recipe, videos, Vec::new())?
+    let RunResult::Model(model) =
+        run(&LocalHost::new(ComputeDevice::cpu(), drop), Goal::Train, recipe, videos, Vec::new())?
     else {
         panic!()
     };
@@ -182,8 +187,9 @@ fn the_model_is_the_same_for_any_workers_and_after_a_resume() {
         }
     };
     let alone =
-        run(&LocalHost::new(Machine::cpu(), keep), Goal::Train, recipe.clone(), videos.clone(), Vec::new()).unwrap();
-    let crowd = Crowd::new(Machine::cpu(), 3);
+        run(&LocalHost::new(ComputeDevice::cpu(), keep), Goal::Train, recipe.clone(), videos.clone(), Vec::new())
+            .unwrap();
+    let crowd = Crowd::new(ComputeDevice::cpu(), 3);
     for checkpoints in [Vec::new(), saved.take()[..1].to_vec()] {
         assert!(run(&crowd, Goal::Train, recipe.clone(), videos.clone(), checkpoints).unwrap() == alone);
     }
@@ -191,7 +197,7 @@ fn the_model_is_the_same_for_any_workers_and_after_a_resume() {
 
 #[test]
 fn the_comparisons_cover_the_papers_variants() {
-    let (host, recipe) = (LocalHost::new(Machine::cpu(), drop), Recipe { folds: Some(1), ..recipe(3) });
+    let (host, recipe) = (LocalHost::new(ComputeDevice::cpu(), drop), Recipe { folds: Some(1), ..recipe(3) });
     let found = run(&host, Goal::Compare, recipe, videos(&[&[5.0], &[4.0]]), Vec::new()).unwrap();
     let RunResult::Findings(Findings::HotSpot(found)) = found else { panic!() };
     assert_eq!(found.variants.len(), 6);

@@ -1,7 +1,7 @@
 //! The hot-spot study's arithmetic against `tests/reference/spot.json`.
 
 use emberlens_data::shell::{Lab, Reference, weighted_median};
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_neural::crnn::{Architecture, Body, Design, StreamState, StreamingCrnn, Weights};
 use emberlens_protocol::spot::Rectangle;
 use futures::executor::block_on;
@@ -56,14 +56,15 @@ fn the_lstm_matches_pytorch_with_its_state_carried_or_windowed() {
         let inputs: Vec<u8> =
             waves(12 * 16 * design.channels(), 100.0).map(|value| (value as i8).cast_unsigned()).collect();
         let frames: Vec<&[u8]> = inputs.chunks(inputs.len() / 12).collect();
-        let heat = block_on(StreamingCrnn::new(&Machine::cpu(), &weights, 4, StreamState::default()).predict(&frames));
+        let heat =
+            block_on(StreamingCrnn::new(&ComputeDevice::cpu(), &weights, 4, StreamState::default()).predict(&frames));
         assert_close(&heat.concat(), name, 1e-4);
     }
 }
 
 #[test]
 fn streaming_equals_whole_clip_inference_even_across_workers() {
-    let machine = Machine::cpu();
+    let machine = ComputeDevice::cpu();
     for (architecture, side) in [(Architecture::Compact, 12), (Architecture::Windowed, 4)] {
         let weights = Weights::random(Design { architecture, body: Body::Both }, 1);
         let length = side * side * weights.design.channels();

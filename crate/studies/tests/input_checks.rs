@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use emberlens_data::random::stream;
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::sensor::Estimate;
 use emberlens_protocol::*;
 use emberlens_studies::{LocalHost, Material, emission_risk, run, soft_sensor};
@@ -98,7 +98,8 @@ fn model_file(recipe: Recipe, tables: Vec<Table>) -> Vec<u8> {
         checkpoints: vec![],
         step_seconds: None,
     };
-    let result = block_on(run(&LocalHost::new(Machine::cpu(), drop), order, Material { samples: vec![], tables }));
+    let result =
+        block_on(run(&LocalHost::new(ComputeDevice::cpu(), drop), order, Material { samples: vec![], tables }));
     let RunResult::Model(model) = result.unwrap() else { panic!() };
     model.file.into_vec()
 }
@@ -116,7 +117,7 @@ fn risk(tables: Vec<Table>) -> emission_risk::Model {
 
 fn estimates(model: &soft_sensor::Model, log: &Log) -> Vec<Estimate> {
     let material = Material { samples: vec![], tables: vec![log.table()] };
-    block_on(model.assess(&LocalHost::new(Machine::cpu(), drop), vec![], material, None)).unwrap().estimates
+    block_on(model.assess(&LocalHost::new(ComputeDevice::cpu(), drop), vec![], material, None)).unwrap().estimates
 }
 
 /// The RMSE, the share of readings inside their intervals, and the intervals' mean half-width.

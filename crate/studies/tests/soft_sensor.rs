@@ -9,7 +9,7 @@ use std::io::Cursor;
 use emberlens_data::random::stream;
 use emberlens_data::still;
 use emberlens_examples::{boiler, radicals};
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::sensor::{Assessment, Evidence, Method, Oxygen};
 use emberlens_protocol::*;
 use emberlens_studies::flame_state::Sample;
@@ -71,14 +71,14 @@ fn run_on(
 }
 
 fn train(recipe: Recipe, files: Files) -> Result<Model> {
-    let result = run_on(&LocalHost::new(Machine::cpu(), drop), Goal::Train, recipe, files, vec![])?;
+    let result = run_on(&LocalHost::new(ComputeDevice::cpu(), drop), Goal::Train, recipe, files, vec![])?;
     let RunResult::Model(trained) = result else { panic!() };
     Model::read(&trained.file)
 }
 
 fn assess(model: &Model, files: Files, start: Option<f64>) -> Result<Assessment> {
     let (sources, material) = files.open();
-    block_on(model.assess(&LocalHost::new(Machine::cpu(), drop), sources, material, start))
+    block_on(model.assess(&LocalHost::new(ComputeDevice::cpu(), drop), sources, material, start))
 }
 
 /// Rows in no order, of two inputs, an oxygen reading and `y`.
@@ -174,11 +174,11 @@ fn any_number_of_workers_and_a_resumed_run_give_the_same_model() {
     let (files, saved) = (Files::table(laboratory(80, |a, _, chance| a * a + 0.1 * chance)), RefCell::new(Vec::new()));
     let recipe = Recipe { regressor: Regressor::DbmLssvr, folds: Some(2), repeats: Some(1), ..recipe() };
     let keep = |event| saved.borrow_mut().extend(if let Event::Checkpoint(saved) = event { Some(saved) } else { None });
-    let alone =
-        run_on(&LocalHost::new(Machine::cpu(), keep), Goal::Train, recipe.clone(), files.clone(), vec![]).unwrap();
+    let alone = run_on(&LocalHost::new(ComputeDevice::cpu(), keep), Goal::Train, recipe.clone(), files.clone(), vec![])
+        .unwrap();
     assert_eq!(saved.borrow().len(), 2);
     for checkpoints in [vec![], saved.take()] {
-        let crowd = crowd::Crowd::new(Machine::cpu(), 7);
+        let crowd = crowd::Crowd::new(ComputeDevice::cpu(), 7);
         assert!(run_on(&crowd, Goal::Train, recipe.clone(), files.clone(), checkpoints).unwrap() == alone);
     }
 }
@@ -217,7 +217,7 @@ fn four_bands_predict_unseen_fuel_rates_and_a_missing_band_or_reading_names_its_
 
 #[test]
 fn the_stability_study_tries_each_length_for_each_seed() {
-    let (host, recipe) = (LocalHost::new(Machine::cpu(), drop), Recipe { repeats: Some(2), ..recipe() });
+    let (host, recipe) = (LocalHost::new(ComputeDevice::cpu(), drop), Recipe { repeats: Some(2), ..recipe() });
     let found = run_on(&host, Goal::Compare, recipe, Files::table(laboratory(30, |a, _, _| a * a)), vec![]).unwrap();
     let RunResult::Findings(Findings::SoftSensor(study)) = found else { panic!() };
     assert!(study.seeds.len() == 2 && study.seeds[0] != study.seeds[1]);

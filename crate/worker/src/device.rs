@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::{Error, FeatureNetwork, Result};
 use emberlens_studies::{Job, Output};
 use futures::FutureExt;
@@ -14,15 +14,15 @@ use crate::blob;
 
 thread_local! {
     /// WebGPU can be started only once a worker.
-    static MACHINE: Shared<LocalBoxFuture<'static, Result<Machine>>> = start().boxed_local().shared();
+    static MACHINE: Shared<LocalBoxFuture<'static, Result<ComputeDevice>>> = start().boxed_local().shared();
     static WEIGHTS: RefCell<HashMap<FeatureNetwork, Blob>> = RefCell::default();
 }
 
-async fn start() -> Result<Machine> {
+async fn start() -> Result<ComputeDevice> {
     #[cfg(feature = "webgpu")]
-    let machine = Machine::webgpu().await?;
+    let machine = ComputeDevice::webgpu().await?;
     #[cfg(not(feature = "webgpu"))]
-    let machine = Machine::cpu();
+    let machine = ComputeDevice::cpu();
     emberlens_studies::speed::check_against_cpu(&machine).await?;
     Ok(machine)
 }
@@ -32,7 +32,7 @@ pub fn provide(network: FeatureNetwork, weights: Blob) {
 }
 
 /// The device, with a pretrained network loaded if one is named. Weights are loaded on first use.
-pub async fn get(network: Option<FeatureNetwork>) -> Result<Machine> {
+pub async fn get(network: Option<FeatureNetwork>) -> Result<ComputeDevice> {
     let machine = MACHINE.with(Clone::clone).await?;
     if let Some(network) = network.filter(|&network| !machine.has_features(network)) {
         let bytes = WEIGHTS.with_borrow(|held| blob::read_all(held.get(&network)?).ok());

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::task::{Poll, Waker};
 
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::{Backend, Event, Result};
 use emberlens_studies::{Host, Job, Output};
 use futures::lock::Mutex;
@@ -44,7 +44,7 @@ pub fn set_paused(paused: bool) {
 
 pub struct WorkerHost {
     caller: Caller,
-    machine: Machine,
+    machine: ComputeDevice,
     pool: Pool,
     started: f64,
     last_yield: Cell<f64>,
@@ -67,7 +67,7 @@ impl WorkerHost {
 }
 
 impl Host for WorkerHost {
-    fn machine(&self) -> &Machine {
+    fn machine(&self) -> &ComputeDevice {
         &self.machine
     }
 

@@ -3,7 +3,7 @@
 use std::io::{Read, Seek};
 
 use emberlens_data::frame::Frame;
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::request::FramePack;
 use emberlens_protocol::request::files::Sampled;
 use emberlens_protocol::{Crop, Error, FeatureNetwork, Result, SourceInfo};
@@ -13,7 +13,7 @@ use crate::blob::{self, BlobReader};
 use crate::device;
 
 pub struct PackWriter {
-    machine: Machine,
+    machine: ComputeDevice,
     crop: Crop,
     size: (u32, u32),
     records: Vec<u8>,

@@ -1,13 +1,13 @@
 //! The alarms on show, and their acknowledgement.
 
 use emberlens_client::tr;
-use emberlens_monitor::Standing;
+use emberlens_monitor::AlarmStatus;
 use leptos::prelude::*;
 
 use super::{Monitor, words};
 use crate::widgets::keyed;
 
-fn line(Standing { cause, is_active, is_acknowledged }: Standing) -> impl IntoView {
+fn line(AlarmStatus { cause, is_active, is_acknowledged }: AlarmStatus) -> impl IntoView {
     let state = match (is_active, is_acknowledged) {
         (true, false) => tr!("Active"),
         (true, true) => tr!("Active, acknowledged"),

@@ -1,7 +1,7 @@
 //! The event log, the latest entry first.
 
 use emberlens_client::{NamedBlob, tr, zip};
-use emberlens_monitor::{Entry, Happening};
+use emberlens_monitor::{Entry, LogEvent};
 use emberlens_protocol::sheet;
 use leptos::prelude::*;
 
@@ -41,7 +41,7 @@ fn line(monitor: Monitor, Entry { time, happening, snapshot, .. }: Logged) -> im
         framed(area, image(jpeg, tr!("Snapshot")), boxes.into_any())
     });
     view! {
-        <li class:raised=matches!(happening, Happening::Raised(_) | Happening::Failed(_))>
+        <li class:raised=matches!(happening, LogEvent::Raised(_) | LogEvent::Failed(_))>
             <div>
                 <p><strong>{event}</strong> " " {detail}</p>
                 <p class="hint figure">{words::local_time(time)} {sending}</p>

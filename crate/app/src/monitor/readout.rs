@@ -9,7 +9,7 @@ use super::Monitor;
 use crate::text;
 use crate::widgets::{button, button_when, show};
 
-fn likeliest(monitor: Monitor, probabilities: &[f32]) -> (String, f32) {
+fn most_likely_state(monitor: Monitor, probabilities: &[f32]) -> (String, f32) {
     let classes = monitor.classes().into_iter().zip(probabilities.iter().copied());
     classes.max_by(|one, other| one.1.total_cmp(&other.1)).unwrap_or_default()
 }
@@ -27,7 +27,7 @@ pub fn headline(monitor: Monitor) -> String {
         None => tr!("Not watching").into(),
         Some(Err(Fault::Reference)) => tr!("Taking the reference").into(),
         Some(Err(_)) => tr!("No reliable reading").into(),
-        Some(Ok(Finding::State(probabilities))) => likeliest(monitor, probabilities).0,
+        Some(Ok(Finding::State(probabilities))) => most_likely_state(monitor, probabilities).0,
         Some(Ok(Finding::Shell(shell))) => if shell.alarm { tr!("Hot spot") } else { tr!("Normal") }.into(),
         Some(Ok(Finding::Value(found))) => text::measure(found.value),
     }
@@ -39,7 +39,7 @@ fn explanation(monitor: Monitor) -> String {
         Some(Err(Fault::Reference)) => tr!("The shell should be healthy for these few seconds.").into(),
         Some(Err(why)) => fault(*why).into(),
         Some(Ok(Finding::State(probabilities))) => {
-            tr!("{} sure", text::percent(likeliest(monitor, probabilities).1.into()))
+            tr!("{} sure", text::percent(most_likely_state(monitor, probabilities).1.into()))
         }
         Some(Ok(Finding::Shell(shell))) if shell.alarm => {
             let area = shell.spots.iter().map(|spot| spot.area).sum::<f32>();

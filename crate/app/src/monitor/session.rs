@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use emberlens_client::live::{Origin, Session};
 use emberlens_client::{Control, NamedBlob, sentence, tr};
-use emberlens_monitor::{Happening, Pace, Standing, Trend, Watch};
+use emberlens_monitor::{AlarmStatus, FrameRate, LogEvent, Trend, Watch};
 use emberlens_protocol::live::{self, Fault, Finding, Output, Reading};
 use emberlens_protocol::request::live::{CaptureForLabelling, ConfirmHealthy, SetArea, TakeSnapshot};
 use emberlens_protocol::request::{OutputFile, Request};
@@ -48,9 +48,9 @@ pub struct State {
     has_read_log: StoredValue<bool>,
     pub reading: RwSignal<Option<Reading>>,
     pub outcome: RwSignal<Option<Result<Finding, Fault>>>,
-    pub standing: RwSignal<Vec<Standing>>,
+    pub standing: RwSignal<Vec<AlarmStatus>>,
     pub trend: StoredValue<Trend>,
-    pub pace: StoredValue<Pace>,
+    pub pace: StoredValue<FrameRate>,
     /// The clock in whole seconds, for what is drawn once in each.
     pub second: RwSignal<f64>,
     /// The part of the feed that is the camera's picture.
@@ -159,7 +159,7 @@ impl Monitor {
                 if !is_expected {
                     self.watch.write_value().lose_picture();
                 }
-                self.project.log(if is_expected { Happening::Stopped } else { Happening::Failed(ending.clone()) });
+                self.project.log(if is_expected { LogEvent::Stopped } else { LogEvent::Failed(ending.clone()) });
             }
             self.show_error(ending);
             self.reading.set(None);
@@ -177,9 +177,9 @@ impl Monitor {
         self.watch.write_value().start(report.frame_classes().to_vec(), now());
         self.active_report.set(Some(report));
         self.trend.set_value(Trend::default());
-        self.pace.set_value(Pace::default());
+        self.pace.set_value(FrameRate::default());
         self.session.set(Some(session.clone()));
-        self.project.log(Happening::Started(session.name()));
+        self.project.log(LogEvent::Started(session.name()));
         // Only for a worker that has fallen silent.
         let _watchdog = Interval::new(500, move || self.receive(None));
         let marked = self.project.recipe.read_untracked().spot.marks();
@@ -201,7 +201,7 @@ impl Monitor {
         }
         let happenings = self.watch.write_value().advance(now, outcome, &rules);
         for happening in happenings {
-            let is_raised = matches!(happening, Happening::Raised(_));
+            let is_raised = matches!(happening, LogEvent::Raised(_));
             let number = self.project.log(happening);
             if is_raised {
                 self.take_snapshot(number);
@@ -267,9 +267,9 @@ impl Monitor {
     }
 
     pub fn confirm_healthy(self) {
-        self.project.log(Happening::Vouched);
+        self.project.log(LogEvent::Vouched);
         self.ask(ConfirmHealthy, drop);
-        let is_about_the_picture = |alarm: &Standing| matches!(alarm.cause, emberlens_monitor::Cause::Unreliable(_));
+        let is_about_the_picture = |alarm: &AlarmStatus| matches!(alarm.cause, emberlens_monitor::Cause::Unreliable(_));
         if self.standing.read_untracked().iter().all(is_about_the_picture) {
             self.acknowledge();
         }
@@ -291,7 +291,7 @@ impl Monitor {
 
     pub fn send(self, blob: Blob, time: f64, extension: &str) {
         let name = format!("live-{}.{extension}", words::file_time(time));
-        self.project.log(Happening::Sent(name.clone()));
+        self.project.log(LogEvent::Sent(name.clone()));
         self.project.add_files(vec![NamedBlob { name, blob }]);
     }
 }

@@ -2,7 +2,7 @@
 
 use emberlens_client::live::sentences::fault;
 use emberlens_client::{sentence, tr};
-use emberlens_monitor::{Cause, Happening};
+use emberlens_monitor::{Cause, LogEvent};
 
 use crate::text::measure;
 
@@ -17,19 +17,17 @@ pub fn cause(cause: &Cause) -> String {
 }
 
 /// What happened, and to what.
-pub fn happening(happening: &Happening) -> (&'static str, String) {
+pub fn happening(happening: &LogEvent) -> (&'static str, String) {
     match happening {
-        Happening::Started(name) => (tr!("Monitoring started"), name.clone()),
-        Happening::Stopped => (tr!("Monitoring stopped"), String::new()),
-        Happening::Failed(error) => (tr!("Monitoring failed"), sentence(error)),
-        Happening::Raised(why) => (tr!("Alarm raised"), cause(why)),
-        Happening::Cleared(why) => (tr!("Alarm over"), cause(why)),
-        Happening::Interrupted(why) => {
-            (tr!("Alarm over"), tr!("{} (still active when monitoring stopped)", cause(why)))
-        }
-        Happening::Acknowledged(why) => (tr!("Alarm acknowledged"), cause(why)),
-        Happening::Vouched => (tr!("Shell confirmed as healthy"), String::new()),
-        Happening::Sent(name) => (tr!("Sent for labelling"), name.clone()),
+        LogEvent::Started(name) => (tr!("Monitoring started"), name.clone()),
+        LogEvent::Stopped => (tr!("Monitoring stopped"), String::new()),
+        LogEvent::Failed(error) => (tr!("Monitoring failed"), sentence(error)),
+        LogEvent::Raised(why) => (tr!("Alarm raised"), cause(why)),
+        LogEvent::Cleared(why) => (tr!("Alarm over"), cause(why)),
+        LogEvent::Interrupted(why) => (tr!("Alarm over"), tr!("{} (still active when monitoring stopped)", cause(why))),
+        LogEvent::Acknowledged(why) => (tr!("Alarm acknowledged"), cause(why)),
+        LogEvent::Vouched => (tr!("Shell confirmed as healthy"), String::new()),
+        LogEvent::Sent(name) => (tr!("Sent for labelling"), name.clone()),
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a project keeps of its live monitor: the alarm rules and the event log.
 
-use emberlens_monitor::{Happening, Log, Rules};
+use emberlens_monitor::{Log, LogEvent, Rules};
 use leptos::prelude::*;
 
 use super::{Part, Project, Task};
@@ -26,7 +26,7 @@ impl Project {
     }
 
     /// Returns the entry's number.
-    pub fn log(self, happening: Happening) -> u32 {
+    pub fn log(self, happening: LogEvent) -> u32 {
         let (number, dropped) = self.monitoring.log.write().add(js_sys::Date::now(), happening);
         dropped.into_iter().chain([number]).for_each(|number| self.save(Part::event(number)));
         number

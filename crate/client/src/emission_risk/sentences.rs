@@ -1,6 +1,6 @@
 //! What is said of a risk model.
 
-use emberlens_protocol::risk::{Error, FEWEST_ROWS, Holdout, Levels, Note, Remedy, Report, Trial};
+use emberlens_protocol::risk::{Error, FEWEST_ROWS, Holdout, ImbalanceStrategy, Levels, Note, Report, Trial};
 use emberlens_protocol::{self as protocol, RowOrder, ScoreVerdict, SplitKind, limits};
 
 use crate::sentences::{Describe, accuracy_finding, accuracy_line, counted, health, note_sentence, table};
@@ -62,16 +62,16 @@ pub fn named(levels: &Levels) -> Levels {
     Levels { classes: levels.classes.iter().map(name).collect(), ..levels.clone() }
 }
 
-pub fn remedy(remedy: Remedy) -> &'static str {
+pub fn remedy(remedy: ImbalanceStrategy) -> &'static str {
     match remedy {
-        Remedy::RealOnly => tr!("Real rows only"),
-        Remedy::ClassWeights => tr!("Class weights"),
-        Remedy::Smote => "SMOTE",
-        Remedy::MixedBalanced => tr!("Real and virtual, balanced"),
-        Remedy::MixedProportional => tr!("Real and virtual, in proportion"),
-        Remedy::VirtualBalanced => tr!("Virtual only, balanced"),
-        Remedy::VirtualProportional => tr!("Virtual only, in proportion"),
-        Remedy::SmoteAndVirtual => tr!("SMOTE and virtual rows"),
+        ImbalanceStrategy::RealOnly => tr!("Real rows only"),
+        ImbalanceStrategy::ClassWeights => tr!("Class weights"),
+        ImbalanceStrategy::Smote => "SMOTE",
+        ImbalanceStrategy::MixedBalanced => tr!("Real and virtual, balanced"),
+        ImbalanceStrategy::MixedProportional => tr!("Real and virtual, in proportion"),
+        ImbalanceStrategy::VirtualBalanced => tr!("Virtual only, balanced"),
+        ImbalanceStrategy::VirtualProportional => tr!("Virtual only, in proportion"),
+        ImbalanceStrategy::SmoteAndVirtual => tr!("SMOTE and virtual rows"),
     }
 }
 
@@ -90,7 +90,9 @@ pub fn holdout(holdout: &Holdout) -> String {
 
 /// Says plainly whether virtual rows helped. The first trial is real rows only.
 pub fn virtual_verdict(trials: &[Trial]) -> Option<String> {
-    let mixed = trials.iter().find(|trial| matches!(trial.remedy, Remedy::MixedBalanced | Remedy::SmoteAndVirtual))?;
+    let mixed = trials
+        .iter()
+        .find(|trial| matches!(trial.remedy, ImbalanceStrategy::MixedBalanced | ImbalanceStrategy::SmoteAndVirtual))?;
     let half_width = mixed.gain_half_width();
     let verdict = match ScoreVerdict::of(mixed.gain, mixed.gain - half_width) {
         ScoreVerdict::Better => tr!("Virtual rows helped"),

@@ -1,4 +1,4 @@
-//! The default [`super::Preparer`] as ONNX, on `[frames, 3, height, width]`.
+//! The default [`super::Preprocessor`] as ONNX, on `[frames, 3, height, width]`.
 //!
 //! The network's inputs are rounded to bytes, and one that rounds the other way can move a score by a thousandth. So
 //! every sum behind them is made in the same order as in Rust.

@@ -69,7 +69,7 @@ pub struct Prepared {
     pub is_steady: bool,
 }
 
-pub struct Preparer {
+pub struct Preprocessor {
     method: Method,
     size: Size,
     /// The times at which the user wants a reference taken.
@@ -100,7 +100,7 @@ struct Running {
     last_time: Option<f64>,
 }
 
-impl Preparer {
+impl Preprocessor {
     /// With no `references`, one is taken at the start.
     pub fn new(method: Method, size: Size, references: &[f64], known: Vec<Reference>) -> Self {
         let planned = references.iter().copied().collect();

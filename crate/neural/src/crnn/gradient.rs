@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::network::Network;
 use super::{Design, Weights};
-use crate::Machine;
+use crate::ComputeDevice;
 use crate::floats::{Floats, download, upload};
 use crate::training::{AdamConfig, Snapshot, TrainState};
 
@@ -33,7 +33,7 @@ pub struct Gradient {
 impl Weights {
     /// The start of a training from these weights. It is kept on the CPU, where the shards' gradients are summed.
     pub fn train_state(&self, optimiser: AdamConfig) -> TrainState {
-        TrainState::new(&Machine::cpu(), vec![optimiser], None, &Snapshot::initial(vec![self.values.clone()]))
+        TrainState::new(&ComputeDevice::cpu(), vec![optimiser], None, &Snapshot::initial(vec![self.values.clone()]))
     }
 
     /// The weights that a training from [`Self::train_state`] has reached.
@@ -42,7 +42,7 @@ impl Weights {
     }
 
     /// Of the weighted cross-entropy, summed over patches of `side` pixels.
-    pub async fn gradient(&self, machine: &Machine, patches: &[Patch], side: usize) -> Gradient {
+    pub async fn gradient(&self, machine: &ComputeDevice, patches: &[Patch], side: usize) -> Gradient {
         let mut network = Network::new(machine, self, 0);
         network.layers.iter_mut().for_each(|(layer, _)| *layer = layer.requiring_grad());
         let (length, lookback) = (side * side * self.design.channels(), self.design.depth() - 1);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::{Body, Design, Weights};
-use crate::Machine;
+use crate::ComputeDevice;
 use crate::activation::tanh;
 use crate::floats::{Floats, download, upload};
 use crate::layer::Layer;
@@ -19,7 +19,7 @@ pub(super) const CELL_LIMIT: f32 = 3.0;
 
 pub(super) struct Network {
     design: Design,
-    machine: Machine,
+    machine: ComputeDevice,
     pub layers: Vec<(Layer, Convolution)>,
     /// The LSTM's output and cell, or with a window, what its gates read in the last timesteps.
     state: Vec<Tensor<4>>,
@@ -27,7 +27,7 @@ pub(super) struct Network {
 
 impl Network {
     /// `margin` rows and columns of zeros are put around each frame.
-    pub fn new(machine: &Machine, weights: &Weights, mut margin: usize) -> Self {
+    pub fn new(machine: &ComputeDevice, weights: &Weights, mut margin: usize) -> Self {
         let mut rest = &weights.values[..];
         let mut take = |count: usize| rest.split_off(..count).expect("the values fit their design").to_vec();
         let layers = weights.design.layers().into_iter().map(|shape| {
@@ -110,7 +110,7 @@ pub struct StreamingCrnn {
 }
 
 impl StreamingCrnn {
-    pub fn new(machine: &Machine, weights: &Weights, width: usize, memory: StreamState) -> Self {
+    pub fn new(machine: &ComputeDevice, weights: &Weights, width: usize, memory: StreamState) -> Self {
         let mut network = Network::new(machine, weights, weights.design.margin());
         let restore = |(shape, values): (_, Floats)| upload(values.into_vec(), shape, &machine.device);
         network.state = memory.state.into_iter().map(restore).collect();

@@ -13,7 +13,7 @@ use super::{
     shard,
 };
 use crate::{
-    Machine, Weights,
+    ComputeDevice, Weights,
     floats::Floats,
     network::{GanArchitecture, Stack, discriminator, generator::Code},
     statistics::Statistics,
@@ -72,7 +72,7 @@ fn class_shares(task: Task, set: &TrainingSet) -> Floats {
 }
 
 pub struct ImageObjective<'a> {
-    machine: Machine,
+    machine: ComputeDevice,
     shards: Box<dyn Shards + 'a>,
     task: Task,
     steps: u32,
@@ -96,7 +96,7 @@ impl<'a> ImageObjective<'a> {
     /// # Panics
     /// If the set or the batch is empty, a class is out of range, or a pretrained GAN is of another kind.
     pub fn trainer(
-        machine: &Machine,
+        machine: &ComputeDevice,
         shards: Box<dyn Shards + 'a>,
         training: ImageTraining,
         set: TrainingSet,
@@ -154,7 +154,7 @@ impl<'a> ImageObjective<'a> {
     }
 
     fn evaluate_whole(&self, state: &TrainState, pass: Pass, chosen: &[usize]) -> LossGradients {
-        let Machine { device, operations, .. } = &self.machine;
+        let ComputeDevice { device, operations, .. } = &self.machine;
         let images = match &self.resident {
             Some(resident) => {
                 let indices = TensorData::new(chosen.iter().map(|&index| index as i32).collect(), [chosen.len()]);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::loss::{self, LossGradients, Pass, Samples};
 use crate::{
-    Machine,
+    ComputeDevice,
     floats::{Floats, all_finite, upload},
     network::generator::Code,
     statistics::Statistics,
@@ -16,7 +16,7 @@ use crate::{
 /// Pictures a shard.
 pub const SHARD: usize = 8;
 
-/// Whoever computes shards: a pool of workers, or a [`Machine`] by itself.
+/// Whoever computes shards: a pool of workers, or a [`ComputeDevice`] by itself.
 pub trait Shards {
     fn gradient(&self, job: ShardJob) -> LocalBoxFuture<'_, ShardGradient>;
 
@@ -48,7 +48,7 @@ pub struct ShardGradient {
     pub(super) singular_vectors: Option<Floats>,
 }
 
-impl Machine {
+impl ComputeDevice {
     pub async fn gradient(&self, job: ShardJob) -> ShardGradient {
         let networks = job.pass.task.networks().into_iter().zip(&job.values);
         let stacks: Vec<_> = networks.map(|(network, values)| self.stack(network, values)).collect();
@@ -76,9 +76,9 @@ impl Machine {
     }
 }
 
-impl Shards for Machine {
+impl Shards for ComputeDevice {
     fn gradient(&self, job: ShardJob) -> LocalBoxFuture<'_, ShardGradient> {
-        Box::pin(Machine::gradient(self, job))
+        Box::pin(ComputeDevice::gradient(self, job))
     }
 }
 

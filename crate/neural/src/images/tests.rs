@@ -10,7 +10,7 @@ use super::{
     objective::Start,
 };
 use crate::{
-    Machine,
+    ComputeDevice,
     network::GanArchitecture,
     random::{Purpose, keyed, uniform_noise},
 };
@@ -42,7 +42,7 @@ fn job(task: Task, phase: Phase, batch: u32) -> ShardJob {
 }
 
 fn run(job: &ShardJob) -> ShardGradient {
-    block_on(Machine::cpu().gradient(job.clone()))
+    block_on(ComputeDevice::cpu().gradient(job.clone()))
 }
 
 fn length(values: impl Iterator<Item = f32>) -> f32 {
@@ -64,7 +64,7 @@ fn kernels_agree_with_plain_operations() {
     for task in [CNN, gan(GanArchitecture::Narrow, GanLoss::Hinge), gan(GanArchitecture::Paper, GanLoss::CrossEntropy)]
     {
         let job = job(task, Phase::All, 2);
-        assert_sum(&[run(&job)], &block_on(Machine::cpu().without_kernels().gradient(job)));
+        assert_sum(&[run(&job)], &block_on(ComputeDevice::cpu().without_kernels().gradient(job)));
     }
 }
 

@@ -19,7 +19,7 @@ fn device(operations: Operations) -> Device {
     #[cfg(feature = "webgpu")]
     if operations == Fused {
         static GPU: std::sync::OnceLock<Device> = std::sync::OnceLock::new();
-        return GPU.get_or_init(|| block_on(crate::Machine::webgpu()).expect("an adapter").device).clone();
+        return GPU.get_or_init(|| block_on(crate::ComputeDevice::webgpu()).expect("an adapter").device).clone();
     }
     let _ = operations;
     Device::flex()

@@ -13,7 +13,7 @@ use safetensors::{Dtype, SafeTensors};
 
 pub use self::onnx::mobilenet_onnx;
 use crate::{
-    Machine,
+    ComputeDevice,
     floats::{Floats, all_finite, upload},
     layer::Layer,
     operations::Operations,
@@ -92,7 +92,7 @@ pub struct Pretrained {
 }
 
 impl Pretrained {
-    pub fn load(machine: &Machine, network: FeatureNetwork, safetensors: &[u8]) -> Option<Self> {
+    pub fn load(machine: &ComputeDevice, network: FeatureNetwork, safetensors: &[u8]) -> Option<Self> {
         let layer = |(name, Folded { shape, filter, bias })| {
             let device = &machine.device;
             (name, Layer::new(upload(filter, shape, device), upload(bias, [shape[3]], device), machine.operations))

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::AdamConfig;
 use crate::{
-    Machine,
+    ComputeDevice,
     floats::{Floats, all_finite, download},
 };
 
@@ -53,7 +53,7 @@ impl Snapshot {
 
 /// One or more networks in training on a device. Each network's parameters are one flat tensor.
 pub struct TrainState {
-    machine: Machine,
+    machine: ComputeDevice,
     /// One for each network.
     optimisers: Vec<AdamConfig>,
     step: u32,
@@ -66,7 +66,12 @@ pub struct TrainState {
 }
 
 impl TrainState {
-    pub(crate) fn new(machine: &Machine, optimisers: Vec<AdamConfig>, ema: Option<Ema>, start: &Snapshot) -> Self {
+    pub(crate) fn new(
+        machine: &ComputeDevice,
+        optimisers: Vec<AdamConfig>,
+        ema: Option<Ema>,
+        start: &Snapshot,
+    ) -> Self {
         let upload = |floats: &Floats| floats.upload(&machine.device);
         Self {
             machine: machine.clone(),

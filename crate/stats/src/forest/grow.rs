@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::bins::{BINS, Binned};
-use super::{Growth, Node, Target, Tree};
+use super::{ForestParams, Node, Target, Tree};
 use crate::Matrix;
 
 /// Totals lie in groups of four, which compile to SIMD.
@@ -47,7 +47,7 @@ struct TreeBuilder<'a> {
     left: Vec<Lanes>,
 }
 
-pub(super) fn trees(rows: &Matrix, target: Target, outputs: usize, growth: &Growth) -> Vec<Tree> {
+pub(super) fn trees(rows: &Matrix, target: Target, outputs: usize, growth: &ForestParams) -> Vec<Tree> {
     let columns: Vec<_> = (0..rows.columns).map(|column| Binned::new(rows.rows().map(|row| row[column]))).collect();
     // Numbers are centred, since sums of squares in single precision would lose small differences.
     let (templates, centre, default_features): (Vec<Sample>, _, _) = match target {

@@ -19,7 +19,7 @@ pub enum Target<'a> {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Growth {
+pub struct ForestParams {
     /// A tree depends only on the seed and its number, so ranges grown apart add up to the same forest.
     pub trees: Range<u32>,
     pub seed: u64,
@@ -36,7 +36,7 @@ pub struct Growth {
     pub mixed: bool,
 }
 
-impl Default for Growth {
+impl Default for ForestParams {
     fn default() -> Self {
         Self {
             trees: 0..200,
@@ -93,7 +93,7 @@ impl Tree {
 
 impl Forest {
     /// There must be at least one row, and every value must be finite.
-    pub fn grow(rows: &Matrix, target: Target, growth: Growth) -> Self {
+    pub fn grow(rows: &Matrix, target: Target, growth: ForestParams) -> Self {
         let outputs = if let Target::Classes(_, count) = target { count } else { 1 };
         Self { columns: rows.columns, outputs, trees: grow::trees(rows, target, outputs, &growth) }
     }
@@ -122,7 +122,7 @@ impl Forest {
     }
 
     /// Validates a forest that was loaded from a file: it must have this shape, and every path must end in a leaf.
-    pub fn takes(&self, columns: usize, outputs: usize) -> bool {
+    pub fn is_valid_for(&self, columns: usize, outputs: usize) -> bool {
         let is_valid = |Tree { nodes, values }: &Tree| {
             let leads_down = |(number, node): (usize, &Node)| {
                 node.right == 0

@@ -47,9 +47,9 @@ pub fn skill_interval(errors: &[f64], baseline: &[f64], units: &[usize]) -> (f64
         let paired = |(error, baseline): (&f64, &f64)| error * error / scale - baseline * baseline / baseline_mse;
         ClusteredMean::new(&Vec::from_iter(errors.iter().zip(baseline).map(paired)), units).half_width()
     };
-    let (skill, reach, factor) = (1.0 - mse / baseline_mse, half_width(baseline_mse), half_width(mse).exp());
+    let (skill, margin, factor) = (1.0 - mse / baseline_mse, half_width(baseline_mse), half_width(mse).exp());
     let by_ratio = (1.0 - (1.0 - skill) * factor, 1.0 - (1.0 - skill) / factor);
-    if by_ratio.0 > skill - reach { by_ratio } else { (skill - reach, f64::min(skill + reach, 1.0)) }
+    if by_ratio.0 > skill - margin { by_ratio } else { (skill - margin, f64::min(skill + margin, 1.0)) }
 }
 
 /// A 90% interval for [`r_squared`], which is the skill against the readings' own mean.
@@ -61,7 +61,7 @@ pub fn r_squared_interval(errors: &[f64], truth: &[f64], units: &[usize]) -> Opt
 
 /// The half-width of a prediction interval: a quantile of the absolute held-out errors, with the finite-sample
 /// correction of conformal prediction at their effective sample size.
-pub fn reach(errors: &[f64], units: &[usize]) -> f64 {
+pub fn conformal_half_width(errors: &[f64], units: &[usize]) -> f64 {
     let sizes: Vec<f64> = errors.iter().map(|error| error.abs()).collect();
     let plain = quantile(sizes.clone(), COVERAGE);
     let hits: Vec<f64> = sizes.iter().map(|&size| f64::from(size <= plain)).collect();
@@ -71,13 +71,13 @@ pub fn reach(errors: &[f64], units: &[usize]) -> f64 {
 
 /// The half-width that the worst of the `periods` needed, since a plant's next period may be like it. The quantile is
 /// lowered by the amount that chance alone adds to the worst of five.
-pub fn worst_reach(errors: &[f64], periods: &[usize]) -> f64 {
+pub fn worst_half_width(errors: &[f64], periods: &[usize]) -> f64 {
     const WORST_OF_FIVE: f64 = 1.16;
     let mut sizes: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
     errors.iter().zip(periods).for_each(|(error, &period)| sizes.entry(period).or_default().push(error.abs()));
-    let reach = |sizes: Vec<f64>| {
+    let margin = |sizes: Vec<f64>| {
         let standard_error = (COVERAGE * (1.0 - COVERAGE) / sizes.len() as f64).sqrt();
         quantile(sizes, COVERAGE - WORST_OF_FIVE * standard_error)
     };
-    sizes.into_values().map(reach).fold(0.0, f64::max)
+    sizes.into_values().map(margin).fold(0.0, f64::max)
 }

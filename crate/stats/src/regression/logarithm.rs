@@ -1,7 +1,7 @@
 use emberlens_onnx::{Kind, Value};
 use serde::{Deserialize, Serialize};
 
-use super::{Problem, Validated};
+use super::{CrossValidated, Problem};
 
 /// How far the logarithm's pole lies below the lowest reading, in standard deviations.
 const MARGIN: f32 = 3.0;
@@ -9,7 +9,7 @@ const MARGIN: f32 = 3.0;
 /// A shifted log transform of a standardised target. Emissions change by factors, and their errors are largest where
 /// they are highest.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Logarithm {
+pub struct LogTransform {
     /// The distance from the pole to the target's mean, where the slope is 1.
     #[serde(rename = "reach")]
     offset: f32,
@@ -17,7 +17,7 @@ pub struct Logarithm {
     ceiling: f32,
 }
 
-impl Logarithm {
+impl LogTransform {
     /// Rows that were down-weighted as outliers are ignored.
     pub fn of(problem: &Problem) -> Self {
         let inliers = problem.target.iter().zip(&problem.weights).filter(|pair| *pair.1 > 0.5).map(|pair| *pair.0);
@@ -41,8 +41,8 @@ impl Logarithm {
     }
 
     /// Scores a model of the transformed target on the original scale.
-    pub fn judge<Model>(self, problem: &Problem, validated: Validated<Model>) -> Validated<Model> {
+    pub fn judge<Model>(self, problem: &Problem, validated: CrossValidated<Model>) -> CrossValidated<Model> {
         let held_out = self.restore(validated.held_out);
-        Validated { error: problem.error(&held_out), held_out, ..validated }
+        CrossValidated { error: problem.error(&held_out), held_out, ..validated }
     }
 }

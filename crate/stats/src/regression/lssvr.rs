@@ -5,7 +5,7 @@ use faer::{ColRef, Mat};
 use serde::{Deserialize, Serialize};
 
 use super::moments::{self, CHUNK};
-use super::{Problem, Validated, spectrum, spread};
+use super::{CrossValidated, Problem, spectrum, spread};
 use crate::Matrix;
 
 /// Added to the diagonal, so that a basis with repeated rows can be solved.
@@ -69,7 +69,7 @@ fn exp_negative(distance: f64) -> f64 {
 }
 
 impl Trial {
-    pub fn run(self) -> Validated<Lssvr> {
+    pub fn run(self) -> CrossValidated<Lssvr> {
         let Self { problem, scales, basis, penalties, knots } = self;
         let basis = problem.rows.select(spread(problem.target.len(), basis));
         let points = Points::new(&basis, &scales);
@@ -122,7 +122,7 @@ impl Lssvr {
     }
 
     /// Whether its parts fit rows of this width, which a file need not guarantee.
-    pub fn takes(&self, columns: usize) -> bool {
+    pub fn is_valid_for(&self, columns: usize) -> bool {
         self.scales.len() == columns && self.basis.has_shape(self.factors.len(), columns)
     }
 }

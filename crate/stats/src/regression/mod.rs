@@ -15,9 +15,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::logarithm::Logarithm;
+pub use self::logarithm::LogTransform;
 pub use self::lssvr::{Lssvr, Trial};
-pub use self::nonnegative::{Parts, blend_weights, hedged_weights};
+pub use self::nonnegative::{Nmf, blend_weights, inverse_error_weights};
 pub use self::ridge::Ridge;
 pub use self::width::WidthByLevel;
 use crate::Matrix;
@@ -53,7 +53,7 @@ pub struct Problem {
 
 /// A model fitted on all rows, with the out-of-fold predictions from its cross-validation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Validated<Model> {
+pub struct CrossValidated<Model> {
     pub model: Model,
     pub held_out: Vec<f32>,
     /// The weighted mean square of the held-out errors.
@@ -61,9 +61,9 @@ pub struct Validated<Model> {
     pub penalty: f64,
 }
 
-impl<Model> Validated<Model> {
-    pub fn map<Other>(self, change: impl FnOnce(Model) -> Other) -> Validated<Other> {
-        Validated { model: change(self.model), held_out: self.held_out, error: self.error, penalty: self.penalty }
+impl<Model> CrossValidated<Model> {
+    pub fn map<Other>(self, change: impl FnOnce(Model) -> Other) -> CrossValidated<Other> {
+        CrossValidated { model: change(self.model), held_out: self.held_out, error: self.error, penalty: self.penalty }
     }
 }
 
@@ -100,7 +100,7 @@ impl Problem {
     }
 
     /// The weighted mean of the target, as a model.
-    pub fn mean(&self) -> Validated<f32> {
+    pub fn mean(&self) -> CrossValidated<f32> {
         let over = |is_used: &dyn Fn(Role) -> bool| {
             let used = (0..self.target.len()).filter(|&row| is_used(self.roles[row]));
             let (sum, total) = used.fold((0.0, 1e-12), |(sum, total), row| {
@@ -111,7 +111,7 @@ impl Problem {
         };
         let by_fold: Vec<f32> = (0..self.folds()).map(|fold| over(&|role| !role.is_hidden_from(fold))).collect();
         let held_out: Vec<f32> = self.roles.iter().map(|role| by_fold[usize::from(role.fold)]).collect();
-        Validated { model: over(&|_| true), error: self.error(&held_out), held_out, penalty: 0.0 }
+        CrossValidated { model: over(&|_| true), error: self.error(&held_out), held_out, penalty: 0.0 }
     }
 
     /// Picks the penalty with the best out-of-fold predictions, and calls `fit` with it. Penalties are in ascending
@@ -121,11 +121,11 @@ impl Problem {
         penalties: &[f64],
         mut held_out: Vec<Vec<f32>>,
         fit: impl FnOnce(f64) -> Model,
-    ) -> Validated<Model> {
+    ) -> CrossValidated<Model> {
         let errors: Vec<f64> = held_out.iter().map(|predictions| self.error(predictions)).collect();
         let least = errors.iter().copied().fold(f64::INFINITY, f64::min);
         let best = errors.iter().rposition(|&error| error <= least * (1.0 + TIE_TOLERANCE)).unwrap_or(errors.len() - 1);
         let penalty = penalties[best];
-        Validated { model: fit(penalty), held_out: held_out.swap_remove(best), error: errors[best], penalty }
+        CrossValidated { model: fit(penalty), held_out: held_out.swap_remove(best), error: errors[best], penalty }
     }
 }

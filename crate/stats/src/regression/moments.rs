@@ -7,7 +7,7 @@ use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::linalg::solvers::Solve;
 use faer::{Accum, Col, Mat, Par, Side};
 
-use super::{Problem, Validated, spread};
+use super::{CrossValidated, Problem, spread};
 use crate::Matrix;
 
 /// Features are made for this many rows at a time, so that memory does not grow with the rows.
@@ -66,7 +66,7 @@ pub fn validate(
     penalty_matrix: &Mat<f64>,
     penalties: &[f64],
     knots: usize,
-) -> Validated<Solution> {
+) -> CrossValidated<Solution> {
     let (count, width, folds) = (problem.target.len(), penalty_matrix.ncols(), problem.folds());
     let of = |rows: &[usize]| features(&problem.rows.select(rows.iter().copied()));
     let sample = of(&Vec::from_iter(spread(count, 32)));

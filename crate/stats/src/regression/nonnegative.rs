@@ -38,7 +38,7 @@ pub fn blend_weights(problem: &Problem, members: &[&[f32]]) -> Vec<f64> {
 
 /// Weights by the inverse square of each member's error. They lose a little to [`blend_weights`] on more of the same
 /// data, and gain on a later period, in which the member that validated best seldom stays so far ahead.
-pub fn hedged_weights(problem: &Problem, members: &[&[f32]]) -> Vec<f64> {
+pub fn inverse_error_weights(problem: &Problem, members: &[&[f32]]) -> Vec<f64> {
     shares(members.iter().map(|member| (problem.error(member) + 1e-12).powi(-2)).collect())
 }
 
@@ -51,7 +51,7 @@ fn shares(mut weights: Vec<f64>) -> Vec<f64> {
 
 /// A non-negative factorisation, by Lee and Seung's multiplicative updates.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Parts {
+pub struct Nmf {
     /// One row for each component.
     parts: Matrix,
 }
@@ -64,7 +64,7 @@ fn update(values: &mut Matrix, numerators: &Matrix, denominators: &Matrix) {
     }
 }
 
-impl Parts {
+impl Nmf {
     pub fn fit(rows: &Matrix, count: usize, seed: u64) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let mut draw = |height: usize, columns: usize| Matrix {

@@ -2,7 +2,7 @@ use emberlens_onnx::{Kind, Value};
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use super::{Problem, Validated, moments};
+use super::{CrossValidated, Problem, moments};
 use crate::Matrix;
 
 /// A linear model with a penalty on its squared factors.
@@ -14,13 +14,13 @@ pub struct Ridge {
 
 impl Ridge {
     /// For columns of about unit variance.
-    pub fn tune(problem: &Problem) -> Validated<Self> {
+    pub fn tune(problem: &Problem) -> CrossValidated<Self> {
         let rows = problem.target.len() as f64;
         Self::validate(problem, &Vec::from_iter((-8..=2).map(|power| rows * 4f64.powi(power))))
     }
 
     /// Penalties are in rising order.
-    pub fn validate(problem: &Problem, penalties: &[f64]) -> Validated<Self> {
+    pub fn validate(problem: &Problem, penalties: &[f64]) -> CrossValidated<Self> {
         let identity = Mat::identity(problem.rows.columns, problem.rows.columns);
         moments::validate(problem, Matrix::to_faer, &identity, penalties, 0)
             .map(|solution| Self { factors: solution.factors, bias: solution.bias })

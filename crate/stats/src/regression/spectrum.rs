@@ -7,7 +7,7 @@ use faer::linalg::solvers::Solve;
 use faer::{Col, Mat, Side};
 
 use super::moments::Solution;
-use super::{Problem, Validated};
+use super::{CrossValidated, Problem};
 
 struct Spectrum {
     /// The eigenvectors of the weighted kernel, weighted once more, so that `(K + penalty / W)⁻¹ = U D Uᵀ`.
@@ -30,7 +30,7 @@ impl Spectrum {
     }
 }
 
-pub fn validate(problem: &Problem, kernel: &Mat<f64>, penalties: &[f64]) -> Validated<Solution> {
+pub fn validate(problem: &Problem, kernel: &Mat<f64>, penalties: &[f64]) -> CrossValidated<Solution> {
     let count = problem.target.len();
     let roots: Vec<f64> = problem.weights.iter().map(|&weight| f64::from(weight).sqrt()).collect();
     let weighted = Mat::from_fn(count, count, |row, column| roots[row] * kernel[(row, column)] * roots[column]);

@@ -17,7 +17,7 @@ fn robust_normal(values: &[f32]) -> (f64, f64) {
 }
 
 /// The target with its extreme values clipped, for the first fit.
-pub fn tamed(target: &[f32]) -> Vec<f32> {
+pub fn winsorised(target: &[f32]) -> Vec<f32> {
     let (centre, deviation) = robust_normal(target);
     let limit = if deviation > 0.0 { 8.0 * deviation } else { f64::INFINITY };
     target.iter().map(|&value| f64::from(value).clamp(centre - limit, centre + limit) as f32).collect()

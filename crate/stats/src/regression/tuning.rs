@@ -2,7 +2,7 @@
 //! determination, ARD), from the gradients of the last fit. The search runs on a sample of the rows with a small basis,
 //! and only its result is fitted at full size.
 
-use super::{Lssvr, Problem, Trial, Validated, spread};
+use super::{CrossValidated, Lssvr, Problem, Trial, spread};
 
 /// Candidates for the RBF kernel's gamma, each multiplied by the total variance of the rows.
 const INITIAL_GAMMAS: [f64; 5] = [0.004, 0.016, 0.064, 0.25, 1.0];
@@ -14,7 +14,7 @@ const SLOPE_ROWS: usize = 500;
 
 /// What a search may cost.
 #[derive(Clone, Copy)]
-pub struct Effort {
+pub struct SearchBudget {
     pub search_rows: usize,
     pub search_basis: usize,
     /// Rounds of ARD.
@@ -24,23 +24,23 @@ pub struct Effort {
     pub knots: usize,
 }
 
-impl Effort {
+impl SearchBudget {
     pub const TABLE: Self = Self { search_rows: 3000, search_basis: 200, rounds: 3, basis: 700, knots: 0 };
 }
 
 /// Runs trials, perhaps in parallel.
 #[allow(async_fn_in_trait, reason = "a search stays on one thread")]
-pub trait Bench {
-    async fn run(&self, trials: Vec<Trial>) -> Vec<Validated<Lssvr>>;
+pub trait TrialRunner {
+    async fn run(&self, trials: Vec<Trial>) -> Vec<CrossValidated<Lssvr>>;
 }
 
 async fn best_of(
-    runner: &impl Bench,
+    runner: &impl TrialRunner,
     problem: &Problem,
     kernels: impl Iterator<Item = Vec<f32>>,
-    Effort { basis, knots, .. }: Effort,
+    SearchBudget { basis, knots, .. }: SearchBudget,
     penalties: &[f64],
-) -> Validated<Lssvr> {
+) -> CrossValidated<Lssvr> {
     let trials =
         kernels.map(|scales| Trial { problem: problem.clone(), scales, basis, penalties: penalties.to_vec(), knots });
     let outcomes = runner.run(trials.collect()).await;
@@ -63,19 +63,19 @@ fn penalty_grid() -> Vec<f64> {
 }
 
 /// One kernel of medium width, for a first estimate of the errors.
-pub fn first_look(problem: Problem, basis: usize) -> Trial {
+pub fn initial_trial(problem: Problem, basis: usize) -> Trial {
     let scales = kernel(&vec![1.0; problem.rows.columns], &problem.rows.column_variances(), INITIAL_GAMMAS[2]);
     Trial { problem, scales, basis, penalties: penalty_grid(), knots: 0 }
 }
 
 /// The best kernel on a sample of the rows, which [`finish`] takes to the rest.
-pub async fn search(runner: &impl Bench, problem: &Problem, effort: Effort) -> Validated<Lssvr> {
+pub async fn search(runner: &impl TrialRunner, problem: &Problem, effort: SearchBudget) -> CrossValidated<Lssvr> {
     let sample = problem.thinned(effort.search_rows);
     let variances = sample.rows.column_variances();
     let probes = sample.rows.select(spread(sample.target.len(), SLOPE_ROWS));
     let attempt = async |shape: &[f64], gammas: &[f64]| {
         let kernels = gammas.iter().map(|&wanted| kernel(shape, &variances, wanted));
-        best_of(runner, &sample, kernels, Effort { basis: effort.search_basis, ..effort }, &penalty_grid()).await
+        best_of(runner, &sample, kernels, SearchBudget { basis: effort.search_basis, ..effort }, &penalty_grid()).await
     };
     let mut best = attempt(&vec![1.0; variances.len()], &INITIAL_GAMMAS).await;
     let mut latest = best.model.clone();
@@ -94,11 +94,11 @@ pub async fn search(runner: &impl Bench, problem: &Problem, effort: Effort) -> V
 
 /// More rows and a larger basis can carry a sharper kernel, so that is tried too.
 pub async fn finish(
-    runner: &impl Bench,
+    runner: &impl TrialRunner,
     problem: &Problem,
-    found: Validated<Lssvr>,
-    effort: Effort,
-) -> Validated<Lssvr> {
+    found: CrossValidated<Lssvr>,
+    effort: SearchBudget,
+) -> CrossValidated<Lssvr> {
     let rows = problem.target.len();
     if rows <= effort.search_rows && rows.min(effort.basis) <= effort.search_basis {
         return found;

@@ -1,21 +1,21 @@
 //! The paper's comparisons, with SMOTE and class weights beside them.
 
 use emberlens_protocol::Result;
-use emberlens_protocol::risk::{Comparison, Remedy};
+use emberlens_protocol::risk::{Comparison, ImbalanceStrategy};
 
 use super::RiskStudy;
 use super::evaluate::{Experiment, FOLD};
 use super::screening::GanSchedule;
 use crate::Host;
 
-const REMEDIES: [Remedy; 7] = [
-    Remedy::RealOnly,
-    Remedy::ClassWeights,
-    Remedy::Smote,
-    Remedy::VirtualProportional,
-    Remedy::VirtualBalanced,
-    Remedy::MixedProportional,
-    Remedy::MixedBalanced,
+const REMEDIES: [ImbalanceStrategy; 7] = [
+    ImbalanceStrategy::RealOnly,
+    ImbalanceStrategy::ClassWeights,
+    ImbalanceStrategy::Smote,
+    ImbalanceStrategy::VirtualProportional,
+    ImbalanceStrategy::VirtualBalanced,
+    ImbalanceStrategy::MixedProportional,
+    ImbalanceStrategy::MixedBalanced,
 ];
 const AMOUNTS: [f64; 5] = [0.25, 0.5, 1.0, 2.0, 4.0];
 const BATCHES: [f64; 4] = [8.0, 16.0, 32.0, 64.0];
@@ -34,13 +34,14 @@ impl<H: Host> RiskStudy<'_, H> {
             <Result<_>>::Ok(self.score_arms(&experiment.arms, &evaluation, evaluation.units(), &outcomes))
         };
         let arms = REMEDIES.map(|remedy| (remedy, 1.0)).into_iter();
-        let arms = arms.chain(AMOUNTS.map(|amount| (Remedy::MixedBalanced, amount)));
+        let arms = arms.chain(AMOUNTS.map(|amount| (ImbalanceStrategy::MixedBalanced, amount)));
         let mut remedies = trials("remedies", arms.collect(), usual).await?;
         let amounts = AMOUNTS.into_iter().zip(remedies.split_off(REMEDIES.len())).collect();
         let vary = async |name: &str, values: [f64; 4], change: fn(&mut GanSchedule, f64)| {
             let mut series = Vec::new();
             for value in values {
-                let (mut schedule, arms) = (usual, vec![(Remedy::RealOnly, 1.0), (Remedy::MixedBalanced, 1.0)]);
+                let (mut schedule, arms) =
+                    (usual, vec![(ImbalanceStrategy::RealOnly, 1.0), (ImbalanceStrategy::MixedBalanced, 1.0)]);
                 change(&mut schedule, value);
                 series.push((value, trials(&format!("{name} {value}"), arms, schedule).await?.remove(1)));
             }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use emberlens_data::split::Fold;
-use emberlens_protocol::risk::{self, Holdout, Remedy, Trial};
+use emberlens_protocol::risk::{self, Holdout, ImbalanceStrategy, Trial};
 use emberlens_protocol::{Error, Result, Stage};
-use emberlens_stats::forest::Growth;
-use emberlens_stats::scores::{deviation, likeliest, mean};
+use emberlens_stats::forest::ForestParams;
+use emberlens_stats::scores::{argmax, deviation, mean};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::RiskStudy;
@@ -67,12 +67,12 @@ impl<H: Host> RiskStudy<'_, H> {
         self.recipe.risk.trees.unwrap_or(self.data.most_trees.min(usual))
     }
 
-    pub fn growth(&self, trees: Range<u32>, purpose: &str) -> Growth {
-        Growth {
+    pub fn growth(&self, trees: Range<u32>, purpose: &str) -> ForestParams {
+        ForestParams {
             trees,
             seed: self.run.seed(purpose),
             mixed: RiskPreset::of(self.recipe).mixed_trees,
-            ..Growth::default()
+            ..ForestParams::default()
         }
     }
 
@@ -169,7 +169,7 @@ impl<H: Host> RiskStudy<'_, H> {
                     sample,
                     unit: units[sample],
                     truth: classes[sample] as usize,
-                    predicted: likeliest(row),
+                    predicted: argmax(row),
                     nearest_in_time: nearest.map(|nearest| classes[nearest] as usize),
                 };
                 held_out.push(HeldOut { prediction, repeat, probabilities: row.to_vec() });
@@ -179,7 +179,7 @@ impl<H: Host> RiskStudy<'_, H> {
     }
 
     /// `plain` holds the predictions from real rows only, of the same samples.
-    fn score(&self, remedy: Remedy, held_out: &[HeldOut], plain: &[Prediction]) -> Trial {
+    fn score(&self, remedy: ImbalanceStrategy, held_out: &[HeldOut], plain: &[Prediction]) -> Trial {
         let (own, highest) = (predictions(held_out), self.data.levels.highest as usize);
         let gain = balanced_gain(&own, plain);
         let repeats = held_out.chunk_by(|one, next| one.repeat == next.repeat);

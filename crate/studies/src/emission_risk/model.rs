@@ -1,7 +1,7 @@
 //! What a run leaves: the preparation, the forest, and any generator with its set of virtual rows.
 
 use emberlens_data::random::derive_seed;
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_neural::row_gan::Generator;
 use emberlens_protocol::risk::Report;
 use emberlens_protocol::sheet::{csv, text};
@@ -105,15 +105,15 @@ impl Model {
     fn is_sound(&self) -> bool {
         let (report, classes) = (&self.report, self.report.levels.classes.len());
         let fits = |SyntheticSet { generator, rows }: &SyntheticSet| {
-            generator.takes(self.preparation.width(), classes)
+            generator.is_valid_for(self.preparation.width(), classes)
                 && rows.features.has_shape(rows.classes.len(), self.preparation.width())
                 && rows.classes.iter().all(|&class| (class as usize) < classes)
         };
         self.preparation.is_sound()
             && self.preparation.inputs() == report.inputs
-            && self.checks.takes(&self.preparation)
-            && self.sensitivity.takes(report.inputs.len())
-            && self.forest.takes(self.preparation.width(), classes)
+            && self.checks.is_valid_for(&self.preparation)
+            && self.sensitivity.is_valid_for(report.inputs.len())
+            && self.forest.is_valid_for(self.preparation.width(), classes)
             && (report.levels.highest as usize) < classes
             && self.generated.iter().all(fits)
     }
@@ -131,7 +131,11 @@ impl Model {
         let SyntheticSet { generator, rows } = generated.ok_or(Error::NoGenerator)?;
         let (of, seed) =
             (vec![number as u32; count as usize], derive_seed(self.report.recipe.seed.into(), &classes[number]));
-        Ok(self.virtual_table(&rows.snapped(generator.draw(&Machine::cpu(), &of, seed).await, of, &self.preparation)))
+        Ok(self.virtual_table(&rows.snapped(
+            generator.draw(&ComputeDevice::cpu(), &of, seed).await,
+            of,
+            &self.preparation,
+        )))
     }
 
     fn virtual_table(&self, rows: &Rows) -> String {

@@ -4,7 +4,7 @@ use emberlens_protocol::risk::{Driver, Prediction, Predictions, Report};
 use emberlens_protocol::sheet::{csv, text};
 use emberlens_protocol::{Health, HealthSummary, Result, Status, TableFile};
 use emberlens_stats::Matrix;
-use emberlens_stats::scores::likeliest;
+use emberlens_stats::scores::argmax;
 use emberlens_tables::{Table, align};
 
 use super::Model;
@@ -77,7 +77,7 @@ impl Model {
                 },
                 status => (status, Vec::new()),
             };
-            let class = status.has_answer().then(|| likeliest(&probabilities));
+            let class = status.has_answer().then(|| argmax(&probabilities));
             let contributions = class.map(|class| self.forest.contributions(features, class));
             let shares =
                 contributions.iter().flat_map(|all| spans.iter().map(|span| all[span.clone()].iter().sum::<f32>()));

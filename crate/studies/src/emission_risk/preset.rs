@@ -12,7 +12,7 @@ pub struct RiskPreset {
     /// The MMD is stable once its recent readings exceed the best by no more than this share of the worst.
     pub stability: f64,
     pub trees: u32,
-    /// See [`emberlens_stats::forest::Growth::mixed`].
+    /// See [`emberlens_stats::forest::ForestParams::mixed`].
     pub mixed_trees: bool,
     /// Of cross-validation.
     pub repeats: u32,

@@ -2,9 +2,9 @@
 
 use emberlens_data::random::stream;
 use emberlens_protocol::limits;
-use emberlens_protocol::risk::Remedy;
+use emberlens_protocol::risk::ImbalanceStrategy;
 use emberlens_stats::Matrix;
-use emberlens_stats::forest::{Forest, Growth, Target};
+use emberlens_stats::forest::{Forest, ForestParams, Target};
 use emberlens_stats::scores::mean;
 use emberlens_stats::smote::smote;
 use emberlens_tables::Preparation;
@@ -63,15 +63,15 @@ impl Rows {
     }
 
     /// The classes of the virtual rows that a remedy wants. Balanced and mixed, every class ends at twice the largest.
-    pub fn classes_to_generate(&self, remedy: Remedy, amount: f64) -> Vec<u32> {
+    pub fn classes_to_generate(&self, remedy: ImbalanceStrategy, amount: f64) -> Vec<u32> {
         let counts = self.counts();
         let largest = counts.iter().copied().max().unwrap_or(0) as f64;
         repeat_classes(counts.iter().map(|&count| match (remedy, count as f64) {
             (_, 0.0) => 0.0,
-            (Remedy::MixedBalanced, count) => (1.0 + amount) * largest - count,
-            (Remedy::MixedProportional, count) => amount * count,
-            (Remedy::VirtualProportional, count) => (1.0 + amount) * count,
-            (Remedy::VirtualBalanced, _) => (1.0 + amount) * largest,
+            (ImbalanceStrategy::MixedBalanced, count) => (1.0 + amount) * largest - count,
+            (ImbalanceStrategy::MixedProportional, count) => amount * count,
+            (ImbalanceStrategy::VirtualProportional, count) => (1.0 + amount) * count,
+            (ImbalanceStrategy::VirtualBalanced, _) => (1.0 + amount) * largest,
             _ => amount * largest,
         }))
     }
@@ -90,12 +90,24 @@ impl Rows {
     }
 
     /// These real rows under a remedy. `generated` is given for those that are virtual.
-    pub fn augmented(&self, remedy: Remedy, generated: Option<&Self>, preparation: &Preparation, seed: u64) -> Self {
+    pub fn augmented(
+        &self,
+        remedy: ImbalanceStrategy,
+        generated: Option<&Self>,
+        preparation: &Preparation,
+        seed: u64,
+    ) -> Self {
         match (remedy, generated) {
-            (Remedy::VirtualBalanced | Remedy::VirtualProportional, Some(generated)) => generated.clone(),
-            (Remedy::SmoteAndVirtual, Some(generated)) => self.with_smote(preparation, seed).joined(generated),
-            (Remedy::MixedBalanced | Remedy::MixedProportional, Some(generated)) => self.clone().joined(generated),
-            (Remedy::Smote, _) => self.with_smote(preparation, seed),
+            (ImbalanceStrategy::VirtualBalanced | ImbalanceStrategy::VirtualProportional, Some(generated)) => {
+                generated.clone()
+            }
+            (ImbalanceStrategy::SmoteAndVirtual, Some(generated)) => {
+                self.with_smote(preparation, seed).joined(generated)
+            }
+            (ImbalanceStrategy::MixedBalanced | ImbalanceStrategy::MixedProportional, Some(generated)) => {
+                self.clone().joined(generated)
+            }
+            (ImbalanceStrategy::Smote, _) => self.with_smote(preparation, seed),
             _ => self.clone(),
         }
     }
@@ -106,8 +118,12 @@ impl Rows {
         (limits::MODEL_BYTES / (nodes * (12 + 4 * self.class_count)) as u64) as u32
     }
 
-    pub fn grow(&self, growth: Growth) -> Forest {
+    pub fn grow(&self, growth: ForestParams) -> Forest {
         let least_leaf = self.classes.len().div_ceil(MAX_LEAVES);
-        Forest::grow(&self.features, Target::Classes(&self.classes, self.class_count), Growth { least_leaf, ..growth })
+        Forest::grow(
+            &self.features,
+            Target::Classes(&self.classes, self.class_count),
+            ForestParams { least_leaf, ..growth },
+        )
     }
 }

@@ -1,6 +1,6 @@
 //! What people's judgement of the virtual rows does to a model.
 
-use emberlens_protocol::risk::{self, Remedy, Review};
+use emberlens_protocol::risk::{self, ImbalanceStrategy, Review};
 use emberlens_protocol::{Error, Result};
 use emberlens_tables::Table;
 
@@ -44,7 +44,7 @@ pub async fn review(host: &impl Host, mut model: Model, tables: Vec<Table>, revi
 }
 
 impl<H: Host> RiskStudy<'_, H> {
-    async fn scores_of(&self, remedy: Remedy, inputs: &[String]) -> Result<Scores> {
+    async fn scores_of(&self, remedy: ImbalanceStrategy, inputs: &[String]) -> Result<Scores> {
         let evaluation = self.evaluation()?;
         let folds = evaluation.folds();
         self.run.plan(FOLD.times(folds.len() as u32));

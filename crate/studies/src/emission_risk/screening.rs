@@ -2,7 +2,7 @@
 
 use emberlens_data::random::derive_seed;
 use emberlens_neural::row_gan::{Generator, RowGan, RowGanConfig};
-use emberlens_neural::{Machine, Objective, TrainState, Trainer};
+use emberlens_neural::{ComputeDevice, Objective, TrainState, Trainer};
 use emberlens_protocol::risk::Candidate;
 use emberlens_protocol::{Recipe, Result};
 use emberlens_stats::distance::Mmd;
@@ -49,7 +49,7 @@ impl GanSchedule {
 /// The GAN, validated by the MMD between its rows and the real ones, and stopped early once that is stable.
 pub struct ValidatedGan<'a> {
     gan: RowGan<'a>,
-    machine: &'a Machine,
+    machine: &'a ComputeDevice,
     real: &'a Rows,
     preparation: &'a Preparation,
     schedule: GanSchedule,
@@ -136,7 +136,7 @@ impl Objective for ValidatedGan<'_> {
 
 impl<'a> ValidatedGan<'a> {
     pub fn trainer(
-        machine: &'a Machine,
+        machine: &'a ComputeDevice,
         real: &'a Rows,
         preparation: &'a Preparation,
         schedule: GanSchedule,

@@ -1,9 +1,9 @@
 //! The study's work that any worker can take.
 
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::Result;
 use emberlens_stats::Matrix;
-use emberlens_stats::forest::{Forest, Growth};
+use emberlens_stats::forest::{Forest, ForestParams};
 use serde::{Deserialize, Serialize};
 
 use super::remedy::Rows;
@@ -14,7 +14,7 @@ use crate::job::Task;
 impl Task for FoldTrial {
     type Reply = Result<Vec<Outcome>>;
 
-    async fn run(self, _: &Machine) -> Self::Reply {
+    async fn run(self, _: &ComputeDevice) -> Self::Reply {
         self.outcomes().await
     }
 }
@@ -22,13 +22,13 @@ impl Task for FoldTrial {
 #[derive(Serialize, Deserialize)]
 pub struct GrowClassifier {
     pub rows: Rows,
-    pub growth: Growth,
+    pub growth: ForestParams,
 }
 
 impl Task for GrowClassifier {
     type Reply = Forest;
 
-    async fn run(self, _: &Machine) -> Self::Reply {
+    async fn run(self, _: &ComputeDevice) -> Self::Reply {
         self.rows.grow(self.growth)
     }
 }
@@ -39,7 +39,7 @@ pub struct Tsne(pub Matrix);
 impl Task for Tsne {
     type Reply = Vec<[f32; 2]>;
 
-    async fn run(self, _: &Machine) -> Self::Reply {
+    async fn run(self, _: &ComputeDevice) -> Self::Reply {
         emberlens_stats::tsne::embed(&self.0)
     }
 }

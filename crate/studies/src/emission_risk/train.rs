@@ -1,9 +1,9 @@
 //! A training run: score the whole procedure by nested cross-validation, then fit on every row.
 
 use emberlens_neural::Trainer;
-use emberlens_protocol::risk::{self, Event as RiskEvent, Remedy, Report, Screening};
+use emberlens_protocol::risk::{self, Event as RiskEvent, ImbalanceStrategy, Report, Screening};
 use emberlens_protocol::{Augment, Event, Note, Result, Stage};
-use emberlens_stats::forest::{Forest, Growth};
+use emberlens_stats::forest::{Forest, ForestParams};
 use emberlens_tables::Preparation;
 use futures::future::join_all;
 
@@ -34,24 +34,29 @@ const USUAL_WARNING: f64 = 0.25;
 
 impl<H: Host> RiskStudy<'_, H> {
     /// The remedies to try, and whether the last was asked for. The first is always real rows only.
-    fn remedies(&self) -> (Vec<Remedy>, bool) {
+    fn remedies(&self) -> (Vec<ImbalanceStrategy>, bool) {
         let augment = if self.recipe.augment == Augment::Auto {
             RiskPreset::of(self.recipe).augment
         } else {
             self.recipe.augment
         };
         let asked = match augment {
-            Augment::None => return (vec![Remedy::RealOnly], true),
-            Augment::Classic => Remedy::Smote,
-            Augment::Gan => Remedy::MixedBalanced,
-            Augment::Mixed => Remedy::SmoteAndVirtual,
+            Augment::None => return (vec![ImbalanceStrategy::RealOnly], true),
+            Augment::Classic => ImbalanceStrategy::Smote,
+            Augment::Gan => ImbalanceStrategy::MixedBalanced,
+            Augment::Mixed => ImbalanceStrategy::SmoteAndVirtual,
             Augment::Auto => {
                 let count = if self.data.classes.len() > MAX_ROWS_TO_AUGMENT { 2 } else { 4 };
-                let all = [Remedy::RealOnly, Remedy::ClassWeights, Remedy::Smote, Remedy::MixedBalanced];
+                let all = [
+                    ImbalanceStrategy::RealOnly,
+                    ImbalanceStrategy::ClassWeights,
+                    ImbalanceStrategy::Smote,
+                    ImbalanceStrategy::MixedBalanced,
+                ];
                 return (all[..count].to_vec(), false);
             }
         };
-        (vec![Remedy::RealOnly, asked], true)
+        (vec![ImbalanceStrategy::RealOnly, asked], true)
     }
 
     fn emit(&self, event: RiskEvent) {
@@ -155,7 +160,7 @@ impl<H: Host> RiskStudy<'_, H> {
     /// The final GAN, on the host's own device, and its closest set of rows. Each draw starts afresh.
     pub(super) async fn draw(
         &self,
-        remedy: Remedy,
+        remedy: ImbalanceStrategy,
         preparation: &Preparation,
         real: &Rows,
         draw: usize,
@@ -200,7 +205,7 @@ impl<H: Host> RiskStudy<'_, H> {
     /// Every worker grows a share of the trees.
     pub(super) async fn forest(
         &self,
-        remedy: Remedy,
+        remedy: ImbalanceStrategy,
         preparation: &Preparation,
         real: &Rows,
         generated: Option<&SyntheticSet>,
@@ -211,7 +216,8 @@ impl<H: Host> RiskStudy<'_, H> {
         let shares = trees.min(host.workers() as u32);
         let jobs = (0..shares).map(|share| {
             let trees = share * trees / shares..(share + 1) * trees / shares;
-            let growth = Growth { balanced: remedy == Remedy::ClassWeights, ..self.growth(trees, "forest") };
+            let growth =
+                ForestParams { balanced: remedy == ImbalanceStrategy::ClassWeights, ..self.growth(trees, "forest") };
             submit(host, GrowClassifier { rows: rows.clone(), growth })
         });
         let mut parts = join_all(jobs).await.into_iter();

@@ -1,10 +1,10 @@
 //! One fold's work: a GAN, and a forest for each way of training, all from the fold's training rows alone.
 
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::Result;
-use emberlens_protocol::risk::Remedy;
+use emberlens_protocol::risk::ImbalanceStrategy;
 use emberlens_stats::Matrix;
-use emberlens_stats::forest::Growth;
+use emberlens_stats::forest::ForestParams;
 use emberlens_tables::Preparation;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ use crate::thinned;
 const MAX_ROWS_SHUFFLED: usize = 120;
 
 /// A remedy, with the multiple of the usual number of virtual rows.
-pub type Arm = (Remedy, f64);
+pub type Arm = (ImbalanceStrategy, f64);
 
 #[derive(Serialize, Deserialize)]
 pub struct FoldTrial {
@@ -24,7 +24,7 @@ pub struct FoldTrial {
     pub test: Rows,
     pub arms: Vec<Arm>,
     pub schedule: GanSchedule,
-    pub growth: Growth,
+    pub growth: ForestParams,
     pub wants_importance: bool,
 }
 
@@ -39,7 +39,7 @@ impl FoldTrial {
     /// One outcome an arm. These networks are far too small for a GPU to be faster.
     pub async fn outcomes(self) -> Result<Vec<Outcome>> {
         let Self { preparation, train, test, arms, schedule, growth, wants_importance } = self;
-        let machine = Machine::cpu();
+        let machine = ComputeDevice::cpu();
         let gan = match arms.iter().any(|arm| arm.0.is_virtual()) {
             true => {
                 let mut trainer = ValidatedGan::trainer(&machine, &train, &preparation, schedule);
@@ -56,7 +56,8 @@ impl FoldTrial {
                 None => None,
             };
             let rows = train.augmented(remedy, generated.as_ref(), &preparation, growth.seed);
-            let forest = rows.grow(Growth { balanced: remedy == Remedy::ClassWeights, ..growth.clone() });
+            let forest =
+                rows.grow(ForestParams { balanced: remedy == ImbalanceStrategy::ClassWeights, ..growth.clone() });
             let importance = wants_importance
                 .then(|| forest.importance(&shuffled.features, &shuffled.classes, &preparation.spans(), growth.seed));
             outcomes.push(Outcome {

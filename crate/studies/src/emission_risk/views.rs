@@ -1,7 +1,7 @@
 //! What reviewers see of a set of virtual rows beside the real ones.
 
 use emberlens_protocol::risk::{Overlay, Point};
-use emberlens_stats::tsne::principal_plane;
+use emberlens_stats::tsne::pca_2d;
 use emberlens_tables::Preparation;
 
 use super::remedy::Rows;
@@ -17,7 +17,7 @@ pub async fn points(host: &impl Host, real: &Rows, generated: &Rows) -> Vec<Poin
     let [real, generated] =
         [real, generated].map(|rows| rows.select(&thinned(&Vec::from_iter(0..rows.classes.len()), MAX_POINTS)));
     let both = real.clone().joined(&generated);
-    let pca = principal_plane(&real.features, &both.features);
+    let pca = pca_2d(&real.features, &both.features);
     let tsne = submit(host, Tsne(both.features)).await;
     let point =
         |row: usize| Point { class: both.classes[row], real: row < real.classes.len(), pca: pca[row], tsne: tsne[row] };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use emberlens_protocol::TestScore;
-use emberlens_stats::scores::{ClusteredMean, balancing_weights, mean, share_interval};
+use emberlens_stats::scores::{ClusteredMean, balancing_weights, mean, wilson_interval};
 
 #[derive(Clone, Copy)]
 pub struct Prediction {
@@ -43,7 +43,7 @@ pub fn score(predictions: &[Prediction]) -> TestScore {
         predictions.iter().map(|one| Some(f64::from(one.nearest_in_time? == one.truth))).collect();
     TestScore::new(
         mean(hits.iter().copied()),
-        share_interval(&hits, &units),
+        wilson_interval(&hits, &units),
         majority_baseline(predictions.iter().map(|one| one.truth)),
         persistence.filter(|hits| !hits.is_empty()).map(mean),
     )

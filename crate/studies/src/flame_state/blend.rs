@@ -1,7 +1,7 @@
 //! Soft voting: a weighted mean of the candidates' probabilities, with weights fitted on validation frames.
 
 use emberlens_protocol::MemberKind;
-use emberlens_stats::scores::{brier, likeliest, mean};
+use emberlens_stats::scores::{argmax, brier, mean};
 use emberlens_stats::{Matrix, blend};
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,7 @@ impl LabelledFrames<'_> {
 
     pub fn accuracy(&self, probabilities: &Matrix) -> f64 {
         let rows = self.frames.iter().zip(probabilities.rows());
-        mean(rows.map(|(&frame, row)| f64::from(likeliest(row) == self.data.class(frame))))
+        mean(rows.map(|(&frame, row)| f64::from(argmax(row) == self.data.class(frame))))
     }
 
     /// With `past`, over the frames that have one; without, among the votes that need none.

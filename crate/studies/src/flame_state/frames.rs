@@ -1,7 +1,7 @@
 //! Sampled frames, and the recent past that each may draw on.
 
 use emberlens_data::frame::Frame;
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::{Crop, FeatureNetwork, Picture, SourceInfo};
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +25,7 @@ impl Sample {
 }
 
 /// Appends a frame's record for its frame pack. The machine must hold MobileNet.
-pub async fn write_record(machine: &Machine, frame: &Frame, crop: Crop, records: &mut Vec<u8>) {
+pub async fn write_record(machine: &ComputeDevice, frame: &Frame, crop: Crop, records: &mut Vec<u8>) {
     let network = FeatureNetwork::Mobilenet;
     let features = machine.features(network, &frame.square(crop, network.side())).await;
     records.extend_from_slice(frame.picture(crop).rgb());

@@ -70,8 +70,8 @@ impl Linear {
 
     /// Whether its parts fit together, which a file need not guarantee.
     pub fn is_sound(&self, classes: usize) -> bool {
-        let fits = |head: &Head| head.logistic.takes(head.view.width(self.pca.components()), classes);
-        self.pca.takes(shape(self.kind).0) && !self.heads.is_empty() && self.heads.iter().all(fits)
+        let fits = |head: &Head| head.logistic.is_valid_for(head.view.width(self.pca.components()), classes);
+        self.pca.is_valid_for(shape(self.kind).0) && !self.heads.is_empty() && self.heads.iter().all(fits)
     }
 }
 

@@ -6,7 +6,7 @@ use emberlens_neural::Weights;
 use emberlens_protocol::{
     Error, FlameReport, Png, Prediction, Report, Result, SourceInfo, Study, TrainedModel, class_key,
 };
-use emberlens_stats::scores::likeliest;
+use emberlens_stats::scores::argmax;
 use serde::{Deserialize, Serialize};
 
 use super::blend::Blend;
@@ -90,7 +90,7 @@ impl Model {
         let probabilities =
             self.classifier.probabilities(host, &frames, &Vec::from_iter(0..frames.samples.len())).await;
         let mut rows =
-            probabilities.rows().map(|row| Prediction { class: likeliest(row) as u32, probabilities: row.to_vec() });
+            probabilities.rows().map(|row| Prediction { class: argmax(row) as u32, probabilities: row.to_vec() });
         sources.iter().map(|source| rows.by_ref().take(source.frames.len()).collect()).collect()
     }
 

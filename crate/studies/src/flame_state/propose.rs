@@ -3,7 +3,7 @@
 use emberlens_protocol::{MemberKind, Proposal, Result, SourceInfo};
 use emberlens_stats::logistic::Logistic;
 use emberlens_stats::pca::Pca;
-use emberlens_stats::scores::likeliest;
+use emberlens_stats::scores::argmax;
 use emberlens_stats::{Matrix, chain};
 
 use super::dataset::{check_class_count, number_classes};
@@ -64,7 +64,7 @@ pub fn propose(sources: &[SourceInfo], samples: &[Sample]) -> Result<Vec<Proposa
     for (source, truth) in (0..).zip(recordings) {
         let beliefs = chain::smooth(&evidence.select(first..first + truth.len()), change);
         for ((frame, belief), _) in (0..).zip(beliefs.rows()).zip(truth).filter(|(_, known)| known.is_none()) {
-            let class = likeliest(belief);
+            let class = argmax(belief);
             proposals.push(Proposal { source, frame, label: classes[class].clone(), certainty: belief[class] });
         }
         first += truth.len();

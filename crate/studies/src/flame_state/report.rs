@@ -2,7 +2,7 @@
 
 use emberlens_protocol::{Augment, FlameReport, Generation, Member, Mistake, Note, SplitSummary, TestScore};
 use emberlens_stats::Matrix;
-use emberlens_stats::scores::likeliest;
+use emberlens_stats::scores::argmax;
 
 use super::FlameStudy;
 use super::blend::{Blend, LabelledFrames, Vote};
@@ -56,7 +56,7 @@ impl<H: Host> FlameStudy<'_, H> {
             sample,
             unit: split.units()[sample],
             truth: self.data.class(sample),
-            predicted: likeliest(probabilities),
+            predicted: argmax(probabilities),
             nearest_in_time: None,
         };
         classification::score(&Vec::from_iter(scored.frames.iter().zip(scored.probabilities.rows()).map(prediction)))
@@ -112,7 +112,7 @@ impl<H: Host> FlameStudy<'_, H> {
         let mut confusion = vec![vec![0; data.classes.len()]; data.classes.len()];
         let mut mistakes = Vec::new();
         for (&frame, row) in scored.frames.iter().zip(scored.probabilities.rows()) {
-            let (truth, predicted) = (data.class(frame), likeliest(row));
+            let (truth, predicted) = (data.class(frame), argmax(row));
             confusion[truth][predicted] += 1;
             if truth != predicted {
                 mistakes.push(Mistake {

@@ -1,6 +1,6 @@
 //! The study's work that any worker can take.
 
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_stats::Matrix;
 use emberlens_stats::pca::Pca;
 use serde::{Deserialize, Serialize};
@@ -18,7 +18,7 @@ pub struct FitPca {
 impl Task for FitPca {
     type Reply = Pca;
 
-    async fn run(self, _: &Machine) -> Self::Reply {
+    async fn run(self, _: &ComputeDevice) -> Self::Reply {
         Pca::fit(self.rows, self.components)
     }
 }
@@ -26,7 +26,7 @@ impl Task for FitPca {
 impl Task for HeadSearch {
     type Reply = Vec<ValidatedHead>;
 
-    async fn run(self, _: &Machine) -> Self::Reply {
+    async fn run(self, _: &ComputeDevice) -> Self::Reply {
         self.best_heads()
     }
 }

@@ -57,8 +57,8 @@ impl Limits {
         peaks.sort_by(f64::total_cmp);
         peaks.dedup();
         let high = if peaks.len() >= often { peaks[peaks.len() * 9 / 10] } else { high };
-        let tamed = Vec::from_iter(cells.iter().filter(|&&cell| cell >= floor).map(|cell| cell.min(ceiling)));
-        Self::around(low, high, mean(tamed.iter().copied()), deviation(&tamed))
+        let winsorised = Vec::from_iter(cells.iter().filter(|&&cell| cell >= floor).map(|cell| cell.min(ceiling)));
+        Self::around(low, high, mean(winsorised.iter().copied()), deviation(&winsorised))
     }
 
     /// `steps` are the rows' time steps.

@@ -165,9 +165,9 @@ impl InputChecks {
     }
 
     /// Whether it fits this preparation, which a file need not guarantee.
-    pub fn takes(&self, preparation: &Preparation) -> bool {
+    pub fn is_valid_for(&self, preparation: &Preparation) -> bool {
         let inputs = preparation.spans().len();
-        self.limits.len() == inputs && self.imputer.takes(inputs) && self.step.is_none_or(|step| step > 0.0)
+        self.limits.len() == inputs && self.imputer.is_valid_for(inputs) && self.step.is_none_or(|step| step > 0.0)
     }
 }
 

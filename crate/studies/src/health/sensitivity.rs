@@ -148,7 +148,7 @@ impl Sensitivity {
     }
 
     /// Whether it fits so many inputs, which a file need not guarantee.
-    pub fn takes(&self, inputs: usize) -> bool {
+    pub fn is_valid_for(&self, inputs: usize) -> bool {
         self.slopes.len() == inputs
     }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use emberlens_data::shell::{Footage, Geometry, Method, Preparer, Reference, Size, Step, bounding, mask, pixels_in};
+use emberlens_data::shell::{
+    Footage, Geometry, Method, Preprocessor, Reference, Size, Step, bounding, mask, pixels_in,
+};
 use emberlens_protocol::spot::{self, CELL, Note, Rectangle, boxes_at};
 use emberlens_protocol::{Error, Result, SourceInfo};
 use serde::{Deserialize, Serialize};
@@ -150,7 +152,7 @@ impl Video {
 
     pub(super) fn prepare(&self, method: Method) -> Result<Clip> {
         let (labels, size @ [width, height]) = (&self.source.labels, self.geometry.size);
-        let mut preparer = Preparer::new(method, size, &labels.references, Vec::new());
+        let mut preparer = Preprocessor::new(method, size, &labels.references, Vec::new());
         let (mut frames, mut healthy, mut glows) = (Vec::<ClipFrame>::new(), None, false);
         let (mut births, mut recent) = (HashMap::new(), VecDeque::<(f64, Vec<i8>)>::new());
         for still in &self.footage.stills {

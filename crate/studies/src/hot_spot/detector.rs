@@ -1,7 +1,7 @@
 //! From a stream's prepared frames to verdicts. Each uses only its frame and earlier ones.
 
 use emberlens_data::shell::{Geometry, Method, Reference, Step};
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_neural::crnn::{StreamState, StreamingCrnn, Weights};
 use emberlens_protocol::spot::{Rectangle, Spot, State, Variant, Verdict};
 
@@ -42,7 +42,13 @@ impl Detector {
         }
     }
 
-    pub async fn detect(&mut self, machine: &Machine, time: f64, step: Step, reference: Option<&Reference>) -> Verdict {
+    pub async fn detect(
+        &mut self,
+        machine: &ComputeDevice,
+        time: f64,
+        step: Step,
+        reference: Option<&Reference>,
+    ) -> Verdict {
         let (geometry, method) = (self.geometry, self.method);
         let (quiet, score, heat, mut found, glowing) = match step {
             Step::Reference(glowing) => {

@@ -1,9 +1,9 @@
 //! Runs a model on live frames, without storing them.
 
 use emberlens_data::frame::Frame;
-use emberlens_data::shell::{Geometry, Method, Preparer, Step};
-use emberlens_monitor::Guard;
-use emberlens_neural::Machine;
+use emberlens_data::shell::{Geometry, Method, Preprocessor, Step};
+use emberlens_monitor::PictureCheck;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::Crop;
 use emberlens_protocol::live::{Fault, Finding, Shell};
 use emberlens_protocol::spot::{CELL, Rectangle, Settings, State, Variant, Verdict};
@@ -14,7 +14,7 @@ use super::detector::Detector;
 /// All that depends on the feed's size and the watched part.
 struct Session {
     geometry: Geometry,
-    preparer: Preparer,
+    preparer: Preprocessor,
     detector: Detector,
     is_familiar: bool,
 }
@@ -34,7 +34,7 @@ impl LiveDetector {
         let recipe = &self.model.report.recipe;
         let geometry = Geometry::of_size(size, &Settings { shell: Some(shell), ..recipe.spot });
         let method = Method::new(recipe, Variant::Crnn);
-        let preparer = Preparer::new(method, geometry.size, &[], self.model.references.clone());
+        let preparer = Preprocessor::new(method, geometry.size, &[], self.model.references.clone());
         self.session =
             Some(Session { geometry, preparer, detector: Detector::new(&self.model, geometry), is_familiar: false });
     }
@@ -53,10 +53,10 @@ impl LiveDetector {
     /// A hot spot is reported even in an unfamiliar view. Only the absence of one needs a view that is known.
     pub async fn read(
         &mut self,
-        machine: &Machine,
+        machine: &ComputeDevice,
         time: f64,
         frame: &Frame,
-        guard: &mut Guard,
+        guard: &mut PictureCheck,
     ) -> Result<Finding, Fault> {
         let Session { geometry, preparer, detector, is_familiar } = self.session.as_mut().expect("it has been aimed");
         let rgb = geometry.reduce(frame);

@@ -1,7 +1,7 @@
 //! Runs a model over a video.
 
 use emberlens_data::frame::Frame;
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::spot::{Survey, Verdict};
 use emberlens_protocol::{Result, SourceInfo};
 
@@ -9,14 +9,14 @@ use super::detector::Detector;
 use super::{Model, Surveyor};
 
 pub struct Monitor {
-    machine: Machine,
+    machine: ComputeDevice,
     surveyor: Surveyor,
     detector: Detector,
 }
 
 impl Monitor {
     /// `times` are the player's, one for each frame.
-    pub fn new(machine: &Machine, mut model: Model, source: &SourceInfo, times: Vec<f64>) -> Self {
+    pub fn new(machine: &ComputeDevice, mut model: Model, source: &SourceInfo, times: Vec<f64>) -> Self {
         let surveyor = Surveyor::new(source, &model.report.recipe, times, std::mem::take(&mut model.references));
         Self { machine: machine.clone(), detector: Detector::new(&model, surveyor.geometry), surveyor }
     }

@@ -1,7 +1,7 @@
 //! One pass over a video: its references, its camera moves, and its slice of position against time.
 
 use emberlens_data::frame::Frame;
-use emberlens_data::shell::{Geometry, Method, Preparer, Reference, Step};
+use emberlens_data::shell::{Geometry, Method, Preprocessor, Reference, Step};
 use emberlens_protocol::spot::{Rectangle, Survey, Variant};
 use emberlens_protocol::{Recipe, Result, SourceInfo};
 
@@ -13,7 +13,7 @@ pub struct Surveyor {
     source: SourceInfo,
     method: Method,
     pub(super) geometry: Geometry,
-    pub(super) preparer: Preparer,
+    pub(super) preparer: Preprocessor,
     survey: Survey,
     /// Column by column: the least, over the column's frames, of each row's strongest residual.
     slice: Vec<Option<Vec<f32>>>,
@@ -30,7 +30,7 @@ impl Surveyor {
             source: source.clone(),
             method,
             geometry,
-            preparer: Preparer::new(method, geometry.size, &source.labels.references, known),
+            preparer: Preprocessor::new(method, geometry.size, &source.labels.references, known),
             slice: vec![None; times.len().min(SLICE_COLUMNS)],
             survey: Survey { times, shell, size: geometry.size.map(|side| side as u32), ..Survey::default() },
             seen: 0,

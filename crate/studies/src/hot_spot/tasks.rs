@@ -1,7 +1,7 @@
 //! The study's work that any worker can take.
 
 use emberlens_data::shell::Method;
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_neural::crnn::{Gradient, Patch, StreamState, StreamingCrnn, Weights};
 use emberlens_protocol::Result;
 use serde::{Deserialize, Serialize};
@@ -20,7 +20,7 @@ pub struct PrepareVideo {
 impl Task for PrepareVideo {
     type Reply = Result<Clip>;
 
-    async fn run(self, _: &Machine) -> Self::Reply {
+    async fn run(self, _: &ComputeDevice) -> Self::Reply {
         self.video.prepare(self.method)
     }
 }
@@ -39,7 +39,7 @@ impl Task for PatchGradient {
         true
     }
 
-    async fn run(self, machine: &Machine) -> Self::Reply {
+    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
         self.weights.gradient(machine, &self.patches, self.side).await
     }
 }
@@ -60,7 +60,7 @@ impl Task for PredictHeat {
         true
     }
 
-    async fn run(self, machine: &Machine) -> Self::Reply {
+    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
         let (mut crnn, mut heat) = (StreamingCrnn::new(machine, &self.weights, self.width, self.memory), Vec::new());
         for frame in &self.frames {
             heat.extend(crnn.predict(&[frame]).await);

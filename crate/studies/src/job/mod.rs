@@ -2,7 +2,7 @@
 
 pub mod networks;
 
-use emberlens_neural::{Machine, ShardJob};
+use emberlens_neural::{ComputeDevice, ShardJob};
 use emberlens_protocol::FeatureNetwork;
 use emberlens_stats::regression::Trial;
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,7 @@ pub trait Task {
         None
     }
 
-    async fn run(self, machine: &Machine) -> Self::Reply;
+    async fn run(self, machine: &ComputeDevice) -> Self::Reply;
 }
 
 /// A task that is listed in [`Job`].
@@ -66,7 +66,7 @@ macro_rules! jobs {
                 }
             }
 
-            pub async fn run(self, machine: &Machine) -> Output {
+            pub async fn run(self, machine: &ComputeDevice) -> Output {
                 match self {
                     $(Self::$name(task) => Output::$name(Box::new(Task::run(*task, machine).await)),)*
                 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use emberlens_data::frame::Frame;
 use emberlens_neural::{
-    ImageObjective, ImageTraining, Machine, ShardGradient, ShardJob, Shards, Trainer, TrainingSet, Weights,
+    ComputeDevice, ImageObjective, ImageTraining, ShardGradient, ShardJob, Shards, Trainer, TrainingSet, Weights,
 };
 use emberlens_protocol::{Crop, FeatureNetwork, Picture};
 use emberlens_stats::Matrix;
@@ -27,7 +27,7 @@ impl Task for ShardJob {
         true
     }
 
-    async fn run(self, machine: &Machine) -> Self::Reply {
+    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
         machine.gradient(self).await
     }
 }
@@ -62,7 +62,7 @@ impl Task for Classify {
         true
     }
 
-    async fn run(self, machine: &Machine) -> Self::Reply {
+    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
         machine.classify(&self.weights, &self.pictures).await
     }
 }
@@ -87,7 +87,7 @@ impl Task for Generate {
         true
     }
 
-    async fn run(self, machine: &Machine) -> Self::Reply {
+    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
         machine.generate(&self.weights, self.class, self.seed, self.range).await
     }
 }
@@ -117,7 +117,7 @@ impl Task for PictureFeatures {
         Some(self.network)
     }
 
-    async fn run(self, machine: &Machine) -> Self::Reply {
+    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
         let enlarge = |picture| Frame::from_picture(picture).square(Crop::WHOLE, self.network.side());
         machine.features(self.network, &self.pictures.iter().map(enlarge).collect::<Vec<_>>().concat()).await
     }
@@ -146,7 +146,7 @@ impl Task for ImageFeatures {
         Some(self.network)
     }
 
-    async fn run(self, machine: &Machine) -> Self::Reply {
+    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
         machine.features(self.network, &self.rgb).await
     }
 }

@@ -4,7 +4,7 @@ mod familiarity;
 mod recent;
 
 use emberlens_data::frame::Frame;
-use emberlens_monitor::Guard;
+use emberlens_monitor::PictureCheck;
 use emberlens_protocol::live::{self, Fault, Finding, Reading};
 use emberlens_protocol::spot::{Rectangle, Settings};
 use emberlens_protocol::{Crop, Error, Result, Sampling, Study};
@@ -40,7 +40,7 @@ pub struct Observer {
     subject: Subject,
     /// The model's own.
     crop: Crop,
-    guard: Guard,
+    guard: PictureCheck,
     /// The feed's size and the watched part of it, under which the past was gathered.
     view: Option<([u32; 2], Crop)>,
 }
@@ -70,7 +70,7 @@ impl Observer {
             }
             Study::EmissionRisk => Err(UNSUITED),
         }?;
-        Ok(Self { subject, crop, guard: Guard::default(), view: None })
+        Ok(Self { subject, crop, guard: PictureCheck::default(), view: None })
     }
 
     pub fn watches_shell(&self) -> bool {
@@ -112,7 +112,7 @@ impl Pictures {
         host: &impl Host,
         time: f64,
         sample: Sample,
-        guard: &mut Guard,
+        guard: &mut PictureCheck,
         is_new: bool,
     ) -> Result<Finding, Fault> {
         let known = || self.familiarity.knows(&sample).then_some(()).ok_or(Fault::Unfamiliar);

@@ -23,7 +23,7 @@ impl Recent {
     /// The past and this frame, as a file that ends with it. Between the frames that are due, the latest stands in for
     /// the last of them, so that a window holds as many frames as in training.
     pub fn ending_with(&mut self, time: f64, sample: Sample) -> (SourceInfo, Vec<Sample>) {
-        if let Some(time) = self.sampler.takes(time) {
+        if let Some(time) = self.sampler.is_valid_for(time) {
             self.frames.push_back((FrameInfo { time, number: 0, thumbnail_end: 0 }, sample.clone()));
             while self.frames.pop_front_if(|(frame, _)| frame.time < time - self.lookback).is_some() {}
         }

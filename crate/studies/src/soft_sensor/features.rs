@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use emberlens_neural::{Boltzmann, BoltzmannConfig, Machine};
+use emberlens_neural::{Boltzmann, BoltzmannConfig, ComputeDevice};
 use emberlens_protocol::Result;
 use emberlens_stats::pca::Pca;
-use emberlens_stats::regression::{Parts, spread};
+use emberlens_stats::regression::{Nmf, spread};
 use emberlens_stats::{Matrix, Scaler};
 use serde::{Deserialize, Serialize};
 
@@ -48,7 +48,7 @@ pub enum ExtractorKind {
 pub enum FeatureExtractor {
     GreyRatios,
     Pixels,
-    Parts(Parts),
+    Parts(Nmf),
     Pretrained,
     Boltzmann(Visible, Boltzmann),
 }
@@ -87,7 +87,7 @@ fn texture(pixels: &Matrix) -> Matrix {
 
 impl FeatureExtractor {
     /// `None` where the inputs lack what it reads.
-    async fn extract(&self, machine: &Machine, inputs: &Inputs) -> Option<Matrix> {
+    async fn extract(&self, machine: &ComputeDevice, inputs: &Inputs) -> Option<Matrix> {
         let pixels = inputs.pixels.as_deref();
         Some(match self {
             Self::GreyRatios => grey_ratios(pixels?),
@@ -129,7 +129,7 @@ impl ExtractorKind {
     }
 
     /// One extractor, or one for each length of a Boltzmann plan, with its features of the inputs.
-    pub async fn fit(self, machine: &Machine, inputs: &Inputs) -> Result<Vec<(FeaturePipeline, Matrix)>> {
+    pub async fn fit(self, machine: &ComputeDevice, inputs: &Inputs) -> Result<Vec<(FeaturePipeline, Matrix)>> {
         let training_rows = |visible: Visible| {
             visible
                 .of(inputs)
@@ -140,7 +140,7 @@ impl ExtractorKind {
             Self::GreyRatios => vec![FeatureExtractor::GreyRatios],
             Self::Pixels => vec![FeatureExtractor::Pixels],
             Self::Parts { seed } => {
-                vec![FeatureExtractor::Parts(Parts::fit(&training_rows(Visible::HalvedPixels), PARTS, seed))]
+                vec![FeatureExtractor::Parts(Nmf::fit(&training_rows(Visible::HalvedPixels), PARTS, seed))]
             }
             Self::Pretrained => vec![FeatureExtractor::Pretrained],
             Self::Boltzmann(visible, plan) => {
@@ -170,7 +170,7 @@ impl ExtractorKind {
 }
 
 impl FeaturePipeline {
-    pub async fn features(&self, machine: &Machine, inputs: &Inputs) -> Option<Matrix> {
+    pub async fn features(&self, machine: &ComputeDevice, inputs: &Inputs) -> Option<Matrix> {
         let features = self.extractor.extract(machine, inputs).await?;
         Some(self.scaler.apply(match &self.components {
             Some(components) => components.project(features),
@@ -181,8 +181,10 @@ impl FeaturePipeline {
     /// How many features it makes of inputs as wide as these, if its parts fit them, which a file need not guarantee.
     pub fn width(&self, inputs: &Inputs) -> Option<usize> {
         let features = self.extractor.width(inputs)?;
-        let width =
-            self.components.as_ref().map_or(Some(features), |pca| pca.takes(features).then(|| pca.components()))?;
-        self.scaler.takes(width).then_some(width)
+        let width = self
+            .components
+            .as_ref()
+            .map_or(Some(features), |pca| pca.is_valid_for(features).then(|| pca.components()))?;
+        self.scaler.is_valid_for(width).then_some(width)
     }
 }

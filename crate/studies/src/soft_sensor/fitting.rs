@@ -4,7 +4,7 @@
 use emberlens_protocol::sensor::{self, Evidence, Member, Method};
 use emberlens_protocol::{Event, Regressor as Asked, Result};
 use emberlens_stats::Matrix;
-use emberlens_stats::regression::{Problem, Validated, blend_weights, hedged_weights, spikes};
+use emberlens_stats::regression::{CrossValidated, Problem, blend_weights, inverse_error_weights, spikes};
 use emberlens_tables::Preparation;
 use futures::join;
 
@@ -88,7 +88,7 @@ impl<'a, H: Host> Fitting<'a, H> {
     pub fn candidate(
         &self,
         method: Method,
-        Validated { model, held_out, error, .. }: Validated<Learner>,
+        CrossValidated { model, held_out, error, .. }: CrossValidated<Learner>,
     ) -> FittedCandidate {
         self.announce(FittedCandidate { method, blend: Blend::of(model), held_out, error, members: Vec::new() })
     }
@@ -121,8 +121,8 @@ impl<'a, H: Host> Fitting<'a, H> {
         let (rows, selection) = (log.rows_of(&self.samples), data.selection.as_deref());
         let inputs =
             selection.map_or(data.inputs.clone(), |selection| screening::inputs(selection, &log.rows_of(self.train)));
-        let tamed = spikes::tamed(target);
-        let preparation = screening::prepare(&log.table, &inputs, &rows, |place| vec![tamed[place]])?;
+        let winsorised = spikes::winsorised(target);
+        let preparation = screening::prepare(&log.table, &inputs, &rows, |place| vec![winsorised[place]])?;
         let training = Training::new(&log.table, selection, self.study.recipe, (self.train, &log.rows));
         let checks = InputChecks::fit(&preparation, training)?;
         Ok(Some((preparation, checks)))
@@ -170,7 +170,7 @@ impl<'a, H: Host> Fitting<'a, H> {
         let blend = |evidence: Evidence| {
             let admitted = Vec::from_iter(candidates.iter().filter(|one| self.study.admits(evidence, one.method)));
             let predictions = Vec::from_iter(admitted.iter().map(|candidate| candidate.held_out.as_slice()));
-            let shares = if data.is_in_time { hedged_weights } else { blend_weights }(&problem, &predictions);
+            let shares = if data.is_in_time { inverse_error_weights } else { blend_weights }(&problem, &predictions);
             let blended = weighted_sum(shares.iter().copied().zip(predictions));
             let share_of = |candidate: &FittedCandidate| admitted.iter().position(|one| one.method == candidate.method);
             let weights = Vec::from_iter(candidates.iter().map(|one| share_of(one).map_or(0.0, |place| shares[place])));

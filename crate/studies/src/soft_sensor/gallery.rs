@@ -1,7 +1,7 @@
 //! Pictures of what a Boltzmann machine has learned.
 
 use emberlens_data::frame::rgb_png;
-use emberlens_neural::{Boltzmann, Machine};
+use emberlens_neural::{Boltzmann, ComputeDevice};
 use emberlens_protocol::Png;
 use emberlens_stats::Matrix;
 use emberlens_stats::regression::spread;
@@ -46,7 +46,7 @@ impl Layout {
     }
 
     /// Each band is brightened by one factor for all the pictures, so that a faint one shows.
-    pub async fn reconstructions(self, machine: &Machine, stack: &Boltzmann, pixels: &Matrix) -> Vec<(Png, Png)> {
+    pub async fn reconstructions(self, machine: &ComputeDevice, stack: &Boltzmann, pixels: &Matrix) -> Vec<(Png, Png)> {
         let shown = pixels.select(spread(pixels.height(), RECONSTRUCTIONS));
         let mut whites = vec![1e-6f32; self.planes()];
         for (number, plane) in shown.values.chunks(shown.columns / self.planes()).enumerate() {

@@ -2,7 +2,7 @@
 
 use emberlens_onnx::Value;
 use emberlens_stats::regression::WidthByLevel;
-use emberlens_stats::regression::errors::{reach, worst_reach};
+use emberlens_stats::regression::errors::{conformal_half_width, worst_half_width};
 use serde::{Deserialize, Serialize};
 
 /// The standard deviations on either side of a normal distribution's middle 90%.
@@ -42,7 +42,11 @@ impl Interval {
         errors.iter_mut().zip(levels).for_each(|(error, level)| *error /= width.factor(level));
         let periods = Vec::from_iter((0..errors.len()).map(|index| index * PERIODS / errors.len()));
         Self {
-            half_width: reach(&errors, &units).max(if is_in_time { worst_reach(&errors, &periods) } else { 0.0 }),
+            half_width: conformal_half_width(&errors, &units).max(if is_in_time {
+                worst_half_width(&errors, &periods)
+            } else {
+                0.0
+            }),
             width,
         }
     }

@@ -127,7 +127,7 @@ impl Lags {
     }
 
     /// Whether it fits a log of this width, which a file need not guarantee.
-    pub fn takes(&self, columns: usize) -> bool {
+    pub fn is_valid_for(&self, columns: usize) -> bool {
         self.edges.is_sorted_by(|a, b| a < b)
             && self.edges.iter().all(|edge| (1..=1000).contains(edge))
             && self.delays.iter().all(|&(column, age)| column < columns && age <= self.horizon())

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_stats::Matrix;
 use emberlens_stats::forest::Forest;
-use emberlens_stats::regression::{Logarithm, Lssvr, Ridge};
+use emberlens_stats::regression::{LogTransform, Lssvr, Ridge};
 use serde::{Deserialize, Serialize};
 
 use super::features::FeaturePipeline;
@@ -16,7 +16,7 @@ pub enum Regressor {
     Constant(f32),
     Ridge(Ridge),
     Lssvr(Lssvr),
-    LogLssvr(Lssvr, Logarithm),
+    LogLssvr(Lssvr, LogTransform),
     Forest(Forest),
 }
 
@@ -33,7 +33,7 @@ impl Learner {
         Self { extractor: None, reads_table: true, regressor }
     }
 
-    async fn predict(&self, machine: &Machine, inputs: &Inputs) -> Vec<f32> {
+    async fn predict(&self, machine: &ComputeDevice, inputs: &Inputs) -> Vec<f32> {
         let table = inputs.table.as_deref().filter(|_| self.reads_table);
         let rows = match &self.extractor {
             Some(extractor) => extractor.features(machine, inputs).await.map(|features| match table {
@@ -53,14 +53,14 @@ impl Learner {
     }
 
     /// Whether it can predict from inputs as wide as these, which a file need not guarantee.
-    fn takes(&self, inputs: &Inputs) -> bool {
+    fn is_valid_for(&self, inputs: &Inputs) -> bool {
         let features = self.extractor.as_ref().map_or(Some(0), |extractor| extractor.width(inputs));
         let table = if self.reads_table { inputs.table.as_ref().map(|table| table.columns) } else { Some(0) };
         features.zip(table).map(|(features, table)| features + table).is_some_and(|width| match &self.regressor {
             Regressor::Constant(_) => true,
             Regressor::Ridge(ridge) => width > 0 && ridge.factors.len() == width,
-            Regressor::Lssvr(lssvr) | Regressor::LogLssvr(lssvr, _) => lssvr.takes(width),
-            Regressor::Forest(forest) => width > 0 && forest.takes(width, 1),
+            Regressor::Lssvr(lssvr) | Regressor::LogLssvr(lssvr, _) => lssvr.is_valid_for(width),
+            Regressor::Forest(forest) => width > 0 && forest.is_valid_for(width, 1),
         })
     }
 }
@@ -81,7 +81,7 @@ impl Blend {
         Self(parts.collect())
     }
 
-    pub async fn predict(&self, machine: &Machine, inputs: &Inputs) -> Vec<f32> {
+    pub async fn predict(&self, machine: &ComputeDevice, inputs: &Inputs) -> Vec<f32> {
         let mut predictions = Vec::new();
         for (_, learner) in &self.0 {
             predictions.push(learner.predict(machine, inputs).await);
@@ -89,8 +89,8 @@ impl Blend {
         weighted_sum(self.0.iter().map(|part| part.0).zip(predictions.iter().map(Vec::as_slice)))
     }
 
-    pub fn takes(&self, inputs: &Inputs) -> bool {
-        !self.0.is_empty() && self.0.iter().all(|(_, learner)| learner.takes(inputs))
+    pub fn is_valid_for(&self, inputs: &Inputs) -> bool {
+        !self.0.is_empty() && self.0.iter().all(|(_, learner)| learner.is_valid_for(inputs))
     }
 }
 

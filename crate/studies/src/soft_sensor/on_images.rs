@@ -5,8 +5,8 @@ use emberlens_neural::BoltzmannConfig;
 use emberlens_protocol::Result;
 use emberlens_protocol::sensor::{Member, Method};
 use emberlens_stats::Matrix;
-use emberlens_stats::regression::tuning::{self, Effort};
-use emberlens_stats::regression::{Problem, Validated, blend_weights};
+use emberlens_stats::regression::tuning::{self, SearchBudget};
+use emberlens_stats::regression::{CrossValidated, Problem, blend_weights};
 use futures::future::{join_all, try_join_all};
 use futures::{join, try_join};
 use rand::RngExt;
@@ -16,7 +16,7 @@ use super::fitting::{FittedCandidate, Fitting};
 use super::inputs::Inputs;
 use super::learner::{Blend, Learner, Regressor, weighted_sum};
 use super::preset::{Ensembling, SensorPreset};
-use super::tasks::{FitExtractors, HostBench, TuneRidge};
+use super::tasks::{FitExtractors, HostTrialRunner, TuneRidge};
 use crate::Host;
 use crate::job::submit;
 
@@ -55,9 +55,10 @@ impl<H: Host> Fitting<'_, H> {
         problem: &Problem,
         (extractor, rows): (FeaturePipeline, Matrix),
         rounds: usize,
-    ) -> Validated<Learner> {
-        let (bench, problem) = (HostBench(self.host()), Problem { rows: rows.into(), ..problem.clone() });
-        let effort = Effort { search_rows: 2000, search_basis: 100, rounds, basis: self.preset().basis, knots: 0 };
+    ) -> CrossValidated<Learner> {
+        let (bench, problem) = (HostTrialRunner(self.host()), Problem { rows: rows.into(), ..problem.clone() });
+        let effort =
+            SearchBudget { search_rows: 2000, search_basis: 100, rounds, basis: self.preset().basis, knots: 0 };
         let tuned = tuning::finish(&bench, &problem, tuning::search(&bench, &problem, effort).await, effort).await;
         tuned.map(|lssvr| Learner {
             extractor: Some(extractor),
@@ -72,12 +73,12 @@ impl<H: Host> Fitting<'_, H> {
         problem: &Problem,
         inputs: &Inputs,
         plan: BoltzmannConfig,
-    ) -> Result<Vec<(Member, Validated<Learner>)>> {
+    ) -> Result<Vec<(Member, CrossValidated<Learner>)>> {
         let visible = if inputs.pixels.is_some() { self.preset().visible } else { Visible::Table };
         let learned =
             submit(self.host(), FitExtractors::new(ExtractorKind::Boltzmann(visible, plan.clone()), inputs)).await?;
         let fitted = join_all(learned.into_iter().map(|features| self.lssvr(problem, features, 0))).await;
-        let member = |(epochs, fitted): (u32, Validated<Learner>)| {
+        let member = |(epochs, fitted): (u32, CrossValidated<Learner>)| {
             (Member { epochs, weight: 0.0, validation_rmse: self.in_units(fitted.error) }, fitted)
         };
         Ok(plan.epochs.into_iter().zip(fitted).map(member).collect())
@@ -85,7 +86,7 @@ impl<H: Host> Fitting<'_, H> {
 
     pub async fn ensemble(&self, problem: &Problem, inputs: &Inputs) -> Result<FittedCandidate> {
         let chains = try_join_all(self.plans().into_iter().map(|plan| self.chain(problem, inputs, plan))).await?;
-        let (mut members, fitted): (Vec<Member>, Vec<Validated<Learner>>) = chains.into_iter().flatten().unzip();
+        let (mut members, fitted): (Vec<Member>, Vec<CrossValidated<Learner>>) = chains.into_iter().flatten().unzip();
         let predictions = Vec::from_iter(fitted.iter().map(|member| member.held_out.as_slice()));
         let weights = blend_weights(problem, &predictions);
         let held_out = weighted_sum(weights.iter().copied().zip(predictions));
@@ -108,7 +109,7 @@ impl<H: Host> Fitting<'_, H> {
             let ridge = submit(host, TuneRidge(Problem { rows: rows.clone().into(), ..problem.clone() }));
             let joint = async {
                 let both = (extractor.clone(), rows.beside(inputs.table.as_ref()?));
-                let fitted = self.lssvr(problem, both, Effort::TABLE.rounds).await;
+                let fitted = self.lssvr(problem, both, SearchBudget::TABLE.rounds).await;
                 Some(self.candidate(Method::Joint, fitted.map(|learner| Learner { reads_table: true, ..learner })))
             };
             let (ridge, lssvr, joint) =

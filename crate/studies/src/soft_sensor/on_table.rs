@@ -1,10 +1,10 @@
 //! The candidates that read a table: its lags are chosen, then ridge, an LSSVR and a forest are fitted.
 
 use emberlens_protocol::sensor::Method;
-use emberlens_stats::forest::{Forest, Growth};
+use emberlens_stats::forest::{Forest, ForestParams};
 use emberlens_stats::regression::errors::quantile;
-use emberlens_stats::regression::tuning::{self, Effort};
-use emberlens_stats::regression::{Logarithm, Lssvr, Problem, Validated, spikes, spread};
+use emberlens_stats::regression::tuning::{self, SearchBudget};
+use emberlens_stats::regression::{CrossValidated, LogTransform, Lssvr, Problem, spikes, spread};
 use emberlens_tables::Preparation;
 use futures::future::join_all;
 use futures::join;
@@ -12,7 +12,7 @@ use futures::join;
 use super::fitting::{FittedCandidate, Fitting};
 use super::lags::{HORIZONS, Lags, Past};
 use super::learner::{Learner, Regressor};
-use super::tasks::{GrowRegressor, HostBench, TuneRidge, ValidateForest};
+use super::tasks::{GrowRegressor, HostTrialRunner, TuneRidge, ValidateForest};
 use crate::Host;
 use crate::health::{Cost, Failure, InputChecks, Sensitivity};
 use crate::job::submit;
@@ -40,8 +40,8 @@ impl<H: Host> Fitting<'_, H> {
         (preparation, checks): (&Preparation, &InputChecks),
         failures: &[&[Failure]],
     ) -> usize {
-        let tamed = Problem { target: spikes::tamed(&problem.target), ..problem.clone() };
-        let first = submit(self.host(), tuning::first_look(tamed, FIRST_LOOK_BASIS)).await;
+        let winsorised = Problem { target: spikes::winsorised(&problem.target), ..problem.clone() };
+        let first = submit(self.host(), tuning::initial_trial(winsorised, FIRST_LOOK_BASIS)).await;
         problem.weights = spikes::weights(&problem.target, &first.held_out, self.study.data.is_in_time);
 
         let slopes = first.model.slopes(&problem.rows.select(spread(failures.len(), SLOPE_ROWS)));
@@ -71,8 +71,8 @@ impl<H: Host> Fitting<'_, H> {
     }
 
     /// The lags to use, and the best kernel for them. `rows` are the log's, one for each of the problem's.
-    pub async fn choose_lags(&self, plain: &Problem, past: &Past<'_>, rows: &[usize]) -> (Lags, Validated<Lssvr>) {
-        let (bench, effort) = (HostBench(self.host()), Effort::TABLE);
+    pub async fn choose_lags(&self, plain: &Problem, past: &Past<'_>, rows: &[usize]) -> (Lags, CrossValidated<Lssvr>) {
+        let (bench, effort) = (HostTrialRunner(self.host()), SearchBudget::TABLE);
         let sample = plain.thinned(effort.search_rows);
         let sample_rows = Vec::from_iter(spread(rows.len(), effort.search_rows).map(|index| rows[index]));
         let under = |lags: &Lags| Problem { rows: lags.design(past, &sample_rows).into(), ..sample.clone() };
@@ -104,25 +104,25 @@ impl<H: Host> Fitting<'_, H> {
         if is_worth_it { (lags, with) } else { (Lags::default(), without) }
     }
 
-    pub async fn on_table(&self, problem: &Problem, kernel: &Validated<Lssvr>) -> Vec<FittedCandidate> {
-        let bench = HostBench(self.host());
-        let tune = async |problem: &Problem, effort: Effort| {
+    pub async fn on_table(&self, problem: &Problem, kernel: &CrossValidated<Lssvr>) -> Vec<FittedCandidate> {
+        let bench = HostTrialRunner(self.host());
+        let tune = async |problem: &Problem, effort: SearchBudget| {
             tuning::finish(&bench, problem, tuning::search(&bench, problem, effort).await, effort).await
         };
         let fit = async |method: Method| {
             let fitted = match method {
                 Method::Ridge => submit(self.host(), TuneRidge(problem.clone())).await.map(Regressor::Ridge),
                 Method::Lssvr => {
-                    tuning::finish(&bench, problem, kernel.clone(), Effort::TABLE).await.map(Regressor::Lssvr)
+                    tuning::finish(&bench, problem, kernel.clone(), SearchBudget::TABLE).await.map(Regressor::Lssvr)
                 }
                 Method::LogLssvr => {
-                    let logarithm = Logarithm::of(problem);
-                    let tuned = tune(&logarithm.warp(problem), Effort::TABLE).await;
+                    let logarithm = LogTransform::of(problem);
+                    let tuned = tune(&logarithm.warp(problem), SearchBudget::TABLE).await;
                     logarithm.judge(problem, tuned).map(|lssvr| Regressor::LogLssvr(lssvr, logarithm))
                 }
                 Method::DetrendedLssvr => {
                     let knots = (problem.target.len() / ROWS_PER_KNOT).clamp(2, KNOTS);
-                    tune(problem, Effort { knots, ..Effort::TABLE }).await.map(Regressor::Lssvr)
+                    tune(problem, SearchBudget { knots, ..SearchBudget::TABLE }).await.map(Regressor::Lssvr)
                 }
                 Method::Forest => self.forest(problem).await.map(Regressor::Forest),
                 _ => return None,
@@ -132,15 +132,15 @@ impl<H: Host> Fitting<'_, H> {
         join_all(self.study.methods().into_iter().map(fit)).await.into_iter().flatten().collect()
     }
 
-    async fn forest(&self, problem: &Problem) -> Validated<Forest> {
+    async fn forest(&self, problem: &Problem) -> CrossValidated<Forest> {
         let (host, count) = (self.host(), problem.target.len());
         let trees = (100_000 / count as u32).clamp(20, 60);
-        let growth = |part: u32| Growth {
+        let growth = |part: u32| ForestParams {
             trees: part * trees..(part + 1) * trees,
             seed: self.seed("forest"),
             least_leaf: 3,
             most_rows: ROWS_PER_TREE,
-            ..Growth::default()
+            ..ForestParams::default()
         };
         let validate = |fold: usize| submit(host, ValidateForest { problem: problem.clone(), growth: growth(0), fold });
         let grow = |part: u32| submit(host, GrowRegressor { problem: problem.clone(), growth: growth(part) });
@@ -151,6 +151,6 @@ impl<H: Host> Fitting<'_, H> {
             Vec::from_iter(problem.roles.iter().map(|role| folds[usize::from(role.fold)].next().unwrap_or(0.0)));
         let mut model = parts.remove(0);
         parts.into_iter().for_each(|part| model.extend(part));
-        Validated { model, error: problem.error(&held_out), held_out, penalty: 0.0 }
+        CrossValidated { model, error: problem.error(&held_out), held_out, penalty: 0.0 }
     }
 }

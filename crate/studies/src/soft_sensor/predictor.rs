@@ -147,10 +147,10 @@ impl Predictor {
     pub fn is_sound(&self, bands: usize) -> bool {
         let row = |columns: usize| Matrix { columns, values: vec![0.0; columns] }.into();
         let width = self.preparation.as_ref().filter(|preparation| preparation.is_sound()).map(Preparation::width);
-        let table = width.filter(|&width| width > 0 && self.lags.takes(width));
-        let takes = |EvidenceModel { evidence, blend, .. }: &EvidenceModel| {
+        let table = width.filter(|&width| width > 0 && self.lags.is_valid_for(width));
+        let is_valid_for = |EvidenceModel { evidence, blend, .. }: &EvidenceModel| {
             let images = *evidence != Evidence::Table;
-            blend.takes(&Inputs {
+            blend.is_valid_for(&Inputs {
                 table: table.filter(|_| *evidence != Evidence::Images).map(|width| row(self.lags.sources(width).len())),
                 pixels: images.then(|| row(PLANE * if bands == 0 { 3 } else { bands })),
                 pretrained: images.then(|| row(PRETRAINED * bands.max(1))),
@@ -159,14 +159,14 @@ impl Predictor {
         bands <= MAX_BANDS
             && table.is_some() == self.preparation.is_some()
             && !self.ways.is_empty()
-            && self.ways.iter().all(takes)
+            && self.ways.iter().all(is_valid_for)
     }
 
     /// Whether a sound one's checks fit the rest of it.
     pub fn has_sound_checks(&self) -> bool {
         let fits = |way: &EvidenceModel| match (&way.reliance, self.table()) {
             (Some(reliance), Some((preparation, checks))) => {
-                checks.takes(preparation) && reliance.takes(preparation.spans().len(), &self.lags)
+                checks.is_valid_for(preparation) && reliance.is_valid_for(preparation.spans().len(), &self.lags)
             }
             (reliance, _) => reliance.is_none() && way.evidence == Evidence::Images,
         };

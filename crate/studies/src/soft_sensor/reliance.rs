@@ -129,7 +129,9 @@ impl Reliance {
     }
 
     /// Whether it fits so many inputs and these lags, which a file need not guarantee.
-    pub fn takes(&self, inputs: usize, lags: &Lags) -> bool {
-        self.sensitivity.takes(inputs) && self.shares.has_shape(lags.horizon() + 1, inputs) && !self.changes.is_empty()
+    pub fn is_valid_for(&self, inputs: usize, lags: &Lags) -> bool {
+        self.sensitivity.is_valid_for(inputs)
+            && self.shares.has_shape(lags.horizon() + 1, inputs)
+            && !self.changes.is_empty()
     }
 }

@@ -1,11 +1,11 @@
 //! The study's work that any worker can take.
 
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::Result;
 use emberlens_stats::Matrix;
-use emberlens_stats::forest::{Forest, Growth, Target};
-use emberlens_stats::regression::tuning::Bench;
-use emberlens_stats::regression::{Lssvr, Problem, Ridge, Trial, Validated};
+use emberlens_stats::forest::{Forest, ForestParams, Target};
+use emberlens_stats::regression::tuning::TrialRunner;
+use emberlens_stats::regression::{CrossValidated, Lssvr, Problem, Ridge, Trial};
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 
@@ -34,7 +34,7 @@ impl Task for FitExtractors {
         matches!(self.kind, ExtractorKind::Boltzmann(..))
     }
 
-    async fn run(self, machine: &Machine) -> Self::Reply {
+    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
         self.kind.fit(machine, &self.inputs).await
     }
 }
@@ -43,32 +43,32 @@ impl Task for FitExtractors {
 pub struct TuneRidge(pub Problem);
 
 impl Task for TuneRidge {
-    type Reply = Validated<Ridge>;
+    type Reply = CrossValidated<Ridge>;
 
-    async fn run(self, _: &Machine) -> Self::Reply {
+    async fn run(self, _: &ComputeDevice) -> Self::Reply {
         Ridge::tune(&self.0)
     }
 }
 
 impl Task for Trial {
-    type Reply = Validated<Lssvr>;
+    type Reply = CrossValidated<Lssvr>;
 
-    async fn run(self, _: &Machine) -> Self::Reply {
+    async fn run(self, _: &ComputeDevice) -> Self::Reply {
         Trial::run(self)
     }
 }
 
 /// Runs the trials of an LSSVR's tuning on a host's workers.
-pub struct HostBench<'a, H>(pub &'a H);
+pub struct HostTrialRunner<'a, H>(pub &'a H);
 
-impl<H: Host> Bench for HostBench<'_, H> {
-    async fn run(&self, trials: Vec<Trial>) -> Vec<Validated<Lssvr>> {
+impl<H: Host> TrialRunner for HostTrialRunner<'_, H> {
+    async fn run(&self, trials: Vec<Trial>) -> Vec<CrossValidated<Lssvr>> {
         join_all(trials.into_iter().map(|trial| submit(self.0, trial))).await
     }
 }
 
 /// A forest takes no weights, so spikes are left out.
-fn grow(problem: &Problem, growth: Growth, fold: Option<usize>) -> Option<Forest> {
+fn grow(problem: &Problem, growth: ForestParams, fold: Option<usize>) -> Option<Forest> {
     let is_open =
         |&row: &usize| problem.weights[row] > 0.5 && fold.is_none_or(|fold| !problem.roles[row].is_hidden_from(fold));
     let rows = thinned(&Vec::from_iter((0..problem.roles.len()).filter(is_open)), 2 * growth.most_rows);
@@ -79,13 +79,13 @@ fn grow(problem: &Problem, growth: Growth, fold: Option<usize>) -> Option<Forest
 #[derive(Serialize, Deserialize)]
 pub struct GrowRegressor {
     pub problem: Problem,
-    pub growth: Growth,
+    pub growth: ForestParams,
 }
 
 impl Task for GrowRegressor {
     type Reply = Forest;
 
-    async fn run(self, _: &Machine) -> Self::Reply {
+    async fn run(self, _: &ComputeDevice) -> Self::Reply {
         grow(&self.problem, self.growth, None).expect("most readings are not spikes")
     }
 }
@@ -94,14 +94,14 @@ impl Task for GrowRegressor {
 #[derive(Serialize, Deserialize)]
 pub struct ValidateForest {
     pub problem: Problem,
-    pub growth: Growth,
+    pub growth: ForestParams,
     pub fold: usize,
 }
 
 impl Task for ValidateForest {
     type Reply = Vec<f32>;
 
-    async fn run(self, _: &Machine) -> Self::Reply {
+    async fn run(self, _: &ComputeDevice) -> Self::Reply {
         let Self { problem, growth, fold } = self;
         let tested = (0..problem.roles.len()).filter(|&row| usize::from(problem.roles[row].fold) == fold);
         grow(&problem, growth, Some(fold))
@@ -120,7 +120,7 @@ pub struct Predict {
 impl Task for Predict {
     type Reply = Vec<Vec<f32>>;
 
-    async fn run(self, machine: &Machine) -> Self::Reply {
+    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
         let mut predictions = Vec::new();
         for blend in self.blends {
             predictions.push(blend.predict(machine, &self.inputs).await);

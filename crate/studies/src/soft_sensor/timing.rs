@@ -2,7 +2,7 @@
 
 use emberlens_protocol::sensor::{Settings, Timing};
 use emberlens_stats::pca::Pca;
-use emberlens_stats::regression::spikes::tamed;
+use emberlens_stats::regression::spikes::winsorised;
 use emberlens_stats::scores::mean;
 use emberlens_stats::{Matrix, Scaler};
 
@@ -20,11 +20,11 @@ const CONVINCING: f64 = 0.3;
 
 /// Subtracts a moving mean, since any two slow trends correlate at every lag.
 fn changes(values: &[f32]) -> Vec<f32> {
-    let reach = values.len() / 20 + 1;
+    let radius = values.len() / 20 + 1;
     let mut sums = vec![0.0];
     values.iter().for_each(|&value| sums.push(sums[sums.len() - 1] + f64::from(value)));
     let change = |index: usize| {
-        let (first, end) = (index.saturating_sub(reach), values.len().min(index + reach + 1));
+        let (first, end) = (index.saturating_sub(radius), values.len().min(index + radius + 1));
         values[index] - ((sums[end] - sums[first]) / (end - first) as f64) as f32
     };
     (0..values.len()).map(change).collect()
@@ -53,7 +53,7 @@ impl<'a> Signal<'a> {
             last = Some((value - level) as f32).filter(|value| value.is_finite()).unwrap_or(last);
             last
         });
-        Self { timeline, values: tamed(&carried.collect::<Vec<_>>()) }
+        Self { timeline, values: winsorised(&carried.collect::<Vec<_>>()) }
     }
 }
 

@@ -2,26 +2,26 @@ use std::cell::Cell;
 use std::future::poll_fn;
 use std::task::Poll;
 
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::Event;
 use emberlens_studies::{Host, Job, Output};
 
 /// Like a pool of workers: jobs cross a wire, and finish out of order.
 pub struct Crowd {
-    machine: Machine,
+    machine: ComputeDevice,
     workers: usize,
     jobs: Cell<usize>,
     pub gradients: Cell<usize>,
 }
 
 impl Crowd {
-    pub fn new(machine: Machine, workers: usize) -> Self {
+    pub fn new(machine: ComputeDevice, workers: usize) -> Self {
         Self { machine, workers, jobs: Cell::new(0), gradients: Cell::new(0) }
     }
 }
 
 impl Host for Crowd {
-    fn machine(&self) -> &Machine {
+    fn machine(&self) -> &ComputeDevice {
         &self.machine
     }
 

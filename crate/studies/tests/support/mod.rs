@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use emberlens_data::random::stream;
-use emberlens_neural::Machine;
+use emberlens_neural::ComputeDevice;
 use emberlens_protocol::*;
 use emberlens_studies::flame_state::Sample;
 use emberlens_studies::{Host, LocalHost, Material};
@@ -48,11 +48,11 @@ pub fn clips(count: u64, frames: usize) -> Vec<Clip> {
     (0..count).map(|number| clip(number, &vec![number as usize % 3; frames])).collect()
 }
 
-pub fn machine() -> Machine {
+pub fn machine() -> ComputeDevice {
     let folder =
         std::env::var_os("EMBERLENS_MODELS").expect("`cargo xtask test` fetches the weights and sets EMBERLENS_MODELS");
     let weights = std::fs::read(PathBuf::from(folder).join("mobilenet.safetensors")).unwrap();
-    let machine = Machine::cpu();
+    let machine = ComputeDevice::cpu();
     machine.load_features(FeatureNetwork::Mobilenet, &weights).unwrap();
     machine
 }

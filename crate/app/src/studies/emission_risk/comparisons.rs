@@ -2,7 +2,7 @@
 
 use emberlens_client::emission_risk::sentences::{holdout, remedy, virtual_verdict};
 use emberlens_client::tr;
-use emberlens_protocol::risk::{Comparison, Remedy, Report, Trial};
+use emberlens_protocol::risk::{Comparison, ImbalanceStrategy, Report, Trial};
 use emberlens_protocol::{Findings, Goal};
 use leptos::prelude::*;
 
@@ -16,14 +16,14 @@ pub fn trials_card(report: &Report) -> AnyView {
     widgets::card(tr!("Did virtual rows help?"), verdict, table(&report.trials, Some(report.applied_remedy())))
 }
 
-fn table(trials: &[Trial], used: Option<Remedy>) -> AnyView {
+fn table(trials: &[Trial], used: Option<ImbalanceStrategy>) -> AnyView {
     let row = |trial: &Trial| {
         let gain = format!("{:+.1} ± {:.1}", 100.0 * trial.gain, 100.0 * trial.gain_half_width());
         vec![
             format!("{}{}", remedy(trial.remedy), if used == Some(trial.remedy) { tr!(" (used)") } else { "" }),
             format!("{} ± {:.1}", percent(trial.accuracy), 100.0 * trial.deviation),
             percent(trial.balanced_accuracy),
-            if trial.remedy == Remedy::RealOnly { "–".into() } else { gain },
+            if trial.remedy == ImbalanceStrategy::RealOnly { "–".into() } else { gain },
             trial.highest_recall.map_or("–".into(), percent),
         ]
     };

@@ -7,8 +7,8 @@ const [KEY, LEADING] = [0, 1];
 /** Packets that may wait in the browser's decoder. */
 const QUEUE = 4;
 
-export interface Reel {
-  index: CodecReel;
+export interface DemuxedVideo {
+  index: CodecDemuxer;
   file: Blob;
   times: Float64Array;
   roles: Uint8Array;
@@ -20,13 +20,13 @@ const bytesOf = (file: Blob): CodecBytes => ({
 });
 
 /** Indexing reads the whole file, and a long one is sampled in many requests. */
-let last: { content: string; index: CodecReel | undefined } | undefined;
+let last: { content: string; index: CodecDemuxer | undefined } | undefined;
 
-export async function openReel(file: Blob): Promise<Reel | undefined> {
+export async function openDemuxed(file: Blob): Promise<DemuxedVideo | undefined> {
   await loadPack();
   const stretches = new Blob([0, 1, 2, 3].map((quarter) => file.slice((quarter * file.size) / 4).slice(0, 1 << 16)));
   const content = [file.size, ...new Uint32Array(await crypto.subtle.digest("SHA-256", await stretches.arrayBuffer()))].join();
-  if (last?.content !== content) last = { content, index: emberlens_codecs.Reel.open(bytesOf(file)) };
+  if (last?.content !== content) last = { content, index: emberlens_codecs.Demuxer.open(bytesOf(file)) };
   const { index } = last;
   return index && { index, file, times: index.times(), roles: index.roles() };
 }
@@ -39,7 +39,7 @@ interface Engine {
   close(): void;
 }
 
-function packEngine({ codec, width, height }: CodecReel): Engine | undefined {
+function packEngine({ codec, width, height }: CodecDemuxer): Engine | undefined {
   const decoder = emberlens_codecs.Decoder.of(codec, width, height, new Uint8Array());
   return (
     decoder && {
@@ -54,7 +54,7 @@ function packEngine({ codec, width, height }: CodecReel): Engine | undefined {
   );
 }
 
-async function browserEngine(index: CodecReel): Promise<Engine | undefined> {
+async function browserEngine(index: CodecDemuxer): Promise<Engine | undefined> {
   // A hardware decoder stalls once a few of its frames are held, and these wait for their turn.
   const config: VideoDecoderConfig = { codec: index.avcName() ?? "avc1.640028", hardwareAcceleration: "prefer-software" };
   if (!(await VideoDecoder.isConfigSupported(config)).supported) return undefined;
@@ -80,16 +80,16 @@ async function browserEngine(index: CodecReel): Promise<Engine | undefined> {
   };
 }
 
-const engineFor = async (index: CodecReel): Promise<Engine | undefined> => (index.codec === "avc" ? browserEngine(index) : packEngine(index));
+const engineFor = async (index: CodecDemuxer): Promise<Engine | undefined> => (index.codec === "avc" ? browserEngine(index) : packEngine(index));
 
-export async function canDecode({ index }: Reel): Promise<boolean> {
+export async function canDecode({ index }: DemuxedVideo): Promise<boolean> {
   const engine = await engineFor(index);
   engine?.close();
   return engine !== undefined;
 }
 
 /** The frames with these rising numbers. The n-th picture that a decoder gives is the n-th frame from its start. */
-export async function* reelSamples({ index, file, roles }: Reel, wanted: number[]): AsyncGenerator<VideoSample> {
+export async function* demuxedSamples({ index, file, roles }: DemuxedVideo, wanted: number[]): AsyncGenerator<VideoSample> {
   const shownFirst = (key: number): number => (roles[key + 1] === LEADING ? shownFirst(key + 1) : key);
   const keyFor = (frame: number): number => {
     const key = roles.lastIndexOf(KEY, frame);

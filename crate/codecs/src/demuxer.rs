@@ -20,7 +20,7 @@ pub struct Packet {
 
 #[wasm_bindgen]
 #[derive(Default)]
-pub struct Reel {
+pub struct Demuxer {
     /// As [`crate::Decoder`] names it, or `avc`; else whatever the file calls it.
     #[wasm_bindgen(getter_with_clone, readonly)]
     pub codec: String,
@@ -38,9 +38,9 @@ pub struct Reel {
 }
 
 #[wasm_bindgen]
-impl Reel {
+impl Demuxer {
     /// `None` if the file is in none of these containers.
-    pub fn open(file: &Bytes) -> Option<Reel> {
+    pub fn open(file: &Bytes) -> Option<Demuxer> {
         Self::read(&mut Source::new(file))
     }
 
@@ -77,19 +77,19 @@ impl Reel {
     }
 }
 
-impl Reel {
+impl Demuxer {
     pub(crate) fn read(source: &mut Source) -> Option<Self> {
-        let mut reel = Self::default();
+        let mut demuxer = Self::default();
         let whole = match source.array::<12>(0)? {
-            [b'R', b'I', b'F', b'F', .., b'A', b'V', b'I', b' '] => avi::read(source, &mut reel),
-            [b'F', b'L', b'V', ..] => flv::read(source, &mut reel),
-            [0, 0, 1, 0xba, ..] | [b'I', b'M', b'K', b'H', ..] => program_stream::read(source, &mut reel),
+            [b'R', b'I', b'F', b'F', .., b'A', b'V', b'I', b' '] => avi::read(source, &mut demuxer),
+            [b'F', b'L', b'V', ..] => flv::read(source, &mut demuxer),
+            [0, 0, 1, 0xba, ..] | [b'I', b'M', b'K', b'H', ..] => program_stream::read(source, &mut demuxer),
             _ => return None,
         };
-        reel.is_cut_short = whole.is_none();
-        reel.fix_timestamps();
-        reel.begin_at_key(source);
-        Some(reel)
+        demuxer.is_cut_short = whole.is_none();
+        demuxer.fix_timestamps();
+        demuxer.begin_at_key(source);
+        Some(demuxer)
     }
 
     /// Where a clock starts again, as in joined recordings, time goes on from the latest frame before.
@@ -191,23 +191,27 @@ mod tests {
     #[test]
     fn every_container_gives_the_same_frames() {
         for sample in SAMPLES {
-            let reel = Reel::read(&mut Source::of(sample)).unwrap();
+            let demuxer = Demuxer::read(&mut Source::of(sample)).unwrap();
             assert_eq!(
-                (reel.codec.as_str(), reel.is_cut_short, reel.roles()),
+                (demuxer.codec.as_str(), demuxer.is_cut_short, demuxer.roles()),
                 ("avc", false, [0, 2, 2, 2, 2].repeat(2))
             );
-            assert!(reel.times().windows(2).all(|pair| (pair[1] - pair[0] - 0.04).abs() < 1e-6), "{:?}", reel.times());
-            assert!(reel.avc_name().is_some());
+            assert!(
+                demuxer.times().windows(2).all(|pair| (pair[1] - pair[0] - 0.04).abs() < 1e-6),
+                "{:?}",
+                demuxer.times()
+            );
+            assert!(demuxer.avc_name().is_some());
         }
     }
 
     #[test]
     fn time_goes_on_where_a_clock_starts_again() {
         let packets = [5.0, 9.0, 8.5, 1.0, 2.0].map(|time| Packet { bytes: 0..0, time, role: Role::Key });
-        let mut reel = Reel { packets: packets.into(), ..Reel::default() };
-        reel.fix_timestamps();
+        let mut demuxer = Demuxer { packets: packets.into(), ..Demuxer::default() };
+        demuxer.fix_timestamps();
         assert_eq!(
-            Vec::from_iter(reel.packets.iter().map(|packet| (100.0 * packet.time).round())),
+            Vec::from_iter(demuxer.packets.iter().map(|packet| (100.0 * packet.time).round())),
             [500., 900., 850., 904., 1004.]
         );
     }
@@ -220,12 +224,13 @@ mod tests {
                 changed[place] ^= (place % 255 + 1) as u8;
                 for bytes in [&sample[..place], &changed] {
                     let source = &mut Source::of(bytes);
-                    let reel = Reel::read(source).unwrap();
-                    assert!(reel.packets.len() <= 12 && reel.times().iter().all(|time| time.is_finite()));
+                    let demuxer = Demuxer::read(source).unwrap();
+                    assert!(demuxer.packets.len() <= 12 && demuxer.times().iter().all(|time| time.is_finite()));
                     assert!(
-                        reel.packets
+                        demuxer
+                            .packets
                             .iter()
-                            .all(|packet| reel.content(source, packet.bytes.clone()).len() < 2 * bytes.len())
+                            .all(|packet| demuxer.content(source, packet.bytes.clone()).len() < 2 * bytes.len())
                     );
                 }
             }
