@@ -1,6 +1,6 @@
 //! Trains the ready-made hot-spot model on the simulator alone, and writes it to the path given.
 
-#[path = "../tests/shell/mod.rs"]
+#[path = "../tests/studies/shell.rs"]
 mod shell;
 
 use std::sync::{Arc, Mutex, mpsc};

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
 fn stored<T: DeserializeOwned>(name: &str) -> Vec<T> {
-    let all: serde_json::Value = serde_json::from_str(include_str!("../../../tests/reference/spot.json")).unwrap();
+    let all: serde_json::Value = serde_json::from_str(include_str!("../../../../tests/reference/spot.json")).unwrap();
     serde_json::from_value(all[name].clone()).unwrap()
 }
 

@@ -1,8 +1,5 @@
 //! The hot-spot study from end to end, on simulated shells.
 
-mod crowd;
-mod shell;
-
 use std::cell::RefCell;
 
 use emberlens_data::frame::Frame;
@@ -18,10 +15,11 @@ use emberlens_studies::hot_spot::{self, Model, Monitor, Video};
 use emberlens_studies::{Host, LocalHost};
 use futures::executor::block_on;
 
-use self::crowd::Crowd;
+use crate::crowd::Crowd;
+use crate::shell;
 
 fn ready_made() -> Model {
-    Model::read(include_bytes!("../../../models/hot-spot.emberlens-model")).unwrap()
+    Model::read(include_bytes!("../../../../models/hot-spot.emberlens-model")).unwrap()
 }
 
 /// Eight seconds at 15 frames a second.

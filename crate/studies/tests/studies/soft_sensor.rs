@@ -1,8 +1,5 @@
 //! The soft-sensor study, end to end, on small simulated plants.
 
-#[allow(dead_code, reason = "other studies' tests use the rest")]
-mod crowd;
-
 use std::cell::RefCell;
 use std::io::Cursor;
 
@@ -178,7 +175,7 @@ fn any_number_of_workers_and_a_resumed_run_give_the_same_model() {
         .unwrap();
     assert_eq!(saved.borrow().len(), 2);
     for checkpoints in [vec![], saved.take()] {
-        let crowd = crowd::Crowd::new(ComputeDevice::cpu(), 7);
+        let crowd = crate::crowd::Crowd::new(ComputeDevice::cpu(), 7);
         assert!(run_on(&crowd, Goal::Train, recipe.clone(), files.clone(), checkpoints).unwrap() == alone);
     }
 }

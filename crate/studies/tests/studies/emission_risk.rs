@@ -1,11 +1,9 @@
 //! Whole runs of the emission-risk study.
 
-mod crowd;
-
 use std::cell::RefCell;
 use std::io::Cursor;
 
-use crowd::Crowd;
+use crate::crowd::Crowd;
 use emberlens_data::random::stream;
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::risk::{ImbalanceStrategy, Review, Reviewer};

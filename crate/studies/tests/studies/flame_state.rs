@@ -1,12 +1,10 @@
 //! Whole runs on small made-up recordings.
 
-mod crowd;
-mod support;
-
 use std::cell::RefCell;
 use std::io::Cursor;
 
-use crowd::Crowd;
+use crate::crowd::Crowd;
+use crate::support::*;
 use emberlens_data::archive;
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::*;
@@ -14,7 +12,6 @@ use emberlens_studies::LocalHost;
 use emberlens_studies::flame_state::Model;
 use futures::executor::block_on;
 use rand::seq::SliceRandom;
-use support::*;
 
 fn quick() -> Recipe {
     Recipe { classifier: Classifier::Pretrained, ..Recipe::default() }
@@ -144,7 +141,7 @@ fn parts(file: &[u8]) -> Vec<(String, Vec<u8>)> {
 
 #[test]
 fn a_version_1_model_that_was_scored_without_its_generated_images_still_opens() {
-    let mut parts = parts(include_bytes!("fixtures/version-1.emberlens-model"));
+    let mut parts = parts(include_bytes!("../fixtures/version-1.emberlens-model"));
     let mut description: serde_json::Value = serde_json::from_slice(&parts[0].1).unwrap();
     description["report"]["notes"] = serde_json::json!(["scoredWithoutGenerated"]);
     parts[0].1 = serde_json::to_vec(&description).unwrap();
@@ -250,10 +247,10 @@ fn a_damaged_model_file_gives_an_error_or_the_same_model() {
 /// Users hold such files, so never write the fixture again to suit a new release.
 #[test]
 fn a_version_1_model_still_predicts_and_draws() {
-    let model = Model::read(include_bytes!("fixtures/version-1.emberlens-model")).unwrap();
+    let model = Model::read(include_bytes!("../fixtures/version-1.emberlens-model")).unwrap();
     let (host, (source, samples)) = (LocalHost::new(ComputeDevice::cpu(), drop), clip(50, &[0, 0, 1]));
     let found = block_on(model.predict(&host, &[source], vec![samples])).remove(0);
-    let expected: Vec<f32> = serde_json::from_str(include_str!("fixtures/version-1.json")).unwrap();
+    let expected: Vec<f32> = serde_json::from_str(include_str!("../fixtures/version-1.json")).unwrap();
     assert!(found.iter().zip(expected).all(|(found, expected)| (found.probabilities[0] - expected).abs() < 1e-4));
     assert_eq!(block_on(model.generate(&host, "normal", 2)).unwrap().len(), 2);
 }
