@@ -5,7 +5,7 @@ use std::ops::Range;
 use csv::ByteRecord;
 
 use super::cell::{CellType, cell_type};
-use super::source::usual;
+use super::source::mode;
 use super::time;
 
 pub struct Alignment {
