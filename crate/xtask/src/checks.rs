@@ -10,7 +10,8 @@ use crate::weights;
 /// The worker exists only as WebAssembly.
 const NATIVE: [&str; 3] = ["--workspace", "--exclude", "emberlens-worker"];
 
-pub fn lint(tools: &Tools) -> Result<()> {
+/// Every check of format, types and lints, except clippy on the native build and its tests.
+fn lint_sources(tools: &Tools) -> Result<()> {
     let shell = &tools.shell;
     if cmd!(shell, "cargo fmt --version").read().and(cmd!(shell, "cargo clippy --version").read()).is_err() {
         say("Installing rustfmt and clippy");
@@ -21,9 +22,22 @@ pub fn lint(tools: &Tools) -> Result<()> {
     tools.node_program("tsc").run()?;
     tools.node_program("tsc").args(["--project", "www/offline"]).run()?;
     tools.node_program("eslint").args(["--max-warnings", "0"]).run()?;
-    cmd!(shell, "cargo clippy --locked {NATIVE...} --all-targets -- --deny warnings").run()?;
     cmd!(shell, "cargo clippy --locked --workspace --exclude xtask --target {WASM} --all-features --lib --bins --examples -- --deny warnings").run()?;
     Ok(())
+}
+
+pub fn lint(tools: &Tools) -> Result<()> {
+    lint_sources(tools)?;
+    Ok(cmd!(tools.shell, "cargo clippy --locked {NATIVE...} --all-targets -- --deny warnings").run()?)
+}
+
+/// Clippy compiles the workspace's crates for the tests. That lints them without a second pass over every dependency.
+fn lint_and_test_natively(tools: &Tools) -> Result<()> {
+    weights::fetch(tools)?;
+    say("Linting and running the native tests");
+    let real_files = tools.shell.var_os("EMBERLENS_DATA").map(|_| "--include-ignored");
+    let test = cmd!(tools.shell, "cargo test --locked {NATIVE...} -- {real_files...}");
+    Ok(test.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver").env("CLIPPY_ARGS", "-Dwarnings").run()?)
 }
 
 pub fn playwright(tools: &Tools, configuration: &str, arguments: &[String]) -> Result<()> {
@@ -39,11 +53,8 @@ pub fn trials(tools: &Tools, arguments: &[String]) -> Result<()> {
 }
 
 pub fn all(tools: &Tools) -> Result<()> {
-    lint(tools)?;
-    weights::fetch(tools)?;
-    say("Running the native tests");
-    let real_files = tools.shell.var_os("EMBERLENS_DATA").map(|_| "--include-ignored");
-    cmd!(tools.shell, "cargo test --locked {NATIVE...} -- {real_files...}").run()?;
+    lint_sources(tools)?;
+    lint_and_test_natively(tools)?;
     site::build(tools, Flavour::Release)?;
     playwright(tools, "tests/playwright.config.ts", &[])
 }
