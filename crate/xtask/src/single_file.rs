@@ -1,11 +1,8 @@
 //! Packs the built site into one page that runs from disk, where a page may not fetch its neighbours.
 
-use std::io::Write;
-
 use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use flate2::Compression;
-use flate2::write::GzEncoder;
+use libdeflater::{CompressionLvl, Compressor};
 use safetensors::SafeTensors;
 use xshell::Shell;
 
@@ -36,10 +33,12 @@ pub fn write(shell: &Shell) -> Result<()> {
     let names = shell.read_dir("")?.into_iter().filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()));
     let labs: Vec<_> = names.filter(|name| name.starts_with(crate::labs::PREFIX)).collect();
     for name in ASSETS.iter().copied().chain(labs.iter().map(String::as_str)) {
-        let mut packer = GzEncoder::new(Vec::new(), Compression::best());
         let bytes = shell.read_binary_file(name)?;
-        packer.write_all(&if name.contains("mobilenet") { without_classifier(&bytes)? } else { bytes })?;
-        let packed = BASE64_STANDARD.encode(packer.finish()?);
+        let packed = BASE64_STANDARD.encode(gzip(&if name.contains("mobilenet") {
+            without_classifier(&bytes)?
+        } else {
+            bytes
+        })?);
         scripts += &format!("<script type=\"application/octet-stream\" data-asset=\"{name}\">{packed}</script>\n");
     }
     let boot = shell.read_file("boot.js")?;
@@ -61,6 +60,15 @@ pub fn write(shell: &Shell) -> Result<()> {
     }
     ensure!(page.len() <= MOST_BYTES, "the single file has grown to {} bytes", page.len());
     Ok(shell.write_file("emberlens.html", page)?)
+}
+
+/// libdeflate's best level packs WebAssembly several per cent smaller than zlib's.
+fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut compressor = Compressor::new(CompressionLvl::best());
+    let mut packed = vec![0; compressor.gzip_compress_bound(bytes.len())];
+    let length = compressor.gzip_compress(bytes, &mut packed)?;
+    packed.truncate(length);
+    Ok(packed)
 }
 
 /// ImageNet's thousand classes are two fifths of MobileNet, and only its features are used.
