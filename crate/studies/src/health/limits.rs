@@ -74,6 +74,11 @@ impl Limits {
         causes
     }
 
+    /// Whether a number lies too far below the range to be true, as when a transmitter reads zero.
+    pub fn is_dropout(&self, cell: f64) -> bool {
+        self.deviation.is_some() && cell < self.plausible[0]
+    }
+
     /// What takes a difference from the mean to standard deviations; 0 for a constant and for categories.
     pub fn scale(&self) -> f64 {
         self.deviation.filter(|&deviation| deviation > 0.0).map_or(0.0, f64::recip)

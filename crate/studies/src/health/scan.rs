@@ -33,7 +33,8 @@ pub struct Checked {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
-    /// An unusual reading stays, since it may be the very event to learn. Missing and frozen ones are estimated.
+    /// An unusual reading stays, since it may be the very event to learn. Dropouts are estimated, as
+    /// are missing and frozen cells.
     Learning,
     Predicting,
 }
@@ -65,8 +66,9 @@ impl Scan<'_> {
         let rounds = if purpose == Purpose::Predicting && can_disagree { ROUNDS } else { 0 };
         let check_row = |(&row, features): (&usize, &mut [f32])| {
             let failure = |input: usize| {
-                let cause =
-                    causes[input][row].filter(|&cause| purpose == Purpose::Predicting || cause != Cause::OutOfRange)?;
+                let is_dropout = || checks.limits[input].is_dropout(columns[input][row]);
+                let cause = causes[input][row]
+                    .filter(|&cause| purpose == Purpose::Predicting || cause != Cause::OutOfRange || is_dropout())?;
                 let may_be_true = cause == Cause::OutOfRange && checks.imputer.errors[input].variance >= VOUCHED_FOR;
                 let doubt = if may_be_true { checks.limits[input].doubt(columns[input][row]) } else { 0.0 };
                 Some(Failure { input, cause, doubt })
