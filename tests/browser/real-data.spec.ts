@@ -1,5 +1,6 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "@playwright/test";
+import { inPage, text } from "./helpers";
 import { burnerClips, burnerLabels, DATA, dataFile, picked } from "./real-data";
 
 test.skip(!DATA, "EMBERLENS_DATA does not point to the real data");
@@ -18,6 +19,25 @@ test("the burner clips give a model that clearly beats guessing on clips it neve
   expect(report.test.low).toBeGreaterThan(0.7);
   expect(report.notes).toEqual([expect.stringContaining("“equivalence-ratio.csv” has no “label” column")]);
   expect(results.map((result: any) => result.frame).slice(0, 3)).toEqual([0, 15, 30]);
+});
+
+test("a blast furnace's shutdowns are stopped, and its running rows stay valid", async ({ page }) => {
+  const [header, ...rows] = readFileSync(dataFile("plant-tables", "blast-furnace-jul-sep.csv"), "utf8").trimEnd().split("\n");
+  const [earlier, later] = [rows.slice(0, 0.8 * rows.length), rows.slice(0.8 * rows.length)];
+  const statuses: string[] = await page.evaluate(
+    async ([earlier, later]) => {
+      const model = await emberlens.train({ study: "soft-sensor", target: "SKIN_TEMP_AVG", folds: 1 }, [earlier]);
+      return (await model.predict([later])).map((row: any) => row.status);
+    },
+    await inPage(page, [earlier, later].map((part) => text("log.csv", [header, ...part].join("\n")))),
+  );
+  const pressure = (row: number) => parseFloat(later[row].split(",")[header.split(",").indexOf("CB_PRESS")]);
+  const share = (wanted: string, isCounted: (pressure: number) => boolean) => {
+    const counted = statuses.filter((_, row) => isCounted(pressure(row)));
+    return counted.filter((status) => status === wanted).length / counted.length;
+  };
+  expect(share("stopped", (pressure) => pressure < 0.3)).toBeGreaterThan(0.98);
+  expect(share("valid", (pressure) => pressure > 2)).toBeGreaterThan(0.98);
 });
 
 /** Sizes and frame counts are ffprobe's and Pillow's; a code is the refusal that names the cause. */
