@@ -58,9 +58,11 @@ impl HoldLimit {
     /// Learns from these ranges of rows. The limit lies well beyond the longest ordinary hold. A hold that is itself
     /// well beyond all shorter ones was a freeze, and is ignored.
     pub fn fit(values: &[f64], stretches: &[Range<usize>]) -> Option<Self> {
-        let changes =
-            stretches.iter().flat_map(|rows| values[rows.clone()].windows(2)).map(|pair| (pair[1] - pair[0]).abs());
-        let dead_band = DEAD_BAND * median(changes).unwrap_or(0.0);
+        let windows = |size: usize| stretches.iter().flat_map(move |rows| values[rows.clone()].windows(size));
+        let change = median(windows(2).map(|pair| (pair[1] - pair[0]).abs())).unwrap_or(0.0);
+        let bend = median(windows(3).map(|three| (three[2] - 2.0 * three[1] + three[0]).abs())).unwrap_or(0.0);
+        // A noisy tag falls quiet only when it dies. A smooth one also does on a slow ramp, so it gets no dead band.
+        let dead_band = if 2.0 * bend >= change { DEAD_BAND * change } else { 0.0 };
         let all = Vec::from_iter(stretches.iter().flat_map(|rows| runs(values, rows.clone(), dead_band)));
         let (low, high) = range(all.iter().map(|(_, value)| *value))?;
         let holds = |least: usize| all.iter().filter(move |(run, _)| run.len() >= least).map(|(_, value)| *value);
@@ -156,5 +158,14 @@ mod tests {
             Vec::from_iter(std::iter::once(0..27)),
             "noise and blanks"
         );
+    }
+
+    #[test]
+    fn a_smooth_tag_on_a_slow_ramp_is_not_frozen() {
+        let mut values = Vec::from_iter((0..600).map(|row| (f64::from(row) / 7.0).sin()));
+        let limit = HoldLimit::fit(&values, std::slice::from_ref(&(0..600))).unwrap();
+        values.extend((0..200).map(|row| 0.002 * f64::from(row)));
+        let steps = Vec::from_iter((0..800).map(f64::from));
+        assert_eq!(limit.frozen(&values, &steps).count(), 0);
     }
 }
