@@ -1,7 +1,7 @@
 //! Which project is open, kept in step with the address: `#/<project>/<step>`.
 
 use emberlens_client::{Language, NamedBlob, sentence, tr};
-use emberlens_protocol::{Error, Recipe, Study};
+use emberlens_protocol::{Error, Recipe, StudyId};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -17,7 +17,7 @@ pub enum Screen {
     Opening,
     Home,
     Speed,
-    Lab(Study),
+    Lab(StudyId),
     Project(Project),
 }
 

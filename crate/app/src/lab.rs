@@ -1,7 +1,7 @@
 //! The lab sheets of `docs/labs`, which the build turns into HTML.
 
 use emberlens_client::{Language, asset, tr};
-use emberlens_protocol::Study;
+use emberlens_protocol::StudyId;
 use futures::FutureExt;
 use leptos::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -12,19 +12,19 @@ use crate::widgets::computed;
 
 pub const ADDRESS: &str = "lab";
 
-fn key(study: Study) -> String {
+fn key(study: StudyId) -> String {
     encode(&study).as_string().unwrap_or_default()
 }
 
-pub fn address(study: Study) -> String {
+pub fn address(study: StudyId) -> String {
     format!("#/{ADDRESS}/{}", key(study))
 }
 
-pub fn study(wanted: &str) -> Study {
+pub fn study(wanted: &str) -> StudyId {
     screens::all().iter().map(|screens| screens.study).find(|&study| key(study) == wanted).unwrap_or_default()
 }
 
-pub fn screen(study: Study) -> AnyView {
+pub fn screen(study: StudyId) -> AnyView {
     let sheet = computed(move |_| {
         let name = format!("lab-{}{}.html", key(study), Language::current().pick("", ".zh"));
         async move { Ok(JsFuture::from(asset(&name).await?.text()).await.ok().and_then(|text| text.as_string())) }

@@ -2,13 +2,13 @@
 
 use std::sync::OnceLock;
 
-use emberlens_protocol::{Goal, Report, Stage, Study};
+use emberlens_protocol::{Goal, Report, Stage, StudyId};
 use leptos::prelude::*;
 
 use crate::project::{Project, RunObserver, Step};
 
 pub struct Screens {
-    pub study: Study,
+    pub study: StudyId,
     /// Its name, and what it predicts.
     pub title: fn() -> &'static str,
     pub screen: fn(Project, Step) -> AnyView,
@@ -59,7 +59,7 @@ pub fn all() -> &'static [&'static Screens] {
     REGISTRY.get().expect("the studies are registered before the page is shown")
 }
 
-pub fn of(study: Study) -> &'static Screens {
+pub fn of(study: StudyId) -> &'static Screens {
     all().iter().find(|screens| screens.study == study).expect("every study is registered")
 }
 

@@ -31,7 +31,11 @@ impl StudyHooks {
     pub const DEFAULT: Self = Self {
         feature_network: |_, _| None,
         training_data: |sources, tables, _| {
-            Box::pin(std::future::ready(Ok(TrainingData::Samples { packs: frame_packs(&sources), tables })))
+            Box::pin(std::future::ready(Ok(TrainingData {
+                packs: frame_packs(&sources),
+                tables,
+                ..Default::default()
+            })))
         },
         unused_media: |files| {
             tr!(

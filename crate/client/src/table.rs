@@ -1,7 +1,7 @@
 //! Table files, and what workers find in them.
 
 use emberlens_protocol::request::tables as request;
-use emberlens_protocol::{DataKind, Recipe, Result, Study, Survey, TableSummary, is_litter};
+use emberlens_protocol::{DataKind, Recipe, Result, StudyId, Survey, TableSummary, is_litter};
 
 use crate::{Control, NamedBlob, TableSource, transport};
 
@@ -19,8 +19,8 @@ pub async fn survey(tables: &[TableSource], recipe: &Recipe, control: &Control) 
 }
 
 /// The study that dropped files are most likely for. It goes by their names and the smallest table, and only suggests.
-pub async fn suggest(files: &[NamedBlob]) -> Study {
-    Study::suggested_for(classify(files).await)
+pub async fn suggest(files: &[NamedBlob]) -> StudyId {
+    StudyId::suggested_for(classify(files).await)
 }
 
 async fn classify(files: &[NamedBlob]) -> DataKind {

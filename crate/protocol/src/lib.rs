@@ -6,19 +6,22 @@
 mod error;
 mod event;
 mod file_finder;
-mod flame;
+pub mod flame;
 mod join;
 mod labels;
 pub mod limits;
 pub mod live;
+mod note;
 mod picture;
 mod recipe;
+mod registry;
 mod report;
 #[cfg(feature = "browser")]
 pub mod request;
 pub mod risk;
 mod run;
 mod sampler;
+mod score;
 pub mod sensor;
 pub mod sheet;
 mod source;
@@ -27,25 +30,24 @@ pub mod spot;
 mod status;
 mod study;
 mod table;
-mod verdict;
 
 pub use error::*;
 pub use event::*;
 pub use file_finder::*;
-pub use flame::*;
 pub use join::*;
 pub use labels::*;
+pub use note::*;
 pub use picture::*;
 pub use recipe::*;
 pub use report::*;
 pub use run::*;
 pub use sampler::*;
+pub use score::*;
 pub use source::*;
 pub use speed::*;
 pub use status::*;
 pub use study::*;
 pub use table::*;
-pub use verdict::*;
 
 /// Changes whenever the messages might, so that a page never misreads a worker of another release.
 pub const EDITION: u32 = include!(concat!(env!("OUT_DIR"), "/edition.rs"));

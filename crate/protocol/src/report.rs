@@ -1,26 +1,41 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Comparison, FlameReport, GeneratorScore, Recipe, Sampling, live, risk, sensor, spot};
+use crate::{Note, Recipe, Sampling, flame, for_each_study, live};
 
-/// What a run found, in its study's own terms.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Report {
-    FlameState(Box<FlameReport>),
-    EmissionRisk(Box<risk::Report>),
-    SoftSensor(Box<sensor::Report>),
-    HotSpot(Box<spot::Report>),
+macro_rules! reports {
+    ($($Study:ident($folder:ident), $Short:ident($short:ident);)*) => {
+        /// What a run found, in its study's own terms.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub enum Report {
+            $($Study(Box<crate::$short::Report>),)*
+        }
+
+        $(impl From<crate::$short::Report> for Report {
+            fn from(own: crate::$short::Report) -> Self {
+                Self::$Study(Box::new(own))
+            }
+        })*
+
+        impl Report {
+            $(pub fn $folder(&self) -> Option<&crate::$short::Report> {
+                if let Self::$Study(report) = self { Some(report) } else { None }
+            })*
+        }
+    };
 }
+
+for_each_study!(reports);
 
 /// Evaluates an expression on whichever study's report it is.
 #[macro_export]
 macro_rules! with_report {
-    ($whole:expr, $report:ident => $value:expr) => {
+    ({ $whole:expr, $report:ident => $value:expr } $($Study:ident($folder:ident), $Short:ident($short:ident);)*) => {
         match $whole {
-            $crate::Report::FlameState($report) => $value,
-            $crate::Report::EmissionRisk($report) => $value,
-            $crate::Report::SoftSensor($report) => $value,
-            $crate::Report::HotSpot($report) => $value,
+            $($crate::Report::$Study($report) => $value,)*
         }
+    };
+    ($whole:expr, $report:ident => $value:expr) => {
+        $crate::for_each_study!($crate::with_report { $whole, $report => $value })
     };
 }
 
@@ -80,77 +95,20 @@ impl Report {
     pub fn frame_classes(&self) -> &[String] {
         if let Some(live::Output::Classes(classes)) = self.live_output() { classes } else { &[] }
     }
-
-    pub fn flame_state(&self) -> Option<&FlameReport> {
-        if let Self::FlameState(report) = self { Some(report) } else { None }
-    }
-
-    pub fn emission_risk(&self) -> Option<&risk::Report> {
-        if let Self::EmissionRisk(report) = self { Some(report) } else { None }
-    }
-
-    pub fn hot_spot(&self) -> Option<&spot::Report> {
-        if let Self::HotSpot(report) = self { Some(report) } else { None }
-    }
-
-    pub fn soft_sensor(&self) -> Option<&sensor::Report> {
-        if let Self::SoftSensor(report) = self { Some(report) } else { None }
-    }
 }
 
-/// What a run of comparisons found.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Findings {
-    Augmentations(Comparison),
-    Generators(Vec<GeneratorScore>),
-    EmissionRisk(risk::Comparison),
-    SoftSensor(sensor::Comparison),
-    HotSpot(spot::Comparison),
+/// Projects store flame state's two comparisons under names of their own.
+macro_rules! findings {
+    (FlameState(flame_state), Flame(flame); $($Study:ident($folder:ident), $Short:ident($short:ident);)*) => {
+        /// What a run of comparisons found.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(rename_all = "kebab-case")]
+        pub enum Findings {
+            Augmentations(flame::Comparison),
+            Generators(Vec<flame::GeneratorScore>),
+            $($Study(crate::$short::Comparison),)*
+        }
+    };
 }
 
-/// Something that the reader of a score should know. `emberlens_client::note_sentence` words it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Note {
-    UnlabelledFrames {
-        frames: u32,
-    },
-    /// Exact copies of another frame, left out.
-    DuplicateFrames {
-        frames: u32,
-    },
-    /// Label rows that name a file which is not there.
-    AbsentFiles {
-        rows: u32,
-    },
-    /// A file that could not be read, or only in part.
-    SkippedFile(crate::Error),
-    /// Nearly all of a class lies in one recording, so stretches of that recording were held out.
-    TooFewRecordings {
-        class: String,
-    },
-    /// The images were taken to be in time order, because neighbours by name look alike.
-    ImagesInOrder,
-    /// Images were split at random, because their names showed no order.
-    ImagesUnordered,
-    /// A class had too few training frames to measure FID, so none of its generated images were used.
-    TooFewToJudge {
-        class: String,
-    },
-    /// No generated batch passed, so the CNN saw real frames only.
-    NoBatchAccepted,
-    /// The final model uses generated images, but the folds behind the score trained without them. Only the first
-    /// release made such models.
-    ScoredWithoutGenerated,
-    /// Generated images did best on validation frames, but no score included them, so the final model does not either.
-    GeneratedNotUsed,
-    /// Augmentation was asked for, but only the CNN uses it.
-    AugmentationUnused,
-    /// WebGPU failed, and the run went on with the CPU.
-    FellBackToCpu,
-    Table(crate::TableNote),
-    Risk(risk::Note),
-    Sensor(sensor::Note),
-    Spot(spot::Note),
-}
+for_each_study!(findings);

@@ -2,14 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::StudyError;
+use crate::recipe::StudySettings;
 use crate::report::StudyReport;
 use crate::{
     Backend, Bounded, DataKind, Health, HealthSummary, LabelKind, MediaUse, Recipe, RowOrder, Stretch, StudyInputs,
     TestScore, Unfit,
 };
 
-pub(crate) const INPUTS: StudyInputs =
-    StudyInputs { media: MediaUse::Unused, labels: LabelKind::TargetColumn, suggested_for: &[DataKind::LabResults] };
+pub(crate) const INPUTS: StudyInputs = StudyInputs {
+    media: MediaUse::Unused,
+    labels: LabelKind::TargetColumn { is_numeric: false },
+    suggested_for: &[DataKind::LabResults],
+};
 
 pub const MOST_LEVELS: usize = 9;
 /// Three folds, with a row to learn from in each.
@@ -31,8 +36,8 @@ pub struct Settings {
     pub warning: Option<f64>,
 }
 
-impl Settings {
-    pub(crate) fn ranges(&self) -> Vec<Bounded> {
+impl StudySettings for Settings {
+    fn ranges(&self) -> Vec<Bounded> {
         let most = (MOST_LEVELS - 1) as f64;
         let limits = self.limits.iter().flatten().map(|&limit| ("risk.limits", Some(limit), f64::MIN, f64::MAX));
         [
@@ -45,6 +50,14 @@ impl Settings {
         .into_iter()
         .chain(limits)
         .collect()
+    }
+
+    fn with_run_settings_of(self, other: Self) -> Self {
+        Self { limits: self.limits, highest: self.highest, ..other }
+    }
+
+    fn forget_target(&mut self) {
+        (self.limits, self.highest) = (None, None);
     }
 }
 
@@ -352,6 +365,8 @@ pub enum Error {
     },
     ReviewBelowThreshold,
 }
+
+impl StudyError for Error {}
 
 /// What a run would train on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

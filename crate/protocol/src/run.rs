@@ -27,6 +27,13 @@ pub struct RunOrder {
     pub step_seconds: Option<f64>,
 }
 
+impl RunOrder {
+    /// Whether any of its files came from a simulator.
+    pub fn is_simulated(&self) -> bool {
+        self.sources.iter().any(|source| source.simulated) || self.tables.iter().any(|table| table.simulated)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RunResult {
     Model(Box<TrainedModel>),

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::StudyError;
+use crate::recipe::StudySettings;
 use crate::report::StudyReport;
 use crate::{
     Backend, Bounded, DataKind, Health, LabelKind, MediaUse, Png, Recipe, Sampling, ScoreVerdict, SplitKind,
@@ -10,7 +12,7 @@ use crate::{
 
 pub(crate) const INPUTS: StudyInputs = StudyInputs {
     media: MediaUse::SampledFrames,
-    labels: LabelKind::TargetColumn,
+    labels: LabelKind::TargetColumn { is_numeric: true },
     suggested_for: &[DataKind::PicturesWithReadings, DataKind::ProcessLog],
 };
 
@@ -37,13 +39,8 @@ pub struct Oxygen {
     pub reference: f64,
 }
 
-impl Settings {
-    /// Keeps only the settings that describe the data.
-    pub fn without_run_settings(self) -> Self {
-        Self { history: None, test_share: None, ..self }
-    }
-
-    pub(crate) fn ranges(&self) -> Vec<Bounded> {
+impl StudySettings for Settings {
+    fn ranges(&self) -> Vec<Bounded> {
         vec![
             ("sensor.history", self.history.map(f64::from), 0.0, 1000.0),
             ("sensor.testShare", self.test_share, 0.05, 0.6),
@@ -51,6 +48,17 @@ impl Settings {
             ("sensor.start", self.start, -1e10, 1e10),
             ("sensor.delay", self.delay, 0.0, 86400.0),
         ]
+    }
+
+    fn with_run_settings_of(self, other: Self) -> Self {
+        Self { history: other.history, test_share: other.test_share, ..self }
+    }
+}
+
+impl Settings {
+    /// Keeps only the settings that describe the data.
+    pub fn without_run_settings(self) -> Self {
+        Self { history: None, test_share: None, ..self }
     }
 }
 
@@ -433,6 +441,8 @@ pub enum Error {
     /// New files are not of the kind that the model reads.
     Needs(Evidence),
 }
+
+impl StudyError for Error {}
 
 /// One image, video frame or table row.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

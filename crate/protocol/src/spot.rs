@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+use crate::error::StudyError;
+use crate::recipe::StudySettings;
 use crate::report::StudyReport;
 use crate::{Backend, Bounded, Crop, DataKind, LabelKind, MediaUse, Png, Recipe, StudyInputs, TestScore, live};
 
@@ -35,8 +37,8 @@ pub struct Settings {
     pub from_scratch: bool,
 }
 
-impl Settings {
-    pub(crate) fn ranges(&self) -> Vec<Bounded> {
+impl StudySettings for Settings {
+    fn ranges(&self) -> Vec<Bounded> {
         let Crop { x, y, width, height } = self.shell();
         vec![
             ("spot.referenceSeconds", self.reference_seconds, 0.1, 600.0),
@@ -49,6 +51,17 @@ impl Settings {
         ]
     }
 
+    fn with_run_settings_of(self, other: Self) -> Self {
+        Self { shell: self.shell, reference_seconds: self.reference_seconds, ..other }
+    }
+
+    fn inherit_marks(&mut self, model: &Self) {
+        self.shell = self.shell.or(model.shell);
+        self.reference_seconds = self.reference_seconds.or(model.reference_seconds);
+    }
+}
+
+impl Settings {
     pub fn shell(&self) -> Crop {
         self.shell.unwrap_or(Crop::WHOLE)
     }
@@ -349,6 +362,16 @@ pub enum Error {
     },
     NoAbnormalFrame,
     NoNormalFrame,
+}
+
+impl StudyError for Error {
+    fn is_lack_of_labels(&self) -> bool {
+        *self == Self::NoAbnormalFrame
+    }
+
+    fn is_bad_label_row(&self) -> bool {
+        matches!(self, Self::BadBox { .. } | Self::BoxOutsideFrame { .. } | Self::KeyFrameBeyondEnd { .. })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,38 +1,38 @@
-//! The list of studies, and what each needs of its files. Shared code asks what a study needs, never which it is.
+//! Which study it is, and what each needs of its files. Shared code asks what a study needs, never which it is.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{SourceInfo, flame, risk, sensor, spot};
+use crate::{SourceInfo, for_each_study};
 
-macro_rules! studies {
-    ($($(#[$attribute:meta])* $study:ident => $inputs:expr,)*) => {
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+macro_rules! study_ids {
+    ($($Study:ident($folder:ident), $Short:ident($short:ident);)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         #[serde(rename_all = "kebab-case")]
-        pub enum Study {
-            $($(#[$attribute])* $study,)*
+        pub enum StudyId {
+            $($Study,)*
         }
 
-        impl Study {
-            pub const ALL: &[Self] = &[$(Self::$study),*];
+        impl StudyId {
+            pub const ALL: &[Self] = &[$(Self::$Study),*];
 
             pub fn inputs(self) -> StudyInputs {
                 match self {
-                    $(Self::$study => $inputs,)*
+                    $(Self::$Study => crate::$short::INPUTS,)*
                 }
             }
         }
     };
 }
 
-studies! {
-    #[default]
-    FlameState => flame::INPUTS,
-    HotSpot => spot::INPUTS,
-    EmissionRisk => risk::INPUTS,
-    SoftSensor => sensor::INPUTS,
+for_each_study!(study_ids);
+
+impl Default for StudyId {
+    fn default() -> Self {
+        Self::ALL[0]
+    }
 }
 
-impl Study {
+impl StudyId {
     pub fn suggested_for(kind: DataKind) -> Self {
         Self::ALL.iter().copied().find(|study| study.inputs().suggested_for.contains(&kind)).unwrap_or_default()
     }
@@ -49,7 +49,7 @@ pub struct StudyInputs {
 impl StudyInputs {
     /// Whether tables are labels for pictures, and not data.
     pub fn reads_label_tables(self) -> bool {
-        self.labels != LabelKind::TargetColumn
+        !matches!(self.labels, LabelKind::TargetColumn { .. })
     }
 }
 
@@ -78,8 +78,8 @@ pub enum LabelKind {
     Classes,
     /// Bounding boxes on key frames.
     Boxes,
-    /// A column of the tables.
-    TargetColumn,
+    /// A column of the tables. Unless it must hold numbers, it may also name classes.
+    TargetColumn { is_numeric: bool },
 }
 
 /// What dropped files appear to hold.
@@ -101,8 +101,8 @@ mod tests {
     #[test]
     fn each_kind_of_data_suggests_its_study() {
         use DataKind::*;
-        use Study::*;
+        use StudyId::*;
         let kinds = [Pictures, PicturesWithBoxes, PicturesWithReadings, LabResults, ProcessLog];
-        assert_eq!(kinds.map(Study::suggested_for), [FlameState, HotSpot, SoftSensor, EmissionRisk, SoftSensor]);
+        assert_eq!(kinds.map(StudyId::suggested_for), [FlameState, HotSpot, SoftSensor, EmissionRisk, SoftSensor]);
     }
 }

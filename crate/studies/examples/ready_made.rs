@@ -3,12 +3,13 @@
 #[path = "../tests/studies/shell.rs"]
 mod shell;
 
+use emberlens_studies::{StudyModel, Task};
 use std::sync::{Arc, Mutex, mpsc};
 
 use emberlens_data::random::stream;
 use emberlens_examples::shell::{Recording, Script};
 use emberlens_neural::ComputeDevice;
-use emberlens_protocol::{Event, Recipe, Study, spot};
+use emberlens_protocol::{Event, Recipe, StudyId, spot};
 use emberlens_studies::hot_spot::{Video, pretrain};
 use emberlens_studies::{Host, Job, Output};
 use futures::channel::oneshot;
@@ -100,7 +101,7 @@ fn main() -> std::io::Result<()> {
     let mut arguments = std::env::args().skip(1);
     let path = arguments.next().expect("usage: ready_made PATH [STEPS]");
     let steps = arguments.next().map_or(STEPS, |steps| steps.parse().expect("a number of steps"));
-    let recipe = Recipe { study: Study::HotSpot, steps: Some(steps), ..Recipe::default() };
+    let recipe = Recipe { study: StudyId::HotSpot, steps: Some(steps), ..Recipe::default() };
     let seeds = |from: u32, count: u32| (FIRST_SEED + from..).take(count as usize);
     let videos = seeds(0, FURNACES).map(furnace).chain(seeds(FURNACES, HELD_OUT).map(whole)).collect();
     let model = block_on(pretrain(&Threads::new(), &recipe, videos, HELD_OUT as usize))

@@ -2,7 +2,7 @@ use emberlens_neural::ComputeDevice;
 use emberlens_protocol::Event;
 use web_time::Instant;
 
-use crate::{Job, Output};
+use crate::{Job, Output, Task};
 
 /// Where a run's work is done and its events go. A job that fails is a panic, which the page answers with a restart.
 #[allow(async_fn_in_trait, reason = "a run stays on one thread")]

@@ -11,10 +11,12 @@ mod host;
 pub mod hot_spot;
 mod job;
 pub mod live;
+mod model;
 mod model_file;
 mod onnx;
 mod progress;
 mod run;
+mod sample;
 mod screening;
 pub mod soft_sensor;
 pub mod speed;
@@ -22,8 +24,11 @@ mod study;
 mod training;
 
 pub use host::{Host, LocalHost};
-pub use job::{Job, Output};
-pub use study::{Material, choice, export_onnx, read_report, run};
+pub use job::networks::Job as NetworkJob;
+pub use job::{Job, Output, Task};
+pub use model::{StudyModel, export_onnx, read_report};
+pub use sample::{Sample, write_record};
+pub use study::{Material, choice, run};
 
 /// At most `most` of the items, evenly spread.
 fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {

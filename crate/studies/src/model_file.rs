@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::Cursor;
 
 use emberlens_data::archive;
-use emberlens_protocol::{Error, MODEL_ENTRY, PROJECT_ENTRY, Result, Study, starts_with_entry};
+use emberlens_protocol::{Error, MODEL_ENTRY, PROJECT_ENTRY, Result, StudyId, starts_with_entry};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -22,14 +22,14 @@ struct Heading {
 #[derive(Serialize, Deserialize)]
 struct Described<T> {
     #[serde(default)]
-    study: Study,
+    study: StudyId,
     #[serde(flatten)]
     rest: T,
 }
 
 /// `description` must be a struct.
 pub fn write(
-    study: Study,
+    study: StudyId,
     description: &impl Serialize,
     parts: impl IntoIterator<Item = (String, Vec<u8>)>,
 ) -> ByteBuf {
@@ -47,7 +47,7 @@ pub fn write(
 }
 
 pub struct ModelFile {
-    pub study: Study,
+    pub study: StudyId,
     parts: HashMap<String, Vec<u8>>,
 }
 

@@ -36,15 +36,11 @@ pub struct Progress {
     done: f64,
     /// The part of `done` that took time, as against coming from a checkpoint or proving needless.
     worked: f64,
-    step_seconds: Option<f64>,
+    /// What the standard speed test measured, if it has been run.
+    pub step_seconds: Option<f64>,
 }
 
 impl Progress {
-    /// `step_seconds` is what the standard speed test measured, if it has been run.
-    pub fn new(step_seconds: Option<f64>) -> Self {
-        Self { step_seconds, ..Self::default() }
-    }
-
     pub fn plan(&mut self, work: Work) {
         self.stages.entry(work.stage).or_default().1 += work.count;
         self.planned += f64::from(work.count) * work.cost;

@@ -26,17 +26,16 @@ pub struct Run<'a, H> {
 }
 
 impl<'a, H: Host> Run<'a, H> {
-    pub fn new(
-        host: &'a H,
-        seed: u32,
-        fingerprint: u64,
-        checkpoints: Vec<Checkpoint>,
-        step_seconds: Option<f64>,
-    ) -> Self {
+    pub fn new(host: &'a H, seed: u32, fingerprint: u64, checkpoints: Vec<Checkpoint>) -> Self {
         let kept = RefCell::new(checkpoints.iter().map(|checkpoint| checkpoint.key.clone()).collect());
         let saved =
             RefCell::new(checkpoints.into_iter().map(|checkpoint| (checkpoint.key, checkpoint.state)).collect());
-        Self { host, seed: seed.into(), fingerprint, saved, kept, progress: RefCell::new(Progress::new(step_seconds)) }
+        Self { host, seed: seed.into(), fingerprint, saved, kept, progress: RefCell::default() }
+    }
+
+    /// Bases the first estimates of the time left on what the standard speed test measured.
+    pub fn calibrate(&self, step_seconds: Option<f64>) {
+        self.progress.borrow_mut().step_seconds = step_seconds;
     }
 
     pub fn seed(&self, purpose: &str) -> u64 {

@@ -1,18 +1,51 @@
-//! Hands a run, or a model file, to the study that it belongs to.
+//! What a study is, and how a run reaches the one that its recipe names.
 
-use emberlens_onnx::Graph;
-use emberlens_protocol::{Error, Recipe, Report, Result, RunOrder, RunResult, Study, spot};
+use emberlens_data::random::digest;
+use emberlens_protocol::{Findings, Goal, LabelKind, Recipe, Result, RunOrder, RunResult};
 use emberlens_tables::{Choice, Table};
 
-use crate::flame_state::Sample;
-use crate::model_file::ModelFile;
-use crate::{Host, emission_risk, flame_state, hot_spot, soft_sensor};
+use crate::run::Run;
+use crate::{Host, Sample, StudyModel};
 
-/// The content of a run's files, in the order of its sources and its tables.
+/// A study's folder implements it for a unit struct of the study's name. Its settings, report, events, notes and errors
+/// are in its module of `protocol`, since the page needs them too.
+pub(crate) trait Study {
+    /// What it learns from, once checked.
+    type Data;
+    type Model: StudyModel;
+
+    fn read_data(order: &RunOrder, material: Material) -> Result<Self::Data>;
+    async fn train(run: &Run<'_, impl Host>, order: RunOrder, data: Self::Data) -> Result<Self::Model>;
+    /// The comparison that the order's goal names.
+    async fn compare(run: &Run<'_, impl Host>, order: RunOrder, data: Self::Data) -> Result<Findings>;
+}
+
+/// Evaluates an expression in which a given name is the [`Study`] of an id.
+macro_rules! with_study {
+    ({ $id:expr, $name:ident => $value:expr } $($Study:ident($folder:ident), $Short:ident($short:ident);)*) => {
+        match $id {
+            $(emberlens_protocol::StudyId::$Study => {
+                type $name = $crate::$folder::$Study;
+                $value
+            })*
+        }
+    };
+    ($id:expr, $name:ident => $value:expr) => {
+        emberlens_protocol::for_each_study!(with_study { $id, $name => $value })
+    };
+}
+
+pub(crate) use with_study;
+
+/// The content of a run's files. Samples, or else videos, are in the order of its sources.
 #[derive(Default)]
 pub struct Material {
     pub samples: Vec<Vec<Sample>>,
+    /// As the study's own request prepared them.
+    pub videos: Vec<Vec<u8>>,
     pub tables: Vec<Table>,
+    /// The model file that training starts from.
+    pub initial_model: Vec<u8>,
 }
 
 /// What a recipe asks of its tables.
@@ -21,40 +54,23 @@ pub fn choice(recipe: &Recipe) -> Choice<'_> {
         target: recipe.target.as_deref(),
         inputs: recipe.inputs.as_deref(),
         settings: &recipe.table,
-        numeric_target: recipe.study == Study::SoftSensor,
+        numeric_target: recipe.study.inputs().labels == LabelKind::TargetColumn { is_numeric: true },
     }
 }
 
-/// The hot-spot study learns from whole videos, which [`hot_spot::run`] takes.
 pub async fn run(host: &impl Host, order: RunOrder, material: Material) -> Result<RunResult> {
     order.recipe.check()?;
-    match order.recipe.study {
-        Study::FlameState => flame_state::run(host, order, material.samples).await,
-        Study::EmissionRisk => emission_risk::run(host, order, material.tables).await,
-        Study::SoftSensor => soft_sensor::run(host, order, material).await,
-        Study::HotSpot => Err(Error::Spot(spot::Error::NoVideo)),
-    }
+    with_study!(order.recipe.study, S => run_study::<S>(host, order, material).await)
 }
 
-/// Checks the whole of a model file.
-pub fn read_report(file: &[u8]) -> Result<Report> {
-    Ok(match ModelFile::open(file)?.study {
-        Study::FlameState => Report::FlameState(Box::new(flame_state::Model::read(file)?.report)),
-        Study::EmissionRisk => Report::EmissionRisk(Box::new(emission_risk::Model::read(file)?.report)),
-        Study::SoftSensor => Report::SoftSensor(Box::new(soft_sensor::Model::read(file)?.report)),
-        Study::HotSpot => Report::HotSpot(Box::new(hot_spot::Model::read(file)?.report)),
+async fn run_study<S: Study>(host: &impl Host, mut order: RunOrder, material: Material) -> Result<RunResult> {
+    let described = (env!("CARGO_PKG_VERSION"), order.goal, &order.recipe, &order.sources, &order.tables);
+    let described = postcard::to_stdvec(&described).expect("they serialise");
+    let fingerprint = digest(digest(0, &described), &material.initial_model);
+    let data = S::read_data(&order, material)?;
+    let run = Run::new(host, order.recipe.seed, fingerprint, std::mem::take(&mut order.checkpoints));
+    Ok(match order.goal {
+        Goal::Train => RunResult::Model(Box::new(S::train(&run, order, data).await?.into_trained())),
+        _ => RunResult::Findings(S::compare(&run, order, data).await?),
     })
-}
-
-/// A model file as ONNX. `mobilenet` is timm's file, which only the flame-state and soft-sensor models of pictures read.
-pub fn export_onnx(file: &[u8], mobilenet: &[u8]) -> Result<Vec<u8>> {
-    let (graph, study) = (Graph::default(), ModelFile::open(file)?.study);
-    crate::onnx::note(&graph, "study", &study);
-    match study {
-        Study::FlameState => flame_state::Model::read(file)?.onnx(&graph, mobilenet)?,
-        Study::EmissionRisk => emission_risk::Model::read(file)?.onnx(&graph),
-        Study::SoftSensor => soft_sensor::Model::read(file)?.onnx(&graph, mobilenet)?,
-        Study::HotSpot => hot_spot::Model::read(file)?.onnx(&graph)?,
-    }
-    Ok(graph.finish("emberlens"))
 }

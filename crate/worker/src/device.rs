@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::{Error, FeatureNetwork, Result};
-use emberlens_studies::{Job, Output};
+use emberlens_studies::{Job, Output, Task};
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, Shared};
 use web_sys::Blob;

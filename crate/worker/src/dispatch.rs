@@ -1,10 +1,10 @@
 //! Hands each request to its handler.
 
 use emberlens_protocol::request::{Message, Request, Route};
-use emberlens_protocol::{Event, Result};
+use emberlens_protocol::{Event, Result, for_each_study};
 use futures::future::LocalBoxFuture;
 
-use crate::{emission_risk, files, flame_state, glue, hot_spot, live, models, runs, soft_sensor, tables};
+use crate::{files, glue, live, models, runs, tables};
 
 /// The page's side of one request.
 #[derive(Clone, Copy)]
@@ -29,16 +29,19 @@ pub trait Handler: Request + Sized + 'static {
     }
 }
 
-pub fn dispatch(route: Route, caller: Caller) -> Answer {
-    match route {
-        Route::Files(request) => files::dispatch(request, caller),
-        Route::Tables(request) => tables::dispatch(request, caller),
-        Route::Models(request) => models::dispatch(request, caller),
-        Route::Runs(request) => runs::dispatch(request, caller),
-        Route::Live(request) => live::dispatch(request, caller),
-        Route::Flame(request) => flame_state::dispatch(request, caller),
-        Route::Risk(request) => emission_risk::dispatch(request, caller),
-        Route::Sensor(request) => soft_sensor::dispatch(request, caller),
-        Route::Spot(request) => hot_spot::dispatch(request, caller),
-    }
+macro_rules! dispatch {
+    ($($Study:ident($folder:ident), $Short:ident($short:ident);)*) => {
+        pub fn dispatch(route: Route, caller: Caller) -> Answer {
+            match route {
+                Route::Files(request) => files::dispatch(request, caller),
+                Route::Tables(request) => tables::dispatch(request, caller),
+                Route::Models(request) => models::dispatch(request, caller),
+                Route::Runs(request) => runs::dispatch(request, caller),
+                Route::Live(request) => live::dispatch(request, caller),
+                $(Route::$Short(request) => crate::$folder::dispatch(request, caller),)*
+            }
+        }
+    };
 }
+
+for_each_study!(dispatch);

@@ -8,6 +8,7 @@ use emberlens_protocol::request::risk::{
 };
 use emberlens_protocol::risk::{self, Predictions};
 use emberlens_protocol::{Result, TrainedModel};
+use emberlens_studies::StudyModel;
 use emberlens_studies::emission_risk::{self, Model};
 use web_sys::Blob;
 

@@ -2,11 +2,14 @@
 
 use emberlens_data::still;
 use emberlens_examples::grate;
+use emberlens_protocol::flame::{Prediction, Proposal};
 use emberlens_protocol::request::FramePack;
 use emberlens_protocol::request::flame::{AnyRequest, Generate, OcclusionMap, Predict, Propose, Simulate};
-use emberlens_protocol::{Error, FeatureNetwork, Png, Prediction, Proposal, Result, SourceInfo, example, pick_frames};
+use emberlens_protocol::{Error, FeatureNetwork, Png, Result, SourceInfo, example, pick_frames};
 use emberlens_studies::LocalHost;
-use emberlens_studies::flame_state::{Model, Sample, propose};
+use emberlens_studies::Sample;
+use emberlens_studies::StudyModel;
+use emberlens_studies::flame_state::{Model, propose};
 use web_sys::Blob;
 
 use crate::dispatch::{Answer, Caller, Handler};

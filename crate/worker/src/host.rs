@@ -6,7 +6,7 @@ use std::task::{Poll, Waker};
 
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::{Backend, Event, Result};
-use emberlens_studies::{Host, Job, Output};
+use emberlens_studies::{Host, Job, Output, Task};
 use futures::lock::Mutex;
 use web_sys::MessagePort;
 use web_time::Instant;

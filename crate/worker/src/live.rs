@@ -9,7 +9,7 @@ use emberlens_protocol::request::live::{
     AnyRequest, CaptureForLabelling, ConfirmHealthy, Never, SetArea, TakeSnapshot, Watch,
 };
 use emberlens_protocol::spot::{Rectangle, Settings};
-use emberlens_protocol::{Crop, Error, Event, FeatureNetwork, Result, live};
+use emberlens_protocol::{Crop, Error, Event, FeatureNetwork, MediaUse, Result, live};
 use emberlens_studies::Host;
 use emberlens_studies::live::Observer;
 use js_sys::{Array, Uint8Array};
@@ -71,7 +71,7 @@ impl Clip {
 
 async fn watch(caller: Caller, model: &Blob, feed: &MessagePort, marked: Settings) -> Result<Never> {
     let mut observer = Observer::new(&model_bytes(model)?, marked)?;
-    device::get((!observer.watches_shell()).then_some(FeatureNetwork::Mobilenet)).await?;
+    device::get((observer.media == MediaUse::SampledFrames).then_some(FeatureNetwork::Mobilenet)).await?;
     let host = WorkerHost::new(caller, Vec::new()).await?;
     loop {
         let arrival: Option<Arrival> =
@@ -81,11 +81,11 @@ async fn watch(caller: Caller, model: &Blob, feed: &MessagePort, marked: Setting
             continue;
         };
         if IS_CONFIRMED_HEALTHY.take() {
-            observer.vouch();
+            observer.confirm_healthy();
         }
         let (frame, area) = (Frame::from(frame), AREA.get());
         host.emit(Event::Live(Some(Box::new(observer.read(&host, arrived, &frame, area).await))));
-        if observer.watches_shell() {
+        if observer.media == MediaUse::WholeVideos {
             CLIP.with_borrow_mut(|clip| clip.add(arrived, &frame, area));
         }
         LATEST.set(Some(frame));

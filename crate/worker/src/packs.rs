@@ -7,7 +7,7 @@ use emberlens_neural::ComputeDevice;
 use emberlens_protocol::request::FramePack;
 use emberlens_protocol::request::files::Sampled;
 use emberlens_protocol::{Crop, Error, FeatureNetwork, Result, SourceInfo};
-use emberlens_studies::flame_state::{Sample, write_record};
+use emberlens_studies::{Sample, write_record};
 
 use crate::blob::{self, BlobReader};
 use crate::device;

@@ -1,13 +1,14 @@
 //! Leads a run or a benchmark, or helps another worker with one.
 
-use emberlens_protocol::request::runs::{AnyRequest, Benchmark, Help, Run, SetPaused, TrainingData};
-use emberlens_protocol::{Result, RunResult, Timing};
+use emberlens_protocol::request::runs::{AnyRequest, Benchmark, Help, PreparedVideo, Run, SetPaused, TrainingData};
+use emberlens_protocol::{Error, Result, RunResult, Timing};
 use emberlens_studies::{Material, run, speed};
 use wasm_bindgen_futures::spawn_local;
 
 use crate::dispatch::{Answer, Caller, Handler};
 use crate::host::{WorkerHost, set_paused};
-use crate::{hot_spot, packs, pool, tables};
+use crate::models::model_bytes;
+use crate::{blob, packs, pool, tables};
 
 pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
     match request {
@@ -20,16 +21,16 @@ pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
 
 impl Handler for Run {
     async fn handle(self, caller: Caller) -> Result<RunResult> {
-        let Self { setup, data, helpers } = self;
-        match data {
-            TrainingData::Samples { packs, tables } => {
-                let (sources, samples) = packs::read(packs)?;
-                let material = Material { samples, tables: tables::parse_all(&tables)? };
-                let order = setup.into_order(sources, tables.into_iter().map(|table| table.info).collect());
-                run(&WorkerHost::new(caller, helpers).await?, order, material).await
-            }
-            TrainingData::Spot(data) => hot_spot::run(&WorkerHost::new(caller, helpers).await?, setup, data).await,
+        let TrainingData { packs, videos, tables, initial_model } = self.data;
+        let (mut sources, samples) = packs::read(packs)?;
+        let mut material = Material { samples, tables: tables::parse_all(&tables)?, ..Material::default() };
+        for PreparedVideo { info, blob } in videos {
+            material.videos.push(blob::read_all(&blob).map_err(|_| Error::DamagedFile { file: info.name.clone() })?);
+            sources.push(info);
         }
+        material.initial_model = initial_model.as_ref().map(model_bytes).transpose()?.unwrap_or_default();
+        let order = self.setup.into_order(sources, tables.into_iter().map(|table| table.info).collect());
+        run(&WorkerHost::new(caller, self.helpers).await?, order, material).await
     }
 }
 

@@ -6,6 +6,7 @@ use emberlens_protocol::request::{FramePack, NamedBlob, TableSource};
 use emberlens_protocol::sensor::{self, Assessment, Example};
 use emberlens_protocol::{Result, SourceInfo};
 use emberlens_studies::Material;
+use emberlens_studies::StudyModel;
 use emberlens_studies::soft_sensor::{Model, plan};
 
 use crate::dispatch::{Answer, Caller, Handler};
@@ -19,7 +20,7 @@ const LATER_SAMPLES_PER_RATE: u32 = 3;
 
 fn read(packs: Vec<FramePack>, files: &[TableSource]) -> Result<(Vec<SourceInfo>, Material)> {
     let (sources, samples) = packs::read(packs)?;
-    Ok((sources, Material { samples, tables: tables::load_all(files)? }))
+    Ok((sources, Material { samples, tables: tables::load_all(files)?, ..Material::default() }))
 }
 
 pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 
 use emberlens_client::{self as client, Destination, ImportEvent, NamedBlob, tr};
-use emberlens_protocol::{Error, FileFinder, LabelRow, Labels, SourceInfo, Study, class_key};
+use emberlens_protocol::{Error, FileFinder, LabelRow, Labels, SourceInfo, StudyId, class_key};
 use leptos::prelude::*;
 
 use super::{Part, Project};
@@ -21,7 +21,7 @@ fn is_unlabelled(info: &SourceInfo) -> bool {
 }
 
 impl Project {
-    pub fn change_study(self, study: Study) {
+    pub fn change_study(self, study: StudyId) {
         self.recipe.write().study = study;
         if study.inputs().reads_label_tables() {
             return self.apply_tables_as_labels();

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use emberlens_client::{Source, tr};
-use emberlens_protocol::Proposal;
+use emberlens_protocol::flame::Proposal;
+
 use leptos::html::Div;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;

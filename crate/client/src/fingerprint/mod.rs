@@ -4,7 +4,7 @@
 mod version_1;
 
 use emberlens_protocol::spot::{KeyFrame, Rectangle};
-use emberlens_protocol::{Goal, LabelKind, Recipe, Sampling, SourceInfo, Study, TableFile};
+use emberlens_protocol::{Goal, LabelKind, Recipe, Sampling, SourceInfo, StudyId, TableFile};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -35,7 +35,7 @@ impl FingerprintInput<'_> {
     /// A table's labels are the choice of its columns and limits.
     fn table_choices(&self) -> Value {
         let chosen = self.recipe.clone().with_run_settings_of(Recipe::default());
-        changes(&Recipe { study: Study::default(), spot: Default::default(), ..chosen })
+        changes(&Recipe { study: StudyId::default(), spot: Default::default(), ..chosen })
     }
 }
 

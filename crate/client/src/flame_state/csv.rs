@@ -1,7 +1,8 @@
 //! The CSV files that users download.
 
+use emberlens_protocol::flame::Prediction;
 use emberlens_protocol::sheet::{csv, text};
-use emberlens_protocol::{Labels, Prediction, SourceInfo};
+use emberlens_protocol::{Labels, SourceInfo};
 
 use crate::Source;
 

@@ -5,10 +5,11 @@ mod requests;
 mod script;
 pub mod sentences;
 
-use emberlens_protocol::{Augment, FeatureNetwork, Goal, Recipe};
+use emberlens_protocol::{Augment, FeatureNetwork, Goal, Recipe, flame};
 
 pub use self::csv::{label_table, prediction_table};
 pub use self::requests::{example, example_at, generate, occlusion_map, predict, propose};
+pub(crate) use self::script::read_settings;
 use crate::scripting::method;
 use crate::study::StudyHooks;
 
@@ -20,6 +21,6 @@ pub(crate) const HOOKS: StudyHooks = StudyHooks {
 
 /// The network behind FID, if the run trains a GAN.
 fn feature_network(goal: Goal, recipe: &Recipe) -> Option<FeatureNetwork> {
-    let only_real = matches!(recipe.settled_augment(), Augment::None | Augment::Classic);
-    (goal != Goal::Train || !only_real).then(|| recipe.feature_network())
+    let only_real = matches!(flame::augment(recipe), Augment::None | Augment::Classic);
+    (goal != Goal::Train || !only_real).then(|| flame::feature_network(recipe))
 }

@@ -1,7 +1,8 @@
 //! The flame-state study's requests.
 
+use emberlens_protocol::flame::{Prediction, Proposal};
 use emberlens_protocol::request::flame::{Generate, OcclusionMap, Predict, Propose};
-use emberlens_protocol::{Backend, FeatureNetwork, Png, Prediction, Proposal, Result, Sampling, example};
+use emberlens_protocol::{Backend, FeatureNetwork, Png, Result, Sampling, example};
 use futures::TryStreamExt;
 
 use crate::backend::in_parallel;

@@ -1,6 +1,7 @@
 //! What is said of a flame-state model.
 
-use emberlens_protocol::{FlameReport, Note, SplitKind, SplitSummary};
+use emberlens_protocol::flame::{self, SplitSummary};
+use emberlens_protocol::{Note, SplitKind, limits};
 
 use crate::sentences::{Describe, accuracy_finding, accuracy_line, counted, note_sentence};
 use crate::tr;
@@ -18,7 +19,7 @@ pub fn holdout(split: &SplitSummary) -> String {
     tr!("Held out for testing: {}{turns}.", counted(split.test_units, unit)) + caution.unwrap_or_default()
 }
 
-impl Describe for FlameReport {
+impl Describe for flame::Report {
     fn finding(&self) -> String {
         let units = self.split.test_units;
         let tested = match self.split.kind {
@@ -44,5 +45,39 @@ impl Describe for FlameReport {
 
     fn score_line(&self) -> String {
         accuracy_line(&self.test)
+    }
+}
+
+pub(crate) fn note(note: &flame::Note) -> String {
+    use flame::Note::*;
+    match note {
+        UnlabelledFrames { frames } => tr!("Left out for having no label: {}.", counted(*frames, tr!("frame|frames"))),
+        TooFewRecordings { class } => tr!("“{class}” lies nearly all in one recording, so blocks of that recording were held out, with gaps. Expect a lower score on another day’s recording."),
+        TooFewToJudge { class } => tr!("“{class}” has too few training frames to judge generated images against, so none of that class were used."),
+        NoBatchAccepted => tr!("No batch of generated images passed selection, so the CNN learned from real frames only.").into(),
+        ScoredWithoutGenerated => tr!("The final model also learned from generated images, because they did better on validation frames. The score was measured without them.").into(),
+        GeneratedNotUsed => tr!("Generated images did better on validation frames, but the model does not use them, because the score was measured without them. To train and score with them, set Augmentation to “Generated images” or “Classic and generated”.").into(),
+        AugmentationUnused => tr!("The pretrained classifier learns from real frames only, so augmented and generated images had no part in it.").into(),
+    }
+}
+
+pub(crate) fn error(error: &flame::Error) -> String {
+    use flame::Error::*;
+    match error {
+        OneClass { class } => {
+            tr!("Only one class, “{class}”, has labelled frames. Label frames of at least one more class.")
+        }
+        TooManyClasses { classes } => tr!(
+            "There are {classes} classes, and the limit is {}. Check that the labels name states, not files.",
+            limits::CLASSES
+        ),
+        TooFewFrames { class, frames } => tr!(
+            "Too few frames: “{class}” has {}, and each class needs at least {} that differ. Label more, or choose a shorter sampling interval.",
+            frames,
+            limits::FRAMES_PER_CLASS
+        ),
+        TooFewGroups { class } => tr!(
+            "Too few groups: the frames of “{class}” cannot be learned, validated and tested on separate ones. Add groups or recordings of it, or leave out the “group” column."
+        ),
     }
 }

@@ -2,7 +2,8 @@
 
 use std::cell::{Cell, RefCell};
 
-use emberlens_protocol::request::spot::{self as request, TrainingData, Video};
+use emberlens_protocol::request::runs::TrainingData;
+use emberlens_protocol::request::spot::{self as request, Video};
 use emberlens_protocol::spot::{self, Settings, Survey, Verdict, View};
 use emberlens_protocol::{Backend, Error, Event, Recipe, Result, limits};
 use futures::{StreamExt, TryStreamExt, stream};
@@ -49,7 +50,7 @@ pub async fn training_data(sources: Vec<Source>, recipe: &Recipe) -> Result<Trai
     let (mut reduced, mut videos) = (std::pin::pin!(in_parallel(sources.iter().map(reduce))), Vec::new());
     while let Some(video) = reduced.try_next().await? {
         videos.push(video);
-        let bytes: f64 = videos.iter().map(|video| video.footage.size()).sum();
+        let bytes: f64 = videos.iter().map(|video| video.blob.size()).sum();
         if bytes > limits::FOOTAGE_BYTES as f64 {
             let excess = bytes / videos.len() as f64 * sources.len() as f64 / limits::FOOTAGE_BYTES as f64;
             let finest =
@@ -59,7 +60,7 @@ pub async fn training_data(sources: Vec<Source>, recipe: &Recipe) -> Result<Trai
             return Err(Error::TooLargeToFit { setting: "spot.detail".into(), most });
         }
     }
-    Ok(TrainingData { videos, ready_made: assets::blob(spot::READY_MADE).await? })
+    Ok(TrainingData { videos, initial_model: Some(assets::blob(spot::READY_MADE).await?), ..Default::default() })
 }
 
 pub async fn survey(source: &Source, recipe: Recipe, control: &Control) -> Result<Survey> {

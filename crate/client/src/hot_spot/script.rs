@@ -1,7 +1,7 @@
 //! The hot-spot study's models as scripts see them.
 
 use emberlens_protocol::spot::{Report, Settings, Spot, State};
-use emberlens_protocol::{Result, Study};
+use emberlens_protocol::{Result, StudyId};
 use js_sys::{Array, Object};
 use wasm_bindgen::prelude::*;
 
@@ -24,7 +24,7 @@ impl Scriptable for Report {
 
     async fn predict(&self, model: &Model, files: Vec<NamedBlob>, options: &Options) -> Result<Array> {
         let Imported { sources, mut skipped, .. } =
-            import_all(files, Study::HotSpot, Destination::New, options).await?;
+            import_all(files, StudyId::HotSpot, Destination::New, options).await?;
         let progress = |share: f64| options.progress("watch", (1000.0 * share).round() as u32, 1000);
         let (mut watched, first_failure) = (Vec::new(), skipped.len());
         for outcome in monitor(model, sources, Settings::default(), &options.run, &options.control, progress).await? {

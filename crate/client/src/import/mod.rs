@@ -7,7 +7,7 @@ mod label_spans;
 mod probe;
 mod sample;
 
-use emberlens_protocol::{Error, LabelKind, LabelRow, Labels, MediaUse, Result, Sampling, Study, example};
+use emberlens_protocol::{Error, LabelKind, LabelRow, Labels, MediaUse, Result, Sampling, StudyId, example};
 
 pub use self::destination::{Destination, needs_resampling, sampling_for_model};
 use self::probe::{ProbeResults, probe};
@@ -39,7 +39,7 @@ pub fn folder_label(path: &str) -> Option<&str> {
 /// Reads images, videos, ZIPs and tables by their content. Returns the rows of any label tables.
 pub async fn import(
     files: Vec<NamedBlob>,
-    study: Study,
+    study: StudyId,
     destination: Destination,
     control: &Control,
     on: impl Fn(ImportEvent),

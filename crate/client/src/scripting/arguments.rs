@@ -1,6 +1,6 @@
 //! Reads a script's arguments, naming whichever is wrong.
 
-use emberlens_protocol::{Backend, Crop, Error, Reading, Recipe, Result, Sampling, SpeedTest, Study};
+use emberlens_protocol::{Backend, Crop, Error, Reading, Recipe, Result, Sampling, SpeedTest, StudyId};
 use gloo::events::EventListener;
 use js_sys::{Array, Function, JSON};
 use serde::de::DeserializeOwned;
@@ -9,14 +9,14 @@ use web_sys::{AbortSignal, Blob};
 
 use super::to_js;
 use crate::js::{field, object};
-use crate::{Control, NamedBlob, RunOptions, tr};
+use crate::{Control, NamedBlob, RunOptions, studies, tr};
 
-fn whole_number() -> &'static str {
+pub fn whole_number() -> &'static str {
     tr!("a whole number, not below 0")
 }
 
-fn group() -> &'static str {
-    tr!("an object with the fields that the scripting guide lists")
+pub fn setting_group<T: DeserializeOwned + Default>(settings: &JsValue, name: &str) -> Result<T> {
+    Ok(setting(settings, name, tr!("an object with the fields that the scripting guide lists"))?.unwrap_or_default())
 }
 
 pub fn bad_setting(setting: &str, given: &JsValue, allowed: &str) -> Error {
@@ -32,32 +32,26 @@ pub fn setting<T: DeserializeOwned>(settings: &JsValue, name: &str, allowed: &st
 
 /// The recipe, and its sampling if it names an interval or a crop.
 pub fn recipe_of(value: &JsValue) -> Result<(Recipe, Option<Sampling>)> {
-    let studies = Study::ALL.iter().map(|study| format!("“{}”", to_js(study).as_string().unwrap_or_default()));
+    let studies = StudyId::ALL.iter().map(|study| format!("“{}”", to_js(study).as_string().unwrap_or_default()));
     let studies = &Vec::from_iter(studies).join(" | ");
     let recipe = Recipe {
         study: setting(value, "study", studies)?.ok_or_else(|| bad_setting("study", &JsValue::UNDEFINED, studies))?,
         preset: setting(value, "preset", "“default” | “paper”")?.unwrap_or_default(),
         seed: setting(value, "seed", whole_number())?.unwrap_or_default(),
         augment: setting(value, "augment", "“auto” | “none” | “classic” | “gan” | “mixed”")?.unwrap_or_default(),
-        classifier: setting(value, "classifier", "“auto” | “cnn” | “pretrained”")?.unwrap_or_default(),
         split: setting(value, "split", "“auto” | “time” | “random”")?.unwrap_or_default(),
         folds: setting(value, "folds", whole_number())?,
         steps: setting(value, "steps", whole_number())?,
         batch: setting(value, "batch", whole_number())?,
         context: setting(value, "context", tr!("a number of seconds"))?,
-        gan: setting(value, "gan", "“dcgan” | “plain” | “lsgan”")?.unwrap_or_default(),
-        gan_steps: setting(value, "ganSteps", whole_number())?,
-        features: setting(value, "features", "“mobilenet” | “inception”")?,
-        fid_threshold: setting(value, "fidThreshold", tr!("a number"))?,
         repeats: setting(value, "repeats", whole_number())?,
         target: setting(value, "target", tr!("a column’s name, as text"))?,
         inputs: setting(value, "inputs", tr!("a list of columns’ names"))?,
         regressor: setting(value, "regressor", "“auto” | “lssvr” | “dbm-lssvr”")?.unwrap_or_default(),
-        table: setting(value, "table", group())?.unwrap_or_default(),
-        risk: setting(value, "risk", group())?.unwrap_or_default(),
-        sensor: setting(value, "sensor", group())?.unwrap_or_default(),
-        spot: setting(value, "spot", group())?.unwrap_or_default(),
+        table: setting_group(value, "table")?,
+        ..Recipe::default()
     };
+    let recipe = studies::read_settings(value, recipe)?;
     recipe.check()?;
     Ok((recipe, sampling_of(value)?))
 }
@@ -138,7 +132,7 @@ impl Options {
             let control = control.clone();
             EventListener::once(&signal, "abort", move |_| control.cancel())
         });
-        let reading = setting(value, "reading", group())?.unwrap_or_default();
+        let reading = setting_group(value, "reading")?;
         let start = setting(value, "start", tr!("a number of seconds since 1970"))?;
         Ok(Self {
             run,

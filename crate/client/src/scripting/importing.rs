@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use emberlens_protocol::{Error, LabelRow, Result, Sampling, Study};
+use emberlens_protocol::{Error, LabelRow, Result, Sampling, StudyId};
 use wasm_bindgen::JsValue;
 
 use super::arguments::{Options, files_of};
@@ -18,7 +18,7 @@ pub struct Imported {
 /// What can be read is used. If that is nothing, the first file's cause is the error.
 pub async fn import_all(
     files: Vec<NamedBlob>,
-    study: Study,
+    study: StudyId,
     destination: Destination,
     options: &Options,
 ) -> Result<Imported> {
@@ -44,7 +44,7 @@ pub async fn import_all(
 /// Imports the files and applies their label tables. Also returns the number of label rows whose file is absent.
 pub async fn import_labelled(
     files: &JsValue,
-    study: Study,
+    study: StudyId,
     sampling: Option<Sampling>,
     options: &Options,
 ) -> Result<(Imported, u32)> {

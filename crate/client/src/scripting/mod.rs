@@ -7,14 +7,14 @@ mod values;
 
 use emberlens_protocol::request::files::Inspect;
 use emberlens_protocol::request::models::{Distance, ExtractFeatures, MeasureDistance};
-use emberlens_protocol::{Error, Event, Goal, Inspection, Note, Recipe, Result, Stage, Study};
+use emberlens_protocol::{Error, Event, Goal, Inspection, Note, Recipe, Result, Stage, StudyId};
 use futures::TryStreamExt;
 use js_sys::{Array, Object, Reflect};
 use serde_bytes::ByteBuf;
 use wasm_bindgen::prelude::*;
 
-pub(crate) use self::arguments::{Options, sampling_of};
-use self::arguments::{files_of, recipe_of, setting, speed_test_of};
+pub(crate) use self::arguments::{Options, sampling_of, setting, setting_group, whole_number};
+use self::arguments::{files_of, recipe_of, speed_test_of};
 pub(crate) use self::importing::{Imported, import_all, import_labelled};
 pub(crate) use self::model::Scriptable;
 pub(crate) use self::values::{faults, method, probabilities, to_js, with_skipped};
@@ -36,7 +36,7 @@ pub fn install() {
         ("distance", method(distance)),
         ("time", method(|test, options, _| time(test, options))),
     ]);
-    for (name, method) in Study::ALL.iter().flat_map(|&study| (studies::hooks(study).script_methods)()) {
+    for (name, method) in StudyId::ALL.iter().flat_map(|&study| (studies::hooks(study).script_methods)()) {
         Object::assign(&interface, &object([(name, method)]));
     }
     Reflect::set(&js_sys::global(), &"emberlens".into(), &interface).expect_throw("the window takes a property");
@@ -115,7 +115,7 @@ async fn provide(file: JsValue) -> Result<JsValue> {
 
 /// Takes a model file, or the name of a study that has a ready-made model.
 async fn load(saved: JsValue) -> Result<JsValue> {
-    let named = Study::ALL.iter().find(|study| to_js(study) == saved);
+    let named = StudyId::ALL.iter().find(|study| to_js(study) == saved);
     let file = match named.and_then(|&study| studies::hooks(study).ready_made) {
         Some(asset) => assets::blob(asset).await?,
         None => saved.dyn_into().map_err(|_| Error::NotAModel)?,

@@ -7,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 
 use crate::js::object;
-use crate::sentence;
+use crate::{sentence, studies};
 
 pub fn to_js(value: &impl Serialize) -> JsValue {
     serde_wasm_bindgen::to_value(value).expect_throw("protocol types convert")
@@ -51,10 +51,7 @@ fn rejection(error: &Error) -> JsValue {
     // A variant without values converts to its name, and one with values to an object under its name.
     let variant = match error {
         Error::Table(error) => to_js(error),
-        Error::Risk(error) => to_js(error),
-        Error::Sensor(error) => to_js(error),
-        Error::Spot(error) => to_js(error),
-        _ => to_js(error),
+        _ => studies::own_error(error).unwrap_or_else(|| to_js(error)),
     };
     let code =
         if variant.is_string() { variant.clone() } else { Object::keys(variant.unchecked_ref::<Object>()).get(0) };

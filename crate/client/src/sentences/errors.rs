@@ -1,12 +1,11 @@
 //! Each error in words: what is wrong, where, and what to do.
 
+use emberlens_protocol::for_each_study;
 use emberlens_protocol::{Error, limits};
 
+use super::any_study;
 use super::table;
-use crate::emission_risk::sentences as risk;
-use crate::hot_spot::sentences as spot;
 use crate::live::sentences as live;
-use crate::soft_sensor::sentences as sensor;
 use crate::tr;
 
 pub fn sentence(error: &Error) -> String {
@@ -36,10 +35,6 @@ pub fn sentence(error: &Error) -> String {
         ConflictingLabels { file, labels: [first, second], seconds } => tr!("The label table calls “{file}” both “{first}” and “{second}” at {seconds:.1} s, so its labels for that file were not used. Give its rows “start” and “end” times that do not overlap."),
         NoFrames => tr!("There are no frames yet. Add videos or images first.").into(),
         NoLabels => tr!("No frame has a label. Put the files in one folder a class, add a table with “file” and “label” columns, or label them on the page.").into(),
-        OneClass { class } => tr!("Only one class, “{class}”, has labelled frames. Label frames of at least one more class."),
-        TooManyClasses { classes } => tr!("There are {classes} classes, and the limit is {}. Check that the labels name states, not files.", limits::CLASSES),
-        TooFewFrames { class, frames } => tr!("Too few frames: “{class}” has {}, and each class needs at least {} that differ. Label more, or choose a shorter sampling interval.", frames, limits::FRAMES_PER_CLASS),
-        TooFewGroups { class } => tr!("Too few groups: the frames of “{class}” cannot be learned, validated and tested on separate ones. Add groups or recordings of it, or leave out the “group” column."),
         TooFewImages { images } => tr!("Too few images: each set needs at least 2, and one has {images}."),
         BadSetting { setting, given, allowed } => tr!("The setting “{setting}” is {given}, but must be {allowed}."),
         NotAvailable { feature } => tr!("{feature} is not part of this version of Emberlens."),
@@ -64,9 +59,20 @@ pub fn sentence(error: &Error) -> String {
         ReadingStopped { file } => tr!("Reading “{file}” stopped unexpectedly, perhaps for lack of memory. Close other tabs, and drop it again."),
         NotForModel { file } => tr!("“{file}” is not the kind of file that this model reads, so it was left out."),
         Table(error) => table::error(error),
-        Risk(error) => risk::error(error),
-        Sensor(error) => sensor::error(error),
-        Spot(error) => spot::error(error),
         Live(error) => live::error(error),
+        for_each_study!(any_study { Error }) => own_sentence(error),
     }
 }
+
+macro_rules! own_sentence {
+    ($($Study:ident($folder:ident), $Short:ident($short:ident);)*) => {
+        fn own_sentence(error: &Error) -> String {
+            match error {
+                $(Error::$Short(own) => crate::$folder::sentences::error(own),)*
+                _ => sentence(error),
+            }
+        }
+    };
+}
+
+for_each_study!(own_sentence);

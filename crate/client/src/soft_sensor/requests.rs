@@ -2,7 +2,7 @@
 
 use emberlens_protocol::request::sensor as request;
 use emberlens_protocol::sensor::{Assessment, Example, Plan};
-use emberlens_protocol::{Recipe, Result, Study};
+use emberlens_protocol::{Recipe, Result, StudyId};
 
 use crate::source::frame_packs;
 use crate::{Control, Destination, ImportEvent, Model, Source, TableSource, import, transport};
@@ -22,7 +22,7 @@ pub async fn simulate(
         }
         on(event);
     };
-    import(files, Study::SoftSensor, destination, control, mark).await.map(drop)
+    import(files, StudyId::SoftSensor, destination, control, mark).await.map(drop)
 }
 
 pub async fn plan(sources: &[Source], tables: &[TableSource], recipe: &Recipe, control: &Control) -> Result<Plan> {

@@ -1,7 +1,7 @@
 //! Soft sensors as scripts see them.
 
 use emberlens_protocol::sensor::{Estimate, Report};
-use emberlens_protocol::{Result, Study};
+use emberlens_protocol::{Result, StudyId};
 use js_sys::{Array, Object, Reflect};
 use wasm_bindgen::prelude::*;
 
@@ -15,7 +15,7 @@ impl Scriptable for Report {
     async fn predict(&self, model: &Model, files: Vec<NamedBlob>, options: &Options) -> Result<Array> {
         let destination = self.sampling.map_or(Destination::New, Destination::Model);
         let Imported { sources, tables, skipped, .. } =
-            import_all(files, Study::SoftSensor, destination, options).await?;
+            import_all(files, StudyId::SoftSensor, destination, options).await?;
         let assessment = assess(model, &sources, &tables, options.start, &options.control).await?;
         let files = Vec::from_iter(assessment.files.iter().map(JsValue::from));
         let result = |one: &Estimate| {

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use web_sys::Blob;
 
 use super::{FramePack, attachment};
-use crate::{Png, Prediction, Proposal, Sampling};
+use crate::flame::{Prediction, Proposal};
+use crate::{Png, Sampling};
 
 requests!(Route::Flame {
     Simulate -> FramePack,

@@ -39,7 +39,7 @@ use web_sys::Blob;
 use self::message::attachment;
 pub use self::message::{Attachments, Message, Response};
 pub use self::table_source::TableSource;
-use crate::SourceInfo;
+use crate::{SourceInfo, for_each_study};
 
 pub trait Request {
     type Reply: Serialize + DeserializeOwned;
@@ -47,19 +47,22 @@ pub trait Request {
     fn into_route(self) -> Route;
 }
 
-/// A request as it is sent, under the module that declares it.
-#[derive(Serialize, Deserialize)]
-pub enum Route {
-    Files(files::AnyRequest),
-    Tables(tables::AnyRequest),
-    Models(models::AnyRequest),
-    Runs(runs::AnyRequest),
-    Live(live::AnyRequest),
-    Flame(flame::AnyRequest),
-    Risk(risk::AnyRequest),
-    Sensor(sensor::AnyRequest),
-    Spot(spot::AnyRequest),
+macro_rules! routes {
+    ($($Study:ident($folder:ident), $Short:ident($short:ident);)*) => {
+        /// A request as it is sent, under the module that declares it.
+        #[derive(Serialize, Deserialize)]
+        pub enum Route {
+            Files(files::AnyRequest),
+            Tables(tables::AnyRequest),
+            Models(models::AnyRequest),
+            Runs(runs::AnyRequest),
+            Live(live::AnyRequest),
+            $($Short($short::AnyRequest),)*
+        }
+    };
 }
+
+for_each_study!(routes);
 
 /// A file with its path.
 #[derive(Clone, Serialize, Deserialize)]

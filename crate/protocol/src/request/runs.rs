@@ -1,9 +1,9 @@
 //! Work for a leader and its helpers.
 
 use serde::{Deserialize, Serialize};
-use web_sys::MessagePort;
+use web_sys::{Blob, MessagePort};
 
-use super::{FramePack, TableSource, attachment, spot};
+use super::{FramePack, TableSource, attachment};
 use crate::{Checkpoint, Goal, Note, Recipe, RunOrder, RunResult, SourceInfo, SpeedTest, TableFile, Timing};
 
 requests!(Route::Runs {
@@ -38,14 +38,23 @@ impl RunSetup {
     }
 }
 
+/// A study uses sampled frames or whole videos, and never both.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct TrainingData {
+    pub packs: Vec<FramePack>,
+    pub videos: Vec<PreparedVideo>,
+    pub tables: Vec<TableSource>,
+    /// The model file that training starts from.
+    #[serde(with = "attachment")]
+    pub initial_model: Option<Blob>,
+}
+
+/// What one of a study's own requests made of a whole video. Only that study reads the bytes.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum TrainingData {
-    /// The project's sampled frames and tables, as they are.
-    Samples {
-        packs: Vec<FramePack>,
-        tables: Vec<TableSource>,
-    },
-    Spot(spot::TrainingData),
+pub struct PreparedVideo {
+    pub info: SourceInfo,
+    #[serde(with = "attachment")]
+    pub blob: Blob,
 }
 
 #[derive(Serialize, Deserialize)]

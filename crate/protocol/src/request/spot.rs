@@ -5,12 +5,13 @@ use serde_bytes::ByteBuf;
 use web_sys::Blob;
 
 use super::attachment;
+use super::runs::PreparedVideo;
 use crate::spot::{self, Settings, View};
 use crate::{Recipe, SourceInfo, TrainedModel};
 
 requests!(Route::Spot {
     Simulate -> SourceInfo,
-    Reduce -> ReducedVideo,
+    Reduce -> PreparedVideo,
     Survey -> spot::Survey,
     Render -> Vec<View>,
     Monitor -> spot::Survey,
@@ -25,28 +26,13 @@ pub struct Video {
     pub file: Option<Blob>,
 }
 
-/// The frames of a video that training reads, at the working size.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct ReducedVideo {
-    pub info: SourceInfo,
-    #[serde(with = "attachment")]
-    pub footage: Blob,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct TrainingData {
-    pub videos: Vec<ReducedVideo>,
-    /// The model that training starts from.
-    #[serde(with = "attachment")]
-    pub ready_made: Blob,
-}
-
 /// A labelled recording of the example.
 #[derive(Serialize, Deserialize)]
 pub struct Simulate {
     pub seed: u32,
 }
 
+/// The frames of a video that training reads, at the working size.
 #[derive(Serialize, Deserialize)]
 pub struct Reduce {
     pub video: Video,

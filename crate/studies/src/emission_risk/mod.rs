@@ -18,14 +18,15 @@ mod trial;
 mod views;
 
 use emberlens_protocol::risk::Plan;
-use emberlens_protocol::{Error, Findings, Goal, Recipe, Result, RunOrder, RunResult};
+use emberlens_protocol::{Error, Findings, Recipe, Result, RunOrder};
 use emberlens_tables::Table;
 
 use self::dataset::Dataset;
 pub use self::model::Model;
 pub use self::review::review;
-use crate::Host;
 use crate::run::Run;
+use crate::study::Study;
+use crate::{Host, Material};
 
 /// What every stage of one run reads.
 struct RiskStudy<'a, H> {
@@ -34,23 +35,30 @@ struct RiskStudy<'a, H> {
     recipe: &'a Recipe,
 }
 
-pub(crate) async fn run(host: &impl Host, order: RunOrder, tables: Vec<Table>) -> Result<RunResult> {
-    let RunOrder { goal, recipe, tables: files, notes, checkpoints, .. } = order;
-    let data = Dataset::new(tables, &recipe)?;
-    let described = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), goal, &recipe, &files)).expect("they serialise");
-    let run = Run::new(host, recipe.seed, emberlens_data::random::digest(0, &described), checkpoints, None);
-    let study = RiskStudy { run: &run, data: &data, recipe: &recipe };
-    let most = data.most_trees;
-    if study.trees() > most {
-        return Err(Error::TooLargeToFit { setting: "risk.trees".into(), most });
+impl<'a, H: Host> RiskStudy<'a, H> {
+    fn new(run: &'a Run<'a, H>, data: &'a Dataset, recipe: &'a Recipe) -> Result<Self> {
+        let (study, most) = (Self { run, data, recipe }, data.most_trees);
+        if study.trees() > most { Err(Error::TooLargeToFit { setting: "risk.trees".into(), most }) } else { Ok(study) }
     }
-    Ok(match goal {
-        Goal::Train => {
-            let model = study.train(files.iter().any(|file| file.simulated), notes).await?;
-            RunResult::Model(Box::new(model.into_trained()))
-        }
-        _ => RunResult::Findings(Findings::EmissionRisk(study.compare().await?)),
-    })
+}
+
+pub(crate) struct EmissionRisk;
+
+impl Study for EmissionRisk {
+    type Data = Dataset;
+    type Model = Model;
+
+    fn read_data(order: &RunOrder, material: Material) -> Result<Dataset> {
+        Dataset::new(material.tables, &order.recipe)
+    }
+
+    async fn train(run: &Run<'_, impl Host>, order: RunOrder, data: Dataset) -> Result<Model> {
+        RiskStudy::new(run, &data, &order.recipe)?.train(order.is_simulated(), order.notes).await
+    }
+
+    async fn compare(run: &Run<'_, impl Host>, order: RunOrder, data: Dataset) -> Result<Findings> {
+        Ok(Findings::EmissionRisk(RiskStudy::new(run, &data, &order.recipe)?.compare().await?))
+    }
 }
 
 /// The levels that a run would learn, however few their rows.

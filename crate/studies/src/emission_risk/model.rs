@@ -3,9 +3,10 @@
 use emberlens_data::random::derive_seed;
 use emberlens_neural::ComputeDevice;
 use emberlens_neural::row_gan::Generator;
+use emberlens_onnx::Graph;
 use emberlens_protocol::risk::Report;
 use emberlens_protocol::sheet::{csv, text};
-use emberlens_protocol::{Error, Result, Study, TrainedModel, class_key};
+use emberlens_protocol::{Error, Result, StudyId, TrainedModel, class_key};
 use emberlens_stats::forest::Forest;
 use emberlens_tables::{Preparation, Schema};
 use serde::de::DeserializeOwned;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::remedy::Rows;
 use super::scores::Scores;
+use crate::StudyModel;
 use crate::health::{InputChecks, Sensitivity};
 use crate::model_file::{self, ModelFile};
 
@@ -70,24 +72,14 @@ fn part<T: DeserializeOwned>(file: &ModelFile, name: &str) -> Result<Option<T>> 
     file.part(name).map(|bytes| postcard::from_bytes(bytes).map_err(|_| Error::DamagedModel)).transpose()
 }
 
-impl Model {
-    pub fn into_trained(self) -> TrainedModel {
-        let Self { report, preparation, checks, sensitivity, schema, forest, generated, virtual_scores } = self;
-        let parts = [(FOREST, postcard::to_stdvec(&forest))].into_iter();
-        let parts = parts.chain(generated.map(|generated| (VIRTUAL, postcard::to_stdvec(&generated))));
-        let parts = parts.map(|(name, bytes)| (name.into(), bytes.expect("they serialise")));
-        let description =
-            Description { report, preparation, schema, checks: Some((checks, sensitivity)), virtual_scores };
-        let file = model_file::write(Study::EmissionRisk, &description, parts);
-        TrainedModel { report: emberlens_protocol::Report::EmissionRisk(Box::new(description.report)), file }
-    }
+impl StudyModel for Model {
+    const STUDY: StudyId = StudyId::EmissionRisk;
 
-    pub fn read(file: &[u8]) -> Result<Self> {
-        let file = ModelFile::open(file)?;
+    fn from_file(file: &ModelFile) -> Result<Self> {
         let Description { report, preparation, schema, checks, virtual_scores } = file.description()?;
         let (checks, sensitivity) =
             checks.unwrap_or_else(|| (InputChecks::of_preparation(&preparation, None), sensitivity(&report, &[])));
-        let forest = part(&file, FOREST)?.ok_or(Error::DamagedModel)?;
+        let forest = part(file, FOREST)?.ok_or(Error::DamagedModel)?;
         Some(Self {
             report,
             preparation,
@@ -96,12 +88,34 @@ impl Model {
             schema,
             forest,
             virtual_scores,
-            generated: part(&file, VIRTUAL)?,
+            generated: part(file, VIRTUAL)?,
         })
         .filter(Self::is_sound)
         .ok_or(Error::DamagedModel)
     }
 
+    fn into_trained(self) -> TrainedModel {
+        let Self { report, preparation, checks, sensitivity, schema, forest, generated, virtual_scores } = self;
+        let parts = [(FOREST, postcard::to_stdvec(&forest))].into_iter();
+        let parts = parts.chain(generated.map(|generated| (VIRTUAL, postcard::to_stdvec(&generated))));
+        let parts = parts.map(|(name, bytes)| (name.into(), bytes.expect("they serialise")));
+        let description =
+            Description { report, preparation, schema, checks: Some((checks, sensitivity)), virtual_scores };
+        let file = model_file::write(Self::STUDY, &description, parts);
+        TrainedModel { report: description.report.into(), file }
+    }
+
+    fn into_report(self) -> emberlens_protocol::Report {
+        self.report.into()
+    }
+
+    fn export<'g>(&'g self, graph: &'g Graph, _: &[u8]) -> Result<()> {
+        self.onnx(graph);
+        Ok(())
+    }
+}
+
+impl Model {
     fn is_sound(&self) -> bool {
         let (report, classes) = (&self.report, self.report.levels.classes.len());
         let fits = |SyntheticSet { generator, rows }: &SyntheticSet| {

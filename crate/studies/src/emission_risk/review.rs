@@ -22,7 +22,7 @@ pub async fn review(host: &impl Host, mut model: Model, tables: Vec<Table>, revi
         return Err(Error::Risk(risk::Error::ReviewBelowThreshold));
     }
     let (recipe, is_rejected) = (model.report.recipe.clone(), !review.accepted);
-    let (data, run) = (Dataset::new(tables, &recipe)?, Run::new(host, recipe.seed, 0, Vec::new(), None));
+    let (data, run) = (Dataset::new(tables, &recipe)?, Run::new(host, recipe.seed, 0, Vec::new()));
     let study = RiskStudy { run: &run, data: &data, recipe: &recipe };
     let real = data.rows((&model.preparation, Some(&model.checks)), &data.classes, &data.all(), Purpose::Learning)?;
     model.report.reviews.push(review);

@@ -11,6 +11,12 @@ pub use super::trial::FoldTrial;
 use super::trial::Outcome;
 use crate::job::Task;
 
+crate::job::tasks!(EmissionRisk {
+    FoldTrial(FoldTrial),
+    GrowClassifier(GrowClassifier),
+    Tsne(Tsne),
+});
+
 impl Task for FoldTrial {
     type Reply = Result<Vec<Outcome>>;
 

@@ -1,6 +1,7 @@
 //! Soft voting: a weighted mean of the candidates' probabilities, with weights fitted on validation frames.
 
-use emberlens_protocol::MemberKind;
+use emberlens_protocol::flame::MemberKind;
+
 use emberlens_stats::scores::{argmax, brier, mean};
 use emberlens_stats::{Matrix, blend};
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,8 @@
 //! The blend of linear heads and a CNN that both scores test frames and predicts new ones.
 
 use emberlens_neural::Weights;
-use emberlens_protocol::MemberKind;
+use emberlens_protocol::flame::MemberKind;
+
 use emberlens_stats::Matrix;
 
 use super::blend::{Blend, Vote};

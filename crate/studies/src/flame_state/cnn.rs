@@ -1,7 +1,8 @@
 //! Trains the CNN, and tries augmentations on a side's validation frames.
 
 use emberlens_neural::{ImageNetwork, ImageTraining, Trainer, TrainingSet, Weights};
-use emberlens_protocol::{Augment, Event, Result, Trial};
+use emberlens_protocol::flame::{self, Trial};
+use emberlens_protocol::{Augment, Event, Result};
 use emberlens_stats::scores::mean;
 
 use super::FlameStudy;
@@ -65,13 +66,13 @@ impl<H: Host> FlameStudy<'_, H> {
                 run.host.emit(Event::MainStep { step, steps });
             }
             if let Some(losses) = losses.filter(|_| reporting != Reporting::Nothing) {
-                run.host.emit(Event::CnnLoss {
+                run.host.emit(Event::Flame(flame::Event::CnnLoss {
                     augment,
                     refit: reporting == Reporting::Refit,
                     step,
                     steps,
                     loss: losses[0],
-                });
+                }));
             }
         };
         training.train_to(steps, show).await?;

@@ -1,9 +1,8 @@
 //! The paper's two comparisons: of augmentations, and of generators.
 
 use emberlens_data::frame::png;
-use emberlens_protocol::{
-    Augment, Comparison, ComparisonCell, Error, GanId, GanKind, GeneratorScore, Result, SplitChoice,
-};
+use emberlens_protocol::flame::{Comparison, ComparisonCell, GanId, GeneratorScore};
+use emberlens_protocol::{Augment, Error, GanKind, Result, SplitChoice};
 use emberlens_stats::scores::{deviation, mean};
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use emberlens_data::order::{looks_sequential, natural_key};
-use emberlens_data::random::digest;
 use emberlens_data::split::{Item, Origin};
+use emberlens_protocol::flame::{self, Classifier};
 use emberlens_protocol::{
-    Classifier, Error, FrameRef, Goal, Note, Picture, Recipe, Result, Sampling, SourceInfo, SplitChoice, class_key,
-    limits,
+    Error, FrameRef, Note, Picture, Recipe, Result, Sampling, SourceInfo, SplitChoice, class_key, limits,
 };
 
-use super::frames::{Frames, Sample, Windows};
+use super::frames::{Frames, Windows};
+use crate::Sample;
 use crate::evaluation::{Evaluation, FoldPlanner, Scheme};
 
 const CONTEXT_SECONDS: f64 = 2.0;
@@ -42,8 +42,10 @@ pub fn number_classes(labels: &[Option<&str>]) -> (Vec<String>, Vec<Option<usize
 pub fn check_class_count(classes: &[String]) -> Result<()> {
     match classes {
         [] => Err(Error::NoLabels),
-        [class] => Err(Error::OneClass { class: class.clone() }),
-        many if many.len() > limits::CLASSES => Err(Error::TooManyClasses { classes: many.len() as u32 }),
+        [class] => Err(Error::Flame(flame::Error::OneClass { class: class.clone() })),
+        many if many.len() > limits::CLASSES => {
+            Err(Error::Flame(flame::Error::TooManyClasses { classes: many.len() as u32 }))
+        }
         _ => Ok(()),
     }
 }
@@ -76,7 +78,7 @@ impl Dataset {
             with_label.iter().copied().filter(|&frame| seen.insert(&samples[frame].picture)).collect();
         let (unlabelled, copies) =
             ((labels.len() - with_label.len()) as u32, (with_label.len() - labelled.len()) as u32);
-        notes.extend((unlabelled > 0).then_some(Note::UnlabelledFrames { frames: unlabelled }));
+        notes.extend((unlabelled > 0).then_some(Note::Flame(flame::Note::UnlabelledFrames { frames: unlabelled })));
         notes.extend((copies > 0).then_some(Note::DuplicateFrames { frames: copies }));
 
         let items = items(&sources, &places, &truth);
@@ -98,7 +100,7 @@ impl Dataset {
             .zip(self.class_frames())
             .find(|(_, frames)| (*frames as usize) < limits::FRAMES_PER_CLASS)
         {
-            Some((class, frames)) => Err(Error::TooFewFrames { class: class.clone(), frames }),
+            Some((class, frames)) => Err(Error::Flame(flame::Error::TooFewFrames { class: class.clone(), frames })),
             None => Ok(()),
         }
     }
@@ -124,7 +126,7 @@ impl Dataset {
     /// A class with no video could never be predicted from the past, so then no frame draws on it.
     fn settle_context(&mut self, recipe: &Recipe) {
         let at_least_three_frames = CONTEXT_SECONDS.max(2.0 * self.sampling().interval);
-        let context = recipe.context.unwrap_or(if recipe.settled_classifier() == Classifier::Cnn {
+        let context = recipe.context.unwrap_or(if flame::classifier(recipe) == Classifier::Cnn {
             0.0
         } else {
             at_least_three_frames
@@ -179,17 +181,9 @@ impl Dataset {
         let is_grouped =
             |class: &usize| matches!(self.items[self.of_class(&self.labelled, *class)[0]].origin, Origin::Group(_));
         match split.cut_classes().iter().copied().find(is_grouped) {
-            Some(class) => Err(Error::TooFewGroups { class: self.classes[class].clone() }),
+            Some(class) => Err(Error::Flame(flame::Error::TooFewGroups { class: self.classes[class].clone() })),
             None => Ok(split),
         }
-    }
-
-    pub fn fingerprint(&self, goal: Goal, recipe: &Recipe) -> u64 {
-        let described =
-            postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), goal, recipe, &self.sources)).expect("they serialise");
-        self.labelled
-            .iter()
-            .fold(digest(0, &described), |state, &frame| digest(state, self.frames.samples[frame].picture.rgb()))
     }
 }
 

@@ -2,7 +2,8 @@
 
 use emberlens_data::frame::png;
 use emberlens_neural::{ImageNetwork, ImageObjective, ImageTraining, PretrainedGan, Trainer, Weights};
-use emberlens_protocol::{Event, GanId, Picture, Result};
+use emberlens_protocol::flame::{self, GanId};
+use emberlens_protocol::{Event, Picture, Result};
 use futures::future::try_join_all;
 
 use super::select::{Batch, FidReference};
@@ -79,7 +80,7 @@ impl<H: Host> Gan<'_, H> {
             gan.study.distances(fid_reference, &gan.draw("curve", fid_reference.count() as u32).await).await.0
         };
         let fid = self.at_step(step, measure).await?;
-        self.show(Event::GanFid { gan: self.id, step, fid, floor: fid_reference.floor });
+        self.show(Event::Flame(flame::Event::GanFid { gan: self.id, step, fid, floor: fid_reference.floor }));
         Ok(fid)
     }
 
@@ -88,7 +89,13 @@ impl<H: Host> Gan<'_, H> {
         let show_loss = async |trainer: &Trainer<_>, losses: Option<Vec<f32>>| {
             let step = trainer.state.step();
             if let Some(losses) = losses.filter(|_| is_shown) {
-                host.emit(Event::GanLoss { gan, step, steps, generator: losses[0], discriminator: losses[1] });
+                host.emit(Event::Flame(flame::Event::GanLoss {
+                    gan,
+                    step,
+                    steps,
+                    generator: losses[0],
+                    discriminator: losses[1],
+                }));
             }
         };
         loop {
@@ -96,7 +103,11 @@ impl<H: Host> Gan<'_, H> {
             self.training.train_to(step, &show_loss).await?;
             if is_shown {
                 let pictures = self.draw("sample grid", SAMPLE_GRID).await.iter().map(png).collect();
-                host.emit(Event::GanSamples { gan, step: self.training.trainer.state.step(), pictures });
+                host.emit(Event::Flame(flame::Event::GanSamples {
+                    gan,
+                    step: self.training.trainer.state.step(),
+                    pictures,
+                }));
             }
             if step == last {
                 return Ok(());
@@ -156,7 +167,7 @@ impl<'a, H: Host> FlameStudy<'a, H> {
         let by_class: Vec<Vec<usize>> =
             (0..classes).map(|class| thinned(&self.data.of_class(frames, class), MAX_FRAMES / classes)).collect();
         let frames = by_class.concat();
-        let id = GanId { kind: self.settings.recipe.gan, class: None };
+        let id = GanId { kind: self.settings.recipe.flame.gan, class: None };
         let mut coarse = self.start_gan(family, id, &frames, None, is_shown);
         if is_shown && let Some(fid_reference) = self.fid_reference(family, &frames).await {
             for step in self.curve_steps(is_shown) {
@@ -196,8 +207,13 @@ impl<'a, H: Host> FlameStudy<'a, H> {
                     self.score_batch(&fid_reference, seen, class, step, pictures).await
                 };
                 let batch = gan.at_step(step, score_batch).await?;
-                gan.show(Event::GanFid { gan: gan.id, step, fid: batch.score.fid, floor: fid_reference.floor });
-                gan.show(Event::Batch { score: batch.score, images: batch.shown.clone() });
+                gan.show(Event::Flame(flame::Event::GanFid {
+                    gan: gan.id,
+                    step,
+                    fid: batch.score.fid,
+                    floor: fid_reference.floor,
+                }));
+                gan.show(Event::Flame(flame::Event::Batch { score: batch.score, images: batch.shown.clone() }));
                 batches.push(batch);
             }
         }

@@ -1,18 +1,20 @@
 //! The quick classifiers: logistic heads on the principal components of pixels, and of MobileNet features.
 
 use emberlens_data::split::Fold;
-use emberlens_protocol::{Error, MemberKind, Result, SIDE, Stage};
+use emberlens_protocol::flame::{self, MemberKind};
+use emberlens_protocol::{Error, Result, SIDE, Stage};
 use emberlens_stats::Matrix;
 use emberlens_stats::pca::Pca;
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use super::blend::{Blend, LabelledFrames, Vote};
-use super::frames::{Frames, Sample};
+use super::frames::Frames;
 use super::heads::{Head, HeadSearch, View};
 use super::tasks::FitPca;
 use super::{FlameStudy, thinned};
 use crate::Host;
+use crate::Sample;
 use crate::evaluation::{Evaluation, Scheme};
 use crate::job::submit;
 use crate::progress::Work;
@@ -106,7 +108,9 @@ impl<H: Host> FlameStudy<'_, H> {
         let inner =
             data.split(&fold.train, settings.split, Scheme::KFold(settings.preset.validation_parts), run.seed(&name));
         if inner.folds().iter().any(|fold| fold.train.is_empty()) {
-            return Err(Error::TooFewGroups { class: data.classes[data.class(fold.train[0])].clone() });
+            return Err(Error::Flame(flame::Error::TooFewGroups {
+                class: data.classes[data.class(fold.train[0])].clone(),
+            }));
         }
         let validated: Vec<usize> = inner.folds().iter().flat_map(|fold| fold.test.clone()).collect();
         let fitted = join_all(settings.linear_kinds.iter().map(|&kind| self.fit_linear(kind, &fold, &inner))).await;

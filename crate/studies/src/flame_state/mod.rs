@@ -9,6 +9,7 @@ mod frames;
 mod generate;
 mod heads;
 mod linear;
+mod live;
 mod model;
 mod occlusion;
 mod onnx;
@@ -20,15 +21,15 @@ mod settings;
 pub(crate) mod tasks;
 mod train;
 
-use emberlens_protocol::{Findings, Goal, Result, RunOrder, RunResult};
+use emberlens_protocol::{Findings, Goal, Result, RunOrder};
 
 use self::dataset::Dataset;
-pub use self::frames::{Sample, write_record};
 pub use self::model::Model;
 pub use self::propose::propose;
 use self::settings::Settings;
 use crate::run::Run;
-use crate::{Host, thinned};
+use crate::study::Study;
+use crate::{Host, Material, thinned};
 
 /// What every stage of one run reads.
 struct FlameStudy<'a, H> {
@@ -37,16 +38,29 @@ struct FlameStudy<'a, H> {
     settings: &'a Settings,
 }
 
-/// `samples` holds each source's frames.
-pub(crate) async fn run(host: &impl Host, order: RunOrder, samples: Vec<Vec<Sample>>) -> Result<RunResult> {
-    let RunOrder { goal, recipe, sources, notes, checkpoints, step_seconds, .. } = order;
-    let data = Dataset::new(sources, samples, &recipe, notes)?;
-    let run = Run::new(host, recipe.seed, data.fingerprint(goal, &recipe), checkpoints, step_seconds);
-    let settings = Settings::new(recipe, goal, data.labelled.len());
-    let study = FlameStudy { run: &run, data: &data, settings: &settings };
-    Ok(match goal {
-        Goal::Train => RunResult::Model(Box::new(study.train().await?)),
-        Goal::Compare => RunResult::Findings(Findings::Augmentations(study.compare_augmentations().await?)),
-        Goal::CompareGenerators => RunResult::Findings(Findings::Generators(study.compare_generators().await?)),
-    })
+pub(crate) struct FlameState;
+
+impl Study for FlameState {
+    type Data = Dataset;
+    type Model = Model;
+
+    fn read_data(order: &RunOrder, material: Material) -> Result<Dataset> {
+        Dataset::new(order.sources.clone(), material.samples, &order.recipe, order.notes.clone())
+    }
+
+    async fn train(run: &Run<'_, impl Host>, order: RunOrder, data: Dataset) -> Result<Model> {
+        run.calibrate(order.step_seconds);
+        let settings = Settings::new(order.recipe, order.goal, data.labelled.len());
+        FlameStudy { run, data: &data, settings: &settings }.train().await
+    }
+
+    async fn compare(run: &Run<'_, impl Host>, order: RunOrder, data: Dataset) -> Result<Findings> {
+        run.calibrate(order.step_seconds);
+        let settings = Settings::new(order.recipe, order.goal, data.labelled.len());
+        let study = FlameStudy { run, data: &data, settings: &settings };
+        Ok(match order.goal {
+            Goal::CompareGenerators => Findings::Generators(study.compare_generators().await?),
+            _ => Findings::Augmentations(study.compare_augmentations().await?),
+        })
+    }
 }

@@ -3,25 +3,29 @@
 use emberlens_data::frame::png;
 use emberlens_data::random::derive_seed;
 use emberlens_neural::Weights;
-use emberlens_protocol::{
-    Error, FlameReport, Png, Prediction, Report, Result, SourceInfo, Study, TrainedModel, class_key,
-};
+use emberlens_onnx::Graph;
+use emberlens_protocol::flame::{self, Prediction};
+use emberlens_protocol::spot;
+use emberlens_protocol::{Error, Png, Result, SourceInfo, StudyId, TrainedModel, class_key};
 use emberlens_stats::scores::argmax;
 use serde::{Deserialize, Serialize};
 
 use super::blend::Blend;
 use super::classifier::Classifier;
-use super::frames::{Frames, Sample, Windows};
+use super::frames::{Frames, Windows};
 use super::linear::Linear;
 use crate::Host;
+use crate::Sample;
+use crate::StudyModel;
 use crate::job::networks::generate;
 use crate::live::Familiarity;
+use crate::live::{LiveModel, OnSamples};
 use crate::model_file::{self, ModelFile};
 
 const CNN: &str = "cnn.safetensors";
 
 pub struct Model {
-    pub report: FlameReport,
+    pub report: flame::Report,
     pub(crate) context: f64,
     pub(crate) familiarity: Option<Familiarity>,
     pub(super) classifier: Classifier,
@@ -31,7 +35,7 @@ pub struct Model {
 
 #[derive(Serialize, Deserialize)]
 struct Description {
-    report: FlameReport,
+    report: flame::Report,
     context: f64,
     linear: Vec<Linear>,
     blend: Blend,
@@ -41,8 +45,21 @@ fn generator_file(class: usize) -> String {
     format!("generator-{class}.safetensors")
 }
 
-impl Model {
-    pub(super) fn into_trained(self) -> TrainedModel {
+impl StudyModel for Model {
+    const STUDY: StudyId = StudyId::FlameState;
+
+    fn from_file(file: &ModelFile) -> Result<Self> {
+        let Description { report, context, linear, blend } = file.description()?;
+        let network = |name: &str| file.part(name).map(Weights::from_safetensors).transpose();
+        let classes = report.classes.len();
+        let generators =
+            (0..classes).filter_map(|class| network(&generator_file(class)).transpose()).collect::<Result<_>>()?;
+        let classifier = Classifier { classes, linear, cnn: network(CNN)?, blend };
+        let model = Self { report, context, familiarity: Familiarity::read(file)?, classifier, generators };
+        if model.is_sound() { Ok(model) } else { Err(Error::DamagedModel) }
+    }
+
+    fn into_trained(self) -> TrainedModel {
         let Self { report, context, familiarity, classifier: Classifier { linear, cnn, blend, .. }, generators } = self;
         let description = Description { report, context, linear, blend };
         let generators = generators.iter().enumerate().map(|(class, weights)| (generator_file(class), weights));
@@ -50,22 +67,25 @@ impl Model {
         let parts = networks
             .map(|(name, weights)| (name, weights.to_safetensors()))
             .chain(familiarity.iter().map(Familiarity::part));
-        let file = model_file::write(Study::FlameState, &description, parts);
-        TrainedModel { report: Report::FlameState(Box::new(description.report)), file }
+        let file = model_file::write(Self::STUDY, &description, parts);
+        TrainedModel { report: description.report.into(), file }
     }
 
-    pub fn read(file: &[u8]) -> Result<Self> {
-        let file = ModelFile::open(file)?;
-        let Description { report, context, linear, blend } = file.description()?;
-        let network = |name: &str| file.part(name).map(Weights::from_safetensors).transpose();
-        let classes = report.classes.len();
-        let generators =
-            (0..classes).filter_map(|class| network(&generator_file(class)).transpose()).collect::<Result<_>>()?;
-        let classifier = Classifier { classes, linear, cnn: network(CNN)?, blend };
-        let model = Self { report, context, familiarity: Familiarity::read(&file)?, classifier, generators };
-        if model.is_sound() { Ok(model) } else { Err(Error::DamagedModel) }
+    fn into_report(self) -> emberlens_protocol::Report {
+        self.report.into()
     }
 
+    fn export<'g>(&'g self, graph: &'g Graph, mobilenet: &[u8]) -> Result<()> {
+        self.onnx(graph, mobilenet)
+    }
+
+    fn into_live<H: Host>(mut self, _: spot::Settings) -> Result<Box<dyn LiveModel<H>>> {
+        let (familiarity, sampling, context) = (self.familiarity.take(), self.report.sampling, self.context);
+        OnSamples::boxed(self, familiarity, Some(sampling), context)
+    }
+}
+
+impl Model {
     fn is_sound(&self) -> bool {
         let Classifier { classes, linear, cnn, blend } = &self.classifier;
         let heads: usize = linear.iter().map(|linear| linear.heads.len()).sum();

@@ -1,12 +1,14 @@
 //! Where in the picture a model looked: each patch is covered in turn, and the whole blend is asked again.
 
 use emberlens_data::frame::Frame;
-use emberlens_protocol::{FeatureNetwork, MemberKind, Picture, SourceInfo};
+use emberlens_protocol::flame::MemberKind;
+use emberlens_protocol::{FeatureNetwork, Picture, SourceInfo};
 use emberlens_stats::scores::median;
 
-use super::frames::{Sample, Windows};
+use super::frames::Windows;
 use super::{Model, thinned};
 use crate::Host;
+use crate::Sample;
 
 /// Patches a side. Each costs one pass of MobileNet, if that has a share.
 const PATCHES: usize = 8;

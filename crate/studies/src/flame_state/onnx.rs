@@ -4,7 +4,8 @@ use emberlens_data::onnx::Images;
 use emberlens_neural::mobilenet_onnx;
 use emberlens_onnx::Length::{Any, Fixed};
 use emberlens_onnx::{Graph, Value};
-use emberlens_protocol::{Error, FeatureNetwork, MemberKind, Result};
+use emberlens_protocol::flame::MemberKind;
+use emberlens_protocol::{Error, FeatureNetwork, Result};
 
 use super::Model;
 use super::heads::View;

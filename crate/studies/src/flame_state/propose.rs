@@ -1,15 +1,16 @@
 //! Labels for the unlabelled frames, from the labelled ones that they look like and lie beside.
 
-use emberlens_protocol::{MemberKind, Proposal, Result, SourceInfo};
+use emberlens_protocol::flame::{MemberKind, Proposal};
+use emberlens_protocol::{Result, SourceInfo};
 use emberlens_stats::logistic::Logistic;
 use emberlens_stats::pca::Pca;
 use emberlens_stats::scores::argmax;
 use emberlens_stats::{Matrix, chain};
 
 use super::dataset::{check_class_count, number_classes};
-use super::frames::Sample;
 use super::linear::{MAX_COMPONENT_ROWS, inputs, scores, shape};
 use super::{heads, thinned};
+use crate::Sample;
 
 /// A few labels cannot choose a penalty, so it is the middle one of those that training tries.
 const PENALTY: f64 = heads::PENALTIES[2];

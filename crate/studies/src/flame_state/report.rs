@@ -1,6 +1,7 @@
 //! Turns held-out predictions and the run's choices into the report.
 
-use emberlens_protocol::{Augment, FlameReport, Generation, Member, Mistake, Note, SplitSummary, TestScore};
+use emberlens_protocol::flame::{self, Generation, Member, Mistake, SplitSummary};
+use emberlens_protocol::{Augment, Note, TestScore};
 use emberlens_stats::Matrix;
 use emberlens_stats::scores::argmax;
 
@@ -84,29 +85,33 @@ impl<H: Host> FlameStudy<'_, H> {
         let settings = self.settings;
         let mut notes = self.data.notes.clone();
         notes.extend(
-            split.cut_classes().iter().map(|&class| Note::TooFewRecordings { class: self.data.classes[class].clone() }),
+            split
+                .cut_classes()
+                .iter()
+                .map(|&class| Note::Flame(flame::Note::TooFewRecordings { class: self.data.classes[class].clone() })),
         );
         if let Some(generated) = &lead.generated {
             let is_unjudged = |class: &u32| generated.batches.iter().all(|batch| batch.score.class != *class);
             let unjudged = (0..self.data.classes.len() as u32).filter(is_unjudged);
-            notes
-                .extend(unjudged.map(|class| Note::TooFewToJudge { class: self.data.classes[class as usize].clone() }));
+            notes.extend(unjudged.map(|class| {
+                Note::Flame(flame::Note::TooFewToJudge { class: self.data.classes[class as usize].clone() })
+            }));
         }
         if settings.has_cnn && lead.generated.as_ref().is_some_and(Generated::is_empty) {
-            notes.push(Note::NoBatchAccepted);
+            notes.push(Note::Flame(flame::Note::NoBatchAccepted));
         }
         let least_error =
             lead.trials.iter().min_by(|first, second| first.validation_error.total_cmp(&second.validation_error));
         if settings.augment == Augment::Auto && least_error.is_some_and(|trial| !trial.chosen) {
-            notes.push(Note::GeneratedNotUsed);
+            notes.push(Note::Flame(flame::Note::GeneratedNotUsed));
         }
         if !settings.has_cnn && settings.augment != Augment::None {
-            notes.push(Note::AugmentationUnused);
+            notes.push(Note::Flame(flame::Note::AugmentationUnused));
         }
         notes
     }
 
-    pub fn report(&self, inputs: ReportInputs, blend: &Blend) -> FlameReport {
+    pub fn report(&self, inputs: ReportInputs, blend: &Blend) -> flame::Report {
         let Self { run, data, settings } = *self;
         let ReportInputs { split, scored, lead, .. } = &inputs;
         let mut confusion = vec![vec![0; data.classes.len()]; data.classes.len()];
@@ -128,7 +133,7 @@ impl<H: Host> FlameStudy<'_, H> {
             let held_out: u32 = row.iter().sum();
             (held_out > 0).then(|| f64::from(row[class]) / f64::from(held_out))
         });
-        FlameReport {
+        flame::Report {
             backend: run.host.machine().backend(),
             recipe: settings.recipe.clone(),
             sampling: data.sampling(),
@@ -143,7 +148,7 @@ impl<H: Host> FlameStudy<'_, H> {
             members: self.members(&inputs, blend),
             trials: lead.trials.clone(),
             generation: lead.generated.as_ref().map(|generated| Generation {
-                gan: settings.recipe.gan,
+                gan: settings.recipe.flame.gan,
                 features: settings.network,
                 batches: generated.batches.iter().map(|batch| batch.score).collect(),
             }),

@@ -2,7 +2,8 @@
 
 use emberlens_data::frame::{distance, png};
 use emberlens_data::random::stream;
-use emberlens_protocol::{BatchScore, GeneratedImage, Picture, Verdict};
+use emberlens_protocol::Picture;
+use emberlens_protocol::flame::{BatchScore, GeneratedImage, Verdict};
 use emberlens_stats::Matrix;
 use emberlens_stats::distance::{fid, kid};
 use emberlens_stats::scores::{mean, median};

@@ -1,6 +1,7 @@
 //! A recipe with every open choice filled in from its preset and the size of the data.
 
-use emberlens_protocol::{Augment, Classifier, FeatureNetwork, GanKind, Goal, MemberKind, Recipe, SplitChoice, Stage};
+use emberlens_protocol::flame::{self, Classifier, MemberKind};
+use emberlens_protocol::{Augment, FeatureNetwork, GanKind, Goal, Recipe, SplitChoice, Stage};
 
 use super::preset::FlamePreset;
 use crate::evaluation::Scheme;
@@ -40,21 +41,23 @@ pub struct Settings {
 impl Settings {
     pub fn new(recipe: Recipe, goal: Goal, frames: usize) -> Self {
         let preset = FlamePreset::of(&recipe);
-        let (augment, classifier) = (recipe.settled_augment(), recipe.settled_classifier());
+        let (augment, classifier) = (flame::augment(&recipe), flame::classifier(&recipe));
         let is_single = augment.is_generated() || frames >= LARGE_SET;
         let folds = recipe.folds.map_or(if is_single { 1 } else { preset.folds }, |folds| folds as usize);
 
         let usual_steps = if frames >= LARGE_SET { preset.cnn_steps_on_large_sets } else { preset.cnn_steps };
         let steps = recipe.steps.unwrap_or(usual_steps);
         let usual_coarse = if goal == Goal::Train { preset.coarse_steps } else { preset.coarse_steps_in_comparisons };
-        let coarse =
-            recipe.gan_steps.unwrap_or((usual_coarse * steps.min(LONGEST_GAN * usual_steps)).div_ceil(usual_steps));
+        let coarse = recipe
+            .flame
+            .gan_steps
+            .unwrap_or((usual_coarse * steps.min(LONGEST_GAN * usual_steps)).div_ceil(usual_steps));
         let fine = coarse.div_ceil(preset.fine_steps_divisor);
         let batch = recipe.batch.unwrap_or(preset.batch);
         let gan_batch = batch.min(16);
         let gan_cost = f64::from(gan_batch)
-            * if recipe.gan == GanKind::Plain { DENSE_GAN_COST } else { preset.convolutional_gan_cost };
-        let network = recipe.feature_network();
+            * if recipe.flame.gan == GanKind::Plain { DENSE_GAN_COST } else { preset.convolutional_gan_cost };
+        let network = flame::feature_network(&recipe);
         let is_inception = network == FeatureNetwork::Inception;
         let fid_samples = if is_inception { 100 } else { 64 };
         Self {
@@ -72,7 +75,7 @@ impl Settings {
             gan_batch,
             network,
             fid_samples,
-            fid_threshold: recipe.fid_threshold.or(preset.inception_fid_threshold.filter(|_| is_inception)),
+            fid_threshold: recipe.flame.fid_threshold.or(preset.inception_fid_threshold.filter(|_| is_inception)),
             batches: preset.batches.min(fine),
             repeats: recipe.repeats.unwrap_or(preset.repeats),
             cnn: Work { stage: Stage::Fit, count: steps, cost: CNN_COST * f64::from(batch) },

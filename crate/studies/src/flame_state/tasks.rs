@@ -9,6 +9,11 @@ pub use super::heads::HeadSearch;
 use super::heads::ValidatedHead;
 use crate::job::Task;
 
+crate::job::tasks!(FlameState {
+    FitPca(FitPca),
+    HeadSearch(HeadSearch),
+});
+
 #[derive(Serialize, Deserialize)]
 pub struct FitPca {
     pub rows: Matrix,

@@ -7,7 +7,8 @@
 use emberlens_data::frame::png;
 use emberlens_data::split::Fold;
 use emberlens_neural::Weights;
-use emberlens_protocol::{Augment, Error, Event, Picture, Result, TrainedModel, Trial, limits};
+use emberlens_protocol::flame::{self, Trial};
+use emberlens_protocol::{Augment, Error, Event, Picture, Result, limits};
 use emberlens_stats::Matrix;
 use futures::{StreamExt, TryStreamExt, stream, try_join};
 
@@ -19,6 +20,7 @@ use super::linear::{QUICK_WORK, TrainingSide};
 use super::report::{ReportInputs, TestPredictions};
 use super::{FlameStudy, Model, thinned};
 use crate::Host;
+use crate::StudyModel;
 use crate::live::Familiarity;
 
 /// What the networks added to a side.
@@ -50,13 +52,14 @@ fn best(tried: &[AugmentTrial]) -> usize {
 }
 
 impl<'a, H: Host> FlameStudy<'a, H> {
-    pub async fn train(&'a self) -> Result<TrainedModel> {
+    pub async fn train(&'a self) -> Result<Model> {
         let Self { run, data, settings } = *self;
         let split = data.test_split(settings.split, settings.scheme, run.seed("test"))?;
         let is_single = split.folds().len() == 1;
         self.check_memory(split.folds().len())?;
         self.plan(split.folds().len());
-        run.host.emit(Event::Prepared { classes: data.classes.clone(), split: self.summary(&split) });
+        run.host
+            .emit(Event::Flame(flame::Event::Prepared { classes: data.classes.clone(), split: self.summary(&split) }));
         self.preview_augmentation().await;
 
         let everything = Fold { train: data.labelled.clone(), test: Vec::new() };
@@ -83,11 +86,12 @@ impl<'a, H: Host> FlameStudy<'a, H> {
             let generators = lead.generated.iter().flat_map(|generated| generated.generators.clone()).collect();
             let report = self.report(inputs, &classifier.blend);
             Model { report, context: data.context, familiarity: Some(familiarity.clone()), classifier, generators }
-                .into_trained()
         };
         if !whole.linear.is_empty() {
             let none = Networks::default();
-            run.host.emit(Event::QuickModel(Box::new(finish(&vec![&none; tested.len()], &none, None, true).await)));
+            run.host.emit(Event::QuickModel(Box::new(
+                finish(&vec![&none; tested.len()], &none, None, true).await.into_trained(),
+            )));
         }
         if !settings.has_cnn {
             run.host.emit(Event::MainStep { step: 1, steps: 1 });
@@ -169,7 +173,7 @@ impl<'a, H: Host> FlameStudy<'a, H> {
             row.splice(1.., self.run.host.machine().augment(&row, frame as u64).await);
             rows.push(row.iter().map(png).collect());
         }
-        self.run.host.emit(Event::AugmentationPreview(rows));
+        self.run.host.emit(Event::Flame(flame::Event::AugmentationPreview(rows)));
     }
 
     /// `is_scored` says whether this side's model is tested on held-out frames.

@@ -10,6 +10,8 @@ use emberlens_protocol::spot::{CELL, Rectangle, Settings, State, Variant, Verdic
 
 use super::Model;
 use super::detector::Detector;
+use crate::Host;
+use crate::live::{Judging, LiveModel};
 
 /// All that depends on the feed's size and the watched part.
 struct Session {
@@ -29,36 +31,15 @@ impl LiveDetector {
         Self { model, session: None }
     }
 
-    /// Starts afresh, with a new reference.
-    pub fn aim(&mut self, size: [u32; 2], shell: Crop) {
-        let recipe = &self.model.report.recipe;
-        let geometry = Geometry::of_size(size, &Settings { shell: Some(shell), ..recipe.spot });
-        let method = Method::new(recipe, Variant::Crnn);
-        let preparer = Preprocessor::new(method, geometry.size, &[], self.model.references.clone());
-        self.session =
-            Some(Session { geometry, preparer, detector: Detector::new(&self.model, geometry), is_familiar: false });
-    }
-
-    pub fn vouch(&mut self) {
-        self.session.iter_mut().for_each(|session| session.preparer.vouch());
-    }
-
-    pub fn doubted(&self) -> Vec<Rectangle> {
-        let placed = |session: &Session| {
-            Some(session.preparer.reference()?.doubted.iter().map(|&patch| session.geometry.to_video(patch)).collect())
-        };
-        self.session.as_ref().and_then(placed).unwrap_or_default()
-    }
-
     /// A hot spot is reported even in an unfamiliar view. Only the absence of one needs a view that is known.
-    pub async fn read(
+    async fn judge(
         &mut self,
         machine: &ComputeDevice,
         time: f64,
         frame: &Frame,
         guard: &mut PictureCheck,
     ) -> Result<Finding, Fault> {
-        let Session { geometry, preparer, detector, is_familiar } = self.session.as_mut().expect("it has been aimed");
+        let Session { geometry, preparer, detector, is_familiar } = self.session.as_mut().expect("it has been started");
         let rgb = geometry.reduce(frame);
         guard.check(time, &rgb)?;
         let step = preparer.push(time, &rgb);
@@ -77,5 +58,35 @@ impl LiveDetector {
                 Ok(Finding::Shell(Shell { alarm: state == State::HotSpot, score, spots, heat, cells }))
             }
         }
+    }
+}
+
+impl<H: Host> LiveModel<H> for LiveDetector {
+    fn crop(&self) -> Crop {
+        self.model.report.recipe.spot.shell()
+    }
+
+    fn start(&mut self, size: [u32; 2], shell: Crop) {
+        let recipe = &self.model.report.recipe;
+        let geometry = Geometry::of_size(size, &Settings { shell: Some(shell), ..recipe.spot });
+        let method = Method::new(recipe, Variant::Crnn);
+        let preparer = Preprocessor::new(method, geometry.size, &[], self.model.references.clone());
+        self.session =
+            Some(Session { geometry, preparer, detector: Detector::new(&self.model, geometry), is_familiar: false });
+    }
+
+    fn confirm_healthy(&mut self) {
+        self.session.iter_mut().for_each(|session| session.preparer.vouch());
+    }
+
+    fn doubted(&self) -> Vec<Rectangle> {
+        let placed = |session: &Session| {
+            Some(session.preparer.reference()?.doubted.iter().map(|&patch| session.geometry.to_video(patch)).collect())
+        };
+        self.session.as_ref().and_then(placed).unwrap_or_default()
+    }
+
+    fn read<'a>(&'a mut self, host: &'a H, time: f64, frame: &'a Frame, check: &'a mut PictureCheck) -> Judging<'a> {
+        Box::pin(self.judge(host.machine(), time, frame, check))
     }
 }

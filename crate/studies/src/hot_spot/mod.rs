@@ -18,18 +18,18 @@ mod survey;
 pub(crate) mod tasks;
 mod train;
 
-use emberlens_data::random::digest;
-use emberlens_protocol::{Findings, Goal, Recipe, Result, RunOrder, RunResult};
+use emberlens_data::shell::Geometry;
+use emberlens_protocol::{Error, Findings, Recipe, Result, RunOrder, SourceInfo, spot};
 
 pub use self::clip::Video;
-pub(crate) use self::live::LiveDetector;
 pub use self::model::Model;
 pub use self::monitor::Monitor;
 pub use self::pictures::view;
 pub use self::survey::Surveyor;
 pub use self::train::pretrain;
-use crate::Host;
 use crate::run::Run;
+use crate::study::Study;
+use crate::{Host, Material, StudyModel};
 
 /// What every stage of one run reads.
 struct SpotStudy<'a, H> {
@@ -37,16 +37,30 @@ struct SpotStudy<'a, H> {
     recipe: &'a Recipe,
 }
 
-/// Training starts from `ready_made`, unless the recipe rules that out.
-pub async fn run(host: &impl Host, order: RunOrder, videos: Vec<Video>, ready_made: Model) -> Result<RunResult> {
-    let RunOrder { goal, recipe, sources, notes, checkpoints, .. } = order;
-    recipe.check()?;
-    let described = (env!("CARGO_PKG_VERSION"), goal, &recipe, &sources, &ready_made.weights);
-    let fingerprint = digest(0, &postcard::to_stdvec(&described).expect("they serialise"));
-    let run = Run::new(host, recipe.seed, fingerprint, checkpoints, None);
-    let study = SpotStudy { run: &run, recipe: &recipe };
-    Ok(match goal {
-        Goal::Train => RunResult::Model(Box::new(study.train(videos, ready_made, notes).await?.into_trained())),
-        _ => RunResult::Findings(Findings::HotSpot(study.compare(videos).await?)),
-    })
+pub(crate) struct HotSpot;
+
+impl Study for HotSpot {
+    /// Training starts from the model, unless the recipe rules that out.
+    type Data = (Vec<Video>, Model);
+    type Model = Model;
+
+    fn read_data(order: &RunOrder, material: Material) -> Result<Self::Data> {
+        if material.videos.is_empty() {
+            return Err(spot::Error::NoVideo.into());
+        }
+        let read = |(source, bytes): (&SourceInfo, Vec<u8>)| {
+            let footage = postcard::from_bytes(&bytes).map_err(|_| Error::DamagedFile { file: source.name.clone() })?;
+            Ok(Video { geometry: Geometry::new(source, &order.recipe.spot), source: source.clone(), footage })
+        };
+        let videos = order.sources.iter().zip(material.videos).map(read).collect::<Result<_>>()?;
+        Ok((videos, Model::read(&material.initial_model)?))
+    }
+
+    async fn train(run: &Run<'_, impl Host>, order: RunOrder, (videos, ready_made): Self::Data) -> Result<Model> {
+        SpotStudy { run, recipe: &order.recipe }.train(videos, ready_made, order.notes).await
+    }
+
+    async fn compare(run: &Run<'_, impl Host>, order: RunOrder, (videos, _): Self::Data) -> Result<Findings> {
+        Ok(Findings::HotSpot(SpotStudy { run, recipe: &order.recipe }.compare(videos).await?))
+    }
 }

@@ -2,12 +2,17 @@
 
 use emberlens_data::shell::Reference;
 use emberlens_neural::crnn::{Body, Design, Weights};
+use emberlens_onnx::Graph;
 use emberlens_protocol::spot::{Report, Settings};
-use emberlens_protocol::{Error, Result, Study, TrainedModel};
+use emberlens_protocol::{Error, Result, StudyId, TrainedModel};
 use serde::{Deserialize, Serialize};
 
+use super::live::LiveDetector;
 use super::preset::SpotPreset;
 use super::scores::{scores, test_score};
+use crate::Host;
+use crate::StudyModel;
+use crate::live::LiveModel;
 use crate::model_file::{self, ModelFile};
 
 const WEIGHTS: &str = "crnn.safetensors";
@@ -26,12 +31,10 @@ struct Description {
     report: Report,
 }
 
-impl Model {
-    pub fn read(file: &[u8]) -> Result<Self> {
-        let file = ModelFile::open(file)?;
-        if file.study != Study::HotSpot {
-            return Err(Error::NotAModel);
-        }
+impl StudyModel for Model {
+    const STUDY: StudyId = StudyId::HotSpot;
+
+    fn from_file(file: &ModelFile) -> Result<Self> {
         let Description { report } = file.description()?;
         let design = Design { architecture: SpotPreset::of(&report.recipe).architecture, body: Body::Both };
         let weights = Weights::from_safetensors(design, file.part(WEIGHTS).ok_or(Error::DamagedModel)?)?;
@@ -41,6 +44,28 @@ impl Model {
         Ok(Self { references: references.filter(is_sound).ok_or(Error::DamagedModel)?, report, weights })
     }
 
+    fn into_trained(self) -> TrainedModel {
+        let references = postcard::to_stdvec(&self.references).expect("references serialise");
+        let parts = [(WEIGHTS.into(), self.weights.to_safetensors()), (REFERENCES.into(), references)];
+        let description = Description { report: self.report };
+        let file = model_file::write(Self::STUDY, &description, parts);
+        TrainedModel { report: description.report.into(), file }
+    }
+
+    fn into_report(self) -> emberlens_protocol::Report {
+        self.report.into()
+    }
+
+    fn export<'g>(&'g self, graph: &'g Graph, _: &[u8]) -> Result<()> {
+        self.onnx(graph)
+    }
+
+    fn into_live<H: Host>(self, marked: Settings) -> Result<Box<dyn LiveModel<H>>> {
+        Ok(Box::new(LiveDetector::new(self.with_marks(marked)?)))
+    }
+}
+
+impl Model {
     /// A shell or a reference window in `marked` takes the place of its own.
     pub fn with_marks(mut self, marked: Settings) -> Result<Self> {
         let own = &mut self.report.recipe.spot;
@@ -55,13 +80,5 @@ impl Model {
         (report.test, report.scores) = (test_score(&report.videos, threshold), scores(&report.videos, threshold));
         (report.threshold, report.recipe.spot.threshold) = (threshold, Some(threshold));
         self
-    }
-
-    pub fn into_trained(self) -> TrainedModel {
-        let references = postcard::to_stdvec(&self.references).expect("references serialise");
-        let parts = [(WEIGHTS.into(), self.weights.to_safetensors()), (REFERENCES.into(), references)];
-        let description = Description { report: self.report };
-        let file = model_file::write(Study::HotSpot, &description, parts);
-        TrainedModel { report: emberlens_protocol::Report::HotSpot(Box::new(description.report)), file }
     }
 }

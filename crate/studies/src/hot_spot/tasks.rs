@@ -11,6 +11,12 @@ use super::clip::{Clip, Video};
 use super::fit::Heat;
 use crate::job::Task;
 
+crate::job::tasks!(HotSpot {
+    PrepareVideo(PrepareVideo),
+    PatchGradient(PatchGradient),
+    PredictHeat(PredictHeat),
+});
+
 #[derive(Serialize, Deserialize)]
 pub struct PrepareVideo {
     pub video: Video,

@@ -156,7 +156,7 @@ impl<H: Host> SpotStudy<'_, H> {
 
 /// Trains the ready-made model on simulated videos, and scores it on the last `held_out` of them.
 pub async fn pretrain(host: &impl Host, recipe: &Recipe, videos: Vec<Video>, held_out: usize) -> Result<Model> {
-    let run = Run::new(host, recipe.seed, 0, Vec::new(), None);
+    let run = Run::new(host, recipe.seed, 0, Vec::new());
     let study = SpotStudy { run: &run, recipe };
     let clips = study.prepare(&videos, Method::new(recipe, Variant::Crnn), &mut Vec::new()).await?;
     drop(videos);

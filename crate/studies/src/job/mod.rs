@@ -2,12 +2,10 @@
 
 pub mod networks;
 
-use emberlens_neural::{ComputeDevice, ShardJob};
-use emberlens_protocol::FeatureNetwork;
-use emberlens_stats::regression::Trial;
-use serde::{Deserialize, Serialize};
+use emberlens_neural::ComputeDevice;
+use emberlens_protocol::{FeatureNetwork, for_each_study};
 
-use crate::{Host, emission_risk, flame_state, hot_spot, soft_sensor};
+use crate::Host;
 
 /// A pure function of its fields, so that its reply does not depend on which worker runs it.
 #[allow(async_fn_in_trait, reason = "a run stays on one thread")]
@@ -38,71 +36,72 @@ pub(crate) async fn submit<T: Listed>(host: &impl Host, task: T) -> T::Reply {
     T::reply(host.work(task.into_job()).await).expect("a host answers a job with that job's output")
 }
 
-/// Gives [`Job`] and [`Output`] a variant for each task, so that a task cannot be paired with another's reply.
-macro_rules! jobs {
-    ($($name:ident($task:ty),)*) => {
-        #[derive(Serialize, Deserialize)]
-        pub enum Job {
-            $($name(Box<$task>),)*
-        }
+/// Declares a `Job` and an `Output` with a variant for each of a module's tasks, so that a task cannot be paired with
+/// another's reply. `$group` is the module's variant of the [`Job`] that workers exchange.
+macro_rules! tasks {
+    ($group:ident { $($name:ident($task:ty),)* }) => {
+        $crate::job::task_enums! { $($name($task),)* }
 
-        #[derive(Serialize, Deserialize)]
-        pub enum Output {
-            $($name(Box<<$task as Task>::Reply>),)*
-        }
+        $(impl $crate::job::Listed for $task {
+            fn into_job(self) -> $crate::Job {
+                $crate::Job::$group(Box::new(Job::$name(Box::new(self))))
+            }
 
-        impl Job {
-            /// Whether a GPU would do it, where there is one.
-            pub fn is_neural(&self) -> bool {
-                match self {
-                    $(Self::$name(task) => task.is_neural(),)*
+            fn reply(output: $crate::Output) -> Option<Self::Reply> {
+                let $crate::Output::$group(output) = output else { return None };
+                match *output {
+                    Output::$name(reply) => Some(*reply),
+                    #[allow(unreachable_patterns, reason = "a module may have only one task")]
+                    _ => None,
                 }
-            }
-
-            /// The pretrained network that the machine must hold.
-            pub fn feature_network(&self) -> Option<FeatureNetwork> {
-                match self {
-                    $(Self::$name(task) => task.feature_network(),)*
-                }
-            }
-
-            pub async fn run(self, machine: &ComputeDevice) -> Output {
-                match self {
-                    $(Self::$name(task) => Output::$name(Box::new(Task::run(*task, machine).await)),)*
-                }
-            }
-        }
-
-        $(impl Listed for $task {
-            fn into_job(self) -> Job {
-                Job::$name(Box::new(self))
-            }
-
-            fn reply(output: Output) -> Option<Self::Reply> {
-                if let Output::$name(reply) = output { Some(*reply) } else { None }
             }
         })*
     };
 }
 
-jobs! {
-    Gradient(ShardJob),
-    Classify(networks::Classify),
-    Generate(networks::Generate),
-    PictureFeatures(networks::PictureFeatures),
-    ImageFeatures(networks::ImageFeatures),
-    FitPca(flame_state::tasks::FitPca),
-    HeadSearch(flame_state::tasks::HeadSearch),
-    PrepareVideo(hot_spot::tasks::PrepareVideo),
-    PatchGradient(hot_spot::tasks::PatchGradient),
-    PredictHeat(hot_spot::tasks::PredictHeat),
-    FoldTrial(emission_risk::tasks::FoldTrial),
-    GrowClassifier(emission_risk::tasks::GrowClassifier),
-    Tsne(emission_risk::tasks::Tsne),
-    FitExtractors(soft_sensor::tasks::FitExtractors),
-    TuneRidge(soft_sensor::tasks::TuneRidge),
-    FitLssvr(Trial),
-    GrowRegressor(soft_sensor::tasks::GrowRegressor),
-    ValidateForest(soft_sensor::tasks::ValidateForest),
-    Predict(soft_sensor::tasks::Predict),
+/// The two enums. `Job` is itself a task, whose reply is `Output`.
+macro_rules! task_enums {
+    ($($name:ident($task:ty),)*) => {
+        #[derive(serde::Serialize, serde::Deserialize)]
+        pub enum Job {
+            $($name(Box<$task>),)*
+        }
+
+        #[derive(serde::Serialize, serde::Deserialize)]
+        pub enum Output {
+            $($name(Box<<$task as $crate::Task>::Reply>),)*
+        }
+
+        impl $crate::Task for Job {
+            type Reply = Output;
+
+            fn is_neural(&self) -> bool {
+                match *self {
+                    $(Self::$name(ref task) => task.is_neural(),)*
+                }
+            }
+
+            fn feature_network(&self) -> Option<emberlens_protocol::FeatureNetwork> {
+                match *self {
+                    $(Self::$name(ref task) => task.feature_network(),)*
+                }
+            }
+
+            async fn run(self, _machine: &emberlens_neural::ComputeDevice) -> Output {
+                match self {
+                    $(Self::$name(task) => Output::$name(Box::new($crate::Task::run(*task, _machine).await)),)*
+                }
+            }
+        }
+    };
 }
+
+pub(crate) use {task_enums, tasks};
+
+macro_rules! all_tasks {
+    ($($Study:ident($folder:ident), $Short:ident($short:ident);)*) => {
+        task_enums! { Networks(networks::Job), $($Study(crate::$folder::tasks::Job),)* }
+    };
+}
+
+for_each_study!(all_tasks);

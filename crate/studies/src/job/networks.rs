@@ -15,6 +15,14 @@ use serde_bytes::ByteBuf;
 use super::{Task, submit};
 use crate::Host;
 
+crate::job::tasks!(Networks {
+    Gradient(ShardJob),
+    Classify(Classify),
+    Generate(Generate),
+    PictureFeatures(PictureFeatures),
+    ImageFeatures(ImageFeatures),
+});
+
 // Pictures in one job. Jobs stay about as short as a training shard, so that none holds up a network behind it.
 const FEATURES_AT_ONCE: usize = 4;
 const CLASSIFIED_AT_ONCE: usize = 16;

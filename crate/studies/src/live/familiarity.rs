@@ -5,7 +5,7 @@ use emberlens_stats::Matrix;
 use emberlens_stats::regression::errors::quantile;
 use serde::{Deserialize, Serialize};
 
-use crate::flame_state::Sample;
+use crate::Sample;
 use crate::model_file::ModelFile;
 use crate::thinned;
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use emberlens_protocol::{FrameInfo, Labels, Sampler, Sampling, SourceInfo};
 
-use crate::flame_state::Sample;
+use crate::Sample;
 
 pub struct Recent {
     sampling: Sampling,

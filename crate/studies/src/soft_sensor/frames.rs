@@ -6,7 +6,7 @@ use emberlens_stats::scores::mean;
 
 use super::captures::Capture;
 use super::inputs::{PLANE, PRETRAINED, SIDE};
-use crate::flame_state::Sample;
+use crate::Sample;
 use crate::live::Familiarity;
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! A model's estimate from one camera's latest frame.
 
 use emberlens_protocol::SourceInfo;
-use emberlens_protocol::live::{Fault, Value};
+use emberlens_protocol::live::{Fault, Finding, Value};
 use emberlens_protocol::sensor::Evidence;
 
 use super::Model;
@@ -10,7 +10,8 @@ use super::frames::Frames;
 use super::predictor::EvidenceModel;
 use super::samples::Samples;
 use crate::Host;
-use crate::flame_state::Sample;
+use crate::Sample;
+use crate::live::SampleModel;
 
 impl Model {
     fn way_from_images(&self) -> Option<&EvidenceModel> {
@@ -20,13 +21,10 @@ impl Model {
     pub(crate) fn reads_one_camera(&self) -> bool {
         self.way_from_images().is_some() && self.report.bands.len() <= 1
     }
+}
 
-    pub(crate) async fn estimate_last(
-        &self,
-        host: &impl Host,
-        source: SourceInfo,
-        samples: Vec<Sample>,
-    ) -> Result<Value, Fault> {
+impl SampleModel for Model {
+    async fn judge_last(&self, host: &impl Host, source: SourceInfo, samples: Vec<Sample>) -> Result<Finding, Fault> {
         let (way, last) = (self.way_from_images().expect("it reads one camera"), [samples.len() - 1]);
         let captures = vec![Capture { name: String::new(), sources: vec![0], rows: Vec::new() }];
         let images = Frames::new(vec![source], vec![samples], (captures, self.report.bands.clone()), self.context);
@@ -35,6 +33,6 @@ impl Model {
         let value = Some(self.predictor.in_units(predicted[0][0])).filter(|value| value.is_finite());
         let value = value.ok_or(Fault::Unfamiliar)?;
         let is_outside = !self.predictor.target.holds(value) || !self.predictor.outside(&samples, &last)[0].is_empty();
-        Ok(Value { value, reach: way.interval.half_width(value, 0.0), is_outside })
+        Ok(Finding::Value(Value { value, reach: way.interval.half_width(value, 0.0), is_outside }))
     }
 }

@@ -35,13 +35,14 @@ mod train;
 
 use std::cell::Cell;
 
-use emberlens_data::random::{derive_seed, digest};
+use emberlens_data::random::derive_seed;
 use emberlens_protocol::sensor::{Plan, extremes};
-use emberlens_protocol::{Findings, Goal, Note, Recipe, Result, RunOrder, RunResult, SourceInfo};
+use emberlens_protocol::{Findings, Note, Recipe, Result, RunOrder, SourceInfo};
 
 use self::dataset::Dataset;
 pub use self::model::Model;
 use crate::run::Run;
+use crate::study::Study;
 use crate::{Host, Material};
 
 /// What every stage of one run reads.
@@ -54,17 +55,29 @@ struct SensorStudy<'a, H> {
     final_candidates: Cell<u32>,
 }
 
-pub(crate) async fn run(host: &impl Host, order: RunOrder, material: Material) -> Result<RunResult> {
-    let RunOrder { goal, recipe, sources, tables, notes, checkpoints, .. } = order;
-    let described = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), goal, &recipe, &sources, &tables));
-    let run = Run::new(host, recipe.seed, digest(0, &described.expect("they serialise")), checkpoints, None);
-    let simulated = sources.iter().any(|source| source.simulated) || tables.iter().any(|table| table.simulated);
-    let data = assemble::assemble(sources, material, &recipe, notes)?;
-    let study = SensorStudy { run: &run, data: &data, recipe: &recipe, simulated, final_candidates: Cell::new(0) };
-    Ok(match goal {
-        Goal::Train => RunResult::Model(Box::new(study.train().await?)),
-        _ => RunResult::Findings(Findings::SoftSensor(study.stability().await?)),
-    })
+impl<'a, H> SensorStudy<'a, H> {
+    fn new(run: &'a Run<'a, H>, order: &'a RunOrder, data: &'a Dataset) -> Self {
+        Self { run, data, recipe: &order.recipe, simulated: order.is_simulated(), final_candidates: Cell::new(0) }
+    }
+}
+
+pub(crate) struct SoftSensor;
+
+impl Study for SoftSensor {
+    type Data = Dataset;
+    type Model = Model;
+
+    fn read_data(order: &RunOrder, material: Material) -> Result<Dataset> {
+        assemble::assemble(order.sources.clone(), material, &order.recipe, order.notes.clone())
+    }
+
+    async fn train(run: &Run<'_, impl Host>, order: RunOrder, data: Dataset) -> Result<Model> {
+        SensorStudy::new(run, &order, &data).train().await
+    }
+
+    async fn compare(run: &Run<'_, impl Host>, order: RunOrder, data: Dataset) -> Result<Findings> {
+        Ok(Findings::SoftSensor(SensorStudy::new(run, &order, &data).stability().await?))
+    }
 }
 
 pub fn plan(sources: Vec<SourceInfo>, material: Material, recipe: &Recipe) -> Result<Plan> {

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use emberlens_onnx::Graph;
 use emberlens_protocol::sensor::{self, Assessment, Axis, Estimate, Evidence, Report};
-use emberlens_protocol::{Error, Note, Result, SourceInfo, Study, TrainedModel};
+use emberlens_protocol::spot;
+use emberlens_protocol::{Error, Note, Result, SourceInfo, StudyId, TrainedModel};
 use emberlens_tables::{Schema, Table, align};
 use serde::{Deserialize, Serialize};
 
@@ -15,9 +17,11 @@ use super::drift::drifts;
 use super::frames::Frames;
 use super::predictor::Predictor;
 use super::samples::{Log, Samples, readings};
+use crate::StudyModel;
 use crate::evaluation::regression::{Prediction, score};
 use crate::health::Purpose;
 use crate::live::Familiarity;
+use crate::live::{LiveModel, OnSamples};
 use crate::model_file::{self, ModelFile};
 use crate::{Host, Material};
 
@@ -50,15 +54,11 @@ struct Batch {
     measured: Vec<f64>,
 }
 
-impl Model {
-    pub(super) fn into_trained(self) -> TrainedModel {
-        let file = model_file::write(Study::SoftSensor, &self, self.familiarity.iter().map(Familiarity::part));
-        TrainedModel { report: emberlens_protocol::Report::SoftSensor(Box::new(self.report)), file }
-    }
+impl StudyModel for Model {
+    const STUDY: StudyId = StudyId::SoftSensor;
 
-    pub fn read(file: &[u8]) -> Result<Self> {
-        let file = ModelFile::open(file)?;
-        let mut model = Self { familiarity: Familiarity::read(&file)?, ..file.description()? };
+    fn from_file(file: &ModelFile) -> Result<Self> {
+        let mut model = Self { familiarity: Familiarity::read(file)?, ..file.description()? };
         let sensor::Trace { places, measured, predicted, reach, .. } = &model.report.trace;
         let is_whole = [measured.len(), predicted.len(), reach.len()] == [places.len(); 3];
         if !is_whole || !model.predictor.is_sound(model.report.bands.len()) {
@@ -69,6 +69,27 @@ impl Model {
         if has_inputs && model.predictor.has_sound_checks() { Ok(model) } else { Err(Error::DamagedModel) }
     }
 
+    fn into_trained(self) -> TrainedModel {
+        let file = model_file::write(Self::STUDY, &self, self.familiarity.iter().map(Familiarity::part));
+        TrainedModel { report: self.report.into(), file }
+    }
+
+    fn into_report(self) -> emberlens_protocol::Report {
+        self.report.into()
+    }
+
+    fn export<'g>(&'g self, graph: &'g Graph, mobilenet: &[u8]) -> Result<()> {
+        self.onnx(graph, mobilenet)
+    }
+
+    fn into_live<H: Host>(mut self, _: spot::Settings) -> Result<Box<dyn LiveModel<H>>> {
+        let sampling = self.report.sampling.filter(|_| self.reads_one_camera());
+        let (familiarity, context) = (self.familiarity.take(), self.context);
+        OnSamples::boxed(self, familiarity, sampling, context)
+    }
+}
+
+impl Model {
     fn log(&self, table: Table, rows: Vec<usize>) -> Log {
         Log::new(Rc::new(table), rows, self.predictor.checks.as_ref().and_then(|checks| checks.step))
     }

@@ -15,6 +15,15 @@ use super::learner::Blend;
 use crate::job::{Task, submit};
 use crate::{Host, thinned};
 
+crate::job::tasks!(SoftSensor {
+    FitExtractors(FitExtractors),
+    TuneRidge(TuneRidge),
+    FitLssvr(Trial),
+    GrowRegressor(GrowRegressor),
+    ValidateForest(ValidateForest),
+    Predict(Predict),
+});
+
 #[derive(Serialize, Deserialize)]
 pub struct FitExtractors {
     kind: ExtractorKind,

@@ -1,7 +1,7 @@
 //! A run from its splits to its model, and the stability study.
 
 use emberlens_protocol::sensor::{self, Comparison, Ensemble, Method};
-use emberlens_protocol::{Event, Result, Stage, TrainedModel};
+use emberlens_protocol::{Event, Result, Stage};
 use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream, try_join};
 
@@ -29,7 +29,7 @@ impl<H: Host> SensorStudy<'_, H> {
         self.methods().into_iter().map(work).chain(self.data.samples.log.as_ref().map(|_| PAST))
     }
 
-    pub async fn train(&self) -> Result<TrainedModel> {
+    pub async fn train(&self) -> Result<Model> {
         let run = self.run;
         let evaluation = self.data.evaluation(self.recipe, run.seed("test"))?;
         let folds = evaluation.folds().len();
@@ -65,7 +65,7 @@ impl<H: Host> SensorStudy<'_, H> {
         let (context, clock_error) = (self.data.context, self.data.clock_error);
         let familiarity = self.data.samples.images.as_deref().and_then(Frames::familiarity);
         let schema = self.data.schema.clone();
-        Ok(Model { report, predictor: fit.predictor, context, familiarity, window, schema, clock_error }.into_trained())
+        Ok(Model { report, predictor: fit.predictor, context, familiarity, window, schema, clock_error })
     }
 
     async fn show_ensemble(&self, fit: &Fit) -> Option<Ensemble> {

@@ -1,3 +1,5 @@
+use emberlens_studies::NetworkJob;
+use emberlens_studies::Task;
 use std::cell::Cell;
 use std::future::poll_fn;
 use std::task::Poll;
@@ -30,7 +32,10 @@ impl Host for Crowd {
     }
 
     async fn work(&self, job: Job) -> Output {
-        self.gradients.set(self.gradients.get() + usize::from(matches!(job, Job::Gradient(_))));
+        self.gradients.set(
+            self.gradients.get()
+                + usize::from(matches!(&job, Job::Networks(job) if matches!(**job, NetworkJob::Gradient(_)))),
+        );
         let mut delay = 7 * self.jobs.replace(self.jobs.get() + 1) % (self.workers + 1);
         poll_fn(|context| {
             context.waker().wake_by_ref();

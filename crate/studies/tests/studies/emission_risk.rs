@@ -8,6 +8,7 @@ use emberlens_data::random::stream;
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::risk::{ImbalanceStrategy, Review, Reviewer};
 use emberlens_protocol::*;
+use emberlens_studies::StudyModel;
 use emberlens_studies::emission_risk::{Model, plan, review};
 use emberlens_studies::{Host, LocalHost, Material};
 use emberlens_tables::Table;
@@ -43,13 +44,13 @@ fn table(rows: &[Vec<String>]) -> Table {
 
 fn quick(augment: Augment) -> Recipe {
     let risk = risk::Settings { trees: Some(30), ..Default::default() };
-    Recipe { study: Study::EmissionRisk, augment, steps: Some(40), repeats: Some(1), risk, ..Recipe::default() }
+    Recipe { study: StudyId::EmissionRisk, augment, steps: Some(40), repeats: Some(1), risk, ..Recipe::default() }
 }
 
 fn run(host: &impl Host, goal: Goal, recipe: Recipe, table: Table, checkpoints: Vec<Checkpoint>) -> Result<RunResult> {
     let order =
         RunOrder { goal, recipe, sources: vec![], tables: vec![], notes: vec![], checkpoints, step_seconds: None };
-    block_on(emberlens_studies::run(host, order, Material { samples: vec![], tables: vec![table] }))
+    block_on(emberlens_studies::run(host, order, Material { tables: vec![table], ..Material::default() }))
 }
 
 fn host() -> impl Host {

@@ -1,5 +1,6 @@
 //! Whole runs on small made-up recordings.
 
+use emberlens_protocol::flame::{self, Classifier, Settings, Verdict};
 use std::cell::RefCell;
 use std::io::Cursor;
 
@@ -9,12 +10,13 @@ use emberlens_data::archive;
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::*;
 use emberlens_studies::LocalHost;
+use emberlens_studies::StudyModel;
 use emberlens_studies::flame_state::Model;
 use futures::executor::block_on;
 use rand::seq::SliceRandom;
 
 fn quick() -> Recipe {
-    Recipe { classifier: Classifier::Pretrained, ..Recipe::default() }
+    Recipe { flame: Settings { classifier: Classifier::Pretrained, ..Settings::default() }, ..Recipe::default() }
 }
 
 /// Every stage, as short as it can be, with selection made to pass.
@@ -22,9 +24,8 @@ fn brief() -> Recipe {
     Recipe {
         steps: Some(3),
         batch: Some(10),
-        gan_steps: Some(4),
         folds: Some(2),
-        fid_threshold: Some(1e9),
+        flame: Settings { gan_steps: Some(4), fid_threshold: Some(1e9), ..Settings::default() },
         ..Recipe::default()
     }
 }
@@ -104,12 +105,20 @@ fn the_model_is_the_same_for_any_workers_and_after_a_resume() {
 
 #[test]
 fn generated_images_are_scored_with_and_without() {
-    let model =
-        train(Recipe { augment: Augment::Mixed, folds: None, gan_steps: Some(16), ..brief() }, clips(9, 6)).unwrap();
+    let model = train(
+        Recipe {
+            augment: Augment::Mixed,
+            folds: None,
+            flame: Settings { gan_steps: Some(16), ..brief().flame },
+            ..brief()
+        },
+        clips(9, 6),
+    )
+    .unwrap();
     let is_accepted = model.report.generation.unwrap().batches.iter().any(|batch| batch.verdict == Verdict::Accepted);
     let tried: Vec<_> = model.report.trials.iter().map(|trial| trial.augment).collect();
     assert_eq!(tried, [Augment::Classic, Augment::Mixed][..1 + usize::from(is_accepted)]);
-    assert_eq!(model.report.notes.contains(&Note::NoBatchAccepted), !is_accepted);
+    assert_eq!(model.report.notes.contains(&Note::Flame(flame::Note::NoBatchAccepted)), !is_accepted);
     let (model, host) = (Model::read(&model.file).unwrap(), LocalHost::new(ComputeDevice::cpu(), drop));
     assert_eq!(block_on(model.generate(&host, "Back", 70)).unwrap().len(), 70);
     assert!(matches!(block_on(model.generate(&host, "sideways", 1)), Err(Error::UnknownClass { .. })));
@@ -118,14 +127,22 @@ fn generated_images_are_scored_with_and_without() {
 #[test]
 fn the_final_model_learns_from_generated_images_only_if_the_score_did() {
     let cnn = |file: &[u8]| parts(file).into_iter().find(|(name, _)| name == "cnn.safetensors").unwrap();
-    let recipe = |seed| Recipe { seed, classifier: Classifier::Cnn, gan_steps: Some(16), ..brief() };
+    let recipe = |seed| Recipe {
+        seed,
+        flame: Settings { classifier: Classifier::Cnn, gan_steps: Some(16), ..brief().flame },
+        ..brief()
+    };
     let mut runs = (0..12).map(|seed| (seed, train(recipe(seed), clips(9, 6)).unwrap()));
     let (seed, tempted) = runs
-        .find(|(_, run)| run.report.notes.contains(&Note::GeneratedNotUsed))
+        .find(|(_, run)| run.report.notes.contains(&Note::Flame(flame::Note::GeneratedNotUsed)))
         .expect("for some seed, generated images do best on validation frames");
     assert!(tempted.report.trials.iter().all(|trial| !(trial.chosen && trial.augment.is_generated())));
-    let without = train(Recipe { fid_threshold: Some(0.0), ..recipe(seed) }, clips(9, 6)).unwrap();
-    assert!(without.report.notes.contains(&Note::NoBatchAccepted));
+    let without = train(
+        Recipe { flame: Settings { fid_threshold: Some(0.0), ..recipe(seed).flame }, ..recipe(seed) },
+        clips(9, 6),
+    )
+    .unwrap();
+    assert!(without.report.notes.contains(&Note::Flame(flame::Note::NoBatchAccepted)));
     assert!(cnn(&tempted.file) == cnn(&without.file) && tempted.report.test == without.report.test);
 }
 
@@ -145,12 +162,16 @@ fn a_version_1_model_that_was_scored_without_its_generated_images_still_opens() 
     let mut description: serde_json::Value = serde_json::from_slice(&parts[0].1).unwrap();
     description["report"]["notes"] = serde_json::json!(["scoredWithoutGenerated"]);
     parts[0].1 = serde_json::to_vec(&description).unwrap();
-    assert_eq!(Model::read(&archive::pack(parts)).unwrap().report.notes, [Note::ScoredWithoutGenerated]);
+    assert_eq!(
+        Model::read(&archive::pack(parts)).unwrap().report.notes,
+        [Note::Flame(flame::Note::ScoredWithoutGenerated)]
+    );
 }
 
 #[test]
 fn both_comparisons_fill_their_tables() {
-    let recipe = Recipe { repeats: Some(2), steps: Some(1), gan_steps: Some(2), ..brief() };
+    let recipe =
+        Recipe { repeats: Some(2), steps: Some(1), flame: Settings { gan_steps: Some(2), ..brief().flame }, ..brief() };
     let host = LocalHost::new(machine(), drop);
     let Ok(RunResult::Findings(Findings::Augmentations(comparison))) =
         run(&host, Goal::Compare, recipe.clone(), clips(3, 6), vec![])
@@ -185,14 +206,14 @@ fn a_prediction_draws_only_on_the_past() {
 fn too_little_data_names_its_cause() {
     let cause = |clips| train(quick(), clips).unwrap_err();
     assert_eq!(cause(vec![]), Error::NoFrames);
-    assert_eq!(cause(vec![clip(0, &[1; 9])]), Error::OneClass { class: "normal".into() });
+    assert_eq!(cause(vec![clip(0, &[1; 9])]), Error::Flame(flame::Error::OneClass { class: "normal".into() }));
     assert_eq!(
         cause(vec![clip(0, &[1; 9]), clip(1, &[2; 4])]),
-        Error::TooFewFrames { class: "back".into(), frames: 4 }
+        Error::Flame(flame::Error::TooFewFrames { class: "back".into(), frames: 4 })
     );
     let mut grouped = clips(6, 6);
     grouped.iter_mut().for_each(|clip| clip.0.labels.group = clip.0.labels.at(0.0).map(String::from));
-    assert_eq!(cause(grouped), Error::TooFewGroups { class: "back".into() });
+    assert_eq!(cause(grouped), Error::Flame(flame::Error::TooFewGroups { class: "back".into() }));
 }
 
 #[test]

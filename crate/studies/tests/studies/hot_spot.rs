@@ -1,5 +1,6 @@
 //! The hot-spot study from end to end, on simulated shells.
 
+use emberlens_studies::Material;
 use std::cell::RefCell;
 
 use emberlens_data::frame::Frame;
@@ -8,10 +9,11 @@ use emberlens_examples::shell::{Recording, Script};
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::spot::{self, KeyFrame, Rectangle, Settings, State, Survey, Verdict, boxes_at};
 use emberlens_protocol::{
-    Checkpoint, Crop, Error, Event, Findings, Goal, Preset, Recipe, Result, RunOrder, RunResult, Study,
+    Checkpoint, Crop, Error, Event, Findings, Goal, Preset, Recipe, Result, RunOrder, RunResult, StudyId,
 };
 use emberlens_stats::scores::median;
-use emberlens_studies::hot_spot::{self, Model, Monitor, Video};
+use emberlens_studies::StudyModel;
+use emberlens_studies::hot_spot::{Model, Monitor, Video};
 use emberlens_studies::{Host, LocalHost};
 use futures::executor::block_on;
 
@@ -54,7 +56,7 @@ fn videos(onsets: &[&[f32]]) -> Vec<Video> {
 }
 
 fn recipe(steps: u32) -> Recipe {
-    Recipe { study: Study::HotSpot, steps: Some(steps), batch: Some(8), ..Recipe::default() }
+    Recipe { study: StudyId::HotSpot, steps: Some(steps), batch: Some(8), ..Recipe::default() }
 }
 
 fn run(
@@ -67,7 +69,9 @@ fn run(
     let sources = videos.iter().map(|video| video.source.clone()).collect();
     let order =
         RunOrder { goal, recipe, sources, tables: Vec::new(), notes: Vec::new(), checkpoints, step_seconds: None };
-    block_on(hot_spot::run(host, order, videos, ready_made()))
+    let videos = videos.iter().map(|video| postcard::to_stdvec(&video.footage).unwrap()).collect();
+    let initial_model = ready_made().into_trained().file.into_vec();
+    block_on(emberlens_studies::run(host, order, Material { videos, initial_model, ..Material::default() }))
 }
 
 fn train(recipe: Recipe, videos: Vec<Video>) -> Result<Model> {

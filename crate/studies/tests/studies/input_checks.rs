@@ -6,6 +6,7 @@ use emberlens_data::random::stream;
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::sensor::Estimate;
 use emberlens_protocol::*;
+use emberlens_studies::StudyModel;
 use emberlens_studies::{LocalHost, Material, emission_risk, run, soft_sensor};
 use emberlens_tables::Table;
 use futures::executor::block_on;
@@ -99,24 +100,28 @@ fn model_file(recipe: Recipe, tables: Vec<Table>) -> Vec<u8> {
         step_seconds: None,
     };
     let result =
-        block_on(run(&LocalHost::new(ComputeDevice::cpu(), drop), order, Material { samples: vec![], tables }));
+        block_on(run(&LocalHost::new(ComputeDevice::cpu(), drop), order, Material { tables, ..Material::default() }));
     let RunResult::Model(model) = result.unwrap() else { panic!() };
     model.file.into_vec()
 }
 
 fn sensor(table: Table) -> soft_sensor::Model {
-    let recipe = Recipe { study: Study::SoftSensor, folds: Some(1), ..Recipe::default() };
+    let recipe = Recipe { study: StudyId::SoftSensor, folds: Some(1), ..Recipe::default() };
     soft_sensor::Model::read(&model_file(recipe, vec![table])).unwrap()
 }
 
 fn risk(tables: Vec<Table>) -> emission_risk::Model {
-    let recipe =
-        Recipe { study: Study::EmissionRisk, augment: Augment::None, target: Some("NOx".into()), ..Recipe::default() };
+    let recipe = Recipe {
+        study: StudyId::EmissionRisk,
+        augment: Augment::None,
+        target: Some("NOx".into()),
+        ..Recipe::default()
+    };
     emission_risk::Model::read(&model_file(recipe, tables)).unwrap()
 }
 
 fn estimates(model: &soft_sensor::Model, log: &Log) -> Vec<Estimate> {
-    let material = Material { samples: vec![], tables: vec![log.table()] };
+    let material = Material { tables: vec![log.table()], ..Material::default() };
     block_on(model.assess(&LocalHost::new(ComputeDevice::cpu(), drop), vec![], material, None)).unwrap().estimates
 }
 
@@ -256,7 +261,7 @@ fn an_input_that_only_drifts_with_the_target_earns_no_good_verdict() {
         row[IDLE] += number as f64;
         row[NOX] = if number < 100 { 100.0 } else { 140.0 } + (number as f64).sin();
     }
-    let recipe = Recipe { study: Study::SoftSensor, ..Recipe::default() };
+    let recipe = Recipe { study: StudyId::SoftSensor, ..Recipe::default() };
     let test = soft_sensor::Model::read(&model_file(recipe, vec![log.table()])).unwrap().report.test;
     assert_eq!((test.verdict_on_mean(), test.beats_baseline), (ScoreVerdict::Better, false), "{test:?}");
 }

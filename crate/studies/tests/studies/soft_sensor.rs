@@ -9,7 +9,8 @@ use emberlens_examples::{boiler, radicals};
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::sensor::{Assessment, Evidence, Method, Oxygen};
 use emberlens_protocol::*;
-use emberlens_studies::flame_state::Sample;
+use emberlens_studies::Sample;
+use emberlens_studies::StudyModel;
 use emberlens_studies::soft_sensor::Model;
 use emberlens_studies::{Host, LocalHost, Material, run};
 use futures::executor::block_on;
@@ -47,12 +48,12 @@ impl Files {
     fn open(self) -> (Vec<SourceInfo>, Material) {
         let read = |table: String| emberlens_tables::read("a.csv", Cursor::new(table), &Reading::default()).unwrap().0;
         let (sources, samples) = self.pictures.into_iter().unzip();
-        (sources, Material { samples, tables: self.tables.into_iter().map(read).collect() })
+        (sources, Material { samples, tables: self.tables.into_iter().map(read).collect(), ..Material::default() })
     }
 }
 
 fn recipe() -> Recipe {
-    Recipe { study: Study::SoftSensor, folds: Some(1), steps: Some(8), ..Recipe::default() }
+    Recipe { study: StudyId::SoftSensor, folds: Some(1), steps: Some(8), ..Recipe::default() }
 }
 
 fn run_on(

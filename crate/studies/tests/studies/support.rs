@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use emberlens_data::random::stream;
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::*;
-use emberlens_studies::flame_state::Sample;
+use emberlens_studies::Sample;
 use emberlens_studies::{Host, LocalHost, Material};
 use futures::executor::block_on;
 use rand::RngExt;
@@ -68,13 +68,13 @@ pub fn run(
     block_on(emberlens_studies::run(
         host,
         RunOrder { goal, recipe, sources, tables: vec![], notes: vec![], checkpoints, step_seconds: None },
-        Material { samples, tables: vec![] },
+        Material { samples, ..Material::default() },
     ))
 }
 
 #[derive(Debug, PartialEq)]
 pub struct Trained {
-    pub report: FlameReport,
+    pub report: flame::Report,
     pub file: Vec<u8>,
 }
 

@@ -4,18 +4,16 @@ mod frame_source;
 
 use emberlens_data::shell::{Footage, Geometry, Reference, Still, excerpt};
 use emberlens_examples::shell::Recording;
-use emberlens_protocol::request::runs::RunSetup;
-use emberlens_protocol::request::spot::{
-    AnyRequest, Monitor, Reduce, ReducedVideo, Render, SetThreshold, Simulate, Survey, TrainingData,
-};
+use emberlens_protocol::request::runs::PreparedVideo;
+use emberlens_protocol::request::spot::{AnyRequest, Monitor, Reduce, Render, SetThreshold, Simulate, Survey};
 use emberlens_protocol::spot::{self, View};
-use emberlens_protocol::{Error, Event, Result, RunResult, SourceInfo, TrainedModel};
-use emberlens_studies::hot_spot::{self, Model, Surveyor, Video, view};
+use emberlens_protocol::{Event, Result, SourceInfo, TrainedModel};
+use emberlens_studies::StudyModel;
+use emberlens_studies::hot_spot::{self, Model, Surveyor, view};
 use web_sys::Blob;
 
 use self::frame_source::FrameSource;
 use crate::dispatch::{Answer, Caller, Handler};
-use crate::host::WorkerHost;
 use crate::models::model_bytes;
 use crate::{blob, device};
 
@@ -23,17 +21,6 @@ const VERDICTS_PER_EVENT: usize = 50;
 
 fn read_model(file: &Blob) -> Result<Model> {
     Model::read(&model_bytes(file)?)
-}
-
-pub async fn run(host: &WorkerHost, setup: RunSetup, data: TrainingData) -> Result<RunResult> {
-    let read = |ReducedVideo { info, footage }| {
-        let footage = blob::read_all(&footage).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok());
-        let footage = footage.ok_or_else(|| Error::DamagedFile { file: info.name.clone() })?;
-        Ok(Video { geometry: Geometry::new(&info, &setup.recipe.spot), source: info, footage })
-    };
-    let videos: Vec<Video> = data.videos.into_iter().map(read).collect::<Result<_>>()?;
-    let order = setup.into_order(videos.iter().map(|video| video.source.clone()).collect(), Vec::new());
-    hot_spot::run(host, order, videos, read_model(&data.ready_made)?).await
 }
 
 pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
@@ -57,7 +44,7 @@ impl Handler for Simulate {
 }
 
 impl Handler for Reduce {
-    async fn handle(self, _: Caller) -> Result<ReducedVideo> {
+    async fn handle(self, _: Caller) -> Result<PreparedVideo> {
         let (frames, geometry) = (FrameSource::new(&self.video), Geometry::new(&self.video.info, &self.settings));
         let (times, mut stills) = (frames.times().await?, Vec::new());
         let numbers = excerpt(&times, &self.video.info, &self.settings, self.videos as usize);
@@ -67,7 +54,7 @@ impl Handler for Reduce {
         };
         frames.for_each(&Vec::from_iter(numbers.iter().map(|&number| times[number])), keep).await?;
         let footage = postcard::to_stdvec(&Footage { stills, frames: times.len() as u32 }).expect("frames serialise");
-        Ok(ReducedVideo { info: self.video.info, footage: blob::from_bytes(&footage) })
+        Ok(PreparedVideo { info: self.video.info, blob: blob::from_bytes(&footage) })
     }
 }
 

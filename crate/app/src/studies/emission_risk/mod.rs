@@ -16,7 +16,7 @@ use emberlens_client::emission_risk as client;
 use emberlens_client::emission_risk::sentences::named;
 use emberlens_client::tr;
 use emberlens_protocol::risk::{Event, Holdout, Levels, Report};
-use emberlens_protocol::{Goal, Study};
+use emberlens_protocol::{Goal, StudyId};
 use leptos::prelude::*;
 
 use crate::project::{Curve, Project, RunObserver, Step, Throttled};
@@ -25,7 +25,7 @@ use crate::steps::{given_model, results_screen};
 use crate::tables::{data_screen, given_tables};
 
 pub const SCREENS: Screens = Screens {
-    study: Study::EmissionRisk,
+    study: StudyId::EmissionRisk,
     title: || tr!("Emission risk"),
     screen: |project, step| match step {
         Step::Data => data_screen(project),

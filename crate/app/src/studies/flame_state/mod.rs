@@ -13,7 +13,7 @@ mod using;
 use std::sync::Arc;
 
 use emberlens_client::{ImportEvent, tr};
-use emberlens_protocol::{Crop, FlameReport, Goal, Study, example};
+use emberlens_protocol::{Crop, Goal, StudyId, example, flame};
 use leptos::prelude::*;
 
 use self::run_trace::RunTrace;
@@ -30,14 +30,18 @@ fn states() -> [(&'static str, &'static str); 3] {
 }
 
 pub const SCREENS: Screens = Screens {
-    study: Study::FlameState,
+    study: StudyId::FlameState,
     title: || tr!("Flame state"),
     screen,
     examples,
     is_labelled: |project| project.stats.read().classes.iter().filter(|&&frames| frames > 0).count() > 1,
     observer: RunObserver {
-        clear: |project, goal| run_trace(project, goal).clear(project.recipe.read_untracked().feature_network()),
-        receive: |project, goal, event| run_trace(project, goal).receive(event),
+        clear: |project, goal| run_trace(project, goal).clear(flame::feature_network(&project.recipe.read_untracked())),
+        receive: |project, goal, event| {
+            if let emberlens_protocol::Event::Flame(event) = event {
+                run_trace(project, goal).receive(event);
+            }
+        },
     },
     paper: lessons::PAPER,
     lessons: lessons::lessons,
@@ -74,7 +78,7 @@ fn run_trace(project: Project, goal: Goal) -> RunTrace {
     if goal == Goal::Train { state(project).training } else { state(project).comparing }
 }
 
-fn report(project: Project) -> Option<Arc<FlameReport>> {
+fn report(project: Project) -> Option<Arc<flame::Report>> {
     Some(Arc::new(project.report.read().as_ref()?.flame_state()?.clone()))
 }
 

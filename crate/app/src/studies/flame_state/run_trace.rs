@@ -1,6 +1,7 @@
 //! What a run has shown so far.
 
-use emberlens_protocol::{Augment, BatchScore, Event, FeatureNetwork, FrameRef, GanId, Png, SplitSummary};
+use emberlens_protocol::flame::{BatchScore, Event, GanId, SplitSummary};
+use emberlens_protocol::{Augment, FeatureNetwork, FrameRef, Png};
 use leptos::prelude::*;
 use web_sys::Blob;
 
@@ -101,7 +102,6 @@ impl RunTrace {
                 let trace = find_or_add(traces, |trace| (trace.augment, trace.refit) == (augment, refit), new);
                 extend(&mut trace.loss, step, loss.into());
             }),
-            _ => {}
         }
     }
 

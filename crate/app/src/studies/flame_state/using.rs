@@ -1,7 +1,8 @@
 //! The Use step: the model's verdict along new recordings.
 
 use emberlens_client::{self as client, Control, Destination, Model, Source, finding, tr};
-use emberlens_protocol::{Error, Prediction};
+use emberlens_protocol::Error;
+use emberlens_protocol::flame::Prediction;
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, PointerEvent};
 

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use emberlens_client::hot_spot::{self as client, MonitoredVideo};
 use emberlens_client::tr;
 use emberlens_protocol::spot::{Event, Report, Settings, Survey};
-use emberlens_protocol::{Error, Goal, Png, Study};
+use emberlens_protocol::{Error, Goal, Png, StudyId};
 use leptos::prelude::*;
 
 use crate::project::{Curve, Local, Project, RunObserver, Step};
@@ -25,7 +25,7 @@ use crate::screens::{Example, Screens};
 use crate::steps::{PerFile, given_data, given_model, results_screen};
 
 pub const SCREENS: Screens = Screens {
-    study: Study::HotSpot,
+    study: StudyId::HotSpot,
     title: || tr!("Hot spot: an alarm from video"),
     screen: |project, step| match step {
         Step::Data => data::screen(project),

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use emberlens_client::soft_sensor::simulate;
 use emberlens_client::{Destination, tr};
 use emberlens_protocol::sensor::{self, Ensemble, Event, Method, Report, Split};
-use emberlens_protocol::{Goal, Study};
+use emberlens_protocol::{Goal, StudyId};
 use leptos::prelude::*;
 
 use crate::project::{Project, RunObserver, Step};
@@ -23,7 +23,7 @@ use crate::steps::{given_model, results_screen};
 use crate::tables::given_tables;
 
 pub const SCREENS: Screens = Screens {
-    study: Study::SoftSensor,
+    study: StudyId::SoftSensor,
     title: || tr!("Soft sensor: a number"),
     screen: |project, step| match step {
         Step::Data => data::screen(project),

@@ -1,7 +1,7 @@
 //! The list of classes: applying, adding, renaming and removing them.
 
 use emberlens_client::{sentence, tr};
-use emberlens_protocol::{Error, limits};
+use emberlens_protocol::{Error, flame, limits};
 use leptos::prelude::*;
 use web_sys::{KeyboardEvent, SubmitEvent};
 
@@ -31,8 +31,9 @@ pub fn panel(project: Project, editing: RwSignal<bool>, assign: Assign, can_assi
                 project.add_classes(&crate::studies::flame_state::states().map(|(_, name)| name))
             });
         }
-        let excess = (classes.len() > limits::CLASSES)
-            .then(|| callout("warning", sentence(&Error::TooManyClasses { classes: classes.len() as u32 })));
+        let excess = (classes.len() > limits::CLASSES).then(|| {
+            callout("warning", sentence(&Error::Flame(flame::Error::TooManyClasses { classes: classes.len() as u32 })))
+        });
         let listed = classes.into_iter().take(limits::CLASSES).enumerate().map(Some).chain([None]);
         let rows: Vec<AnyView> = listed.map(|class| assigner(project, class, assign, can_assign)).collect();
         view! { <div class="classes">{rows}</div> {excess} }.into_any()

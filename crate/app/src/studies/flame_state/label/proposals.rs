@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use emberlens_client::{self as client, tr};
-use emberlens_protocol::Proposal;
+use emberlens_protocol::flame::Proposal;
+
 use leptos::prelude::*;
 
 use crate::project::{FrameIndex, Project, Task};

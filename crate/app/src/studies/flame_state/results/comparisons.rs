@@ -1,7 +1,8 @@
 //! The paper's two comparisons, run on the project's own frames.
 
 use emberlens_client::tr;
-use emberlens_protocol::{Comparison, ComparisonCell, Findings, GeneratorScore, Goal};
+use emberlens_protocol::flame::{Comparison, ComparisonCell, GeneratorScore};
+use emberlens_protocol::{Findings, Goal};
 use leptos::prelude::*;
 
 use crate::project::Project;

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use emberlens_client::{Source, tr};
-use emberlens_protocol::{FlameReport, FrameRef, Mistake};
+use emberlens_protocol::FrameRef;
+use emberlens_protocol::flame::{self, Mistake};
 use leptos::prelude::*;
 
 use super::tested::{sample_again, with_frame};
@@ -22,7 +23,7 @@ const MAX_IN_REPORT: usize = 8;
 /// A true and a predicted class, to show only those mistakes.
 type Confusion = RwSignal<Option<(u32, u32)>>;
 
-pub fn mistakes(project: Project, report: Arc<FlameReport>, confusion: Confusion) -> AnyView {
+pub fn mistakes(project: Project, report: Arc<flame::Report>, confusion: Confusion) -> AnyView {
     if in_report() {
         return printed(project, &report).into_any();
     }
@@ -45,7 +46,7 @@ fn find(project: Project, frame: &FrameRef) -> Option<(Source, usize)> {
 }
 
 /// One from each file, since neighbouring mistakes look alike.
-fn printed(project: Project, report: &FlameReport) -> Option<AnyView> {
+fn printed(project: Project, report: &flame::Report) -> Option<AnyView> {
     let mut files = HashSet::new();
     let figure = |Mistake { frame, truth, predicted, .. }: &Mistake| {
         let (source, number) =

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use emberlens_client::flame_state::sentences::holdout;
 use emberlens_client::tr;
-use emberlens_protocol::{FlameReport, Report};
+use emberlens_protocol::{Report, flame};
 use leptos::prelude::*;
 
 use crate::project::Project;
@@ -26,7 +26,7 @@ pub fn details(project: Project) -> AnyView {
 }
 
 pub fn facts(report: &Report) -> Option<Facts> {
-    let FlameReport { classes, split, sampling, .. } = report.flame_state()?;
+    let flame::Report { classes, split, sampling, .. } = report.flame_state()?;
     let counts = classes
         .iter()
         .zip(&split.class_frames)
@@ -39,7 +39,7 @@ pub fn facts(report: &Report) -> Option<Facts> {
     ])
 }
 
-fn score(project: Project, report: &FlameReport) -> AnyView {
+fn score(project: Project, report: &flame::Report) -> AnyView {
     let provisional = report.provisional.then(|| {
         let outlook = move || match project.run.is_training() {
             true => tr!(
@@ -63,7 +63,7 @@ fn score(project: Project, report: &FlameReport) -> AnyView {
     .into_any()
 }
 
-fn cards(project: Project, report: Arc<FlameReport>) -> AnyView {
+fn cards(project: Project, report: Arc<flame::Report>) -> AnyView {
     // The confusion matrix picks which wrong frames are shown.
     let confusion = RwSignal::new(None);
     let legend = Legend::of_project(project, &report.classes);

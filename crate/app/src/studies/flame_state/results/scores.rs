@@ -1,14 +1,15 @@
 //! A report's figures, drawn.
 
 use emberlens_client::tr;
-use emberlens_protocol::{FlameReport, Member, MemberKind, Trial};
+use emberlens_protocol::flame::{self, Member, MemberKind, Trial};
+
 use leptos::prelude::*;
 
 use crate::studies::flame_state::names;
 use crate::text;
 use crate::widgets::{Bar, bars, card};
 
-pub fn members(report: &FlameReport) -> AnyView {
+pub fn members(report: &flame::Report) -> AnyView {
     let bar = |member: &Member| {
         let kind = match member.kind {
             MemberKind::Components => tr!("Pixel components"),
@@ -29,7 +30,7 @@ pub fn members(report: &FlameReport) -> AnyView {
     )
 }
 
-pub fn trials(report: &FlameReport) -> Option<AnyView> {
+pub fn trials(report: &flame::Report) -> Option<AnyView> {
     let bar = |trial: &Trial| {
         let remark = tr!("error {:.3}{}", trial.validation_error, if trial.chosen { tr!(", chosen") } else { "" });
         Bar { remark, ..Bar::new(names::augment(trial.augment), trial.validation_accuracy) }.muted_if(!trial.chosen)

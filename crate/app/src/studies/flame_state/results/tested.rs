@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 
 use emberlens_client::{self as client, ImportEvent, Source};
-use emberlens_protocol::{FlameReport, FrameRef};
+use emberlens_protocol::{FrameRef, flame};
 use futures::FutureExt;
 use leptos::prelude::*;
 
@@ -16,7 +16,7 @@ use crate::widgets::{Computed, computed};
 const TIME_TOLERANCE: f64 = 1e-6;
 
 /// Samples the files with mistakes again as the model saw them, where the project has since sampled them otherwise.
-pub fn sample_again(project: Project, report: &FlameReport) -> Computed<()> {
+pub fn sample_again(project: Project, report: &flame::Report) -> Computed<()> {
     let (sampling, tested) = (report.sampling, state(project).tested);
     let wrong: HashSet<String> = report.mistakes.iter().map(|mistake| mistake.frame.source.clone()).collect();
     computed(move |control| {

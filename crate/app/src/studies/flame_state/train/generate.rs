@@ -1,7 +1,8 @@
 //! The GANs of a run as they learn: samples, losses and FID.
 
 use emberlens_client::tr;
-use emberlens_protocol::GanId;
+use emberlens_protocol::flame::GanId;
+
 use leptos::prelude::*;
 
 use crate::studies::flame_state::names;

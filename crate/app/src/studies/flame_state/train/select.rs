@@ -2,7 +2,8 @@
 
 use emberlens_client::flame_state::generate;
 use emberlens_client::{Model, NamedBlob, tr, zip};
-use emberlens_protocol::{BatchScore, Error, FeatureNetwork, FrameRef, Verdict};
+use emberlens_protocol::flame::{BatchScore, Verdict};
+use emberlens_protocol::{Error, FeatureNetwork, FrameRef};
 use leptos::prelude::*;
 use web_sys::Blob;
 

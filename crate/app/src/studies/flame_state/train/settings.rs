@@ -1,7 +1,8 @@
 //! The folded settings of a run.
 
 use emberlens_client::tr;
-use emberlens_protocol::{Augment, Classifier, FeatureNetwork, GanKind, Preset, SplitChoice};
+use emberlens_protocol::flame::Classifier;
+use emberlens_protocol::{Augment, FeatureNetwork, GanKind, Preset, SplitChoice};
 use leptos::prelude::*;
 
 use crate::project::Project;
@@ -27,17 +28,17 @@ pub fn settings(project: Project) -> AnyView {
     let features = [None, Some(FeatureNetwork::Mobilenet), Some(FeatureNetwork::Inception)]
         .map(|network| (network, network.map_or(tr!("Automatic"), names::features)));
     let classifier = vec![
-        listed(recipe, tr!("Kind"), &classifiers, |recipe| &mut recipe.classifier),
+        listed(recipe, tr!("Kind"), &classifiers, |recipe| &mut recipe.flame.classifier),
         whole(recipe, tr!("CNN steps"), |recipe| &mut recipe.steps),
         whole(recipe, tr!("Batch size"), |recipe| &mut recipe.batch),
         fractional(recipe, tr!("Seconds of video to draw on"), |recipe| &mut recipe.context),
     ];
     let images = vec![
         listed(recipe, tr!("Augmentation"), &augments, |recipe| &mut recipe.augment),
-        listed(recipe, tr!("Generator"), &gans, |recipe| &mut recipe.gan),
-        whole(recipe, tr!("GAN steps"), |recipe| &mut recipe.gan_steps),
-        listed(recipe, tr!("FID features"), &features, |recipe| &mut recipe.features),
-        fractional(recipe, tr!("FID threshold"), |recipe| &mut recipe.fid_threshold),
+        listed(recipe, tr!("Generator"), &gans, |recipe| &mut recipe.flame.gan),
+        whole(recipe, tr!("GAN steps"), |recipe| &mut recipe.flame.gan_steps),
+        listed(recipe, tr!("FID features"), &features, |recipe| &mut recipe.flame.features),
+        fractional(recipe, tr!("FID threshold"), |recipe| &mut recipe.flame.fid_threshold),
     ];
     let scoring = vec![
         listed(recipe, tr!("Hold out"), &splits, |recipe| &mut recipe.split),

@@ -2,7 +2,8 @@
 
 use emberlens_client::flame_state::sentences::holdout;
 use emberlens_client::tr;
-use emberlens_protocol::{SplitSummary, Stage};
+use emberlens_protocol::Stage;
+use emberlens_protocol::flame::SplitSummary;
 use leptos::prelude::*;
 use web_sys::Blob;
 

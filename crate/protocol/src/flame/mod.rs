@@ -1,11 +1,18 @@
-//! What the flame-state study finds.
+//! The flame-state study's messages.
+
+mod event;
+mod note;
+mod settings;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::event::*;
+pub use self::note::{Error, Note};
+pub use self::settings::*;
 use crate::report::StudyReport;
 use crate::{
-    Augment, Backend, DataKind, FeatureNetwork, FrameRef, GanKind, LabelKind, MediaUse, Note, Recipe, Sampling,
-    StudyInputs, live,
+    Augment, Backend, DataKind, FeatureNetwork, FrameRef, GanKind, LabelKind, MediaUse, Recipe, Sampling, SplitKind,
+    StudyInputs, TestScore, live,
 };
 
 pub(crate) const INPUTS: StudyInputs =
@@ -14,7 +21,7 @@ pub(crate) const INPUTS: StudyInputs =
 /// What a run found. Shares run from 0 to 1, and class numbers index `classes`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct FlameReport {
+pub struct Report {
     pub backend: Backend,
     pub recipe: Recipe,
     pub sampling: Sampling,
@@ -36,10 +43,11 @@ pub struct FlameReport {
     /// The CNN under each augmentation that was tried.
     pub trials: Vec<Trial>,
     pub generation: Option<Generation>,
-    pub notes: Vec<Note>,
+    #[serde(with = "note")]
+    pub notes: Vec<crate::Note>,
 }
 
-impl StudyReport for FlameReport {
+impl StudyReport for Report {
     fn sampling(&self) -> Option<Sampling> {
         Some(self.sampling)
     }
@@ -63,38 +71,6 @@ pub struct SplitSummary {
     /// Recordings, groups, blocks or images held out, over all folds.
     pub test_units: u32,
     pub test_frames: u32,
-}
-
-/// What was held out whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum SplitKind {
-    Recordings,
-    Groups,
-    /// Blocks of time with gaps between them; for images, runs in the order of their names.
-    Blocks,
-    /// Images with no order: nothing better than a random split exists.
-    Images,
-    /// Single frames at random though they have an order, which is optimistic.
-    Random,
-}
-
-/// Measured on real frames that nothing in their fold's model had seen.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct TestScore {
-    pub accuracy: f64,
-    /// A 90% confidence interval that treats each held-out unit, not each frame, as independent.
-    pub low: f64,
-    pub high: f64,
-    /// The accuracy of always guessing the commonest class.
-    pub baseline: f64,
-    /// A second baseline, for classes that persist in time: the accuracy of guessing the class of the nearest training
-    /// sample. A model can reach it from drifting inputs alone.
-    #[serde(default)]
-    pub nearest_in_time: Option<f64>,
-    /// Whether the whole interval lies above both baselines.
-    pub beats_baseline: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
