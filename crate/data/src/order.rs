@@ -4,18 +4,6 @@ use emberlens_protocol::Picture;
 
 use crate::frame::distance;
 
-/// Sorts `frame2` before `frame10`.
-pub fn natural_key(name: &str) -> Vec<(usize, String)> {
-    let letters: Vec<char> = name.to_lowercase().chars().collect();
-    let runs = letters.chunk_by(|first, second| first.is_ascii_digit() == second.is_ascii_digit());
-    runs.map(|run| {
-        let text: String = run.iter().collect();
-        let digits = text.trim_start_matches('0');
-        if run[0].is_ascii_digit() { (digits.len(), digits.into()) } else { (usize::MAX, text) }
-    })
-    .collect()
-}
-
 /// Whether pictures that follow each other look clearly more alike than those far apart. Each run is of one class, so
 /// that a set merely sorted by class does not pass for a sequence.
 pub fn looks_sequential(runs: &[Vec<&Picture>]) -> bool {
@@ -37,13 +25,6 @@ mod tests {
     use rand::seq::SliceRandom;
 
     use super::*;
-
-    #[test]
-    fn numbers_sort_by_value() {
-        let mut names = ["f10.png", "F2.png", "f001.png", "g1.png"];
-        names.sort_by_key(|name| natural_key(name));
-        assert_eq!(names, ["f001.png", "F2.png", "f10.png", "g1.png"]);
-    }
 
     #[test]
     fn a_drift_is_a_sequence_and_its_shuffle_is_not() {

@@ -1,13 +1,16 @@
 //! Randomness keyed by what it is for, so that no result depends on the order in which work is done.
 
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 /// FNV-1a, which unlike the standard hasher is the same on every platform and release.
 pub fn digest(start: u64, bytes: &[u8]) -> u64 {
-    bytes
-        .iter()
-        .fold(start ^ 0xcbf2_9ce4_8422_2325, |state, &byte| (state ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+    let mut hasher = FnvHasher::with_key(start ^ FnvHasher::default().finish());
+    hasher.write(bytes);
+    hasher.finish()
 }
 
 pub fn derive_seed(seed: u64, purpose: &str) -> u64 {

@@ -35,7 +35,7 @@ impl Mmd {
         let distances = squared_distances(&rows, &rows);
         let pairs = distances.rows().enumerate().flat_map(|(own, row)| &row[..own]).map(|&value| f64::from(value));
         let nonzero: Vec<f64> = pairs.filter(|&value| value > 0.0).collect();
-        let gamma = if nonzero.is_empty() { 1.0 } else { 0.5 / crate::scores::median(nonzero) };
+        let gamma = if nonzero.is_empty() { 1.0 } else { 0.5 / emberlens_ordering::median(nonzero) };
         let mut mmd = Self { rows, classes, gamma, self_kernel: 0.0 };
         mmd.self_kernel = mmd.mean_kernel((&mmd.rows, &mmd.classes), (&mmd.rows, &mmd.classes));
         mmd

@@ -6,7 +6,7 @@ use faer::{Col, Mat, Side};
 use serde::{Deserialize, Serialize};
 
 use crate::Matrix;
-use crate::regression::errors::quantile;
+use emberlens_ordering::{quantile};
 use crate::scores::mean;
 
 const FOLDS: usize = 4;

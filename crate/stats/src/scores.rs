@@ -2,11 +2,6 @@
 
 use std::collections::BTreeMap;
 
-/// The index of the largest value, or of the first if several are equal.
-pub fn argmax(probabilities: &[f32]) -> usize {
-    (0..probabilities.len()).rev().max_by(|&a, &b| probabilities[a].total_cmp(&probabilities[b])).unwrap_or(0)
-}
-
 /// The squared error of one row of probabilities. Unlike accuracy it moves smoothly, and unlike the log loss it is
 /// not ruled by one confident mistake, so it chooses well on little validation data.
 pub fn brier(probabilities: &[f32], truth: usize) -> f64 {
@@ -38,11 +33,6 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 pub fn deviation(values: &[f64]) -> f64 {
     let centre = mean(values.iter().copied());
     (values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / (values.len().max(2) - 1) as f64).sqrt()
-}
-
-pub fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
 }
 
 /// A mean with a cluster-robust variance, for values that are correlated within units such as recordings.

@@ -3,7 +3,8 @@
 use emberlens_stats::Matrix;
 use emberlens_stats::distance::{Mmd, squared_distance};
 use emberlens_stats::forest::{Forest, ForestParams, Target};
-use emberlens_stats::scores::{argmax, balancing_weights, brier, confusion, mean};
+use emberlens_ordering::{argmax};
+use emberlens_stats::scores::{balancing_weights, brier, confusion, mean};
 use emberlens_stats::smote::smote;
 use emberlens_stats::tsne::embed;
 use rand::{RngExt, SeedableRng};

@@ -4,7 +4,7 @@ use emberlens_neural::{
     AdamConfig, ComputeDevice, GanConfig, ImageNetwork, ImageObjective, ImageTraining, Schedule, TrainingSet,
 };
 use emberlens_protocol::{Backend, Error, Picture, Result, SpeedTest, Timing, Workload};
-use emberlens_stats::scores::median;
+use emberlens_ordering::{median};
 use futures::future::join_all;
 
 use crate::job::networks::{ImageFeatures, classify, image_trainer};

@@ -1,11 +1,12 @@
 //! Finds a laboratory's values in a column that a historian has held or interpolated between them. The rows between
 //! were never measured, and a model that learns from them learns the wrong thing.
 
+use emberlens_ordering::nearest_quantile;
 use std::ops::Range;
 
 use emberlens_protocol::Filling;
 
-use crate::statistics::{distinct_up_to, median, quantile, range, steps};
+use crate::statistics::{distinct_up_to, median, range, steps};
 use crate::table::{Table, Values};
 
 /// Fewer values do not show a pattern.
@@ -84,7 +85,7 @@ impl Signal {
             return false;
         }
         let at =
-            |mut numbers: Vec<f64>, shares: [f64; 2]| shares.map(|share| quantile(&mut numbers, share).unwrap_or(0.0));
+            |mut numbers: Vec<f64>, shares: [f64; 2]| shares.map(|share| nearest_quantile(&mut numbers, share).unwrap_or(0.0));
         let jumps: Vec<f64> =
             changes.iter().map(|&point| (self.values[point] - self.values[point - 1]).abs()).collect();
         let [small_jump, usual_jump] = at(jumps, [0.1, 0.5]);
@@ -176,7 +177,7 @@ impl Signal {
 /// a setting, not a measurement.
 fn is_scheduled(changes: &[usize], values: &[f64]) -> bool {
     let mut lengths: Vec<f64> = changes.windows(2).map(|pair| (pair[1] - pair[0]) as f64).collect();
-    let Some(period) = quantile(&mut lengths, 0.1).filter(|&period| period >= LONG_HOLD) else { return false };
+    let Some(period) = nearest_quantile(&mut lengths, 0.1).filter(|&period| period >= LONG_HOLD) else { return false };
     let on_time = lengths.iter().filter(|&&length| length % period == 0.0).count();
     let rises = changes.iter().filter(|&&point| values[point] > values[point - 1]).count();
     lengths.len() >= 2 * MIN_VALUES

@@ -1,17 +1,14 @@
 //! Small summaries of numbers, in which NaN is a missing value.
 
+use emberlens_ordering::nearest_quantile;
+
 pub fn finite(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     values.into_iter().filter(|value| value.is_finite()).collect()
 }
 
-/// Reorders the values.
-pub fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
-    let index = (values.len().checked_sub(1)? as f64 * share).round() as usize;
-    Some(*values.select_nth_unstable_by(index, f64::total_cmp).1)
-}
-
+/// Of the finite values, and always one of them.
 pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    quantile(&mut finite(values), 0.5)
+    nearest_quantile(&mut finite(values), 0.5)
 }
 
 pub fn range(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {

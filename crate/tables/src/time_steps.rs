@@ -14,9 +14,8 @@ pub fn usual_step(times: impl IntoIterator<Item = f64>) -> Option<f64> {
     let times = finite(times);
     let runs: Vec<&[f64]> = times.chunk_by(|first, second| first == second).collect();
     let shared = |pair: &[&[f64]]| std::iter::repeat_n((pair[1][0] - pair[0][0]) / pair[0].len() as f64, pair[0].len());
-    let mut steps: Vec<f64> = runs.windows(2).flat_map(shared).collect();
-    steps.sort_unstable_by(f64::total_cmp);
-    Some(steps.get(steps.len().checked_sub(1)? / 2)?.midpoint(steps[steps.len() / 2])).filter(|&step| step > 0.0)
+    let steps: Vec<f64> = runs.windows(2).flat_map(shared).collect();
+    (!steps.is_empty()).then(|| emberlens_ordering::median(steps)).filter(|&step| step > 0.0)
 }
 
 /// Each row's time since the first, in steps of `step` seconds; strictly rising. Without times or without a step, each

@@ -1,5 +1,6 @@
 //! Bringing files into the project, sampling them again, and taking them out.
 
+use emberlens_ordering::natural_order;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -9,7 +10,6 @@ use futures::future::{Either, select};
 use leptos::prelude::*;
 
 use super::editing::ClassNormaliser;
-use super::library::natural_order;
 use super::{Part, Pending, Project, Step};
 use crate::{browser, text};
 

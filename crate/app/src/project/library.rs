@@ -1,5 +1,6 @@
 //! A set of sampled files, in the order of their names.
 
+use emberlens_ordering::natural_order;
 use std::cmp::Ordering;
 
 use emberlens_client::Source;
@@ -112,29 +113,5 @@ impl FromIterator<Source> for Library {
         let mut library = Self::default();
         sources.into_iter().for_each(|source| drop(library.add(source)));
         library
-    }
-}
-
-/// Puts `frame 9` before `frame 10`. Only equal names compare as equal.
-pub(super) fn natural_order(first: &str, second: &str) -> Ordering {
-    fn pieces(name: &str) -> impl Iterator<Item = (usize, &[u8])> {
-        let runs = name.as_bytes().chunk_by(|left, right| left.is_ascii_digit() && right.is_ascii_digit());
-        runs.map(|run| {
-            let digits = &run[run.iter().take_while(|&&byte| byte == b'0').count().min(run.len() - 1)..];
-            (digits.len(), digits)
-        })
-    }
-    pieces(first).cmp(pieces(second)).then_with(|| first.cmp(second))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_in_names_sort_by_value() {
-        let mut names = ["b1", "a10.png", "a9.png", "a09.png", "a100.png", "a0.png"];
-        names.sort_by(|first, second| natural_order(first, second));
-        assert_eq!(names, ["a0.png", "a09.png", "a9.png", "a10.png", "a100.png", "b1"]);
     }
 }

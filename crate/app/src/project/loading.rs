@@ -1,5 +1,6 @@
 //! Reads a stored project into a blank one.
 
+use emberlens_ordering::natural_order;
 use std::collections::HashSet;
 
 use emberlens_client::{Model, RunOptions, TableSource, tr};
@@ -10,7 +11,6 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
 
 use super::editing::ClassNormaliser;
-use super::library::natural_order;
 use super::parts::EVENT;
 use super::{Artifact, Direction, Guides, Library, Part, Pending, Project, Step};
 use crate::browser;

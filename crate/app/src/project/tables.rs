@@ -1,10 +1,10 @@
 //! The project's table files.
 
+use emberlens_ordering::natural_order;
 use emberlens_client::{TableSource, tr};
 use emberlens_protocol::{Error, Reading};
 use leptos::prelude::*;
 
-use super::library::natural_order;
 use super::{Part, Project};
 use crate::{browser, text};
 

@@ -3,6 +3,9 @@
 
 mod version_1;
 
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
 use emberlens_protocol::spot::{KeyFrame, Rectangle};
 use emberlens_protocol::{Goal, LabelKind, Recipe, Sampling, SourceInfo, StudyId, TableFile};
 use serde::Serialize;
@@ -17,7 +20,7 @@ pub struct FingerprintInput<'a> {
 
 impl FingerprintInput<'_> {
     pub fn fingerprint(&self) -> String {
-        let mut digest = Fnv1a::new();
+        let mut digest = Digest::default();
         for info in &self.sources {
             digest.source(info);
             if self.recipe.study.inputs().labels == LabelKind::Boxes {
@@ -39,9 +42,9 @@ impl FingerprintInput<'_> {
     }
 }
 
-/// `data` is a [`Basis::fingerprint`].
+/// `data` is a [`FingerprintInput::fingerprint`].
 pub fn of_run(data: &str, goal: Goal, recipe: &Recipe) -> String {
-    let mut digest = Fnv1a::new();
+    let mut digest = Digest::default();
     digest.text(data);
     digest.value(&to_json(&goal));
     digest.value(&changes(recipe));
@@ -64,15 +67,12 @@ fn changes<Settings: Serialize + Default>(settings: &Settings) -> Value {
 }
 
 /// FNV-1a. The standard library's hasher may change between releases.
-struct Fnv1a(u64);
+#[derive(Default)]
+struct Digest(FnvHasher);
 
-impl Fnv1a {
-    fn new() -> Self {
-        Self(0xcbf2_9ce4_8422_2325)
-    }
-
+impl Digest {
     fn bytes(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().fold(self.0, |digest, &byte| (digest ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        self.0.write(bytes);
     }
 
     fn text(&mut self, text: &str) {
@@ -139,7 +139,7 @@ impl Fnv1a {
     }
 
     fn finish(self) -> String {
-        format!("{:016x}", self.0)
+        format!("{:016x}", self.0.finish())
     }
 }
 

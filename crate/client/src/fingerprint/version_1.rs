@@ -8,12 +8,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{FingerprintInput, Fnv1a, changes, to_json};
+use super::{FingerprintInput, Digest, changes, to_json};
 
 impl FingerprintInput<'_> {
     /// `None` once a choice has been made that the first release did not have, so that none of its results is current.
     pub fn version_1_fingerprint(&self) -> Option<String> {
-        let mut digest = Fnv1a::new();
+        let mut digest = Digest::default();
         for info in &self.sources {
             digest.source(info);
             if self.recipe.study.inputs().labels == LabelKind::Boxes {

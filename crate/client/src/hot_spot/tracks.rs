@@ -1,5 +1,6 @@
 //! Each spot's history in a video, and its trend.
 
+use emberlens_ordering::nearest_quantile;
 use std::collections::BTreeMap;
 
 use emberlens_protocol::spot::{Spot, Verdict};
@@ -59,7 +60,7 @@ pub fn trend(spot_track: &SpotTrack, now: f64) -> Option<Trend> {
     }
     let [earlier, later] = <[_; 2]>::from(recent.split_at(recent.len() / 2)).map(|half| {
         let mut areas: Vec<f32> = half.iter().map(|detection| detection.2.area).collect();
-        (half[half.len() / 2].1, f64::from(*areas.select_nth_unstable_by(half.len() / 2, f32::total_cmp).1))
+        (half[half.len() / 2].1, f64::from(nearest_quantile(&mut areas, 0.5).expect("each half has a frame")))
     });
     let growth = (later.1 - earlier.1) / (later.0 - earlier.0).max(1e-9);
     Some(Trend { time, area: later.1 + growth * (time - later.0), growth })

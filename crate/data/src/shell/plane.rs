@@ -45,8 +45,9 @@ pub fn dot(first: &[f32], second: &[f32], term: impl Fn(f32, f32) -> f32) -> f32
     lanes.into_iter().chain(first_rest.iter().zip(second_rest).map(|(&first, &second)| term(first, second))).sum()
 }
 
+/// The higher of the two middle values, where their number is even.
 pub fn median(values: &mut [f32]) -> f32 {
-    *values.select_nth_unstable_by(values.len() / 2, f32::total_cmp).1
+    emberlens_ordering::nearest_quantile(values, 0.5).expect("there is a pixel")
 }
 
 /// The pixels that a rectangle touches.

@@ -1,20 +1,13 @@
 //! Scores and intervals from the errors of predictions. Errors come in units, such as recordings or blocks of time,
 //! inside which they are not independent.
 
+use emberlens_ordering::quantile;
 use std::collections::BTreeMap;
 
 use crate::scores::{ClusteredMean, mean};
 
 /// The share of readings that an interval is to hold.
 pub const COVERAGE: f64 = 0.9;
-
-/// With linear interpolation, as NumPy's default. `values` must not be empty.
-pub fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
-    values.sort_by(f64::total_cmp);
-    let place = share * (values.len() - 1) as f64;
-    let (below, above) = (values[place as usize], values[place.ceil() as usize]);
-    below + place.fract() * (above - below)
-}
 
 pub fn rmse(errors: &[f64]) -> f64 {
     mean(errors.iter().map(|error| error * error)).sqrt()

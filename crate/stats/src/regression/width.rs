@@ -5,7 +5,7 @@ use faer::linalg::solvers::Solve;
 use faer::{Col, Mat, Side};
 use serde::{Deserialize, Serialize};
 
-use super::errors::quantile;
+use emberlens_ordering::{quantile};
 use crate::scores::{ClusteredMean, mean};
 
 const MIN_ERRORS: usize = 60;

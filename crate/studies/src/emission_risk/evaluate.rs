@@ -6,7 +6,8 @@ use emberlens_data::split::Fold;
 use emberlens_protocol::risk::{self, Holdout, ImbalanceStrategy, Trial};
 use emberlens_protocol::{Error, Result, Stage};
 use emberlens_stats::forest::ForestParams;
-use emberlens_stats::scores::{argmax, deviation, mean};
+use emberlens_ordering::{argmax};
+use emberlens_stats::scores::{deviation, mean};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::RiskStudy;

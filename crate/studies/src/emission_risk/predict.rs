@@ -4,7 +4,7 @@ use emberlens_protocol::risk::{Driver, Prediction, Predictions, Report};
 use emberlens_protocol::sheet::{csv, text};
 use emberlens_protocol::{Health, HealthSummary, Result, Status, TableFile};
 use emberlens_stats::Matrix;
-use emberlens_stats::scores::argmax;
+use emberlens_ordering::{argmax};
 use emberlens_tables::{Table, align};
 
 use super::Model;

@@ -2,7 +2,8 @@
 
 use emberlens_protocol::flame::MemberKind;
 
-use emberlens_stats::scores::{argmax, brier, mean};
+use emberlens_ordering::{argmax};
+use emberlens_stats::scores::{brier, mean};
 use emberlens_stats::{Matrix, blend};
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use emberlens_data::order::{looks_sequential, natural_key};
+use emberlens_data::order::looks_sequential;
+use emberlens_ordering::NaturalKey;
 use emberlens_data::split::{Item, Origin};
 use emberlens_protocol::flame::{self, Classifier};
 use emberlens_protocol::{
@@ -58,7 +59,7 @@ impl Dataset {
         mut notes: Vec<Note>,
     ) -> Result<Self> {
         let mut files: Vec<_> = sources.into_iter().zip(samples).collect();
-        files.sort_by_cached_key(|(source, _)| natural_key(&source.name));
+        files.sort_by_cached_key(|(source, _)| NaturalKey::new(&source.name));
         let (sources, samples): (Vec<SourceInfo>, Vec<Vec<Sample>>) = files.into_iter().unzip();
         let samples: Vec<Sample> = samples.into_iter().flatten().collect();
         let places: Vec<_> = (0..sources.len())

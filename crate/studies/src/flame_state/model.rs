@@ -7,7 +7,7 @@ use emberlens_onnx::Graph;
 use emberlens_protocol::flame::{self, Prediction};
 use emberlens_protocol::spot;
 use emberlens_protocol::{Error, Png, Result, SourceInfo, StudyId, TrainedModel, class_key};
-use emberlens_stats::scores::argmax;
+use emberlens_ordering::{argmax};
 use serde::{Deserialize, Serialize};
 
 use super::blend::Blend;

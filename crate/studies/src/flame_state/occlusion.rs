@@ -3,7 +3,7 @@
 use emberlens_data::frame::Frame;
 use emberlens_protocol::flame::MemberKind;
 use emberlens_protocol::{FeatureNetwork, Picture, SourceInfo};
-use emberlens_stats::scores::median;
+use emberlens_ordering::{median};
 
 use super::frames::Windows;
 use super::{Model, thinned};

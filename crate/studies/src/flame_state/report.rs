@@ -3,7 +3,7 @@
 use emberlens_protocol::flame::{self, Generation, Member, Mistake, SplitSummary};
 use emberlens_protocol::{Augment, Note, TestScore};
 use emberlens_stats::Matrix;
-use emberlens_stats::scores::argmax;
+use emberlens_ordering::{argmax};
 
 use super::FlameStudy;
 use super::blend::{Blend, LabelledFrames, Vote};

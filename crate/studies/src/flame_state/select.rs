@@ -6,7 +6,8 @@ use emberlens_protocol::Picture;
 use emberlens_protocol::flame::{BatchScore, GeneratedImage, Verdict};
 use emberlens_stats::Matrix;
 use emberlens_stats::distance::{fid, kid};
-use emberlens_stats::scores::{mean, median};
+use emberlens_ordering::{median};
+use emberlens_stats::scores::{mean};
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 

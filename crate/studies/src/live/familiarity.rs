@@ -2,7 +2,7 @@
 
 use emberlens_protocol::{Error, FeatureNetwork, Result};
 use emberlens_stats::Matrix;
-use emberlens_stats::regression::errors::quantile;
+use emberlens_ordering::{quantile};
 use serde::{Deserialize, Serialize};
 
 use crate::Sample;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use emberlens_data::order::natural_key;
+use emberlens_ordering::NaturalKey;
 use emberlens_protocol::{Error, FileFinder, Note, Result, SourceInfo, class_key, sensor};
 use emberlens_tables::Table;
 
@@ -75,7 +75,7 @@ pub fn gather(
             }
         };
         // Two files may have one name.
-        let key = (natural_key(&sample), if bands.is_empty() { source } else { 0 });
+        let key = (NaturalKey::new(&sample), if bands.is_empty() { source } else { 0 });
         found.entry(key).or_insert_with(|| (sample, vec![Vec::new(); bands.len().max(1)])).1[band].push(source);
     }
 

@@ -2,6 +2,7 @@
 
 use emberlens_protocol::{Error, Result, sensor};
 use emberlens_tables::{Table, usual_step};
+use jiff::civil::{DateTime, date};
 
 use super::frames::Frames;
 
@@ -10,15 +11,9 @@ fn stamp(name: &str) -> Option<f64> {
     let runs: Vec<&str> = name.split(|letter: char| !letter.is_ascii_digit()).filter(|run| !run.is_empty()).collect();
     (0..runs.len()).find_map(|first| {
         let digits = runs[first..].concat();
-        let field = |start: usize, length: usize, most: i64| {
-            digits.get(start..start + length)?.parse::<i64>().ok().filter(|&value| value <= most)
-        };
-        let (year, month, day) = (field(0, 4, 2099)?, field(4, 2, 12)?, field(6, 2, 31)?);
-        (year >= 1990 && month >= 1 && day >= 1 && runs[first].len() >= 4).then_some(())?;
-        // Years that begin in March end with their leap day.
-        let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };
-        let days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719_469;
-        Some((((days * 24 + field(8, 2, 23)?) * 60 + field(10, 2, 59)?) * 60 + field(12, 2, 59)?) as f64)
+        let time = DateTime::strptime("%Y%m%d%H%M%S", digits.get(..14)?).ok()?;
+        let is_date = (1990..2100).contains(&time.year()) && runs[first].len() >= 4;
+        is_date.then(|| time.duration_since(date(1970, 1, 1).into()).as_secs_f64())
     })
 }
 
@@ -95,6 +90,7 @@ mod tests {
     fn a_date_is_read_from_a_name() {
         assert_eq!(stamp("cam 12/ch01_20240229_104500.mp4"), Some(1_709_203_500.0));
         assert_eq!(stamp("2025-03-01 00.00.07.png"), Some(1_740_787_207.0));
+        assert_eq!(stamp("20250230_104500.mp4"), None);
         assert_eq!(stamp("flame-2025-0001.mp4"), None);
     }
 }

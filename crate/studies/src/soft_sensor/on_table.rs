@@ -2,7 +2,7 @@
 
 use emberlens_protocol::sensor::Method;
 use emberlens_stats::forest::{Forest, ForestParams};
-use emberlens_stats::regression::errors::quantile;
+use emberlens_ordering::{quantile};
 use emberlens_stats::regression::tuning::{self, SearchBudget};
 use emberlens_stats::regression::{CrossValidated, LogTransform, Lssvr, Problem, spikes, spread};
 use emberlens_tables::Preparation;

@@ -11,7 +11,7 @@ use emberlens_protocol::spot::{self, KeyFrame, Rectangle, Settings, State, Surve
 use emberlens_protocol::{
     Checkpoint, Crop, Error, Event, Findings, Goal, Preset, Recipe, Result, RunOrder, RunResult, StudyId,
 };
-use emberlens_stats::scores::median;
+use emberlens_ordering::{median};
 use emberlens_studies::StudyModel;
 use emberlens_studies::hot_spot::{Model, Monitor, Video};
 use emberlens_studies::{Host, LocalHost};

@@ -3,6 +3,7 @@
 mod onnx;
 mod scale;
 
+use emberlens_ordering::argmax;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -316,9 +317,4 @@ impl Lookup<'_> {
             _ => None,
         }
     }
-}
-
-/// The place of the first largest.
-fn argmax(features: &[f32]) -> usize {
-    (0..features.len()).fold(0, |best, place| if features[place] > features[best] { place } else { best })
 }

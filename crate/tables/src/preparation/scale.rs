@@ -1,9 +1,10 @@
 //! How one numeric input becomes a feature, and back.
 
+use emberlens_ordering::nearest_quantile;
 use serde::{Deserialize, Serialize};
 
 use crate::read::LARGEST;
-use crate::statistics::{distinct_up_to, quantile, range};
+use crate::statistics::{distinct_up_to, range};
 
 const MAX_DECIMALS: u8 = 15;
 /// In standard deviations.
@@ -42,7 +43,7 @@ impl Scale {
         // A clipped spike stays the most extreme value. Where none was seen, there is room for drift.
         let room = |has_spikes: bool| (high - low) * if has_spikes { 0.5 } else { 3.0 };
         let (floor, ceiling) = (low - room(least < low), high + room(most > high));
-        let median = quantile(&mut values, 0.5).unwrap_or(0.0);
+        let median = nearest_quantile(&mut values, 0.5).unwrap_or(0.0);
         let offsets = || values.iter().map(|value| value.clamp(floor, ceiling) - median);
         let count = values.len().max(1) as f64;
         let shift = offsets().sum::<f64>() / count;

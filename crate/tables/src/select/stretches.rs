@@ -1,12 +1,13 @@
 //! Finds shutdowns, calibrations and frozen analysers in a log. Each rule asks for more than an unusual reading,
 //! since the high emissions that a model must learn are unusual too.
 
+use emberlens_ordering::nearest_quantile;
 use std::ops::Range;
 
 use emberlens_protocol::{Stretch, StretchKind};
 
 use crate::shutdown::{Normal, ShutdownRule, Tally};
-use crate::statistics::{distinct_up_to, finite, quantile, range, spread};
+use crate::statistics::{distinct_up_to, finite, range, spread};
 use crate::summary::FEW_VALUES;
 use crate::table::Table;
 
@@ -116,7 +117,7 @@ fn calibrations(readings: &[f64], normal: Normal) -> Vec<Range<usize>> {
 /// The same reading for far longer than the analyser ever holds one in ordinary running.
 fn frozen(readings: &[f64]) -> Vec<Range<usize>> {
     let mut lengths: Vec<f64> = runs(readings).map(|run| run.len() as f64).collect();
-    let longest = (10.0 * quantile(&mut lengths, 0.9).unwrap_or(1.0)).max(15.0) as usize;
+    let longest = (10.0 * nearest_quantile(&mut lengths, 0.9).unwrap_or(1.0)).max(15.0) as usize;
     // A clean plant may rest at the bottom of the analyser's range.
     let floor = range(readings.iter().copied()).map(|(low, _)| low);
     runs(readings).filter(|run| run.len() >= longest && Some(readings[run.start]) != floor).collect()
