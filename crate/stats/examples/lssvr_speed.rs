@@ -1,9 +1,8 @@
 //! Tunes an LSSVR on every core, for `tests/bench/sensor_peer.py`. Reads `[problem, new rows]` as JSON from standard
 //! input, and writes `[seconds, predictions]`.
 
-use std::pin::pin;
+use futures::executor::block_on;
 use std::sync::Mutex;
-use std::task::{Context, Poll, Waker};
 use std::thread;
 use std::time::Instant;
 
@@ -32,6 +31,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let found = tuning::search(&bench, &problem, SearchBudget::TABLE).await;
         tuning::finish(&bench, &problem, found, SearchBudget::TABLE).await
     };
-    let Poll::Ready(tuned) = pin!(tuning).poll(&mut Context::from_waker(Waker::noop())) else { unreachable!() };
+    let tuned = block_on(tuning);
     Ok(serde_json::to_writer(std::io::stdout(), &(start.elapsed().as_secs_f64(), tuned.model.predict(&new_rows)))?)
 }

@@ -6,8 +6,8 @@ use faer::{Col, Mat, Side};
 use serde::{Deserialize, Serialize};
 
 use crate::Matrix;
-use emberlens_ordering::{quantile};
 use crate::scores::mean;
+use emberlens_ordering::quantile;
 
 const FOLDS: usize = 4;
 /// Candidates for shrinkage, chosen by cross-validation. Each covariance off the diagonal is divided by `1 +

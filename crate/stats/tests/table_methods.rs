@@ -1,9 +1,9 @@
 //! The methods for tables, against the values that `tests/reference/tables.py` stored and against their own rules.
 
+use emberlens_ordering::argmax;
 use emberlens_stats::Matrix;
 use emberlens_stats::distance::{Mmd, squared_distance};
 use emberlens_stats::forest::{Forest, ForestParams, Target};
-use emberlens_ordering::{argmax};
 use emberlens_stats::scores::{balancing_weights, brier, confusion, mean};
 use emberlens_stats::smote::smote;
 use emberlens_stats::tsne::embed;

@@ -4,6 +4,7 @@
 mod shell;
 
 use emberlens_studies::{StudyModel, Task};
+use futures::future::LocalBoxFuture;
 use std::sync::{Arc, Mutex, mpsc};
 
 use emberlens_data::random::stream;
@@ -61,7 +62,7 @@ impl Threads {
             std::thread::spawn(move || {
                 let (machine, next) = (ComputeDevice::cpu(), || jobs.lock().ok()?.recv().ok());
                 while let Some((job, asker)) = next() {
-                    let _ = asker.send(block_on(job.run(&machine)));
+                    let _ = asker.send(block_on(job.execute(&machine)));
                 }
             });
         }
@@ -78,13 +79,13 @@ impl Host for Threads {
         self.count
     }
 
-    async fn work(&self, job: Job) -> Output {
-        let (asker, answer) = oneshot::channel();
-        self.queue.send((job, asker)).expect("the threads are running");
-        answer.await.expect("a thread answers every job")
+    fn work(&self, job: Job) -> LocalBoxFuture<'_, Output> {
+        Box::pin(async move {
+            let (asker, answer) = oneshot::channel();
+            self.queue.send((job, asker)).expect("the threads are running");
+            answer.await.expect("a thread answers every job")
+        })
     }
-
-    async fn breathe(&self) {}
 
     fn seconds(&self) -> f64 {
         0.0

@@ -1,18 +1,22 @@
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::Event;
+use futures::future::LocalBoxFuture;
 use web_time::Instant;
 
-use crate::{Job, Output, Task};
+use crate::{Job, Output};
 
 /// Where a run's work is done and its events go. A job that fails is a panic, which the page answers with a restart.
-#[allow(async_fn_in_trait, reason = "a run stays on one thread")]
+///
+/// Studies take it as a trait object, so that they are compiled once and not for each host.
 pub trait Host {
     fn machine(&self) -> &ComputeDevice;
     /// How many jobs can run at once.
     fn workers(&self) -> usize;
-    async fn work(&self, job: Job) -> Output;
+    fn work(&self, job: Job) -> LocalBoxFuture<'_, Output>;
     /// Lets messages in, and waits while the run is paused.
-    async fn breathe(&self);
+    fn breathe(&self) -> LocalBoxFuture<'_, ()> {
+        Box::pin(async {})
+    }
     /// A clock that stands still while the run is paused.
     fn seconds(&self) -> f64;
     fn emit(&self, event: Event);
@@ -40,11 +44,9 @@ impl<F: Fn(Event)> Host for LocalHost<F> {
         1
     }
 
-    async fn work(&self, job: Job) -> Output {
-        job.run(&self.machine).await
+    fn work(&self, job: Job) -> LocalBoxFuture<'_, Output> {
+        job.execute(&self.machine)
     }
-
-    async fn breathe(&self) {}
 
     fn seconds(&self) -> f64 {
         self.started.elapsed().as_secs_f64()

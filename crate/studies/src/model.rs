@@ -19,7 +19,7 @@ pub trait StudyModel: Sized {
     fn export<'g>(&'g self, graph: &'g Graph, mobilenet: &[u8]) -> Result<()>;
 
     /// `marked` is what the user has marked on the camera's picture.
-    fn into_live<H: Host>(self, _marked: spot::Settings) -> Result<Box<dyn LiveModel<H>>> {
+    fn into_live(self, _marked: spot::Settings) -> Result<Box<dyn LiveModel>> {
         Err(Error::Live(live::Error::UnsuitedModel))
     }
 

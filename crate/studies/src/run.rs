@@ -14,8 +14,8 @@ use serde_bytes::ByteBuf;
 use crate::Host;
 use crate::progress::{Progress, Work};
 
-pub struct Run<'a, H> {
-    pub host: &'a H,
+pub struct Run<'a> {
+    pub host: &'a dyn Host,
     seed: u64,
     /// Of the recipe and the data, so that another run's checkpoints are never taken for this one's.
     fingerprint: u64,
@@ -25,8 +25,8 @@ pub struct Run<'a, H> {
     progress: RefCell<Progress>,
 }
 
-impl<'a, H: Host> Run<'a, H> {
-    pub fn new(host: &'a H, seed: u32, fingerprint: u64, checkpoints: Vec<Checkpoint>) -> Self {
+impl<'a> Run<'a> {
+    pub fn new(host: &'a dyn Host, seed: u32, fingerprint: u64, checkpoints: Vec<Checkpoint>) -> Self {
         let kept = RefCell::new(checkpoints.iter().map(|checkpoint| checkpoint.key.clone()).collect());
         let saved =
             RefCell::new(checkpoints.into_iter().map(|checkpoint| (checkpoint.key, checkpoint.state)).collect());

@@ -3,8 +3,8 @@
 use emberlens_neural::{
     AdamConfig, ComputeDevice, GanConfig, ImageNetwork, ImageObjective, ImageTraining, Schedule, TrainingSet,
 };
+use emberlens_ordering::median;
 use emberlens_protocol::{Backend, Error, Picture, Result, SpeedTest, Timing, Workload};
-use emberlens_ordering::{median};
 use futures::future::join_all;
 
 use crate::job::networks::{ImageFeatures, classify, image_trainer};
@@ -64,14 +64,14 @@ pub async fn check_against_cpu(machine: &ComputeDevice) -> Result<()> {
 }
 
 /// The host must hold any feature network that the workload names.
-pub async fn time(host: &impl Host, test: SpeedTest) -> Result<Timing> {
+pub async fn time(host: &dyn Host, test: SpeedTest) -> Result<Timing> {
     match test.kernels {
         true => time_on(host, test).await,
         false => time_on(&LocalHost::new(host.machine().clone().without_kernels(), drop), test).await,
     }
 }
 
-async fn time_on(host: &impl Host, SpeedTest { workload, batch, repeats, .. }: SpeedTest) -> Result<Timing> {
+async fn time_on(host: &dyn Host, SpeedTest { workload, batch, repeats, .. }: SpeedTest) -> Result<Timing> {
     let (training, set) = workload_training(workload, batch);
     let mut trainer = image_trainer(host, training, set);
     let (weights, pictures) = (trainer.weights().await, pictures(batch));

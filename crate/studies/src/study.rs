@@ -3,6 +3,7 @@
 use emberlens_data::random::digest;
 use emberlens_protocol::{Findings, Goal, LabelKind, Recipe, Result, RunOrder, RunResult};
 use emberlens_tables::{Choice, Table};
+use futures::future::LocalBoxFuture;
 
 use crate::run::Run;
 use crate::{Host, Sample, StudyModel};
@@ -15,9 +16,9 @@ pub(crate) trait Study {
     type Model: StudyModel;
 
     fn read_data(order: &RunOrder, material: Material) -> Result<Self::Data>;
-    async fn train(run: &Run<'_, impl Host>, order: RunOrder, data: Self::Data) -> Result<Self::Model>;
+    async fn train(run: &Run<'_>, order: RunOrder, data: Self::Data) -> Result<Self::Model>;
     /// The comparison that the order's goal names.
-    async fn compare(run: &Run<'_, impl Host>, order: RunOrder, data: Self::Data) -> Result<Findings>;
+    async fn compare(run: &Run<'_>, order: RunOrder, data: Self::Data) -> Result<Findings>;
 }
 
 /// Evaluates an expression in which a given name is the [`Study`] of an id.
@@ -58,12 +59,13 @@ pub fn choice(recipe: &Recipe) -> Choice<'_> {
     }
 }
 
-pub async fn run(host: &impl Host, order: RunOrder, material: Material) -> Result<RunResult> {
-    order.recipe.check()?;
-    with_study!(order.recipe.study, S => run_study::<S>(host, order, material).await)
+/// Boxed, so that the studies are compiled in this crate and not in each that runs them.
+pub fn run(host: &dyn Host, order: RunOrder, material: Material) -> LocalBoxFuture<'_, Result<RunResult>> {
+    with_study!(order.recipe.study, S => Box::pin(run_study::<S>(host, order, material)))
 }
 
-async fn run_study<S: Study>(host: &impl Host, mut order: RunOrder, material: Material) -> Result<RunResult> {
+async fn run_study<S: Study>(host: &dyn Host, mut order: RunOrder, material: Material) -> Result<RunResult> {
+    order.recipe.check()?;
     let described = (env!("CARGO_PKG_VERSION"), order.goal, &order.recipe, &order.sources, &order.tables);
     let described = postcard::to_stdvec(&described).expect("they serialise");
     let fingerprint = digest(digest(0, &described), &material.initial_model);

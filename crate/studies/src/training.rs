@@ -11,8 +11,8 @@ const SECONDS_BETWEEN_CHECKPOINTS: f64 = 15.0;
 /// Reading the loss makes a GPU wait, so it is read no more often than a chart can use.
 const LOSS_READINGS: u32 = 60;
 
-pub struct Training<'a, H, O> {
-    run: &'a Run<'a, H>,
+pub struct Training<'a, O> {
+    run: &'a Run<'a>,
     name: String,
     /// Counts the steps of the whole training.
     work: Work,
@@ -21,9 +21,9 @@ pub struct Training<'a, H, O> {
     pub trainer: Trainer<O>,
 }
 
-impl<'a, H: Host, O: Objective> Training<'a, H, O> {
+impl<'a, O: Objective> Training<'a, O> {
     /// Goes on from the checkpoint of this name, if there is one.
-    pub fn start(run: &'a Run<'a, H>, name: String, mut trainer: Trainer<O>, work: Work) -> Self {
+    pub fn start(run: &'a Run<'a>, name: String, mut trainer: Trainer<O>, work: Work) -> Self {
         if let Some(checkpoint) = run.restore(&name) {
             trainer.restore(checkpoint);
         }

@@ -84,8 +84,9 @@ impl Signal {
         if changes.len() < MIN_VALUES || distinct_up_to(self.values.iter().copied(), MIN_VALUES - 1).is_some() {
             return false;
         }
-        let at =
-            |mut numbers: Vec<f64>, shares: [f64; 2]| shares.map(|share| nearest_quantile(&mut numbers, share).unwrap_or(0.0));
+        let at = |mut numbers: Vec<f64>, shares: [f64; 2]| {
+            shares.map(|share| nearest_quantile(&mut numbers, share).unwrap_or(0.0))
+        };
         let jumps: Vec<f64> =
             changes.iter().map(|&point| (self.values[point] - self.values[point - 1]).abs()).collect();
         let [small_jump, usual_jump] = at(jumps, [0.1, 0.5]);

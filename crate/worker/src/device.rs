@@ -45,5 +45,5 @@ pub async fn get(network: Option<FeatureNetwork>) -> Result<ComputeDevice> {
 
 pub async fn run(job: Job) -> Output {
     let machine = get(job.feature_network()).await.expect("the page provided the weights");
-    job.run(&machine).await
+    job.execute(&machine).await
 }

@@ -1,5 +1,6 @@
 //! A run's host in the browser: its jobs go to the helpers or the GPU, and its events to the page.
 
+use futures::future::LocalBoxFuture;
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::task::{Poll, Waker};
@@ -75,32 +76,36 @@ impl Host for WorkerHost {
         self.pool.size().max(1)
     }
 
-    async fn work(&self, job: Job) -> Output {
-        let is_for_gpu = job.is_neural() && self.machine.backend() == Backend::Webgpu;
-        if self.pool.size() > 0 && !is_for_gpu {
-            return self.pool.work(job, self.breathe()).await;
-        }
-        let _turn = self.turn.lock().await;
-        self.breathe().await;
-        device::run(job).await
+    fn work(&self, job: Job) -> LocalBoxFuture<'_, Output> {
+        Box::pin(async move {
+            let is_for_gpu = job.is_neural() && self.machine.backend() == Backend::Webgpu;
+            if self.pool.size() > 0 && !is_for_gpu {
+                return self.pool.work(job, self.breathe()).await;
+            }
+            let _turn = self.turn.lock().await;
+            self.breathe().await;
+            device::run(job).await
+        })
     }
 
-    async fn breathe(&self) {
-        let computes_here = self.pool.size() == 0 || self.machine.backend() == Backend::Webgpu;
-        if computes_here && seconds() - self.last_yield.get() > MAX_BLOCKING_SECONDS {
-            glue::next_task().await;
-            self.last_yield.set(seconds());
-        }
-        poll_fn(|context| {
-            CLOCK.with_borrow_mut(|clock| match clock.running_since {
-                Some(_) => Poll::Ready(()),
-                None => {
-                    clock.waiting.push(context.waker().clone());
-                    Poll::Pending
-                }
+    fn breathe(&self) -> LocalBoxFuture<'_, ()> {
+        Box::pin(async move {
+            let computes_here = self.pool.size() == 0 || self.machine.backend() == Backend::Webgpu;
+            if computes_here && seconds() - self.last_yield.get() > MAX_BLOCKING_SECONDS {
+                glue::next_task().await;
+                self.last_yield.set(seconds());
+            }
+            poll_fn(|context| {
+                CLOCK.with_borrow_mut(|clock| match clock.running_since {
+                    Some(_) => Poll::Ready(()),
+                    None => {
+                        clock.waiting.push(context.waker().clone());
+                        Poll::Pending
+                    }
+                })
             })
+            .await;
         })
-        .await;
     }
 
     fn seconds(&self) -> f64 {

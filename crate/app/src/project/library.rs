@@ -1,7 +1,6 @@
 //! A set of sampled files, in the order of their names.
 
 use emberlens_ordering::natural_order;
-use std::cmp::Ordering;
 
 use emberlens_client::Source;
 use emberlens_protocol::SourceInfo;

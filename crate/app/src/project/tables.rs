@@ -1,7 +1,7 @@
 //! The project's table files.
 
-use emberlens_ordering::natural_order;
 use emberlens_client::{TableSource, tr};
+use emberlens_ordering::natural_order;
 use emberlens_protocol::{Error, Reading};
 use leptos::prelude::*;
 

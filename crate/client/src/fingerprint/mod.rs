@@ -5,9 +5,9 @@ mod version_1;
 
 use std::hash::Hasher;
 
-use fnv::FnvHasher;
 use emberlens_protocol::spot::{KeyFrame, Rectangle};
 use emberlens_protocol::{Goal, LabelKind, Recipe, Sampling, SourceInfo, StudyId, TableFile};
+use fnv::FnvHasher;
 use serde::Serialize;
 use serde_json::{Map, Value};
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{FingerprintInput, Digest, changes, to_json};
+use super::{Digest, FingerprintInput, changes, to_json};
 
 impl FingerprintInput<'_> {
     /// `None` once a choice has been made that the first release did not have, so that none of its results is current.

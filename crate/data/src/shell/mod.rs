@@ -15,5 +15,5 @@ pub use footage::{Footage, Geometry, Still, excerpt};
 pub use lab::Lab;
 pub use mask::{mask, weighted_median};
 pub use plane::{Size, bounding, connected, pixels_in};
-pub use preparer::{Method, Prepared, Preprocessor, Step};
+pub use preparer::{InputKind, Method, Prepared, Preprocessor, Step};
 pub use reference::Reference;

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use emberlens_protocol::spot::{Rectangle, Variant};
-use emberlens_protocol::{Preset, Recipe};
 use serde::{Deserialize, Serialize};
 
 use super::plane::high_pass;
@@ -22,30 +21,37 @@ pub(super) const RISE: f32 = 0.4;
 pub(super) const FALL: f32 = 0.05;
 pub(super) const FOLLOW: f32 = 0.2;
 
+/// What a network is given of each pixel. The light is corrected to suit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum InputKind {
+    /// The paper's: the residual in luma, after matching each Lab plane's mean and deviation to the reference.
+    LumaResidual,
+    /// Eight high-pass filtered channels, after a median gain: the residual in L*, a* and b*, each of those smoothed
+    /// over time, and the reference's own L* and a*.
+    LabChannels,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Method {
-    pub paper: bool,
+    pub input: InputKind,
     pub variant: Variant,
     pub reference_seconds: f64,
 }
 
 impl Method {
-    pub fn new(recipe: &Recipe, variant: Variant) -> Self {
-        Self { paper: recipe.preset == Preset::Paper, variant, reference_seconds: recipe.spot.reference_seconds() }
-    }
-
-    /// The paper's input is the residual alone. Ours has eight high-pass filtered channels: the residual in L*, a* and
-    /// b*, each of those smoothed over time, and the reference's own L* and a*.
     pub fn channels(self) -> usize {
-        if self.paper { 1 } else { 8 }
+        match self.input {
+            InputKind::LumaResidual => 1,
+            InputKind::LabChannels => 8,
+        }
     }
 
     /// One pixel's smoothed lightness above the reference, in L*, and how much it looks like glow.
     pub fn glow(self, inputs: &[u8], pixel: usize) -> [f32; 2] {
         let input = |channel: usize| f32::from(inputs[pixel * self.channels() + channel].cast_signed());
-        match self.paper {
-            true => [100.0 * input(0) / LUMA_STEPS; 2],
-            false => [input(3) / STEPS[0], input(3) / STEPS[0] + input(4) / STEPS[1]],
+        match self.input {
+            InputKind::LumaResidual => [100.0 * input(0) / LUMA_STEPS; 2],
+            InputKind::LabChannels => [input(3) / STEPS[0], input(3) / STEPS[0] + input(4) / STEPS[1]],
         }
     }
 
@@ -130,7 +136,7 @@ impl Preprocessor {
 
     /// Where its own frames may glow, a healthy reference of the same view takes their place.
     fn learn(&self, frames: &[Vec<u8>], is_whole: bool) -> Reference {
-        let mut own = Reference::new(frames, self.size, self.method.paper, self.method.has_grey_consistency());
+        let mut own = Reference::new(frames, self.size, self.method.input, self.method.has_grey_consistency());
         if is_whole && !self.is_vouched_for {
             own = own.searched_for_pale_glow();
         }
@@ -201,9 +207,11 @@ impl Running {
     fn prepare(&mut self, time: f64, corrected: Lab, method: Method, is_steady: bool) -> Prepared {
         let residual = self.subtracted.residual(&corrected);
         let last_time = self.last_time.replace(time);
-        let inputs = match method.paper {
-            true => residual.iter().map(|value| byte(value * LUMA_STEPS)).collect(),
-            false => self.inputs(corrected, last_time.map_or(0.0, |last| (time - last).max(0.0) as f32)),
+        let inputs = match method.input {
+            InputKind::LumaResidual => residual.iter().map(|value| byte(value * LUMA_STEPS)).collect(),
+            InputKind::LabChannels => {
+                self.inputs(corrected, last_time.map_or(0.0, |last| (time - last).max(0.0) as f32))
+            }
         };
         Prepared { inputs, residual, is_first: last_time.is_none(), is_steady }
     }

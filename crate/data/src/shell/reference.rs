@@ -3,6 +3,7 @@
 use emberlens_protocol::spot::Rectangle;
 use serde::{Deserialize, Serialize};
 
+use super::InputKind;
 use super::glow::Search;
 use super::plane::median;
 use super::steadiness::Texture;
@@ -84,9 +85,9 @@ fn lower_third(values: &mut [u8]) -> u8 {
 
 impl Reference {
     /// The paper's is the mean luma of the later half of the frames, matched to the mean of the earlier half.
-    pub fn new(frames: &[Vec<u8>], size: Size, paper: bool, grey_consistency: bool) -> Self {
+    pub fn new(frames: &[Vec<u8>], size: Size, input: InputKind, grey_consistency: bool) -> Self {
         let wanted = |light: Light| if grey_consistency { light } else { Light::Unmatched };
-        let (light, mut picture, luma) = if paper {
+        let (light, mut picture, luma) = if input == InputKind::LumaResidual {
             let earlier: Vec<_> = frames[..frames.len().div_ceil(2)].iter().map(|rgb| Lab::from_rgb(rgb)).collect();
             let light = wanted(Light::Moments(mean_picture(&earlier).moments()));
             let later: Vec<_> = frames[frames.len() / 2..].iter().map(|rgb| light.correct(rgb)).collect();

@@ -1,7 +1,7 @@
 //! Robust weights, so that an analyser's spikes steer neither a fit nor the choice among fits.
 
-use emberlens_ordering::{quantile};
-use emberlens_ordering::{median};
+use emberlens_ordering::median;
+use emberlens_ordering::quantile;
 
 /// Rows to either side that a reading in time order is compared with.
 const NEIGHBOURS: usize = 4;

@@ -5,8 +5,8 @@ use faer::linalg::solvers::Solve;
 use faer::{Col, Mat, Side};
 use serde::{Deserialize, Serialize};
 
-use emberlens_ordering::{quantile};
 use crate::scores::{ClusteredMean, mean};
+use emberlens_ordering::quantile;
 
 const MIN_ERRORS: usize = 60;
 const ITERATIONS: usize = 12;

@@ -6,7 +6,6 @@ use emberlens_protocol::risk::{Comparison, ImbalanceStrategy};
 use super::RiskStudy;
 use super::evaluate::{Experiment, FOLD};
 use super::screening::GanSchedule;
-use crate::Host;
 
 const REMEDIES: [ImbalanceStrategy; 7] = [
     ImbalanceStrategy::RealOnly,
@@ -21,7 +20,7 @@ const AMOUNTS: [f64; 5] = [0.25, 0.5, 1.0, 2.0, 4.0];
 const BATCHES: [f64; 4] = [8.0, 16.0, 32.0, 64.0];
 const LEARNING_RATES: [f64; 4] = [0.0001, 0.0005, 0.002, 0.01];
 
-impl<H: Host> RiskStudy<'_, H> {
+impl RiskStudy<'_> {
     pub(super) async fn compare(&self) -> Result<Comparison> {
         let evaluation = self.evaluation()?;
         let folds = evaluation.folds();

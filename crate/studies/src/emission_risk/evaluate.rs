@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use emberlens_data::split::Fold;
+use emberlens_ordering::argmax;
 use emberlens_protocol::risk::{self, Holdout, ImbalanceStrategy, Trial};
 use emberlens_protocol::{Error, Result, Stage};
 use emberlens_stats::forest::ForestParams;
-use emberlens_ordering::{argmax};
 use emberlens_stats::scores::{deviation, mean};
 use futures::{StreamExt, TryStreamExt, stream};
 
@@ -62,7 +62,7 @@ pub fn select_strategy(trials: &[Trial]) -> usize {
     better.max_by(|&first, &second| margin(first).total_cmp(&margin(second))).unwrap_or(0)
 }
 
-impl<H: Host> RiskStudy<'_, H> {
+impl RiskStudy<'_> {
     pub fn trees(&self) -> u32 {
         let usual = RiskPreset::of(self.recipe).trees;
         self.recipe.risk.trees.unwrap_or(self.data.most_trees.min(usual))

@@ -24,19 +24,19 @@ use emberlens_tables::Table;
 use self::dataset::Dataset;
 pub use self::model::Model;
 pub use self::review::review;
+use crate::Material;
 use crate::run::Run;
 use crate::study::Study;
-use crate::{Host, Material};
 
 /// What every stage of one run reads.
-struct RiskStudy<'a, H> {
-    run: &'a Run<'a, H>,
+struct RiskStudy<'a> {
+    run: &'a Run<'a>,
     data: &'a Dataset,
     recipe: &'a Recipe,
 }
 
-impl<'a, H: Host> RiskStudy<'a, H> {
-    fn new(run: &'a Run<'a, H>, data: &'a Dataset, recipe: &'a Recipe) -> Result<Self> {
+impl<'a> RiskStudy<'a> {
+    fn new(run: &'a Run<'a>, data: &'a Dataset, recipe: &'a Recipe) -> Result<Self> {
         let (study, most) = (Self { run, data, recipe }, data.most_trees);
         if study.trees() > most { Err(Error::TooLargeToFit { setting: "risk.trees".into(), most }) } else { Ok(study) }
     }
@@ -52,11 +52,11 @@ impl Study for EmissionRisk {
         Dataset::new(material.tables, &order.recipe)
     }
 
-    async fn train(run: &Run<'_, impl Host>, order: RunOrder, data: Dataset) -> Result<Model> {
+    async fn train(run: &Run<'_>, order: RunOrder, data: Dataset) -> Result<Model> {
         RiskStudy::new(run, &data, &order.recipe)?.train(order.is_simulated(), order.notes).await
     }
 
-    async fn compare(run: &Run<'_, impl Host>, order: RunOrder, data: Dataset) -> Result<Findings> {
+    async fn compare(run: &Run<'_>, order: RunOrder, data: Dataset) -> Result<Findings> {
         Ok(Findings::EmissionRisk(RiskStudy::new(run, &data, &order.recipe)?.compare().await?))
     }
 }

@@ -1,10 +1,10 @@
 //! A model's level for each new row, where the row's inputs allow one.
 
+use emberlens_ordering::argmax;
 use emberlens_protocol::risk::{Driver, Prediction, Predictions, Report};
 use emberlens_protocol::sheet::{csv, text};
 use emberlens_protocol::{Health, HealthSummary, Result, Status, TableFile};
 use emberlens_stats::Matrix;
-use emberlens_ordering::{argmax};
 use emberlens_tables::{Table, align};
 
 use super::Model;

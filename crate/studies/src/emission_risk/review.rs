@@ -15,7 +15,7 @@ use crate::run::Run;
 
 /// Records the judgement, draws other rows if these were rejected, and refits the forest. The report's scores follow
 /// the forest: without the virtual rows after a rejection, and with them again once a set is accepted.
-pub async fn review(host: &impl Host, mut model: Model, tables: Vec<Table>, review: Review) -> Result<Model> {
+pub async fn review(host: &dyn Host, mut model: Model, tables: Vec<Table>, review: Review) -> Result<Model> {
     let remedy = model.report.trials.last().map(|trial| trial.remedy).filter(|_| model.generated.is_some());
     let remedy = remedy.ok_or(Error::NoGenerator)?;
     if review.accepted && !review.passes() {
@@ -43,7 +43,7 @@ pub async fn review(host: &impl Host, mut model: Model, tables: Vec<Table>, revi
     Ok(model)
 }
 
-impl<H: Host> RiskStudy<'_, H> {
+impl RiskStudy<'_> {
     async fn scores_of(&self, remedy: ImbalanceStrategy, inputs: &[String]) -> Result<Scores> {
         let evaluation = self.evaluation()?;
         let folds = evaluation.folds();

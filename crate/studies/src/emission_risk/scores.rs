@@ -9,7 +9,6 @@ use super::RiskStudy;
 use super::evaluate::{HeldOut, predictions};
 use super::model::hundredths;
 use super::trial::Outcome;
-use crate::Host;
 use crate::evaluation::{Evaluation, classification};
 
 /// The fields of a [`Report`] that depend on what the forest learns from.
@@ -47,7 +46,7 @@ pub fn importance<'a>(inputs: &[String], outcomes: impl Iterator<Item = &'a Outc
     inputs.iter().map(|input| mean(measured.clone().map(|all| rise(all, input)))).collect()
 }
 
-impl<H: Host> RiskStudy<'_, H> {
+impl RiskStudy<'_> {
     /// `outcomes` has one for each fold.
     pub fn scores<'a>(
         &self,

@@ -32,7 +32,7 @@ const MAX_ROWS_TO_AUGMENT: usize = 3000;
 /// A missed high emission is taken to cost as much as three false warnings.
 const USUAL_WARNING: f64 = 0.25;
 
-impl<H: Host> RiskStudy<'_, H> {
+impl RiskStudy<'_> {
     /// The remedies to try, and whether the last was asked for. The first is always real rows only.
     fn remedies(&self) -> (Vec<ImbalanceStrategy>, bool) {
         let augment = if self.recipe.augment == Augment::Auto {

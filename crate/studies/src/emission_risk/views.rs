@@ -13,7 +13,7 @@ use crate::{Host, thinned};
 const MAX_POINTS: usize = 250;
 const BINS: usize = 12;
 
-pub async fn points(host: &impl Host, real: &Rows, generated: &Rows) -> Vec<Point> {
+pub async fn points(host: &dyn Host, real: &Rows, generated: &Rows) -> Vec<Point> {
     let [real, generated] =
         [real, generated].map(|rows| rows.select(&thinned(&Vec::from_iter(0..rows.classes.len()), MAX_POINTS)));
     let both = real.clone().joined(&generated);

@@ -2,7 +2,7 @@
 
 use emberlens_protocol::flame::MemberKind;
 
-use emberlens_ordering::{argmax};
+use emberlens_ordering::argmax;
 use emberlens_stats::scores::{brier, mean};
 use emberlens_stats::{Matrix, blend};
 use serde::{Deserialize, Serialize};

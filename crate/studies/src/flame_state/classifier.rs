@@ -21,7 +21,7 @@ pub struct Classifier {
 }
 
 impl Classifier {
-    pub async fn probabilities(&self, host: &impl Host, frames: &Frames, targets: &[usize]) -> Matrix {
+    pub async fn probabilities(&self, host: &dyn Host, frames: &Frames, targets: &[usize]) -> Matrix {
         let mut votes: Vec<Vote> = self.linear.iter().flat_map(|linear| linear.votes(frames, targets)).collect();
         if let Some(cnn) = &self.cnn {
             votes.extend(cnn_votes(host, cnn, self.classes, frames, targets, &[]).await);
@@ -32,7 +32,7 @@ impl Classifier {
 
 /// The CNN on each frame alone and, if frames have a past, its mean over their windows.
 pub async fn cnn_votes(
-    host: &impl Host,
+    host: &dyn Host,
     cnn: &Weights,
     classes: usize,
     frames: &Frames,

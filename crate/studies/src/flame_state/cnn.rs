@@ -29,7 +29,7 @@ pub struct AugmentTrial {
     pub votes: Vec<Vote>,
 }
 
-impl<H: Host> FlameStudy<'_, H> {
+impl FlameStudy<'_> {
     pub fn training_set(&self, frames: &[usize]) -> TrainingSet {
         let classes = frames.iter().map(|&frame| self.data.class(frame) as u32).collect();
         TrainingSet { pictures: self.data.frames.pictures(frames), classes, real: frames.len() }

@@ -29,7 +29,7 @@ struct Repeat {
     without_generated: bool,
 }
 
-impl<'a, H: Host> FlameStudy<'a, H> {
+impl<'a> FlameStudy<'a> {
     pub async fn compare_augmentations(&'a self) -> Result<Comparison> {
         let Self { run, data, settings } = *self;
         let choices = [SplitChoice::Time, SplitChoice::Random];

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use emberlens_data::order::looks_sequential;
-use emberlens_ordering::NaturalKey;
 use emberlens_data::split::{Item, Origin};
+use emberlens_ordering::NaturalKey;
 use emberlens_protocol::flame::{self, Classifier};
 use emberlens_protocol::{
     Error, FrameRef, Note, Picture, Recipe, Result, Sampling, SourceInfo, SplitChoice, class_key, limits,

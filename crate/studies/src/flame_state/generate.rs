@@ -37,16 +37,16 @@ impl Generated {
 }
 
 /// A GAN in training.
-pub struct Gan<'a, H> {
-    study: &'a FlameStudy<'a, H>,
-    training: Training<'a, H, ImageObjective<'a>>,
+pub struct Gan<'a> {
+    study: &'a FlameStudy<'a>,
+    training: Training<'a, ImageObjective<'a>>,
     name: String,
     id: GanId,
     steps: u32,
     is_shown: bool,
 }
 
-impl<H: Host> Gan<'_, H> {
+impl Gan<'_> {
     pub async fn draw(&self, purpose: &str, count: u32) -> Vec<Picture> {
         let run = self.study.run;
         generate(run.host, &self.training.trainer.weights().await, self.id.class, run.seed(purpose), count).await
@@ -123,7 +123,7 @@ pub fn spread_steps(first: u32, last: u32, count: u32) -> Vec<u32> {
     steps
 }
 
-impl<'a, H: Host> FlameStudy<'a, H> {
+impl<'a> FlameStudy<'a> {
     pub fn start_gan(
         &'a self,
         family: &str,
@@ -131,7 +131,7 @@ impl<'a, H: Host> FlameStudy<'a, H> {
         frames: &[usize],
         pretrained: Option<PretrainedGan>,
         is_shown: bool,
-    ) -> Gan<'a, H> {
+    ) -> Gan<'a> {
         let Self { run, data, settings } = *self;
         let name = format!("{family}/{:?}/{:?}", id.kind, id.class);
         let work: Work = if id.class.is_some() { settings.fine } else { settings.coarse };
@@ -193,7 +193,7 @@ impl<'a, H: Host> FlameStudy<'a, H> {
 
     async fn fine_tune(
         &self,
-        mut gan: Gan<'_, H>,
+        mut gan: Gan<'_>,
         class: u32,
         own: &[usize],
         seen: &[usize],
@@ -201,7 +201,7 @@ impl<'a, H: Host> FlameStudy<'a, H> {
         let mut batches = Vec::new();
         if let Some(fid_reference) = self.fid_reference(&gan.name, own).await {
             for step in spread_steps(0, gan.steps, self.settings.batches) {
-                let score_batch = async |gan: &Gan<H>| {
+                let score_batch = async |gan: &Gan| {
                     let pictures =
                         gan.draw(&format!("{}/batch/{step}", gan.name), self.settings.preset.batch_images).await;
                     self.score_batch(&fid_reference, seen, class, step, pictures).await

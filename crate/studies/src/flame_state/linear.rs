@@ -13,7 +13,6 @@ use super::frames::Frames;
 use super::heads::{Head, HeadSearch, View};
 use super::tasks::FitPca;
 use super::{FlameStudy, thinned};
-use crate::Host;
 use crate::Sample;
 use crate::evaluation::{Evaluation, Scheme};
 use crate::job::submit;
@@ -102,7 +101,7 @@ impl TrainingSide {
     }
 }
 
-impl<H: Host> FlameStudy<'_, H> {
+impl FlameStudy<'_> {
     pub async fn fit_side(&self, name: String, fold: Fold) -> Result<TrainingSide> {
         let Self { run, data, settings } = *self;
         let inner =

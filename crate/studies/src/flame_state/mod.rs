@@ -29,11 +29,11 @@ pub use self::propose::propose;
 use self::settings::Settings;
 use crate::run::Run;
 use crate::study::Study;
-use crate::{Host, Material, thinned};
+use crate::{Material, thinned};
 
 /// What every stage of one run reads.
-struct FlameStudy<'a, H> {
-    run: &'a Run<'a, H>,
+struct FlameStudy<'a> {
+    run: &'a Run<'a>,
     data: &'a Dataset,
     settings: &'a Settings,
 }
@@ -48,13 +48,13 @@ impl Study for FlameState {
         Dataset::new(order.sources.clone(), material.samples, &order.recipe, order.notes.clone())
     }
 
-    async fn train(run: &Run<'_, impl Host>, order: RunOrder, data: Dataset) -> Result<Model> {
+    async fn train(run: &Run<'_>, order: RunOrder, data: Dataset) -> Result<Model> {
         run.calibrate(order.step_seconds);
         let settings = Settings::new(order.recipe, order.goal, data.labelled.len());
         FlameStudy { run, data: &data, settings: &settings }.train().await
     }
 
-    async fn compare(run: &Run<'_, impl Host>, order: RunOrder, data: Dataset) -> Result<Findings> {
+    async fn compare(run: &Run<'_>, order: RunOrder, data: Dataset) -> Result<Findings> {
         run.calibrate(order.step_seconds);
         let settings = Settings::new(order.recipe, order.goal, data.labelled.len());
         let study = FlameStudy { run, data: &data, settings: &settings };

@@ -4,10 +4,10 @@ use emberlens_data::frame::png;
 use emberlens_data::random::derive_seed;
 use emberlens_neural::Weights;
 use emberlens_onnx::Graph;
+use emberlens_ordering::argmax;
 use emberlens_protocol::flame::{self, Prediction};
 use emberlens_protocol::spot;
 use emberlens_protocol::{Error, Png, Result, SourceInfo, StudyId, TrainedModel, class_key};
-use emberlens_ordering::{argmax};
 use serde::{Deserialize, Serialize};
 
 use super::blend::Blend;
@@ -79,7 +79,7 @@ impl StudyModel for Model {
         self.onnx(graph, mobilenet)
     }
 
-    fn into_live<H: Host>(mut self, _: spot::Settings) -> Result<Box<dyn LiveModel<H>>> {
+    fn into_live(mut self, _: spot::Settings) -> Result<Box<dyn LiveModel>> {
         let (familiarity, sampling, context) = (self.familiarity.take(), self.report.sampling, self.context);
         OnSamples::boxed(self, familiarity, Some(sampling), context)
     }
@@ -101,7 +101,7 @@ impl Model {
     /// A frame's prediction draws only on its own file, and only on the past.
     pub async fn predict(
         &self,
-        host: &impl Host,
+        host: &dyn Host,
         sources: &[SourceInfo],
         samples: Vec<Vec<Sample>>,
     ) -> Vec<Vec<Prediction>> {
@@ -114,7 +114,7 @@ impl Model {
         sources.iter().map(|source| rows.by_ref().take(source.frames.len()).collect()).collect()
     }
 
-    pub async fn generate(&self, host: &impl Host, class: &str, count: u32) -> Result<Vec<Png>> {
+    pub async fn generate(&self, host: &dyn Host, class: &str, count: u32) -> Result<Vec<Png>> {
         let classes = &self.report.classes;
         let number = classes.iter().position(|known| class_key(known) == class_key(class));
         let number = number.ok_or_else(|| Error::UnknownClass { class: class.into(), classes: classes.clone() })?;

@@ -1,9 +1,9 @@
 //! Where in the picture a model looked: each patch is covered in turn, and the whole blend is asked again.
 
 use emberlens_data::frame::Frame;
+use emberlens_ordering::median;
 use emberlens_protocol::flame::MemberKind;
 use emberlens_protocol::{FeatureNetwork, Picture, SourceInfo};
-use emberlens_ordering::{median};
 
 use super::frames::Windows;
 use super::{Model, thinned};
@@ -55,7 +55,7 @@ impl Model {
     /// Only a thumbnail of the frame is kept, so MobileNet's features move by as much as covering moves the thumbnail's.
     pub async fn heat(
         &self,
-        host: &impl Host,
+        host: &dyn Host,
         source: SourceInfo,
         samples: Vec<Sample>,
         thumbnail: &Frame,

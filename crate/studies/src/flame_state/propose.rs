@@ -1,10 +1,10 @@
 //! Labels for the unlabelled frames, from the labelled ones that they look like and lie beside.
 
+use emberlens_ordering::argmax;
 use emberlens_protocol::flame::{MemberKind, Proposal};
 use emberlens_protocol::{Result, SourceInfo};
 use emberlens_stats::logistic::Logistic;
 use emberlens_stats::pca::Pca;
-use emberlens_ordering::{argmax};
 use emberlens_stats::{Matrix, chain};
 
 use super::dataset::{check_class_count, number_classes};

@@ -1,9 +1,9 @@
 //! Turns held-out predictions and the run's choices into the report.
 
+use emberlens_ordering::argmax;
 use emberlens_protocol::flame::{self, Generation, Member, Mistake, SplitSummary};
 use emberlens_protocol::{Augment, Note, TestScore};
 use emberlens_stats::Matrix;
-use emberlens_ordering::{argmax};
 
 use super::FlameStudy;
 use super::blend::{Blend, LabelledFrames, Vote};
@@ -41,7 +41,7 @@ pub struct ReportInputs<'a> {
     pub provisional: bool,
 }
 
-impl<H: Host> FlameStudy<'_, H> {
+impl FlameStudy<'_> {
     pub fn summary(&self, split: &Evaluation) -> SplitSummary {
         SplitSummary {
             kind: split.kind(),

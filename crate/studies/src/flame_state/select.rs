@@ -2,17 +2,16 @@
 
 use emberlens_data::frame::{distance, png};
 use emberlens_data::random::stream;
+use emberlens_ordering::median;
 use emberlens_protocol::Picture;
 use emberlens_protocol::flame::{BatchScore, GeneratedImage, Verdict};
 use emberlens_stats::Matrix;
 use emberlens_stats::distance::{fid, kid};
-use emberlens_ordering::{median};
-use emberlens_stats::scores::{mean};
+use emberlens_stats::scores::mean;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use super::FlameStudy;
-use crate::Host;
 use crate::job::networks::features;
 
 /// The default FID threshold, as a multiple of the FID between two sets of real frames.
@@ -59,7 +58,7 @@ fn verdict(fid: f64, threshold: f64, novelty: f64, variety: f64) -> Verdict {
     }
 }
 
-impl<H: Host> FlameStudy<'_, H> {
+impl FlameStudy<'_> {
     async fn extract_features(&self, pictures: &[Picture]) -> Matrix {
         let extracted = features(self.run.host, self.settings.network, pictures).await;
         self.run.completed(self.settings.feature_extraction);

@@ -51,7 +51,7 @@ fn best(tried: &[AugmentTrial]) -> usize {
         .unwrap_or(0)
 }
 
-impl<'a, H: Host> FlameStudy<'a, H> {
+impl<'a> FlameStudy<'a> {
     pub async fn train(&'a self) -> Result<Model> {
         let Self { run, data, settings } = *self;
         let split = data.test_split(settings.split, settings.scheme, run.seed("test"))?;

@@ -8,6 +8,7 @@ use emberlens_protocol::spot::{Rectangle, Spot, State, Variant, Verdict};
 use super::Model;
 use super::alarm::Alarm;
 use super::clip::settled_score;
+use super::preset::preprocessing;
 use super::regions::{self, Tracker};
 
 /// Cooler cells are left out of the heat map.
@@ -32,7 +33,7 @@ impl Detector {
         Self {
             weights: weights.clone(),
             threshold: report.threshold,
-            method: Method::new(&report.recipe, Variant::Crnn),
+            method: preprocessing(&report.recipe, Variant::Crnn),
             geometry,
             crnn: None,
             alarm: Alarm::new(report.threshold),

@@ -11,7 +11,6 @@ use super::clip::{Clip, ClipFrame};
 use super::fit::{FitConfig, Heat, frames_to_run};
 use super::preset::SpotPreset;
 use super::{SpotStudy, regions, scores};
-use crate::Host;
 use crate::evaluation::{FoldPlanner, Scheme};
 
 /// Frames left out between a training block and a test block of one video.
@@ -115,7 +114,7 @@ impl FoldMasks {
     }
 }
 
-impl<H: Host> SpotStudy<'_, H> {
+impl SpotStudy<'_> {
     pub(super) fn folds(&self, clips: &[Clip]) -> FoldMasks {
         // Only a group that the user set is never cut. A video is, where it has nearly all of a class.
         let origin = |number: usize| {

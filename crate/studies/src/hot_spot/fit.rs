@@ -55,8 +55,8 @@ impl FitConfig {
 }
 
 /// Weighted cross-entropy on sampled patches, with hard-negative mining.
-struct PatchObjective<'a, H> {
-    study: &'a SpotStudy<'a, H>,
+struct PatchObjective<'a> {
+    study: &'a SpotStudy<'a>,
     config: &'a FitConfig,
     clips: &'a [Clip],
     usable: &'a [Vec<bool>],
@@ -64,7 +64,7 @@ struct PatchObjective<'a, H> {
     seed: u64,
 }
 
-impl<H: Host> Objective for PatchObjective<'_, H> {
+impl Objective for PatchObjective<'_> {
     /// The hard negatives found so far.
     type Saved = Vec<Anchor>;
 
@@ -94,7 +94,7 @@ impl<H: Host> Objective for PatchObjective<'_, H> {
     }
 }
 
-impl<H: Host> SpotStudy<'_, H> {
+impl SpotStudy<'_> {
     /// From the start of each clip up to its last wanted frame, in order. A clip with none gives nothing.
     pub(super) async fn predict(
         &self,

@@ -1,7 +1,7 @@
 //! Runs a model on live frames, without storing them.
 
 use emberlens_data::frame::Frame;
-use emberlens_data::shell::{Geometry, Method, Preprocessor, Step};
+use emberlens_data::shell::{Geometry, Preprocessor, Step};
 use emberlens_monitor::PictureCheck;
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::Crop;
@@ -10,6 +10,7 @@ use emberlens_protocol::spot::{CELL, Rectangle, Settings, State, Variant, Verdic
 
 use super::Model;
 use super::detector::Detector;
+use super::preset::preprocessing;
 use crate::Host;
 use crate::live::{Judging, LiveModel};
 
@@ -61,7 +62,7 @@ impl LiveDetector {
     }
 }
 
-impl<H: Host> LiveModel<H> for LiveDetector {
+impl LiveModel for LiveDetector {
     fn crop(&self) -> Crop {
         self.model.report.recipe.spot.shell()
     }
@@ -69,7 +70,7 @@ impl<H: Host> LiveModel<H> for LiveDetector {
     fn start(&mut self, size: [u32; 2], shell: Crop) {
         let recipe = &self.model.report.recipe;
         let geometry = Geometry::of_size(size, &Settings { shell: Some(shell), ..recipe.spot });
-        let method = Method::new(recipe, Variant::Crnn);
+        let method = preprocessing(recipe, Variant::Crnn);
         let preparer = Preprocessor::new(method, geometry.size, &[], self.model.references.clone());
         self.session =
             Some(Session { geometry, preparer, detector: Detector::new(&self.model, geometry), is_familiar: false });
@@ -86,7 +87,13 @@ impl<H: Host> LiveModel<H> for LiveDetector {
         self.session.as_ref().and_then(placed).unwrap_or_default()
     }
 
-    fn read<'a>(&'a mut self, host: &'a H, time: f64, frame: &'a Frame, check: &'a mut PictureCheck) -> Judging<'a> {
+    fn read<'a>(
+        &'a mut self,
+        host: &'a dyn Host,
+        time: f64,
+        frame: &'a Frame,
+        check: &'a mut PictureCheck,
+    ) -> Judging<'a> {
         Box::pin(self.judge(host.machine(), time, frame, check))
     }
 }

@@ -29,11 +29,11 @@ pub use self::survey::Surveyor;
 pub use self::train::pretrain;
 use crate::run::Run;
 use crate::study::Study;
-use crate::{Host, Material, StudyModel};
+use crate::{Material, StudyModel};
 
 /// What every stage of one run reads.
-struct SpotStudy<'a, H> {
-    run: &'a Run<'a, H>,
+struct SpotStudy<'a> {
+    run: &'a Run<'a>,
     recipe: &'a Recipe,
 }
 
@@ -56,11 +56,11 @@ impl Study for HotSpot {
         Ok((videos, Model::read(&material.initial_model)?))
     }
 
-    async fn train(run: &Run<'_, impl Host>, order: RunOrder, (videos, ready_made): Self::Data) -> Result<Model> {
+    async fn train(run: &Run<'_>, order: RunOrder, (videos, ready_made): Self::Data) -> Result<Model> {
         SpotStudy { run, recipe: &order.recipe }.train(videos, ready_made, order.notes).await
     }
 
-    async fn compare(run: &Run<'_, impl Host>, order: RunOrder, (videos, _): Self::Data) -> Result<Findings> {
+    async fn compare(run: &Run<'_>, order: RunOrder, (videos, _): Self::Data) -> Result<Findings> {
         Ok(Findings::HotSpot(SpotStudy { run, recipe: &order.recipe }.compare(videos).await?))
     }
 }

@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use super::live::LiveDetector;
 use super::preset::SpotPreset;
 use super::scores::{scores, test_score};
-use crate::Host;
 use crate::StudyModel;
 use crate::live::LiveModel;
 use crate::model_file::{self, ModelFile};
@@ -60,7 +59,7 @@ impl StudyModel for Model {
         self.onnx(graph)
     }
 
-    fn into_live<H: Host>(self, marked: Settings) -> Result<Box<dyn LiveModel<H>>> {
+    fn into_live(self, marked: Settings) -> Result<Box<dyn LiveModel>> {
         Ok(Box::new(LiveDetector::new(self.with_marks(marked)?)))
     }
 }

@@ -1,13 +1,16 @@
 //! The settings that the two presets differ in. A recipe's own fields override them.
 
+use emberlens_data::shell::{InputKind, Method};
 use emberlens_neural::Schedule;
 use emberlens_neural::crnn::Architecture;
+use emberlens_protocol::spot::Variant;
 use emberlens_protocol::{Preset, Recipe};
 
 use super::sampler::PatchConfig;
 use super::sampler::Pool::{Anywhere, Brightest, HardNegatives, Spots, YoungSpots};
 
 pub struct SpotPreset {
+    pub input: InputKind,
     pub architecture: Architecture,
     pub from_scratch: Regime,
     pub fine_tuning: Regime,
@@ -31,6 +34,7 @@ pub struct Regime {
 }
 
 const DEFAULT: SpotPreset = SpotPreset {
+    input: InputKind::LabChannels,
     architecture: Architecture::Compact,
     from_scratch: Regime { steps: 400, learning_rate: 0.006 },
     fine_tuning: Regime { steps: 160, learning_rate: 0.0008 },
@@ -51,6 +55,7 @@ const DEFAULT: SpotPreset = SpotPreset {
 };
 
 const PAPER: SpotPreset = SpotPreset {
+    input: InputKind::LumaResidual,
     architecture: Architecture::Windowed,
     from_scratch: Regime { steps: 150, learning_rate: 0.001 },
     fine_tuning: Regime { steps: 150, learning_rate: 0.001 },
@@ -72,4 +77,9 @@ impl SpotPreset {
             Preset::Paper => &PAPER,
         }
     }
+}
+
+/// How a recipe has its frames preprocessed.
+pub fn preprocessing(recipe: &Recipe, variant: Variant) -> Method {
+    Method { input: SpotPreset::of(recipe).input, variant, reference_seconds: recipe.spot.reference_seconds() }
 }

@@ -5,6 +5,7 @@ use emberlens_data::shell::{Geometry, Method, Preprocessor, Reference, Step};
 use emberlens_protocol::spot::{Rectangle, Survey, Variant};
 use emberlens_protocol::{Recipe, Result, SourceInfo};
 
+use super::preset::preprocessing;
 use super::{clip, pictures};
 
 const SLICE_COLUMNS: usize = 800;
@@ -23,7 +24,7 @@ pub struct Surveyor {
 impl Surveyor {
     /// `times` are the player's, one for each frame.
     pub fn new(source: &SourceInfo, recipe: &Recipe, times: Vec<f64>, known: Vec<Reference>) -> Self {
-        let (method, geometry) = (Method::new(recipe, Variant::Crnn), Geometry::new(source, &recipe.spot));
+        let (method, geometry) = (preprocessing(recipe, Variant::Crnn), Geometry::new(source, &recipe.spot));
         let [width, height] = geometry.size.map(|side| side as f32);
         let shell = geometry.to_video(Rectangle { x: 0.0, y: 0.0, width, height });
         Self {

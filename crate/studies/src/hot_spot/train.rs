@@ -11,6 +11,7 @@ use super::clip::{Clip, Video};
 use super::evaluate::{FoldMasks, HeldOut, filled};
 use super::fit::{FitConfig, frames_to_run};
 use super::preset::SpotPreset;
+use super::preset::preprocessing;
 use super::tasks::PrepareVideo;
 use super::{Model, SpotStudy, pictures, scores};
 use crate::Host;
@@ -33,7 +34,7 @@ fn preparing(video: &Video) -> Work {
     Work { stage: Stage::Prepare, count: video.footage.stills.len() as u32, cost: 1.0 }
 }
 
-impl<H: Host> SpotStudy<'_, H> {
+impl SpotStudy<'_> {
     fn config(&self, variant: Variant, start: Option<Weights>) -> FitConfig {
         let body = match variant {
             Variant::CnnAlone => Body::CnnAlone,
@@ -95,7 +96,7 @@ impl<H: Host> SpotStudy<'_, H> {
             test: scores::test_score(&videos, threshold),
             threshold,
             scores: scores::scores(&videos, threshold),
-            overlap: held_out.overlap(clips, Method::new(self.recipe, Variant::Crnn)),
+            overlap: held_out.overlap(clips, preprocessing(self.recipe, Variant::Crnn)),
             rule: folds.rule(clips),
             untrained: None,
             videos,
@@ -106,7 +107,7 @@ impl<H: Host> SpotStudy<'_, H> {
     }
 
     pub(super) async fn train(&self, videos: Vec<Video>, ready_made: Model, mut notes: Vec<Note>) -> Result<Model> {
-        let clips = self.prepare(&videos, Method::new(self.recipe, Variant::Crnn), &mut notes).await?;
+        let clips = self.prepare(&videos, preprocessing(self.recipe, Variant::Crnn), &mut notes).await?;
         let simulated = videos.into_iter().any(|video| video.source.simulated);
         let (config, folds) = (self.config(Variant::Crnn, Some(ready_made.weights)), self.folds(&clips));
         let (everything, tested) = (filled(&clips, true), folds.tested(&clips));
@@ -134,7 +135,7 @@ impl<H: Host> SpotStudy<'_, H> {
 
     /// Every variant starts from random weights and gets the same steps and the same folds.
     pub(super) async fn compare(&self, videos: Vec<Video>) -> Result<Comparison> {
-        let clips = self.prepare(&videos, Method::new(self.recipe, Variant::Crnn), &mut Vec::new()).await?;
+        let clips = self.prepare(&videos, preprocessing(self.recipe, Variant::Crnn), &mut Vec::new()).await?;
         let folds = self.folds(&clips);
         let (rule, mut variants, mut clips) = (folds.rule(&clips), Vec::new(), clips);
         VARIANTS.into_iter().for_each(|variant| self.plan_folds(&self.config(variant, None), &folds));
@@ -143,7 +144,7 @@ impl<H: Host> SpotStudy<'_, H> {
                 // The labels stay those of the full preprocessing, which is what refines them.
                 let mut labelled = std::mem::take(&mut clips);
                 labelled.iter_mut().flat_map(|clip| &mut clip.frames).for_each(|frame| frame.inputs = Vec::new());
-                let others = self.prepare(&videos, Method::new(self.recipe, variant), &mut Vec::new()).await?;
+                let others = self.prepare(&videos, preprocessing(self.recipe, variant), &mut Vec::new()).await?;
                 clips = labelled.into_iter().zip(others).map(|(clip, other)| clip.with_inputs_of(other)).collect();
             }
             let held_out =
@@ -155,10 +156,10 @@ impl<H: Host> SpotStudy<'_, H> {
 }
 
 /// Trains the ready-made model on simulated videos, and scores it on the last `held_out` of them.
-pub async fn pretrain(host: &impl Host, recipe: &Recipe, videos: Vec<Video>, held_out: usize) -> Result<Model> {
+pub async fn pretrain(host: &dyn Host, recipe: &Recipe, videos: Vec<Video>, held_out: usize) -> Result<Model> {
     let run = Run::new(host, recipe.seed, 0, Vec::new());
     let study = SpotStudy { run: &run, recipe };
-    let clips = study.prepare(&videos, Method::new(recipe, Variant::Crnn), &mut Vec::new()).await?;
+    let clips = study.prepare(&videos, preprocessing(recipe, Variant::Crnn), &mut Vec::new()).await?;
     drop(videos);
     let side = |is_test: bool| {
         let belongs = |number: usize| (number + held_out >= clips.len()) == is_test;

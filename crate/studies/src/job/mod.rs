@@ -4,6 +4,7 @@ pub mod networks;
 
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::{FeatureNetwork, for_each_study};
+use futures::future::LocalBoxFuture;
 
 use crate::Host;
 
@@ -32,7 +33,7 @@ pub(crate) trait Listed: Task {
 }
 
 /// Has one of the host's workers run a task.
-pub(crate) async fn submit<T: Listed>(host: &impl Host, task: T) -> T::Reply {
+pub(crate) async fn submit<T: Listed>(host: &dyn Host, task: T) -> T::Reply {
     T::reply(host.work(task.into_job()).await).expect("a host answers a job with that job's output")
 }
 
@@ -105,3 +106,10 @@ macro_rules! all_tasks {
 }
 
 for_each_study!(all_tasks);
+
+impl Job {
+    /// Boxed, so that the tasks are compiled in this crate and not in each that runs them.
+    pub fn execute(self, machine: &ComputeDevice) -> LocalBoxFuture<'_, Output> {
+        Box::pin(self.run(machine))
+    }
+}

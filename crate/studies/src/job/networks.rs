@@ -40,9 +40,9 @@ impl Task for ShardJob {
     }
 }
 
-struct HostShards<'a, H>(&'a H);
+struct HostShards<'a>(&'a dyn Host);
 
-impl<H: Host> Shards for HostShards<'_, H> {
+impl Shards for HostShards<'_> {
     fn gradient(&self, job: ShardJob) -> LocalBoxFuture<'_, ShardGradient> {
         Box::pin(submit(self.0, job))
     }
@@ -53,7 +53,7 @@ impl<H: Host> Shards for HostShards<'_, H> {
 }
 
 /// A trainer whose gradients the host's workers compute.
-pub fn image_trainer(host: &impl Host, training: ImageTraining, set: TrainingSet) -> Trainer<ImageObjective<'_>> {
+pub fn image_trainer(host: &dyn Host, training: ImageTraining, set: TrainingSet) -> Trainer<ImageObjective<'_>> {
     ImageObjective::trainer(host.machine(), Box::new(HostShards(host)), training, set)
 }
 
@@ -75,7 +75,7 @@ impl Task for Classify {
     }
 }
 
-pub async fn classify(host: &impl Host, weights: &Weights, classes: usize, pictures: &[Picture]) -> Matrix {
+pub async fn classify(host: &dyn Host, weights: &Weights, classes: usize, pictures: &[Picture]) -> Matrix {
     let job = |pictures: &[Picture]| submit(host, Classify { weights: weights.clone(), pictures: pictures.to_vec() });
     Matrix { columns: classes, values: join_all(pictures.chunks(CLASSIFIED_AT_ONCE).map(job)).await.concat() }
 }
@@ -100,7 +100,7 @@ impl Task for Generate {
     }
 }
 
-pub async fn generate(host: &impl Host, weights: &Weights, class: Option<u32>, seed: u64, count: u32) -> Vec<Picture> {
+pub async fn generate(host: &dyn Host, weights: &Weights, class: Option<u32>, seed: u64, count: u32) -> Vec<Picture> {
     let jobs = (0..count).step_by(GENERATED_AT_ONCE as usize).map(|first| {
         let range = first..count.min(first + GENERATED_AT_ONCE);
         submit(host, Generate { weights: weights.clone(), class, seed, range })
@@ -131,7 +131,7 @@ impl Task for PictureFeatures {
     }
 }
 
-pub async fn features(host: &impl Host, network: FeatureNetwork, pictures: &[Picture]) -> Matrix {
+pub async fn features(host: &dyn Host, network: FeatureNetwork, pictures: &[Picture]) -> Matrix {
     let job = |pictures: &[Picture]| submit(host, PictureFeatures { network, pictures: pictures.to_vec() });
     Matrix { columns: network.width(), values: join_all(pictures.chunks(FEATURES_AT_ONCE).map(job)).await.concat() }
 }

@@ -1,8 +1,8 @@
 //! Out-of-distribution detection: whether a picture is like any that the model was trained on.
 
+use emberlens_ordering::quantile;
 use emberlens_protocol::{Error, FeatureNetwork, Result};
 use emberlens_stats::Matrix;
-use emberlens_ordering::{quantile};
 use serde::{Deserialize, Serialize};
 
 use crate::Sample;

@@ -20,12 +20,18 @@ use crate::{Host, StudyModel};
 pub type Judging<'a> = LocalBoxFuture<'a, Result<Finding, Fault>>;
 
 /// A model with what it remembers of a camera's past.
-pub trait LiveModel<H> {
+pub trait LiveModel {
     /// The part of the camera's picture that it watches.
     fn crop(&self) -> Crop;
     /// Forgets the past. It is called before the first frame, and whenever the feed's size or the watched part changes.
     fn start(&mut self, size: [u32; 2], crop: Crop);
-    fn read<'a>(&'a mut self, host: &'a H, time: f64, frame: &'a Frame, check: &'a mut PictureCheck) -> Judging<'a>;
+    fn read<'a>(
+        &'a mut self,
+        host: &'a dyn Host,
+        time: f64,
+        frame: &'a Frame,
+        check: &'a mut PictureCheck,
+    ) -> Judging<'a>;
 
     /// The user has confirmed that the view is healthy.
     fn confirm_healthy(&mut self) {}
@@ -36,15 +42,15 @@ pub trait LiveModel<H> {
     }
 }
 
-pub struct Observer<H> {
-    model: Box<dyn LiveModel<H>>,
+pub struct Observer {
+    model: Box<dyn LiveModel>,
     pub media: MediaUse,
     check: PictureCheck,
     /// The feed's size and the watched part of it, under which the past was gathered.
     view: Option<([u32; 2], Crop)>,
 }
 
-impl<H: Host> Observer<H> {
+impl Observer {
     /// If it reads sampled frames, its host's machine must hold MobileNet.
     pub fn new(bytes: &[u8], marked: Settings) -> Result<Self> {
         let file = ModelFile::open(bytes)?;
@@ -57,7 +63,7 @@ impl<H: Host> Observer<H> {
     }
 
     /// `area` is the part of the frame that is the camera's picture. Times must rise.
-    pub async fn read(&mut self, host: &H, time: f64, frame: &Frame, area: Crop) -> Reading {
+    pub async fn read(&mut self, host: &dyn Host, time: f64, frame: &Frame, area: Crop) -> Reading {
         let (size, crop) = (frame.displayed_size().into(), self.model.crop().within(area));
         if self.view.replace((size, crop)) != Some((size, crop)) {
             self.model.start(size, crop);

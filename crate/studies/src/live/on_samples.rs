@@ -11,7 +11,7 @@ use crate::{Host, Sample, write_record};
 
 pub trait SampleModel: 'static {
     /// The last of the samples is the present, and the others are its past.
-    async fn judge_last(&self, host: &impl Host, source: SourceInfo, samples: Vec<Sample>) -> Result<Finding, Fault>;
+    async fn judge_last(&self, host: &dyn Host, source: SourceInfo, samples: Vec<Sample>) -> Result<Finding, Fault>;
 }
 
 pub struct OnSamples<M> {
@@ -26,19 +26,19 @@ pub struct OnSamples<M> {
 
 impl<M: SampleModel> OnSamples<M> {
     /// Refuses a model that cannot work from one camera, which has no `sampling` or no `familiarity`.
-    pub fn boxed<H: Host>(
+    pub fn boxed(
         model: M,
         familiarity: Option<Familiarity>,
         sampling: Option<Sampling>,
         context: f64,
-    ) -> Result<Box<dyn LiveModel<H>>> {
+    ) -> Result<Box<dyn LiveModel>> {
         let (familiarity, sampling) = familiarity.zip(sampling).ok_or(Error::Live(live::Error::UnsuitedModel))?;
         let recent = Recent::new(sampling, context);
         Ok(Box::new(Self { model, familiarity, sampling, context, crop: sampling.crop, recent }))
     }
 }
 
-impl<M: SampleModel, H: Host> LiveModel<H> for OnSamples<M> {
+impl<M: SampleModel> LiveModel for OnSamples<M> {
     fn crop(&self) -> Crop {
         self.sampling.crop
     }
@@ -47,7 +47,13 @@ impl<M: SampleModel, H: Host> LiveModel<H> for OnSamples<M> {
         (self.crop, self.recent) = (crop, Recent::new(self.sampling, self.context));
     }
 
-    fn read<'a>(&'a mut self, host: &'a H, time: f64, frame: &'a Frame, check: &'a mut PictureCheck) -> Judging<'a> {
+    fn read<'a>(
+        &'a mut self,
+        host: &'a dyn Host,
+        time: f64,
+        frame: &'a Frame,
+        check: &'a mut PictureCheck,
+    ) -> Judging<'a> {
         Box::pin(async move {
             let mut record = Vec::new();
             write_record(host.machine(), frame, self.crop, &mut record).await;

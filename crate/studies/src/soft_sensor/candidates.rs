@@ -5,7 +5,6 @@ use emberlens_protocol::{Regressor as Asked, Stage};
 
 use super::SensorStudy;
 use super::preset::SensorPreset;
-use crate::Host;
 use crate::progress::Work;
 
 /// Weighing spikes and searching for the past and the kernel.
@@ -22,7 +21,7 @@ pub fn work(method: Method) -> Work {
     Work { stage: Stage::Fit, count: 1, cost }
 }
 
-impl<H: Host> SensorStudy<'_, H> {
+impl SensorStudy<'_> {
     /// What the model can predict from, the fullest first.
     pub fn evidence(&self) -> Vec<Evidence> {
         match (&self.data.samples.images, &self.data.samples.log) {

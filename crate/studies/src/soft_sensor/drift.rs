@@ -1,7 +1,7 @@
 //! The levels and ranges of a training period, against which later samples are judged.
 
+use emberlens_ordering::quantile;
 use emberlens_protocol::sensor::Drift;
-use emberlens_ordering::{quantile};
 use emberlens_stats::scores::{ClusteredMean, deviation, mean};
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,7 @@
 //! The whole procedure on one set of training samples: every candidate is validated, and validation blends them. It runs
 //! once for each fold behind the score, and once on everything for the model that is used.
 
+use crate::Host;
 use emberlens_protocol::sensor::{self, Evidence, Member, Method};
 use emberlens_protocol::{Event, Regressor as Asked, Result};
 use emberlens_stats::Matrix;
@@ -18,7 +19,7 @@ use super::learner::{Blend, Learner, Regressor, weighted_sum};
 use super::predictor::{EvidenceModel, Predictor};
 use super::probing::Probes;
 use crate::health::{InputChecks, Purpose, Training};
-use crate::{Host, screening, thinned};
+use crate::{screening, thinned};
 
 /// More samples than these cost time and add little, since neighbours are alike.
 const MAX_ROWS: usize = 40_000;
@@ -49,8 +50,8 @@ pub struct Fit {
     pub spikes: usize,
 }
 
-pub struct Fitting<'a, H> {
-    pub study: &'a SensorStudy<'a, H>,
+pub struct Fitting<'a> {
+    pub study: &'a SensorStudy<'a>,
     /// Sets its randomness apart from the other folds'.
     name: String,
     /// The whole training side, and those of it that are learned from.
@@ -61,9 +62,9 @@ pub struct Fitting<'a, H> {
 
 const FINAL: &str = "final";
 
-impl<'a, H: Host> Fitting<'a, H> {
+impl<'a> Fitting<'a> {
     /// Without a fold, it is for the final model.
-    pub fn new(study: &'a SensorStudy<'a, H>, fold: Option<usize>, train: &'a [usize]) -> Self {
+    pub fn new(study: &'a SensorStudy<'a>, fold: Option<usize>, train: &'a [usize]) -> Self {
         let data = study.data;
         let samples = thinned(train, if data.samples.images.is_some() { MAX_FRAMES } else { MAX_ROWS });
         let readings = Vec::from_iter(samples.iter().map(|&sample| data.readings[sample]));
@@ -72,7 +73,7 @@ impl<'a, H: Host> Fitting<'a, H> {
         Self { study, name: fold.map_or(FINAL.into(), |fold| format!("fold {fold}")), train, samples, target }
     }
 
-    pub fn host(&self) -> &'a H {
+    pub fn host(&self) -> &'a dyn Host {
         self.study.run.host
     }
 

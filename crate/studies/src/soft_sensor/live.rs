@@ -24,7 +24,7 @@ impl Model {
 }
 
 impl SampleModel for Model {
-    async fn judge_last(&self, host: &impl Host, source: SourceInfo, samples: Vec<Sample>) -> Result<Finding, Fault> {
+    async fn judge_last(&self, host: &dyn Host, source: SourceInfo, samples: Vec<Sample>) -> Result<Finding, Fault> {
         let (way, last) = (self.way_from_images().expect("it reads one camera"), [samples.len() - 1]);
         let captures = vec![Capture { name: String::new(), sources: vec![0], rows: Vec::new() }];
         let images = Frames::new(vec![source], vec![samples], (captures, self.report.bands.clone()), self.context);

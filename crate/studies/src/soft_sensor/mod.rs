@@ -41,13 +41,13 @@ use emberlens_protocol::{Findings, Note, Recipe, Result, RunOrder, SourceInfo};
 
 use self::dataset::Dataset;
 pub use self::model::Model;
+use crate::Material;
 use crate::run::Run;
 use crate::study::Study;
-use crate::{Host, Material};
 
 /// What every stage of one run reads.
-struct SensorStudy<'a, H> {
-    run: &'a Run<'a, H>,
+struct SensorStudy<'a> {
+    run: &'a Run<'a>,
     data: &'a Dataset,
     recipe: &'a Recipe,
     simulated: bool,
@@ -55,8 +55,8 @@ struct SensorStudy<'a, H> {
     final_candidates: Cell<u32>,
 }
 
-impl<'a, H> SensorStudy<'a, H> {
-    fn new(run: &'a Run<'a, H>, order: &'a RunOrder, data: &'a Dataset) -> Self {
+impl<'a> SensorStudy<'a> {
+    fn new(run: &'a Run<'a>, order: &'a RunOrder, data: &'a Dataset) -> Self {
         Self { run, data, recipe: &order.recipe, simulated: order.is_simulated(), final_candidates: Cell::new(0) }
     }
 }
@@ -71,11 +71,11 @@ impl Study for SoftSensor {
         assemble::assemble(order.sources.clone(), material, &order.recipe, order.notes.clone())
     }
 
-    async fn train(run: &Run<'_, impl Host>, order: RunOrder, data: Dataset) -> Result<Model> {
+    async fn train(run: &Run<'_>, order: RunOrder, data: Dataset) -> Result<Model> {
         SensorStudy::new(run, &order, &data).train().await
     }
 
-    async fn compare(run: &Run<'_, impl Host>, order: RunOrder, data: Dataset) -> Result<Findings> {
+    async fn compare(run: &Run<'_>, order: RunOrder, data: Dataset) -> Result<Findings> {
         Ok(Findings::SoftSensor(SensorStudy::new(run, &order, &data).stability().await?))
     }
 }

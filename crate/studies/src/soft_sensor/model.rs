@@ -82,7 +82,7 @@ impl StudyModel for Model {
         self.onnx(graph, mobilenet)
     }
 
-    fn into_live<H: Host>(mut self, _: spot::Settings) -> Result<Box<dyn LiveModel<H>>> {
+    fn into_live(mut self, _: spot::Settings) -> Result<Box<dyn LiveModel>> {
         let sampling = self.report.sampling.filter(|_| self.reads_one_camera());
         let (familiarity, context) = (self.familiarity.take(), self.context);
         OnSamples::boxed(self, familiarity, sampling, context)
@@ -165,7 +165,7 @@ impl Model {
     /// Files are numbered with the sources first. `start` is the log's time at the first frame.
     pub async fn assess(
         &self,
-        host: &impl Host,
+        host: &dyn Host,
         sources: Vec<SourceInfo>,
         material: Material,
         start: Option<f64>,
@@ -204,7 +204,7 @@ impl Model {
 
     async fn add(
         &self,
-        host: &impl Host,
+        host: &dyn Host,
         batch: Batch,
         first_table: usize,
         assessment: &mut Assessment,

@@ -17,13 +17,12 @@ use super::inputs::Inputs;
 use super::learner::{Blend, Learner, Regressor, weighted_sum};
 use super::preset::{Ensembling, SensorPreset};
 use super::tasks::{FitExtractors, HostTrialRunner, TuneRidge};
-use crate::Host;
 use crate::job::submit;
 
 /// Of widths for each principal component. The other features share one width, as in the paper.
 const ROUNDS: usize = 2;
 
-impl<H: Host> Fitting<'_, H> {
+impl Fitting<'_> {
     fn preset(&self) -> &'static SensorPreset {
         SensorPreset::of(self.study.recipe)
     }

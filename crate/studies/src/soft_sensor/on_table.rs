@@ -1,8 +1,8 @@
 //! The candidates that read a table: its lags are chosen, then ridge, an LSSVR and a forest are fitted.
 
+use emberlens_ordering::quantile;
 use emberlens_protocol::sensor::Method;
 use emberlens_stats::forest::{Forest, ForestParams};
-use emberlens_ordering::{quantile};
 use emberlens_stats::regression::tuning::{self, SearchBudget};
 use emberlens_stats::regression::{CrossValidated, LogTransform, Lssvr, Problem, spikes, spread};
 use emberlens_tables::Preparation;
@@ -13,7 +13,6 @@ use super::fitting::{FittedCandidate, Fitting};
 use super::lags::{HORIZONS, Lags, Past};
 use super::learner::{Learner, Regressor};
 use super::tasks::{GrowRegressor, HostTrialRunner, TuneRidge, ValidateForest};
-use crate::Host;
 use crate::health::{Cost, Failure, InputChecks, Sensitivity};
 use crate::job::submit;
 
@@ -31,7 +30,7 @@ const ROWS_PER_KNOT: usize = 30;
 const ROWS_PER_TREE: usize = 6000;
 const FINAL_FOREST_JOBS: u32 = 3;
 
-impl<H: Host> Fitting<'_, H> {
+impl Fitting<'_> {
     /// Lowers the weights of spikes, and of rows whose inputs are estimates, as a first fit shows them. `failures` are
     /// each row's. Gives the number of spikes.
     pub async fn weigh(

@@ -107,7 +107,7 @@ impl Predictor {
     /// Each blend's standardised predictions. Only a few jobs' inputs exist at a time.
     pub async fn predict(
         &self,
-        host: &impl Host,
+        host: &dyn Host,
         blends: &[Blend],
         (samples, past): (&Samples, Option<&Past<'_>>),
         chosen: &[usize],

@@ -39,7 +39,7 @@ pub fn band_groups(inputs: &Inputs, bands: usize) -> Vec<FeatureGroup> {
 
 /// A blend's predictions for the inputs as they are, and then with each group in turn taken from the donors.
 pub async fn predict_swapped(
-    host: &impl Host,
+    host: &dyn Host,
     blend: &Blend,
     [inputs, donors]: [&Inputs; 2],
     groups: Vec<FeatureGroup>,
@@ -100,7 +100,7 @@ impl<'a> Probes<'a> {
     }
 
     /// `noise` is the blend's own squared validation error.
-    pub async fn reliance(&self, host: &impl Host, blend: &Blend, lags: &Lags, noise: f64) -> Reliance {
+    pub async fn reliance(&self, host: &dyn Host, blend: &Blend, lags: &Lags, noise: f64) -> Reliance {
         let groups = table_groups(self.preparation, lags);
         let predictions = predict_swapped(host, blend, [&self.inputs, &self.estimated], groups.clone()).await;
         let [own, estimated] =

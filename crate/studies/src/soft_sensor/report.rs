@@ -20,7 +20,7 @@ use crate::evaluation::regression::{Prediction, score};
 /// With fewer recordings or groups than this, an interval is called rough.
 const ENOUGH_UNITS: u32 = 12;
 
-impl<H: Host> SensorStudy<'_, H> {
+impl SensorStudy<'_> {
     pub fn report(
         &self,
         evaluation: &Evaluation,

@@ -13,7 +13,7 @@ use super::features::{ExtractorKind, FeaturePipeline};
 use super::inputs::Inputs;
 use super::learner::Blend;
 use crate::job::{Task, submit};
-use crate::{Host, thinned};
+use crate::thinned;
 
 crate::job::tasks!(SoftSensor {
     FitExtractors(FitExtractors),
@@ -68,9 +68,9 @@ impl Task for Trial {
 }
 
 /// Runs the trials of an LSSVR's tuning on a host's workers.
-pub struct HostTrialRunner<'a, H>(pub &'a H);
+pub struct HostTrialRunner<'a>(pub &'a dyn Host);
 
-impl<H: Host> TrialRunner for HostTrialRunner<'_, H> {
+impl TrialRunner for HostTrialRunner<'_> {
     async fn run(&self, trials: Vec<Trial>) -> Vec<CrossValidated<Lssvr>> {
         join_all(trials.into_iter().map(|trial| submit(self.0, trial))).await
     }

@@ -17,7 +17,7 @@ use super::learner::weighted_sum;
 use super::predictor::Predictor;
 use super::probing::{band_groups, predict_swapped, table_groups};
 use crate::health::Purpose;
-use crate::{Host, thinned};
+use crate::thinned;
 
 /// Over all folds.
 const IMPORTANCE_SAMPLES: usize = 600;
@@ -43,7 +43,7 @@ pub struct FoldResult {
     pub outside: u32,
 }
 
-impl<H: Host> SensorStudy<'_, H> {
+impl SensorStudy<'_> {
     pub async fn test(&self, number: usize, fold: &Fold, folds: usize) -> Result<FoldResult> {
         let Some((data, fold)) = self.data.retimed(fold) else { return self.test_as_joined(number, fold, folds).await };
         if fold.train.is_empty() || fold.test.is_empty() {

@@ -24,7 +24,7 @@ const TESTING: Work = Work { stage: Stage::Fit, count: 1, cost: 500.0 };
 const STABILITY_SEEDS: u32 = 4;
 const STABILITY_EPOCHS: [u32; 8] = [1, 3, 6, 12, 25, 50, 75, 100];
 
-impl<H: Host> SensorStudy<'_, H> {
+impl SensorStudy<'_> {
     fn fitting_work(&self) -> impl Iterator<Item = Work> {
         self.methods().into_iter().map(work).chain(self.data.samples.log.as_ref().map(|_| PAST))
     }

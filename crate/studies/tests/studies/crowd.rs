@@ -1,5 +1,6 @@
 use emberlens_studies::NetworkJob;
 use emberlens_studies::Task;
+use futures::future::LocalBoxFuture;
 use std::cell::Cell;
 use std::future::poll_fn;
 use std::task::Poll;
@@ -31,22 +32,22 @@ impl Host for Crowd {
         self.workers
     }
 
-    async fn work(&self, job: Job) -> Output {
-        self.gradients.set(
-            self.gradients.get()
-                + usize::from(matches!(&job, Job::Networks(job) if matches!(**job, NetworkJob::Gradient(_)))),
-        );
-        let mut delay = 7 * self.jobs.replace(self.jobs.get() + 1) % (self.workers + 1);
-        poll_fn(|context| {
-            context.waker().wake_by_ref();
-            delay.checked_sub(1).inspect(|&left| delay = left).map_or(Poll::Ready(()), |_| Poll::Pending)
+    fn work(&self, job: Job) -> LocalBoxFuture<'_, Output> {
+        Box::pin(async move {
+            self.gradients.set(
+                self.gradients.get()
+                    + usize::from(matches!(&job, Job::Networks(job) if matches!(**job, NetworkJob::Gradient(_)))),
+            );
+            let mut delay = 7 * self.jobs.replace(self.jobs.get() + 1) % (self.workers + 1);
+            poll_fn(|context| {
+                context.waker().wake_by_ref();
+                delay.checked_sub(1).inspect(|&left| delay = left).map_or(Poll::Ready(()), |_| Poll::Pending)
+            })
+            .await;
+            let job: Job = postcard::from_bytes(&postcard::to_stdvec(&job).unwrap()).unwrap();
+            postcard::from_bytes(&postcard::to_stdvec(&job.execute(&self.machine).await).unwrap()).unwrap()
         })
-        .await;
-        let job: Job = postcard::from_bytes(&postcard::to_stdvec(&job).unwrap()).unwrap();
-        postcard::from_bytes(&postcard::to_stdvec(&job.run(&self.machine).await).unwrap()).unwrap()
     }
-
-    async fn breathe(&self) {}
 
     fn seconds(&self) -> f64 {
         0.0

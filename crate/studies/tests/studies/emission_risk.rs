@@ -47,7 +47,7 @@ fn quick(augment: Augment) -> Recipe {
     Recipe { study: StudyId::EmissionRisk, augment, steps: Some(40), repeats: Some(1), risk, ..Recipe::default() }
 }
 
-fn run(host: &impl Host, goal: Goal, recipe: Recipe, table: Table, checkpoints: Vec<Checkpoint>) -> Result<RunResult> {
+fn run(host: &dyn Host, goal: Goal, recipe: Recipe, table: Table, checkpoints: Vec<Checkpoint>) -> Result<RunResult> {
     let order =
         RunOrder { goal, recipe, sources: vec![], tables: vec![], notes: vec![], checkpoints, step_seconds: None };
     block_on(emberlens_studies::run(host, order, Material { tables: vec![table], ..Material::default() }))

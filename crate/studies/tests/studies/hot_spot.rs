@@ -7,11 +7,11 @@ use emberlens_data::frame::Frame;
 use emberlens_data::shell::excerpt;
 use emberlens_examples::shell::{Recording, Script};
 use emberlens_neural::ComputeDevice;
+use emberlens_ordering::median;
 use emberlens_protocol::spot::{self, KeyFrame, Rectangle, Settings, State, Survey, Verdict, boxes_at};
 use emberlens_protocol::{
     Checkpoint, Crop, Error, Event, Findings, Goal, Preset, Recipe, Result, RunOrder, RunResult, StudyId,
 };
-use emberlens_ordering::{median};
 use emberlens_studies::StudyModel;
 use emberlens_studies::hot_spot::{Model, Monitor, Video};
 use emberlens_studies::{Host, LocalHost};
@@ -60,7 +60,7 @@ fn recipe(steps: u32) -> Recipe {
 }
 
 fn run(
-    host: &impl Host,
+    host: &dyn Host,
     goal: Goal,
     recipe: Recipe,
     videos: Vec<Video>,

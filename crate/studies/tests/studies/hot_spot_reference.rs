@@ -1,5 +1,6 @@
 //! The hot-spot study's arithmetic against `tests/reference/spot.json`.
 
+use emberlens_data::shell::InputKind;
 use emberlens_data::shell::{Lab, Reference, weighted_median};
 use emberlens_neural::ComputeDevice;
 use emberlens_neural::crnn::{Architecture, Body, Design, StreamState, StreamingCrnn, Weights};
@@ -33,7 +34,7 @@ fn lab_matches_scikit_image_and_turns_back() {
 #[test]
 fn the_papers_residual_matches_numpy() {
     let frames: Vec<Vec<u8>> = stored::<u8>("frames").chunks(8 * 8 * 3).map(<[u8]>::to_vec).collect();
-    let reference = Reference::new(&frames[..4], [8, 8], true, true);
+    let reference = Reference::new(&frames[..4], [8, 8], InputKind::LumaResidual, true);
     assert_close(&reference.residual(&reference.correct(&frames[4])), "residual", 5e-4);
 }
 

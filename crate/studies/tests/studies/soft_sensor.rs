@@ -57,7 +57,7 @@ fn recipe() -> Recipe {
 }
 
 fn run_on(
-    host: &impl Host,
+    host: &dyn Host,
     goal: Goal,
     recipe: Recipe,
     files: Files,

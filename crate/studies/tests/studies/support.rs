@@ -58,7 +58,7 @@ pub fn machine() -> ComputeDevice {
 }
 
 pub fn run(
-    host: &impl Host,
+    host: &dyn Host,
     goal: Goal,
     recipe: Recipe,
     clips: Vec<Clip>,
@@ -78,7 +78,7 @@ pub struct Trained {
     pub file: Vec<u8>,
 }
 
-pub fn train_on(host: &impl Host, recipe: Recipe, clips: Vec<Clip>, checkpoints: Vec<Checkpoint>) -> Result<Trained> {
+pub fn train_on(host: &dyn Host, recipe: Recipe, clips: Vec<Clip>, checkpoints: Vec<Checkpoint>) -> Result<Trained> {
     let RunResult::Model(model) = run(host, Goal::Train, recipe, clips, checkpoints)? else { panic!() };
     Ok(Trained { report: model.report.flame_state().unwrap().clone(), file: model.file.into_vec() })
 }

@@ -69,7 +69,8 @@ impl Averaging {
         let mut gaps: Vec<f64> = read.windows(2).map(gap).filter(|&gap| gap > 0.0).collect();
         // The longest pause is never the usual one, however few readings there are.
         let share = 0.95f64.min(1.0 - 1.0 / (gaps.len().max(2) - 1) as f64);
-        let usual = nearest_quantile(&mut gaps, share).or_else(|| median(steps(&self.times))).unwrap_or(0.0).min(longest);
+        let usual =
+            nearest_quantile(&mut gaps, share).or_else(|| median(steps(&self.times))).unwrap_or(0.0).min(longest);
         let mut sums = vec![0.0; self.times.len() + 1];
         read.windows(2).for_each(|pair| sums[pair[0] + 1] = gap(pair).min(usual));
         read.last().into_iter().for_each(|last| sums[last + 1] = usual);
