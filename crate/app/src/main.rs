@@ -33,14 +33,14 @@ fn main() {
     let Some(root) = document().get_element_by_id("app") else { return };
     std::panic::set_hook(Box::new(|panic| {
         console_error_panic_hook::hook(panic);
-        apologise();
+        show_start_failure();
     }));
     root.set_text_content(None);
     leptos::mount::mount_to(root.unchecked_into(), || shell::shell(app::App::start())).forget();
 }
 
 /// Tells the user why the page has stopped responding after a panic.
-fn apologise() -> Option<()> {
+fn show_start_failure() -> Option<()> {
     let line = document().create_element("p").ok()?;
     line.set_class_name("crashed");
     line.set_attribute("role", "alert").ok()?;

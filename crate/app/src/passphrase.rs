@@ -105,6 +105,6 @@ pub fn form(app: App, eraser: AnyView) -> AnyView {
 }
 
 /// Leads back to the form.
-pub fn locker(app: App) -> AnyView {
+pub fn lock_control(app: App) -> AnyView {
     button("quiet", tr!("Use another passphrase"), move || app.storage.set(Err(StorageError::FromDisk)))
 }

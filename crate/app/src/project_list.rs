@@ -14,7 +14,7 @@ pub fn project_list(app: App) -> AnyView {
         (_, Ok(storage)) => {
             let label = tr!("Keep new projects in memory only, as on a borrowed laptop");
             let memory_only = check_box(label, move || app.is_memory_only(), move |only| app.set_memory_only(only));
-            let lock = browser::is_on_disk().then(|| passphrase::locker(app));
+            let lock = browser::is_on_disk().then(|| passphrase::lock_control(app));
             view! { {saved_projects(app, storage)} <div class="heading">{memory_only} <div class="row">{lock} {eraser(app)}</div></div> }.into_any()
         }
         (Some(StorageError::FromDisk), _) => passphrase::form(app, eraser(app)),

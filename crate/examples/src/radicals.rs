@@ -39,14 +39,14 @@ impl Flame {
     pub fn image(&self, band: usize) -> Vec<u16> {
         let heat = 0.45 + 0.55 * self.fuel;
         // OH* marks the hot, lean sheath, CN* the nitrogen in the fuel, CH* the front and C2* the rich core.
-        let (strength, reach, radius) = [
+        let (strength, extent, radius) = [
             (2300.0 * heat * (1.0 - 0.22 * self.richness), 1.0, 1.0),
             (1300.0 * heat.powf(1.5), 0.8, 0.75),
             (2100.0 * heat * (1.0 + 0.1 * self.richness), 0.72, 0.8),
             (1700.0 * heat * (1.0 + 0.45 * self.richness), 0.6, 0.45),
         ][band];
         let gain = strength * (1.0 + 0.05 * self.uniform(2));
-        let length = reach * (0.55 + 0.3 * self.fuel + 0.04 * self.richness + 0.04 * self.uniform(3));
+        let length = extent * (0.55 + 0.3 * self.fuel + 0.04 * self.richness + 0.04 * self.uniform(3));
         let grain = self.noise.branch(band as u32);
         let pixel = |index: u32| {
             let (column, row) = (index % WIDTH, index / WIDTH);

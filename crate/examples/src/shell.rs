@@ -236,13 +236,13 @@ impl Recording {
     pub fn frame(&self, number: u32) -> Frame {
         let (time, mut constants, [width, height]) = (self.time(number) as f32, self.sampler(4), self.pixels());
         let mut wander = |most: f32, fastest: f32| {
-            let (reach, period) = (constants.uniform(0.3, 1.0) * most, constants.log_uniform(fastest, 3.0));
-            self.script.swings * reach * (2.0 * constants.0.fractal(time / period, 10.0 * constants.1 as f32) - 1.0)
+            let (extent, period) = (constants.uniform(0.3, 1.0) * most, constants.log_uniform(fastest, 3.0));
+            self.script.swings * extent * (2.0 * constants.0.fractal(time / period, 10.0 * constants.1 as f32) - 1.0)
         };
         let exposure = wander(0.8, 0.4).exp();
         let gains = [wander(0.25, 0.8), wander(0.2, 0.8), wander(0.35, 0.8)].map(|tint| exposure * tint.exp());
         let (flare, glare, shake) = (wander(1.0, 0.2).abs(), wander(0.6, 0.3).abs(), wander(0.25, 0.1).abs());
-        let (reach, grain, blocks) =
+        let (extent, grain, blocks) =
             (constants.log_uniform(6.0, 30.0), constants.log_uniform(0.004, 0.03), constants.uniform(0.0, 0.04));
         let (chroma_loss, lag) = (constants.log_uniform(0.3, 6.0), constants.log_uniform(0.1, 1.5));
         let mut picture = self.surface.clone();
@@ -266,7 +266,7 @@ impl Recording {
         let mut rgba = Vec::with_capacity(4 * picture.len());
         for (pixel, colour) in picture.iter().enumerate() {
             let [x, y] = self.place(pixel);
-            let lit = flare / (1.0 + y / reach).powi(3) + glare / (1.0 + x / reach).powi(3);
+            let lit = flare / (1.0 + y / extent).powi(3) + glare / (1.0 + x / extent).powi(3);
             let (speck, error) = (
                 grain * (sensor.at(pixel as i32, 0) - 0.5),
                 [0, 1].map(|axis| blocks * (codec.smooth(x / 1.2 + 500.0 * axis as f32, y / 2.0) - 0.5)),

@@ -1,16 +1,16 @@
 //! The live monitor's rules, apart from any browser or model. Callers bring the time, in seconds.
 
+mod alarms;
 mod guard;
 mod latch;
 mod log;
 mod pace;
 mod rules;
 mod trend;
-mod watch;
 
+pub use alarms::{AlarmManager, AlarmStatus};
 pub use guard::PictureCheck;
 pub use log::{Cause, Entry, Log, LogEvent};
 pub use pace::FrameRate;
 pub use rules::Rules;
 pub use trend::Trend;
-pub use watch::{AlarmStatus, Watch};

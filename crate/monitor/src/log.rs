@@ -40,7 +40,8 @@ pub enum LogEvent {
     Interrupted(Cause),
     Acknowledged(Cause),
     /// The user called the shell healthy, and a new reference was taken.
-    Vouched,
+    #[serde(rename = "vouched")]
+    ConfirmedHealthy,
     /// With the name that the frame or clip has in the project.
     Sent(String),
 }
@@ -51,7 +52,8 @@ pub struct Entry<Snapshot> {
     pub number: u32,
     /// Milliseconds since 1970.
     pub time: f64,
-    pub happening: LogEvent,
+    #[serde(rename = "happening")]
+    pub event: LogEvent,
     pub snapshot: Option<Snapshot>,
 }
 
@@ -81,9 +83,9 @@ impl<Snapshot> Log<Snapshot> {
     }
 
     /// Returns the new entry's number, and that of any entry that was dropped.
-    pub fn add(&mut self, time: f64, happening: LogEvent) -> (u32, Option<u32>) {
+    pub fn add(&mut self, time: f64, event: LogEvent) -> (u32, Option<u32>) {
         let number = self.0.back().map_or(1, |last| last.number.saturating_add(1));
-        self.0.push_back(Entry { number, time, happening, snapshot: None });
+        self.0.push_back(Entry { number, time, event, snapshot: None });
         let dropped = (self.0.len() > Self::MOST_ENTRIES).then(|| self.0.pop_front()).flatten();
         (number, dropped.map(|entry| entry.number))
     }

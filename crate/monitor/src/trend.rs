@@ -22,7 +22,7 @@ impl Trend {
         let values = match *finding {
             Finding::State(ref probabilities) => probabilities.iter().copied().map(f64::from).collect(),
             Finding::Shell(ref shell) => vec![shell.score.into()],
-            Finding::Value(Value { value, reach, .. }) => vec![value, value - reach, value + reach],
+            Finding::Value(Value { value, half_width, .. }) => vec![value, value - half_width, value + half_width],
         };
         match self.0.back_mut().filter(|last| last.start == time.floor()) {
             Some(last) => {

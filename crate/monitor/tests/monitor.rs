@@ -1,4 +1,4 @@
-use emberlens_monitor::{Cause, FrameRate, Log, LogEvent, PictureCheck, Rules, Trend, Watch};
+use emberlens_monitor::{AlarmManager, Cause, FrameRate, Log, LogEvent, PictureCheck, Rules, Trend};
 use emberlens_protocol::live::{Fault, Finding, Value};
 
 const CLASSES: [&str; 3] = ["forward", "Normal", "back"];
@@ -33,11 +33,11 @@ fn faint_noise_or_a_small_flame_on_black_is_alive() {
 }
 
 /// A frame every quarter of a second: a class's initial, `#` for a black picture, `r` for a reference, `.` for none.
-struct Session(Watch, f64, Rules);
+struct Session(AlarmManager, f64, Rules);
 
 impl Session {
     fn new() -> Self {
-        let mut session = Self(Watch::default(), 0.0, Rules::default());
+        let mut session = Self(AlarmManager::default(), 0.0, Rules::default());
         session.start();
         session
     }
@@ -55,14 +55,14 @@ impl Session {
                 _ => Some(Ok(Finding::State(CLASSES.map(|class| class.starts_with(letter).into()).into()))),
             };
             self.1 += 0.25;
-            self.0.advance(self.1, outcome, &self.2).into_iter().map(move |happening| (number, happening))
+            self.0.advance(self.1, outcome, &self.2).into_iter().map(move |event| (number, event))
         };
         frames.chars().enumerate().flat_map(see).collect()
     }
 
     /// Whether each alarm on show is active, and whether it is acknowledged.
-    fn standing(&self) -> Vec<[bool; 2]> {
-        self.0.standing().iter().map(|standing| [standing.is_active, standing.is_acknowledged]).collect()
+    fn outstanding(&self) -> Vec<[bool; 2]> {
+        self.0.outstanding().iter().map(|outstanding| [outstanding.is_active, outstanding.is_acknowledged]).collect()
     }
 }
 
@@ -84,14 +84,14 @@ fn an_alarm_waits_for_the_hold_time_and_a_stray_frame_does_not_restart_it() {
 fn an_alarm_stays_on_show_until_it_is_both_over_and_acknowledged() {
     let mut session = Session::new();
     session.see("ffffNNNN");
-    assert_eq!(session.standing(), [[false, false]]);
+    assert_eq!(session.outstanding(), [[false, false]]);
     assert_eq!(session.0.acknowledge(), [LogEvent::Acknowledged(state("forward"))]);
-    assert_eq!((session.standing().len(), session.0.acknowledge().len()), (0, 0));
+    assert_eq!((session.outstanding().len(), session.0.acknowledge().len()), (0, 0));
     session.see("ffff");
     session.0.acknowledge();
-    assert_eq!((session.see("ffff"), session.standing()), (vec![], vec![[true, true]]));
+    assert_eq!((session.see("ffff"), session.outstanding()), (vec![], vec![[true, true]]));
     session.see("NNNN");
-    assert!(session.standing().is_empty());
+    assert!(session.outstanding().is_empty());
 }
 
 #[test]
@@ -103,14 +103,14 @@ fn acknowledging_one_state_does_not_silence_the_next() {
         session.see("bfbbbbb"),
         [(5, LogEvent::Cleared(state("forward"))), (5, LogEvent::Raised(state("back")))]
     );
-    assert_eq!(session.standing(), [[true, false]]);
+    assert_eq!(session.outstanding(), [[true, false]]);
 }
 
 #[test]
 fn the_next_state_does_not_hide_an_unacknowledged_one() {
     let mut session = Session::new();
     session.see("ffffbbbb");
-    assert_eq!(session.standing(), [[true, false], [false, false]]);
+    assert_eq!(session.outstanding(), [[true, false], [false, false]]);
     session.see("ffff");
     assert_eq!(session.0.acknowledge(), ["forward", "back"].map(|class| LogEvent::Acknowledged(state(class))));
 }
@@ -120,13 +120,13 @@ fn an_unacknowledged_alarm_outlasts_a_stop_and_a_restart_and_its_end_is_logged()
     let mut session = Session::new();
     session.see("ffff");
     assert_eq!(session.0.stop(), [LogEvent::Interrupted(state("forward"))]);
-    assert_eq!((session.standing(), session.0.outcome()), (vec![[false, false]], None));
+    assert_eq!((session.outstanding(), session.0.outcome()), (vec![[false, false]], None));
     session.start();
-    assert_eq!((session.see("NNNNNNNN"), session.standing()), (vec![], vec![[false, false]]));
+    assert_eq!((session.see("NNNNNNNN"), session.outstanding()), (vec![], vec![[false, false]]));
     assert_eq!(session.0.acknowledge(), [LogEvent::Acknowledged(state("forward"))]);
     session.see("bbbb");
     session.0.acknowledge();
-    assert_eq!((session.0.stop(), session.standing()), (vec![LogEvent::Interrupted(state("back"))], vec![]));
+    assert_eq!((session.0.stop(), session.outstanding()), (vec![LogEvent::Interrupted(state("back"))], vec![]));
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn a_stored_log_brings_back_the_alarms_that_nobody_acknowledged() {
         LogEvent::Raised(back.clone()),
         LogEvent::Stopped,
     ];
-    assert_eq!(Watch::after(log.iter()).acknowledge(), [LogEvent::Acknowledged(back)]);
+    assert_eq!(AlarmManager::after(log.iter()).acknowledge(), [LogEvent::Acknowledged(back)]);
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn a_lost_picture_raises_its_own_alarm_and_clears_no_other() {
     let mut session = Session::new();
     assert_eq!(session.see("rrrrrrrrffff").len(), 1);
     assert_eq!(session.see("########"), [(3, LogEvent::Raised(Cause::Unreliable(Fault::Black)))]);
-    assert_eq!(session.standing(), [[true, false]; 2]);
+    assert_eq!(session.outstanding(), [[true, false]; 2]);
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn the_users_choices_decide_what_is_an_alarm() {
     let classes = CLASSES.map(String::from);
     assert_eq!(CLASSES.map(|class| rules.alarms_on(class, &classes)), [true, false, false]);
     assert!(!rules.alarms_on("forward", &classes[..1]));
-    let cause = |value| rules.cause(&Finding::Value(Value { value, reach: 9.0, is_outside: false }), &[]);
+    let cause = |value| rules.cause(&Finding::Value(Value { value, half_width: 9.0, is_outside: false }), &[]);
     let (below, above) = (Cause::Below { value: -6.0, limit: -5.0 }, Cause::Above { value: 81.0, limit: 80.0 });
     assert_eq!([-6.0, 80.0, 81.0].map(cause), [Some(below), None, Some(above)]);
 }
@@ -185,7 +185,7 @@ fn the_log_keeps_its_latest_entries_and_their_numbers() {
 fn the_trend_averages_each_second_leaves_gaps_and_forgets() {
     let mut trend = Trend::default();
     for (time, value) in [(10.2, 1.0), (10.7, 3.0), (11.1, 5.0), (20.0, 7.0)] {
-        trend.add(time, &Finding::Value(Value { value, reach: 1.0, is_outside: false }));
+        trend.add(time, &Finding::Value(Value { value, half_width: 1.0, is_outside: false }));
     }
     assert_eq!(format!("{:?}", trend.series(2, 20.0)), "[(-10.0, 3.0), (-9.0, 6.0), (0.0, NaN), (0.0, 8.0)]");
     assert_eq!(trend.series(0, 615.0), [(-595.0, 7.0)]);

@@ -78,14 +78,14 @@ impl Layer {
         }
     }
 
-    fn upload(&self, machine: &ComputeDevice) -> DeviceLayer {
-        self.units(upload(self.values.clone(), [self.values.len()], &machine.device))
+    fn upload(&self, device: &ComputeDevice) -> DeviceLayer {
+        self.units(upload(self.values.clone(), [self.values.len()], &device.inner))
     }
 }
 
 /// Contrastive divergence with one Gibbs step (CD-1), for one layer.
 struct ContrastiveDivergence<'a> {
-    machine: &'a ComputeDevice,
+    device: &'a ComputeDevice,
     /// The layer's sizes, without values.
     layer: Layer,
     rows: &'a [f32],
@@ -100,7 +100,7 @@ struct ContrastiveDivergence<'a> {
 
 impl<'a> ContrastiveDivergence<'a> {
     fn trainer(
-        machine: &'a ComputeDevice,
+        device: &'a ComputeDevice,
         rows: &'a [f32],
         [visible, hidden]: [usize; 2],
         is_gaussian: bool,
@@ -115,8 +115,8 @@ impl<'a> ContrastiveDivergence<'a> {
         let layer = Layer { is_gaussian, visible, hidden, values: Vec::new() };
         let order = (0..rows.len() / visible).collect();
         Trainer {
-            objective: Self { machine, layer, rows, batch, restarts, order, random },
-            state: TrainState::new(machine, vec![optimiser], None, &Snapshot::initial(vec![values.into()])),
+            objective: Self { device, layer, rows, batch, restarts, order, random },
+            state: TrainState::new(device, vec![optimiser], None, &Snapshot::initial(vec![values.into()])),
         }
     }
 
@@ -145,7 +145,7 @@ impl Objective for ContrastiveDivergence<'_> {
         if first == 0 {
             self.order.shuffle(&mut self.random);
         }
-        let (Layer { visible, hidden, .. }, device) = (&self.layer, &self.machine.device);
+        let (Layer { visible, hidden, .. }, device) = (&self.layer, &self.device.inner);
         let batch = self.order[first..].iter().take(self.batch);
         let rows: Vec<&[f32]> = batch.map(|row| &self.rows[row * visible..][..*visible]).collect();
         let visible_positive = upload(rows.concat(), [rows.len(), *visible], device);
@@ -189,7 +189,7 @@ impl Trainer<ContrastiveDivergence<'_>> {
 impl Boltzmann {
     /// A stack for each of the config's epochs. `pixels` holds at least one row of `planes` planes of `plane` pixels.
     pub async fn train(
-        machine: &ComputeDevice,
+        device: &ComputeDevice,
         pixels: &[f32],
         [planes, plane]: [usize; 2],
         config: &BoltzmannConfig,
@@ -210,33 +210,33 @@ impl Boltzmann {
         let rows = centred(pixels, &means, &scales);
         let random = |epochs: u32| keyed(config.seed, Purpose::Weights, epochs.into(), 0);
         let (sizes, schedule) = ([width, config.hidden[0]], (config.batch, &config.epochs[..]));
-        let mut lower = ContrastiveDivergence::trainer(machine, &rows, sizes, true, schedule, random(0));
+        let mut lower = ContrastiveDivergence::trainer(device, &rows, sizes, true, schedule, random(0));
         let mut stacks = Vec::new();
         for &epochs in &config.epochs {
             let first = lower.layer_after(epochs).await?;
-            let data = upload(rows.clone(), [count, width], &machine.device);
-            let activations = download(first.upload(machine).hidden_probabilities(data)).await;
+            let data = upload(rows.clone(), [count, width], &device.inner);
+            let activations = download(first.upload(device).hidden_probabilities(data)).await;
             let schedule = (config.batch, &[epochs][..]);
             let mut upper =
-                ContrastiveDivergence::trainer(machine, &activations, config.hidden, false, schedule, random(epochs));
+                ContrastiveDivergence::trainer(device, &activations, config.hidden, false, schedule, random(epochs));
             let second = upper.layer_after(epochs).await?;
             stacks.push(Self { means: means.clone(), scales: scales.clone(), layers: [first, second] });
         }
         Ok(stacks)
     }
 
-    fn forward(&self, machine: &ComputeDevice, pixels: &[f32]) -> ([DeviceLayer; 2], [Tensor<2>; 2]) {
+    fn forward(&self, device: &ComputeDevice, pixels: &[f32]) -> ([DeviceLayer; 2], [Tensor<2>; 2]) {
         let shape = [pixels.len() / self.means.len(), self.means.len()];
-        let units = [0, 1].map(|layer| self.layers[layer].upload(machine));
+        let units = [0, 1].map(|layer| self.layers[layer].upload(device));
         let first =
-            units[0].hidden_probabilities(upload(centred(pixels, &self.means, &self.scales), shape, &machine.device));
+            units[0].hidden_probabilities(upload(centred(pixels, &self.means, &self.scales), shape, &device.inner));
         let second = units[1].hidden_probabilities(first.clone());
         (units, [first, second])
     }
 
     /// For each row of pixels, how likely each hidden unit of both layers is to be on.
-    pub async fn features(&self, machine: &ComputeDevice, pixels: &[f32]) -> Vec<f32> {
-        download(Tensor::cat(self.forward(machine, pixels).1.to_vec(), 1)).await
+    pub async fn features(&self, device: &ComputeDevice, pixels: &[f32]) -> Vec<f32> {
+        download(Tensor::cat(self.forward(device, pixels).1.to_vec(), 1)).await
     }
 
     /// [`Self::features`] in f64. A few columns of a table barely move the units, and the weak components of their
@@ -270,8 +270,8 @@ impl Boltzmann {
     }
 
     /// The pixels as reconstructed from the top layer's activations.
-    pub async fn reconstruct(&self, machine: &ComputeDevice, pixels: &[f32]) -> Vec<f32> {
-        let ([lower, upper], [_, top]) = self.forward(machine, pixels);
+    pub async fn reconstruct(&self, device: &ComputeDevice, pixels: &[f32]) -> Vec<f32> {
+        let ([lower, upper], [_, top]) = self.forward(device, pixels);
         let rows = download(lower.visible_means(upper.visible_means(top))).await;
         rows.iter()
             .zip(self.means.iter().zip(&self.scales).cycle())
@@ -338,10 +338,10 @@ mod tests {
     fn the_exact_likelihood_of_a_tiny_machine_rises_in_training() {
         for (is_gaussian, [off, on], epochs) in [(false, [0.0, 1.0], 20), (true, [-1.0, 1.0], 60)] {
             let rows = [[on, on, on, off, off, off], [off, off, off, on, on, on]].concat().repeat(32);
-            let machine = ComputeDevice::cpu();
+            let device = ComputeDevice::cpu();
             let (restarts, random) = ([0, epochs, 4 * epochs], keyed(1, Purpose::Weights, 0, 0));
             let mut trainer =
-                ContrastiveDivergence::trainer(&machine, &rows, [6, 3], is_gaussian, (32, &restarts), random);
+                ContrastiveDivergence::trainer(&device, &rows, [6, 3], is_gaussian, (32, &restarts), random);
             let path = restarts.map(|epochs| likelihood(&block_on(trainer.layer_after(epochs)).unwrap(), &rows));
             assert!(path[0] < path[1] && path[1] < path[2] && path[2] > path[0] + 1.5, "{path:?}");
         }
@@ -349,9 +349,9 @@ mod tests {
 
     #[test]
     fn resuming_in_the_middle_of_an_epoch_changes_no_bit() {
-        let (machine, rows) = (ComputeDevice::cpu(), Vec::from_iter(normals(&mut keyed(0, Purpose::Noise, 0, 0), 60)));
+        let (device, rows) = (ComputeDevice::cpu(), Vec::from_iter(normals(&mut keyed(0, Purpose::Noise, 0, 0), 60)));
         let random = || keyed(1, Purpose::Weights, 0, 0);
-        let trainer = || ContrastiveDivergence::trainer(&machine, &rows, [6, 3], true, (4, &[2, 5]), random());
+        let trainer = || ContrastiveDivergence::trainer(&device, &rows, [6, 3], true, (4, &[2, 5]), random());
         let (mut stopped, mut resumed) = (trainer(), trainer());
         block_on(stopped.train_to(7)).unwrap();
         resumed.restore(block_on(stopped.checkpoint()));

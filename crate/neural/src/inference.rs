@@ -25,7 +25,7 @@ impl ComputeDevice {
         assert!(rgb.len().is_multiple_of(image), "{} bytes are not whole images", rgb.len());
         let mut features = Vec::new();
         for rgb in rgb.chunks(image * self.at_once(1, 8)) {
-            features.extend(download(pretrained.features(rgb, &self.device)).await);
+            features.extend(download(pretrained.features(rgb, &self.inner)).await);
         }
         features
     }
@@ -39,7 +39,7 @@ impl ComputeDevice {
         let stack = self.stack(weights.network, &weights.values);
         let mut probabilities = Vec::new();
         for pictures in pictures.chunks(self.at_once(16, 64)) {
-            let images = weights.statistics.standardise(pictures, &self.device);
+            let images = weights.statistics.standardise(pictures, &self.inner);
             probabilities.extend(download(softmax(classifier::logits(&stack, images, None), 1)).await);
         }
         probabilities
@@ -54,7 +54,7 @@ impl ComputeDevice {
     pub async fn generate(&self, weights: &Weights, class: Option<u32>, seed: u64, range: Range<u32>) -> Vec<Picture> {
         let Network::Generator { architecture, .. } = weights.network else { panic!("a classifier cannot generate") };
         let stack = self.stack(weights.network, &weights.values);
-        let envelope = weights.statistics.upload_envelope(&self.device);
+        let envelope = weights.statistics.upload_envelope(&self.inner);
         let request = |&number: &u64| generator::GeneratorInput {
             class: class.unwrap_or_else(|| weights.statistics.draw_class(&mut keyed(seed, Purpose::Class, 0, number))),
             random: keyed(seed, Purpose::Generate, 0, number),
@@ -78,7 +78,7 @@ impl ComputeDevice {
             let numbers = (augmented.len() as u64..).take(pictures.len());
             let transforms: Vec<_> =
                 numbers.map(|number| augment::classic(&mut keyed(seed, Purpose::Augment, 0, number))).collect();
-            let images = statistics.standardise(pictures, &self.device);
+            let images = statistics.standardise(pictures, &self.inner);
             let warped = self.operations.warp(images, &transforms, Fill::Reflect);
             augmented.extend(statistics.restore(&download(warped).await));
         }

@@ -7,11 +7,11 @@ mod activation;
 mod augment;
 mod boltzmann;
 pub mod crnn;
+mod device;
 mod floats;
 mod images;
 mod inference;
 mod layer;
-mod machine;
 mod network;
 mod onnx;
 mod operations;
@@ -23,11 +23,11 @@ mod training;
 mod weights;
 
 pub use boltzmann::{Boltzmann, BoltzmannConfig};
+pub use device::ComputeDevice;
 pub use images::{
     GanConfig, GanLoss, ImageNetwork, ImageObjective, ImageTraining, PretrainedGan, SHARD, ShardGradient, ShardJob,
     Shards, TrainingSet,
 };
-pub use machine::ComputeDevice;
 pub use pretrained::mobilenet_onnx;
 pub use training::{AdamConfig, Checkpoint, Ema, Objective, Schedule, TrainState, Trainer};
 pub use weights::Weights;

@@ -46,12 +46,12 @@ fn forward([first, second]: &[Tensor<2>; 2], inputs: Tensor<2>, classes: &Tensor
     Tensor::cat(vec![hidden, classes.clone()], 1).matmul(second.clone())
 }
 
-fn conditions(machine: &ComputeDevice, labels: &[u32], classes: usize) -> Tensor<2> {
-    upload(labels.iter().flat_map(|&class| one_hot(class, classes)).collect(), [labels.len(), classes], &machine.device)
+fn conditions(device: &ComputeDevice, labels: &[u32], classes: usize) -> Tensor<2> {
+    upload(labels.iter().flat_map(|&class| one_hot(class, classes)).collect(), [labels.len(), classes], &device.inner)
 }
 
-fn noise(machine: &ComputeDevice, random: &mut Random, rows: usize) -> Tensor<2> {
-    upload(normals(random, rows * NOISE).collect(), [rows, NOISE], &machine.device)
+fn noise(device: &ComputeDevice, random: &mut Random, rows: usize) -> Tensor<2> {
+    upload(normals(random, rows * NOISE).collect(), [rows, NOISE], &device.inner)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,14 +63,14 @@ pub struct Generator {
 
 impl Generator {
     /// One row for each class given, end to end.
-    pub async fn draw(&self, machine: &ComputeDevice, labels: &[u32], seed: u64) -> Vec<f32> {
+    pub async fn draw(&self, device: &ComputeDevice, labels: &[u32], seed: u64) -> Vec<f32> {
         if labels.is_empty() {
             return Vec::new();
         }
         let shapes = shapes(NOISE, self.columns, self.classes);
-        let matrices = [0, 1].map(|layer| self.matrices[layer].upload(&machine.device).reshape(shapes[layer]));
-        let noise = noise(machine, &mut keyed(seed, Purpose::Generate, 0, 0), labels.len());
-        download(forward(&matrices, noise, &conditions(machine, labels, self.classes))).await
+        let matrices = [0, 1].map(|layer| self.matrices[layer].upload(&device.inner).reshape(shapes[layer]));
+        let noise = noise(device, &mut keyed(seed, Purpose::Generate, 0, 0), labels.len());
+        download(forward(&matrices, noise, &conditions(device, labels, self.classes))).await
     }
 
     /// Whether its parts fit these sizes, which a file need not guarantee.
@@ -102,7 +102,7 @@ fn gradient(matrices: [Tensor<2>; 2], loss: Tensor<1>) -> Tensor<1> {
 }
 
 pub struct RowGan<'a> {
-    machine: &'a ComputeDevice,
+    device: &'a ComputeDevice,
     config: RowGanConfig,
     seed: u64,
     columns: usize,
@@ -116,7 +116,7 @@ pub struct RowGan<'a> {
 impl<'a> RowGan<'a> {
     /// `rows` are standardised and end to end, one for each class in `labels`.
     pub fn trainer(
-        machine: &'a ComputeDevice,
+        device: &'a ComputeDevice,
         rows: &'a [f32],
         labels: &[u32],
         classes: usize,
@@ -144,8 +144,8 @@ impl<'a> RowGan<'a> {
         ]);
         let optimiser = AdamConfig::new(config.learning_rate, Schedule::Constant, BETAS);
         Trainer {
-            objective: Self { machine, config, seed, columns, classes, members, shapes },
-            state: TrainState::new(machine, vec![optimiser; 2], config.ema, &start),
+            objective: Self { device, config, seed, columns, classes, members, shapes },
+            state: TrainState::new(device, vec![optimiser; 2], config.ema, &start),
         }
     }
 
@@ -178,7 +178,7 @@ impl Objective for RowGan<'_> {
     /// Updates the discriminator, then the generator, by the non-saturating cross-entropy.
     async fn train_step(&mut self, state: &mut TrainState) -> Result<()> {
         let RowGanConfig { batch, instance_noise, .. } = self.config;
-        let (machine, mut random) = (self.machine, keyed(self.seed, Purpose::Noise, state.step().into(), 0));
+        let (device, mut random) = (self.device, keyed(self.seed, Purpose::Noise, state.step().into(), 0));
         let (mut labels, mut real) = (Vec::new(), Vec::new());
         for _ in 0..batch {
             let (class, rows) = &self.members[random.random_range(0..self.members.len())];
@@ -189,16 +189,16 @@ impl Objective for RowGan<'_> {
         let half_width = instance_noise * 3f32.sqrt();
         let [real_noise, fake_noise] = [(); 2].map(|()| {
             let values = uniform_noise(&mut random, real.len()).map(|value| half_width * value);
-            upload(values.collect(), [batch, self.columns], &machine.device)
+            upload(values.collect(), [batch, self.columns], &device.inner)
         });
-        let real = upload(real, [batch, self.columns], &machine.device) + real_noise;
-        let (classes, latent) = (conditions(machine, &labels, self.classes), noise(machine, &mut random, batch));
+        let real = upload(real, [batch, self.columns], &device.inner) + real_noise;
+        let (classes, latent) = (conditions(device, &labels, self.classes), noise(device, &mut random, batch));
         let [generator, discriminator] = [GENERATOR, DISCRIMINATOR]
             .map(|network| self.matrices(state, network).map(|matrix| matrix.autodiff().require_grad()));
         let fake = forward(&generator, latent, &classes) + fake_noise;
 
         let rows = Tensor::cat(vec![real, fake.clone().without_autodiff()], 0);
-        let signs = upload([vec![1.0; batch], vec![-1.0; batch]].concat(), [2 * batch, 1], &machine.device);
+        let signs = upload([vec![1.0; batch], vec![-1.0; batch]].concat(), [2 * batch, 1], &device.inner);
         let loss =
             -log_sigmoid(forward(&discriminator, rows, &Tensor::cat(vec![classes.clone(); 2], 0)) * signs).mean();
         // The learning rate is constant, so the progress is of no account.

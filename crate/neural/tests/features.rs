@@ -21,11 +21,11 @@ fn image(side: usize, number: usize) -> impl Iterator<Item = u8> {
 fn check(network: FeatureNetwork, expected: &[u8]) {
     let expected: Vec<f32> = bytemuck::pod_collect_to_vec(expected);
     let rgb: Vec<_> = (0..2).flat_map(|number| image(network.side(), number)).collect();
-    for machine in [ComputeDevice::cpu(), ComputeDevice::cpu().without_kernels()] {
-        assert!(!machine.has_features(network));
-        machine.load_features(network, &weights(network)).unwrap();
-        assert!(machine.has_features(network));
-        let features = block_on(machine.features(network, &rgb));
+    for device in [ComputeDevice::cpu(), ComputeDevice::cpu().without_kernels()] {
+        assert!(!device.has_features(network));
+        device.load_features(network, &weights(network)).unwrap();
+        assert!(device.has_features(network));
+        let features = block_on(device.features(network, &rgb));
         assert_eq!([features.len(), expected.len()], [2 * network.width(); 2]);
         for (value, expected) in features.iter().zip(&expected) {
             assert!((value - expected).abs() < 1e-3, "{value} against {expected}");
@@ -45,11 +45,11 @@ fn inception_matches_timm() {
 
 #[test]
 fn a_cut_or_wrong_file_is_an_error() {
-    let (machine, mobilenet) = (ComputeDevice::cpu(), weights(FeatureNetwork::Mobilenet));
+    let (device, mobilenet) = (ComputeDevice::cpu(), weights(FeatureNetwork::Mobilenet));
     for (network, bytes) in
         [(FeatureNetwork::Mobilenet, &mobilenet[..100_000]), (FeatureNetwork::Inception, &mobilenet)]
     {
-        assert_eq!(machine.load_features(network, bytes), Err(Error::DamagedFile { file: network.asset().into() }));
-        assert!(!machine.has_features(network));
+        assert_eq!(device.load_features(network, bytes), Err(Error::DamagedFile { file: network.asset().into() }));
+        assert!(!device.has_features(network));
     }
 }

@@ -82,9 +82,9 @@ impl Shards for Pool {
 
 #[test]
 fn the_cnn_learns_dark_pictures() {
-    let (machine, unseen) = (ComputeDevice::cpu(), set(100..130));
+    let (device, unseen) = (ComputeDevice::cpu(), set(100..130));
     let weights = block_on(train(training(CNN, 40, 8), set(0..30)).weights());
-    let probabilities = block_on(machine.classify(&weights, &unseen.pictures));
+    let probabilities = block_on(device.classify(&weights, &unseen.pictures));
     for (probabilities, &class) in probabilities.chunks(3).zip(&unseen.classes) {
         assert!(probabilities[class as usize] > 0.5, "{probabilities:?} for class {class}");
         assert!((probabilities.iter().sum::<f32>() - 1.0).abs() < 1e-5);
@@ -93,10 +93,10 @@ fn the_cnn_learns_dark_pictures() {
 
 #[test]
 fn the_default_gan_learns_each_class() {
-    let machine = ComputeDevice::cpu();
+    let device = ComputeDevice::cpu();
     let weights = block_on(train(training(gan(GanConfig::NARROW), 80, 4), set(0..30)).weights());
     for class in 0..3 {
-        for drawn in block_on(machine.generate(&weights, Some(class), 1, 0..4)) {
+        for drawn in block_on(device.generate(&weights, Some(class), 1, 0..4)) {
             let distance = |&other: &u32| {
                 let real = picture(other, 2);
                 drawn
@@ -113,21 +113,21 @@ fn the_default_gan_learns_each_class() {
 
 #[test]
 fn one_blank_picture_trains_without_diverging() {
-    let (machine, blank) = (ComputeDevice::cpu(), Picture::new(&[0; Picture::BYTES]));
+    let (device, blank) = (ComputeDevice::cpu(), Picture::new(&[0; Picture::BYTES]));
     let set = TrainingSet { pictures: vec![blank.clone()], classes: vec![1], real: 1 };
     let classifier = block_on(train(training(CNN, 3, 1), set.clone()).weights());
-    assert!(block_on(machine.classify(&classifier, &set.pictures))[1] > 1.0 / 3.0);
+    assert!(block_on(device.classify(&classifier, &set.pictures))[1] > 1.0 / 3.0);
     let generator = block_on(train(training(gan(GanConfig::NARROW), 3, 1), set).weights());
-    assert_eq!(block_on(machine.generate(&generator, None, 1, 0..1)), [blank]);
+    assert_eq!(block_on(device.generate(&generator, None, 1, 0..1)), [blank]);
 }
 
 #[test]
 fn every_network_trains_saves_and_reloads() {
-    let machine = ComputeDevice::cpu();
+    let device = ComputeDevice::cpu();
     let least_squares = |config| GanConfig { loss: GanLoss::LeastSquares, ..config };
     let gans = [GanConfig::NARROW, GanConfig::DCGAN].into_iter().flat_map(|config| [config, least_squares(config)]);
     for plan in gans.chain([GanConfig::DENSE]).map(gan).chain([CNN]) {
-        let mut trainer = start(machine.clone(), training(plan.clone(), 2, 2), set(0..6));
+        let mut trainer = start(device.clone(), training(plan.clone(), 2, 2), set(0..6));
         let before = block_on(trainer.weights());
         block_on(trainer.train_to(2)).unwrap();
         let (weights, losses) = (block_on(trainer.weights()), block_on(trainer.state.take_losses()).unwrap());
@@ -137,7 +137,7 @@ fn every_network_trains_saves_and_reloads() {
         assert_eq!(Weights::from_safetensors(&weights.to_safetensors()).as_ref(), Ok(&weights));
         assert_eq!(posted(&weights), weights);
         if weights.is_generator() {
-            let pictures = block_on(machine.generate(&weights, None, 1, 0..3));
+            let pictures = block_on(device.generate(&weights, None, 1, 0..3));
             assert_ne!(pictures[0], pictures[1], "{plan:?}");
             assert_eq!(block_on(ComputeDevice::cpu().generate(&weights, None, 1, 2..3)), pictures[2..], "{plan:?}");
         }
@@ -161,10 +161,10 @@ fn workers_and_resuming_change_no_bit() {
 
 #[test]
 fn a_row_gan_resumes_with_no_bit_changed() {
-    let (machine, rows) = (ComputeDevice::cpu(), Vec::from_iter((0..40).map(|index| (index as f32).sin())));
+    let (device, rows) = (ComputeDevice::cpu(), Vec::from_iter((0..40).map(|index| (index as f32).sin())));
     let ema = Some(Ema { warm_up: 5.0 });
     let config = RowGanConfig { batch: 4, learning_rate: 0.01, instance_noise: 0.3, starts_at_class_means: true, ema };
-    let trainer = || RowGan::trainer(&machine, &rows, &[0, 1].repeat(5), 2, config, 7);
+    let trainer = || RowGan::trainer(&device, &rows, &[0, 1].repeat(5), 2, config, 7);
     let [mut whole, mut stopped, mut resumed] = [(); 3].map(|()| trainer());
     block_on(whole.train_to(9)).unwrap();
     block_on(stopped.train_to(4)).unwrap();
@@ -177,13 +177,13 @@ fn a_row_gan_resumes_with_no_bit_changed() {
 
 #[test]
 fn a_fine_tuned_gan_starts_from_the_coarse_one_and_draws_its_class() {
-    let machine = ComputeDevice::cpu();
+    let device = ComputeDevice::cpu();
     let coarse = train(training(gan(GanConfig::NARROW), 2, 4), set(0..9));
     let network = ImageNetwork::Gan { config: GanConfig::NARROW, pretrained: Some(block_on(coarse.pretrained_gan())) };
     let one_class = TrainingSet { pictures: vec![picture(2, 0), picture(2, 1)], classes: vec![2, 2], real: 2 };
-    let fine = start(machine.clone(), training(network, 2, 1), one_class);
+    let fine = start(device.clone(), training(network, 2, 1), one_class);
     let draw = |trainer: &Trainer<ImageObjective>, class| {
-        block_on(machine.generate(&block_on(trainer.weights()), class, 3, 0..4))
+        block_on(device.generate(&block_on(trainer.weights()), class, 3, 0..4))
     };
     assert_eq!(fine.state.step(), 0);
     assert_eq!(draw(&fine, None), draw(&coarse, Some(2)));
@@ -237,10 +237,10 @@ fn damaged_weights_are_an_error() {
 
 #[test]
 fn augmentation_keeps_heights_and_follows_the_seed() {
-    let (machine, pictures) = (ComputeDevice::cpu(), set(0..6).pictures);
-    let augmented = block_on(machine.augment(&pictures, 1));
-    assert_eq!(augmented, block_on(machine.augment(&pictures, 1)));
-    assert_ne!(augmented, block_on(machine.augment(&pictures, 2)));
+    let (device, pictures) = (ComputeDevice::cpu(), set(0..6).pictures);
+    let augmented = block_on(device.augment(&pictures, 1));
+    assert_eq!(augmented, block_on(device.augment(&pictures, 1)));
+    assert_ne!(augmented, block_on(device.augment(&pictures, 2)));
     let band = |picture: &Picture| {
         let rows = (0..).zip(picture.rgb().chunks(3 * SIDE));
         let bright: Vec<u32> =

@@ -13,7 +13,7 @@ pub const FILE_BYTES: u64 = 256 << 20;
 /// Bytes that one ZIP may expand to, unless that is under twice its own size.
 pub const ARCHIVE_BYTES: u64 = 4 << 30;
 /// Bytes of the working pictures that one hot-spot run learns from. Prepared, they take nearly four times as much.
-pub const FOOTAGE_BYTES: u64 = 400 << 20;
+pub const EXCERPT_BYTES: u64 = 400 << 20;
 /// Bytes of the generated images that one flame-state run holds.
 pub const GENERATED_BYTES: u64 = 1 << 30;
 pub const CLASSES: usize = 50;

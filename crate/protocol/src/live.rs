@@ -54,7 +54,7 @@ pub struct Shell {
 pub struct Value {
     pub value: f64,
     /// The half-width of the 90% interval.
-    pub reach: f64,
+    pub half_width: f64,
     /// Whether the value lies outside the range of the training readings.
     pub is_outside: bool,
 }

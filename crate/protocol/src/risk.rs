@@ -99,7 +99,8 @@ impl ImbalanceStrategy {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Trial {
-    pub remedy: ImbalanceStrategy,
+    #[serde(rename = "remedy")]
+    pub strategy: ImbalanceStrategy,
     pub accuracy: f64,
     /// The standard deviation of the accuracy between repeats.
     pub deviation: f64,
@@ -155,7 +156,8 @@ pub struct Report {
     /// Each remedy alone, in the same folds. The first is real rows only.
     pub trials: Vec<Trial>,
     /// What validation chose for the final forest, or what the recipe asked for.
-    pub remedy: ImbalanceStrategy,
+    #[serde(rename = "remedy")]
+    pub strategy: ImbalanceStrategy,
     /// Permutation importance: the rise in the held-out Brier score when each input is shuffled.
     pub importance: Vec<f64>,
     pub screening: Option<Screening>,
@@ -168,11 +170,11 @@ impl StudyReport for Report {}
 
 impl Report {
     /// After a rejection, virtual rows stay out of the forest until a set is accepted.
-    pub fn applied_remedy(&self) -> ImbalanceStrategy {
-        match (self.remedy, self.reviews.last()) {
+    pub fn applied_strategy(&self) -> ImbalanceStrategy {
+        match (self.strategy, self.reviews.last()) {
             (ImbalanceStrategy::SmoteAndVirtual, Some(Review { accepted: false, .. })) => ImbalanceStrategy::Smote,
-            (remedy, Some(Review { accepted: false, .. })) if remedy.is_virtual() => ImbalanceStrategy::RealOnly,
-            (remedy, _) => remedy,
+            (strategy, Some(Review { accepted: false, .. })) if strategy.is_virtual() => ImbalanceStrategy::RealOnly,
+            (strategy, _) => strategy,
         }
     }
 
@@ -273,7 +275,8 @@ impl Review {
 #[serde(rename_all = "camelCase")]
 pub struct Comparison {
     pub holdout: Holdout,
-    pub remedies: Vec<Trial>,
+    #[serde(rename = "remedies")]
+    pub strategies: Vec<Trial>,
     /// By the number of virtual rows, as a multiple of the default.
     pub amounts: Vec<(f64, Trial)>,
     pub batches: Vec<(f64, Trial)>,
@@ -370,7 +373,7 @@ impl StudyError for Error {}
 
 /// What a run would train on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Plan {
+pub struct LevelPreview {
     pub levels: Levels,
     /// At most 2,000 evenly spaced quantiles of a concentration, for its histogram.
     pub values: Vec<f64>,

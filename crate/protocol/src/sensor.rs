@@ -81,7 +81,8 @@ pub struct Report {
     pub split: Split,
     pub test: Score,
     /// Half-width of the final model's 90% prediction interval, at an average level and with healthy inputs.
-    pub reach: f64,
+    #[serde(rename = "reach")]
+    pub half_width: f64,
     /// The held-out samples.
     pub trace: Trace,
     pub candidates: Vec<Candidate>,
@@ -179,7 +180,7 @@ impl Score {
 
 /// What a run would train on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Plan {
+pub struct DataPreview {
     pub target: String,
     pub unit: Option<String>,
     pub bands: Vec<String>,
@@ -226,7 +227,8 @@ pub struct Trace {
     pub places: Vec<f64>,
     pub measured: Vec<f64>,
     pub predicted: Vec<f64>,
-    pub reach: Vec<f32>,
+    #[serde(rename = "reach")]
+    pub half_width: Vec<f32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -472,7 +474,8 @@ pub struct Assessment {
     /// In the order of the files, and of the rows or frames in each.
     pub estimates: Vec<Estimate>,
     /// The typical half-width of the 90% interval, for the kind of input that was given.
-    pub reach: f64,
+    #[serde(rename = "reach")]
+    pub half_width: f64,
     /// Set when the files hold measured values too.
     pub score: Option<Score>,
     pub drift: Vec<Drift>,

@@ -256,7 +256,7 @@ pub enum State {
 
 /// What a model says of one frame.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Verdict {
+pub struct FrameVerdict {
     pub time: f64,
     pub state: State,
     /// The highest probability of any cell.
@@ -323,7 +323,7 @@ pub enum Event {
     Kernels(Png),
     /// The next frames of a video that has `frames` in all.
     Verdicts {
-        verdicts: Vec<Verdict>,
+        verdicts: Vec<FrameVerdict>,
         frames: u32,
     },
 }

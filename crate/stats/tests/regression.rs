@@ -50,9 +50,9 @@ impl TrialRunner for InTurn {
 }
 
 fn tune(problem: &Problem) -> CrossValidated<Lssvr> {
-    let effort = SearchBudget { search_rows: 300, search_basis: 50, rounds: 3, basis: 80, knots: 0 };
+    let budget = SearchBudget { search_rows: 300, search_basis: 50, rounds: 3, basis: 80, knots: 0 };
     let tuning =
-        async { tuning::finish(&InTurn, problem, tuning::search(&InTurn, problem, effort).await, effort).await };
+        async { tuning::finish(&InTurn, problem, tuning::search(&InTurn, problem, budget).await, budget).await };
     let Poll::Ready(tuned) = pin!(tuning).poll(&mut Context::from_waker(Waker::noop())) else { panic!() };
     tuned
 }

@@ -13,10 +13,9 @@ fn main() {
         [(Workload::CnnForward, 32), (Workload::CnnStep, 32), (Workload::GanStep, 16), (Workload::PaperGanStep, 16)];
     for (workload, batch) in tests {
         let [ours, plain, cpu] =
-            [(gpu.clone(), true), (gpu.clone(), false), (ComputeDevice::cpu(), true)].map(|(machine, kernels)| {
+            [(gpu.clone(), true), (gpu.clone(), false), (ComputeDevice::cpu(), true)].map(|(device, kernels)| {
                 let test = SpeedTest { workload, batch, kernels, repeats: None };
-                1000.0
-                    * block_on(speed::time(&LocalHost::new(machine, drop), test)).expect("training is stable").seconds
+                1000.0 * block_on(speed::time(&LocalHost::new(device, drop), test)).expect("training is stable").seconds
             });
         println!("{:<16}{batch:>6}{ours:>12.2}{plain:>18.2}{cpu:>12.2}", format!("{workload:?}"));
     }

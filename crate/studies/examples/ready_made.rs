@@ -3,7 +3,7 @@
 #[path = "../tests/studies/shell.rs"]
 mod shell;
 
-use emberlens_studies::{StudyModel, Task};
+use emberlens_studies::StudyModel;
 use futures::future::LocalBoxFuture;
 use std::sync::{Arc, Mutex, mpsc};
 
@@ -49,7 +49,7 @@ fn whole(seed: u32) -> Video {
 
 /// A thread for each core.
 struct Threads {
-    machine: ComputeDevice,
+    device: ComputeDevice,
     count: usize,
     queue: mpsc::Sender<(Job, oneshot::Sender<Output>)>,
 }
@@ -60,19 +60,19 @@ impl Threads {
         let (jobs, count) = (Arc::new(Mutex::new(jobs)), std::thread::available_parallelism().map_or(1, usize::from));
         for jobs in std::iter::repeat_n(jobs, count) {
             std::thread::spawn(move || {
-                let (machine, next) = (ComputeDevice::cpu(), || jobs.lock().ok()?.recv().ok());
+                let (device, next) = (ComputeDevice::cpu(), || jobs.lock().ok()?.recv().ok());
                 while let Some((job, asker)) = next() {
-                    let _ = asker.send(block_on(job.execute(&machine)));
+                    let _ = asker.send(block_on(job.execute(&device)));
                 }
             });
         }
-        Self { machine: ComputeDevice::cpu(), count, queue }
+        Self { device: ComputeDevice::cpu(), count, queue }
     }
 }
 
 impl Host for Threads {
-    fn machine(&self) -> &ComputeDevice {
-        &self.machine
+    fn device(&self) -> &ComputeDevice {
+        &self.device
     }
 
     fn workers(&self) -> usize {

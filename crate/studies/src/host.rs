@@ -9,12 +9,12 @@ use crate::{Job, Output};
 ///
 /// Studies take it as a trait object, so that they are compiled once and not for each host.
 pub trait Host {
-    fn machine(&self) -> &ComputeDevice;
+    fn device(&self) -> &ComputeDevice;
     /// How many jobs can run at once.
     fn workers(&self) -> usize;
     fn work(&self, job: Job) -> LocalBoxFuture<'_, Output>;
     /// Lets messages in, and waits while the run is paused.
-    fn breathe(&self) -> LocalBoxFuture<'_, ()> {
+    fn yield_now(&self) -> LocalBoxFuture<'_, ()> {
         Box::pin(async {})
     }
     /// A clock that stands still while the run is paused.
@@ -22,22 +22,22 @@ pub trait Host {
     fn emit(&self, event: Event);
 }
 
-/// Does every job itself, on a machine that already holds any feature network that it needs.
+/// Does every job itself, on a device that already holds any feature network that it needs.
 pub struct LocalHost<F> {
-    machine: ComputeDevice,
+    device: ComputeDevice,
     on_event: F,
     started: Instant,
 }
 
 impl<F: Fn(Event)> LocalHost<F> {
-    pub fn new(machine: ComputeDevice, on_event: F) -> Self {
-        Self { machine, on_event, started: Instant::now() }
+    pub fn new(device: ComputeDevice, on_event: F) -> Self {
+        Self { device, on_event, started: Instant::now() }
     }
 }
 
 impl<F: Fn(Event)> Host for LocalHost<F> {
-    fn machine(&self) -> &ComputeDevice {
-        &self.machine
+    fn device(&self) -> &ComputeDevice {
+        &self.device
     }
 
     fn workers(&self) -> usize {
@@ -45,7 +45,7 @@ impl<F: Fn(Event)> Host for LocalHost<F> {
     }
 
     fn work(&self, job: Job) -> LocalBoxFuture<'_, Output> {
-        job.execute(&self.machine)
+        job.execute(&self.device)
     }
 
     fn seconds(&self) -> f64 {

@@ -3,7 +3,6 @@
 use emberlens_onnx::Graph;
 use emberlens_protocol::{Error, Report, Result, StudyId, TrainedModel, live, spot};
 
-use crate::Host;
 use crate::live::LiveModel;
 use crate::model_file::ModelFile;
 use crate::study::{Study, with_study};

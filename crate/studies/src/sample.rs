@@ -23,10 +23,10 @@ impl Sample {
     }
 }
 
-/// Appends a frame's record for its frame pack. The machine must hold MobileNet.
-pub async fn write_record(machine: &ComputeDevice, frame: &Frame, crop: Crop, records: &mut Vec<u8>) {
+/// Appends a frame's record for its frame pack. The device must hold MobileNet.
+pub async fn write_record(device: &ComputeDevice, frame: &Frame, crop: Crop, records: &mut Vec<u8>) {
     let network = FeatureNetwork::Mobilenet;
-    let features = machine.features(network, &frame.square(crop, network.side())).await;
+    let features = device.features(network, &frame.square(crop, network.side())).await;
     records.extend_from_slice(frame.picture(crop).rgb());
     records.extend_from_slice(bytemuck::cast_slice(&features));
 }

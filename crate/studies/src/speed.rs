@@ -43,21 +43,21 @@ fn workload_training(workload: Workload, batch: u32) -> (ImageTraining, Training
 }
 
 /// Refuses a GPU whose results differ from the CPU's.
-pub async fn check_against_cpu(machine: &ComputeDevice) -> Result<()> {
+pub async fn check_against_cpu(device: &ComputeDevice) -> Result<()> {
     // The loss after one update, which every kernel of both passes has a part in.
-    let second_loss = async |machine: &ComputeDevice| {
+    let second_loss = async |device: &ComputeDevice| {
         let (training, set) = workload_training(Workload::CnnStep, 2);
-        let mut trainer = ImageObjective::trainer(machine, Box::new(machine.clone()), training, set);
+        let mut trainer = ImageObjective::trainer(device, Box::new(device.clone()), training, set);
         trainer.train_to(1).await?;
         trainer.state.take_losses().await?;
         trainer.train_to(2).await?;
         Ok::<_, Error>(trainer.state.take_losses().await?[0])
     };
-    if machine.backend() == Backend::Cpu {
+    if device.backend() == Backend::Cpu {
         return Ok(());
     }
     let expected = second_loss(&ComputeDevice::cpu()).await?;
-    match second_loss(machine).await {
+    match second_loss(device).await {
         Ok(found) if (found - expected).abs() <= AGREEMENT * expected.max(1.0) => Ok(()),
         _ => Err(Error::NoWebgpu),
     }
@@ -67,7 +67,7 @@ pub async fn check_against_cpu(machine: &ComputeDevice) -> Result<()> {
 pub async fn time(host: &dyn Host, test: SpeedTest) -> Result<Timing> {
     match test.kernels {
         true => time_on(host, test).await,
-        false => time_on(&LocalHost::new(host.machine().clone().without_kernels(), drop), test).await,
+        false => time_on(&LocalHost::new(host.device().clone().without_kernels(), drop), test).await,
     }
 }
 

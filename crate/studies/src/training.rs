@@ -3,7 +3,6 @@
 use emberlens_neural::{Objective, Trainer};
 use emberlens_protocol::Result;
 
-use crate::Host;
 use crate::progress::Work;
 use crate::run::Run;
 
@@ -52,10 +51,10 @@ impl<'a, O: Objective> Training<'a, O> {
                 run.save(name, &trainer.checkpoint().await);
                 *saved_at = run.host.seconds();
             }
-            run.host.breathe().await;
+            run.host.yield_now().await;
             Ok(())
         };
-        run.host.breathe().await;
+        run.host.yield_now().await;
         trainer.train_with(last, after_step).await
     }
 }

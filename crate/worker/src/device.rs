@@ -14,17 +14,17 @@ use crate::blob;
 
 thread_local! {
     /// WebGPU can be started only once a worker.
-    static MACHINE: Shared<LocalBoxFuture<'static, Result<ComputeDevice>>> = start().boxed_local().shared();
+    static DEVICE: Shared<LocalBoxFuture<'static, Result<ComputeDevice>>> = start().boxed_local().shared();
     static WEIGHTS: RefCell<HashMap<FeatureNetwork, Blob>> = RefCell::default();
 }
 
 async fn start() -> Result<ComputeDevice> {
     #[cfg(feature = "webgpu")]
-    let machine = ComputeDevice::webgpu().await?;
+    let device = ComputeDevice::webgpu().await?;
     #[cfg(not(feature = "webgpu"))]
-    let machine = ComputeDevice::cpu();
-    emberlens_studies::speed::check_against_cpu(&machine).await?;
-    Ok(machine)
+    let device = ComputeDevice::cpu();
+    emberlens_studies::speed::check_against_cpu(&device).await?;
+    Ok(device)
 }
 
 pub fn provide(network: FeatureNetwork, weights: Blob) {
@@ -33,17 +33,17 @@ pub fn provide(network: FeatureNetwork, weights: Blob) {
 
 /// The device, with a pretrained network loaded if one is named. Weights are loaded on first use.
 pub async fn get(network: Option<FeatureNetwork>) -> Result<ComputeDevice> {
-    let machine = MACHINE.with(Clone::clone).await?;
-    if let Some(network) = network.filter(|&network| !machine.has_features(network)) {
+    let device = DEVICE.with(Clone::clone).await?;
+    if let Some(network) = network.filter(|&network| !device.has_features(network)) {
         let bytes = WEIGHTS.with_borrow(|held| blob::read_all(held.get(&network)?).ok());
         bytes
-            .and_then(|bytes| machine.load_features(network, &bytes).ok())
+            .and_then(|bytes| device.load_features(network, &bytes).ok())
             .ok_or_else(|| Error::MissingAsset { asset: network.asset().into() })?;
     }
-    Ok(machine)
+    Ok(device)
 }
 
 pub async fn run(job: Job) -> Output {
-    let machine = get(job.feature_network()).await.expect("the page provided the weights");
-    job.execute(&machine).await
+    let device = get(job.feature_network()).await.expect("the page provided the weights");
+    job.execute(&device).await
 }

@@ -3,8 +3,8 @@
 use emberlens_examples::incinerator;
 use emberlens_protocol::request::OutputFile;
 use emberlens_protocol::request::risk::{
-    AnyRequest, ExportReviewedRows, GenerateRows, Plan, Predict, PredictToCsv, PredictionFile, Review, SetWarning,
-    Simulate,
+    AnyRequest, ExportReviewedRows, GenerateRows, Predict, PredictToCsv, PredictionFile, PreviewLevels, Review,
+    SetWarning, Simulate,
 };
 use emberlens_protocol::risk::{self, Predictions};
 use emberlens_protocol::{Result, TrainedModel};
@@ -28,7 +28,7 @@ fn csv_file(table: String) -> OutputFile {
 pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
     match request {
         AnyRequest::Simulate(request) => request.answer(caller),
-        AnyRequest::Plan(request) => request.answer(caller),
+        AnyRequest::PreviewLevels(request) => request.answer(caller),
         AnyRequest::Predict(request) => request.answer(caller),
         AnyRequest::PredictToCsv(request) => request.answer(caller),
         AnyRequest::Review(request) => request.answer(caller),
@@ -44,8 +44,8 @@ impl Handler for Simulate {
     }
 }
 
-impl Handler for Plan {
-    async fn handle(self, _: Caller) -> Result<risk::Plan> {
+impl Handler for PreviewLevels {
+    async fn handle(self, _: Caller) -> Result<risk::LevelPreview> {
         emission_risk::plan(tables::load_all(&self.tables)?, &self.recipe)
     }
 }

@@ -45,7 +45,7 @@ pub fn set_paused(paused: bool) {
 
 pub struct WorkerHost {
     caller: Caller,
-    machine: ComputeDevice,
+    device: ComputeDevice,
     pool: Pool,
     started: f64,
     last_yield: Cell<f64>,
@@ -55,10 +55,10 @@ pub struct WorkerHost {
 
 impl WorkerHost {
     pub async fn new(caller: Caller, helpers: Vec<MessagePort>) -> Result<Self> {
-        let (machine, started) = (device::get(None).await?, seconds());
+        let (device, started) = (device::get(None).await?, seconds());
         Ok(Self {
             caller,
-            machine,
+            device,
             pool: Pool::new(helpers),
             started,
             last_yield: Cell::new(started),
@@ -68,8 +68,8 @@ impl WorkerHost {
 }
 
 impl Host for WorkerHost {
-    fn machine(&self) -> &ComputeDevice {
-        &self.machine
+    fn device(&self) -> &ComputeDevice {
+        &self.device
     }
 
     fn workers(&self) -> usize {
@@ -78,19 +78,19 @@ impl Host for WorkerHost {
 
     fn work(&self, job: Job) -> LocalBoxFuture<'_, Output> {
         Box::pin(async move {
-            let is_for_gpu = job.is_neural() && self.machine.backend() == Backend::Webgpu;
+            let is_for_gpu = job.is_neural() && self.device.backend() == Backend::Webgpu;
             if self.pool.size() > 0 && !is_for_gpu {
-                return self.pool.work(job, self.breathe()).await;
+                return self.pool.work(job, self.yield_now()).await;
             }
             let _turn = self.turn.lock().await;
-            self.breathe().await;
+            self.yield_now().await;
             device::run(job).await
         })
     }
 
-    fn breathe(&self) -> LocalBoxFuture<'_, ()> {
+    fn yield_now(&self) -> LocalBoxFuture<'_, ()> {
         Box::pin(async move {
-            let computes_here = self.pool.size() == 0 || self.machine.backend() == Backend::Webgpu;
+            let computes_here = self.pool.size() == 0 || self.device.backend() == Backend::Webgpu;
             if computes_here && seconds() - self.last_yield.get() > MAX_BLOCKING_SECONDS {
                 glue::next_task().await;
                 self.last_yield.set(seconds());

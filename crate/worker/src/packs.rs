@@ -13,7 +13,7 @@ use crate::blob::{self, BlobReader};
 use crate::device;
 
 pub struct PackWriter {
-    machine: ComputeDevice,
+    device: ComputeDevice,
     crop: Crop,
     size: (u32, u32),
     records: Vec<u8>,
@@ -23,19 +23,12 @@ pub struct PackWriter {
 
 impl PackWriter {
     pub async fn new(crop: Crop) -> Result<Self> {
-        let machine = device::get(Some(FeatureNetwork::Mobilenet)).await?;
-        Ok(Self {
-            machine,
-            crop,
-            size: (0, 0),
-            records: Vec::new(),
-            thumbnails: Vec::new(),
-            thumbnail_ends: Vec::new(),
-        })
+        let device = device::get(Some(FeatureNetwork::Mobilenet)).await?;
+        Ok(Self { device, crop, size: (0, 0), records: Vec::new(), thumbnails: Vec::new(), thumbnail_ends: Vec::new() })
     }
 
     pub async fn add(&mut self, frame: Frame) {
-        write_record(&self.machine, &frame, self.crop, &mut self.records).await;
+        write_record(&self.device, &frame, self.crop, &mut self.records).await;
         self.thumbnails.extend(frame.thumbnail());
         self.thumbnail_ends.push(self.thumbnails.len() as u32);
         self.size = frame.displayed_size();

@@ -1,7 +1,7 @@
 //! The soft-sensor study's own requests.
 
 use emberlens_examples::{boiler, radicals};
-use emberlens_protocol::request::sensor::{AnyRequest, Assess, Plan, Simulate};
+use emberlens_protocol::request::sensor::{AnyRequest, Assess, PreviewData, Simulate};
 use emberlens_protocol::request::{FramePack, NamedBlob, TableSource};
 use emberlens_protocol::sensor::{self, Assessment, Example};
 use emberlens_protocol::{Result, SourceInfo};
@@ -26,7 +26,7 @@ fn read(packs: Vec<FramePack>, files: &[TableSource]) -> Result<(Vec<SourceInfo>
 pub fn dispatch(request: AnyRequest, caller: Caller) -> Answer {
     match request {
         AnyRequest::Simulate(request) => request.answer(caller),
-        AnyRequest::Plan(request) => request.answer(caller),
+        AnyRequest::PreviewData(request) => request.answer(caller),
         AnyRequest::Assess(request) => request.answer(caller),
     }
 }
@@ -43,8 +43,8 @@ impl Handler for Simulate {
     }
 }
 
-impl Handler for Plan {
-    async fn handle(self, _: Caller) -> Result<sensor::Plan> {
+impl Handler for PreviewData {
+    async fn handle(self, _: Caller) -> Result<sensor::DataPreview> {
         let (sources, material) = read(self.packs, &self.tables)?;
         plan(sources, material, &self.recipe)
     }

@@ -17,7 +17,7 @@ fn line(AlarmStatus { cause, is_active, is_acknowledged }: AlarmStatus) -> impl 
 }
 
 pub fn alarms(monitor: Monitor) -> AnyView {
-    let is_alarming = move || monitor.standing.read().iter().any(|alarm| !alarm.is_acknowledged);
+    let is_alarming = move || monitor.outstanding.read().iter().any(|alarm| !alarm.is_acknowledged);
     let has_no_rule = move || {
         let (rules, classes) = (monitor.project.monitoring.rules.read(), monitor.classes());
         match classes.is_empty() {
@@ -25,7 +25,7 @@ pub fn alarms(monitor: Monitor) -> AnyView {
             false => !classes.iter().any(|class| rules.alarms_on(class, &classes)),
         }
     };
-    let quiet = move || match (has_no_rule(), monitor.standing.read().is_empty()) {
+    let quiet = move || match (has_no_rule(), monitor.outstanding.read().is_empty()) {
         (true, _) => Some(tr!("No reading raises an alarm yet. Choose which should, under Settings.")),
         (false, is_quiet) => is_quiet.then_some(tr!("No alarm.")),
     };
@@ -45,7 +45,7 @@ pub fn alarms(monitor: Monitor) -> AnyView {
                 </button>
             </div>
             <div role="alert">
-                {keyed(move || monitor.standing.get(), |alarms| alarms.into_iter().map(line).collect_view().into_any())}
+                {keyed(move || monitor.outstanding.get(), |alarms| alarms.into_iter().map(line).collect_view().into_any())}
             </div>
             <p class="hint">{quiet}</p>
         </section>

@@ -21,7 +21,7 @@ fn snapshot_name(entry: &Logged) -> Option<String> {
 
 fn table<'a>(entries: impl Iterator<Item = &'a Logged>) -> String {
     let row = |entry: &Logged| {
-        let (event, detail) = words::happening(&entry.happening);
+        let (event, detail) = words::event(&entry.event);
         let universal = js_sys::Date::new(&entry.time.into()).to_json().as_string().unwrap_or_default();
         let snapshot = snapshot_name(entry).unwrap_or_default();
         vec![words::local_time(entry.time), universal, event.into(), sheet::text(&detail), snapshot]
@@ -30,8 +30,9 @@ fn table<'a>(entries: impl Iterator<Item = &'a Logged>) -> String {
     sheet::csv([header].into_iter().chain(entries.map(row)))
 }
 
-fn line(monitor: Monitor, Entry { time, happening, snapshot, .. }: Logged) -> impl IntoView {
-    let (event, detail) = words::happening(&happening);
+fn line(monitor: Monitor, Entry { time, event, snapshot, .. }: Logged) -> impl IntoView {
+    let is_raised = matches!(event, LogEvent::Raised(_) | LogEvent::Failed(_));
+    let (event, detail) = words::event(&event);
     // A shell is labelled on video, which a snapshot is not.
     let sending = snapshot.clone().filter(|_| !untrack(|| monitor.watches_shell())).map(|snapshot| {
         button("quiet", tr!("Label this frame"), move || monitor.send(snapshot.jpeg.clone(), time, "jpg"))
@@ -41,7 +42,7 @@ fn line(monitor: Monitor, Entry { time, happening, snapshot, .. }: Logged) -> im
         framed(area, image(jpeg, tr!("Snapshot")), boxes.into_any())
     });
     view! {
-        <li class:raised=matches!(happening, LogEvent::Raised(_) | LogEvent::Failed(_))>
+        <li class:raised=is_raised>
             <div>
                 <p><strong>{event}</strong> " " {detail}</p>
                 <p class="hint figure">{words::local_time(time)} {sending}</p>

@@ -30,14 +30,14 @@ pub fn monitor(project: Project) -> AnyView {
     });
     let is_offered = move || {
         let has_use = project.report.read().as_deref().is_some_and(suits);
-        monitor.report.read().is_some() && (monitor.is_running() || !monitor.standing.read().is_empty())
+        monitor.report.read().is_some() && (monitor.is_running() || !monitor.outstanding.read().is_empty())
             || project.step.get() == Step::Use && has_use
     };
     show(is_offered, move || (bar(monitor), monitor_dialog(monitor)).into_any())
 }
 
 fn bar(monitor: Monitor) -> AnyView {
-    let sentence = move || match monitor.is_running() || !monitor.standing.read().is_empty() {
+    let sentence = move || match monitor.is_running() || !monitor.outstanding.read().is_empty() {
         true => tr!("Live monitor: {}", readout::headline(monitor)),
         false => tr!("This model can also watch a camera, a shared window or a playing file.").into(),
     };
@@ -46,7 +46,7 @@ fn bar(monitor: Monitor) -> AnyView {
         monitor.is_open.set(true);
     };
     view! {
-        <div class="banner live-bar" class:problem=move || !monitor.standing.read().is_empty()>
+        <div class="banner live-bar" class:problem=move || !monitor.outstanding.read().is_empty()>
             <p>{sentence}</p>
             {button("", tr!("Open the live monitor"), open)}
         </div>

@@ -46,7 +46,7 @@ fn explanation(monitor: Monitor) -> String {
             tr!("Glowing area: {} px", text::number(area as usize))
         }
         Some(Ok(Finding::Shell(_))) => tr!("No hot spot is in view.").into(),
-        Some(Ok(Finding::Value(Value { value, reach: half_width, is_outside }))) => {
+        Some(Ok(Finding::Value(Value { value, half_width, is_outside }))) => {
             let [low, high] = [value - half_width, value + half_width].map(text::measure);
             let caution = if *is_outside { tr!(" Outside what the model was trained on.") } else { "" };
             tr!("{}, likely {low} to {high}.{caution}", quantity(monitor).unwrap_or_default())

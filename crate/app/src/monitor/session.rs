@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use emberlens_client::live::{Origin, Session};
 use emberlens_client::{Control, NamedBlob, sentence, tr};
-use emberlens_monitor::{AlarmStatus, FrameRate, LogEvent, Trend, Watch};
+use emberlens_monitor::{AlarmManager, AlarmStatus, FrameRate, LogEvent, Trend};
 use emberlens_protocol::live::{self, Fault, Finding, Output, Reading};
 use emberlens_protocol::request::live::{CaptureForLabelling, ConfirmHealthy, SetArea, TakeSnapshot};
 use emberlens_protocol::request::{OutputFile, Request};
@@ -43,12 +43,12 @@ pub struct State {
     pub session: Local<Option<Rc<Session>>>,
     /// The report of the model that monitoring last started with. A newer model replaces it only at the next start.
     active_report: RwSignal<Option<Arc<Report>>>,
-    watch: StoredValue<Watch>,
+    watch: StoredValue<AlarmManager>,
     /// Whether the log's unacknowledged alarms have been put on show.
     has_read_log: StoredValue<bool>,
     pub reading: RwSignal<Option<Reading>>,
     pub outcome: RwSignal<Option<Result<Finding, Fault>>>,
-    pub standing: RwSignal<Vec<AlarmStatus>>,
+    pub outstanding: RwSignal<Vec<AlarmStatus>>,
     pub trend: StoredValue<Trend>,
     pub pace: StoredValue<FrameRate>,
     /// The clock in whole seconds, for what is drawn once in each.
@@ -72,7 +72,7 @@ impl Default for State {
             has_read_log: StoredValue::default(),
             reading: RwSignal::default(),
             outcome: RwSignal::default(),
-            standing: RwSignal::default(),
+            outstanding: RwSignal::default(),
             trend: StoredValue::default(),
             pace: StoredValue::default(),
             second: RwSignal::default(),
@@ -85,8 +85,8 @@ impl Default for State {
 }
 
 /// The tab's title shows an alarm to someone who is looking at another.
-fn signal_alarm(is_alarm: bool, is_loud: bool) {
-    sound(is_loud);
+fn signal_alarm(is_alarm: bool, has_sound: bool) {
+    sound(has_sound);
     document().set_title(if is_alarm { tr!("⚠ Alarm · Emberlens") } else { "Emberlens" });
 }
 
@@ -111,11 +111,11 @@ impl Monitor {
         let state: State = project.local_state();
         if !std::mem::replace(&mut *state.has_read_log.write_value(), true) {
             let log = project.monitoring.log.read_untracked();
-            state.watch.set_value(Watch::after(log.entries().iter().map(|entry| &entry.happening)));
-            state.standing.set(state.watch.read_value().standing());
+            state.watch.set_value(AlarmManager::after(log.entries().iter().map(|entry| &entry.event)));
+            state.outstanding.set(state.watch.read_value().outstanding());
         }
         let report = Memo::new(move |_| {
-            let is_needed = project.monitoring.task.is_busy() || !state.standing.read().is_empty();
+            let is_needed = project.monitoring.task.is_busy() || !state.outstanding.read().is_empty();
             state.active_report.get().filter(|_| is_needed).or_else(|| project.report.get())
         });
         Self { project, state, report }
@@ -155,7 +155,7 @@ impl Monitor {
             let is_expected = matches!(ending, Error::Cancelled | Error::Live(live::Error::FileEnded { .. }));
             if had_begun {
                 let ended = self.watch.write_value().stop();
-                ended.into_iter().for_each(|happening| _ = self.project.log(happening));
+                ended.into_iter().for_each(|event| _ = self.project.log(event));
                 if !is_expected {
                     self.watch.write_value().lose_picture();
                 }
@@ -199,10 +199,10 @@ impl Monitor {
             reading.outcome.iter().for_each(|finding| self.trend.write_value().add(now, finding));
             self.reading.set(Some(reading));
         }
-        let happenings = self.watch.write_value().advance(now, outcome, &rules);
-        for happening in happenings {
-            let is_raised = matches!(happening, LogEvent::Raised(_));
-            let number = self.project.log(happening);
+        let events = self.watch.write_value().advance(now, outcome, &rules);
+        for event in events {
+            let is_raised = matches!(event, LogEvent::Raised(_));
+            let number = self.project.log(event);
             if is_raised {
                 self.take_snapshot(number);
             }
@@ -214,21 +214,21 @@ impl Monitor {
     /// Updates the signals, the sound and the title from the alarm state.
     pub fn publish(self) {
         let watch = self.watch.read_value();
-        let standing = watch.standing();
-        let is_alarm = standing.iter().any(|alarm| !alarm.is_acknowledged);
+        let outstanding = watch.outstanding();
+        let is_alarm = outstanding.iter().any(|alarm| !alarm.is_acknowledged);
         let alarming = [is_alarm, is_alarm && self.project.monitoring.rules.read_untracked().sound];
         if std::mem::replace(&mut *self.is_alarming.write_value(), alarming) != alarming {
             signal_alarm(alarming[0], alarming[1]);
         }
         self.outcome.set(watch.outcome().cloned());
-        if *self.standing.read_untracked() != standing {
-            self.standing.set(standing);
+        if *self.outstanding.read_untracked() != outstanding {
+            self.outstanding.set(outstanding);
         }
     }
 
     pub fn acknowledge(self) {
-        let happenings = self.watch.write_value().acknowledge();
-        happenings.into_iter().for_each(|happening| _ = self.project.log(happening));
+        let events = self.watch.write_value().acknowledge();
+        events.into_iter().for_each(|event| _ = self.project.log(event));
         // All that can be active without a session is the alarm for having lost it.
         if self.session.read_untracked().is_none() {
             self.watch.write_value().stop();
@@ -267,10 +267,10 @@ impl Monitor {
     }
 
     pub fn confirm_healthy(self) {
-        self.project.log(LogEvent::Vouched);
+        self.project.log(LogEvent::ConfirmedHealthy);
         self.ask(ConfirmHealthy, drop);
         let is_about_the_picture = |alarm: &AlarmStatus| matches!(alarm.cause, emberlens_monitor::Cause::Unreliable(_));
-        if self.standing.read_untracked().iter().all(is_about_the_picture) {
+        if self.outstanding.read_untracked().iter().all(is_about_the_picture) {
             self.acknowledge();
         }
     }

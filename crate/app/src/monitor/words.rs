@@ -17,8 +17,8 @@ pub fn cause(cause: &Cause) -> String {
 }
 
 /// What happened, and to what.
-pub fn happening(happening: &LogEvent) -> (&'static str, String) {
-    match happening {
+pub fn event(event: &LogEvent) -> (&'static str, String) {
+    match event {
         LogEvent::Started(name) => (tr!("Monitoring started"), name.clone()),
         LogEvent::Stopped => (tr!("Monitoring stopped"), String::new()),
         LogEvent::Failed(error) => (tr!("Monitoring failed"), sentence(error)),
@@ -26,7 +26,7 @@ pub fn happening(happening: &LogEvent) -> (&'static str, String) {
         LogEvent::Cleared(why) => (tr!("Alarm over"), cause(why)),
         LogEvent::Interrupted(why) => (tr!("Alarm over"), tr!("{} (still active when monitoring stopped)", cause(why))),
         LogEvent::Acknowledged(why) => (tr!("Alarm acknowledged"), cause(why)),
-        LogEvent::Vouched => (tr!("Shell confirmed as healthy"), String::new()),
+        LogEvent::ConfirmedHealthy => (tr!("Shell confirmed as healthy"), String::new()),
         LogEvent::Sent(name) => (tr!("Sent for labelling"), name.clone()),
     }
 }

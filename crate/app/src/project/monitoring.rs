@@ -26,8 +26,8 @@ impl Project {
     }
 
     /// Returns the entry's number.
-    pub fn log(self, happening: LogEvent) -> u32 {
-        let (number, dropped) = self.monitoring.log.write().add(js_sys::Date::now(), happening);
+    pub fn log(self, event: LogEvent) -> u32 {
+        let (number, dropped) = self.monitoring.log.write().add(js_sys::Date::now(), event);
         dropped.into_iter().chain([number]).for_each(|number| self.save(Part::event(number)));
         number
     }

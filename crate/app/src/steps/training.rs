@@ -23,7 +23,7 @@ pub fn training_page(
             (callout("", tr!("A comparison is running. Training can start when it ends.")), run_progress(project, goal))
                 .into_any()
         }
-        None => (starter(project, advice), run_failure(project, Goal::Train), settings(project)).into_any(),
+        None => (start_panel(project, advice), run_failure(project, Goal::Train), settings(project)).into_any(),
     };
     view! {
         <div class="page">
@@ -41,7 +41,7 @@ pub fn training_page(
     .into_any()
 }
 
-fn starter(project: Project, usual_advice: &'static str) -> AnyView {
+fn start_panel(project: Project, usual_advice: &'static str) -> AnyView {
     let free = move || project.blocker().is_none();
     let start = move || screens::start_run(project, Goal::Train);
     let start_over = move || {

@@ -115,8 +115,8 @@ fn path(shape: Shape, points: impl Iterator<Item = (f64, f64)>) -> String {
 
 fn drawn(shape: Shape, colour: &str, points: &[(f64, f64)]) -> AnyView {
     let class = ["line", "line dashes", "line", "dots", "crosses", "area"][shape as usize];
-    let beads = (shape == Shape::LineWithMarkers).then(|| drawn(Shape::Dots, colour, points));
-    view! { <path class=class style=format!("color: {colour}") d=path(shape, points.iter().copied()) />{beads} }
+    let markers = (shape == Shape::LineWithMarkers).then(|| drawn(Shape::Dots, colour, points));
+    view! { <path class=class style=format!("color: {colour}") d=path(shape, points.iter().copied()) />{markers} }
         .into_any()
 }
 

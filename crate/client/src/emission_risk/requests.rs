@@ -2,7 +2,7 @@
 
 use emberlens_protocol::request::OutputFile;
 use emberlens_protocol::request::risk::{self as request, PredictionFile};
-use emberlens_protocol::risk::{Plan, Predictions, Review};
+use emberlens_protocol::risk::{LevelPreview, Predictions, Review};
 use emberlens_protocol::{Recipe, Result, TableFile};
 use web_sys::Blob;
 
@@ -30,8 +30,10 @@ pub async fn benchmark() -> Result<TableSource> {
     Ok(TableSource::new(info, assets::blob("iris.csv").await?))
 }
 
-pub async fn plan(tables: &[TableSource], recipe: &Recipe, control: &Control) -> Result<Plan> {
-    control.guard(transport::ask_table_worker(request::Plan { tables: tables.to_vec(), recipe: recipe.clone() })).await
+pub async fn plan(tables: &[TableSource], recipe: &Recipe, control: &Control) -> Result<LevelPreview> {
+    control
+        .guard(transport::ask_table_worker(request::PreviewLevels { tables: tables.to_vec(), recipe: recipe.clone() }))
+        .await
 }
 
 pub async fn predict(model: &Model, tables: &[TableSource], control: &Control) -> Result<Predictions> {

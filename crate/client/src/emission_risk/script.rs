@@ -12,7 +12,7 @@ use crate::{Destination, Model, NamedBlob};
 
 impl Scriptable for Report {
     fn extra_fields(&self) -> Object {
-        object([("classes", to_js(&self.levels.classes)), ("remedy", to_js(&self.applied_remedy()))])
+        object([("classes", to_js(&self.levels.classes)), ("remedy", to_js(&self.applied_strategy()))])
     }
 
     async fn predict(&self, model: &Model, files: Vec<NamedBlob>, options: &Options) -> Result<Array> {

@@ -62,8 +62,8 @@ pub fn named(levels: &Levels) -> Levels {
     Levels { classes: levels.classes.iter().map(name).collect(), ..levels.clone() }
 }
 
-pub fn remedy(remedy: ImbalanceStrategy) -> &'static str {
-    match remedy {
+pub fn strategy(strategy: ImbalanceStrategy) -> &'static str {
+    match strategy {
         ImbalanceStrategy::RealOnly => tr!("Real rows only"),
         ImbalanceStrategy::ClassWeights => tr!("Class weights"),
         ImbalanceStrategy::Smote => "SMOTE",
@@ -90,9 +90,9 @@ pub fn holdout(holdout: &Holdout) -> String {
 
 /// Says plainly whether virtual rows helped. The first trial is real rows only.
 pub fn virtual_verdict(trials: &[Trial]) -> Option<String> {
-    let mixed = trials
-        .iter()
-        .find(|trial| matches!(trial.remedy, ImbalanceStrategy::MixedBalanced | ImbalanceStrategy::SmoteAndVirtual))?;
+    let mixed = trials.iter().find(|trial| {
+        matches!(trial.strategy, ImbalanceStrategy::MixedBalanced | ImbalanceStrategy::SmoteAndVirtual)
+    })?;
     let half_width = mixed.gain_half_width();
     let verdict = match ScoreVerdict::of(mixed.gain, mixed.gain - half_width) {
         ScoreVerdict::Better => tr!("Virtual rows helped"),
@@ -131,7 +131,7 @@ impl Describe for Report {
     }
 
     fn notes(&self) -> Vec<String> {
-        let refitted = tr!("The model was then refitted on every row. It uses: {}.", remedy(self.applied_remedy()));
+        let refitted = tr!("The model was then refitted on every row. It uses: {}.", strategy(self.applied_strategy()));
         let names = named(&self.levels).classes;
         let shown = |class: &String| {
             self.levels.classes.iter().position(|known| known == class).map_or(class, |index| &names[index]).clone()

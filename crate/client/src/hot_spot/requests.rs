@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use emberlens_protocol::request::runs::TrainingData;
 use emberlens_protocol::request::spot::{self as request, Video};
-use emberlens_protocol::spot::{self, Settings, Survey, Verdict, View};
+use emberlens_protocol::spot::{self, FrameVerdict, Settings, Survey, View};
 use emberlens_protocol::{Backend, Error, Event, Recipe, Result, limits};
 use futures::{StreamExt, TryStreamExt, stream};
 
@@ -51,8 +51,8 @@ pub async fn training_data(sources: Vec<Source>, recipe: &Recipe) -> Result<Trai
     while let Some(video) = reduced.try_next().await? {
         videos.push(video);
         let bytes: f64 = videos.iter().map(|video| video.blob.size()).sum();
-        if bytes > limits::FOOTAGE_BYTES as f64 {
-            let excess = bytes / videos.len() as f64 * sources.len() as f64 / limits::FOOTAGE_BYTES as f64;
+        if bytes > limits::EXCERPT_BYTES as f64 {
+            let excess = bytes / videos.len() as f64 * sources.len() as f64 / limits::EXCERPT_BYTES as f64;
             let finest =
                 sources.iter().map(|source| (source.info.width * source.info.height).isqrt()).max().unwrap_or(0);
             let most =
@@ -90,7 +90,7 @@ pub async fn with_threshold(model: &Model, threshold: f64) -> Result<Model> {
 pub struct MonitoredVideo {
     pub source: Source,
     pub survey: Survey,
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: Vec<FrameVerdict>,
 }
 
 /// A worker for each video. It runs on the CPU unless WebGPU is asked for. `on_progress` gets the share done. A video

@@ -3,7 +3,7 @@
 use emberlens_ordering::nearest_quantile;
 use std::collections::BTreeMap;
 
-use emberlens_protocol::spot::{Spot, Verdict};
+use emberlens_protocol::spot::{FrameVerdict, Spot};
 
 /// A trend is drawn from at most, and at least, this many seconds.
 const TREND_SECONDS: [f64; 2] = [20.0, 1.5];
@@ -16,7 +16,7 @@ pub struct SpotTrack {
 }
 
 /// In the order in which they began.
-pub fn spot_tracks(verdicts: &[Verdict]) -> Vec<SpotTrack> {
+pub fn spot_tracks(verdicts: &[FrameVerdict]) -> Vec<SpotTrack> {
     let mut spots: BTreeMap<u32, Vec<_>> = BTreeMap::new();
     for (frame, verdict) in (0..).zip(verdicts) {
         verdict.spots.iter().for_each(|&spot| spots.entry(spot.number).or_default().push((frame, verdict.time, spot)));

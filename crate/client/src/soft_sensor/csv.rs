@@ -8,7 +8,7 @@ use super::sentences::date;
 /// Leaves out the columns that are empty in every row.
 pub fn prediction_table(report: &Report, assessment: &Assessment) -> String {
     let (target, oxygen) = (&report.target, report.recipe.sensor.oxygen.as_ref());
-    let Assessment { files, axis, estimates, reach: half_width, simulated, .. } = assessment;
+    let Assessment { files, axis, estimates, half_width, simulated, .. } = assessment;
     let decimals = (3.0 - half_width.log10().floor()).clamp(0.0, 15.0) as usize;
     let number = |one: &Estimate, side: f64| {
         Some(

@@ -1,7 +1,7 @@
 //! The soft-sensor study's requests.
 
 use emberlens_protocol::request::sensor as request;
-use emberlens_protocol::sensor::{Assessment, Example, Plan};
+use emberlens_protocol::sensor::{Assessment, DataPreview, Example};
 use emberlens_protocol::{Recipe, Result, StudyId};
 
 use crate::source::frame_packs;
@@ -25,8 +25,13 @@ pub async fn simulate(
     import(files, StudyId::SoftSensor, destination, control, mark).await.map(drop)
 }
 
-pub async fn plan(sources: &[Source], tables: &[TableSource], recipe: &Recipe, control: &Control) -> Result<Plan> {
-    let request = request::Plan { packs: frame_packs(sources), tables: tables.to_vec(), recipe: recipe.clone() };
+pub async fn plan(
+    sources: &[Source],
+    tables: &[TableSource],
+    recipe: &Recipe,
+    control: &Control,
+) -> Result<DataPreview> {
+    let request = request::PreviewData { packs: frame_packs(sources), tables: tables.to_vec(), recipe: recipe.clone() };
     control.guard(transport::ask_table_worker(request)).await
 }
 

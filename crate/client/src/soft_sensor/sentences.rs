@@ -263,7 +263,7 @@ impl Describe for Report {
         let refitted = tr!(
             "{} The model that you use was then tuned and fitted again on everything. Its 90% interval is ±{}.",
             holdout(&self.split),
-            quantity(self.reach, self),
+            quantity(self.half_width, self),
         );
         let said = [
             drift(self, &self.drift, tr!("from the training period to the held-out one")),

@@ -1,19 +1,19 @@
 //! From shell video to what the hot-spot networks read. Every step uses only the past.
 
-mod footage;
+mod excerpt;
 mod glow;
 pub(crate) mod key_frames;
 mod lab;
 mod mask;
 pub mod onnx;
 mod plane;
-mod preparer;
+mod preprocessor;
 mod reference;
 mod steadiness;
 
-pub use footage::{Footage, Geometry, Still, excerpt};
+pub use excerpt::{Geometry, ReducedFrame, VideoExcerpt, excerpt};
 pub use lab::Lab;
 pub use mask::{mask, weighted_median};
 pub use plane::{Size, bounding, connected, pixels_in};
-pub use preparer::{InputKind, Method, Prepared, Preprocessor, Step};
+pub use preprocessor::{InputKind, Method, Prepared, Preprocessor, Step};
 pub use reference::Reference;

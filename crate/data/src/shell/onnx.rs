@@ -8,7 +8,7 @@ use emberlens_onnx::{END, Kind, Memory, Value};
 use emberlens_protocol::spot::{CELL, Settings, USUAL_DETAIL};
 
 use super::lab::{LINEAR, ROOT_STEPS, ROOTS, TO_XYZ};
-use super::preparer::{FALL, FOLLOW, GLARE_RADIUS, RISE, STEPS};
+use super::preprocessor::{FALL, FOLLOW, GLARE_RADIUS, RISE, STEPS};
 use super::reference::GAIN_SPACING;
 use super::steadiness::{FEATURELESS, MIN_CORRELATION, SLIP, TEXTURE_RADIUS};
 use crate::onnx::Images;

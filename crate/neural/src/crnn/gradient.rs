@@ -42,8 +42,8 @@ impl Weights {
     }
 
     /// Of the weighted cross-entropy, summed over patches of `side` pixels.
-    pub async fn gradient(&self, machine: &ComputeDevice, patches: &[Patch], side: usize) -> Gradient {
-        let mut network = Network::new(machine, self, 0);
+    pub async fn gradient(&self, device: &ComputeDevice, patches: &[Patch], side: usize) -> Gradient {
+        let mut network = Network::new(device, self, 0);
         network.layers.iter_mut().for_each(|(layer, _)| *layer = layer.requiring_grad());
         let (length, lookback) = (side * side * self.design.channels(), self.design.depth() - 1);
         let timesteps = patches[0].inputs.len() / length - lookback;
@@ -57,7 +57,7 @@ impl Weights {
         let targets = (0..timesteps)
             .flat_map(|timestep| patches.iter().flat_map(move |patch| &patch.targets[timestep * cells..][..cells]));
         let [signs, weights] = [f32::signum, f32::abs]
-            .map(|part| upload(targets.clone().copied().map(part).collect(), logits.dims(), &machine.device));
+            .map(|part| upload(targets.clone().copied().map(part).collect(), logits.dims(), &device.inner));
         let loss = -(log_sigmoid(logits * signs) * weights).sum();
         let mut gradients = loss.backward();
         let parts = network.layers.iter().flat_map(|(layer, _)| layer.gradients(&mut gradients));

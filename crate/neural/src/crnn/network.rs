@@ -19,7 +19,7 @@ pub(super) const CELL_LIMIT: f32 = 3.0;
 
 pub(super) struct Network {
     design: Design,
-    machine: ComputeDevice,
+    device: ComputeDevice,
     pub layers: Vec<(Layer, Convolution)>,
     /// The LSTM's output and cell, or with a window, what its gates read in the last timesteps.
     state: Vec<Tensor<4>>,
@@ -27,16 +27,16 @@ pub(super) struct Network {
 
 impl Network {
     /// `margin` rows and columns of zeros are put around each frame.
-    pub fn new(machine: &ComputeDevice, weights: &Weights, mut margin: usize) -> Self {
+    pub fn new(device: &ComputeDevice, weights: &Weights, mut margin: usize) -> Self {
         let mut rest = &weights.values[..];
         let mut take = |count: usize| rest.split_off(..count).expect("the values fit their design").to_vec();
         let layers = weights.design.layers().into_iter().map(|shape| {
-            let filter = upload(take(shape.weights()), shape.filter, &machine.device);
-            let bias = upload(take(shape.filter[3]), [shape.filter[3]], &machine.device);
+            let filter = upload(take(shape.weights()), shape.filter, &device.inner);
+            let bias = upload(take(shape.filter[3]), [shape.filter[3]], &device.inner);
             let form = Form::Plain { stride: shape.stride, padding: [std::mem::take(&mut margin); 2] };
-            (Layer::new(filter, bias, machine.operations), form.then(shape.activation))
+            (Layer::new(filter, bias, device.operations), form.then(shape.activation))
         });
-        Self { design: weights.design, machine: machine.clone(), layers: layers.collect(), state: Vec::new() }
+        Self { design: weights.design, device: device.clone(), layers: layers.collect(), state: Vec::new() }
     }
 
     /// The logits of `[timesteps × sequences, rows, columns, 1]` cells. Each sequence holds the same number of frames of
@@ -58,7 +58,7 @@ impl Network {
         let shape = [timesteps * count, length / channels / width, width, channels * depth];
         let apply = |images, (layer, convolution): &(Layer, Convolution)| layer.apply(images, *convolution);
         let (head, rest) = self.layers.split_last().expect("every design has a head");
-        let images = upload(values, shape, &self.machine.device);
+        let images = upload(values, shape, &self.device.inner);
         if self.design.body == Body::CnnAlone {
             return self.layers.iter().fold(images, apply);
         }
@@ -110,9 +110,9 @@ pub struct StreamingCrnn {
 }
 
 impl StreamingCrnn {
-    pub fn new(machine: &ComputeDevice, weights: &Weights, width: usize, memory: StreamState) -> Self {
-        let mut network = Network::new(machine, weights, weights.design.margin());
-        let restore = |(shape, values): (_, Floats)| upload(values.into_vec(), shape, &machine.device);
+    pub fn new(device: &ComputeDevice, weights: &Weights, width: usize, memory: StreamState) -> Self {
+        let mut network = Network::new(device, weights, weights.design.margin());
+        let restore = |(shape, values): (_, Floats)| upload(values.into_vec(), shape, &device.inner);
         network.state = memory.state.into_iter().map(restore).collect();
         Self { network, width, frames: memory.frames }
     }

@@ -72,7 +72,7 @@ fn class_shares(task: Task, set: &TrainingSet) -> Floats {
 }
 
 pub struct ImageObjective<'a> {
-    machine: ComputeDevice,
+    device: ComputeDevice,
     shards: Box<dyn Shards + 'a>,
     task: Task,
     steps: u32,
@@ -96,7 +96,7 @@ impl<'a> ImageObjective<'a> {
     /// # Panics
     /// If the set or the batch is empty, a class is out of range, or a pretrained GAN is of another kind.
     pub fn trainer(
-        machine: &ComputeDevice,
+        device: &ComputeDevice,
         shards: Box<dyn Shards + 'a>,
         training: ImageTraining,
         set: TrainingSet,
@@ -112,27 +112,27 @@ impl<'a> ImageObjective<'a> {
         assert_eq!(start.task, task, "the pretrained GAN is of another kind");
 
         let Start { snapshot, statistics, singular_vectors, encoder, .. } = start;
-        let is_resident = machine.backend() == Backend::Webgpu && set.pictures.len() <= RESIDENT;
+        let is_resident = device.backend() == Backend::Webgpu && set.pictures.len() <= RESIDENT;
         let codes = encoder.iter().flat_map(|encoder| {
             set.pictures.iter().zip(&set.classes).map(|(picture, &class)| encoder.encode(picture, class))
         });
         let objective = Self {
-            machine: machine.clone(),
+            device: device.clone(),
             shards,
             task,
             steps,
             batch,
             seed,
-            resident: is_resident.then(|| statistics.standardise(&set.pictures, &machine.device)),
-            envelope: statistics.upload_envelope(&machine.device),
+            resident: is_resident.then(|| statistics.standardise(&set.pictures, &device.inner)),
+            envelope: statistics.upload_envelope(&device.inner),
             codes: codes.collect(),
             encoder,
             sampler: Sampler::new(&set, seed),
             set,
             statistics,
-            singular_vectors: singular_vectors.map(|singular_vectors| singular_vectors.upload(&machine.device)),
+            singular_vectors: singular_vectors.map(|singular_vectors| singular_vectors.upload(&device.inner)),
         };
-        Trainer { objective, state: TrainState::new(machine, optimisers, ema, &snapshot) }
+        Trainer { objective, state: TrainState::new(device, optimisers, ema, &snapshot) }
     }
 
     async fn evaluate_shards(&self, state: &TrainState, pass: Pass, chosen: &[usize]) -> Result<LossGradients> {
@@ -150,11 +150,11 @@ impl<'a> ImageObjective<'a> {
             values: values.clone(),
             singular_vectors: singular_vectors.clone(),
         });
-        shard::sum(join_all(jobs.map(|job| self.shards.gradient(job))).await, &self.machine.device)
+        shard::sum(join_all(jobs.map(|job| self.shards.gradient(job))).await, &self.device.inner)
     }
 
     fn evaluate_whole(&self, state: &TrainState, pass: Pass, chosen: &[usize]) -> LossGradients {
-        let ComputeDevice { device, operations, .. } = &self.machine;
+        let ComputeDevice { inner: device, operations, .. } = &self.device;
         let images = match &self.resident {
             Some(resident) => {
                 let indices = TensorData::new(chosen.iter().map(|&index| index as i32).collect(), [chosen.len()]);
@@ -180,7 +180,7 @@ impl Objective for ImageObjective<'_> {
         let (step, chosen) = (state.step(), self.sampler.batch(state.step(), batch));
         for &phase in task.phases() {
             let pass = Pass { task, phase, seed, step, global_step: state.global_step(), batch };
-            let result = match self.machine.backend() {
+            let result = match self.device.backend() {
                 Backend::Cpu => self.evaluate_shards(state, pass, &chosen).await?,
                 Backend::Webgpu => self.evaluate_whole(state, pass, &chosen),
             };
@@ -199,7 +199,7 @@ impl Objective for ImageObjective<'_> {
     }
 
     fn restore(&mut self, singular_vectors: Self::Saved) {
-        self.singular_vectors = singular_vectors.map(|singular_vectors| singular_vectors.upload(&self.machine.device));
+        self.singular_vectors = singular_vectors.map(|singular_vectors| singular_vectors.upload(&self.device.inner));
     }
 }
 

@@ -58,13 +58,13 @@ impl ComputeDevice {
             let samples = Samples {
                 pass: job.pass,
                 first: job.first + start as u32,
-                images: job.statistics.standardise(&job.pictures[chosen.clone()], &self.device),
+                images: job.statistics.standardise(&job.pictures[chosen.clone()], &self.inner),
                 classes: &job.classes[chosen.clone()],
                 codes: job.codes.get(chosen).unwrap_or_default(),
-                envelope: job.statistics.upload_envelope(&self.device),
+                envelope: job.statistics.upload_envelope(&self.inner),
             };
             let singular_vectors =
-                job.singular_vectors.as_ref().map(|singular_vectors| singular_vectors.upload(&self.device));
+                job.singular_vectors.as_ref().map(|singular_vectors| singular_vectors.upload(&self.inner));
             let result = loss::evaluate(self.operations, &stacks, singular_vectors, samples);
             shards.push(ShardGradient {
                 gradients: join_all(result.gradients.into_iter().map(Floats::download)).await,

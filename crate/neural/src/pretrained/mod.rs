@@ -92,13 +92,19 @@ pub struct Pretrained {
 }
 
 impl Pretrained {
-    pub fn load(machine: &ComputeDevice, network: FeatureNetwork, safetensors: &[u8]) -> Option<Self> {
+    pub fn load(device: &ComputeDevice, network: FeatureNetwork, safetensors: &[u8]) -> Option<Self> {
         let layer = |(name, Folded { shape, filter, bias })| {
-            let device = &machine.device;
-            (name, Layer::new(upload(filter, shape, device), upload(bias, [shape[3]], device), machine.operations))
+            (
+                name,
+                Layer::new(
+                    upload(filter, shape, &device.inner),
+                    upload(bias, [shape[3]], &device.inner),
+                    device.operations,
+                ),
+            )
         };
         let layers = fold_layers(network, safetensors)?.into_iter().map(layer).collect();
-        Some(Self { network, layers, operations: machine.operations })
+        Some(Self { network, layers, operations: device.operations })
     }
 
     pub fn features(&self, rgb: &[u8], device: &Device) -> Tensor<4> {

@@ -53,7 +53,7 @@ impl Snapshot {
 
 /// One or more networks in training on a device. Each network's parameters are one flat tensor.
 pub struct TrainState {
-    machine: ComputeDevice,
+    device: ComputeDevice,
     /// One for each network.
     optimisers: Vec<AdamConfig>,
     step: u32,
@@ -66,21 +66,16 @@ pub struct TrainState {
 }
 
 impl TrainState {
-    pub(crate) fn new(
-        machine: &ComputeDevice,
-        optimisers: Vec<AdamConfig>,
-        ema: Option<Ema>,
-        start: &Snapshot,
-    ) -> Self {
-        let upload = |floats: &Floats| floats.upload(&machine.device);
+    pub(crate) fn new(device: &ComputeDevice, optimisers: Vec<AdamConfig>, ema: Option<Ema>, start: &Snapshot) -> Self {
+        let upload = |floats: &Floats| floats.upload(&device.inner);
         Self {
-            machine: machine.clone(),
+            device: device.clone(),
             optimisers,
             step: start.step,
             inherited: start.inherited,
             networks: start.networks.iter().map(|network| network.each_ref().map(upload)).collect(),
             average: ema.map(|ema| (ema, upload(start.average.as_ref().unwrap_or(&start.networks[0][0])))),
-            losses: Tensor::zeros([start.networks.len()], &machine.device),
+            losses: Tensor::zeros([start.networks.len()], &device.inner),
             summed: 0,
         }
     }
@@ -114,7 +109,7 @@ impl TrainState {
         let adam = self.optimisers[network].kernel(progress, self.global_step());
         // Taken out of the list, the tensors have one owner and are updated in place.
         let tensors = self.networks.remove(network);
-        self.networks.insert(network, self.machine.operations.adam(tensors, gradient, adam));
+        self.networks.insert(network, self.device.operations.adam(tensors, gradient, adam));
     }
 
     /// One loss for each network.
@@ -129,7 +124,7 @@ impl TrainState {
         }
         self.step += 1;
         self.summed += 1;
-        if self.machine.backend() == Backend::Webgpu && self.step.is_multiple_of(steps_between_syncs) {
+        if self.device.backend() == Backend::Webgpu && self.step.is_multiple_of(steps_between_syncs) {
             read_finite(self.losses.clone()).await?;
         }
         Ok(())
@@ -166,7 +161,7 @@ impl TrainState {
             "the checkpoint is of other networks"
         );
         let (optimisers, ema) = (std::mem::take(&mut self.optimisers), self.average.as_ref().map(|(ema, _)| *ema));
-        *self = Self::new(&self.machine, optimisers, ema, snapshot);
+        *self = Self::new(&self.device, optimisers, ema, snapshot);
     }
 }
 

@@ -140,12 +140,12 @@ pub struct BatchScore {
     pub novelty: f64,
     /// A mode-collapse check: the batch's pixel spread divided by that of the real frames.
     pub variety: f64,
-    pub verdict: Verdict,
+    pub verdict: BatchVerdict,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Verdict {
+pub enum BatchVerdict {
     Accepted,
     /// Its FID is above the threshold.
     TooFar,

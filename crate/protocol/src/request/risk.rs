@@ -9,7 +9,7 @@ use crate::{Recipe, TrainedModel};
 
 requests!(Route::Risk {
     Simulate -> OutputFile,
-    Plan -> risk::Plan,
+    PreviewLevels -> risk::LevelPreview,
     Predict -> Predictions,
     PredictToCsv -> PredictionFile,
     Review -> TrainedModel,
@@ -26,7 +26,7 @@ pub struct Simulate {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Plan {
+pub struct PreviewLevels {
     pub tables: Vec<TableSource>,
     pub recipe: Recipe,
 }

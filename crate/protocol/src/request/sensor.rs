@@ -9,7 +9,7 @@ use crate::sensor::{self, Assessment, Example};
 
 requests!(Route::Sensor {
     Simulate -> Vec<NamedBlob>,
-    Plan -> sensor::Plan,
+    PreviewData -> sensor::DataPreview,
     Assess -> Assessment,
 });
 
@@ -21,7 +21,7 @@ pub struct Simulate {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Plan {
+pub struct PreviewData {
     pub packs: Vec<FramePack>,
     pub tables: Vec<TableSource>,
     pub recipe: Recipe,

@@ -69,17 +69,17 @@ pub fn initial_trial(problem: Problem, basis: usize) -> Trial {
 }
 
 /// The best kernel on a sample of the rows, which [`finish`] takes to the rest.
-pub async fn search(runner: &impl TrialRunner, problem: &Problem, effort: SearchBudget) -> CrossValidated<Lssvr> {
-    let sample = problem.thinned(effort.search_rows);
+pub async fn search(runner: &impl TrialRunner, problem: &Problem, budget: SearchBudget) -> CrossValidated<Lssvr> {
+    let sample = problem.thinned(budget.search_rows);
     let variances = sample.rows.column_variances();
     let probes = sample.rows.select(spread(sample.target.len(), SLOPE_ROWS));
     let attempt = async |shape: &[f64], gammas: &[f64]| {
         let kernels = gammas.iter().map(|&wanted| kernel(shape, &variances, wanted));
-        best_of(runner, &sample, kernels, SearchBudget { basis: effort.search_basis, ..effort }, &penalty_grid()).await
+        best_of(runner, &sample, kernels, SearchBudget { basis: budget.search_basis, ..budget }, &penalty_grid()).await
     };
     let mut best = attempt(&vec![1.0; variances.len()], &INITIAL_GAMMAS).await;
     let mut latest = best.model.clone();
-    for _ in 0..if variances.len() > 1 { effort.rounds } else { 0 } {
+    for _ in 0..if variances.len() > 1 { budget.rounds } else { 0 } {
         let current = effective_gamma(latest.scales.iter().copied().map(f64::from), &variances).max(INITIAL_GAMMAS[0]);
         let next = attempt(&latest.slopes(&probes), &[current / 3.0, current, current * 3.0]).await;
         latest = next.model.clone();
@@ -97,13 +97,13 @@ pub async fn finish(
     runner: &impl TrialRunner,
     problem: &Problem,
     found: CrossValidated<Lssvr>,
-    effort: SearchBudget,
+    budget: SearchBudget,
 ) -> CrossValidated<Lssvr> {
     let rows = problem.target.len();
-    if rows <= effort.search_rows && rows.min(effort.basis) <= effort.search_basis {
+    if rows <= budget.search_rows && rows.min(budget.basis) <= budget.search_basis {
         return found;
     }
     let kernels = [1.0, 1.6].map(|factor| found.model.scales.iter().map(|scale| scale * factor).collect());
     let penalties = Vec::from_iter((-2..=3).map(|power| found.penalty * 3f64.powi(power)));
-    best_of(runner, problem, kernels.into_iter(), effort, &penalties).await
+    best_of(runner, problem, kernels.into_iter(), budget, &penalties).await
 }

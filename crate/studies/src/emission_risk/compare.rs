@@ -7,7 +7,7 @@ use super::RiskStudy;
 use super::evaluate::{Experiment, FOLD};
 use super::screening::GanSchedule;
 
-const REMEDIES: [ImbalanceStrategy; 7] = [
+const STRATEGIES: [ImbalanceStrategy; 7] = [
     ImbalanceStrategy::RealOnly,
     ImbalanceStrategy::ClassWeights,
     ImbalanceStrategy::Smote,
@@ -32,10 +32,10 @@ impl RiskStudy<'_> {
             let outcomes = self.cross_validate(name, folds, &experiment).await?;
             <Result<_>>::Ok(self.score_arms(&experiment.arms, &evaluation, evaluation.units(), &outcomes))
         };
-        let arms = REMEDIES.map(|remedy| (remedy, 1.0)).into_iter();
+        let arms = STRATEGIES.map(|strategy| (strategy, 1.0)).into_iter();
         let arms = arms.chain(AMOUNTS.map(|amount| (ImbalanceStrategy::MixedBalanced, amount)));
-        let mut remedies = trials("remedies", arms.collect(), usual).await?;
-        let amounts = AMOUNTS.into_iter().zip(remedies.split_off(REMEDIES.len())).collect();
+        let mut strategies = trials("remedies", arms.collect(), usual).await?;
+        let amounts = AMOUNTS.into_iter().zip(strategies.split_off(STRATEGIES.len())).collect();
         let vary = async |name: &str, values: [f64; 4], change: fn(&mut GanSchedule, f64)| {
             let mut series = Vec::new();
             for value in values {
@@ -49,6 +49,6 @@ impl RiskStudy<'_> {
         let batches = vary("batch", BATCHES, |schedule, batch| schedule.gan.batch = batch as usize).await?;
         let learning_rates =
             vary("rate", LEARNING_RATES, |schedule, rate| schedule.gan.learning_rate = rate as f32).await?;
-        Ok(Comparison { holdout: self.holdout(&evaluation), remedies, amounts, batches, learning_rates })
+        Ok(Comparison { holdout: self.holdout(&evaluation), strategies, amounts, batches, learning_rates })
     }
 }

@@ -10,7 +10,7 @@ use emberlens_stats::Matrix;
 use emberlens_tables::{Preparation, Selection, Table, select};
 
 use super::levels::{self, Quantiles};
-use super::remedy::Rows;
+use super::strategy::Rows;
 use crate::health::{InputChecks, Purpose, Training};
 use crate::{choice, screening, thinned};
 

@@ -14,7 +14,6 @@ use super::RiskStudy;
 use super::preset::RiskPreset;
 use super::screening::GanSchedule;
 use super::trial::{Arm, FoldTrial, Outcome};
-use crate::Host;
 use crate::evaluation::classification::{Prediction, balanced_accuracy, balanced_gain};
 use crate::evaluation::{Evaluation, FoldPlanner, Scheme, split_choice};
 use crate::health::Purpose;
@@ -180,14 +179,14 @@ impl RiskStudy<'_> {
     }
 
     /// `plain` holds the predictions from real rows only, of the same samples.
-    fn score(&self, remedy: ImbalanceStrategy, held_out: &[HeldOut], plain: &[Prediction]) -> Trial {
+    fn score(&self, strategy: ImbalanceStrategy, held_out: &[HeldOut], plain: &[Prediction]) -> Trial {
         let (own, highest) = (predictions(held_out), self.data.levels.highest as usize);
         let gain = balanced_gain(&own, plain);
         let repeats = held_out.chunk_by(|one, next| one.repeat == next.repeat);
         let by_repeat = Vec::from_iter(repeats.map(|repeat| mean(repeat.iter().map(|one| one.prediction.hit()))));
         let highest_hits = Vec::from_iter(own.iter().filter(|one| one.truth == highest).map(Prediction::hit));
         Trial {
-            remedy,
+            strategy,
             accuracy: mean(own.iter().map(Prediction::hit)),
             deviation: deviation(&by_repeat),
             balanced_accuracy: balanced_accuracy(&own),
@@ -208,6 +207,6 @@ impl RiskStudy<'_> {
     ) -> Vec<Trial> {
         let of_arm = |arm: usize| self.held_out(evaluation, units, outcomes.iter().map(|outcomes| &outcomes[arm]));
         let plain = predictions(&of_arm(0));
-        arms.iter().enumerate().map(|(arm, (remedy, _))| self.score(*remedy, &of_arm(arm), &plain)).collect()
+        arms.iter().enumerate().map(|(arm, (strategy, _))| self.score(*strategy, &of_arm(arm), &plain)).collect()
     }
 }

@@ -8,16 +8,16 @@ mod model;
 mod onnx;
 mod predict;
 mod preset;
-mod remedy;
 mod review;
 mod scores;
 mod screening;
+mod strategy;
 pub(crate) mod tasks;
 mod train;
 mod trial;
 mod views;
 
-use emberlens_protocol::risk::Plan;
+use emberlens_protocol::risk::LevelPreview;
 use emberlens_protocol::{Error, Findings, Recipe, Result, RunOrder};
 use emberlens_tables::Table;
 
@@ -62,9 +62,9 @@ impl Study for EmissionRisk {
 }
 
 /// The levels that a run would learn, however few their rows.
-pub fn plan(tables: Vec<Table>, recipe: &Recipe) -> Result<Plan> {
+pub fn plan(tables: Vec<Table>, recipe: &Recipe) -> Result<LevelPreview> {
     let selection = emberlens_tables::select(tables, crate::choice(recipe))?;
     let (levels, _) = levels::cut(&selection, &recipe.risk)?;
     let values = if levels.limits.is_empty() { Vec::new() } else { levels::sorted_values(&selection) };
-    Ok(Plan { levels, values: crate::thinned(&values, 2000) })
+    Ok(LevelPreview { levels, values: crate::thinned(&values, 2000) })
 }

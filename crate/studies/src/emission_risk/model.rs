@@ -12,8 +12,8 @@ use emberlens_tables::{Preparation, Schema};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::remedy::Rows;
 use super::scores::Scores;
+use super::strategy::Rows;
 use crate::StudyModel;
 use crate::health::{InputChecks, Sensitivity};
 use crate::model_file::{self, ModelFile};

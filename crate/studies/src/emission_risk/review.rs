@@ -16,8 +16,8 @@ use crate::run::Run;
 /// Records the judgement, draws other rows if these were rejected, and refits the forest. The report's scores follow
 /// the forest: without the virtual rows after a rejection, and with them again once a set is accepted.
 pub async fn review(host: &dyn Host, mut model: Model, tables: Vec<Table>, review: Review) -> Result<Model> {
-    let remedy = model.report.trials.last().map(|trial| trial.remedy).filter(|_| model.generated.is_some());
-    let remedy = remedy.ok_or(Error::NoGenerator)?;
+    let strategy = model.report.trials.last().map(|trial| trial.strategy).filter(|_| model.generated.is_some());
+    let strategy = strategy.ok_or(Error::NoGenerator)?;
     if review.accepted && !review.passes() {
         return Err(Error::Risk(risk::Error::ReviewBelowThreshold));
     }
@@ -27,11 +27,11 @@ pub async fn review(host: &dyn Host, mut model: Model, tables: Vec<Table>, revie
     let real = data.rows((&model.preparation, Some(&model.checks)), &data.classes, &data.all(), Purpose::Learning)?;
     model.report.reviews.push(review);
     if is_rejected {
-        let drawn = study.draw(remedy, &model.preparation, &real, model.report.reviews.len()).await?;
+        let drawn = study.draw(strategy, &model.preparation, &real, model.report.reviews.len()).await?;
         (model.report.screening, model.generated) = drawn.unzip();
     }
-    let applied = model.report.applied_remedy();
-    if applied == model.report.remedy {
+    let applied = model.report.applied_strategy();
+    if applied == model.report.strategy {
         if let Some(scores) = model.virtual_scores.take() {
             scores.swap_into(&mut model.report);
         }
@@ -44,11 +44,11 @@ pub async fn review(host: &dyn Host, mut model: Model, tables: Vec<Table>, revie
 }
 
 impl RiskStudy<'_> {
-    async fn scores_of(&self, remedy: ImbalanceStrategy, inputs: &[String]) -> Result<Scores> {
+    async fn scores_of(&self, strategy: ImbalanceStrategy, inputs: &[String]) -> Result<Scores> {
         let evaluation = self.evaluation()?;
         let folds = evaluation.folds();
         self.run.plan(FOLD.times(folds.len() as u32));
-        let (arms, schedule) = (vec![(remedy, 1.0)], GanSchedule::new(self.recipe, 0));
+        let (arms, schedule) = (vec![(strategy, 1.0)], GanSchedule::new(self.recipe, 0));
         let experiment = Experiment {
             arms,
             schedule,

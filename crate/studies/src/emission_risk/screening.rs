@@ -10,7 +10,7 @@ use emberlens_tables::Preparation;
 use serde::{Deserialize, Serialize};
 
 use super::preset::RiskPreset;
-use super::remedy::Rows;
+use super::strategy::Rows;
 use crate::thinned;
 
 const STEPS_PER_READING: u32 = 20;
@@ -49,7 +49,7 @@ impl GanSchedule {
 /// The GAN, validated by the MMD between its rows and the real ones, and stopped early once that is stable.
 pub struct ValidatedGan<'a> {
     gan: RowGan<'a>,
-    machine: &'a ComputeDevice,
+    device: &'a ComputeDevice,
     real: &'a Rows,
     preparation: &'a Preparation,
     schedule: GanSchedule,
@@ -136,13 +136,13 @@ impl Objective for ValidatedGan<'_> {
 
 impl<'a> ValidatedGan<'a> {
     pub fn trainer(
-        machine: &'a ComputeDevice,
+        device: &'a ComputeDevice,
         real: &'a Rows,
         preparation: &'a Preparation,
         schedule: GanSchedule,
     ) -> Trainer<Self> {
         let Trainer { objective: gan, state } = RowGan::trainer(
-            machine,
+            device,
             &real.features.values,
             &real.classes,
             real.class_count,
@@ -153,7 +153,7 @@ impl<'a> ValidatedGan<'a> {
         classes.sort_unstable();
         let classes = thinned(&classes, MAX_COMPARED);
         let (mmd, history) = (mmd_reference(real, &classes), History::default());
-        Trainer { objective: Self { gan, machine, real, preparation, schedule, classes, mmd, history }, state }
+        Trainer { objective: Self { gan, device, real, preparation, schedule, classes, mmd, history }, state }
     }
 
     /// An MMD that has merely stalled far above its best is not stable.
@@ -168,7 +168,7 @@ impl<'a> ValidatedGan<'a> {
     }
 
     async fn draw(&self, generator: &Generator, classes: &[u32], seed: u64) -> Rows {
-        self.real.snapped(generator.draw(self.machine, classes, seed).await, classes.to_vec(), self.preparation)
+        self.real.snapped(generator.draw(self.device, classes, seed).await, classes.to_vec(), self.preparation)
     }
 
     /// `classes` are those of the rows wanted, in order.

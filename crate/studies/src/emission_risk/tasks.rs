@@ -6,7 +6,7 @@ use emberlens_stats::Matrix;
 use emberlens_stats::forest::{Forest, ForestParams};
 use serde::{Deserialize, Serialize};
 
-use super::remedy::Rows;
+use super::strategy::Rows;
 pub use super::trial::FoldTrial;
 use super::trial::Outcome;
 use crate::job::Task;

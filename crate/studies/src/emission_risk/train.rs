@@ -10,12 +10,11 @@ use futures::future::join_all;
 use super::evaluate::{Experiment, FOLD, folds_of_first_repeat, select_strategy};
 use super::model::{Model, SyntheticSet, sensitivity};
 use super::preset::RiskPreset;
-use super::remedy::Rows;
 use super::scores::{Scores, importance};
 use super::screening::{GanSchedule, ValidatedGan};
+use super::strategy::Rows;
 use super::tasks::GrowClassifier;
 use super::{RiskStudy, views};
-use crate::Host;
 use crate::evaluation::{Evaluation, Scheme};
 use crate::health::Purpose;
 use crate::job::submit;
@@ -34,7 +33,7 @@ const USUAL_WARNING: f64 = 0.25;
 
 impl RiskStudy<'_> {
     /// The remedies to try, and whether the last was asked for. The first is always real rows only.
-    fn remedies(&self) -> (Vec<ImbalanceStrategy>, bool) {
+    fn strategies(&self) -> (Vec<ImbalanceStrategy>, bool) {
         let augment = if self.recipe.augment == Augment::Auto {
             RiskPreset::of(self.recipe).augment
         } else {
@@ -85,7 +84,7 @@ impl RiskStudy<'_> {
     }
 
     pub(super) async fn train(&self, simulated: bool, mut notes: Vec<Note>) -> Result<Model> {
-        let (data, (remedies, is_asked)) = (self.data, self.remedies());
+        let (data, (strategies, is_asked)) = (self.data, self.strategies());
         let evaluation = self.evaluation()?;
         let folds = evaluation.folds();
         let all = data.all();
@@ -97,16 +96,16 @@ impl RiskStudy<'_> {
         self.run.plan(FOREST);
         self.run.plan(PREPARING);
         self.run.completed(PREPARING);
-        let last = remedies.len() - 1;
+        let last = strategies.len() - 1;
         let experiment = Experiment {
-            arms: remedies.iter().map(|&remedy| (remedy, 1.0)).collect(),
+            arms: strategies.iter().map(|&strategy| (strategy, 1.0)).collect(),
             schedule: GanSchedule::new(self.recipe, 0),
             trees: self.trees(),
             importance_folds: folds_of_first_repeat(&evaluation),
             checks_inputs: true,
         };
         let (drawn, choices, outcomes) = futures::try_join!(
-            self.draw(remedies[last], &preparation, &real, 0),
+            self.draw(strategies[last], &preparation, &real, 0),
             async {
                 if is_asked {
                     Ok(vec![last; folds.len()])
@@ -128,7 +127,7 @@ impl RiskStudy<'_> {
         notes.extend(data.notes.iter().cloned().chain(preparation.notes().into_iter().map(Note::Table)));
         let (screening, generated) = drawn.unzip();
         let report = Report {
-            backend: self.run.host.machine().backend(),
+            backend: self.run.host.device().backend(),
             recipe: self.recipe.clone(),
             simulated,
             target: survey.target.clone(),
@@ -146,13 +145,13 @@ impl RiskStudy<'_> {
             warning_counts,
             warning: self.recipe.risk.warning.unwrap_or(USUAL_WARNING),
             trials,
-            remedy: remedies[chosen],
+            strategy: strategies[chosen],
             importance,
             screening,
             reviews: Vec::new(),
             notes,
         };
-        let forest = self.forest(report.remedy, &preparation, &real, generated.as_ref()).await;
+        let forest = self.forest(report.strategy, &preparation, &real, generated.as_ref()).await;
         let (sensitivity, schema) = (sensitivity(&report, &real.trends(&preparation)), data.selection.schema.clone());
         Ok(Model { report, preparation, checks, sensitivity, schema, forest, generated, virtual_scores: None })
     }
@@ -160,12 +159,12 @@ impl RiskStudy<'_> {
     /// The final GAN, on the host's own device, and its closest set of rows. Each draw starts afresh.
     pub(super) async fn draw(
         &self,
-        remedy: ImbalanceStrategy,
+        strategy: ImbalanceStrategy,
         preparation: &Preparation,
         real: &Rows,
         draw: usize,
     ) -> Result<Option<(Screening, SyntheticSet)>> {
-        if !remedy.is_virtual() {
+        if !strategy.is_virtual() {
             return Ok(None);
         }
         let (host, seed) = (self.run.host, self.run.seed(&format!("draw {draw}")));
@@ -173,7 +172,7 @@ impl RiskStudy<'_> {
         let (steps, work) = (schedule.max_steps, GAN_STEP.times(schedule.max_steps));
         self.run.plan(work);
         self.run.plan(VIEWS);
-        let trainer = ValidatedGan::trainer(host.machine(), real, preparation, schedule);
+        let trainer = ValidatedGan::trainer(host.device(), real, preparation, schedule);
         // The MMD is shown in place of the losses.
         let mut training = Training::start(self.run, format!("draw {draw}"), trainer, work).with_loss_readings(1);
         let show_readings = |gan: &ValidatedGan, since: u32| {
@@ -189,7 +188,7 @@ impl RiskStudy<'_> {
         training.train_to(steps, show).await?;
         let Trainer { objective: gan, state } = training.trainer;
         self.run.skipped(GAN_STEP.times(steps - state.step()));
-        let screened = gan.screen(&real.classes_to_generate(remedy, 1.0), seed).await;
+        let screened = gan.screen(&real.classes_to_generate(strategy, 1.0), seed).await;
         let screening = Screening {
             curve: gan.history.curve,
             stable_at: gan.history.stable_at,
@@ -205,19 +204,19 @@ impl RiskStudy<'_> {
     /// Every worker grows a share of the trees.
     pub(super) async fn forest(
         &self,
-        remedy: ImbalanceStrategy,
+        strategy: ImbalanceStrategy,
         preparation: &Preparation,
         real: &Rows,
         generated: Option<&SyntheticSet>,
     ) -> Forest {
         let (host, seed, trees) = (self.run.host, self.run.seed("forest"), self.trees());
-        let rows = real.augmented(remedy, generated.map(|generated| &generated.rows), preparation, seed);
+        let rows = real.augmented(strategy, generated.map(|generated| &generated.rows), preparation, seed);
         self.emit(RiskEvent::Trees { grown: 0, trees });
         let shares = trees.min(host.workers() as u32);
         let jobs = (0..shares).map(|share| {
             let trees = share * trees / shares..(share + 1) * trees / shares;
             let growth =
-                ForestParams { balanced: remedy == ImbalanceStrategy::ClassWeights, ..self.growth(trees, "forest") };
+                ForestParams { balanced: strategy == ImbalanceStrategy::ClassWeights, ..self.growth(trees, "forest") };
             submit(host, GrowClassifier { rows: rows.clone(), growth })
         });
         let mut parts = join_all(jobs).await.into_iter();

@@ -8,8 +8,8 @@ use emberlens_stats::forest::ForestParams;
 use emberlens_tables::Preparation;
 use serde::{Deserialize, Serialize};
 
-use super::remedy::Rows;
 use super::screening::{GanSchedule, ValidatedGan};
+use super::strategy::Rows;
 use crate::thinned;
 
 const MAX_ROWS_SHUFFLED: usize = 120;
@@ -39,10 +39,10 @@ impl FoldTrial {
     /// One outcome an arm. These networks are far too small for a GPU to be faster.
     pub async fn outcomes(self) -> Result<Vec<Outcome>> {
         let Self { preparation, train, test, arms, schedule, growth, wants_importance } = self;
-        let machine = ComputeDevice::cpu();
+        let device = ComputeDevice::cpu();
         let gan = match arms.iter().any(|arm| arm.0.is_virtual()) {
             true => {
-                let mut trainer = ValidatedGan::trainer(&machine, &train, &preparation, schedule);
+                let mut trainer = ValidatedGan::trainer(&device, &train, &preparation, schedule);
                 trainer.train_to(schedule.max_steps).await?;
                 Some(trainer.objective)
             }
@@ -50,14 +50,14 @@ impl FoldTrial {
         };
         let shuffled = test.select(&thinned(&Vec::from_iter(0..test.classes.len()), MAX_ROWS_SHUFFLED));
         let mut outcomes = Vec::new();
-        for (remedy, amount) in arms {
-            let generated = match gan.as_ref().filter(|_| remedy.is_virtual()) {
-                Some(gan) => Some(gan.screen(&train.classes_to_generate(remedy, amount), growth.seed).await.rows),
+        for (strategy, amount) in arms {
+            let generated = match gan.as_ref().filter(|_| strategy.is_virtual()) {
+                Some(gan) => Some(gan.screen(&train.classes_to_generate(strategy, amount), growth.seed).await.rows),
                 None => None,
             };
-            let rows = train.augmented(remedy, generated.as_ref(), &preparation, growth.seed);
+            let rows = train.augmented(strategy, generated.as_ref(), &preparation, growth.seed);
             let forest =
-                rows.grow(ForestParams { balanced: remedy == ImbalanceStrategy::ClassWeights, ..growth.clone() });
+                rows.grow(ForestParams { balanced: strategy == ImbalanceStrategy::ClassWeights, ..growth.clone() });
             let importance = wants_importance
                 .then(|| forest.importance(&shuffled.features, &shuffled.classes, &preparation.spans(), growth.seed));
             outcomes.push(Outcome {

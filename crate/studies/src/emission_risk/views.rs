@@ -4,7 +4,7 @@ use emberlens_protocol::risk::{Overlay, Point};
 use emberlens_stats::tsne::pca_2d;
 use emberlens_tables::Preparation;
 
-use super::remedy::Rows;
+use super::strategy::Rows;
 use super::tasks::Tsne;
 use crate::job::submit;
 use crate::{Host, thinned};

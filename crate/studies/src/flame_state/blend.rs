@@ -72,9 +72,9 @@ impl Blend {
         Self { without_past: validation.weights(votes, false), with_past: validation.weights(votes, true) }
     }
 
-    /// Weighs this blend of `votes`, as one candidate, against `rivals` that could be judged only on these frames.
-    pub fn contest(&self, votes: &[Vote], rivals: &[Vote], validation: &LabelledFrames) -> Self {
-        let contest = |weights: &[f64], past| {
+    /// Weighs this blend of `votes`, as one candidate, against `others` that could be judged only on these frames.
+    pub fn stacking(&self, votes: &[Vote], others: &[Vote], validation: &LabelledFrames) -> Self {
+        let stacking = |weights: &[f64], past| {
             let mixed = votes.first().map(|first| {
                 let rows = (0..validation.frames.len()).map(|row| mix_row(weights, votes, row));
                 Vote {
@@ -83,20 +83,20 @@ impl Blend {
                     probabilities: Matrix::from_rows(first.probabilities.columns, rows),
                 }
             });
-            validation.weights(&mixed.into_iter().chain(rivals.iter().cloned()).collect::<Vec<_>>(), past)
+            validation.weights(&mixed.into_iter().chain(others.iter().cloned()).collect::<Vec<_>>(), past)
         };
-        Self { without_past: contest(&self.without_past, false), with_past: contest(&self.with_past, true) }
+        Self { without_past: stacking(&self.without_past, false), with_past: stacking(&self.with_past, true) }
     }
 
-    /// The shares of this blend's votes and then the rivals', by the outcome of a [`Self::contest`].
-    pub fn joined(&self, contest: &Self) -> Self {
-        let join = |own: &[f64], contest: &[f64]| {
-            let rivals = &contest[usize::from(!own.is_empty())..];
-            own.iter().map(|share| share * contest[0]).chain(rivals.iter().copied()).collect()
+    /// The shares of this blend's votes and then the rivals', by the outcome of a [`Self::stacking`].
+    pub fn joined(&self, stacking: &Self) -> Self {
+        let join = |own: &[f64], stacking: &[f64]| {
+            let others = &stacking[usize::from(!own.is_empty())..];
+            own.iter().map(|share| share * stacking[0]).chain(others.iter().copied()).collect()
         };
         Self {
-            without_past: join(&self.without_past, &contest.without_past),
-            with_past: join(&self.with_past, &contest.with_past),
+            without_past: join(&self.without_past, &stacking.without_past),
+            with_past: join(&self.with_past, &stacking.with_past),
         }
     }
 

@@ -10,7 +10,6 @@ use super::blend::{LabelledFrames, Vote};
 use super::classifier::cnn_votes;
 use super::generate::Generated;
 use super::linear::TrainingSide;
-use crate::Host;
 use crate::job::networks::image_trainer;
 use crate::training::Training;
 

@@ -12,7 +12,6 @@ use super::FlameStudy;
 use super::blend::LabelledFrames;
 use super::cnn::Reporting;
 use super::generate::spread_steps;
-use crate::Host;
 use crate::evaluation::Scheme;
 use crate::evaluation::classification::majority_baseline;
 use crate::job::networks::classify;

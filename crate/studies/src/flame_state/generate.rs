@@ -8,7 +8,6 @@ use futures::future::try_join_all;
 
 use super::select::{Batch, FidReference};
 use super::{FlameStudy, thinned};
-use crate::Host;
 use crate::job::networks::{generate, image_trainer};
 use crate::progress::Work;
 use crate::training::Training;

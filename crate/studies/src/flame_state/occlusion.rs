@@ -50,7 +50,7 @@ impl Model {
     }
 
     /// For each patch of the crop, row by row, how much the last frame's odds of `class` depend on it, from 0 to 1.
-    /// The host's machine must hold MobileNet.
+    /// The host's device must hold MobileNet.
     ///
     /// Only a thumbnail of the frame is kept, so MobileNet's features move by as much as covering moves the thumbnail's.
     pub async fn heat(
@@ -66,7 +66,7 @@ impl Model {
         let large = thumbnail.square(source.sampling.crop, network.side());
         let colour = usual_colour(&samples[0].picture);
         let describe = async |rgb: &[u8]| match reads_mobilenet {
-            true => host.machine().features(network, rgb).await,
+            true => host.device().features(network, rgb).await,
             false => vec![0.0; network.width()],
         };
         let (whole, mut trials) = (describe(&large).await, vec![samples.clone()]);

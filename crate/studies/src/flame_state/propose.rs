@@ -63,8 +63,8 @@ pub fn propose(sources: &[SourceInfo], samples: &[Sample]) -> Result<Vec<Proposa
     let recordings = Vec::from_iter(sources.iter().filter_map(|source| rest.split_off(..source.frames.len())));
     let (change, mut first, mut proposals) = (change_rate(&recordings), 0, Vec::new());
     for (source, truth) in (0..).zip(recordings) {
-        let beliefs = chain::smooth(&evidence.select(first..first + truth.len()), change);
-        for ((frame, belief), _) in (0..).zip(beliefs.rows()).zip(truth).filter(|(_, known)| known.is_none()) {
+        let posteriors = chain::smooth(&evidence.select(first..first + truth.len()), change);
+        for ((frame, belief), _) in (0..).zip(posteriors.rows()).zip(truth).filter(|(_, known)| known.is_none()) {
             let class = argmax(belief);
             proposals.push(Proposal { source, frame, label: classes[class].clone(), certainty: belief[class] });
         }

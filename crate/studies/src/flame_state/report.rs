@@ -10,7 +10,6 @@ use super::blend::{Blend, LabelledFrames, Vote};
 use super::generate::Generated;
 use super::linear::TrainingSide;
 use super::train::Networks;
-use crate::Host;
 use crate::evaluation::Evaluation;
 use crate::evaluation::classification::{self, Prediction};
 
@@ -134,7 +133,7 @@ impl FlameStudy<'_> {
             (held_out > 0).then(|| f64::from(row[class]) / f64::from(held_out))
         });
         flame::Report {
-            backend: run.host.machine().backend(),
+            backend: run.host.device().backend(),
             recipe: settings.recipe.clone(),
             sampling: data.sampling(),
             classes: data.classes.clone(),

@@ -4,7 +4,7 @@ use emberlens_data::frame::{distance, png};
 use emberlens_data::random::stream;
 use emberlens_ordering::median;
 use emberlens_protocol::Picture;
-use emberlens_protocol::flame::{BatchScore, GeneratedImage, Verdict};
+use emberlens_protocol::flame::{BatchScore, BatchVerdict, GeneratedImage};
 use emberlens_stats::Matrix;
 use emberlens_stats::distance::{fid, kid};
 use emberlens_stats::scores::mean;
@@ -46,15 +46,15 @@ fn diversity(pictures: &[Picture]) -> f64 {
     mean(pictures.windows(2).map(|pair| distance(&pair[0], &pair[1])))
 }
 
-fn verdict(fid: f64, threshold: f64, novelty: f64, variety: f64) -> Verdict {
+fn verdict(fid: f64, threshold: f64, novelty: f64, variety: f64) -> BatchVerdict {
     if novelty < MIN_NOVELTY {
-        Verdict::Copies
+        BatchVerdict::Copies
     } else if variety < MIN_VARIETY {
-        Verdict::Collapsed
+        BatchVerdict::Collapsed
     } else if fid > threshold {
-        Verdict::TooFar
+        BatchVerdict::TooFar
     } else {
-        Verdict::Accepted
+        BatchVerdict::Accepted
     }
 }
 
@@ -118,7 +118,7 @@ impl FlameStudy<'_> {
         let (floor, count) = (fid_reference.floor, fid_reference.count() as u32);
         let threshold = self.settings.fid_threshold.unwrap_or(THRESHOLD_IN_FLOORS * floor);
         let verdict = verdict(fid, threshold, novelty, variety);
-        pictures.retain(|_| verdict == Verdict::Accepted);
+        pictures.retain(|_| verdict == BatchVerdict::Accepted);
         Batch {
             score: BatchScore { class, step, count, fid, kid, floor, threshold, novelty, variety, verdict },
             shown,
@@ -133,9 +133,9 @@ mod tests {
 
     #[test]
     fn a_low_fid_does_not_save_a_batch_that_copies_or_has_collapsed() {
-        assert_eq!(verdict(1.0, 5.0, 0.1, 1.0), Verdict::Copies);
-        assert_eq!(verdict(1.0, 5.0, 1.0, 0.1), Verdict::Collapsed);
-        assert_eq!(verdict(6.0, 5.0, 1.0, 1.0), Verdict::TooFar);
-        assert_eq!(verdict(1.0, 5.0, 1.0, 1.0), Verdict::Accepted);
+        assert_eq!(verdict(1.0, 5.0, 0.1, 1.0), BatchVerdict::Copies);
+        assert_eq!(verdict(1.0, 5.0, 1.0, 0.1), BatchVerdict::Collapsed);
+        assert_eq!(verdict(6.0, 5.0, 1.0, 1.0), BatchVerdict::TooFar);
+        assert_eq!(verdict(1.0, 5.0, 1.0, 1.0), BatchVerdict::Accepted);
     }
 }

@@ -19,7 +19,6 @@ use super::generate::Generated;
 use super::linear::{QUICK_WORK, TrainingSide};
 use super::report::{ReportInputs, TestPredictions};
 use super::{FlameStudy, Model, thinned};
-use crate::Host;
 use crate::StudyModel;
 use crate::live::Familiarity;
 
@@ -32,7 +31,7 @@ pub struct Networks {
     /// The chosen CNN's, on the side's last validation fold.
     pub votes: Vec<Vote>,
     /// The linear blend against the CNN.
-    pub contest: Option<Blend>,
+    pub stacking: Option<Blend>,
     pub generated: Option<Generated>,
 }
 
@@ -170,7 +169,7 @@ impl<'a> FlameStudy<'a> {
         let mut rows = Vec::new();
         for frame in thinned(&self.data.labelled, FRAMES) {
             let mut row = self.data.frames.pictures(&[frame; VARIANTS]);
-            row.splice(1.., self.run.host.machine().augment(&row, frame as u64).await);
+            row.splice(1.., self.run.host.device().augment(&row, frame as u64).await);
             rows.push(row.iter().map(png).collect());
         }
         self.run.host.emit(Event::Flame(flame::Event::AugmentationPreview(rows)));
@@ -186,11 +185,11 @@ impl<'a> FlameStudy<'a> {
         };
         if !self.has_choices() {
             let cnn = self.train_cnn(&side.name, &side.fold.train, settings.augment, None, reporting(true)).await?;
-            let contest = Blend { without_past: vec![1.0], with_past: vec![1.0] };
+            let stacking = Blend { without_past: vec![1.0], with_past: vec![1.0] };
             return Ok(Networks {
                 augment: settings.augment,
                 cnn: Some(cnn),
-                contest: Some(contest),
+                stacking: Some(stacking),
                 ..Networks::default()
             });
         }
@@ -226,15 +225,15 @@ impl<'a> FlameStudy<'a> {
         tried[chosen].trial.chosen = true;
         let trials = tried.iter().map(|tried| tried.trial).collect();
         let AugmentTrial { trial, weights, votes } = tried.swap_remove(chosen);
-        let contest = side.blend.contest(&side.votes_on_last_fold(), &votes, &self.last_validation_frames(side));
-        Ok(Networks { trials, augment: trial.augment, cnn: Some(weights), votes, contest: Some(contest), generated })
+        let stacking = side.blend.stacking(&side.votes_on_last_fold(), &votes, &self.last_validation_frames(side));
+        Ok(Networks { trials, augment: trial.augment, cnn: Some(weights), votes, stacking: Some(stacking), generated })
     }
 
     /// The final model's CNN, trained on every labelled frame, if the blend has a use for it.
     async fn refit(&self, whole: &TrainingSide, lead: &Networks, is_single: bool) -> Result<Option<Weights>> {
-        let Some(contest) = &lead.contest else { return Ok(None) };
+        let Some(stacking) = &lead.stacking else { return Ok(None) };
         let has_seen_everything = !is_single && !self.has_choices();
-        if has_seen_everything || !whole.blend.joined(contest).uses_from(whole.votes.len()) {
+        if has_seen_everything || !whole.blend.joined(stacking).uses_from(whole.votes.len()) {
             self.run.skipped(self.settings.cnn);
             return Ok(lead.cnn.clone().filter(|_| has_seen_everything));
         }
@@ -244,7 +243,8 @@ impl<'a> FlameStudy<'a> {
     }
 
     fn classifier(&self, side: &TrainingSide, networks: &Networks, cnn: Option<Weights>) -> Classifier {
-        let blend = networks.contest.as_ref().map_or_else(|| side.blend.clone(), |contest| side.blend.joined(contest));
+        let blend =
+            networks.stacking.as_ref().map_or_else(|| side.blend.clone(), |stacking| side.blend.joined(stacking));
         Classifier { classes: self.data.classes.len(), linear: side.linear.clone(), cnn, blend }
     }
 

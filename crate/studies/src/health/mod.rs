@@ -27,15 +27,15 @@ const MOST_ROWS: usize = 5000;
 /// A shutdown rule that stops more of the training rows than this describes ordinary running.
 const MOST_STOPPED: f64 = 0.02;
 /// The others vouch for an input when they leave less than this share of its variance unexplained.
-const VOUCHED_FOR: f64 = 0.25;
+const WELL_PREDICTED: f64 = 0.25;
 /// An input is inconsistent when it misses its estimate by all of these: so many held-out errors, so many times the
 /// most extreme of them, and so many of its own standard deviations. The last lets tightly coupled tags drift.
 const TOLERANCE: [f64; 3] = [6.0, 1.5, 1.0];
 /// An input that disagrees by this share of what the worst one does cannot be told apart from it.
-const AS_SUSPECT: f64 = 0.9;
+const TIED_RESIDUAL: f64 = 0.9;
 /// The same for a row with estimates in it, which side with whichever input they follow most closely. There the inputs
 /// are compared by how hard the others pull at them.
-const AS_PULLED: f64 = 0.7;
+const TIED_GRADIENT: f64 = 0.7;
 /// Each round finds one inconsistent input, or one set that cannot be told apart.
 const ROUNDS: usize = 2;
 
@@ -118,7 +118,7 @@ impl InputChecks {
     fn tolerance(&self, input: usize) -> f64 {
         let (error, [errors, extremes, deviations]) = (self.imputer.errors[input], TOLERANCE);
         let tolerance = (errors * error.variance.sqrt()).max(extremes * error.extreme).max(deviations);
-        if error.variance < VOUCHED_FOR { tolerance } else { f64::INFINITY }
+        if error.variance < WELL_PREDICTED { tolerance } else { f64::INFINITY }
     }
 
     /// The input that disagrees most with the others, if it does so beyond its tolerance, and any that may as well be
@@ -133,8 +133,9 @@ impl InputChecks {
         let worst = (0..row.len()).map(score).fold(0.0, f64::max);
         let pull = |input: usize| residuals[input].abs() / self.imputer.conditional_variance(input);
         let hardest = (0..row.len()).map(pull).fold(0.0, f64::max);
-        let is_suspect =
-            |&input: &usize| score(input) > AS_SUSPECT * worst || (has_estimates && pull(input) > AS_PULLED * hardest);
+        let is_suspect = |&input: &usize| {
+            score(input) > TIED_RESIDUAL * worst || (has_estimates && pull(input) > TIED_GRADIENT * hardest)
+        };
         let suspects = Vec::from_iter((0..row.len()).filter(is_suspect));
         if suspects.iter().any(|&input| is_beyond(input)) { suspects } else { Vec::new() }
     }

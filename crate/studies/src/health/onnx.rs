@@ -7,7 +7,7 @@ use emberlens_stats::imputation::OnnxImputer;
 use emberlens_tables::{HoldLimit, Preparation};
 
 use super::limits::{FARTHEST, Limits};
-use super::{AS_PULLED, AS_SUSPECT, InputChecks, ROUNDS, Sensitivity, VOUCHED_FOR};
+use super::{InputChecks, ROUNDS, Sensitivity, TIED_GRADIENT, TIED_RESIDUAL, WELL_PREDICTED};
 use crate::onnx::note;
 
 /// A table after the checks. Each value is `[rows, inputs]`, unless it says otherwise.
@@ -55,7 +55,7 @@ impl InputChecks {
         let distances = (cells - mean) * limit(Limits::scale);
         let may_be_true = out_of_range
             * not(beyond(limit(|limits| limits.plausible[0]), limit(|limits| limits.plausible[1])))
-            * each(&|input| f64::from(self.imputer.errors[input].variance >= VOUCHED_FOR));
+            * each(&|input| f64::from(self.imputer.errors[input].variance >= WELL_PREDICTED));
 
         let plain = missing + out_of_range + frozen;
         let as_read = distances.max(-FARTHEST).min(FARTHEST);
@@ -65,8 +65,8 @@ impl InputChecks {
             let scores = residuals / imputer.conditional_variances.map("Sqrt");
             let near_most =
                 |sizes: Value<'g>, share: f64| flag(sizes.is_above(sizes.reduce("ReduceMax", &[1]) * share));
-            let pulled = near_most(residuals / imputer.conditional_variances, AS_PULLED) * sum(failed).min(1.0);
-            let suspects = near_most(scores, AS_SUSPECT).max(pulled);
+            let pulled = near_most(residuals / imputer.conditional_variances, TIED_GRADIENT) * sum(failed).min(1.0);
+            let suspects = near_most(scores, TIED_RESIDUAL).max(pulled);
             let is_beyond = flag(residuals.is_above(each(&|input| self.tolerance(input))));
             failed = failed + suspects * sum(suspects * is_beyond).min(1.0);
             standard = imputer.fill(standard, failed);

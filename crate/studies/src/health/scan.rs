@@ -6,7 +6,7 @@ use emberlens_protocol::{Cause, InputFault, Result};
 use emberlens_stats::Matrix;
 use emberlens_tables::{Preparation, Table};
 
-use super::{InputChecks, ROUNDS, VOUCHED_FOR, inputs_of};
+use super::{InputChecks, ROUNDS, WELL_PREDICTED, inputs_of};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Failure {
@@ -69,7 +69,7 @@ impl Scan<'_> {
                 let is_dropout = || checks.limits[input].is_dropout(columns[input][row]);
                 let cause = causes[input][row]
                     .filter(|&cause| purpose == Purpose::Predicting || cause != Cause::OutOfRange || is_dropout())?;
-                let may_be_true = cause == Cause::OutOfRange && checks.imputer.errors[input].variance >= VOUCHED_FOR;
+                let may_be_true = cause == Cause::OutOfRange && checks.imputer.errors[input].variance >= WELL_PREDICTED;
                 let doubt = if may_be_true { checks.limits[input].doubt(columns[input][row]) } else { 0.0 };
                 Some(Failure { input, cause, doubt })
             };

@@ -5,14 +5,14 @@ pub const CERTAIN: f32 = 1.0;
 /// Seconds for which a score must stay at the threshold. Mist that looks like a new spot seldom does.
 pub(super) const CONFIRMATION: f64 = 0.15;
 /// Seconds that an alarm must have lasted before it is held at all.
-pub(super) const BLIP: f64 = 0.3;
+pub(super) const SHORTEST_HELD: f64 = 0.3;
 pub(super) const LONGEST_HOLD: f64 = 1.0;
 
 #[derive(Clone, Copy)]
 enum Phase {
     Quiet,
     Rising { since: f64 },
-    Sounding { since: f64, confirmed: f64 },
+    Active { since: f64, confirmed: f64 },
 }
 
 /// Hysteresis: an alarm starts once the score has stayed at the threshold, and goes on at half of it. Mist may hide a
@@ -28,19 +28,19 @@ impl Alarm {
     }
 
     pub fn is_confirmed(&self, score: f32) -> bool {
-        score >= if self.is_sounding() { self.threshold / 2.0 } else { self.threshold }
+        score >= if self.is_active() { self.threshold / 2.0 } else { self.threshold }
     }
 
-    fn is_sounding(&self) -> bool {
-        matches!(self.phase, Phase::Sounding { .. })
+    fn is_active(&self) -> bool {
+        matches!(self.phase, Phase::Active { .. })
     }
 
     pub fn sounds(&mut self, time: f64, score: f32) -> bool {
-        let started = Phase::Sounding { since: time, confirmed: time };
+        let started = Phase::Active { since: time, confirmed: time };
         self.phase = match (self.phase, self.is_confirmed(score)) {
-            (Phase::Sounding { since, .. }, true) => Phase::Sounding { since, confirmed: time },
-            (Phase::Sounding { since, confirmed }, false)
-                if time - confirmed < (confirmed - since - BLIP).min(LONGEST_HOLD) =>
+            (Phase::Active { since, .. }, true) => Phase::Active { since, confirmed: time },
+            (Phase::Active { since, confirmed }, false)
+                if time - confirmed < (confirmed - since - SHORTEST_HELD).min(LONGEST_HOLD) =>
             {
                 self.phase
             }
@@ -50,7 +50,7 @@ impl Alarm {
             (Phase::Rising { .. }, true) => self.phase,
             (Phase::Quiet, true) => Phase::Rising { since: time },
         };
-        self.is_sounding()
+        self.is_active()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use emberlens_data::shell::{
-    Footage, Geometry, Method, Preprocessor, Reference, Size, Step, bounding, mask, pixels_in,
+    Geometry, Method, Preprocessor, Reference, Size, Step, VideoExcerpt, bounding, mask, pixels_in,
 };
 use emberlens_protocol::spot::{self, CELL, Note, Rectangle, boxes_at};
 use emberlens_protocol::{Error, Result, SourceInfo};
@@ -20,7 +20,7 @@ const RULE_SECONDS: f64 = 1.0;
 pub struct Video {
     pub source: SourceInfo,
     pub geometry: Geometry,
-    pub footage: Footage,
+    pub video_excerpt: VideoExcerpt,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -120,7 +120,7 @@ impl Video {
         let whole = |[width, height]: [f32; 2]| Rectangle { x: 0.0, y: 0.0, width, height };
         let is_within = |bounds: Rectangle, size| 2.0 * bounds.shared_area(whole(size)) >= bounds.width * bounds.height;
         for key in &labels.keys {
-            let (file, frame, frames) = (name.clone(), key.frame, self.footage.frames);
+            let (file, frame, frames) = (name.clone(), key.frame, self.video_excerpt.frames);
             return Err(Error::Spot(if frame >= frames {
                 spot::Error::KeyFrameBeyondEnd { file, frame, frames }
             } else if !is_within(key.bounds, [*width as f32, *height as f32]) {
@@ -141,7 +141,7 @@ impl Video {
 
     fn notes(&self, moves: &[f64], glows: bool) -> Vec<Note> {
         let (file, keys) = (|| self.source.name.clone(), &self.source.labels.keys);
-        let (used, frames) = (self.footage.stills.len() as u32, self.footage.frames);
+        let (used, frames) = (self.video_excerpt.reduced_frames.len() as u32, self.video_excerpt.frames);
         let lone = keys.iter().filter(|key| keys.iter().filter(|other| other.spot == key.spot).count() == 1);
         (moves.iter().map(|&seconds| Note::Moved { file: file(), seconds }))
             .chain(glows.then(|| Note::GlowInReference { file: file() }))
@@ -152,16 +152,17 @@ impl Video {
 
     pub(super) fn prepare(&self, method: Method) -> Result<Clip> {
         let (labels, size @ [width, height]) = (&self.source.labels, self.geometry.size);
-        let mut preparer = Preprocessor::new(method, size, &labels.references, Vec::new());
+        let mut preprocessor = Preprocessor::new(method, size, &labels.references, Vec::new());
         let (mut frames, mut healthy, mut glows) = (Vec::<ClipFrame>::new(), None, false);
         let (mut births, mut recent) = (HashMap::new(), VecDeque::<(f64, Vec<i8>)>::new());
-        for still in &self.footage.stills {
+        for still in &self.video_excerpt.reduced_frames {
             let (number, time) = (still.number, still.time);
             let boxes = boxes_at(&labels.keys, number);
             for (spot, _) in &boxes {
                 births.entry(*spot).or_insert(time);
             }
-            let (Step::Ready(prepared), Some(reference)) = (preparer.push(time, &still.rgb), preparer.reference())
+            let (Step::Ready(prepared), Some(reference)) =
+                (preprocessor.push(time, &still.rgb), preprocessor.reference())
             else {
                 continue;
             };
@@ -204,7 +205,7 @@ impl Video {
         if frames.is_empty() {
             return Err(too_short(&self.source, method));
         }
-        let notes = self.notes(&preparer.moves, glows);
+        let notes = self.notes(&preprocessor.moves, glows);
         Ok(Clip { name: self.source.name.clone(), group: labels.group.clone(), size, frames, healthy, notes })
     }
 }

@@ -3,7 +3,7 @@
 use emberlens_data::shell::{Geometry, Method, Reference, Step};
 use emberlens_neural::ComputeDevice;
 use emberlens_neural::crnn::{StreamState, StreamingCrnn, Weights};
-use emberlens_protocol::spot::{Rectangle, Spot, State, Variant, Verdict};
+use emberlens_protocol::spot::{FrameVerdict, Rectangle, Spot, State, Variant};
 
 use super::Model;
 use super::alarm::Alarm;
@@ -45,11 +45,11 @@ impl Detector {
 
     pub async fn detect(
         &mut self,
-        machine: &ComputeDevice,
+        device: &ComputeDevice,
         time: f64,
         step: Step,
         reference: Option<&Reference>,
-    ) -> Verdict {
+    ) -> FrameVerdict {
         let (geometry, method) = (self.geometry, self.method);
         let (quiet, score, heat, mut found, glowing) = match step {
             Step::Reference(glowing) => {
@@ -57,7 +57,7 @@ impl Detector {
             }
             Step::Ready(prepared) => {
                 self.crnn.take_if(|_| prepared.is_first);
-                let start = || StreamingCrnn::new(machine, &self.weights, geometry.size[0], StreamState::default());
+                let start = || StreamingCrnn::new(device, &self.weights, geometry.size[0], StreamState::default());
                 let heat = self.crnn.get_or_insert_with(start).predict(&[&prepared.inputs]).await.remove(0);
                 let heat = regions::doubting_edges(heat, geometry.size);
                 let reference = reference.expect("a prepared frame has one");
@@ -97,7 +97,7 @@ impl Detector {
             ..*spot
         };
         let warm = (0..).zip(heat).filter(|(_, heat)| *heat >= MIN_HEAT);
-        Verdict {
+        FrameVerdict {
             time,
             state: if sounds { State::HotSpot } else { quiet },
             score,

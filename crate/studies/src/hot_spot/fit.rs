@@ -12,7 +12,6 @@ use super::preset::SpotPreset;
 use super::sampler::{Anchor, Sampler};
 use super::tasks::{PatchGradient, PredictHeat};
 use super::{SpotStudy, pictures};
-use crate::Host;
 use crate::job::submit;
 use crate::progress::Work;
 use crate::training::Training;

@@ -6,7 +6,7 @@ use emberlens_monitor::PictureCheck;
 use emberlens_neural::ComputeDevice;
 use emberlens_protocol::Crop;
 use emberlens_protocol::live::{Fault, Finding, Shell};
-use emberlens_protocol::spot::{CELL, Rectangle, Settings, State, Variant, Verdict};
+use emberlens_protocol::spot::{CELL, FrameVerdict, Rectangle, Settings, State, Variant};
 
 use super::Model;
 use super::detector::Detector;
@@ -17,7 +17,7 @@ use crate::live::{Judging, LiveModel};
 /// All that depends on the feed's size and the watched part.
 struct Session {
     geometry: Geometry,
-    preparer: Preprocessor,
+    preprocessor: Preprocessor,
     detector: Detector,
     is_familiar: bool,
 }
@@ -35,20 +35,21 @@ impl LiveDetector {
     /// A hot spot is reported even in an unfamiliar view. Only the absence of one needs a view that is known.
     async fn judge(
         &mut self,
-        machine: &ComputeDevice,
+        device: &ComputeDevice,
         time: f64,
         frame: &Frame,
         guard: &mut PictureCheck,
     ) -> Result<Finding, Fault> {
-        let Session { geometry, preparer, detector, is_familiar } = self.session.as_mut().expect("it has been started");
+        let Session { geometry, preprocessor, detector, is_familiar } =
+            self.session.as_mut().expect("it has been started");
         let rgb = geometry.reduce(frame);
         guard.check(time, &rgb)?;
-        let step = preparer.push(time, &rgb);
+        let step = preprocessor.push(time, &rgb);
         if matches!(&step, Step::Ready(prepared) if prepared.is_first) {
-            *is_familiar = preparer.knows_view();
+            *is_familiar = preprocessor.knows_view();
         }
-        let Verdict { state, score, spots, heat, .. } =
-            detector.detect(machine, time, step, preparer.reference()).await;
+        let FrameVerdict { state, score, spots, heat, .. } =
+            detector.detect(device, time, step, preprocessor.reference()).await;
         match state {
             State::Reference => Err(Fault::Reference),
             State::Unsettled => Err(Fault::Unsettled),
@@ -71,18 +72,30 @@ impl LiveModel for LiveDetector {
         let recipe = &self.model.report.recipe;
         let geometry = Geometry::of_size(size, &Settings { shell: Some(shell), ..recipe.spot });
         let method = preprocessing(recipe, Variant::Crnn);
-        let preparer = Preprocessor::new(method, geometry.size, &[], self.model.references.clone());
-        self.session =
-            Some(Session { geometry, preparer, detector: Detector::new(&self.model, geometry), is_familiar: false });
+        let preprocessor = Preprocessor::new(method, geometry.size, &[], self.model.references.clone());
+        self.session = Some(Session {
+            geometry,
+            preprocessor,
+            detector: Detector::new(&self.model, geometry),
+            is_familiar: false,
+        });
     }
 
     fn confirm_healthy(&mut self) {
-        self.session.iter_mut().for_each(|session| session.preparer.vouch());
+        self.session.iter_mut().for_each(|session| session.preprocessor.confirm_healthy());
     }
 
     fn doubted(&self) -> Vec<Rectangle> {
         let placed = |session: &Session| {
-            Some(session.preparer.reference()?.doubted.iter().map(|&patch| session.geometry.to_video(patch)).collect())
+            Some(
+                session
+                    .preprocessor
+                    .reference()?
+                    .doubted
+                    .iter()
+                    .map(|&patch| session.geometry.to_video(patch))
+                    .collect(),
+            )
         };
         self.session.as_ref().and_then(placed).unwrap_or_default()
     }
@@ -94,6 +107,6 @@ impl LiveModel for LiveDetector {
         frame: &'a Frame,
         check: &'a mut PictureCheck,
     ) -> Judging<'a> {
-        Box::pin(self.judge(host.machine(), time, frame, check))
+        Box::pin(self.judge(host.device(), time, frame, check))
     }
 }

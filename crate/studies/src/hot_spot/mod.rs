@@ -49,8 +49,9 @@ impl Study for HotSpot {
             return Err(spot::Error::NoVideo.into());
         }
         let read = |(source, bytes): (&SourceInfo, Vec<u8>)| {
-            let footage = postcard::from_bytes(&bytes).map_err(|_| Error::DamagedFile { file: source.name.clone() })?;
-            Ok(Video { geometry: Geometry::new(source, &order.recipe.spot), source: source.clone(), footage })
+            let video_excerpt =
+                postcard::from_bytes(&bytes).map_err(|_| Error::DamagedFile { file: source.name.clone() })?;
+            Ok(Video { geometry: Geometry::new(source, &order.recipe.spot), source: source.clone(), video_excerpt })
         };
         let videos = order.sources.iter().zip(material.videos).map(read).collect::<Result<_>>()?;
         Ok((videos, Model::read(&material.initial_model)?))

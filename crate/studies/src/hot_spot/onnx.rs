@@ -8,7 +8,7 @@ use emberlens_protocol::spot::{self, State};
 use emberlens_protocol::{Error, Result, Sampling};
 
 use super::Model;
-use super::alarm::{BLIP, CERTAIN, CONFIRMATION, LONGEST_HOLD};
+use super::alarm::{CERTAIN, CONFIRMATION, LONGEST_HOLD, SHORTEST_HELD};
 use super::regions::EDGE_DOUBT;
 use crate::onnx::note;
 
@@ -25,7 +25,7 @@ fn sounds<'g>(score: Value<'g>, seconds: Value<'g>, threshold: f64, memory: &mut
         let rising = entering(1.0, risen).only_if((seconds - risen).is_below(CONFIRMATION), started);
         let confirmed =
             entering(2.0, since).only_if(had_sounded, rising.only_if(score.is_below(f64::from(CERTAIN)), started));
-        let is_held = (seconds - last).is_below((last - since - BLIP).min(LONGEST_HOLD));
+        let is_held = (seconds - last).is_below((last - since - SHORTEST_HELD).min(LONGEST_HOLD));
         let bar = graph.scalar(threshold / 2.0, Kind::F32).only_if(had_sounded, threshold);
         alarm.only_if(had_sounded.apply("And", &[is_held], &[]), quiet).only_if(score.is_below(bar), confirmed)
     });

@@ -14,7 +14,7 @@ pub struct Surveyor {
     source: SourceInfo,
     method: Method,
     pub(super) geometry: Geometry,
-    pub(super) preparer: Preprocessor,
+    pub(super) preprocessor: Preprocessor,
     survey: Survey,
     /// Column by column: the least, over the column's frames, of each row's strongest residual.
     slice: Vec<Option<Vec<f32>>>,
@@ -31,7 +31,7 @@ impl Surveyor {
             source: source.clone(),
             method,
             geometry,
-            preparer: Preprocessor::new(method, geometry.size, &source.labels.references, known),
+            preprocessor: Preprocessor::new(method, geometry.size, &source.labels.references, known),
             slice: vec![None; times.len().min(SLICE_COLUMNS)],
             survey: Survey { times, shell, size: geometry.size.map(|side| side as u32), ..Survey::default() },
             seen: 0,
@@ -42,9 +42,9 @@ impl Surveyor {
     pub fn push(&mut self, frame: &Frame) -> (f64, Step) {
         let (survey, number) = (&mut self.survey, self.seen);
         let time = survey.times[number] - survey.times[0];
-        let step = self.preparer.push(time, &self.geometry.reduce(frame));
+        let step = self.preprocessor.push(time, &self.geometry.reduce(frame));
         self.seen += 1;
-        if let (Step::Ready(prepared), Some(reference)) = (&step, self.preparer.reference()) {
+        if let (Step::Ready(prepared), Some(reference)) = (&step, self.preprocessor.reference()) {
             if prepared.is_first {
                 survey.glows |= !reference.glowing.is_empty();
                 survey.doubted.extend(reference.doubted.iter().map(|&patch| self.geometry.to_video(patch)));
@@ -67,7 +67,7 @@ impl Surveyor {
         }
         self.survey.times.truncate(self.seen);
         Ok(Survey {
-            moves: self.preparer.moves,
+            moves: self.preprocessor.moves,
             slice: pictures::slice(&self.slice, self.geometry.size[1]),
             ..self.survey
         })

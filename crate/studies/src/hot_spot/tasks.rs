@@ -45,8 +45,8 @@ impl Task for PatchGradient {
         true
     }
 
-    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
-        self.weights.gradient(machine, &self.patches, self.side).await
+    async fn run(self, device: &ComputeDevice) -> Self::Reply {
+        self.weights.gradient(device, &self.patches, self.side).await
     }
 }
 
@@ -66,8 +66,8 @@ impl Task for PredictHeat {
         true
     }
 
-    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
-        let (mut crnn, mut heat) = (StreamingCrnn::new(machine, &self.weights, self.width, self.memory), Vec::new());
+    async fn run(self, device: &ComputeDevice) -> Self::Reply {
+        let (mut crnn, mut heat) = (StreamingCrnn::new(device, &self.weights, self.width, self.memory), Vec::new());
         for frame in &self.frames {
             heat.extend(crnn.predict(&[frame]).await);
         }

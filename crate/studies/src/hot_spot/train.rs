@@ -31,7 +31,7 @@ const VARIANTS: [Variant; 6] = [
 ];
 
 fn preparing(video: &Video) -> Work {
-    Work { stage: Stage::Prepare, count: video.footage.stills.len() as u32, cost: 1.0 }
+    Work { stage: Stage::Prepare, count: video.video_excerpt.reduced_frames.len() as u32, cost: 1.0 }
 }
 
 impl SpotStudy<'_> {
@@ -88,7 +88,7 @@ impl SpotStudy<'_> {
     fn model(&self, weights: Weights, clips: &[Clip], folds: &FoldMasks, held_out: &HeldOut<Vec<f32>>) -> Model {
         let (threshold, videos) = (self.recipe.spot.threshold.unwrap_or(USUAL_THRESHOLD), held_out.frame_scores(clips));
         let report = Report {
-            backend: self.run.host.machine().backend(),
+            backend: self.run.host.device().backend(),
             recipe: self.recipe.clone(),
             simulated: true,
             ready_made: true,

@@ -18,12 +18,12 @@ pub trait Task {
         false
     }
 
-    /// The pretrained network that the machine must hold.
+    /// The pretrained network that the device must hold.
     fn feature_network(&self) -> Option<FeatureNetwork> {
         None
     }
 
-    async fn run(self, machine: &ComputeDevice) -> Self::Reply;
+    async fn run(self, device: &ComputeDevice) -> Self::Reply;
 }
 
 /// A task that is listed in [`Job`].
@@ -88,9 +88,9 @@ macro_rules! task_enums {
                 }
             }
 
-            async fn run(self, _machine: &emberlens_neural::ComputeDevice) -> Output {
+            async fn run(self, _device: &emberlens_neural::ComputeDevice) -> Output {
                 match self {
-                    $(Self::$name(task) => Output::$name(Box::new($crate::Task::run(*task, _machine).await)),)*
+                    $(Self::$name(task) => Output::$name(Box::new($crate::Task::run(*task, _device).await)),)*
                 }
             }
         }
@@ -109,7 +109,7 @@ for_each_study!(all_tasks);
 
 impl Job {
     /// Boxed, so that the tasks are compiled in this crate and not in each that runs them.
-    pub fn execute(self, machine: &ComputeDevice) -> LocalBoxFuture<'_, Output> {
-        Box::pin(self.run(machine))
+    pub fn execute(self, device: &ComputeDevice) -> LocalBoxFuture<'_, Output> {
+        Box::pin(self.run(device))
     }
 }

@@ -35,8 +35,8 @@ impl Task for ShardJob {
         true
     }
 
-    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
-        machine.gradient(self).await
+    async fn run(self, device: &ComputeDevice) -> Self::Reply {
+        device.gradient(self).await
     }
 }
 
@@ -54,7 +54,7 @@ impl Shards for HostShards<'_> {
 
 /// A trainer whose gradients the host's workers compute.
 pub fn image_trainer(host: &dyn Host, training: ImageTraining, set: TrainingSet) -> Trainer<ImageObjective<'_>> {
-    ImageObjective::trainer(host.machine(), Box::new(HostShards(host)), training, set)
+    ImageObjective::trainer(host.device(), Box::new(HostShards(host)), training, set)
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,8 +70,8 @@ impl Task for Classify {
         true
     }
 
-    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
-        machine.classify(&self.weights, &self.pictures).await
+    async fn run(self, device: &ComputeDevice) -> Self::Reply {
+        device.classify(&self.weights, &self.pictures).await
     }
 }
 
@@ -95,8 +95,8 @@ impl Task for Generate {
         true
     }
 
-    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
-        machine.generate(&self.weights, self.class, self.seed, self.range).await
+    async fn run(self, device: &ComputeDevice) -> Self::Reply {
+        device.generate(&self.weights, self.class, self.seed, self.range).await
     }
 }
 
@@ -125,9 +125,9 @@ impl Task for PictureFeatures {
         Some(self.network)
     }
 
-    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
+    async fn run(self, device: &ComputeDevice) -> Self::Reply {
         let enlarge = |picture| Frame::from_picture(picture).square(Crop::WHOLE, self.network.side());
-        machine.features(self.network, &self.pictures.iter().map(enlarge).collect::<Vec<_>>().concat()).await
+        device.features(self.network, &self.pictures.iter().map(enlarge).collect::<Vec<_>>().concat()).await
     }
 }
 
@@ -154,7 +154,7 @@ impl Task for ImageFeatures {
         Some(self.network)
     }
 
-    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
-        machine.features(self.network, &self.rgb).await
+    async fn run(self, device: &ComputeDevice) -> Self::Reply {
+        device.features(self.network, &self.rgb).await
     }
 }

@@ -17,7 +17,7 @@ const STRETCHES: usize = 5;
 const SHARE_INSIDE: f64 = 0.95;
 const MARGIN: f64 = 1.5;
 /// The least and the most reach. One short recording says little of how the next will differ.
-const REACHES: [f64; 2] = [0.25, 0.45];
+const RADII: [f64; 2] = [0.25, 0.45];
 
 /// Distances are 1 less the cosine between MobileNet's features.
 #[derive(Clone, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ pub struct Familiarity {
     /// The features of the training frames that differ most, at length 1.
     prototypes: Matrix,
     /// The farthest that a familiar picture lies from its nearest prototype.
-    reach: f32,
+    radius: f32,
 }
 
 fn direction(sample: &Sample) -> Vec<f32> {
@@ -58,13 +58,13 @@ impl Familiarity {
         }
         elsewhere.retain(|&apart| apart < f64::MAX);
         let usual = if elsewhere.is_empty() { 0.0 } else { quantile(elsewhere, SHARE_INSIDE) };
-        let reach = (MARGIN * usual).clamp(REACHES[0], REACHES[1]) as f32;
-        Self { prototypes: Matrix::from_rows(FeatureNetwork::Mobilenet.width(), chosen), reach }
+        let radius = (MARGIN * usual).clamp(RADII[0], RADII[1]) as f32;
+        Self { prototypes: Matrix::from_rows(FeatureNetwork::Mobilenet.width(), chosen), radius }
     }
 
     pub fn knows(&self, sample: &Sample) -> bool {
         let features = direction(sample);
-        self.prototypes.rows().any(|prototype| distance(prototype, &features) <= self.reach)
+        self.prototypes.rows().any(|prototype| distance(prototype, &features) <= self.radius)
     }
 
     pub fn part(&self) -> (String, Vec<u8>) {

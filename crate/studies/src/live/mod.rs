@@ -51,7 +51,7 @@ pub struct Observer {
 }
 
 impl Observer {
-    /// If it reads sampled frames, its host's machine must hold MobileNet.
+    /// If it reads sampled frames, its host's device must hold MobileNet.
     pub fn new(bytes: &[u8], marked: Settings) -> Result<Self> {
         let file = ModelFile::open(bytes)?;
         let model = with_study!(file.study, S => <S as Study>::Model::from_file(&file)?.into_live(marked)?);

@@ -56,7 +56,7 @@ impl<M: SampleModel> LiveModel for OnSamples<M> {
     ) -> Judging<'a> {
         Box::pin(async move {
             let mut record = Vec::new();
-            write_record(host.machine(), frame, self.crop, &mut record).await;
+            write_record(host.device(), frame, self.crop, &mut record).await;
             let sample = Sample::read_records(&record).remove(0);
             // A picture that is not judged is no later picture's past either.
             check.check(time, sample.picture.rgb())?;

@@ -72,8 +72,9 @@ pub fn assemble(
 
 /// The selection's readings by row, and its usable rows that have one.
 pub fn measured(selection: &Selection, recipe: &Recipe, notes: &mut Vec<Note>) -> Result<(Vec<f64>, Vec<usize>)> {
-    let (values, remarks) = readings(&selection.table, &selection.survey.target, recipe.sensor.oxygen.as_ref())?;
-    notes.extend(selection.survey.notes.iter().cloned().map(Note::Table).chain(remarks.into_iter().map(Note::Sensor)));
+    let (values, own_notes) = readings(&selection.table, &selection.survey.target, recipe.sensor.oxygen.as_ref())?;
+    notes
+        .extend(selection.survey.notes.iter().cloned().map(Note::Table).chain(own_notes.into_iter().map(Note::Sensor)));
     let rows = selection.usable.iter().copied().filter(|&row| values[row].is_finite()).collect();
     Ok((values, rows))
 }
@@ -131,7 +132,7 @@ fn from_listing(
     mut notes: Vec<Note>,
 ) -> Result<Dataset> {
     let column = listing.columns[target].clone();
-    let (values, remarks) = readings(&listing, &column.name, recipe.sensor.oxygen.as_ref())?;
+    let (values, own_notes) = readings(&listing, &column.name, recipe.sensor.oxygen.as_ref())?;
     let (mut kept, mut faults) = (Vec::new(), Vec::new());
     for &image in &images.list {
         let capture = &images.captures[image.capture];
@@ -145,7 +146,7 @@ fn from_listing(
         }
     }
     faults.dedup();
-    notes.extend(remarks.into_iter().map(Note::Sensor).chain(faults.into_iter().map(left_out)));
+    notes.extend(own_notes.into_iter().map(Note::Sensor).chain(faults.into_iter().map(left_out)));
     let (mut seen, before) = (HashSet::new(), kept.len());
     kept.retain(|&(image, _)| seen.insert(images.pictures(image)));
     notes.extend((kept.len() < before).then_some(Note::DuplicateFrames { frames: (before - kept.len()) as u32 }));

@@ -87,7 +87,7 @@ fn texture(pixels: &Matrix) -> Matrix {
 
 impl FeatureExtractor {
     /// `None` where the inputs lack what it reads.
-    async fn extract(&self, machine: &ComputeDevice, inputs: &Inputs) -> Option<Matrix> {
+    async fn extract(&self, device: &ComputeDevice, inputs: &Inputs) -> Option<Matrix> {
         let pixels = inputs.pixels.as_deref();
         Some(match self {
             Self::GreyRatios => grey_ratios(pixels?),
@@ -99,7 +99,7 @@ impl FeatureExtractor {
                 let columns = stack.width_for(rows.columns)?;
                 match visible {
                     Visible::Table => Matrix { columns, values: stack.precise_features(&rows.values) },
-                    _ => Matrix { columns, values: stack.features(machine, &rows.values).await },
+                    _ => Matrix { columns, values: stack.features(device, &rows.values).await },
                 }
             }
         })
@@ -129,7 +129,7 @@ impl ExtractorKind {
     }
 
     /// One extractor, or one for each length of a Boltzmann plan, with its features of the inputs.
-    pub async fn fit(self, machine: &ComputeDevice, inputs: &Inputs) -> Result<Vec<(FeaturePipeline, Matrix)>> {
+    pub async fn fit(self, device: &ComputeDevice, inputs: &Inputs) -> Result<Vec<(FeaturePipeline, Matrix)>> {
         let training_rows = |visible: Visible| {
             visible
                 .of(inputs)
@@ -146,13 +146,13 @@ impl ExtractorKind {
             Self::Boltzmann(visible, plan) => {
                 let rows = training_rows(visible);
                 let planes = inputs.pixels.as_ref().map_or(1, |pixels| pixels.columns / PLANE);
-                let stacks = Boltzmann::train(machine, &rows.values, [planes, rows.columns / planes], &plan).await?;
+                let stacks = Boltzmann::train(device, &rows.values, [planes, rows.columns / planes], &plan).await?;
                 stacks.into_iter().map(|stack| FeatureExtractor::Boltzmann(visible, stack)).collect()
             }
         };
         let mut learned = Vec::new();
         for extractor in extractors {
-            let features = extractor.extract(machine, inputs).await.expect("the job carries what the extractor reads");
+            let features = extractor.extract(device, inputs).await.expect("the job carries what the extractor reads");
             let (components, scaler, features) =
                 if matches!(extractor, FeatureExtractor::GreyRatios | FeatureExtractor::Parts(_)) {
                     (None, Scaler::standardising(&features), features)
@@ -170,8 +170,8 @@ impl ExtractorKind {
 }
 
 impl FeaturePipeline {
-    pub async fn features(&self, machine: &ComputeDevice, inputs: &Inputs) -> Option<Matrix> {
-        let features = self.extractor.extract(machine, inputs).await?;
+    pub async fn features(&self, device: &ComputeDevice, inputs: &Inputs) -> Option<Matrix> {
+        let features = self.extractor.extract(device, inputs).await?;
         Some(self.scaler.apply(match &self.components {
             Some(components) => components.project(features),
             None => features,

@@ -178,11 +178,11 @@ impl<'a> Fitting<'a> {
             let blend = Blend::mixing(shares.iter().copied().zip(admitted.iter().map(|candidate| &candidate.blend)));
             (EvidenceModel { evidence, blend, interval: Interval::default(), reliance: None }, weights, blended)
         };
-        let (ways, weights, held_out): (Vec<_>, Vec<_>, Vec<_>) =
+        let (evidence_models, weights, held_out): (Vec<_>, Vec<_>, Vec<_>) =
             self.study.evidence().into_iter().map(blend).collect();
         let (preparation, checks) = table.unzip();
         let (target, gauges) = (self.target.clone(), Vec::new());
-        let mut predictor = Predictor { preparation, checks, lags, target, gauges, ways: Vec::new() };
+        let mut predictor = Predictor { preparation, checks, lags, target, gauges, evidence_models: Vec::new() };
         let levels = data.levels(&predictor.inputs(), &self.samples);
         predictor.gauges = levels.iter().filter_map(|(name, values)| ColumnSummary::new(name, values)).collect();
 
@@ -193,23 +193,24 @@ impl<'a> Fitting<'a> {
             None => None,
         };
         let (mut finished, mut residuals) = (Vec::new(), Vec::new());
-        for (mut way, held_out) in ways.into_iter().zip(held_out) {
-            if let Some(probes) = probes.as_ref().filter(|_| way.evidence != Evidence::Images) {
+        for (mut evidence_model, held_out) in evidence_models.into_iter().zip(held_out) {
+            if let Some(probes) = probes.as_ref().filter(|_| evidence_model.evidence != Evidence::Images) {
                 let noise = problem.error(&held_out);
-                way.reliance = Some(probes.reliance(self.host(), &way.blend, &predictor.lags, noise).await);
+                evidence_model.reliance =
+                    Some(probes.reliance(self.host(), &evidence_model.blend, &predictor.lags, noise).await);
             }
-            let reliability = predictor.judge(&way, (&data.samples, checked.as_ref()), &self.samples);
+            let reliability = predictor.judge(&evidence_model, (&data.samples, checked.as_ref()), &self.samples);
             let residual = |place: usize| Residual {
                 predicted: predictor.in_units(held_out[place]),
                 error: f64::from(held_out[place] - problem.target[place]) * self.target.deviation,
                 unit: units[place],
-                is_healthy: way.is_healthy(&reliability[place]),
+                is_healthy: evidence_model.is_healthy(&reliability[place]),
             };
             let own = Vec::from_iter((0..held_out.len()).map(residual));
-            finished.push(EvidenceModel { interval: Interval::fit(own.clone(), data.is_in_time), ..way });
+            finished.push(EvidenceModel { interval: Interval::fit(own.clone(), data.is_in_time), ..evidence_model });
             residuals.push(own);
         }
-        predictor.ways = finished;
+        predictor.evidence_models = finished;
         Ok(Fit { predictor, candidates, weights, samples: self.samples, residuals: residuals.swap_remove(0), spikes })
     }
 }

@@ -46,7 +46,7 @@ impl Layout {
     }
 
     /// Each band is brightened by one factor for all the pictures, so that a faint one shows.
-    pub async fn reconstructions(self, machine: &ComputeDevice, stack: &Boltzmann, pixels: &Matrix) -> Vec<(Png, Png)> {
+    pub async fn reconstructions(self, device: &ComputeDevice, stack: &Boltzmann, pixels: &Matrix) -> Vec<(Png, Png)> {
         let shown = pixels.select(spread(pixels.height(), RECONSTRUCTIONS));
         let mut whites = vec![1e-6f32; self.planes()];
         for (number, plane) in shown.values.chunks(shown.columns / self.planes()).enumerate() {
@@ -54,7 +54,7 @@ impl Layout {
             *white = plane.iter().copied().fold(*white, f32::max);
         }
         let draw = |row| self.draw(row, |plane, value| if self.bands == 0 { value } else { value / whites[plane] });
-        let remembered = stack.reconstruct(machine, &shown.values).await;
+        let remembered = stack.reconstruct(device, &shown.values).await;
         shown
             .rows()
             .zip(remembered.chunks(shown.columns))

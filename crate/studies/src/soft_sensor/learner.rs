@@ -33,10 +33,10 @@ impl Learner {
         Self { extractor: None, reads_table: true, regressor }
     }
 
-    async fn predict(&self, machine: &ComputeDevice, inputs: &Inputs) -> Vec<f32> {
+    async fn predict(&self, device: &ComputeDevice, inputs: &Inputs) -> Vec<f32> {
         let table = inputs.table.as_deref().filter(|_| self.reads_table);
         let rows = match &self.extractor {
-            Some(extractor) => extractor.features(machine, inputs).await.map(|features| match table {
+            Some(extractor) => extractor.features(device, inputs).await.map(|features| match table {
                 Some(table) => features.beside(table),
                 None => features,
             }),
@@ -81,10 +81,10 @@ impl Blend {
         Self(parts.collect())
     }
 
-    pub async fn predict(&self, machine: &ComputeDevice, inputs: &Inputs) -> Vec<f32> {
+    pub async fn predict(&self, device: &ComputeDevice, inputs: &Inputs) -> Vec<f32> {
         let mut predictions = Vec::new();
         for (_, learner) in &self.0 {
-            predictions.push(learner.predict(machine, inputs).await);
+            predictions.push(learner.predict(device, inputs).await);
         }
         weighted_sum(self.0.iter().map(|part| part.0).zip(predictions.iter().map(Vec::as_slice)))
     }

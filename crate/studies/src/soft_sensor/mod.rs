@@ -36,7 +36,7 @@ mod train;
 use std::cell::Cell;
 
 use emberlens_data::random::derive_seed;
-use emberlens_protocol::sensor::{Plan, extremes};
+use emberlens_protocol::sensor::{DataPreview, extremes};
 use emberlens_protocol::{Findings, Note, Recipe, Result, RunOrder, SourceInfo};
 
 use self::dataset::Dataset;
@@ -80,11 +80,11 @@ impl Study for SoftSensor {
     }
 }
 
-pub fn plan(sources: Vec<SourceInfo>, material: Material, recipe: &Recipe) -> Result<Plan> {
+pub fn plan(sources: Vec<SourceInfo>, material: Material, recipe: &Recipe) -> Result<DataPreview> {
     const RUNS: usize = 500;
     recipe.check()?;
     let data = assemble::assemble(sources, material, recipe, Vec::new())?;
-    Ok(Plan {
+    Ok(DataPreview {
         split: dataset::summary(&data.evaluation(recipe, derive_seed(recipe.seed.into(), "test"))?),
         bands: data.samples.images.map(|images| images.bands.clone()).unwrap_or_default(),
         timing: data.timing,

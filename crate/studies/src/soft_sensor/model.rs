@@ -59,8 +59,8 @@ impl StudyModel for Model {
 
     fn from_file(file: &ModelFile) -> Result<Self> {
         let mut model = Self { familiarity: Familiarity::read(file)?, ..file.description()? };
-        let sensor::Trace { places, measured, predicted, reach, .. } = &model.report.trace;
-        let is_whole = [measured.len(), predicted.len(), reach.len()] == [places.len(); 3];
+        let sensor::Trace { places, measured, predicted, half_width, .. } = &model.report.trace;
+        let is_whole = [measured.len(), predicted.len(), half_width.len()] == [places.len(); 3];
         if !is_whole || !model.predictor.is_sound(model.report.bands.len()) {
             return Err(Error::DamagedModel);
         }
@@ -122,7 +122,13 @@ impl Model {
     }
 
     /// With the table's inputs too, if every frame has a row.
-    fn of_shots(&self, images: Frames, listing: Option<Table>, logs: Vec<Table>, start: Option<f64>) -> Result<Batch> {
+    fn of_pictures(
+        &self,
+        images: Frames,
+        listing: Option<Table>,
+        logs: Vec<Table>,
+        start: Option<f64>,
+    ) -> Result<Batch> {
         let count = images.list.len();
         let (mut axis, mut places) = (Axis::Sample, Vec::from_iter((1..=count).map(|number| number as f64)));
         let (mut measured, mut log) = (vec![f64::NAN; count], None);
@@ -170,7 +176,7 @@ impl Model {
         material: Material,
         start: Option<f64>,
     ) -> Result<Assessment> {
-        let fullest = self.predictor.ways[0].evidence;
+        let fullest = self.predictor.evidence_models[0].evidence;
         let names = sources.iter().map(|source| &source.name).chain(material.tables.iter().map(|table| &table.name));
         let mut assessment = Assessment { files: names.cloned().collect(), ..Assessment::default() };
         let (first_table, notes) = (sources.len(), &mut assessment.notes);
@@ -183,7 +189,12 @@ impl Model {
             if let Some(fault) = first_fault(notes).filter(|_| captures.0.is_empty()) {
                 return Err(Error::Sensor(fault));
             }
-            vec![self.of_shots(Frames::new(sources, material.samples, captures, self.context), listing, logs, start)?]
+            vec![self.of_pictures(
+                Frames::new(sources, material.samples, captures, self.context),
+                listing,
+                logs,
+                start,
+            )?]
         } else if fullest != Evidence::Images && !material.tables.is_empty() {
             let tables = align(material.tables, &self.report.inputs, self.window, &self.schema)?;
             tables.into_iter().map(|table| self.of_table(table)).collect()
@@ -215,17 +226,22 @@ impl Model {
             (Some(_), None) => Evidence::Images,
             (None, _) => Evidence::Table,
         };
-        let way = predictor.ways.iter().find(|way| way.evidence == evidence).ok_or(Error::DamagedModel)?;
+        let evidence_model = predictor
+            .evidence_models
+            .iter()
+            .find(|evidence_model| evidence_model.evidence == evidence)
+            .ok_or(Error::DamagedModel)?;
         let (all, log) = (Vec::from_iter(0..places.len()), samples.checked(predictor.table(), Purpose::Predicting)?);
-        let reliability = predictor.judge(way, (&samples, log.as_ref()), &all);
+        let reliability = predictor.judge(evidence_model, (&samples, log.as_ref()), &all);
         let answered =
             Vec::from_iter(all.iter().copied().filter(|&sample| reliability[sample].health.status.has_answer()));
-        let (blend, past) = (std::slice::from_ref(&way.blend), log.as_ref().map(|log| &log.past));
+        let (blend, past) = (std::slice::from_ref(&evidence_model.blend), log.as_ref().map(|log| &log.past));
         let predicted = predictor.predict(host, blend, (&samples, past), &answered).await.remove(0);
         let mut values = vec![None; all.len()];
         for (&sample, value) in answered.iter().zip(predicted) {
             let value = predictor.in_units(value);
-            values[sample] = Some((value, way.interval.half_width(value, predictor.added_error(&reliability[sample]))));
+            values[sample] =
+                Some((value, evidence_model.interval.half_width(value, predictor.added_error(&reliability[sample]))));
         }
 
         for ((sample, mut outside), reliability) in
@@ -260,15 +276,15 @@ impl Model {
                 .count()
         };
         let rows = samples.log.as_ref().map_or(0, is_short) as u32;
-        let remarks = [
-            (evidence != predictor.ways[0].evidence).then_some(sensor::Note::Only(evidence)),
+        let own_notes = [
+            (evidence != predictor.evidence_models[0].evidence).then_some(sensor::Note::Only(evidence)),
             (rows > 0).then_some(sensor::Note::ShortHistory { rows }),
         ];
-        assessment.notes.extend(remarks.into_iter().flatten().map(Note::Sensor));
+        assessment.notes.extend(own_notes.into_iter().flatten().map(Note::Sensor));
         let target = vec![(report.target.clone(), answered.iter().map(|&sample| measured[sample]).collect())];
         let levels = [samples.columns(&report.inputs, &answered), samples.brightness(&answered), target].concat();
         assessment.drift.extend(drifts(&predictor.gauges, &levels, &report.target));
-        (assessment.axis, assessment.reach) = (axis, way.interval.half_width);
+        (assessment.axis, assessment.half_width) = (axis, evidence_model.interval.half_width);
         let prediction = |sample: usize| {
             let ((predicted, half_width), unit) = (values[sample]?, sample * STRETCHES / all.len());
             Some(Prediction {

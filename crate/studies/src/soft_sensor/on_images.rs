@@ -56,9 +56,9 @@ impl Fitting<'_> {
         rounds: usize,
     ) -> CrossValidated<Learner> {
         let (bench, problem) = (HostTrialRunner(self.host()), Problem { rows: rows.into(), ..problem.clone() });
-        let effort =
+        let budget =
             SearchBudget { search_rows: 2000, search_basis: 100, rounds, basis: self.preset().basis, knots: 0 };
-        let tuned = tuning::finish(&bench, &problem, tuning::search(&bench, &problem, effort).await, effort).await;
+        let tuned = tuning::finish(&bench, &problem, tuning::search(&bench, &problem, budget).await, budget).await;
         tuned.map(|lssvr| Learner {
             extractor: Some(extractor),
             reads_table: false,

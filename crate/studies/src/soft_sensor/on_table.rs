@@ -71,16 +71,16 @@ impl Fitting<'_> {
 
     /// The lags to use, and the best kernel for them. `rows` are the log's, one for each of the problem's.
     pub async fn choose_lags(&self, plain: &Problem, past: &Past<'_>, rows: &[usize]) -> (Lags, CrossValidated<Lssvr>) {
-        let (bench, effort) = (HostTrialRunner(self.host()), SearchBudget::TABLE);
-        let sample = plain.thinned(effort.search_rows);
-        let sample_rows = Vec::from_iter(spread(rows.len(), effort.search_rows).map(|index| rows[index]));
+        let (bench, budget) = (HostTrialRunner(self.host()), SearchBudget::TABLE);
+        let sample = plain.thinned(budget.search_rows);
+        let sample_rows = Vec::from_iter(spread(rows.len(), budget.search_rows).map(|index| rows[index]));
         let under = |lags: &Lags| Problem { rows: lags.design(past, &sample_rows).into(), ..sample.clone() };
         let asked = self.study.recipe.sensor.history.map(|rows| rows as usize);
         let mut horizons = asked.map_or(HORIZONS.to_vec(), |rows| vec![rows]);
         let longest = asked.unwrap_or((rows[rows.len() - 1].saturating_sub(rows[0])) / MIN_HORIZONS);
         horizons.retain(|&horizon| self.study.data.has_past && (1..=longest).contains(&horizon));
         let Some(&longest) = horizons.last() else {
-            return (Lags::default(), tuning::search(&bench, &sample, effort).await);
+            return (Lags::default(), tuning::search(&bench, &sample, budget).await);
         };
 
         let delays = past.delays(rows, &plain.target, longest);
@@ -91,12 +91,12 @@ impl Fitting<'_> {
         let lags = pasts.swap_remove(chosen);
         let lagged = under(&lags);
         if asked.is_some() {
-            return (lags, tuning::search(&bench, &lagged, effort).await);
+            return (lags, tuning::search(&bench, &lagged, budget).await);
         }
         let (ridge, without, with) = join!(
             submit(self.host(), TuneRidge(sample.clone())),
-            tuning::search(&bench, &sample, effort),
-            tuning::search(&bench, &lagged, effort)
+            tuning::search(&bench, &sample, budget),
+            tuning::search(&bench, &lagged, budget)
         );
         let is_worth_it =
             with.error.min(ridges[chosen].error) < without.error.min(ridge.error) * (1.0 - MIN_GAIN_FROM_LAGS);
@@ -105,8 +105,8 @@ impl Fitting<'_> {
 
     pub async fn on_table(&self, problem: &Problem, kernel: &CrossValidated<Lssvr>) -> Vec<FittedCandidate> {
         let bench = HostTrialRunner(self.host());
-        let tune = async |problem: &Problem, effort: SearchBudget| {
-            tuning::finish(&bench, problem, tuning::search(&bench, problem, effort).await, effort).await
+        let tune = async |problem: &Problem, budget: SearchBudget| {
+            tuning::finish(&bench, problem, tuning::search(&bench, problem, budget).await, budget).await
         };
         let fit = async |method: Method| {
             let fitted = match method {

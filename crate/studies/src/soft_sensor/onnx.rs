@@ -134,18 +134,18 @@ impl Model {
     }
 
     pub(crate) fn onnx(&self, graph: &Graph, mobilenet: &[u8]) -> Result<()> {
-        let (predictor, way) = (&self.predictor, &self.predictor.ways[0]);
-        let has_images = way.evidence != Evidence::Table;
+        let (predictor, evidence_model) = (&self.predictor, &self.predictor.evidence_models[0]);
+        let has_images = evidence_model.evidence != Evidence::Table;
         note(graph, "target", &self.report.target);
         note(graph, "unit", &self.report.unit);
-        note(graph, "reach", &way.interval.half_width);
+        note(graph, "reach", &evidence_model.interval.half_width);
         note(graph, "reference_oxygen", &self.report.recipe.sensor.oxygen.as_ref().map(|oxygen| oxygen.reference));
         let mut inputs = if has_images { self.picture_inputs(graph, mobilenet)? } else { Inputs::default() };
         let length = if has_images { "samples" } else { "rows" };
         // Without a table, every sample has an answer and nothing widens its interval.
         let [mut unanswered, mut added_error] = [graph.scalar(0.0, Kind::F64); 2];
         let mut health = None;
-        if let Some(((preparation, checks), reliance)) = predictor.table().zip(way.reliance.as_ref()) {
+        if let Some(((preparation, checks), reliance)) = predictor.table().zip(evidence_model.reliance.as_ref()) {
             let (horizon, farthest) = (predictor.lags.horizon(), f64::from(MAX_INPUT));
             let checked = table(graph, (preparation, checks), self.window, horizon);
             let past = checked.features.max(-farthest).min(farthest);
@@ -161,12 +161,12 @@ impl Model {
             inputs.table = Some(if has_images { Value::concat(&[design; 2], 0) } else { design });
         }
         let mut blended = graph.scalar(0.0, Kind::F32);
-        for (weight, learner) in &way.blend.0 {
+        for (weight, learner) in &evidence_model.blend.0 {
             blended = blended + learner.onnx(&inputs).ok_or(Error::DamagedModel)? * *weight;
         }
         let values = blended.cast(Kind::F64) * predictor.target.deviation + predictor.target.mean;
         let values = values.reshape(&[1 + i64::from(has_images), -1]) + unanswered;
-        let half_widths = way.interval.onnx(values, added_error);
+        let half_widths = evidence_model.interval.onnx(values, added_error);
         let outputs = [
             ("value", values, "The metadata's `target`, in its own unit."),
             ("low", values - half_widths, "The lower end of its 90% interval."),

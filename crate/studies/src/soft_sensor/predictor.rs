@@ -48,7 +48,8 @@ pub struct Predictor {
     pub target: ColumnSummary,
     pub gauges: Vec<ColumnSummary>,
     /// The one that uses the most comes first.
-    pub ways: Vec<EvidenceModel>,
+    #[serde(rename = "ways")]
+    pub evidence_models: Vec<EvidenceModel>,
 }
 
 impl Predictor {
@@ -80,8 +81,10 @@ impl Predictor {
         let sensitivity = Sensitivity { slopes, noise: (rmse / deviation).powi(2), signal };
         let evenly = vec![1.0; self.lags.sources(preparation.width()).len()];
         let reliance = Reliance::new(sensitivity, shares(&self.lags, preparation, &evenly));
-        for way in self.ways.iter_mut().filter(|way| way.evidence != Evidence::Images) {
-            way.reliance = Some(reliance.clone());
+        for evidence_model in
+            self.evidence_models.iter_mut().filter(|evidence_model| evidence_model.evidence != Evidence::Images)
+        {
+            evidence_model.reliance = Some(reliance.clone());
         }
         self.checks = Some(InputChecks::of_preparation(preparation, step));
     }
@@ -89,11 +92,11 @@ impl Predictor {
     /// How far each chosen sample's prediction can be trusted.
     pub fn judge(
         &self,
-        way: &EvidenceModel,
+        evidence_model: &EvidenceModel,
         (samples, log): (&Samples, Option<&CheckedLog>),
         chosen: &[usize],
     ) -> Vec<Reliability> {
-        match (&way.reliance, &self.checks, samples.log.as_ref().zip(log)) {
+        match (&evidence_model.reliance, &self.checks, samples.log.as_ref().zip(log)) {
             (Some(reliance), Some(checks), Some((rows, log))) => reliance.judge(checks, log, &rows.rows_of(chosen)),
             _ => vec![Reliability::default(); chosen.len()],
         }
@@ -158,18 +161,18 @@ impl Predictor {
         };
         bands <= MAX_BANDS
             && table.is_some() == self.preparation.is_some()
-            && !self.ways.is_empty()
-            && self.ways.iter().all(is_valid_for)
+            && !self.evidence_models.is_empty()
+            && self.evidence_models.iter().all(is_valid_for)
     }
 
     /// Whether a sound one's checks fit the rest of it.
     pub fn has_sound_checks(&self) -> bool {
-        let fits = |way: &EvidenceModel| match (&way.reliance, self.table()) {
+        let fits = |evidence_model: &EvidenceModel| match (&evidence_model.reliance, self.table()) {
             (Some(reliance), Some((preparation, checks))) => {
                 checks.is_valid_for(preparation) && reliance.is_valid_for(preparation.spans().len(), &self.lags)
             }
-            (reliance, _) => reliance.is_none() && way.evidence == Evidence::Images,
+            (reliance, _) => reliance.is_none() && evidence_model.evidence == Evidence::Images,
         };
-        self.ways.iter().all(fits)
+        self.evidence_models.iter().all(fits)
     }
 }

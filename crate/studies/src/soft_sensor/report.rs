@@ -13,7 +13,6 @@ use super::fitting::Fit;
 use super::frames::Frames;
 use super::interval::{Interval, Residual};
 use super::testing::FoldResult;
-use crate::Host;
 use crate::evaluation::Evaluation;
 use crate::evaluation::regression::{Prediction, score};
 
@@ -42,10 +41,11 @@ impl SensorStudy<'_> {
             validation_rmse: candidate.error.sqrt() * fit.predictor.target.deviation,
             rmse: rmse_of(&|tested| &tested.candidates[index]),
         });
-        let ways = fit.predictor.ways.iter().enumerate().filter(|_| fit.predictor.ways.len() > 1);
+        let evidence_models =
+            fit.predictor.evidence_models.iter().enumerate().filter(|_| fit.predictor.evidence_models.len() > 1);
         let is_later = split.kind == SplitKind::Blocks && split.folds == 1;
         Report {
-            backend: self.run.host.machine().backend(),
+            backend: self.run.host.device().backend(),
             recipe: self.recipe.clone(),
             simulated: self.simulated,
             target: data.target.clone(),
@@ -56,16 +56,20 @@ impl SensorStudy<'_> {
             sampling: data.samples.images.as_deref().map(Frames::sampling),
             split,
             test: score(&held_out),
-            reach: fit.predictor.ways[0].interval.half_width,
+            half_width: fit.predictor.evidence_models[0].interval.half_width,
             trace: Trace {
                 axis: data.axis,
                 places: once.keys().map(|&sample| data.places[sample]).collect(),
                 measured: once.values().map(|one| one.measured).collect(),
                 predicted: once.values().map(|one| one.predicted).collect(),
-                reach: once.values().map(|one| one.half_width as f32).collect(),
+                half_width: once.values().map(|one| one.half_width as f32).collect(),
             },
             candidates: candidates.collect(),
-            alone: ways.map(|(index, way)| (way.evidence, rmse_of(&|tested| &tested.ways[index]))).collect(),
+            alone: evidence_models
+                .map(|(index, evidence_model)| {
+                    (evidence_model.evidence, rmse_of(&|tested| &tested.evidence_models[index]))
+                })
+                .collect(),
             importance: self.importance(tested, fit),
             drift: if is_later { tested[0].drift.clone() } else { Vec::new() },
             history: self.history(fit),
@@ -80,7 +84,7 @@ impl SensorStudy<'_> {
     fn residuals(evaluation: &Evaluation, tested: &[FoldResult]) -> BTreeMap<usize, Residual> {
         let of_fold = |tested: &FoldResult| {
             Vec::from_iter(tested.samples.iter().enumerate().map(|(index, &sample)| {
-                let (predicted, is_healthy) = (tested.ways[0][index], tested.added_errors[index].1);
+                let (predicted, is_healthy) = (tested.evidence_models[0][index], tested.added_errors[index].1);
                 let error = predicted - tested.measured[index];
                 (sample, Residual { predicted, error, unit: evaluation.units()[sample], is_healthy })
             }))
@@ -107,7 +111,7 @@ impl SensorStudy<'_> {
             let interval =
                 if others.is_empty() { tested.interval } else { Interval::fit(others, self.data.is_in_time) };
             tested.samples.iter().enumerate().map(move |(index, &sample)| {
-                let (predicted, baseline) = (tested.ways[0][index], tested.candidates[0][index]);
+                let (predicted, baseline) = (tested.evidence_models[0][index], tested.candidates[0][index]);
                 let nearest = is_between.then(|| evaluation.nearest_in_time(fold, sample)).flatten();
                 let half_width = interval.half_width(predicted, tested.added_errors[index].0);
                 (
@@ -175,7 +179,7 @@ impl SensorStudy<'_> {
                 unscored,
             }),
             (kept < inputs).then_some(sensor::Note::Screened { kept, inputs }),
-            fit.predictor.ways[0].interval.varies().then_some(sensor::Note::WidthByLevel),
+            fit.predictor.evidence_models[0].interval.varies().then_some(sensor::Note::WidthByLevel),
             (are_whole && split.test_units < ENOUGH_UNITS)
                 .then_some(sensor::Note::RoughInterval { units: split.test_units }),
             (outside > 0 && split.folds == 1).then_some(sensor::Note::Outside { samples: outside }),

@@ -13,7 +13,7 @@ use super::features::{ExtractorKind, FeaturePipeline};
 use super::inputs::Inputs;
 use super::learner::Blend;
 use crate::job::{Task, submit};
-use crate::thinned;
+use crate::{Host, thinned};
 
 crate::job::tasks!(SoftSensor {
     FitExtractors(FitExtractors),
@@ -43,8 +43,8 @@ impl Task for FitExtractors {
         matches!(self.kind, ExtractorKind::Boltzmann(..))
     }
 
-    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
-        self.kind.fit(machine, &self.inputs).await
+    async fn run(self, device: &ComputeDevice) -> Self::Reply {
+        self.kind.fit(device, &self.inputs).await
     }
 }
 
@@ -129,10 +129,10 @@ pub struct Predict {
 impl Task for Predict {
     type Reply = Vec<Vec<f32>>;
 
-    async fn run(self, machine: &ComputeDevice) -> Self::Reply {
+    async fn run(self, device: &ComputeDevice) -> Self::Reply {
         let mut predictions = Vec::new();
         for blend in self.blends {
-            predictions.push(blend.predict(machine, &self.inputs).await);
+            predictions.push(blend.predict(device, &self.inputs).await);
         }
         predictions
     }

@@ -29,7 +29,7 @@ pub struct FoldResult {
     pub samples: Vec<usize>,
     pub measured: Vec<f64>,
     /// By each of the predictor's ways.
-    pub ways: Vec<Vec<f64>>,
+    pub evidence_models: Vec<Vec<f64>>,
     /// By each candidate.
     pub candidates: Vec<Vec<f64>>,
     pub interval: Interval,
@@ -56,10 +56,10 @@ impl SensorStudy<'_> {
 
     async fn test_as_joined(&self, number: usize, fold: &Fold, folds: usize) -> Result<FoldResult> {
         let Fit { predictor, candidates, weights, .. } = Fitting::new(self, Some(number), &fold.train).fit().await?;
-        let (samples, way) = (&self.data.samples, &predictor.ways[0]);
+        let (samples, evidence_model) = (&self.data.samples, &predictor.evidence_models[0]);
         let log = samples.checked(predictor.table(), Purpose::Predicting)?;
         let past = log.as_ref().map(|log| &log.past);
-        let reliability = predictor.judge(way, (samples, log.as_ref()), &fold.test);
+        let reliability = predictor.judge(evidence_model, (samples, log.as_ref()), &fold.test);
         let statuses = HealthSummary::of(reliability.iter().map(|reliability| &reliability.health)).rows;
         // A model that answers nothing is scored on what it would have said, or it would have no score at all.
         let answers_any = reliability.iter().any(|reliability| reliability.health.status.has_answer());
@@ -69,7 +69,9 @@ impl SensorStudy<'_> {
             .zip(&reliability)
             .filter(|(_, reliability)| reliability.health.status.has_answer() || !answers_any);
         let (tested, added_errors): (Vec<usize>, _) = scored
-            .map(|(&sample, reliability)| (sample, (predictor.added_error(reliability), way.is_healthy(reliability))))
+            .map(|(&sample, reliability)| {
+                (sample, (predictor.added_error(reliability), evidence_model.is_healthy(reliability)))
+            })
             .unzip();
 
         let blends = Vec::from_iter(candidates.into_iter().map(|candidate| candidate.blend));
@@ -79,9 +81,9 @@ impl SensorStudy<'_> {
         let probes = thinned(&tested, IMPORTANCE_SAMPLES.div_ceil(folds));
         Ok(FoldResult {
             measured: tested.iter().map(|&sample| self.data.readings[sample]).collect(),
-            ways: weights.iter().map(|weights| in_units(&blended(weights))).collect(),
+            evidence_models: weights.iter().map(|weights| in_units(&blended(weights))).collect(),
             candidates: each.iter().map(in_units).collect(),
-            interval: way.interval,
+            interval: evidence_model.interval,
             added_errors,
             statuses,
             shuffled: self.shuffled(&predictor, past, &probes, &fold.train).await,
@@ -107,7 +109,8 @@ impl SensorStudy<'_> {
         let (of_table, bands) = (predictor.preparation.iter(), samples.picture_names());
         let of_table = of_table.flat_map(|preparation| table_groups(preparation, &predictor.lags));
         let groups = of_table.chain(band_groups(&inputs, bands.len())).collect();
-        let predictions = predict_swapped(self.run.host, &predictor.ways[0].blend, [&inputs, &donors], groups).await;
+        let predictions =
+            predict_swapped(self.run.host, &predictor.evidence_models[0].blend, [&inputs, &donors], groups).await;
         let error = |predicted: &Vec<f32>| {
             let error = |(&ours, &sample): (&f32, &usize)| predictor.in_units(ours) - self.data.readings[sample];
             rmse(&Vec::from_iter(predicted.iter().zip(probes).map(error))).powi(2)

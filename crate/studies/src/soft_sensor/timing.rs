@@ -16,7 +16,7 @@ const COMPONENTS: usize = 8;
 const MAX_OFFSETS: f64 = 8000.0;
 const LONGEST_DELAY: f64 = 1800.0;
 /// Below this share of the target's changes explained, the best offset may be chance.
-const CONVINCING: f64 = 0.3;
+const LEAST_EXPLAINED: f64 = 0.3;
 
 /// Subtracts a moving mean, since any two slow trends correlate at every lag.
 fn changes(values: &[f32]) -> Vec<f32> {
@@ -125,9 +125,12 @@ impl Movement {
         let start = known_start.or(settings.delay.map(|delay| arrival - delay)).unwrap_or_else(|| {
             let earliest = arrival - (longest / logged.step).floor() * logged.step;
             let starts = inputs.iter().map(|input| self.best(&Signal::new(logged, input), earliest, arrival));
-            starts.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|best| best.1 > CONVINCING).map_or(arrival, |best| best.0)
+            starts
+                .max_by(|a, b| a.1.total_cmp(&b.1))
+                .filter(|best| best.1 > LEAST_EXPLAINED)
+                .map_or(arrival, |best| best.0)
         });
         let (start_estimated, delay_estimated) = (known_start.is_none(), settings.delay.is_none());
-        (Timing { start, delay: arrival - start, start_estimated, delay_estimated }, explained < CONVINCING)
+        (Timing { start, delay: arrival - start, start_estimated, delay_estimated }, explained < LEAST_EXPLAINED)
     }
 }

@@ -17,7 +17,7 @@ use super::model::Model;
 use super::testing::FoldResult;
 use crate::health::Purpose;
 use crate::progress::Work;
-use crate::{Host, thinned};
+use crate::thinned;
 
 const PREPARING: Work = Work { stage: Stage::Prepare, count: 1, cost: 100.0 };
 const TESTING: Work = Work { stage: Stage::Fit, count: 1, cost: 500.0 };
@@ -59,7 +59,7 @@ impl SensorStudy<'_> {
             Ok((fit, ensemble))
         };
         let ((mut fit, ensemble), tested) = try_join!(last, tests.try_collect::<Vec<_>>())?;
-        fit.predictor.ways[0].interval = self.final_interval(&evaluation, &tested, &fit);
+        fit.predictor.evidence_models[0].interval = self.final_interval(&evaluation, &tested, &fit);
         let report = self.report(&evaluation, &tested, &fit, ensemble);
         let window = self.data.survey().and_then(|survey| survey.window);
         let (context, clock_error) = (self.data.context, self.data.clock_error);
@@ -80,7 +80,7 @@ impl SensorStudy<'_> {
             let layout = Layout { bands: images.bands.len() };
             ensemble.filters = layout.filters(stack);
             ensemble.reconstructions =
-                layout.reconstructions(self.run.host.machine(), stack, &*visible.of(&inputs)?).await;
+                layout.reconstructions(self.run.host.device(), stack, &*visible.of(&inputs)?).await;
         }
         self.run.host.emit(Event::Sensor(sensor::Event::Ensemble(ensemble.clone())));
         Some(ensemble)

@@ -1,5 +1,4 @@
 use emberlens_studies::NetworkJob;
-use emberlens_studies::Task;
 use futures::future::LocalBoxFuture;
 use std::cell::Cell;
 use std::future::poll_fn;
@@ -11,21 +10,21 @@ use emberlens_studies::{Host, Job, Output};
 
 /// Like a pool of workers: jobs cross a wire, and finish out of order.
 pub struct Crowd {
-    machine: ComputeDevice,
+    device: ComputeDevice,
     workers: usize,
     jobs: Cell<usize>,
     pub gradients: Cell<usize>,
 }
 
 impl Crowd {
-    pub fn new(machine: ComputeDevice, workers: usize) -> Self {
-        Self { machine, workers, jobs: Cell::new(0), gradients: Cell::new(0) }
+    pub fn new(device: ComputeDevice, workers: usize) -> Self {
+        Self { device, workers, jobs: Cell::new(0), gradients: Cell::new(0) }
     }
 }
 
 impl Host for Crowd {
-    fn machine(&self) -> &ComputeDevice {
-        &self.machine
+    fn device(&self) -> &ComputeDevice {
+        &self.device
     }
 
     fn workers(&self) -> usize {
@@ -45,7 +44,7 @@ impl Host for Crowd {
             })
             .await;
             let job: Job = postcard::from_bytes(&postcard::to_stdvec(&job).unwrap()).unwrap();
-            postcard::from_bytes(&postcard::to_stdvec(&job.execute(&self.machine).await).unwrap()).unwrap()
+            postcard::from_bytes(&postcard::to_stdvec(&job.execute(&self.device).await).unwrap()).unwrap()
         })
     }
 

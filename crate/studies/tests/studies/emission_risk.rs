@@ -253,12 +253,12 @@ fn the_comparison_tries_every_remedy_on_the_same_real_rows() {
     let result = run(&host(), Goal::Compare, recipe, table(&plant(7, [16, 10, 6])), vec![]).unwrap();
     let RunResult::Findings(Findings::EmissionRisk(found)) = result else { panic!() };
     assert_eq!(
-        (found.holdout.rows, found.remedies.len(), found.remedies[0].remedy),
+        (found.holdout.rows, found.strategies.len(), found.strategies[0].strategy),
         (32, 7, ImbalanceStrategy::RealOnly)
     );
-    let plain = found.remedies[0].balanced_accuracy;
-    assert!(found.remedies.iter().all(|trial| (trial.balanced_accuracy - plain - trial.gain).abs() < 1e-9));
-    assert_eq!(found.amounts[2], (1.0, found.remedies[6].clone()));
+    let plain = found.strategies[0].balanced_accuracy;
+    assert!(found.strategies.iter().all(|trial| (trial.balanced_accuracy - plain - trial.gain).abs() < 1e-9));
+    assert_eq!(found.amounts[2], (1.0, found.strategies[6].clone()));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Whole runs on small made-up recordings.
 
-use emberlens_protocol::flame::{self, Classifier, Settings, Verdict};
+use emberlens_protocol::flame::{self, BatchVerdict, Classifier, Settings};
 use std::cell::RefCell;
 use std::io::Cursor;
 
@@ -80,10 +80,10 @@ fn test_frames_have_no_say_in_their_own_fold() {
 #[test]
 fn the_model_is_the_same_for_any_workers_and_after_a_resume() {
     let events = RefCell::new(Vec::new());
-    let host = LocalHost::new(machine(), |event| events.borrow_mut().push(event));
+    let host = LocalHost::new(device(), |event| events.borrow_mut().push(event));
     let alone = train_on(&host, brief(), clips(9, 6), vec![]).unwrap();
     assert_eq!(alone.report.generation.as_ref().unwrap().batches.len(), 3);
-    assert!(alone == train_on(&Crowd::new(machine(), 5), brief(), clips(9, 6), vec![]).unwrap());
+    assert!(alone == train_on(&Crowd::new(device(), 5), brief(), clips(9, 6), vec![]).unwrap());
 
     let events = events.take();
     let fractions = events
@@ -97,7 +97,7 @@ fn the_model_is_the_same_for_any_workers_and_after_a_resume() {
         events.into_iter().filter_map(|event| if let Event::Checkpoint(saved) = event { Some(saved) } else { None });
     let checkpoints: Vec<Checkpoint> = checkpoints.collect();
     for kept in [checkpoints.len() / 2, checkpoints.len()] {
-        let host = Crowd::new(machine(), 2);
+        let host = Crowd::new(device(), 2);
         assert!(alone == train_on(&host, brief(), clips(9, 6), checkpoints[..kept].to_vec()).unwrap());
         assert_eq!(host.gradients.get() == 0, kept == checkpoints.len());
     }
@@ -115,7 +115,8 @@ fn generated_images_are_scored_with_and_without() {
         clips(9, 6),
     )
     .unwrap();
-    let is_accepted = model.report.generation.unwrap().batches.iter().any(|batch| batch.verdict == Verdict::Accepted);
+    let is_accepted =
+        model.report.generation.unwrap().batches.iter().any(|batch| batch.verdict == BatchVerdict::Accepted);
     let tried: Vec<_> = model.report.trials.iter().map(|trial| trial.augment).collect();
     assert_eq!(tried, [Augment::Classic, Augment::Mixed][..1 + usize::from(is_accepted)]);
     assert_eq!(model.report.notes.contains(&Note::Flame(flame::Note::NoBatchAccepted)), !is_accepted);
@@ -172,7 +173,7 @@ fn a_version_1_model_that_was_scored_without_its_generated_images_still_opens() 
 fn both_comparisons_fill_their_tables() {
     let recipe =
         Recipe { repeats: Some(2), steps: Some(1), flame: Settings { gan_steps: Some(2), ..brief().flame }, ..brief() };
-    let host = LocalHost::new(machine(), drop);
+    let host = LocalHost::new(device(), drop);
     let Ok(RunResult::Findings(Findings::Augmentations(comparison))) =
         run(&host, Goal::Compare, recipe.clone(), clips(3, 6), vec![])
     else {
@@ -279,7 +280,7 @@ fn a_version_1_model_still_predicts_and_draws() {
 #[test]
 fn more_generated_images_than_fit_in_memory_are_refused_before_training() {
     let recipe = Recipe { preset: Preset::Paper, folds: Some(8), ..Recipe::default() };
-    let host = LocalHost::new(machine(), |event| assert!(matches!(event, Event::Started { .. }), "{event:?}"));
+    let host = LocalHost::new(device(), |event| assert!(matches!(event, Event::Started { .. }), "{event:?}"));
     let refusal = run(&host, Goal::Train, recipe, clips(9, 6), vec![]).err();
     assert_eq!(refusal, Some(Error::TooLargeToFit { setting: "folds".into(), most: 4 }));
 }

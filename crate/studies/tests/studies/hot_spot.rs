@@ -8,7 +8,7 @@ use emberlens_data::shell::excerpt;
 use emberlens_examples::shell::{Recording, Script};
 use emberlens_neural::ComputeDevice;
 use emberlens_ordering::median;
-use emberlens_protocol::spot::{self, KeyFrame, Rectangle, Settings, State, Survey, Verdict, boxes_at};
+use emberlens_protocol::spot::{self, FrameVerdict, KeyFrame, Rectangle, Settings, State, Survey, boxes_at};
 use emberlens_protocol::{
     Checkpoint, Crop, Error, Event, Findings, Goal, Preset, Recipe, Result, RunOrder, RunResult, StudyId,
 };
@@ -29,7 +29,11 @@ fn script(onsets: &[f32]) -> Script {
     Script { size: [56, 64], zoom: 1, rate: 15.0, frames: 120, onsets: onsets.to_vec(), mist: 1.0, swings: 1.0 }
 }
 
-fn watch_frames(model: Model, recording: &Recording, frame: impl Fn(u32) -> Frame) -> (Vec<Verdict>, Result<Survey>) {
+fn watch_frames(
+    model: Model,
+    recording: &Recording,
+    frame: impl Fn(u32) -> Frame,
+) -> (Vec<FrameVerdict>, Result<Survey>) {
     let (frames, mut source) = (0..recording.script.frames, recording.source(1));
     source.labels.keys.clear();
     let mut monitor = Monitor::new(
@@ -41,11 +45,11 @@ fn watch_frames(model: Model, recording: &Recording, frame: impl Fn(u32) -> Fram
     (frames.map(|number| block_on(monitor.watch(&frame(number)))).collect(), monitor.finish())
 }
 
-fn watch(recording: &Recording) -> Vec<Verdict> {
+fn watch(recording: &Recording) -> Vec<FrameVerdict> {
     watch_frames(ready_made(), recording, |number| recording.frame(number)).0
 }
 
-fn count(verdicts: &[Verdict], state: State) -> usize {
+fn count(verdicts: &[FrameVerdict], state: State) -> usize {
     verdicts.iter().filter(|verdict| verdict.state == state).count()
 }
 
@@ -69,7 +73,7 @@ fn run(
     let sources = videos.iter().map(|video| video.source.clone()).collect();
     let order =
         RunOrder { goal, recipe, sources, tables: Vec::new(), notes: Vec::new(), checkpoints, step_seconds: None };
-    let videos = videos.iter().map(|video| postcard::to_stdvec(&video.footage).unwrap()).collect();
+    let videos = videos.iter().map(|video| postcard::to_stdvec(&video.video_excerpt).unwrap()).collect();
     let initial_model = ready_made().into_trained().file.into_vec();
     block_on(emberlens_studies::run(host, order, Material { videos, initial_model, ..Material::default() }))
 }
@@ -97,7 +101,7 @@ fn a_spot_is_found_in_its_place_at_any_frame_rate() {
         let delay = |seed| {
             let recording = Recording::new(seed, Script { rate, frames: 9 * rate as u32, ..script(&[4.0]) });
             let (verdicts, truth) = (watch(&recording), recording.source(1).labels.keys.last().unwrap().bounds);
-            let finds = |verdict: &&Verdict| verdict.spots.iter().any(|spot| truth.holds(spot.bounds.centre()));
+            let finds = |verdict: &&FrameVerdict| verdict.spots.iter().any(|spot| truth.holds(spot.bounds.centre()));
             verdicts.iter().find(finds).map_or(f64::INFINITY, |verdict| verdict.time - 4.0)
         };
         let delays: Vec<f64> = (0..5).map(delay).collect();

@@ -65,16 +65,16 @@ fn the_lstm_matches_pytorch_with_its_state_carried_or_windowed() {
 
 #[test]
 fn streaming_equals_whole_clip_inference_even_across_workers() {
-    let machine = ComputeDevice::cpu();
+    let device = ComputeDevice::cpu();
     for (architecture, side) in [(Architecture::Compact, 12), (Architecture::Windowed, 4)] {
         let weights = Weights::random(Design { architecture, body: Body::Both }, 1);
         let length = side * side * weights.design.channels();
         let inputs: Vec<u8> = waves(13 * length, 120.0).map(|value| (value as i8).cast_unsigned()).collect();
         let frames: Vec<&[u8]> = inputs.chunks(length).collect();
-        let whole = block_on(StreamingCrnn::new(&machine, &weights, side, StreamState::default()).predict(&frames));
+        let whole = block_on(StreamingCrnn::new(&device, &weights, side, StreamState::default()).predict(&frames));
         let (mut streamed, mut memory) = (Vec::new(), StreamState::default());
         for frame in &frames {
-            let mut crnn = StreamingCrnn::new(&machine, &weights, side, memory);
+            let mut crnn = StreamingCrnn::new(&device, &weights, side, memory);
             streamed.extend(block_on(crnn.predict(&[frame])));
             memory = postcard::from_bytes(&postcard::to_stdvec(&block_on(crnn.into_state())).unwrap()).unwrap();
         }

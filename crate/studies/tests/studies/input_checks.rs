@@ -133,8 +133,8 @@ fn scores(estimates: &[Estimate]) -> [f64; 3] {
     };
     [
         mean(|error, _| error * error).sqrt(),
-        mean(|error, reach| f64::from(error.abs() <= reach)),
-        mean(|_, reach| reach),
+        mean(|error, half_width| f64::from(error.abs() <= half_width)),
+        mean(|_, half_width| half_width),
     ]
 }
 
@@ -168,9 +168,9 @@ fn a_soft_sensor_names_a_failed_input_and_its_interval_still_holds() {
         assert!(agreeing >= 392, "{agreeing} rows are {expected:?}; the first is {:?}", found[0].health);
         assert!(found.iter().all(|one| one.value.is_some() == one.health.status.has_answer()));
         if expected.status.has_answer() {
-            let [rmse, coverage, reach] = scores(&found);
-            assert!((0.84..0.98).contains(&coverage), "{expected:?}: RMSE {rmse}, ±{reach} holds {coverage}");
-            assert_eq!(reach > 1.1 * healthy[2], expected.status == Substituted, "{expected:?}: ±{reach}");
+            let [rmse, coverage, half_width] = scores(&found);
+            assert!((0.84..0.98).contains(&coverage), "{expected:?}: RMSE {rmse}, ±{half_width} holds {coverage}");
+            assert_eq!(half_width > 1.1 * healthy[2], expected.status == Substituted, "{expected:?}: ±{half_width}");
         }
     }
     let [from_twin, ..] = scores(&estimates(&model, &later.with(&[TEMP], |_| f64::NAN)));
@@ -196,8 +196,8 @@ fn a_shutdown_and_a_dead_sensor_in_training_harm_neither_the_model_nor_its_inter
         model.report.notes
     );
     assert!(estimates(&model, &stopped).iter().all(|one| one.health.status == Status::Stopped));
-    let [rmse, coverage, reach] = scores(&estimates(&model, &Log::plain(3, 400)));
-    assert!(rmse < 2.3 && coverage > 0.85 && reach < 4.2, "{rmse} {coverage} {reach}");
+    let [rmse, coverage, half_width] = scores(&estimates(&model, &Log::plain(3, 400)));
+    assert!(rmse < 2.3 && coverage > 0.85 && half_width < 4.2, "{rmse} {coverage} {half_width}");
 }
 
 #[test]
@@ -246,7 +246,7 @@ fn held_out_readings_choose_no_column_and_a_shifted_level_gets_no_good_verdict()
     let mut changed = log.clone();
     changed.rows[320..].iter_mut().for_each(|row| row[NOX] += 40.0);
     let [first, second] = [log, changed].map(|log| sensor(log.table()).report);
-    assert_eq!((&first.trace.predicted, &first.trace.reach), (&second.trace.predicted, &second.trace.reach));
+    assert_eq!((&first.trace.predicted, &first.trace.half_width), (&second.trace.predicted, &second.trace.half_width));
     // It beats the training mean, but not the mean of the readings that it is tested on.
     let test = second.test;
     assert!(first.test.beats_baseline && test.rmse < test.baseline && test.r2.unwrap() < 0.0, "{test:?}");

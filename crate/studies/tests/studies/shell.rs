@@ -1,4 +1,4 @@
-use emberlens_data::shell::{Footage, Geometry, Still};
+use emberlens_data::shell::{Geometry, ReducedFrame, VideoExcerpt};
 use emberlens_examples::shell::Recording;
 use emberlens_protocol::spot::Settings;
 use emberlens_studies::hot_spot::Video;
@@ -7,9 +7,10 @@ use emberlens_studies::hot_spot::Video;
 pub fn video(recording: &Recording, frames: impl Iterator<Item = u32>, spacing: usize) -> Video {
     let source = recording.source(spacing);
     let geometry = Geometry::new(&source, &Settings::default());
-    let still = |number| Still { number, time: recording.time(number), rgb: geometry.reduce(&recording.frame(number)) };
+    let still =
+        |number| ReducedFrame { number, time: recording.time(number), rgb: geometry.reduce(&recording.frame(number)) };
     Video {
-        footage: Footage { stills: frames.map(still).collect(), frames: recording.script.frames },
+        video_excerpt: VideoExcerpt { reduced_frames: frames.map(still).collect(), frames: recording.script.frames },
         source,
         geometry,
     }

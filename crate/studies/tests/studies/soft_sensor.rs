@@ -126,7 +126,11 @@ fn the_interval_holds_nine_in_ten_new_readings_and_a_spike_bends_nothing() {
     let rows = laboratory(1300, law);
     let model = train(recipe(), Files::table(rows.lines().take(301).collect::<Vec<_>>().join("\n"))).unwrap();
     let coverage = assess(&model, Files::table(rows), None).unwrap().score.unwrap().coverage;
-    assert!((0.85..0.95).contains(&coverage) && model.report.reach < 0.2, "{coverage} {}", model.report.reach);
+    assert!(
+        (0.85..0.95).contains(&coverage) && model.report.half_width < 0.2,
+        "{coverage} {}",
+        model.report.half_width
+    );
     assert_eq!((model.report.split.kind, &model.report.history), (SplitKind::Images, &None));
 }
 
@@ -373,7 +377,7 @@ fn awkward_data_gives_a_model_that_loads_and_predicts_finite_numbers() {
                 && found
                     .estimates
                     .iter()
-                    .all(|one| one.value.is_some_and(|(value, reach)| (value + reach).is_finite())),
+                    .all(|one| one.value.is_some_and(|(value, half_width)| (value + half_width).is_finite())),
             "{case}"
         );
     }

@@ -48,13 +48,13 @@ pub fn clips(count: u64, frames: usize) -> Vec<Clip> {
     (0..count).map(|number| clip(number, &vec![number as usize % 3; frames])).collect()
 }
 
-pub fn machine() -> ComputeDevice {
+pub fn device() -> ComputeDevice {
     let folder =
         std::env::var_os("EMBERLENS_MODELS").expect("`cargo xtask test` fetches the weights and sets EMBERLENS_MODELS");
     let weights = std::fs::read(PathBuf::from(folder).join("mobilenet.safetensors")).unwrap();
-    let machine = ComputeDevice::cpu();
-    machine.load_features(FeatureNetwork::Mobilenet, &weights).unwrap();
-    machine
+    let device = ComputeDevice::cpu();
+    device.load_features(FeatureNetwork::Mobilenet, &weights).unwrap();
+    device
 }
 
 pub fn run(
@@ -84,5 +84,5 @@ pub fn train_on(host: &dyn Host, recipe: Recipe, clips: Vec<Clip>, checkpoints: 
 }
 
 pub fn train(recipe: Recipe, clips: Vec<Clip>) -> Result<Trained> {
-    train_on(&LocalHost::new(machine(), drop), recipe, clips, vec![])
+    train_on(&LocalHost::new(device(), drop), recipe, clips, vec![])
 }

@@ -2,7 +2,7 @@
 
 mod frame_source;
 
-use emberlens_data::shell::{Footage, Geometry, Reference, Still, excerpt};
+use emberlens_data::shell::{Geometry, ReducedFrame, Reference, VideoExcerpt, excerpt};
 use emberlens_examples::shell::Recording;
 use emberlens_protocol::request::runs::PreparedVideo;
 use emberlens_protocol::request::spot::{AnyRequest, Monitor, Reduce, Render, SetThreshold, Simulate, Survey};
@@ -46,15 +46,20 @@ impl Handler for Simulate {
 impl Handler for Reduce {
     async fn handle(self, _: Caller) -> Result<PreparedVideo> {
         let (frames, geometry) = (FrameSource::new(&self.video), Geometry::new(&self.video.info, &self.settings));
-        let (times, mut stills) = (frames.times().await?, Vec::new());
+        let (times, mut reduced_frames) = (frames.times().await?, Vec::new());
         let numbers = excerpt(&times, &self.video.info, &self.settings, self.videos as usize);
         let keep = async |frame| {
-            let number = numbers[stills.len()];
-            stills.push(Still { number: number as u32, time: times[number] - times[0], rgb: geometry.reduce(&frame) });
+            let number = numbers[reduced_frames.len()];
+            reduced_frames.push(ReducedFrame {
+                number: number as u32,
+                time: times[number] - times[0],
+                rgb: geometry.reduce(&frame),
+            });
         };
         frames.for_each(&Vec::from_iter(numbers.iter().map(|&number| times[number])), keep).await?;
-        let footage = postcard::to_stdvec(&Footage { stills, frames: times.len() as u32 }).expect("frames serialise");
-        Ok(PreparedVideo { info: self.video.info, blob: blob::from_bytes(&footage) })
+        let video_excerpt = postcard::to_stdvec(&VideoExcerpt { reduced_frames, frames: times.len() as u32 })
+            .expect("frames serialise");
+        Ok(PreparedVideo { info: self.video.info, blob: blob::from_bytes(&video_excerpt) })
     }
 }
 

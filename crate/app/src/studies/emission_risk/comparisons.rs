@@ -1,6 +1,6 @@
 //! Whether virtual rows helped, and the paper's comparisons.
 
-use emberlens_client::emission_risk::sentences::{holdout, remedy, virtual_verdict};
+use emberlens_client::emission_risk::sentences::{holdout, strategy, virtual_verdict};
 use emberlens_client::tr;
 use emberlens_protocol::risk::{Comparison, ImbalanceStrategy, Report, Trial};
 use emberlens_protocol::{Findings, Goal};
@@ -13,17 +13,17 @@ use crate::widgets::{self, Axis, Layer, Plot, Scale, Shape, figures, plot};
 
 pub fn trials_card(report: &Report) -> AnyView {
     let verdict = virtual_verdict(&report.trials).unwrap_or(tr!("No virtual rows were tried.").into());
-    widgets::card(tr!("Did virtual rows help?"), verdict, table(&report.trials, Some(report.applied_remedy())))
+    widgets::card(tr!("Did virtual rows help?"), verdict, table(&report.trials, Some(report.applied_strategy())))
 }
 
 fn table(trials: &[Trial], used: Option<ImbalanceStrategy>) -> AnyView {
     let row = |trial: &Trial| {
         let gain = format!("{:+.1} ± {:.1}", 100.0 * trial.gain, 100.0 * trial.gain_half_width());
         vec![
-            format!("{}{}", remedy(trial.remedy), if used == Some(trial.remedy) { tr!(" (used)") } else { "" }),
+            format!("{}{}", strategy(trial.strategy), if used == Some(trial.strategy) { tr!(" (used)") } else { "" }),
             format!("{} ± {:.1}", percent(trial.accuracy), 100.0 * trial.deviation),
             percent(trial.balanced_accuracy),
-            if trial.remedy == ImbalanceStrategy::RealOnly { "–".into() } else { gain },
+            if trial.strategy == ImbalanceStrategy::RealOnly { "–".into() } else { gain },
             trial.highest_recall.map_or("–".into(), percent),
         ]
     };
@@ -51,7 +51,7 @@ fn results(found: &Comparison) -> AnyView {
     let chart = |title: &str, axis: &str, series: &[(f64, Trial)]| {
         let line =
             |height: &dyn Fn(&Trial) -> f64| series.iter().map(|(at, trial)| (*at, 100.0 * height(trial))).collect();
-        let plain = found.remedies.first().map_or(0.0, |trial| trial.accuracy);
+        let plain = found.strategies.first().map_or(0.0, |trial| trial.accuracy);
         plot(Plot {
             title: title.into(),
             x_axis: Axis::new(axis, Scale::Log),
@@ -69,8 +69,8 @@ fn results(found: &Comparison) -> AnyView {
         })
     };
     view! {
-        <p>{virtual_verdict(&found.remedies)} " " <span class="hint">{holdout(&found.holdout)}</span></p>
-        {table(&found.remedies, None)}
+        <p>{virtual_verdict(&found.strategies)} " " <span class="hint">{holdout(&found.holdout)}</span></p>
+        {table(&found.strategies, None)}
         <div class="thirds">
             {chart(tr!("Number of virtual rows"), tr!("Multiple of the usual number"), &found.amounts)}
             {chart(tr!("Batch size"), tr!("Rows in a batch"), &found.batches)}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use emberlens_client::emission_risk::plan;
 use emberlens_client::emission_risk::sentences::named;
 use emberlens_client::tr;
-use emberlens_protocol::risk::{Levels, Plan};
+use emberlens_protocol::risk::{LevelPreview, Levels};
 use futures::FutureExt;
 use leptos::prelude::*;
 
@@ -15,7 +15,7 @@ use crate::tables::{inputs_card, rows_card, surveyed, table_recipe, target_choic
 use crate::text;
 use crate::widgets::{Computed, Legend, card, choice, computed, maybe, show};
 
-pub fn planned(project: Project) -> Computed<Plan> {
+pub fn planned(project: Project) -> Computed<LevelPreview> {
     let columns = table_recipe(project);
     let recipe = Memo::new(move |_| {
         let (mut recipe, chosen) = (columns.get(), &project.recipe.read().risk);
@@ -39,7 +39,7 @@ pub fn screen(project: Project) -> AnyView {
     let levels = move || {
         view! {
             {show(is_number, move || limits::editor(project, plan, target))}
-            {maybe(move || plan.get(), |plan: Arc<Plan>| level_counts(&named(&plan.levels)))}
+            {maybe(move || plan.get(), |plan: Arc<LevelPreview>| level_counts(&named(&plan.levels)))}
         }
         .into_any()
     };

@@ -1,7 +1,7 @@
 //! The limits between levels, dragged on the concentration's histogram or typed.
 
 use emberlens_client::tr;
-use emberlens_protocol::risk::{MOST_LEVELS, Plan};
+use emberlens_protocol::risk::{LevelPreview, MOST_LEVELS};
 use leptos::prelude::*;
 use web_sys::{Element, KeyboardEvent, PointerEvent};
 
@@ -67,7 +67,7 @@ fn rounded(value: f64, beside: f64) -> f64 {
     format!("{value:.decimals$}").parse().unwrap_or(value)
 }
 
-pub fn editor(project: Project, plan: Computed<Plan>, target: Memo<Option<String>>) -> AnyView {
+pub fn editor(project: Project, plan: Computed<LevelPreview>, target: Memo<Option<String>>) -> AnyView {
     let planned = Memo::new(move |_| plan.get().map(|plan| plan.levels.limits.clone()).unwrap_or_default());
     let limits = Limits { project, shown: RwSignal::new(planned.get_untracked()) };
     Effect::new(move || {

@@ -55,7 +55,7 @@ pub fn panel(project: Project) -> AnyView {
         move |report: Arc<Report>| {
             let Some(screening) = &report.screening else { return ().into_any() };
             let is_accepted = report.reviews.last().is_some_and(|review| review.accepted);
-            let is_unused = !report.remedy.is_virtual();
+            let is_unused = !report.strategy.is_virtual();
             view! {
             {is_unused.then(|| callout("", tr!("These rows did not validate better, so the model leaves them out whatever the review says.")))}
             {maps::maps(&report, screening)}

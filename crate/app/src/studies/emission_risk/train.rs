@@ -1,6 +1,6 @@
 //! The Train step.
 
-use emberlens_client::emission_risk::sentences::{holdout, remedy};
+use emberlens_client::emission_risk::sentences::{holdout, strategy};
 use emberlens_client::tr;
 use emberlens_protocol::risk::Screening;
 use emberlens_protocol::{Augment, SplitChoice, Stage};
@@ -35,8 +35,8 @@ pub fn screen(project: Project) -> AnyView {
         }
     };
     let generate = view! { <div class="columns">{maybe(curve, mmd_chart)} {maybe(screening, candidates)}</div> };
-    let fitted = move || finished().map(|report| remedy(report.applied_remedy()));
-    let fit = maybe(fitted, |remedy| view! { <p>{tr!("The final forest uses: {remedy}.")}</p> }.into_any());
+    let fitted = move || finished().map(|report| strategy(report.applied_strategy()));
+    let fit = maybe(fitted, |strategy| view! { <p>{tr!("The final forest uses: {strategy}.")}</p> }.into_any());
     let cards = vec![
         (Stage::Prepare, prepare),
         (Stage::Generate, generate.into_any()),
@@ -92,7 +92,7 @@ fn candidates(screening: Screening) -> AnyView {
 
 fn settings(project: Project) -> AnyView {
     let recipe = project.recipe;
-    let remedies = [
+    let strategies = [
         (Augment::Auto, tr!("Whichever validates best")),
         (Augment::None, tr!("None")),
         (Augment::Classic, "SMOTE"),
@@ -111,7 +111,7 @@ fn settings(project: Project) -> AnyView {
         fractional(recipe, tr!("Share of the MMD that counts as stable"), |recipe| &mut recipe.risk.stability),
     ];
     let forest = vec![
-        listed(recipe, tr!("Added rows"), &remedies, |recipe| &mut recipe.augment),
+        listed(recipe, tr!("Added rows"), &strategies, |recipe| &mut recipe.augment),
         whole(recipe, tr!("Trees"), |recipe| &mut recipe.risk.trees),
     ];
     let scoring = vec![

@@ -165,7 +165,7 @@ fn traces(report: &Report) -> AnyView {
             <path class="line" d=score_line(&scores) />
         };
         let chart = view! {
-            <figure class="reel">
+            <figure class="video-timeline">
                 <figcaption>{file.clone()}</figcaption>
                 <div class="tracks">{track("scores", scores.len() as u32, paths.into_any())}</div>
                 {time_axis(last.time.into(), 10.0)}

@@ -38,7 +38,7 @@ pub fn timeline(player: Player, caption: AnyView, tracks: AnyView) -> AnyView {
     let (frames, frame) = (player.frames(), player.frame);
     let scrub = move |event| player.seek(event_target_value(&event).parse().unwrap_or(0));
     view! {
-        <figure class="reel">
+        <figure class="video-timeline">
             <figcaption>{caption}</figcaption>
             <div class="tracks">
                 {tracks}

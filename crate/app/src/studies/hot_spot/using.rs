@@ -5,7 +5,7 @@ use std::sync::Arc;
 use emberlens_client::hot_spot::sentences::{cautions, simulated_only};
 use emberlens_client::hot_spot::{self as client, MonitoredVideo};
 use emberlens_client::{Control, Model, Source, sentence, tr};
-use emberlens_protocol::spot::{CELL, State, Verdict};
+use emberlens_protocol::spot::{CELL, FrameVerdict, State};
 use leptos::prelude::*;
 
 use super::pane::{Picture, pane};
@@ -130,7 +130,7 @@ fn monitor(project: Project, video: Arc<MonitoredVideo>) -> AnyView {
     let (shell, grid) = (video.survey.shell, video.survey.size.map(|side| side / CELL as u32));
     let doubted = video.survey.doubted.clone();
     let overlay = redraw(move || {
-        let Verdict { heat, spots, .. } = verdict.get();
+        let FrameVerdict { heat, spots, .. } = verdict.get();
         (
             findings(shell, grid, heat, spots),
             doubted.iter().map(|patch| outline("marked", patch.grown(4.0))).collect::<Vec<_>>(),
@@ -150,7 +150,7 @@ fn monitor(project: Project, video: Arc<MonitoredVideo>) -> AnyView {
     let alarms = timeline(player, caption.into_any(), track("scores", player.frames(), paths.into_any()));
     let watched = video.clone();
     let data = move || {
-        let row = |(frame, verdict): (u32, &Verdict)| {
+        let row = |(frame, verdict): (u32, &FrameVerdict)| {
             vec![
                 frame.to_string(),
                 exact(player.time_of(frame)),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use emberlens_client::soft_sensor::plan;
 use emberlens_client::soft_sensor::sentences::{date, grouped_notes, holdout, timing};
 use emberlens_client::{summarise, tr};
-use emberlens_protocol::sensor::{Oxygen, Plan, describes_files};
+use emberlens_protocol::sensor::{DataPreview, Oxygen, describes_files};
 use emberlens_protocol::{ColumnKind, ColumnSummary, Error, TableError, class_key};
 use futures::FutureExt;
 use leptos::prelude::*;
@@ -25,7 +25,7 @@ use crate::widgets::{
 const DEFAULT_REFERENCE: f64 = 6.0;
 
 /// What a run would train on, kept up to date while the calling screen is shown.
-fn planned(project: Project) -> Computed<Plan> {
+fn planned(project: Project) -> Computed<DataPreview> {
     computed(move |control| {
         let (tables, recipe) = (project.tables.get(), project.recipe.get());
         let sources = (!project.file_task.is_busy()).then(|| project.library.read().sources().to_vec());
@@ -81,7 +81,7 @@ pub fn screen(project: Project) -> AnyView {
     .into_any()
 }
 
-fn of_log(project: Project, plan: Computed<Plan>) -> AnyView {
+fn of_log(project: Project, plan: Computed<DataPreview>) -> AnyView {
     let survey = surveyed(project);
     let columns = move || Some(numeric(&survey.get()?.columns).collect());
     // Beside pictures, a log may hold nothing but times and readings.
@@ -101,7 +101,7 @@ fn of_log(project: Project, plan: Computed<Plan>) -> AnyView {
     .into_any()
 }
 
-fn of_listing(project: Project, plan: Computed<Plan>, columns: Vec<String>) -> AnyView {
+fn of_listing(project: Project, plan: Computed<DataPreview>, columns: Vec<String>) -> AnyView {
     let target =
         Memo::new(move |_| project.recipe.read().target.clone().or(plan.get().map(|plan| plan.target.clone())));
     let choose = move |target| {
@@ -131,8 +131,8 @@ fn of_listing(project: Project, plan: Computed<Plan>, columns: Vec<String>) -> A
     (target_card(fields.into_any(), plan), inputs).into_any()
 }
 
-fn target_card(fields: AnyView, plan: Computed<Plan>) -> AnyView {
-    let summary = |plan: Arc<Plan>| {
+fn target_card(fields: AnyView, plan: Computed<DataPreview>) -> AnyView {
+    let summary = |plan: Arc<DataPreview>| {
         let bands = (!plan.bands.is_empty()).then(|| tr!("Each sample has the bands {}.", plan.bands.join(", ")));
         let stretches = unbroken(&Vec::from_iter(plan.readings.iter().map(|point| point.0)));
         let line = stretches.into_iter().flat_map(|stretch| plan.readings[stretch].iter().copied().chain([GAP]));
@@ -193,7 +193,7 @@ pub fn start_field(start: Signal<Option<f64>>, set: impl Fn(Option<f64>) + 'stat
     .into_any()
 }
 
-fn timing_card(project: Project, plan: Computed<Plan>) -> AnyView {
+fn timing_card(project: Project, plan: Computed<DataPreview>) -> AnyView {
     let recipe = project.recipe;
     let content = view! {
         <div class="reading wide">

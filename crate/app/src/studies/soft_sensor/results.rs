@@ -114,7 +114,7 @@ fn errors(report: &Report) -> AnyView {
         line(name, vec![(low, half_width), (high, half_width), GAP, (low, -half_width), (high, -half_width)])
     };
     let half_width =
-        trace.reach.iter().map(|&half_width| f64::from(half_width)).sum::<f64>() / trace.reach.len() as f64;
+        trace.half_width.iter().map(|&half_width| f64::from(half_width)).sum::<f64>() / trace.half_width.len() as f64;
     let residuals = pairs().map(|(measured, predicted)| (predicted, measured - predicted)).collect();
     let relative = pairs()
         .filter(|pair| pair.0 != 0.0)

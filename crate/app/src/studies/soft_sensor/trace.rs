@@ -58,7 +58,7 @@ fn layers(trace: &Trace, shown: Range<usize>) -> Vec<Layer> {
         for indexes in answered.chunk_by(|earlier, later| later - earlier <= length) {
             let edge = |sign: f64| {
                 indexes.chunks(length).flat_map(move |run| {
-                    let edge = |&at: &usize| sign * trace.predicted[at] + f64::from(trace.reach[at]);
+                    let edge = |&at: &usize| sign * trace.predicted[at] + f64::from(trace.half_width[at]);
                     let farthest = sign * run.iter().map(edge).fold(f64::MIN, f64::max);
                     [run[0], run[run.len() - 1]].map(|at| (trace.places[at], farthest))
                 })
@@ -79,7 +79,7 @@ fn rows(trace: &Trace, measure: &str) -> Rows {
     let named = [tr!("Measured"), tr!("Predicted"), tr!("Lower end"), tr!("Upper end")]
         .map(|name| format!("{name}: {measure}"));
     let row = |(at, &position): (usize, &f64)| {
-        let (predicted, half_width) = (trace.predicted[at], f64::from(trace.reach[at]));
+        let (predicted, half_width) = (trace.predicted[at], f64::from(trace.half_width[at]));
         let position =
             if trace.axis == sensor::Axis::Time { text::moment(position, 1.0, f64::MAX) } else { exact(position) };
         [position]
@@ -173,8 +173,7 @@ mod tests {
         let measured =
             places.iter().map(|&position| if position == 77_777.0 { 50.0 } else { position.sin() }).collect();
         let (predicted, half_width) = (vec![0.0; places.len()], vec![1.0; places.len()]);
-        let layers =
-            layers(&Trace { axis: sensor::Axis::Row, places, measured, predicted, reach: half_width }, 0..100_000);
+        let layers = layers(&Trace { axis: sensor::Axis::Row, places, measured, predicted, half_width }, 0..100_000);
         assert!(layers.iter().all(|layer| layer.points.len() <= 5 * RUNS));
         assert!(layers[1].points.contains(&(77_777.0, 50.0)));
     }
@@ -183,7 +182,7 @@ mod tests {
     fn no_line_or_band_bridges_samples_without_a_value() {
         let (places, predicted) = (vec![0.0, 1.0, 2.0, 3.0, 4.0], vec![5.0, 6.0, f64::NAN, 7.0, 8.0]);
         let trace =
-            Trace { axis: sensor::Axis::Row, places, measured: vec![f64::NAN; 5], predicted, reach: vec![1.0; 5] };
+            Trace { axis: sensor::Axis::Row, places, measured: vec![f64::NAN; 5], predicted, half_width: vec![1.0; 5] };
         let pieces = |layer: &Layer| layer.points.iter().filter(|point| point.0.is_nan()).count();
         assert_eq!(Vec::from_iter(layers(&trace, 0..5).iter().map(pieces)), [2, 2]);
     }

@@ -107,13 +107,13 @@ fn listing(project: Project, report: Arc<Report>, found: Arc<Assessment>, is_bus
         places: each(|estimate| estimate.place),
         measured: each(|estimate| estimate.measured.unwrap_or(f64::NAN)),
         predicted: each(|estimate| estimate.value.map_or(f64::NAN, |(value, _)| value)),
-        reach: ordered
+        half_width: ordered
             .iter()
             .map(|estimate| estimate.value.map_or(f32::NAN, |(_, half_width)| half_width as f32))
             .collect(),
     };
     let (measure, figure) =
-        (text::with_unit(&report.target, report.unit.as_deref()), |value: f64| amount(value, found.reach));
+        (text::with_unit(&report.target, report.unit.as_deref()), |value: f64| amount(value, found.half_width));
     let count = text::count(ordered.len(), tr!("prediction|predictions"));
     let headline = match last.value {
         Some((value, half_width)) => {

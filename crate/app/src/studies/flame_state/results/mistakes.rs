@@ -73,7 +73,7 @@ fn browse(
     let details = move || {
         let index = current.get();
         let Mistake { frame, truth, predicted, probability } = mistakes.read_value()[index].clone();
-        let whence = match find(project, &frame) {
+        let origin_text = match find(project, &frame) {
             Some((source, number)) => frame_location(&source, number),
             None if is_reading.get() => tr!("Reading the frame again…").into(),
             None => tr!("This frame of {} is not at hand, so it cannot be shown.", frame.source),
@@ -84,7 +84,7 @@ fn browse(
                 <span>{tr!("Labelled")}</span> {truth} <span>{tr!("but judged")}</span> {predicted}
                 <span class="hint">{tr!("({} sure)", text::percent(probability.into()))}</span>
             </p>
-            <p class="hint">{whence}</p>
+            <p class="hint">{origin_text}</p>
         }
         .into_any()
     };

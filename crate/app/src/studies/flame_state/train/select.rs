@@ -2,7 +2,7 @@
 
 use emberlens_client::flame_state::generate;
 use emberlens_client::{Model, NamedBlob, tr, zip};
-use emberlens_protocol::flame::{BatchScore, Verdict};
+use emberlens_protocol::flame::{BatchScore, BatchVerdict};
 use emberlens_protocol::{Error, FeatureNetwork, FrameRef};
 use leptos::prelude::*;
 use web_sys::Blob;
@@ -38,12 +38,12 @@ fn listing(project: Project) -> Option<Listing> {
     Some(Listing { classes: report.classes.clone(), features: generation.features, scores: generation.batches })
 }
 
-fn verdict(verdict: Verdict) -> &'static str {
+fn verdict(verdict: BatchVerdict) -> &'static str {
     match verdict {
-        Verdict::Accepted => tr!("Accepted"),
-        Verdict::TooFar => tr!("Rejected: FID above the threshold"),
-        Verdict::Collapsed => tr!("Rejected: too like each other"),
-        Verdict::Copies => tr!("Rejected: copies of real frames"),
+        BatchVerdict::Accepted => tr!("Accepted"),
+        BatchVerdict::TooFar => tr!("Rejected: FID above the threshold"),
+        BatchVerdict::Collapsed => tr!("Rejected: too like each other"),
+        BatchVerdict::Copies => tr!("Rejected: copies of real frames"),
     }
 }
 
@@ -62,7 +62,7 @@ fn some_batches(project: Project, listing: Memo<Option<Listing>>) -> AnyView {
         let figures = counts.into_iter().chain([score.fid, score.threshold, score.floor, score.kid].map(text::measure));
         let has_pictures = !batches.read_untracked().is_empty();
         let pick = has_pictures.then(|| button("quiet", tr!("Show"), move || picked.set(Some(index))));
-        let accepted = score.verdict == Verdict::Accepted;
+        let accepted = score.verdict == BatchVerdict::Accepted;
         view! {
             <tr class:shown=is_shown>
                 <th scope="row">{class_chip(project, class)}</th>
@@ -80,7 +80,7 @@ fn some_batches(project: Project, listing: Memo<Option<Listing>>) -> AnyView {
     };
     let summary = move || {
         let Listing { features, scores, .. } = listing.get()?;
-        let accepted = scores.iter().filter(|score| score.verdict == Verdict::Accepted).count();
+        let accepted = scores.iter().filter(|score| score.verdict == BatchVerdict::Accepted).count();
         Some(tr!(
             "{accepted} of {} accepted. FID and KID are on {} features, against as many real frames; the floor is the \
              FID between two sets of real frames.",

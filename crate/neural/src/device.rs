@@ -18,7 +18,7 @@ const RECENT: usize = 3;
 /// Runs networks on one device. Clones share what is loaded.
 #[derive(Clone)]
 pub struct ComputeDevice {
-    pub(crate) device: Device,
+    pub(crate) inner: Device,
     pub(crate) operations: Operations,
     backend: Backend,
     loaded: Rc<RefCell<Loaded>>,
@@ -33,18 +33,20 @@ struct Loaded {
 
 impl ComputeDevice {
     fn new(device: Device, backend: Backend) -> Self {
-        Self { device, operations: Operations::Fused, backend, loaded: Rc::default() }
+        Self { inner: device, operations: Operations::Fused, backend, loaded: Rc::default() }
     }
 
     pub fn cpu() -> Self {
         Self::new(Device::flex(), Backend::Cpu)
     }
 
-    /// Starts the WebGPU runtime, which a worker can do once only: clone the machine.
-    #[cfg(feature = "webgpu")]
+    /// Starts the WebGPU runtime, which a worker can do once only: clone the device.
     pub async fn webgpu() -> Result<Self, Error> {
-        let device = Device::wgpu_options().init_async().await.map_err(|_| Error::NoWebgpu)?;
-        Ok(Self::new(device, Backend::Webgpu))
+        #[cfg(feature = "webgpu")]
+        if let Ok(device) = Device::wgpu_options().init_async().await {
+            return Ok(Self::new(device, Backend::Webgpu));
+        }
+        Err(Error::NoWebgpu)
     }
 
     /// The same device, with nothing loaded, running every network on burn's plain operations: the benchmark's
@@ -79,7 +81,7 @@ impl ComputeDevice {
         let known = recent.iter().position(|(known, stack)| stack.network == network && known == values);
         let stack = match known {
             Some(index) => recent.remove(index).1,
-            None => Stack::new(network, values.upload(&self.device), self.operations),
+            None => Stack::new(network, values.upload(&self.inner), self.operations),
         };
         if recent.len() == RECENT {
             recent.remove(0);

@@ -58,14 +58,14 @@ impl Geometry {
 
 /// The frames of one video that a run learns from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Footage {
-    pub stills: Vec<Still>,
+pub struct VideoExcerpt {
+    pub reduced_frames: Vec<ReducedFrame>,
     /// In the whole video.
     pub frames: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Still {
+pub struct ReducedFrame {
     pub number: u32,
     /// Seconds from the first frame.
     pub time: f64,

@@ -20,7 +20,7 @@ pub struct AlarmStatus {
 struct Alarm {
     latch: Debouncer,
     /// While it is active.
-    standing: Option<AlarmStatus>,
+    outstanding: Option<AlarmStatus>,
     /// Counts while the alarm is active for another reason than it was raised for.
     change: Debouncer,
 }
@@ -28,7 +28,7 @@ struct Alarm {
 impl Alarm {
     /// Ends the alarm if it is active, and returns its cause. Unless it was acknowledged, it joins those in `unacknowledged`.
     fn end(&mut self, unacknowledged: &mut Vec<Cause>) -> Option<Cause> {
-        let AlarmStatus { cause, is_acknowledged, .. } = self.standing.take()?;
+        let AlarmStatus { cause, is_acknowledged, .. } = self.outstanding.take()?;
         unacknowledged.extend((!is_acknowledged).then(|| cause.clone()));
         Some(cause)
     }
@@ -36,7 +36,7 @@ impl Alarm {
     /// It takes the place of a like alarm that is over.
     fn raise(&mut self, cause: Cause, unacknowledged: &mut Vec<Cause>) {
         unacknowledged.retain(|earlier| !earlier.is_like(&cause));
-        self.standing = Some(AlarmStatus { cause, is_active: true, is_acknowledged: false });
+        self.outstanding = Some(AlarmStatus { cause, is_active: true, is_acknowledged: false });
     }
 
     fn advance(
@@ -47,7 +47,7 @@ impl Alarm {
         unacknowledged: &mut Vec<Cause>,
     ) -> Vec<LogEvent> {
         let differs =
-            self.standing.as_ref().zip(cause.as_ref()).is_some_and(|(active, cause)| !active.cause.is_like(cause));
+            self.outstanding.as_ref().zip(cause.as_ref()).is_some_and(|(active, cause)| !active.cause.is_like(cause));
         let has_changed = self.change.advance(seconds, differs, hold);
         if !self.latch.advance(seconds, cause.is_some(), hold) && !has_changed {
             return Vec::new();
@@ -61,7 +61,7 @@ impl Alarm {
 
 /// A project's monitoring, over any number of sessions. It has an alarm for the process and one for the picture.
 #[derive(Default)]
-pub struct Watch {
+pub struct AlarmManager {
     classes: Vec<String>,
     now: f64,
     /// When the last outcome came.
@@ -73,14 +73,14 @@ pub struct Watch {
     unacknowledged: Vec<Cause>,
 }
 
-impl Watch {
+impl AlarmManager {
     /// With the alarms on show that a stored log leaves unacknowledged.
     pub fn after<'a>(log: impl Iterator<Item = &'a LogEvent>) -> Self {
         let mut unacknowledged: Vec<Cause> = Vec::new();
-        for happening in log {
-            if let LogEvent::Raised(cause) | LogEvent::Acknowledged(cause) = happening {
+        for event in log {
+            if let LogEvent::Raised(cause) | LogEvent::Acknowledged(cause) = event {
                 unacknowledged.retain(|earlier| !earlier.is_like(cause));
-                unacknowledged.extend(matches!(happening, LogEvent::Raised(_)).then(|| cause.clone()));
+                unacknowledged.extend(matches!(event, LogEvent::Raised(_)).then(|| cause.clone()));
             }
         }
         Self { unacknowledged, ..Self::default() }
@@ -134,7 +134,7 @@ impl Watch {
     }
 
     /// The active alarms come first.
-    pub fn standing(&self) -> Vec<AlarmStatus> {
+    pub fn outstanding(&self) -> Vec<AlarmStatus> {
         let unacknowledged = self.unacknowledged.iter().map(|cause| AlarmStatus {
             cause: cause.clone(),
             is_active: false,
@@ -142,18 +142,18 @@ impl Watch {
         });
         [&self.process, &self.picture]
             .into_iter()
-            .filter_map(|alarm| alarm.standing.clone())
+            .filter_map(|alarm| alarm.outstanding.clone())
             .chain(unacknowledged)
             .collect()
     }
 
     /// Acknowledges every alarm on show. Those that are still active stay on show.
     pub fn acknowledge(&mut self) -> Vec<LogEvent> {
-        let pending = self.standing().into_iter().filter(|standing| !standing.is_acknowledged);
+        let pending = self.outstanding().into_iter().filter(|outstanding| !outstanding.is_acknowledged);
         self.unacknowledged.clear();
-        for standing in [&mut self.process, &mut self.picture].into_iter().flat_map(|alarm| &mut alarm.standing) {
-            standing.is_acknowledged = true;
+        for outstanding in [&mut self.process, &mut self.picture].into_iter().flat_map(|alarm| &mut alarm.outstanding) {
+            outstanding.is_acknowledged = true;
         }
-        pending.map(|standing| LogEvent::Acknowledged(standing.cause)).collect()
+        pending.map(|outstanding| LogEvent::Acknowledged(outstanding.cause)).collect()
     }
 }

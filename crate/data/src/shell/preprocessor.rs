@@ -81,10 +81,10 @@ pub struct Preprocessor {
     /// The times at which the user wants a reference taken.
     planned: VecDeque<f64>,
     /// Whether the user chose the present reference, and so has seen that its pale patches are stains.
-    is_vouched_for: bool,
+    is_confirmed: bool,
     /// Healthy references from other recordings.
     known: Vec<Reference>,
-    vouched: Option<Reference>,
+    confirmed: Option<Reference>,
     phase: Phase,
     /// When the camera moved or the video was cut.
     pub moves: Vec<f64>,
@@ -111,7 +111,7 @@ impl Preprocessor {
     pub fn new(method: Method, size: Size, references: &[f64], known: Vec<Reference>) -> Self {
         let planned = references.iter().copied().collect();
         let phase = if references.is_empty() { Phase::Starting } else { Phase::Waiting };
-        Self { method, size, planned, is_vouched_for: false, known, vouched: None, phase, moves: Vec::new() }
+        Self { method, size, planned, is_confirmed: false, known, confirmed: None, phase, moves: Vec::new() }
     }
 
     pub fn reference(&self) -> Option<&Reference> {
@@ -119,7 +119,7 @@ impl Preprocessor {
     }
 
     /// Takes a new reference from the next frame on, in which the user has seen no hot spot.
-    pub fn vouch(&mut self) {
+    pub fn confirm_healthy(&mut self) {
         self.planned.push_front(f64::MIN);
     }
 
@@ -127,20 +127,21 @@ impl Preprocessor {
     /// such view is remembered, in case the camera leaves it and comes back.
     pub fn knows_view(&mut self) -> bool {
         let Some(reference) = self.reference() else { return false };
-        if self.is_vouched_for && reference.is_healthy() {
-            self.vouched = Some(reference.clone());
+        if self.is_confirmed && reference.is_healthy() {
+            self.confirmed = Some(reference.clone());
             return true;
         }
-        self.known.iter().chain(&self.vouched).any(|known| known.shows_same(reference))
+        self.known.iter().chain(&self.confirmed).any(|known| known.shows_same(reference))
     }
 
     /// Where its own frames may glow, a healthy reference of the same view takes their place.
     fn learn(&self, frames: &[Vec<u8>], is_whole: bool) -> Reference {
         let mut own = Reference::new(frames, self.size, self.method.input, self.method.has_grey_consistency());
-        if is_whole && !self.is_vouched_for {
+        if is_whole && !self.is_confirmed {
             own = own.searched_for_pale_glow();
         }
-        let healthy = self.known.iter().chain(&self.vouched).find(|known| !own.is_healthy() && known.shows_same(&own));
+        let healthy =
+            self.known.iter().chain(&self.confirmed).find(|known| !own.is_healthy() && known.shows_same(&own));
         healthy.cloned().unwrap_or(own)
     }
 
@@ -150,7 +151,7 @@ impl Preprocessor {
         let learning = || Phase::Learning { since: time, frames: Vec::new(), glowing: Vec::new() };
         let window = self.method.reference_seconds;
         while self.planned.pop_front_if(|start| *start <= time + SLACK).is_some() {
-            (self.phase, self.is_vouched_for) = (learning(), true);
+            (self.phase, self.is_confirmed) = (learning(), true);
         }
         if matches!(self.phase, Phase::Starting) {
             self.phase = learning();
@@ -176,7 +177,7 @@ impl Preprocessor {
         match running.steadiness.watch(time, Texture::new(&frame, self.size)) {
             View::Moved(since) => {
                 self.moves.push(since);
-                (self.phase, self.is_vouched_for) = (learning(), false);
+                (self.phase, self.is_confirmed) = (learning(), false);
                 self.push(time, rgb)
             }
             view => Step::Ready(running.prepare(time, frame, self.method, view == View::Steady)),

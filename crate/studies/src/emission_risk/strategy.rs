@@ -63,10 +63,10 @@ impl Rows {
     }
 
     /// The classes of the virtual rows that a remedy wants. Balanced and mixed, every class ends at twice the largest.
-    pub fn classes_to_generate(&self, remedy: ImbalanceStrategy, amount: f64) -> Vec<u32> {
+    pub fn classes_to_generate(&self, strategy: ImbalanceStrategy, amount: f64) -> Vec<u32> {
         let counts = self.counts();
         let largest = counts.iter().copied().max().unwrap_or(0) as f64;
-        repeat_classes(counts.iter().map(|&count| match (remedy, count as f64) {
+        repeat_classes(counts.iter().map(|&count| match (strategy, count as f64) {
             (_, 0.0) => 0.0,
             (ImbalanceStrategy::MixedBalanced, count) => (1.0 + amount) * largest - count,
             (ImbalanceStrategy::MixedProportional, count) => amount * count,
@@ -92,12 +92,12 @@ impl Rows {
     /// These real rows under a remedy. `generated` is given for those that are virtual.
     pub fn augmented(
         &self,
-        remedy: ImbalanceStrategy,
+        strategy: ImbalanceStrategy,
         generated: Option<&Self>,
         preparation: &Preparation,
         seed: u64,
     ) -> Self {
-        match (remedy, generated) {
+        match (strategy, generated) {
             (ImbalanceStrategy::VirtualBalanced | ImbalanceStrategy::VirtualProportional, Some(generated)) => {
                 generated.clone()
             }
