@@ -7,10 +7,10 @@ use crate::site::{self, Flavour};
 use crate::tools::{Tools, WASM, say};
 use crate::weights;
 
-/// The worker exists only as WebAssembly.
-const NATIVE: [&str; 3] = ["--workspace", "--exclude", "emberlens-worker"];
+/// The worker exists only as WebAssembly, and wasm-bindgen has no tests here. The build of the site lints both.
+const NATIVE: [&str; 5] = ["--workspace", "--exclude", "emberlens-worker", "--exclude", "emberlens-bindgen"];
 
-/// Every check of format, types and lints, except clippy on the native build and its tests.
+/// Every check of format, types and lints, except clippy.
 fn lint_sources(tools: &Tools) -> Result<()> {
     let shell = &tools.shell;
     if cmd!(shell, "cargo fmt --version").read().and(cmd!(shell, "cargo clippy --version").read()).is_err() {
@@ -22,13 +22,18 @@ fn lint_sources(tools: &Tools) -> Result<()> {
     tools.node_program("tsc").run()?;
     tools.node_program("tsc").args(["--project", "www/offline"]).run()?;
     tools.node_program("eslint").args(["--max-warnings", "0"]).run()?;
-    cmd!(shell, "cargo clippy --locked --workspace --exclude xtask --target {WASM} --all-features --lib --bins --examples -- --deny warnings").run()?;
     Ok(())
 }
 
 pub fn lint(tools: &Tools) -> Result<()> {
     lint_sources(tools)?;
-    Ok(cmd!(tools.shell, "cargo clippy --locked {NATIVE...} --all-targets -- --deny warnings").run()?)
+    let native_only = ["--exclude", "xtask", "--exclude", "emberlens-bindgen"];
+    cmd!(tools.shell, "cargo clippy --locked --workspace {native_only...} --target {WASM} --all-features --lib --bins --examples -- --deny warnings").run()?;
+    Ok(cmd!(
+        tools.shell,
+        "cargo clippy --locked --workspace --exclude emberlens-worker --all-targets -- --deny warnings"
+    )
+    .run()?)
 }
 
 /// Clippy compiles the workspace's crates for the tests. That lints them without a second pass over every dependency.
@@ -55,6 +60,6 @@ pub fn trials(tools: &Tools, arguments: &[String]) -> Result<()> {
 pub fn all(tools: &Tools) -> Result<()> {
     lint_sources(tools)?;
     lint_and_test_natively(tools)?;
-    site::build(tools, Flavour::Release)?;
+    site::build(tools, Flavour::Linted)?;
     playwright(tools, "tests/playwright.config.ts", &[])
 }

@@ -5,6 +5,7 @@ mod bench;
 mod checks;
 mod labs;
 mod linkage;
+mod lint_wrapper;
 mod offline;
 mod single_file;
 mod site;
@@ -39,6 +40,9 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let Some((command, rest)) = arguments.split_first() else { bail!(USAGE) };
+    if lint_wrapper::is_called_by_cargo() {
+        return lint_wrapper::run(command, rest);
+    }
     let flavour = if rest.iter().any(|argument| argument == "--dev") { Flavour::Development } else { Flavour::Release };
     let port = rest.iter().skip_while(|argument| *argument != "--port").nth(1).map_or("8080", String::as_str);
     match command.as_str() {

@@ -4,12 +4,12 @@ use std::net::TcpStream;
 use std::thread::sleep;
 use std::time::Duration;
 
-use anyhow::Result;
-use xshell::cmd;
+use anyhow::{Result, ensure};
+use xshell::{Cmd, cmd};
 
 use crate::background::Background;
 use crate::tools::{Tools, WASM, say};
-use crate::{labs, linkage, offline, single_file, weights};
+use crate::{labs, linkage, lint_wrapper, offline, single_file, weights};
 
 const STAGE: &str = "target/site";
 const SERVED: &str = "target/served";
@@ -21,11 +21,21 @@ const WEBGPU_WORKER: (&str, &str) = ("worker-webgpu", "webgpu");
 pub enum Flavour {
     Development,
     Release,
+    /// A release, for which clippy also checks the code that the native tests do not compile.
+    Linted,
 }
 
 impl Flavour {
+    fn is_release(self) -> bool {
+        self != Self::Development
+    }
+
     fn page_profile(self) -> &'static str {
-        if self == Self::Release { "page" } else { "dev" }
+        if self.is_release() { "page" } else { "page-dev" }
+    }
+
+    fn linting(self, cargo: Cmd) -> Result<Cmd> {
+        if self == Self::Linted { lint_wrapper::apply(cargo) } else { Ok(cargo) }
     }
 }
 
@@ -36,16 +46,20 @@ fn bind(tools: &Tools, module: &str, name: &str, options: &[&str]) -> Result<()>
     Ok(cmd!(tools.shell, "wasm-bindgen {module} --target no-modules --no-typescript {options...} {output...}").run()?)
 }
 
-fn worker(tools: &Tools, (name, features): (&str, &str), flavour: Flavour) -> Result<()> {
+fn compile_worker(tools: &Tools, (name, features): (&str, &str), flavour: Flavour) -> Result<()> {
     say(&format!("Building {name}"));
-    cmd!(tools.shell, "cargo build --release --target {WASM} --package emberlens-worker --features {features}")
-        .run()?;
-    let names = (flavour == Flavour::Release).then_some("--remove-name-section");
+    let cargo =
+        cmd!(tools.shell, "cargo build --release --target {WASM} --package emberlens-worker --features {features}");
+    Ok(flavour.linting(cargo)?.run()?)
+}
+
+fn bind_worker(tools: &Tools, name: &str, flavour: Flavour) -> Result<()> {
+    let names = flavour.is_release().then_some("--remove-name-section");
     bind(tools, &format!("target/{WASM}/release/emberlens_worker.wasm"), name, names.as_slice())
 }
 
-/// Everything that Trunk copies beside the page. `workers` are optimised in either flavour.
-fn stage(tools: &Tools, flavour: Flavour, workers: &[(&str, &str)]) -> Result<()> {
+/// Everything that Trunk copies beside the page. The workers are optimised in every flavour.
+fn stage(tools: &Tools, flavour: Flavour) -> Result<()> {
     let shell = &tools.shell;
     shell.remove_path(STAGE)?;
     let models = shell.create_dir(format!("{STAGE}/models"))?;
@@ -59,9 +73,16 @@ fn stage(tools: &Tools, flavour: Flavour, workers: &[(&str, &str)]) -> Result<()
     let compile = |package: &str, profile: &str| {
         Background::start(cmd!(shell, "cargo build --quiet --target {WASM} --package {package} --profile {profile}"))
     };
-    say("Building the page and the codec pack in the background");
+    say("Building wasm-bindgen, the page and the codec pack in the background");
+    let bindgen = Background::start(flavour.linting(cmd!(shell, "cargo build --quiet --package emberlens-bindgen"))?)?;
     let (page, codecs) = (compile("emberlens-app", flavour.page_profile())?, compile("emberlens-codecs", "codecs")?);
-    workers.iter().try_for_each(|&build| worker(tools, build, flavour))?;
+    compile_worker(tools, CPU_WORKER, flavour)?;
+    bindgen.wait()?;
+    bind_worker(tools, CPU_WORKER.0, flavour)?;
+    if flavour.is_release() {
+        compile_worker(tools, WEBGPU_WORKER, flavour)?;
+        bind_worker(tools, WEBGPU_WORKER.0, flavour)?;
+    }
     codecs.wait()?;
     let options = ["--remove-name-section", "--no-modules-global", "emberlens_codecs"];
     bind(tools, &format!("target/{WASM}/codecs/emberlens_codecs.wasm"), "codecs", &options)?;
@@ -90,13 +111,12 @@ fn iris(tools: &Tools) -> Result<String> {
 }
 
 pub fn build(tools: &Tools, flavour: Flavour) -> Result<()> {
-    stage(tools, flavour, if flavour == Flavour::Release { &[CPU_WORKER, WEBGPU_WORKER] } else { &[CPU_WORKER] })?;
+    stage(tools, flavour)?;
     say("Assembling the site");
     let profile = flavour.page_profile();
     cmd!(tools.shell, "trunk build --cargo-profile {profile}").run()?;
-    let folder = if flavour == Flavour::Release { profile } else { "debug" };
-    linkage::check(&tools.shell, &format!("target/{WASM}/{folder}/emberlens-app.wasm"))?;
-    if flavour == Flavour::Release {
+    linkage::check(&tools.shell, &format!("target/{WASM}/{profile}/emberlens-app.wasm"))?;
+    if flavour.is_release() {
         offline::write(tools)?;
         say("Packing dist/emberlens.html");
         single_file::write(&tools.shell)?;
@@ -107,16 +127,18 @@ pub fn build(tools: &Tools, flavour: Flavour) -> Result<()> {
 /// Serves an unoptimised page as soon as it can train on the CPU. The WebGPU worker, which takes as long again, follows.
 pub fn serve(tools: &Tools, flavour: Flavour, port: &str) -> Result<()> {
     let (shell, address) = (&tools.shell, format!("127.0.0.1:{port}"));
-    stage(tools, Flavour::Development, &[CPU_WORKER])?;
-    let mut server = Background::start(cmd!(shell, "trunk serve --cargo-profile dev --port {port} --dist {SERVED}"))?;
+    ensure!(TcpStream::connect(&address).is_err(), "port {port} is in use; choose another with --port");
+    stage(tools, Flavour::Development)?;
+    let mut server = Background::start(cmd!(shell, "trunk serve --cargo-profile page-dev --port {port} --dist {SERVED}"))?;
     // Trunk replaces the served folder, and only then opens its port.
     while TcpStream::connect(&address).is_err() {
         server.ensure_running()?;
         sleep(Duration::from_millis(200));
     }
     say(&format!("Emberlens is at http://localhost:{port}/"));
-    if flavour == Flavour::Release {
-        worker(tools, WEBGPU_WORKER, flavour)?;
+    if flavour.is_release() {
+        compile_worker(tools, WEBGPU_WORKER, flavour)?;
+        bind_worker(tools, WEBGPU_WORKER.0, flavour)?;
         for ending in [".js", "_bg.wasm"] {
             shell.copy_file(format!("{STAGE}/{}{ending}", WEBGPU_WORKER.0), SERVED)?;
         }

@@ -46,7 +46,8 @@ impl Tools {
         let tools = Self { shell, cache };
         tools.wasm_target()?;
         tools.trunk()?;
-        tools.wasm_bindgen()?;
+        // Where the build puts wasm-bindgen, which Trunk looks for by name.
+        tools.put_on_path(tools.shell.current_dir().join("target").join("debug"))?;
         tools.node_packages(".")?;
         Ok(tools)
     }
@@ -96,25 +97,6 @@ impl Tools {
             {
                 cmd!(self.shell, "cargo install trunk --version {TRUNK} --locked --debug --root {prefix}").run()?;
             }
-        }
-        Ok(())
-    }
-
-    /// The program must be of the very version of the library.
-    fn wasm_bindgen(&self) -> Result<()> {
-        let lock = self.shell.read_file("Cargo.lock")?;
-        let entry = lock.lines().skip_while(|line| *line != "name = \"wasm-bindgen\"").nth(1);
-        let version = entry.and_then(|line| line.split('"').nth(1)).context("Cargo.lock has no wasm-bindgen")?;
-        let prefix = self.cache.join(format!("wasm-bindgen-{version}"));
-        self.put_on_path(prefix.join("bin"))?;
-        if self.version("wasm-bindgen").split_whitespace().nth(1) != Some(version) {
-            say("Installing wasm-bindgen");
-            cmd!(
-                self.shell,
-                "cargo install wasm-bindgen-cli --version {version} --bin wasm-bindgen --locked --root {prefix}"
-            )
-            .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "1")
-            .run()?;
         }
         Ok(())
     }
