@@ -153,7 +153,7 @@ pub struct Report {
     /// levels, then rows of that level.
     pub warning_counts: Vec<[u32; 2]>,
     pub warning: f64,
-    /// Each remedy alone, in the same folds. The first is real rows only.
+    /// Each strategy alone, in the same folds. The first is real rows only.
     pub trials: Vec<Trial>,
     /// What validation chose for the final forest, or what the recipe asked for.
     #[serde(rename = "remedy")]

@@ -123,7 +123,7 @@ impl Preprocessor {
         self.planned.push_front(f64::MIN);
     }
 
-    /// Whether the present reference is of a view that training showed, or that the user has vouched for. The last
+    /// Whether the present reference is of a view that training showed, or that the user has confirmed as healthy. The last
     /// such view is remembered, in case the camera leaves it and comes back.
     pub fn knows_view(&mut self) -> bool {
         let Some(reference) = self.reference() else { return false };

@@ -33,7 +33,7 @@ pub struct Experiment {
     pub trees: u32,
     /// The inputs' importance is measured on this many of the first folds.
     pub importance_folds: usize,
-    /// Whether failed inputs are estimated, as in use. Folds that only choose a remedy save that time.
+    /// Whether failed inputs are estimated, as in use. Folds that only choose a strategy save that time.
     pub checks_inputs: bool,
 }
 

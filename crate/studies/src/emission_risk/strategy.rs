@@ -62,7 +62,7 @@ impl Rows {
         self
     }
 
-    /// The classes of the virtual rows that a remedy wants. Balanced and mixed, every class ends at twice the largest.
+    /// The classes of the virtual rows that a strategy wants. Balanced and mixed, every class ends at twice the largest.
     pub fn classes_to_generate(&self, strategy: ImbalanceStrategy, amount: f64) -> Vec<u32> {
         let counts = self.counts();
         let largest = counts.iter().copied().max().unwrap_or(0) as f64;
@@ -89,7 +89,7 @@ impl Rows {
         self.clone().joined(&self.snapped(added.collect(), classes, preparation))
     }
 
-    /// These real rows under a remedy. `generated` is given for those that are virtual.
+    /// These real rows under a strategy. `generated` is given for those that are virtual.
     pub fn augmented(
         &self,
         strategy: ImbalanceStrategy,

@@ -32,7 +32,7 @@ const MAX_ROWS_TO_AUGMENT: usize = 3000;
 const USUAL_WARNING: f64 = 0.25;
 
 impl RiskStudy<'_> {
-    /// The remedies to try, and whether the last was asked for. The first is always real rows only.
+    /// The strategies to try, and whether the last was asked for. The first is always real rows only.
     fn strategies(&self) -> (Vec<ImbalanceStrategy>, bool) {
         let augment = if self.recipe.augment == Augment::Auto {
             RiskPreset::of(self.recipe).augment

@@ -14,7 +14,7 @@ use crate::thinned;
 
 const MAX_ROWS_SHUFFLED: usize = 120;
 
-/// A remedy, with the multiple of the usual number of virtual rows.
+/// A strategy, with the multiple of the usual number of virtual rows.
 pub type Arm = (ImbalanceStrategy, f64);
 
 #[derive(Serialize, Deserialize)]

@@ -26,7 +26,7 @@ use crate::thinned;
 const MOST_ROWS: usize = 5000;
 /// A shutdown rule that stops more of the training rows than this describes ordinary running.
 const MOST_STOPPED: f64 = 0.02;
-/// The others vouch for an input when they leave less than this share of its variance unexplained.
+/// An input is well predicted when the others leave less than this share of its variance unexplained.
 const WELL_PREDICTED: f64 = 0.25;
 /// An input is inconsistent when it misses its estimate by all of these: so many held-out errors, so many times the
 /// most extreme of them, and so many of its own standard deviations. The last lets tightly coupled tags drift.
