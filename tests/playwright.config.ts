@@ -6,9 +6,8 @@ const address = `http://127.0.0.1:${port}/some/sub-path/`;
 export default defineConfig({
   testDir: "browser",
   outputDir: "../test-results",
-  // Training takes every core, but a second test can use the time in which the first one waits for the page.
-  workers: 2,
-  fullyParallel: true,
+  // Training takes every core.
+  workers: 1,
   timeout: 240_000,
   expect: { timeout: 30_000 },
   forbidOnly: true,

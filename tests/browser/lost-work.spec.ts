@@ -155,6 +155,7 @@ test("a cancelled run leaves the finished model, and checkpoints belong to their
   await openReleased(page, "flame-state");
   const finding = await page.locator(".finding").innerText();
   await goTo(page, "Label");
+  await expect(cells(page)).toHaveCount(12);
   await cells(page).last().click();
   await page.keyboard.press("0");
   await goTo(page, "Train");

@@ -67,7 +67,7 @@ pub fn run(host: &dyn Host, order: RunOrder, material: Material) -> LocalBoxFutu
 async fn run_study<S: Study>(host: &dyn Host, mut order: RunOrder, material: Material) -> Result<RunResult> {
     order.recipe.check()?;
     let described = (env!("CARGO_PKG_VERSION"), order.goal, &order.recipe, &order.sources, &order.tables);
-    let described = postcard::to_stdvec(&described).expect("they serialise");
+    let described = postcard::to_stdvec(&described).expect("an order is plain data");
     let fingerprint = digest(digest(0, &described), &material.initial_model);
     let data = S::read_data(&order, material)?;
     let run = Run::new(host, order.recipe.seed, fingerprint, std::mem::take(&mut order.checkpoints));
