@@ -16,3 +16,17 @@ macro_rules! screens {
 }
 
 pub const ALL: &[&Screens] = for_each_study!(screens);
+
+#[cfg(test)]
+mod tests {
+    use emberlens_protocol::StudyId;
+
+    use super::*;
+
+    #[test]
+    fn every_study_is_registered_once() {
+        for &study in StudyId::ALL {
+            assert_eq!(ALL.iter().filter(|screens| screens.study == study).count(), 1, "{study:?}");
+        }
+    }
+}
