@@ -22,11 +22,11 @@ pub fn is_called_by_cargo() -> bool {
 pub fn run(rustc: &str, arguments: &[String]) -> Result<()> {
     // Cargo also calls rustc to ask for its version, with no folder for output.
     if let Some(folder) = arguments.iter().skip_while(|argument| *argument != "--out-dir").nth(1) {
-        let metadata = format!("--emit=metadata={folder}/lint-{}.rmeta", std::process::id());
-        let lint =
-            Command::new("clippy-driver").args(without_outputs(arguments)).args([&metadata, "-Dwarnings"]).status();
+        let metadata = format!("{folder}/lint-{}.rmeta", std::process::id());
+        let emit = format!("--emit=metadata={metadata}");
+        let lint = Command::new("clippy-driver").args(without_outputs(arguments)).args([&emit, "-Dwarnings"]).status();
         ensure!(lint.context("clippy could not be started")?.success(), "clippy found faults");
-        std::fs::remove_file(metadata.trim_start_matches("--emit=metadata="))?;
+        std::fs::remove_file(metadata)?;
     }
     ensure!(Command::new(rustc).args(arguments).status()?.success(), "rustc failed");
     Ok(())

@@ -129,8 +129,9 @@ pub fn serve(tools: &Tools, flavour: Flavour, port: &str) -> Result<()> {
     let (shell, address) = (&tools.shell, format!("127.0.0.1:{port}"));
     ensure!(TcpStream::connect(&address).is_err(), "port {port} is in use; choose another with --port");
     stage(tools, Flavour::Development)?;
+    let profile = Flavour::Development.page_profile();
     let mut server =
-        Background::start(cmd!(shell, "trunk serve --cargo-profile page-dev --port {port} --dist {SERVED}"))?;
+        Background::start(cmd!(shell, "trunk serve --cargo-profile {profile} --port {port} --dist {SERVED}"))?;
     // Trunk replaces the served folder, and only then opens its port.
     while TcpStream::connect(&address).is_err() {
         server.ensure_running()?;

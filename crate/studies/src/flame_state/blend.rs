@@ -88,7 +88,7 @@ impl Blend {
         Self { without_past: stacking(&self.without_past, false), with_past: stacking(&self.with_past, true) }
     }
 
-    /// The shares of this blend's votes and then the rivals', by the outcome of a [`Self::stacking`].
+    /// The shares of this blend's votes and then the others', by the outcome of a [`Self::stacking`].
     pub fn joined(&self, stacking: &Self) -> Self {
         let join = |own: &[f64], stacking: &[f64]| {
             let others = &stacking[usize::from(!own.is_empty())..];
